@@ -1,0 +1,39 @@
+"""The `patchbay` command. Each command imports `core` only when it runs, so that help comes at once."""
+
+import sys
+
+import typer
+
+from cli import doctor, fix, locate, ui
+
+app = typer.Typer(
+    help="From a bug report to a tested patch, with a person at every step. With no command, opens the app.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.callback(invoke_without_command=True)(ui.by_default)
+for command in (ui.ui, fix.demo, locate.locate, fix.fix, doctor.doctor):
+    app.command()(command)
+
+
+def main() -> None:
+    from cli.output import refuse
+
+    try:
+        sys.exit(app(prog_name="patchbay", standalone_mode=False))
+    except (typer.Abort, KeyboardInterrupt):
+        sys.exit(130)
+    except Exception as error:
+        from core import PatchbayError
+        from sandbox import SandboxError
+
+        if isinstance(error, typer.TyperException):
+            refuse(f"{error.format_message()} See patchbay --help.")
+        if isinstance(error, PatchbayError | SandboxError | OSError):
+            refuse(str(error))
+        raise
+
+
+__all__ = ["main"]

@@ -1,0 +1,154 @@
+"""`patchbay fix` and `patchbay demo`: a whole run, unattended."""
+
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from cli import options
+
+if TYPE_CHECKING:
+    from core.runs import Settings, Setup
+    from core.runs.run import Run
+
+
+def demo(
+    sandbox: options.SandboxName = None,
+    stop_at: options.StopAt = None,
+    output: options.Output = None,
+    json: options.Json = False,
+) -> None:
+    """Repair a bundled example. Needs no key."""
+    from cli.output import say
+    from core.examples import EXAMPLES, REPLAY_NOTICE, example
+
+    setup, settings = example(next(iter(EXAMPLES)))
+    say(REPLAY_NOTICE)
+    _run(setup, settings.but(checks=settings.checks.but(sandbox=sandbox or "auto")), stop_at, output, json)
+
+
+def fix(
+    repo: options.Repo,
+    issue: options.IssueFile,
+    rev: options.Rev = "",
+    subfolder: options.Subfolder = "",
+    answers: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Replay recorded answers (JSON Lines).")
+    ] = None,
+    candidate: Annotated[
+        list[Path] | None, typer.Option(metavar="PATCH", help="Enter a diff beside the samples. Repeatable.")
+    ] = None,
+    samples: Annotated[
+        int | None, typer.Option(metavar="N", min=0, help="Patches to sample in all, greedy ones included.")
+    ] = None,
+    repro: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A test file that should fail before the fix and pass after it."),
+    ] = None,
+    test_cmd: Annotated[
+        str | None, typer.Option(metavar="CMD", help="The command that runs the tests. Default: pytest.")
+    ] = None,
+    python: Annotated[
+        str | None, typer.Option(metavar="PATH", help="The interpreter that has the project's dependencies.")
+    ] = None,
+    no_tests: Annotated[bool, typer.Option("--no-tests", help="Choose by votes alone.")] = False,
+    timeout: Annotated[float | None, typer.Option(metavar="SECONDS", help="For each test command.")] = None,
+    exclude_test: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ID", help="A test, class or file that does not count. Repeatable."),
+    ] = None,
+    sandbox: options.SandboxName = None,
+    stop_at: options.StopAt = None,
+    output: options.Output = None,
+    model: options.ModelName = None,
+    base_url: options.BaseUrl = None,
+    max_cost: options.MaxCost = None,
+    json: options.Json = False,
+) -> None:
+    """Take an issue through every stage, and print the chosen diff."""
+    from core import Home
+    from core.llm import read_recording
+    from core.repo import find_repository
+    from core.runs import Setup
+    from core.runs.settings import changed, default_settings
+    from core.validate.settings import repro_from
+
+    repository = find_repository(repo, rev, subfolder)
+    setup = Setup(
+        repository=repository,
+        issue=options.issue_given(issue),
+        recording=read_recording(options.read_file(answers, "answers file")) if answers else (),
+        candidates=tuple(options.read_file(path, "candidate") for path in candidate or ()),
+        repro=repro_from(repro, options.read_file(repro, "reproduction test"), Path(repository.location))
+        if repro
+        else None,
+    )
+    saved = default_settings(Home.default())
+    asked = options.model_given(saved.model, model, base_url, max_cost)
+    given = {
+        "sandbox": sandbox,
+        "python": python,
+        "command": test_cmd,
+        "timeout": timeout,
+        "excluded": exclude_test,
+    }
+    settings = saved.but(
+        model=asked.but(kind="recorded" if answers else "none" if samples == 0 else asked.kind),
+        sampling=changed(saved.sampling, total=samples),
+        checks=changed(
+            saved.checks,
+            enabled=not no_tests,
+            **{name: value for name, value in given.items() if value is not None},
+        ),
+    )
+    _run(setup, settings, stop_at, output, json)
+
+
+def _run(setup: "Setup", settings: "Settings", stop_at: str | None, output: Path | None, json: bool) -> None:
+    from cli.output import Echo, say
+    from core import Home, InputError, PatchbayError
+    from core.runs import Stage, run_unattended
+    from core.runs.outcome import is_acceptable
+
+    stop = Stage.named(stop_at) if stop_at else None
+    if output and (output.is_dir() or not output.parent.is_dir()):
+        raise InputError(f"Cannot write the diff to {output}: name a file in a folder that exists.")
+    run = run_unattended(
+        Home.default(), setup, settings.but(auto=stop.earlier if stop else list(Stage)), Echo()
+    )
+    if run.job:
+        raise PatchbayError(
+            f"{run.job.message if run.job.state == 'failed' else 'Cancelled.'} (run {run.id})"
+        )
+    if output and run.patch:
+        output.write_bytes(run.patch)
+    _report(run, json)
+    if run.patch and not json and not output:
+        sys.stdout.buffer.write(run.patch)
+    if run.state(run.stage) != "approved":
+        say(f"The run waits at {run.stage.label}. Start `patchbay`, and open “{run.title}”.")
+    raise typer.Exit(0 if run.stage == stop or is_acceptable(run) else 1)
+
+
+def _report(run: "Run", json: bool) -> None:
+    from cli.output import print_json, print_table, say
+    from core.runs import candidate_outcomes
+    from core.runs.outcome import notes
+
+    outcomes, spent = candidate_outcomes(run), run.ledger.spent()
+    for note in notes(run):
+        say(f"Note: {note}")
+    if json:
+        candidates = [asdict(outcome) for outcome in outcomes]
+        result = {"run": run.id, "stage": run.stage, "patch": run.patch, "candidates": candidates}
+        print_json(result | {"notes": notes(run), "usage": spent.model_dump()})
+    elif outcomes:
+        rows = [
+            (f"#{each.number}", each.group or "", each.votes or "", each.status, each.reason)
+            for each in outcomes
+        ]
+        print_table(("Candidate", "Group", "Votes", "Status", "Reason"), rows, stderr=True)
+    if run.patch:
+        say(f"Chose candidate #{run.decision.chosen}." + (f" Spent {spent}." if spent.tokens else ""))

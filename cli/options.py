@@ -1,0 +1,90 @@
+"""The options that several commands share, and reading the files that they name."""
+
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from core.llm import ModelSettings
+
+MAX_FILE_BYTES = 50_000_000
+
+Repo = Annotated[str, typer.Argument(metavar="REPO", help="A folder or a git URL.")]
+IssueFile = Annotated[
+    str,
+    typer.Option(
+        "--issue", metavar="FILE", help="The bug report: a file, a GitHub issue URL, or - for standard input."
+    ),
+]
+Rev = Annotated[
+    str, typer.Option(metavar="REV", help="A branch, tag or commit. Default: the folder as it stands.")
+]
+Subfolder = Annotated[
+    str, typer.Option(metavar="PATH", help="Look and test only in this part of the repository.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Output = Annotated[Path | None, typer.Option(metavar="FILE", help="Write the chosen diff here.")]
+SandboxName = Annotated[
+    str | None,
+    typer.Option(
+        "--sandbox",
+        metavar="NAME",
+        help="auto, bubblewrap, or local, which runs the tests without isolation.",
+    ),
+]
+StopAt = Annotated[
+    str | None, typer.Option(metavar="STAGE", help="Leave the run waiting in the browser at this stage.")
+]
+ModelName = Annotated[
+    str | None, typer.Option("--model", metavar="NAME", help="The model's name at the endpoint.")
+]
+BaseUrl = Annotated[
+    str | None, typer.Option(metavar="URL", help="An OpenAI-compatible endpoint. Default: OPENAI_BASE_URL.")
+]
+MaxCost = Annotated[
+    float | None, typer.Option(metavar="DOLLARS", min=0, help="The most that the run may spend.")
+]
+
+
+def read_file(path: str | Path, what: str) -> bytes:
+    from core import InputError
+
+    try:
+        with sys.stdin.buffer if path == "-" else Path(path).expanduser().open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read the {what} {path}: {error.strerror}.") from error
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"The {what} {path} is over 50 MB.")
+    return data
+
+
+def issue_given(issue: str) -> str:
+    from core.issues import is_issue_url, issue_text
+
+    return issue if is_issue_url(issue) else issue_text(read_file(issue, "issue file"))
+
+
+def model_given(
+    saved: "ModelSettings", name: str | None, base_url: str | None, max_cost: float | None
+) -> "ModelSettings":
+    """Flags come first, then the environment, then the saved settings. Nobody is there to copy and paste."""
+    from core.runs.settings import changed
+
+    if base_url:
+        # The flag stands in for the variable, so OPENAI_API_KEY belongs to this endpoint.
+        os.environ["OPENAI_BASE_URL"] = changed(saved, base_url=base_url).base_url
+    endpoint = os.environ.get("OPENAI_BASE_URL") or saved.base_url
+    available = (
+        name
+        or os.environ.get("OPENAI_BASE_URL")
+        or os.environ.get("OPENAI_API_KEY")
+        or saved.kind == "endpoint"
+    )
+    if name and name != saved.name:
+        saved = saved.but(name=name, context_tokens=None, prompt_price=None, answer_price=None)
+    cap = saved.max_cost if max_cost is None else max_cost
+    return changed(saved, kind="endpoint" if available else "none", base_url=endpoint, max_cost=cap)

@@ -1,0 +1,52 @@
+"""What the commands print. Results go to standard output; progress and causes go to standard error."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any, NoReturn
+
+from core.progress import Progress
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def harmless(text: str) -> str:
+    """Text from a repository or a model must not steer the terminal."""
+    return _CONTROLS.sub("?", text)
+
+
+def say(text: str) -> None:
+    print(harmless(text), file=sys.stderr)
+
+
+def refuse(cause: str) -> NoReturn:
+    say(f"patchbay: {' '.join(cause.split())}")
+    if "--json" in sys.argv:
+        print_json({"error": cause})
+    sys.exit(2)
+
+
+def print_json(result: dict[str, Any]) -> None:
+    """Bytes are written as UTF-8 with `surrogateescape`, so a patch comes back exactly."""
+    print(json.dumps(result, default=lambda data: data.decode("utf-8", "surrogateescape")))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], *, stderr: bool = False) -> None:
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(*header, box=None, pad_edge=False)
+    for column in table.columns:
+        column.overflow = "fold"
+    for row in rows:
+        table.add_row(*(Text(harmless(str(cell))) for cell in row))
+    console = Console(stderr=stderr)
+    console.width = console.width if console.is_terminal else 200
+    console.print(table)
+
+
+class Echo(Progress):
+    def report(self, text: str, done: int = 0, total: int = 0, so_far: object = None) -> None:
+        say(text)

@@ -1,0 +1,111 @@
+"""Checks of the machine and the settings, each saying what to do about a failure."""
+
+import sys
+from dataclasses import dataclass
+from typing import Literal
+
+from core.errors import PatchbayError
+from core.home import Home
+from core.llm import prices
+from core.llm.endpoint import EndpointModel
+from core.llm.keys import key_for
+from core.llm.model import Request
+from core.llm.settings import ModelSettings
+from core.repo.git import Git
+from core.runs.settings import Settings
+from core.runs.store import open_store
+from core.runs.work import CONSENT
+from core.validate.runner import work_folder
+from core.validate.settings import CheckSettings
+from core.wording import dollars
+from sandbox import Command, SandboxError, choose_sandbox
+from sandbox.interpreter import Interpreter
+
+
+@dataclass(frozen=True)
+class Finding:
+    name: str
+    status: Literal["ok", "warning", "problem"]
+    detail: str
+
+
+def examine(home: Home, settings: Settings) -> list[Finding]:
+    model = settings.model
+    return [
+        _check_git(home),
+        _check_store(home),
+        check_sandbox(home, settings.checks),
+        check_model(home, model),
+        check_budget(model),
+    ]
+
+
+def _check_git(home: Home) -> Finding:
+    try:
+        return Finding("git", "ok", Git(home.path).text("--version"))
+    except PatchbayError as error:
+        return Finding("git", "problem", str(error))
+
+
+def _check_store(home: Home) -> Finding:
+    try:
+        health = open_store(home).rows("PRAGMA quick_check")[0][0]
+    except PatchbayError as error:
+        health = str(error)
+    return Finding("store", "ok", str(home.path)) if health == "ok" else Finding("store", "problem", health)
+
+
+def check_sandbox(home: Home, checks: CheckSettings) -> Finding:
+    """Really starts the tests' interpreter in the sandbox."""
+    try:
+        sandbox = choose_sandbox(checks.sandbox)
+    except SandboxError as error:
+        return Finding("sandbox", "warning" if checks.sandbox == "auto" else "problem", f"{error} {CONSENT}")
+    try:
+        python = Interpreter.find(checks.python or sys.executable)
+        with work_folder(home) as work:
+            result = sandbox.run(
+                Command((str(python.executable), "--version"), work, work, python.folders, timeout=60)
+            )
+    except SandboxError as error:
+        return Finding("sandbox", "problem", str(error))
+    said = result.output.decode(errors="replace").strip()
+    if result.exit_code:
+        return Finding("sandbox", "problem", f"Python does not start in the {sandbox.name} sandbox: {said}")
+    if not sandbox.isolated:
+        return Finding("sandbox", "warning", f"{said} runs, without isolation.")
+    return Finding("sandbox", "ok", f"{said} runs in {sandbox.name}.")
+
+
+def check_model(home: Home, settings: ModelSettings) -> Finding:
+    """Asks an endpoint for an answer of a few tokens."""
+    if settings.kind == "none":
+        return Finding(
+            "model", "warning", "None is set. Localization works without one; sampling patches does not."
+        )
+    if settings.kind != "endpoint":
+        return Finding("model", "ok", "It needs no key.")
+    try:
+        model = EndpointModel(settings.but(answer_tokens=16, timeout=60), key_for(home, settings.endpoint))
+        [answer] = model.complete(Request(stage="check", model=model.name, prompt="Say yes."), [0])
+    except PatchbayError as error:
+        return Finding("model", "problem", str(error))
+    if answer.error and not answer.cut_off:
+        return Finding("model", "problem", answer.error)
+    detail = f"{model.name} answers. Its context is taken to be {model.context_tokens:,} tokens."
+    return Finding("model", "ok", " ".join([detail, *answer.notes]))
+
+
+def check_budget(settings: ModelSettings) -> Finding:
+    tokens = f"{settings.max_tokens:,} tokens"
+    if settings.kind != "endpoint":
+        return Finding("budget", "ok", "Nothing is paid for.")
+    prompt, answer = prices.price(settings, 1000, 0), prices.price(settings, 0, 1000)
+    if prompt is None or answer is None:
+        return Finding(
+            "budget",
+            "warning",
+            f"The price of {settings.name} is unknown, so only the cap of {tokens} holds.",
+        )
+    rates = f"{dollars(prompt * 1000)} for a million tokens in, {dollars(answer * 1000)} out"
+    return Finding("budget", "ok", f"A run stops at {dollars(settings.max_cost)} or {tokens}. {rates}.")

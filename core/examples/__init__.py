@@ -1,0 +1,34 @@
+"""Small projects with real bugs, and model-written answers to replay on them. All else runs live."""
+
+from pathlib import Path
+
+from core.errors import InputError
+from core.llm.offline import read_recording
+from core.llm.settings import ModelSettings
+from core.repo.capture import Repository
+from core.runs.settings import Settings, Setup
+from core.validate.settings import Repro
+
+EXAMPLES = {
+    "tabsplit": "A bill splitter loses a cent. The most popular patch is wrong, and the tests catch it."
+}
+REPLAY_NOTICE = (
+    "The model's answers in this example are model-written and replayed. Everything else runs live."
+)
+
+
+def example(name: str) -> tuple[Setup, Settings]:
+    if name not in EXAMPLES:
+        raise InputError(f"There is no example “{name}”. Choose from {', '.join(EXAMPLES)}.")
+    folder = Path(__file__).parent / name
+    setup = Setup(
+        repository=Repository(location=str(folder / "repository")),
+        issue=(folder / "issue.md").read_text(encoding="utf-8"),
+        recording=read_recording((folder / "answers.jsonl").read_bytes()),
+        repro=Repro(name="repro.py", content=(folder / "repro.py").read_bytes()),
+        example=name,
+    )
+    return setup, Settings(model=ModelSettings(kind="recorded"))
+
+
+__all__: list[str] = []

@@ -1,0 +1,50 @@
+"""The folder that holds all of Patchbay's state."""
+
+import fcntl
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+from core.errors import InputError
+
+
+@dataclass(frozen=True)
+class Home:
+    path: Path
+
+    @classmethod
+    def default(cls) -> "Home":
+        """`PATCHBAY_HOME`, or else the user's data folder."""
+        path = Path(os.environ.get("PATCHBAY_HOME") or platformdirs.user_data_dir("patchbay"))
+        return cls(path.expanduser().resolve())
+
+    def __post_init__(self) -> None:
+        try:
+            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(
+                f"Cannot keep data in {self.path}: {error.strerror}. Set PATCHBAY_HOME."
+            ) from error
+
+    def folder(self, name: str) -> Path:
+        folder = self.path / name
+        folder.mkdir(exist_ok=True)
+        return folder
+
+    def write(self, name: str, text: str) -> None:
+        """Replace a file in one step. Only its owner can read it."""
+        with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=self.path, delete=False) as file:
+            file.write(text)
+        Path(file.name).replace(self.path / name)
+
+    @contextmanager
+    def lock(self, name: str, *, wait: bool = True) -> Iterator[None]:
+        """Exclude other threads and processes. Without `wait`, a taken lock raises BlockingIOError."""
+        with (self.folder("locks") / name).open("w") as file:
+            fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+            yield

@@ -1,0 +1,60 @@
+"""Committing a patch to a new branch: the only write that Patchbay makes to a user's repository."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from core.errors import InputError
+from core.repo.capture import Origin
+from core.repo.git import Git
+
+_APPLY = ("apply", "--cached", "--whitespace=nowarn")
+_NOBODY = {f"GIT_{role}_{part}": "patchbay" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
+
+
+@dataclass(frozen=True)
+class Standing:
+    """How a repository stands now to the commit that a patch was made for."""
+
+    head: str
+    moved: bool
+    fits_base: bool
+    fits_head: bool
+
+
+def standing(folder: Path, origin: Origin, patch: bytes) -> Standing:
+    git = _at_root(folder)
+    head = git.commit_of("HEAD")
+    if head is None:
+        raise InputError(f"{folder} is not a git repository with a commit. Download the diff instead.")
+    fits_base = origin.commit is not None and _fits(git, origin.commit, patch)
+    return Standing(head, head != origin.commit, fits_base, _fits(git, head, patch))
+
+
+def commit_to_branch(folder: Path, base: str, patch: bytes, branch: str, message: str) -> str:
+    """Returns the new commit. The working tree, the index and every existing branch stay as they are."""
+    git, ref = _at_root(folder), f"refs/heads/{branch}"
+    if branch.startswith("-") or git.ask("check-ref-format", ref) is None:
+        raise InputError(f"git does not allow the branch name “{branch}”.")
+    if git.commit_of(ref):
+        raise InputError(f"The branch {branch} exists already. Choose another name.")
+    if not _fits(git, base, patch):
+        raise InputError(f"The patch does not apply to commit {base[:10]}. Nothing was changed.")
+    with git.staging(base) as staged:
+        staged(*_APPLY, stdin=patch)
+        tree = staged.text("write-tree")
+    signer = git if git.ask("var", "GIT_COMMITTER_IDENT") else Git(git.folder, _NOBODY)
+    commit = signer.text("commit-tree", tree, "-p", base, stdin=message.encode())
+    signer("update-ref", ref, commit, "")
+    return commit
+
+
+def _at_root(folder: Path) -> Git:
+    """From a subfolder, `git apply` would silently skip the files outside it."""
+    return Git(Path(Git(folder).ask("rev-parse", "--show-toplevel") or folder))
+
+
+def _fits(git: Git, commit: str, patch: bytes) -> bool:
+    if git.commit_of(commit) is None:
+        return False
+    with git.staging(commit) as staged:
+        return staged.ask(*_APPLY, "--check", stdin=patch) is not None

@@ -1,0 +1,201 @@
+"""What moves a run along: starting, approving, asking again, cancelling, and returning to an earlier branch."""
+
+import secrets
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from core.errors import InputError, PatchbayError
+from core.home import Home
+from core.issues import is_issue_url, issue_text, read_issue
+from core.llm.model import Answer, Usage, estimate_tokens
+from core.records import Proposal
+from core.repair.candidates import MAX_CANDIDATE_BYTES
+from core.runs import jobs
+from core.runs.jobs import Task
+from core.runs.revisions import Author, append
+from core.runs.run import Run, open_run
+from core.runs.settings import MAX_SAMPLES, Settings, Setup
+from core.runs.stages import Stage
+from core.runs.store import open_store
+
+NO_SUCH_RECORDING = "The recording holds no further answers. Switch this run to another model to ask again."
+
+
+class Conflict(PatchbayError):
+    """The decision was made on a view of the run that is no longer current."""
+
+
+def start_run(home: Home, setup: Setup, settings: Settings) -> Run:
+    """Its first job is queued: a worker takes it, or `finish` does."""
+    text = issue_text(setup.issue)
+    title = text if is_issue_url(text) else read_issue(text).title
+    store, run_id = open_store(home), secrets.token_hex(5)
+    with store.transaction():
+        store.insert(
+            "runs",
+            id=run_id,
+            kind="repair",
+            title=title,
+            project=f"{setup.example} (example)" if setup.example else setup.repository.name,
+            settings=settings.model_dump_json(),
+            created=time.time(),
+            setup=setup.model_dump_json(),
+        )
+        jobs.enqueue(store, run_id, Task(stage=Stage.ISSUE, parent=None, head=None))
+        return open_run(home, run_id)
+
+
+@contextmanager
+def deciding(run: Run) -> Iterator[None]:
+    """A transaction that goes ahead only if the run still is what the person saw."""
+    with run.store.transaction():
+        if run.reloaded().head != run.head:
+            raise Conflict(
+                "The run has changed since this page was drawn. Look again, then repeat your choice."
+            )
+        jobs.cancel(run.store, run.id)
+        yield
+
+
+def blocker(run: Run, stage: Stage) -> str | None:
+    """Why a stage's proposal cannot be approved as it stands."""
+    match stage:
+        case Stage.FILES if not run.files.chosen:
+            return "Choose at least one file."
+        case Stage.ELEMENTS if not run.elements.chosen:
+            return "Tick at least one class, function or variable."
+        case Stage.LINES if not run.locations.sets:
+            return "Add at least one range of lines."
+        case Stage.PATCHES if not any(candidate.counts for candidate in run.patches.candidates):
+            return "There is no valid patch yet. Sample more, or write one."
+        case Stage.VOTES if not run.votes.kept:
+            return "Keep at least one group."
+    return None
+
+
+def approve(run: Run, stage: Stage, author: Author = "person") -> Run:
+    """Accept a stage as it stands, and start the next."""
+    if problem := blocker(run, stage):
+        raise InputError(problem)
+    current = run.revision(stage)
+    if current is None:
+        raise InputError(f"The run has not reached {stage.label}.")
+    with deciding(run):
+        approval = append(
+            run.store,
+            run.id,
+            parent=current.id,
+            stage=stage,
+            kind="approval",
+            author=author,
+            proposal=current.proposal,
+        )
+        if stage.next:
+            jobs.enqueue(run.store, run.id, Task(stage=stage.next, parent=approval, head=approval))
+    return run.reloaded()
+
+
+def override(run: Run, stage: Stage, proposal: Proposal, note: str) -> Run:
+    """Replace a stage's proposal with the person's. The later stages become stale."""
+    current = run.revision(stage) or run.path[-1]
+    with deciding(run):
+        append(
+            run.store,
+            run.id,
+            parent=current.id,
+            stage=stage,
+            kind="override",
+            author="person",
+            proposal=proposal,
+            note=note,
+        )
+    return run.reloaded()
+
+
+def again(run: Run, stage: Stage, hint: str = "", more: int | None = None) -> Task:
+    """The task of asking a stage for a new proposal, with samples that were not drawn before."""
+    parent = run.revision(stage) or run.path[-1]
+    return Task(
+        stage=stage,
+        parent=parent.id,
+        head=run.head,
+        hint=hint.strip(),
+        first_sample=run.ledger.next_sample(),
+        more=more,
+    )
+
+
+def ask_again(run: Run, stage: Stage, hint: str = "", more: int | None = None) -> Run:
+    """For patches, `more` new ones join those that are there. For tests, they all run anew."""
+    if stage != Stage.TESTS and run.settings.model.kind == "recorded":
+        raise InputError(NO_SUCH_RECORDING)
+    if more is not None and not 0 < more <= MAX_SAMPLES:
+        raise InputError(f"Ask for 1 to {MAX_SAMPLES} patches.")
+    with deciding(run):
+        if stage == Stage.TESTS:
+            run.store.rows("DELETE FROM reports WHERE run = ?", run.id)
+        jobs.enqueue(run.store, run.id, again(run, stage, hint, more))
+    return run.reloaded()
+
+
+def cancel(run: Run) -> Run:
+    jobs.cancel(run.store, run.id)
+    return run.reloaded()
+
+
+def resume(run: Run) -> Run:
+    """Start a failed, cancelled or waiting job again. It finds in the store what it had already paid for."""
+    if run.job:
+        with deciding(run):
+            jobs.enqueue(run.store, run.id, run.job.task)
+    return run.reloaded()
+
+
+def keep_what_there_is(run: Run) -> Run:
+    """Give up an unfinished job, and go on with what it had brought or with the proposal before it."""
+    if run.job is None:
+        return run
+    stage = run.job.task.stage
+    proposal = jobs.so_far(run.store, run.job) or run.proposal(stage)
+    return override(run, stage, proposal, "Stopped the job, and kept what there was")
+
+
+def paste_answer(run: Run, text: str) -> Run:
+    """Give the copy-and-paste model's waiting job its answer."""
+    awaited = run.job.awaited if run.job and run.job.state == "waiting" else None
+    if awaited is None:
+        raise InputError("No answer is awaited.")
+    if not text.strip() or len(text) > MAX_CANDIDATE_BYTES:
+        raise InputError("Paste the chat's whole answer, of at most 2 MB.")
+    if text.strip() == awaited.request.prompt.strip():
+        raise InputError("That is the prompt. Send it in a chat window, and paste the answer here.")
+    tokens = {
+        "prompt_tokens": estimate_tokens(awaited.request.prompt),
+        "answer_tokens": estimate_tokens(text),
+    }
+    usage = Usage(**tokens, estimated=True, cost=0)
+    run.ledger.keep(awaited.request, [Answer(sample=awaited.sample, text=text, usage=usage)])
+    return resume(run)
+
+
+def return_to(run: Run, revision: int) -> Run:
+    """Make an earlier revision, or another branch, the present state. Nothing is lost."""
+    target = run.at(revision).path[-1]
+    with deciding(run):
+        append(
+            *(run.store, run.id),
+            parent=target.id,
+            stage=target.stage,
+            kind="approval" if target.kind == "approval" and not target.stage.next else "override",
+            author="person",
+            proposal=target.proposal,
+            note="Returned to this point",
+        )
+    return run.reloaded()
+
+
+def configure(run: Run, settings: Settings) -> Run:
+    """New settings hold for the jobs that start from now on."""
+    run.store.rows("UPDATE runs SET settings = ? WHERE id = ?", settings.model_dump_json(), run.id)
+    return run.reloaded()

@@ -1,0 +1,122 @@
+"""Carrying out a run's jobs, in the worker or in a command's own process."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from core.errors import Cancelled, InputError, PatchbayError
+from core.home import Home
+from core.llm.offline import AnswerNeeded
+from core.progress import UNWATCHED, Progress
+from core.records import Proposal
+from core.runs import jobs
+from core.runs.actions import approve, blocker, start_run
+from core.runs.jobs import Awaited, Job, JobProgress
+from core.runs.pipeline import propose
+from core.runs.revisions import append
+from core.runs.run import Run, open_run
+from core.runs.settings import Settings, Setup
+from core.runs.stages import Case, Stage
+from core.runs.store import Store, open_store
+from core.runs.work import Work
+from sandbox import SandboxError, choose_sandbox
+from sandbox.interpreter import Interpreter
+
+log = logging.getLogger("patchbay")
+
+
+def run_unattended(home: Home, setup: Setup, settings: Settings, progress: Progress = UNWATCHED) -> Run:
+    """Start a run and carry it, in this process, through every stage that approves itself."""
+    _refuse_a_hopeless_run(setup, settings)
+    store = open_store(home)
+    with store.transaction():  # So that no worker takes the first job.
+        run = start_run(home, setup, settings)
+        job = jobs.claim(store, run.id)
+    try:
+        execute(store, job, progress)
+    except KeyboardInterrupt:
+        jobs.cancel(store, run.id)
+        raise
+    return run.reloaded()
+
+
+def _refuse_a_hopeless_run(setup: Setup, settings: Settings) -> None:
+    """Before anything is paid for, since nobody will be there to mend it."""
+    if Stage.PATCHES in settings.auto and settings.model.kind == "none" and not setup.candidates:
+        raise InputError("There is no model. Set OPENAI_API_KEY, or give --model, --answers or --candidate.")
+    if Stage.VOTES in settings.auto and settings.checks.enabled and not setup.example:
+        try:
+            choose_sandbox(settings.checks.sandbox)
+        except SandboxError as error:
+            raise InputError(
+                f"{error} Give --sandbox local to run without isolation, or --no-tests."
+            ) from error
+        if settings.checks.python:
+            Interpreter.find(settings.checks.python)
+
+
+def execute(store: Store, job: Job | None, echo: Progress = UNWATCHED) -> None:
+    """One job, and then each that follows from a stage approving itself."""
+    while job:
+        try:
+            with _lease(store, job):
+                run = open_run(store.home, job.run).at(job.task.parent)
+                proposal = propose(Work(run, job.task, JobProgress(store, job, echo)))
+            job = _deliver(store, job, proposal)
+            continue
+        except Cancelled:
+            pass
+        except AnswerNeeded as needed:
+            awaited = Awaited(request=needed.request, sample=needed.sample)
+            jobs.update(
+                store, job, state="waiting", awaited=awaited.model_dump_json(), message=" ".join(needed.notes)
+            )
+        except (PatchbayError, SandboxError, OSError) as error:
+            jobs.update(store, job, state="failed", message=str(error).encode(errors="replace").decode())
+        except Exception as error:
+            log.exception("Job %s failed", job.id)
+            message = f"Patchbay has a bug here ({type(error).__name__}). Its log is in {store.home.path}."
+            jobs.update(store, job, state="failed", message=message)
+        return
+
+
+def _deliver(store: Store, job: Job, proposal: Proposal) -> Job | None:
+    """Store the proposal and, if the stage approves itself, take the next job, all in one step."""
+    stage = job.task.stage
+    with store.transaction():
+        if not jobs.update(store, job, state="done", so_far=None):
+            return None
+        run = open_run(store.home, job.run)
+        asked = run.ledger.exchanges(proposal.answers[-1:])
+        append(
+            *(store, job.run),
+            parent=job.task.parent,
+            stage=stage,
+            kind="proposal",
+            author="model" if asked else "tool",
+            author_name=asked[0][0].model if asked else "",
+            proposal=proposal,
+            note=f"With the hint: {job.task.hint}" if job.task.hint else "",
+        )
+        if isinstance(proposal, Case):
+            store.rows("UPDATE runs SET title = ? WHERE id = ?", proposal.issue.title, job.run)
+        run = run.reloaded()
+        if stage in run.settings.auto and not blocker(run, stage):
+            approve(run, stage, "tool")
+        return jobs.claim(store, job.run)
+
+
+@contextmanager
+def _lease(store: Store, job: Job) -> Iterator[None]:
+    finished = threading.Event()
+
+    def renew() -> None:
+        while not finished.wait(jobs.LEASE_SECONDS / 6):
+            jobs.renew(store, job)
+
+    threading.Thread(target=renew, daemon=True).start()
+    try:
+        yield
+    finally:
+        finished.set()

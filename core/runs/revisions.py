@@ -1,0 +1,71 @@
+"""Nothing is overwritten: each proposal, override and approval is a revision that names its parent.
+
+A run's revisions form a tree. The newest is its head, and the path to the head is its present state.
+"""
+
+import time
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+from core.records import Proposal
+from core.runs.stages import Stage
+from core.runs.store import Store
+
+Kind = Literal["proposal", "override", "approval"]
+Author = Literal["model", "tool", "person"]
+
+
+@dataclass(frozen=True)
+class Revision:
+    id: int
+    run: str
+    parent: int | None
+    stage: Stage
+    kind: Kind
+    author: Author
+    author_name: str
+    time: float
+    note: str
+    proposal: int
+    """An approval shares its parent's."""
+
+
+def revisions_of(store: Store, run: str) -> tuple[Revision, ...]:
+    rows = store.rows("SELECT * FROM revisions WHERE run = ? ORDER BY id", run)
+    return tuple(Revision(**{**row, "stage": Stage(row["stage"])}) for row in rows)
+
+
+def append(
+    store: Store,
+    run: str,
+    *,
+    parent: int | None,
+    stage: Stage,
+    kind: Kind,
+    author: Author,
+    proposal: Proposal | int,
+    note: str = "",
+    author_name: str = "",
+) -> int:
+    with store.transaction():
+        if isinstance(proposal, Proposal):
+            proposal = store.insert("proposals", run=run, data=proposal.model_dump_json())
+        return store.insert(
+            "revisions",
+            run=run,
+            parent=parent,
+            stage=stage,
+            kind=kind,
+            author=author,
+            author_name=author_name,
+            time=time.time(),
+            note=note,
+            proposal=proposal,
+        )
+
+
+@lru_cache(maxsize=256)
+def load_proposal(store: Store, stage: Stage, proposal: int) -> Proposal:
+    data = store.rows("SELECT data FROM proposals WHERE id = ?", proposal)[0]["data"]
+    return stage.proposal_type.model_validate_json(data)

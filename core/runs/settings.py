@@ -1,0 +1,75 @@
+"""Everything that can be set. Each run has its own copy; new runs start from the saved defaults."""
+
+from typing import Any, TypeVar
+
+from pydantic import Field, ValidationError
+
+from core.errors import InputError
+from core.home import Home
+from core.llm.offline import RecordedAnswer
+from core.llm.settings import ModelSettings
+from core.records import Record, first_problem
+from core.repo.capture import Repository
+from core.runs.stages import Stage
+from core.validate.settings import CheckSettings, Repro
+
+MAX_SAMPLES = 1000
+_FILE = "settings.json"
+R = TypeVar("R", bound=Record)
+
+
+class Sampling(Record):
+    top_files: int = Field(3, ge=1, le=50)
+    location_samples: int = Field(4, ge=1, le=50)
+    location_sets: int = Field(2, ge=1, le=10)
+    context_lines: int = Field(10, ge=0, le=500)
+    greedy: int = Field(1, ge=0, le=1)
+    samples: int = Field(20, ge=0, le=100)
+    """Greedy and sampled patches for each set of locations."""
+    temperature: float = Field(0.8, gt=0, le=2)
+    total: int | None = Field(None, ge=0, le=MAX_SAMPLES)
+    """If set, the number of patches over all sets, greedy ones included."""
+
+
+PRESETS = {"Thorough": Sampling(), "Quick": Sampling(location_samples=2, location_sets=1, samples=4)}
+
+
+class Settings(Record):
+    model: ModelSettings = ModelSettings()
+    sampling: Sampling = Sampling()
+    checks: CheckSettings = CheckSettings()
+    auto: tuple[Stage, ...] = ()
+    """The stages that approve themselves."""
+
+
+class Setup(Record):
+    """What a run is started with. Unlike its settings, this never changes."""
+
+    repository: Repository
+    issue: str
+    """Its text, or its GitHub URL."""
+    recording: tuple[RecordedAnswer, ...] = ()
+    candidates: tuple[bytes, ...] = ()
+    """Diffs to enter beside the sampled patches."""
+    repro: Repro | None = None
+    example: str = ""
+
+
+def changed(record: R, **changes: Any) -> R:
+    """Like `Record.but`, for values that a user typed."""
+    try:
+        return record.but(**changes)
+    except ValidationError as error:
+        raise InputError(f"{first_problem(error)}.") from error
+
+
+def default_settings(home: Home) -> Settings:
+    path = home.path / _FILE
+    try:
+        return Settings.model_validate_json(path.read_bytes()) if path.exists() else Settings()
+    except ValidationError as error:
+        raise InputError(f"{path} is not valid ({first_problem(error)}). Mend or delete it.") from error
+
+
+def save_default_settings(home: Home, settings: Settings) -> None:
+    home.write(_FILE, settings.model_dump_json(indent=2))
