@@ -35,6 +35,4 @@ class Data:
                 yield instance
 
     def snapshot(self, home: Home, instance: dict[str, Any]) -> Snapshot:
-        return capture(home, find_repository(str(self.clone(instance)), instance["base_commit"])).snapshot(
-            home
-        )
+        return capture(home, find_repository(str(self.clone(instance)), instance["base_commit"])).snapshot(home)

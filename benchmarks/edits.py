@@ -51,9 +51,7 @@ def matches_one_place(snapshot: Snapshot, response: str) -> bool:
         if path is None:
             return False
         text = texts.get(path) or "\n" + "\n".join(snapshot.source(path).lines) + "\n"
-        search, replace = (
-            "\n" + "".join(f"{line}\n" for line in part) for part in list(block.readings())[-1]
-        )
+        search, replace = ("\n" + "".join(f"{line}\n" for line in part) for part in list(block.readings())[-1])
         if text.count(search) != 1:
             return False
         texts[path] = text.replace(search, replace)
@@ -62,9 +60,7 @@ def matches_one_place(snapshot: Snapshot, response: str) -> bool:
 
 def against_peer(snapshot: Snapshot, candidate: Candidate, peer_diff: str) -> str:
     if not candidate.patch:
-        kind = next(
-            (name for pattern, name in REFUSALS.items() if re.search(pattern, candidate.reason)), "other"
-        )
+        kind = next((name for pattern, name in REFUSALS.items() if re.search(pattern, candidate.reason)), "other")
         return f"refused ({kind})" + (", peer has a diff" if peer_diff else "")
     if not peer_diff:
         return "applied, peer has no diff"
@@ -75,8 +71,7 @@ def against_peer(snapshot: Snapshot, candidate: Candidate, peer_diff: str) -> st
         return "applied, peer's diff is invalid"
     ours, theirs = candidate.patched(snapshot), peer.patched(snapshot)
     same = all(
-        len({language_of(path).normalise(side.read(path) or b"", docstrings=True) for side in (ours, theirs)})
-        == 1
+        len({language_of(path).normalise(side.read(path) or b"", docstrings=True) for side in (ours, theirs)}) == 1
         for path in ours.changed(theirs)
     )
     return "applied, differs from peer in layout" if same else "applied, differs from peer"
@@ -100,9 +95,7 @@ def main() -> None:
             locations = recorded_locations(snapshot, rows)
             for row in (row for row in rows if row["stage"] == "repair"):
                 given = row["response"].encode()
-                candidate = build(
-                    snapshot, Candidate(number=0, origin="recorded", given=given, locations=locations)
-                )
+                candidate = build(snapshot, Candidate(number=0, origin="recorded", given=given, locations=locations))
                 outcome = against_peer(snapshot, candidate, row.get("peer_diff", ""))
                 plain = matches_one_place(snapshot, row["response"])
                 totals[run.partition("-")[0]].update(
@@ -116,13 +109,7 @@ def main() -> None:
                 )
                 patch = (candidate.patch or b"").decode(errors="replace")
                 details.append(
-                    row
-                    | {
-                        "outcome": outcome,
-                        "reason": candidate.reason,
-                        "loose": candidate.loose,
-                        "patch": patch,
-                    }
+                    row | {"outcome": outcome, "reason": candidate.reason, "loose": candidate.loose, "patch": patch}
                 )
 
     for layout, counts in totals.items():

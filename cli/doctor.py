@@ -21,9 +21,7 @@ def doctor(
 
     home = Home.default()
     settings = default_settings(home)
-    findings = examine(
-        home, settings.but(model=options.model_given(settings.model, model, base_url, max_cost))
-    )
+    findings = examine(home, settings.but(model=options.model_given(settings.model, model, base_url, max_cost)))
     if json:
         print_json({"checks": [asdict(finding) for finding in findings]})
     else:

@@ -34,9 +34,7 @@ def fix(
     issue: options.IssueFile,
     rev: options.Rev = "",
     subfolder: options.Subfolder = "",
-    answers: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Replay recorded answers (JSON Lines).")
-    ] = None,
+    answers: Annotated[Path | None, typer.Option(metavar="FILE", help="Replay recorded answers (JSON Lines).")] = None,
     candidate: Annotated[
         list[Path] | None, typer.Option(metavar="PATCH", help="Enter a diff beside the samples. Repeatable.")
     ] = None,
@@ -44,8 +42,7 @@ def fix(
         int | None, typer.Option(metavar="N", min=0, help="Patches to sample in all, greedy ones included.")
     ] = None,
     repro: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="A test file that should fail before the fix and pass after it."),
+        Path | None, typer.Option(metavar="FILE", help="A test file that should fail before the fix and pass after it.")
     ] = None,
     test_cmd: Annotated[
         str | None, typer.Option(metavar="CMD", help="The command that runs the tests. Default: pytest.")
@@ -56,8 +53,7 @@ def fix(
     no_tests: Annotated[bool, typer.Option("--no-tests", help="Choose by votes alone.")] = False,
     timeout: Annotated[float | None, typer.Option(metavar="SECONDS", help="For each test command.")] = None,
     exclude_test: Annotated[
-        list[str] | None,
-        typer.Option(metavar="ID", help="A test, class or file that does not count. Repeatable."),
+        list[str] | None, typer.Option(metavar="ID", help="A test, class or file that does not count. Repeatable.")
     ] = None,
     sandbox: options.SandboxName = None,
     stop_at: options.StopAt = None,
@@ -73,7 +69,6 @@ def fix(
     from core.repo import find_repository
     from core.runs import Setup
     from core.runs.settings import changed, default_settings
-    from core.validate.settings import repro_from
 
     repository = find_repository(repo, rev, subfolder)
     setup = Setup(
@@ -81,26 +76,16 @@ def fix(
         issue=options.issue_given(issue),
         recording=read_recording(options.read_file(answers, "answers file")) if answers else (),
         candidates=tuple(options.read_file(path, "candidate") for path in candidate or ()),
-        repro=repro_from(repro, options.read_file(repro, "reproduction test"), Path(repository.location))
-        if repro
-        else None,
+        repro=options.repro_given(repro, Path(repository.location)) if repro else None,
     )
     saved = default_settings(Home.default())
     asked = options.model_given(saved.model, model, base_url, max_cost)
-    given = {
-        "sandbox": sandbox,
-        "python": python,
-        "command": test_cmd,
-        "timeout": timeout,
-        "excluded": exclude_test,
-    }
+    given = {"sandbox": sandbox, "python": python, "command": test_cmd, "timeout": timeout, "excluded": exclude_test}
     settings = saved.but(
         model=asked.but(kind="recorded" if answers else "none" if samples == 0 else asked.kind),
         sampling=changed(saved.sampling, total=samples),
         checks=changed(
-            saved.checks,
-            enabled=not no_tests,
-            **{name: value for name, value in given.items() if value is not None},
+            saved.checks, enabled=not no_tests, **{name: value for name, value in given.items() if value is not None}
         ),
     )
     _run(setup, settings, stop_at, output, json)
@@ -115,13 +100,9 @@ def _run(setup: "Setup", settings: "Settings", stop_at: str | None, output: Path
     stop = Stage.named(stop_at) if stop_at else None
     if output and (output.is_dir() or not output.parent.is_dir()):
         raise InputError(f"Cannot write the diff to {output}: name a file in a folder that exists.")
-    run = run_unattended(
-        Home.default(), setup, settings.but(auto=stop.earlier if stop else list(Stage)), Echo()
-    )
+    run = run_unattended(Home.default(), setup, settings.but(auto=stop.earlier if stop else list(Stage)), Echo())
     if run.job:
-        raise PatchbayError(
-            f"{run.job.message if run.job.state == 'failed' else 'Cancelled.'} (run {run.id})"
-        )
+        raise PatchbayError(f"{run.job.message if run.job.state == 'failed' else 'Cancelled.'} (run {run.id})")
     if output and run.patch:
         output.write_bytes(run.patch)
     _report(run, json)
@@ -145,10 +126,7 @@ def _report(run: "Run", json: bool) -> None:
         result = {"run": run.id, "stage": run.stage, "patch": run.patch, "candidates": candidates}
         print_json(result | {"notes": notes(run), "usage": spent.model_dump()})
     elif outcomes:
-        rows = [
-            (f"#{each.number}", each.group or "", each.votes or "", each.status, each.reason)
-            for each in outcomes
-        ]
+        rows = [(f"#{each.number}", each.group or "", each.votes or "", each.status, each.reason) for each in outcomes]
         print_table(("Candidate", "Group", "Votes", "Status", "Reason"), rows, stderr=True)
     if run.patch:
         say(f"Chose candidate #{run.decision.chosen}." + (f" Spent {spent}." if spent.tokens else ""))

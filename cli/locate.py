@@ -38,7 +38,5 @@ def locate(
     else:
         print_table(("File", "Score", "Why"), [(file.path, f"{file.score:.2f}", file.why) for file in files])
         print()
-        print_table(
-            ("Element", "Where", "Why"), [(item.element.name, item.element, item.why) for item in elements]
-        )
+        print_table(("Element", "Where", "Why"), [(item.element.name, item.element, item.why) for item in elements])
     raise typer.Exit(0 if files else 1)

@@ -9,6 +9,7 @@ import typer
 
 if TYPE_CHECKING:
     from core.llm import ModelSettings
+    from core.validate import Repro
 
 MAX_FILE_BYTES = 50_000_000
 
@@ -19,34 +20,24 @@ IssueFile = Annotated[
         "--issue", metavar="FILE", help="The bug report: a file, a GitHub issue URL, or - for standard input."
     ),
 ]
-Rev = Annotated[
-    str, typer.Option(metavar="REV", help="A branch, tag or commit. Default: the folder as it stands.")
-]
-Subfolder = Annotated[
-    str, typer.Option(metavar="PATH", help="Look and test only in this part of the repository.")
-]
+Rev = Annotated[str, typer.Option(metavar="REV", help="A branch, tag or commit. Default: the folder as it stands.")]
+Subfolder = Annotated[str, typer.Option(metavar="PATH", help="Look and test only in this part of the repository.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Output = Annotated[Path | None, typer.Option(metavar="FILE", help="Write the chosen diff here.")]
 SandboxName = Annotated[
     str | None,
     typer.Option(
-        "--sandbox",
-        metavar="NAME",
-        help="auto, bubblewrap, or local, which runs the tests without isolation.",
+        "--sandbox", metavar="NAME", help="auto, bubblewrap, or local, which runs the tests without isolation."
     ),
 ]
 StopAt = Annotated[
     str | None, typer.Option(metavar="STAGE", help="Leave the run waiting in the browser at this stage.")
 ]
-ModelName = Annotated[
-    str | None, typer.Option("--model", metavar="NAME", help="The model's name at the endpoint.")
-]
+ModelName = Annotated[str | None, typer.Option("--model", metavar="NAME", help="The model's name at the endpoint.")]
 BaseUrl = Annotated[
     str | None, typer.Option(metavar="URL", help="An OpenAI-compatible endpoint. Default: OPENAI_BASE_URL.")
 ]
-MaxCost = Annotated[
-    float | None, typer.Option(metavar="DOLLARS", min=0, help="The most that the run may spend.")
-]
+MaxCost = Annotated[float | None, typer.Option(metavar="DOLLARS", min=0, help="The most that the run may spend.")]
 
 
 def read_file(path: str | Path, what: str) -> bytes:
@@ -68,6 +59,14 @@ def issue_given(issue: str) -> str:
     return issue if is_issue_url(issue) else issue_text(read_file(issue, "issue file"))
 
 
+def repro_given(file: Path, repository: Path) -> "Repro":
+    from core.validate.settings import repro_from
+
+    path = file.resolve()
+    name = path.relative_to(repository).as_posix() if path.is_relative_to(repository) else path.name
+    return repro_from(name, read_file(file, "reproduction test"))
+
+
 def model_given(
     saved: "ModelSettings", name: str | None, base_url: str | None, max_cost: float | None
 ) -> "ModelSettings":
@@ -79,10 +78,7 @@ def model_given(
         os.environ["OPENAI_BASE_URL"] = changed(saved, base_url=base_url).base_url
     endpoint = os.environ.get("OPENAI_BASE_URL") or saved.base_url
     available = (
-        name
-        or os.environ.get("OPENAI_BASE_URL")
-        or os.environ.get("OPENAI_API_KEY")
-        or saved.kind == "endpoint"
+        name or os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_KEY") or saved.kind == "endpoint"
     )
     if name and name != saved.name:
         saved = saved.but(name=name, context_tokens=None, prompt_price=None, answer_price=None)

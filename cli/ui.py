@@ -7,9 +7,7 @@ from typing import Annotated
 
 import typer
 
-Port = Annotated[
-    int | None, typer.Option(metavar="N", min=1, max=65535, help="Default: the first free one from 8501.")
-]
+Port = Annotated[int | None, typer.Option(metavar="N", min=1, max=65535, help="Default: the first free one from 8501.")]
 NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Only print the address.")]
 
 

@@ -64,9 +64,7 @@ def check_sandbox(home: Home, checks: CheckSettings) -> Finding:
     try:
         python = Interpreter.find(checks.python or sys.executable)
         with work_folder(home) as work:
-            result = sandbox.run(
-                Command((str(python.executable), "--version"), work, work, python.folders, timeout=60)
-            )
+            result = sandbox.run(Command((str(python.executable), "--version"), work, work, python.folders, timeout=60))
     except SandboxError as error:
         return Finding("sandbox", "problem", str(error))
     said = result.output.decode(errors="replace").strip()
@@ -77,16 +75,16 @@ def check_sandbox(home: Home, checks: CheckSettings) -> Finding:
     return Finding("sandbox", "ok", f"{said} runs in {sandbox.name}.")
 
 
-def check_model(home: Home, settings: ModelSettings) -> Finding:
+def check_model(home: Home, settings: ModelSettings, key: str = "") -> Finding:
     """Asks an endpoint for an answer of a few tokens."""
     if settings.kind == "none":
-        return Finding(
-            "model", "warning", "None is set. Localization works without one; sampling patches does not."
-        )
+        return Finding("model", "warning", "None is set. Localization works without one; sampling patches does not.")
     if settings.kind != "endpoint":
         return Finding("model", "ok", "It needs no key.")
     try:
-        model = EndpointModel(settings.but(answer_tokens=16, timeout=60), key_for(home, settings.endpoint))
+        model = EndpointModel(
+            settings.but(answer_tokens=16, timeout=60), key.strip() or key_for(home, settings.endpoint)
+        )
         [answer] = model.complete(Request(stage="check", model=model.name, prompt="Say yes."), [0])
     except PatchbayError as error:
         return Finding("model", "problem", str(error))
@@ -103,9 +101,7 @@ def check_budget(settings: ModelSettings) -> Finding:
     prompt, answer = prices.price(settings, 1000, 0), prices.price(settings, 0, 1000)
     if prompt is None or answer is None:
         return Finding(
-            "budget",
-            "warning",
-            f"The price of {settings.name} is unknown, so only the cap of {tokens} holds.",
+            "budget", "warning", f"The price of {settings.name} is unknown, so only the cap of {tokens} holds."
         )
     rates = f"{dollars(prompt * 1000)} for a million tokens in, {dollars(answer * 1000)} out"
     return Finding("budget", "ok", f"A run stops at {dollars(settings.max_cost)} or {tokens}. {rates}.")

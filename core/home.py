@@ -27,9 +27,7 @@ class Home:
         try:
             self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
-            raise InputError(
-                f"Cannot keep data in {self.path}: {error.strerror}. Set PATCHBAY_HOME."
-            ) from error
+            raise InputError(f"Cannot keep data in {self.path}: {error.strerror}. Set PATCHBAY_HOME.") from error
 
     def folder(self, name: str) -> Path:
         folder = self.path / name

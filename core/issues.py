@@ -73,9 +73,7 @@ def _token_for(host: str) -> str | None:
 def _get(address: str, token: str | None) -> Any:
     import requests
 
-    headers = {"Accept": "application/vnd.github+json"} | (
-        {"Authorization": f"Bearer {token}"} if token else {}
-    )
+    headers = {"Accept": "application/vnd.github+json"} | ({"Authorization": f"Bearer {token}"} if token else {})
     try:
         response = requests.get(address, headers=headers, timeout=30)
         if response.status_code in (401, 404):

@@ -1,6 +1,7 @@
 """Numbers and lists as they read in a sentence."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
@@ -14,3 +15,10 @@ def some(items: Sequence[object], most: int = 3) -> str:
 
 def dollars(amount: float) -> str:
     return f"${amount:.4f}" if 0 < amount < 0.01 else f"${amount:.2f}"
+
+
+def ago(elapsed: timedelta) -> str:
+    for unit, seconds in (("day", 86400), ("hour", 3600), ("minute", 60)):
+        if elapsed.total_seconds() >= seconds:
+            return f"{count(int(elapsed.total_seconds() // seconds), unit)} ago"
+    return "just now"

@@ -11,27 +11,8 @@ from sandbox.protocol import Command, Result
 _PROGRAMS = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store")
 # Not all of /etc, which also holds passwords and the credentials of package indexes.
 _CONFIGURATION = (
-    *(
-        "alternatives",
-        "fonts",
-        "group",
-        "hosts",
-        "java*",
-        "ld.so.*",
-        "localtime",
-        "mime.types",
-        "nsswitch.conf",
-    ),
-    *(
-        "os-release",
-        "passwd",
-        "protocols",
-        "python3*",
-        "services",
-        "ssl/certs",
-        "ssl/openssl.cnf",
-        "timezone",
-    ),
+    *("alternatives", "fonts", "group", "hosts", "java*", "ld.so.*", "localtime", "mime.types", "nsswitch.conf"),
+    *("os-release", "passwd", "protocols", "python3*", "services", "ssl/certs", "ssl/openssl.cnf", "timezone"),
 )
 
 
@@ -53,13 +34,5 @@ class Bubblewrap:
         configuration = (path for pattern in _CONFIGURATION for path in Path("/etc").glob(pattern))
         for path in map(str, dict.fromkeys([*map(Path, _PROGRAMS), *configuration, *command.readable])):
             argv += ["--ro-bind-try", path, path]
-        argv += [
-            "--bind",
-            str(command.work),
-            str(command.work),
-            "--remount-ro",
-            "/",
-            "--chdir",
-            str(command.cwd),
-        ]
+        argv += ["--bind", str(command.work), str(command.work), "--remount-ro", "/", "--chdir", str(command.cwd)]
         return run_process([*argv, "--", *command.argv], command, cancelled)

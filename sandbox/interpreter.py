@@ -27,9 +27,7 @@ class Interpreter:
         if program is None:
             raise SandboxError(f"There is no Python at {named}.")
         try:
-            described = subprocess.run(
-                [program, "-I", "-c", _DESCRIBE], capture_output=True, timeout=30, check=True
-            )
+            described = subprocess.run([program, "-I", "-c", _DESCRIBE], capture_output=True, timeout=30, check=True)
             executable, *prefixes = map(Path, json.loads(described.stdout.splitlines()[-1]))
         except (OSError, subprocess.SubprocessError, ValueError, IndexError) as error:
             raise SandboxError(f"{named} does not run as Python 3.") from error
@@ -37,7 +35,5 @@ class Interpreter:
         while link.is_symlink():
             link = Path(os.path.normpath(link.parent / link.readlink()))
             prefixes.append(link.parent.parent)
-        outside = [
-            prefix for prefix in dict.fromkeys(prefixes) if prefix != Path("/") and prefix.parts[1] != "usr"
-        ]
+        outside = [prefix for prefix in dict.fromkeys(prefixes) if prefix != Path("/") and prefix.parts[1] != "usr"]
         return cls(executable, tuple(prefix / part for prefix in outside for part in _PARTS))

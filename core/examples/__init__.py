@@ -9,12 +9,8 @@ from core.repo.capture import Repository
 from core.runs.settings import Settings, Setup
 from core.validate.settings import Repro
 
-EXAMPLES = {
-    "tabsplit": "A bill splitter loses a cent. The most popular patch is wrong, and the tests catch it."
-}
-REPLAY_NOTICE = (
-    "The model's answers in this example are model-written and replayed. Everything else runs live."
-)
+EXAMPLES = {"tabsplit": "A bill splitter loses a cent. The most popular patch is wrong, and the tests catch it."}
+REPLAY_NOTICE = "The model's answers in this example are model-written and replayed. Everything else runs live."
 
 
 def example(name: str) -> tuple[Setup, Settings]:

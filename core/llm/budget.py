@@ -22,9 +22,7 @@ class Budget:
             self.charge(usage)
 
     def charge(self, usage: Usage) -> None:
-        cost = (
-            self._model.price(usage.prompt_tokens, usage.answer_tokens) if usage.cost is None else usage.cost
-        )
+        cost = self._model.price(usage.prompt_tokens, usage.answer_tokens) if usage.cost is None else usage.cost
         with self._changed:
             self._tokens += usage.tokens
             self._cost += cost or 0
@@ -39,9 +37,7 @@ class Budget:
             if not granted:
                 over_tokens = self._tokens + worst[0][0] > self.max_tokens
                 cap = f"{self.max_tokens:,} tokens" if over_tokens else dollars(self.max_cost)
-                raise BudgetExceeded(
-                    f"The next request could pass the run's cap of {cap}. Raise the cap to go on."
-                )
+                raise BudgetExceeded(f"The next request could pass the run's cap of {cap}. Raise the cap to go on.")
             self._held.append(worst[granted - 1])
         try:
             yield granted

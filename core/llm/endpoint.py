@@ -18,9 +18,7 @@ if TYPE_CHECKING:
 ATTEMPTS = 5
 FIRST_PAUSE = 0.5
 LONGEST_PAUSE = 120
-_TOO_LONG = re.compile(
-    r"context.(length|size|window)|prompt is too long|too many tokens|maximum context", re.I
-)
+_TOO_LONG = re.compile(r"context.(length|size|window)|prompt is too long|too many tokens|maximum context", re.I)
 _ADAPTED = {
     "max_tokens": "The server refused max_tokens, so max_completion_tokens is sent instead.",
     "max_completion_tokens": "The server refused every limit on an answer's length; one answer may pass the cap.",

@@ -28,9 +28,7 @@ class Request(Record):
 
     @cached_property
     def key(self) -> str:
-        return hashlib.sha256(
-            f"{self.stage}\0{self.model}\0{self.temperature}\0{self.prompt}".encode()
-        ).hexdigest()
+        return hashlib.sha256(f"{self.stage}\0{self.model}\0{self.temperature}\0{self.prompt}".encode()).hexdigest()
 
 
 class Usage(Record):
@@ -101,4 +99,4 @@ def estimate_tokens(text: str) -> int:
 def _in_code(before: str) -> bool:
     in_fence = len(re.findall(r"^\s*```", before, re.M)) % 2 == 1
     in_edit = before.rfind("<<<<<<< SEARCH") > before.rfind(">>>>>>> REPLACE")
-    return in_fence or in_edit or before.endswith("`") and not before.endswith("```")
+    return in_fence or in_edit or (before.endswith("`") and not before.endswith("```"))

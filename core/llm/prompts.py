@@ -34,26 +34,18 @@ class Prompt:
         if (length := estimate_tokens(issue)) > room:
             half = len(issue) * room // length // 2
             issue = f"{issue[:half]}\n[part of the report is left out]\n{issue[len(issue) - half :]}"
-            notes.append(
-                f"To fit the model's context, the middle {1 - room / length:.0%} of the issue was cut."
-            )
+            notes.append(f"To fit the model's context, the middle {1 - room / length:.0%} of the issue was cut.")
         units = range(1, self.units + 1)
         kept = bisect.bisect_right(units, tokens, key=lambda kept: estimate_tokens(self._render(issue, kept)))
         if kept == 0:
-            raise PromptTooLong(
-                f"No useful prompt fits in {tokens:,} tokens. Use a model with a larger context."
-            )
+            raise PromptTooLong(f"No useful prompt fits in {tokens:,} tokens. Use a model with a larger context.")
         if kept < self.units:
-            notes.append(
-                f"To fit the model's context, the prompt shows {kept:,} of {self.units:,} {self.unit_name}."
-            )
+            notes.append(f"To fit the model's context, the prompt shows {kept:,} of {self.units:,} {self.unit_name}.")
         return self._render(issue, kept), notes
 
     def _render(self, issue: str, units: int) -> str:
         return (
-            _templates()
-            .get_template(self.template)
-            .render(issue=issue, material=self.material(units), **self.values)
+            _templates().get_template(self.template).render(issue=issue, material=self.material(units), **self.values)
         )
 
 

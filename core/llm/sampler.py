@@ -63,9 +63,7 @@ class Sampler:
     def ask(self, questions: Sequence[Question]) -> Iterator[Reply]:
         """Replies as they arrive. When the server finds a prompt too long, the rest is asked with a shorter one."""
         slots = [(index, nth) for index, question in enumerate(questions) for nth in range(question.samples)]
-        unanswered = {
-            (index, self.first_sample + nth): position for position, (index, nth) in enumerate(slots)
-        }
+        unanswered = {(index, self.first_sample + nth): position for position, (index, nth) in enumerate(slots)}
         room = self._room()
         for shrinks_left in reversed(range(SHRINKS + 1)):
             requests, cuts = self._requests(questions, room)
@@ -91,9 +89,7 @@ class Sampler:
             new = sum(self.ledger.find(request, sample) is None for sample in samples)
             prompt += estimate_tokens(request.prompt) * -(-new // self.samples_per_request)
             answer += TYPICAL_ANSWER_TOKENS.get(question.stage, TYPICAL_LIST_TOKENS) * new
-        return Usage(
-            prompt_tokens=prompt, answer_tokens=answer, estimated=True, cost=self.model.price(prompt, answer)
-        )
+        return Usage(prompt_tokens=prompt, answer_tokens=answer, estimated=True, cost=self.model.price(prompt, answer))
 
     def _room(self) -> int:
         return self.model.context_tokens - self.model.answer_tokens
@@ -101,25 +97,17 @@ class Sampler:
     def _requests(self, questions: Sequence[Question], room: int) -> tuple[list[Request], list[str]]:
         fitted = [question.prompt.fit(room) for question in questions]
         requests = [
-            Request(
-                stage=question.stage, model=self.model.name, prompt=text, temperature=question.temperature
-            )
+            Request(stage=question.stage, model=self.model.name, prompt=text, temperature=question.temperature)
             for question, (text, _) in zip(questions, fitted, strict=True)
         ]
         return requests, [note for _, notes in fitted for note in notes]
 
-    def _answers(
-        self, requests: list[Request], wanted: list[tuple[int, int]]
-    ) -> Iterator[tuple[int, Answer]]:
+    def _answers(self, requests: list[Request], wanted: list[tuple[int, int]]) -> Iterator[tuple[int, Answer]]:
         batches: list[_Batch] = []
         for index, sample in wanted:
             if answer := self.ledger.find(requests[index], sample):
                 yield index, answer
-            elif (
-                batches
-                and batches[-1].question == index
-                and len(batches[-1].samples) < self.samples_per_request
-            ):
+            elif batches and batches[-1].question == index and len(batches[-1].samples) < self.samples_per_request:
                 batches[-1].samples.append(sample)
             else:
                 batches.append(_Batch(index, requests[index], [sample]))
@@ -151,9 +139,7 @@ class Sampler:
                 failure = failure or result
                 continue
             rest, size = batch.samples[len(result) :], len(result)
-            waiting.extendleft(
-                batch._replace(samples=rest[at : at + size]) for at in range(0, len(rest), size)
-            )
+            waiting.extendleft(batch._replace(samples=rest[at : at + size]) for at in range(0, len(rest), size))
             yield from ((batch.question, answer) for answer in result)
         if failure:
             raise failure

@@ -44,9 +44,7 @@ def read_mentions(answer: Answer, paths: Collection[str]) -> Iterator[Mention]:
                     ends = int(first), int(last or first)
                     yield Mention(path, lines=(min(ends), max(ends)))
             else:
-                yield from (
-                    Mention(path, name) for name in re.findall(r"(?:^|,\s*)([\w.]+)", entry[2].split("(")[0])
-                )
+                yield from (Mention(path, name) for name in re.findall(r"(?:^|,\s*)([\w.]+)", entry[2].split("(")[0]))
         elif (named := _path_in(line, paths)) or re.fullmatch(r"[\w./-]+\.\w+:?", line):
             path = named
 
@@ -59,6 +57,5 @@ def _lines(text: str, cut_off: bool) -> list[str]:
 def _path_in(line: str, paths: Collection[str]) -> str | None:
     written = [line, *(token.rstrip(".") for token in _PATH.findall(line))]
     return next(
-        (path for token in written if (token in paths or "." in token) and (path := resolve(token, paths))),
-        None,
+        (path for token in written if (token in paths or "." in token) and (path := resolve(token, paths))), None
     )

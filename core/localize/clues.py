@@ -88,6 +88,4 @@ def _mentioned_file(token: str, paths: Collection[str]) -> str | None:
         return found
     parts = token.split(".")[:8]
     modules = ("/".join(parts[:length]) + ".py" for length in range(len(parts), 1, -1))
-    return next(
-        (path for module in modules if (path := resolve(module, paths)) and path.endswith(module)), None
-    )
+    return next((path for module in modules if (path := resolve(module, paths)) and path.endswith(module)), None)

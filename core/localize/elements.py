@@ -27,9 +27,7 @@ class Elements(Proposal):
 
 
 def elements_questions(snapshot: Snapshot, issue: Issue, paths: Sequence[str], hint: str) -> list[Question]:
-    lines = [
-        line for source in map(snapshot.source, paths) for line in excerpt(source, source.outline.skeleton)
-    ]
+    lines = [line for source in map(snapshot.source, paths) for line in excerpt(source, source.outline.skeleton)]
     return [Question("elements", prompt_over_lines("localize/elements.jinja", issue.text, lines, hint=hint))]
 
 
@@ -41,15 +39,11 @@ def propose_elements(
     notes = tuple(f"{path} does not parse, so its skeleton may be incomplete." for path in broken)
     replies = list(sampler.ask(elements_questions(snapshot, issue, paths, hint))) if sampler else []
     mentions = [mention for reply in replies for mention in read_mentions(reply.answer, paths)]
-    by_model = tuple(
-        dict.fromkeys(element for mention in mentions for element in elements_meant(snapshot, mention))
-    )
+    by_model = tuple(dict.fromkeys(element for mention in mentions for element in elements_meant(snapshot, mention)))
     if by_model:
         return Elements(chosen=by_model, by_model=by_model, ranking=ranking, notes=notes)
     chosen = tuple(item.element for item in ranking[:MODEL_FREE_CHOICES])
-    return Elements(
-        chosen=chosen, ranking=ranking, notes=(fallback_note(sampler, "part of these files"), *notes)
-    )
+    return Elements(chosen=chosen, ranking=ranking, notes=(fallback_note(sampler, "part of these files"), *notes))
 
 
 def elements_meant(snapshot: Snapshot, mention: Mention) -> list[Element]:

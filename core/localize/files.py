@@ -39,9 +39,7 @@ def files_questions(snapshot: Snapshot, issue: Issue, top: int, hint: str) -> li
     return [Question("files", Prompt("localize/files.jinja", issue.text, tree, len(paths), "files", values))]
 
 
-def propose_files(
-    snapshot: Snapshot, issue: Issue, sampler: Sampler | None, top: int, hint: str = ""
-) -> Files:
+def propose_files(snapshot: Snapshot, issue: Issue, sampler: Sampler | None, top: int, hint: str = "") -> Files:
     ranking = rank_files(snapshot, issue)[:RANKING_KEPT]
     replies = list(sampler.ask(files_questions(snapshot, issue, top, hint))) if sampler else []
     named = [path for reply in replies for path in read_paths(reply.answer, snapshot.files)]
@@ -54,9 +52,7 @@ def propose_files(
 
 def draw_tree(paths: Iterable[str]) -> str:
     lines, open_folders = [], list[str]()
-    for *folders, name in sorted(
-        (path.split("/") for path in paths), key=lambda parts: (parts[:-1], parts[-1])
-    ):
+    for *folders, name in sorted((path.split("/") for path in paths), key=lambda parts: (parts[:-1], parts[-1])):
         for depth, folder in enumerate(folders):
             if open_folders[: depth + 1] != folders[: depth + 1]:
                 lines.append(f"{'  ' * depth}{folder}/")

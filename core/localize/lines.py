@@ -33,9 +33,7 @@ class Locations(Proposal):
 
     def agreement(self, path: str) -> Counter[int]:
         """For each line of a file, how many samples name it."""
-        return Counter(
-            line for sample in self.samples for span in sample if span.path == path for line in span.lines
-        )
+        return Counter(line for sample in self.samples for span in sample if span.path == path for line in span.lines)
 
     def summary(self) -> list[str]:
         return [f"Set {number}: {span}" for number, spans in enumerate(self.sets, 1) for span in spans]
@@ -51,9 +49,7 @@ def lines_questions(
 ) -> list[Question]:
     lines = []
     for source in map(snapshot.source, dict.fromkeys(element.path for element in elements)):
-        spans = [
-            window(source, element, CONTEXT_LINES) for element in elements if element.path == source.path
-        ]
+        spans = [window(source, element, CONTEXT_LINES) for element in elements if element.path == source.path]
         lines += excerpt(source, with_headers(source, spans), numbered=True)
     prompt = prompt_over_lines("localize/lines.jinja", issue.text, lines, hint=hint)
     return [Question("lines", prompt, samples, TEMPERATURE if samples > 1 else 0)]
@@ -71,17 +67,13 @@ def propose_lines(
     hint: str = "",
 ) -> Locations:
     """`paths` are the approved files: an answer may name lines outside the elements, but only there."""
-    replies = (
-        sorted(sampler.ask(lines_questions(snapshot, issue, elements, samples, hint))) if sampler else []
-    )
+    replies = sorted(sampler.ask(lines_questions(snapshot, issue, elements, samples, hint))) if sampler else []
     named = [spans for reply in replies if (spans := read_locations(snapshot, reply.answer, paths))]
     if not named:
         chosen = distinct_sets([_without_model(snapshot, issue, elements)])
         return Locations(sets=chosen, notes=(fallback_note(sampler, "line of these files"),))
     size = -(-len(named) // sets)
-    merged = [
-        [span for sample in named[at : at + size] for span in sample] for at in range(0, len(named), size)
-    ]
+    merged = [[span for sample in named[at : at + size] for span in sample] for at in range(0, len(named), size)]
     return Locations(sets=distinct_sets(merged), samples=tuple(named))
 
 
@@ -92,9 +84,7 @@ def read_locations(snapshot: Snapshot, answer: Answer, paths: Sequence[str]) -> 
         if not mention.lines:
             meant = elements_meant(snapshot, mention)
             # After `class: A`, a bare method name means that class's.
-            inside = [
-                element for element in meant if named and any(span.holds(element) for span in named[-1])
-            ]
+            inside = [element for element in meant if named and any(span.holds(element) for span in named[-1])]
             named.append([*(inside or meant)])
         elif mention.lines[0] <= length + 1:
             start, end = (min(max(line, 1), length) for line in mention.lines)
@@ -105,9 +95,7 @@ def read_locations(snapshot: Snapshot, answer: Answer, paths: Sequence[str]) -> 
 
 def _only_a_signpost(span: Span, following: list[Span]) -> bool:
     """A class or function that is followed by a part of its body only says where that part is."""
-    return isinstance(span, Element) and any(
-        span.holds(part) and part.start > span.header[1] for part in following
-    )
+    return isinstance(span, Element) and any(span.holds(part) and part.start > span.header[1] for part in following)
 
 
 def _without_model(snapshot: Snapshot, issue: Issue, elements: Sequence[Element]) -> list[Span]:

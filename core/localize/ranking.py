@@ -55,9 +55,7 @@ def rank_files(snapshot: Snapshot, issue: Issue) -> tuple[RankedFile, ...]:
         text = source.data.decode(errors="replace")
         paths.append(source.path)
         documents.append(words(text))
-        defined.append(
-            clues.names & {function or constant for function, constant in _DEFINITION.findall(text)}
-        )
+        defined.append(clues.names & {function or constant for function, constant in _DEFINITION.findall(text)})
     if not paths:
         return ()
     by_text, by_title = text_scores(documents, clues.words, clues.title_words)

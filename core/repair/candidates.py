@@ -56,9 +56,7 @@ class Candidate(Record):
 def build(snapshot: Snapshot, candidate: Candidate, context: int = 10) -> Candidate:
     """The candidate with its patch, or else its reason, worked out anew from what was given."""
     blank = candidate.but(patch=None, tree=None, loose=(), reason="", search="", places=())
-    editor = Editor(
-        snapshot, candidate.locations, context, {place.block: place for place in candidate.picked}
-    )
+    editor = Editor(snapshot, candidate.locations, context, {place.block: place for place in candidate.picked})
     try:
         patched = _apply(editor, candidate.given)
         _check(snapshot, patched, snapshot.changed(patched))

@@ -28,9 +28,7 @@ class Draft:
 
     def origin(self, match: Match) -> Span:
         """Where a match lies in the file as it was before any edit."""
-        return Span(
-            path=self.source.path, start=self._origins[match.start], end=self._origins[match.stop - 1]
-        )
+        return Span(path=self.source.path, start=self._origins[match.start], end=self._origins[match.stop - 1])
 
     def touches(self, match: Match, spans: Sequence[Span]) -> bool:
         return any(map(self.origin(match).overlaps, spans))
@@ -54,6 +52,4 @@ class Draft:
             return line.encode(self.source.encoding) + self._newline
         except UnicodeEncodeError as error:
             character = ascii(line[error.start])
-            raise InputError(
-                f"{self.source.path} is in {self.source.encoding}, which has no {character}."
-            ) from error
+            raise InputError(f"{self.source.path} is in {self.source.encoding}, which has no {character}.") from error

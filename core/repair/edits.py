@@ -88,9 +88,7 @@ class Editor:
                 raise InputError(f"Edit {number} is for {written}, which is not in the repository.")
         if previous:
             return previous
-        shown = [
-            path for path in dict.fromkeys(span.path for span in self.locations) if self._occurs(block, path)
-        ]
+        shown = [path for path in dict.fromkeys(span.path for span in self.locations) if self._occurs(block, path)]
         if len(shown) != 1:
             raise InputError(f"Edit {number} does not say which file it is for.")
         return shown[0]
@@ -115,7 +113,7 @@ class Editor:
         path = draft.source.path
         for search, replace in block.readings():
             if search == replace:
-                return
+                return None
             if not any(map(str.strip, search)):
                 if any(map(str.strip, draft.lines)):
                     raise InputError(f"Edit {number} has an empty SEARCH, but {path} exists already.")
@@ -123,16 +121,12 @@ class Editor:
             if matches := self._likeliest(draft, find(draft.lines, search, replace)):
                 break
         else:
-            matches = [
-                match for likeness, match in nearest(draft.lines, search, replace) if likeness >= NEAR_ENOUGH
-            ]
+            matches = [match for likeness, match in nearest(draft.lines, search, replace) if likeness >= NEAR_ENOUGH]
             if number not in self.picked:
                 raise self._not_found(number, draft, search, replace, matches)
         if pick := self.picked.get(number):
             everywhere = [match for kind in find(draft.lines, search, replace) for match in kind] + matches
-            matches = [match for match in everywhere if (match.start, match.stop) == (pick.start, pick.stop)][
-                :1
-            ]
+            matches = [match for match in everywhere if (match.start, match.stop) == (pick.start, pick.stop)][:1]
         if len(matches) != 1 and not self._once_for_each(draft, matches, times):
             lines = some([draft.origin(match).start for match in matches], 6)
             message = f"The SEARCH of edit {number} matches {len(matches)} places in {path} (lines {lines})."
@@ -146,16 +140,12 @@ class Editor:
     def _once_for_each(self, draft: Draft, matches: list[Match], times: int) -> bool:
         """An edit written twice, which fits just two of the edit locations, is meant for both."""
         apart = all(first.stop <= second.start for first, second in pairwise(matches))
-        return (
-            len(matches) == times and apart and all(draft.touches(match, self.locations) for match in matches)
-        )
+        return len(matches) == times and apart and all(draft.touches(match, self.locations) for match in matches)
 
     def _likeliest(self, draft: Draft, kinds: list[list[Match]]) -> list[Match]:
         """Whole lines beat parts of lines; then what the model saw beats the rest; then strict beats loose."""
         windows = [
-            window(draft.source, span, self.context)
-            for span in self.locations
-            if span.path == draft.source.path
+            window(draft.source, span, self.context) for span in self.locations if span.path == draft.source.path
         ]
         for group in (kinds[:2], kinds[2:]):
             seen = [[match for match in kind if draft.touches(match, windows)] for kind in group]
@@ -171,17 +161,13 @@ class Editor:
         added_text = sum(map(bool, map(str.strip, match.lines))) > sum(
             map(bool, map(str.strip, draft.lines[match.start : match.stop]))
         )
-        return added_text and any(
-            draft.lines[start : start + len(match.lines)] == match.lines for start in starts
-        )
+        return added_text and any(draft.lines[start : start + len(match.lines)] == match.lines for start in starts)
 
     def _not_found(
         self, number: int, draft: Draft, search: list[str], replace: list[str], near: list[Match]
     ) -> Misplaced:
         path = draft.source.path
-        present = (
-            [match for kind in find(draft.lines, replace, replace)[:2] for match in kind] if replace else []
-        )
+        present = [match for kind in find(draft.lines, replace, replace)[:2] for match in kind] if replace else []
         # Short code such as `return 0` may stand anywhere, so it must stand where SEARCH would have.
         if any(not near or (match.start < near[0].stop and near[0].start < match.stop) for match in present):
             return Misplaced(f"Edit {number} changes nothing: its REPLACE is already in {path}.")
@@ -202,10 +188,7 @@ class Editor:
 def check_path(snapshot: Snapshot, written: str) -> None:
     """Refuse a path that leads out of the repository, into git's own files or to a secret."""
     path = PurePosixPath(written.replace("\\", "/"))
-    entry, above = (
-        snapshot.entries.get(str(path)),
-        [snapshot.entries.get(str(parent)) for parent in path.parents],
-    )
+    entry, above = (snapshot.entries.get(str(path)), [snapshot.entries.get(str(parent)) for parent in path.parents])
     if path.is_absolute() or ".." in path.parts or re.match(r"[A-Za-z]:|~", written):
         problem = "leads outside the repository"
     elif ".git" in map(str.lower, path.parts):

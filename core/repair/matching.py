@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 NEAR_PLACES = 3
 SHORTLIST = 30
@@ -37,9 +38,7 @@ def nearest(file: Sequence[str], search: list[str], replace: list[str]) -> list[
         return []
     wanted_words = _words(wanted)
     # Comparing text is slow, so shared words pick the few places worth comparing.
-    starts = sorted(
-        range(len(file)), key=_word_overlap(file, wanted_words, len(search)).__getitem__, reverse=True
-    )
+    starts = sorted(range(len(file)), key=_word_overlap(file, wanted_words, len(search)).__getitem__, reverse=True)
     scored = []
     for start in starts[:SHORTLIST]:
         for stop in {min(len(file), start + max(1, len(search) + extra)) for extra in (-1, 0, 1)}:
@@ -48,13 +47,9 @@ def nearest(file: Sequence[str], search: list[str], replace: list[str]) -> list[
                 scored.append((difflib.SequenceMatcher(None, wanted_words, found).ratio(), start, stop))
     places: list[tuple[float, Match]] = []
     for likeness, start, stop in sorted(scored, key=lambda place: (-place[0], place[1:])):
-        if len(places) < NEAR_PLACES and all(
-            stop <= other.start or other.stop <= start for _, other in places
-        ):
+        if len(places) < NEAR_PLACES and all(stop <= other.start or other.stop <= start for _, other in places):
             lines = _reindent(replace, [(_indent(search[0]), _indent(file[start]))])
-            places.append(
-                (likeness, Match(start, stop, lines, "placed where the text only resembles SEARCH"))
-            )
+            places.append((likeness, Match(start, stop, lines, "placed where the text only resembles SEARCH")))
     return places
 
 
@@ -118,7 +113,7 @@ def _ignoring_space(file: Sequence[str], search: list[str], replace: list[str]) 
 def _same_shape(indents: list[tuple[str, str]]) -> bool:
     """Whether lines that are level, deeper or shallower in SEARCH are so in the file too."""
     pairs = sorted({(len(written), len(real)) for written, real in indents})
-    return all(a[0] < b[0] and a[1] < b[1] for a, b in zip(pairs, pairs[1:], strict=False))
+    return all(a[0] < b[0] and a[1] < b[1] for a, b in pairwise(pairs))
 
 
 def _reindent(lines: list[str], indents: list[tuple[str, str]]) -> list[str]:

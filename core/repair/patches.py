@@ -14,6 +14,7 @@ from core.localize.excerpts import excerpt, window, with_headers
 from core.localize.lines import LocationSet
 from core.progress import UNWATCHED, Progress
 from core.records import Proposal
+from core.repair.blocks import Block
 from core.repair.candidates import Candidate, build
 from core.repo.diffs import size
 from core.repo.outline import merge
@@ -42,11 +43,7 @@ class Patches(Proposal):
     def summary(self) -> list[str]:
         return [
             f"#{candidate.number}: "
-            + (
-                "+{} −{} ({})".format(*size(candidate.patch), str(candidate.tree)[:7])
-                if candidate.patch
-                else "invalid"
-            )
+            + ("+{} −{} ({})".format(*size(candidate.patch), str(candidate.tree)[:7]) if candidate.patch else "invalid")
             + (", rejected" if candidate.rejected else "")
             for candidate in self.candidates
         ]
@@ -91,6 +88,13 @@ def windows_text(snapshot: Snapshot, locations: LocationSet, context: int) -> li
     return lines
 
 
+def blank_edit(snapshot: Snapshot, sets: Sequence[LocationSet]) -> str:
+    """An edit of the first location that changes nothing yet, for a person to start from."""
+    span = sets[0][0]
+    lines = snapshot.source(span.path).lines[span.start - 1 : span.end]
+    return str(Block.of(span.path, lines, lines))
+
+
 def patches_questions(
     snapshot: Snapshot, issue: Issue, draws: Sequence[Draw], context: int, hint: str
 ) -> list[Question]:
@@ -122,9 +126,7 @@ def propose_patches(
     patches, total = earlier, sum(draw.samples for draw in draws)
     progress.report(f"Asking for {count(total, 'patch', 'patches')}", 0, total)
     try:
-        for done, reply in enumerate(
-            sampler.ask(patches_questions(snapshot, issue, draws, context, hint)), 1
-        ):
+        for done, reply in enumerate(sampler.ask(patches_questions(snapshot, issue, draws, context, hint)), 1):
             draw = draws[reply.question]
             candidate = Candidate(
                 number=earlier.next_number + reply.position, origin=draw.origin, locations=draw.locations
@@ -142,7 +144,5 @@ def propose_patches(
 def _from_answer(snapshot: Snapshot, candidate: Candidate, answer: Answer, context: int) -> Candidate:
     candidate = candidate.but(given=answer.reply.encode())
     if answer.cut_off:
-        return candidate.but(
-            reason="The answer was cut off at the length limit, so its edits may be incomplete."
-        )
+        return candidate.but(reason="The answer was cut off at the length limit, so its edits may be incomplete.")
     return candidate.but(reason=answer.error) if answer.error else build(snapshot, candidate, context)

@@ -44,10 +44,7 @@ class Votes(Proposal):
         return next((group for group in self.groups if candidate in group.members), None)
 
     def summary(self) -> list[str]:
-        return [
-            f"Group {g.label}: {count(g.votes, 'vote')}{', dropped' if g.dropped else ''}"
-            for g in self.groups
-        ]
+        return [f"Group {g.label}: {count(g.votes, 'vote')}{', dropped' if g.dropped else ''}" for g in self.groups]
 
 
 def propose_votes(snapshot: Snapshot, candidates: Sequence[Candidate]) -> Votes:
@@ -72,8 +69,7 @@ def _meaning(snapshot: Snapshot, patched: Snapshot) -> object:
         changes = [
             (path, after)
             for path, old, new in files
-            if (after := _digest(language_of(path), new, docstrings))
-            != _digest(language_of(path), old, docstrings)
+            if (after := _digest(language_of(path), new, docstrings)) != _digest(language_of(path), old, docstrings)
         ]
         if changes:
             return docstrings, *changes

@@ -15,10 +15,9 @@ _NOBODY = {f"GIT_{role}_{part}": "patchbay" for role in ("AUTHOR", "COMMITTER") 
 class Standing:
     """How a repository stands now to the commit that a patch was made for."""
 
-    head: str
-    moved: bool
-    fits_base: bool
-    fits_head: bool
+    bases: dict[str, str]
+    """The commits that the patch fits, each with the words for it."""
+    explanation: str
 
 
 def standing(folder: Path, origin: Origin, patch: bytes) -> Standing:
@@ -26,8 +25,17 @@ def standing(folder: Path, origin: Origin, patch: bytes) -> Standing:
     head = git.commit_of("HEAD")
     if head is None:
         raise InputError(f"{folder} is not a git repository with a commit. Download the diff instead.")
-    fits_base = origin.commit is not None and _fits(git, origin.commit, patch)
-    return Standing(head, head != origin.commit, fits_base, _fits(git, head, patch))
+    commits = {head: "the current commit, on which it was not tested"} | (
+        {origin.commit: "the run's commit"} if origin.commit else {}
+    )
+    bases = {commit: f"{commit[:10]}, {commits[commit]}" for commit in reversed(commits) if _fits(git, commit, patch)}
+    said = {
+        f"The repository has moved on: it is at {head[:10]}, not where the run started.": head != origin.commit,
+        "The patch does not apply there.": head != origin.commit and head not in bases,
+        "The run included uncommitted changes, which the branch will not have.": origin.uncommitted and bool(bases),
+        "The patch builds on uncommitted changes. Commit those first.": origin.uncommitted and not bases,
+    }
+    return Standing(bases, " ".join(words for words, true in said.items() if true))
 
 
 def commit_to_branch(folder: Path, base: str, patch: bytes, branch: str, message: str) -> str:

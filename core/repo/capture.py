@@ -59,9 +59,7 @@ def find_repository(location: str, revision: str = "", subfolder: str = "") -> R
     if ".." in inner.parts:
         raise InputError("The subfolder must lie inside the repository.")
     if _URL_WITH_SECRET.match(location):
-        raise InputError(
-            "Leave the user and password out of the URL. Your git credential helper supplies them."
-        )
+        raise InputError("Leave the user and password out of the URL. Your git credential helper supplies them.")
     if not _URL.match(location):
         folder = Path(location).expanduser().resolve()
         if not folder.is_dir():
@@ -90,15 +88,10 @@ def capture(home: Home, repository: Repository, progress: Progress = UNWATCHED) 
     if not tree:
         raise InputError(f"{repository.location} has no revision {repository.revision or 'yet'}.")
     origin = Origin(
-        repository=repository,
-        tree=tree,
-        commit=commit or None,
-        uncommitted=bool(commit) and tree != committed,
+        repository=repository, tree=tree, commit=commit or None, uncommitted=bool(commit) and tree != committed
     )
     if not origin.snapshot(home).files:
-        raise InputError(
-            f"There are no files in {repository.location}/{repository.subfolder}".rstrip("/") + "."
-        )
+        raise InputError(f"There are no files in {repository.location}/{repository.subfolder}".rstrip("/") + ".")
     return origin
 
 
@@ -136,10 +129,7 @@ def _fetch(home: Home, repository: Repository, progress: Progress) -> tuple[Git,
         clone("symbolic-ref", "HEAD", "refs/default")
         commit = clone.commit_of(revision or "HEAD")
         # A pull request's head is on no branch.
-        if (
-            commit is None
-            and clone.ask("fetch", "--quiet", "--", url, revision.partition(":")[0]) is not None
-        ):
+        if commit is None and clone.ask("fetch", "--quiet", "--", url, revision.partition(":")[0]) is not None:
             commit = clone.commit_of("FETCH_HEAD")
     if commit is None:
         raise InputError(f"{url} has no revision {revision}.")
@@ -156,12 +146,7 @@ def _copy_tree(git: Git, commit: str, store: Git) -> str:
     wanted = _missing(store, {tree} | {name for _, kind, name, _ in rows if kind != "commit"})
     lacking = _missing(git, wanted)
     if wanted - lacking:
-        pack = git(
-            "pack-objects",
-            "--stdout",
-            "--window=0",
-            stdin="".join(f"{o}\n" for o in wanted - lacking).encode(),
-        )
+        pack = git("pack-objects", "--stdout", "--window=0", stdin="".join(f"{o}\n" for o in wanted - lacking).encode())
         store("index-pack", "--stdin", stdin=pack)
     if not lacking:
         return tree
@@ -180,9 +165,7 @@ def _working_tree(home: Home, git: Git | None, folder: Path, committed: str) -> 
     """Hash the folder's files into the store. The user's git only lists them, so its filters never run."""
     with object_store(home).working_in(folder).staging(committed or None) as staged:
         lister = git or staged
-        listed = lister.names("ls-files", "-z", "-t", "--stage") + staged.names(
-            "ls-files", "-z", "-t", "--stage"
-        )
+        listed = lister.names("ls-files", "-z", "-t", "--stage") + staged.names("ls-files", "-z", "-t", "--stage")
         # Submodules, and files outside a sparse checkout, stay as they were committed.
         absent = {row.partition("\t")[2] for row in listed if row.startswith("S ") or row[2:8] == "160000"}
         tracked = {row.partition("\t")[2] for row in listed} - absent
@@ -193,24 +176,8 @@ def _working_tree(home: Home, git: Git | None, folder: Path, committed: str) -> 
         line_ends = (git.ask("config", "core.autocrlf") if git else None) or "false"
         modes = (git.ask("config", "core.fileMode") if git else None) or "true"
         staged(
-            *(
-                "-c",
-                f"core.autocrlf={line_ends}",
-                "-c",
-                f"core.fileMode={modes}",
-                "-c",
-                "core.safecrlf=false",
-            ),
-            *(
-                "-c",
-                "core.looseCompression=1",
-                "update-index",
-                "--add",
-                "--remove",
-                "--replace",
-                "-z",
-                "--stdin",
-            ),
+            *("-c", f"core.autocrlf={line_ends}", "-c", f"core.fileMode={modes}", "-c", "core.safecrlf=false"),
+            *("-c", "core.looseCompression=1", "update-index", "--add", "--remove", "--replace", "-z", "--stdin"),
             stdin=os.fsencode("".join(f"{path}\0" for path in paths)),
         )
         return staged.text("write-tree")

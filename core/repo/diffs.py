@@ -5,7 +5,8 @@ import io
 from dataclasses import dataclass
 from functools import lru_cache
 
-from unidiff import PatchSet, UnidiffParseError
+from unidiff.errors import UnidiffParseError
+from unidiff.patch import PatchSet
 
 from core.errors import InputError
 

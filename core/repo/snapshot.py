@@ -93,9 +93,7 @@ class Snapshot:
                 rows.append(f"0 {'0' * 40}\t{path}\0")
             else:
                 blob = self.git.text("hash-object", "-w", "--stdin", "--no-filters", stdin=data)
-                rows.append(
-                    f"{self.entries[path].mode if path in self.entries else '100644'} {blob}\t{path}\0"
-                )
+                rows.append(f"{self.entries[path].mode if path in self.entries else '100644'} {blob}\t{path}\0")
         return self._after("update-index", "-z", "--index-info", stdin=os.fsencode("".join(rows)))
 
     def with_patch(self, patch: bytes, *options: str) -> "Snapshot":

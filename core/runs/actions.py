@@ -9,6 +9,7 @@ from core.errors import InputError, PatchbayError
 from core.home import Home
 from core.issues import is_issue_url, issue_text, read_issue
 from core.llm.model import Answer, Usage, estimate_tokens
+from core.llm.settings import ModelKind
 from core.records import Proposal
 from core.repair.candidates import MAX_CANDIDATE_BYTES
 from core.runs import jobs
@@ -51,9 +52,7 @@ def deciding(run: Run) -> Iterator[None]:
     """A transaction that goes ahead only if the run still is what the person saw."""
     with run.store.transaction():
         if run.reloaded().head != run.head:
-            raise Conflict(
-                "The run has changed since this page was drawn. Look again, then repeat your choice."
-            )
+            raise Conflict("The run has changed since this page was drawn. Look again, then repeat your choice.")
         jobs.cancel(run.store, run.id)
         yield
 
@@ -83,13 +82,7 @@ def approve(run: Run, stage: Stage, author: Author = "person") -> Run:
         raise InputError(f"The run has not reached {stage.label}.")
     with deciding(run):
         approval = append(
-            run.store,
-            run.id,
-            parent=current.id,
-            stage=stage,
-            kind="approval",
-            author=author,
-            proposal=current.proposal,
+            run.store, run.id, parent=current.id, stage=stage, kind="approval", author=author, proposal=current.proposal
         )
         if stage.next:
             jobs.enqueue(run.store, run.id, Task(stage=stage.next, parent=approval, head=approval))
@@ -170,10 +163,7 @@ def paste_answer(run: Run, text: str) -> Run:
         raise InputError("Paste the chat's whole answer, of at most 2 MB.")
     if text.strip() == awaited.request.prompt.strip():
         raise InputError("That is the prompt. Send it in a chat window, and paste the answer here.")
-    tokens = {
-        "prompt_tokens": estimate_tokens(awaited.request.prompt),
-        "answer_tokens": estimate_tokens(text),
-    }
+    tokens = {"prompt_tokens": estimate_tokens(awaited.request.prompt), "answer_tokens": estimate_tokens(text)}
     usage = Usage(**tokens, estimated=True, cost=0)
     run.ledger.keep(awaited.request, [Answer(sample=awaited.sample, text=text, usage=usage)])
     return resume(run)
@@ -199,3 +189,12 @@ def configure(run: Run, settings: Settings) -> Run:
     """New settings hold for the jobs that start from now on."""
     run.store.rows("UPDATE runs SET settings = ? WHERE id = ?", settings.model_dump_json(), run.id)
     return run.reloaded()
+
+
+def ask_another_model(run: Run, stage: Stage, kind: ModelKind) -> Run:
+    switched = configure(run, run.settings.but(model=run.settings.model.but(kind=kind)))
+    return ask_again(switched, stage, more=1 if stage == Stage.PATCHES else None)
+
+
+def consent_to_no_isolation(run: Run) -> Run:
+    return resume(configure(run, run.settings.but(checks=run.settings.checks.but(sandbox="local"))))

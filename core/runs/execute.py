@@ -49,9 +49,7 @@ def _refuse_a_hopeless_run(setup: Setup, settings: Settings) -> None:
         try:
             choose_sandbox(settings.checks.sandbox)
         except SandboxError as error:
-            raise InputError(
-                f"{error} Give --sandbox local to run without isolation, or --no-tests."
-            ) from error
+            raise InputError(f"{error} Give --sandbox local to run without isolation, or --no-tests.") from error
         if settings.checks.python:
             Interpreter.find(settings.checks.python)
 
@@ -59,26 +57,27 @@ def _refuse_a_hopeless_run(setup: Setup, settings: Settings) -> None:
 def execute(store: Store, job: Job | None, echo: Progress = UNWATCHED) -> None:
     """One job, and then each that follows from a stage approving itself."""
     while job:
-        try:
-            with _lease(store, job):
-                run = open_run(store.home, job.run).at(job.task.parent)
-                proposal = propose(Work(run, job.task, JobProgress(store, job, echo)))
-            job = _deliver(store, job, proposal)
-            continue
-        except Cancelled:
-            pass
-        except AnswerNeeded as needed:
-            awaited = Awaited(request=needed.request, sample=needed.sample)
-            jobs.update(
-                store, job, state="waiting", awaited=awaited.model_dump_json(), message=" ".join(needed.notes)
-            )
-        except (PatchbayError, SandboxError, OSError) as error:
-            jobs.update(store, job, state="failed", message=str(error).encode(errors="replace").decode())
-        except Exception as error:
-            log.exception("Job %s failed", job.id)
-            message = f"Patchbay has a bug here ({type(error).__name__}). Its log is in {store.home.path}."
-            jobs.update(store, job, state="failed", message=message)
-        return
+        job = _attempt(store, job, echo)
+
+
+def _attempt(store: Store, job: Job, echo: Progress) -> Job | None:
+    try:
+        with _lease(store, job):
+            run = open_run(store.home, job.run).at(job.task.parent)
+            proposal = propose(Work(run, job.task, JobProgress(store, job, echo)))
+        return _deliver(store, job, proposal)
+    except Cancelled:
+        pass
+    except AnswerNeeded as needed:
+        awaited = Awaited(request=needed.request, sample=needed.sample)
+        jobs.update(store, job, state="waiting", awaited=awaited.model_dump_json(), message=" ".join(needed.notes))
+    except (PatchbayError, SandboxError, OSError) as error:
+        jobs.update(store, job, state="failed", message=str(error).encode(errors="replace").decode())
+    except Exception as error:
+        log.exception("Job %s failed", job.id)
+        message = f"Patchbay has a bug here ({type(error).__name__}). Its log is in {store.home.path}."
+        jobs.update(store, job, state="failed", message=message)
+    return None
 
 
 def _deliver(store: Store, job: Job, proposal: Proposal) -> Job | None:

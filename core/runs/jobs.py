@@ -80,9 +80,7 @@ def enqueue(store: Store, run: str, task: Task) -> None:
 
 
 def cancel(store: Store, run: str) -> None:
-    store.rows(
-        "UPDATE jobs SET state = 'cancelled' WHERE run = ? AND state IN ('queued', 'running', 'waiting')", run
-    )
+    store.rows("UPDATE jobs SET state = 'cancelled' WHERE run = ? AND state IN ('queued', 'running', 'waiting')", run)
 
 
 def claim(store: Store, run: str | None = None) -> Job | None:

@@ -18,13 +18,9 @@ class RunLedger:
     def keep(self, request: Request, answers: Sequence[Answer]) -> None:
         with self.store.transaction():
             sql = "INSERT OR IGNORE INTO {} VALUES (?, ?, ?, ?)"
-            self.store.rows(
-                sql.format("requests"), self.run, request.key, request.stage, request.model_dump_json()
-            )
+            self.store.rows(sql.format("requests"), self.run, request.key, request.stage, request.model_dump_json())
             for answer in answers:
-                self.store.rows(
-                    sql.format("answers"), self.run, request.key, answer.sample, answer.model_dump_json()
-                )
+                self.store.rows(sql.format("answers"), self.run, request.key, answer.sample, answer.model_dump_json())
 
     def next_sample(self) -> int:
         """A sample number that no request of this run has used."""
@@ -43,8 +39,11 @@ class RunLedger:
             by_stage.setdefault(row["stage"], []).append(Usage.model_validate_json(row["usage"]))
         return by_stage
 
+    def spent_by_stage(self) -> dict[str, Usage]:
+        return {stage: sum(usages, Usage()) for stage, usages in self.usage().items()}
+
     def spent(self) -> Usage:
-        return sum((usage for usages in self.usage().values() for usage in usages), Usage())
+        return sum(self.spent_by_stage().values(), Usage())
 
     def exchanges(self, answers: Iterable[tuple[str, int]]) -> list[tuple[Request, list[Answer]]]:
         """The requests behind a proposal, each with its answers."""
@@ -53,10 +52,7 @@ class RunLedger:
             if answer := self._answer(key, sample):
                 by_key.setdefault(key, []).append(answer)
         sql = "SELECT data FROM requests WHERE run = ? AND key = ?"
-        return [
-            (Request.model_validate_json(self.store.rows(sql, self.run, key)[0][0]), by_key[key])
-            for key in by_key
-        ]
+        return [(Request.model_validate_json(self.store.rows(sql, self.run, key)[0][0]), by_key[key]) for key in by_key]
 
     def _answer(self, key: str, sample: int) -> Answer | None:
         row = self.store.row(

@@ -20,11 +20,7 @@ class CandidateOutcome:
 
 
 def candidate_outcomes(run: Run) -> list[CandidateOutcome]:
-    return (
-        [_outcome(run, candidate) for candidate in run.patches.candidates]
-        if run.revision(Stage.PATCHES)
-        else []
-    )
+    return [_outcome(run, candidate) for candidate in run.patches.candidates] if run.revision(Stage.PATCHES) else []
 
 
 def is_acceptable(run: Run) -> bool:
@@ -37,12 +33,7 @@ def is_acceptable(run: Run) -> bool:
 
 def notes(run: Run) -> list[str]:
     """What the stages said about themselves, and what the tests did before any patch."""
-    said = [
-        f"{stage.label}: {note}"
-        for stage in Stage
-        if run.revision(stage)
-        for note in run.proposal(stage).notes
-    ]
+    said = [f"{stage.label}: {note}" for stage in Stage if run.revision(stage) for note in run.proposal(stage).notes]
     baseline = run.trials.baseline if run.revision(Stage.TESTS) else None
     return said + ([f"Tests, before any patch: {baseline.problem}"] if baseline and baseline.problem else [])
 
@@ -52,10 +43,6 @@ def _outcome(run: Run, candidate: Candidate) -> CandidateOutcome:
         return CandidateOutcome(candidate.number, None, "invalid", candidate.reason)
     group = run.votes.group_of(candidate.number) if run.revision(Stage.VOTES) else None
     if group is None:
-        return CandidateOutcome(
-            candidate.number, candidate.patch, "untested", "It has not been voted on or tested."
-        )
+        return CandidateOutcome(candidate.number, candidate.patch, "untested", "It has not been voted on or tested.")
     verdict = (run.trials if run.revision(Stage.TESTS) else Trials()).verdict(group.label)
-    return CandidateOutcome(
-        candidate.number, candidate.patch, verdict.status, verdict.reason, group.votes, group.label
-    )
+    return CandidateOutcome(candidate.number, candidate.patch, verdict.status, verdict.reason, group.votes, group.label)

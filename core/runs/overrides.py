@@ -45,10 +45,7 @@ def toggle_element(run: Run, element: Element) -> Run:
     ticked = len(others) == len(run.elements.chosen)
     chosen = (*others, element) if ticked else others
     return override(
-        run,
-        Stage.ELEMENTS,
-        run.elements.but(chosen=chosen),
-        f"{'Ticked' if ticked else 'Unticked'} {element.name}",
+        run, Stage.ELEMENTS, run.elements.but(chosen=chosen), f"{'Ticked' if ticked else 'Unticked'} {element.name}"
     )
 
 
@@ -76,9 +73,7 @@ def edit_candidate(run: Run, number: int, given: bytes) -> Run:
 
 def pick_place(run: Run, number: int, place: Place) -> Run:
     candidate = run.patches.candidate(number)
-    return _rebuild(
-        run, candidate.but(picked=(*candidate.picked, place), edited=True), f"Picked {place.span} for"
-    )
+    return _rebuild(run, candidate.but(picked=(*candidate.picked, place), edited=True), f"Picked {place.span} for")
 
 
 def _rebuild(run: Run, candidate: Candidate, did: str, *, must_apply: bool = False) -> Run:
@@ -99,14 +94,9 @@ def toggle_rejected(run: Run, number: int) -> Run:
 
 def toggle_group(run: Run, label: str) -> Run:
     dropped = not run.votes.group(label).dropped
-    groups = tuple(
-        group.but(dropped=dropped) if group.label == label else group for group in run.votes.groups
-    )
+    groups = tuple(group.but(dropped=dropped) if group.label == label else group for group in run.votes.groups)
     return override(
-        run,
-        Stage.VOTES,
-        run.votes.but(groups=groups),
-        f"{'Dropped' if dropped else 'Restored'} group {label}",
+        run, Stage.VOTES, run.votes.but(groups=groups), f"{'Dropped' if dropped else 'Restored'} group {label}"
     )
 
 
@@ -117,18 +107,12 @@ def exclude_tests(run: Run, tests: Sequence[str]) -> Run:
 
 def include_test(run: Run, test: str) -> Run:
     """Also lifts the exclusion of its whole file or class."""
-    kept = tuple(
-        name for name in run.trials.excluded if not run.trials.but(excluded=(name,)).is_excluded(test)
-    )
+    kept = tuple(name for name in run.trials.excluded if not run.trials.but(excluded=(name,)).is_excluded(test))
     return override(run, Stage.TESTS, run.trials.but(excluded=kept), f"Included {test} again")
 
 
 def overrule(run: Run, group: str, status: Literal["passed", "failed"] | None, reason: str = "") -> Run:
-    note = (
-        f"Overruled group {group} to {status}: {reason}"
-        if status
-        else f"Withdrew the overruling of group {group}"
-    )
+    note = f"Overruled group {group} to {status}: {reason}" if status else f"Withdrew the overruling of group {group}"
     return override(run, Stage.TESTS, run.trials.overruling(group, status, reason), note)
 
 

@@ -10,14 +10,7 @@ from core.localize.files import files_questions, propose_files
 from core.localize.lines import lines_questions, propose_lines
 from core.records import Proposal
 from core.repair.candidates import Candidate, build
-from core.repair.patches import (
-    Draw,
-    Patches,
-    distinct_windows,
-    patches_questions,
-    plan_draws,
-    propose_patches,
-)
+from core.repair.patches import Draw, Patches, distinct_windows, patches_questions, plan_draws, propose_patches
 from core.repair.votes import propose_votes
 from core.repo.capture import capture
 from core.repo.outline import merge
@@ -31,15 +24,11 @@ from core.validate.verdicts import Trials
 
 
 def _issue(run: Run, work: Work) -> Proposal:
-    return Case(
-        issue=read_issue(run.setup.issue), origin=capture(run.home, run.setup.repository, work.progress)
-    )
+    return Case(issue=read_issue(run.setup.issue), origin=capture(run.home, run.setup.repository, work.progress))
 
 
 def _files(run: Run, work: Work) -> Proposal:
-    return propose_files(
-        run.snapshot, run.case.issue, work.sampler, run.settings.sampling.top_files, work.task.hint
-    )
+    return propose_files(run.snapshot, run.case.issue, work.sampler, run.settings.sampling.top_files, work.task.hint)
 
 
 def _elements(run: Run, work: Work) -> Proposal:
@@ -86,9 +75,7 @@ def _tests(run: Run, work: Work) -> Proposal:
         checks = checks.but(excluded=run.at(before.id).trials.excluded)
     groups = {group.label: run.representative(group.label).patched(run.snapshot) for group in run.votes.kept}
     sandbox = work.runner.sandbox.name
-    return propose_trials(run.snapshot, groups, checks, run.setup.repro, work.run_tests, work.progress).but(
-        sandbox=sandbox
-    )
+    return propose_trials(run.snapshot, groups, checks, run.setup.repro, work.run_tests, sandbox, work.progress)
 
 
 def _decision(run: Run, work: Work) -> Proposal:
@@ -113,9 +100,7 @@ def propose(work: Work) -> Proposal:
     work.progress.report(doing)
     proposal = function(work.run, work)
     if work.task.stage in ASK_THE_MODEL and (sampler := work.sampler):
-        return proposal.but(
-            notes=(*proposal.notes, *sampler.notes), answers=(*proposal.answers, *sampler.used)
-        )
+        return proposal.but(notes=(*proposal.notes, *sampler.notes), answers=(*proposal.answers, *sampler.used))
     return proposal
 
 

@@ -22,6 +22,7 @@ from core.runs.settings import Settings, Setup
 from core.runs.stages import Case, Stage
 from core.runs.store import Store, open_store
 from core.validate.decision import Decision
+from core.validate.trials import suite_command
 from core.validate.verdicts import Trials
 
 State = Literal["empty", "running", "waiting", "failed", "cancelled", "proposed", "approved", "stale"]
@@ -128,6 +129,10 @@ class Run:
     @property
     def decision(self) -> Decision:
         return cast(Decision, self.proposal(Stage.DECISION))
+
+    @property
+    def test_command(self) -> str:
+        return suite_command(self.snapshot, self.settings.checks)
 
     def representative(self, group: str) -> Candidate:
         return self.patches.candidate(self.votes.group(group).representative)

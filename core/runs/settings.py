@@ -30,6 +30,10 @@ class Sampling(Record):
     total: int | None = Field(None, ge=0, le=MAX_SAMPLES)
     """If set, the number of patches over all sets, greedy ones included."""
 
+    @property
+    def most_patches(self) -> int:
+        return self.location_sets * (self.greedy + self.samples)
+
 
 PRESETS = {"Thorough": Sampling(), "Quick": Sampling(location_samples=2, location_sets=1, samples=4)}
 

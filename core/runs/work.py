@@ -80,9 +80,7 @@ class Work:
         checks = self.run.settings.checks
         tested = [self.run.representative(group.label) for group in self.run.votes.kept]
         as_recorded = all(candidate.origin == "recorded" and not candidate.edited for candidate in tested)
-        return (
-            bool(self.run.setup.example) and as_recorded and (checks.sandbox, checks.command) == ("auto", "")
-        )
+        return bool(self.run.setup.example) and as_recorded and (checks.sandbox, checks.command) == ("auto", "")
 
     def run_tests(self, snapshot: Snapshot, command: str, changed: list[str]) -> Report:
         """A finished report is kept, so a resumed job, or one more candidate, repeats no other."""
@@ -94,7 +92,5 @@ class Work:
             return Report.model_validate_json(row["data"])
         report = runner.run(snapshot, command, changed)
         if not report.problem:
-            store.rows(
-                "INSERT OR REPLACE INTO reports VALUES (?, ?, ?)", self.run.id, key, report.model_dump_json()
-            )
+            store.rows("INSERT OR REPLACE INTO reports VALUES (?, ?, ?)", self.run.id, key, report.model_dump_json())
         return report

@@ -1,6 +1,5 @@
 """The one process that carries out the jobs of a home folder, apart from the web server and its sessions."""
 
-import logging
 import os
 import subprocess
 import sys
@@ -16,9 +15,7 @@ from core.validate.runner import clear_abandoned_work
 
 JOBS_AT_ONCE = 8
 POLL_SECONDS = 0.05
-_START = (
-    "import sys; sys.path.insert(0, sys.argv[1]); from core.runs.worker import main; main(int(sys.argv[2]))"
-)
+_START = "import sys; sys.path.insert(0, sys.argv[1]); from core.runs.worker import main; main(int(sys.argv[2]))"
 _started: dict[Home, "subprocess.Popen[bytes]"] = {}
 
 
@@ -45,7 +42,6 @@ def ensure_worker(home: Home) -> None:
 
 def main(server: int) -> None:
     """Serve while the server that started it lives, and then until the jobs in hand are done."""
-    logging.basicConfig(format="%(asctime)s %(message)s")
     home = Home.default()
     store, running = open_store(home), list[threading.Thread]()
     with home.lock("worker"):

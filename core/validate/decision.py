@@ -53,7 +53,7 @@ def propose_decision(patches: Patches, votes: Votes, trials: Trials) -> Decision
         if place + 1 < len(groups):
             why = f"Above {groups[place + 1].label}: {wins_by(group, groups[place + 1])}."
         else:
-            why = "Last." if place else "The only group."
+            why = "" if place else "The only group."
         verdict = trials.verdict(group.label)
         ranking.append(
             Rank(
@@ -66,9 +66,7 @@ def propose_decision(patches: Patches, votes: Votes, trials: Trials) -> Decision
             )
         )
     return Decision(
-        ranking=tuple(ranking),
-        chosen=ranking[0].candidate if ranking else None,
-        notes=_warnings(ranking, trials),
+        ranking=tuple(ranking), chosen=ranking[0].candidate if ranking else None, notes=_warnings(ranking, trials)
     )
 
 
@@ -79,7 +77,5 @@ def _warnings(ranking: list[Rank], trials: Trials) -> tuple[str, ...]:
         return ("No patch has passed any test. The groups are ranked by votes alone.",)
     if ranking[0].status == "failed":
         faults = count(trials.verdict(ranking[0].group).faults, "test")
-        return (
-            f"No candidate passes. The groups are ranked by fewest broken tests; the best fails {faults}.",
-        )
+        return (f"No candidate passes. The groups are ranked by fewest broken tests; the best fails {faults}.",)
     return ()

@@ -86,9 +86,7 @@ def _events(probe: bytes) -> Iterator[_Event]:
     for line in probe.splitlines():
         try:
             # Test names and messages may hold lone surrogates, which cannot be stored.
-            yield _Event.model_validate_json(
-                json.dumps(json.loads(line), ensure_ascii=False).encode(errors="replace")
-            )
+            yield _Event.model_validate_json(json.dumps(json.loads(line), ensure_ascii=False).encode(errors="replace"))
         except (ValueError, ValidationError, RecursionError):
             yield _Event(event="start")  # A torn line: the run counts as unfinished.
 

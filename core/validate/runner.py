@@ -57,9 +57,7 @@ class Runner:
             script = f'python() {{ {shlex.quote(str(self.interpreter.executable))} "$@"; }}\n{script}'
             readable = (*self.interpreter.folders, PROBE)
             result = self.sandbox.run(
-                Command(
-                    ("/bin/sh", "-c", script), work, copy / snapshot.subfolder, readable, env, self.timeout
-                ),
+                Command(("/bin/sh", "-c", script), work, copy / snapshot.subfolder, readable, env, self.timeout),
                 self.progress.cancelled,
             )
             self.progress.check()
@@ -76,9 +74,7 @@ class Runner:
         if self.checkout is None:
             return
         packages = [path.rpartition("/")[0] for path in snapshot.entries if path.endswith("/__init__.py")]
-        for built in (
-            file for package in packages for name in _BUILT for file in (self.checkout / package).glob(name)
-        ):
+        for built in (file for package in packages for name in _BUILT for file in (self.checkout / package).glob(name)):
             target = copy / built.relative_to(self.checkout)
             if built.is_file() and not built.is_symlink() and not os.path.lexists(target):
                 shutil.copy2(built, target)

@@ -15,17 +15,14 @@ class Repro(Record):
     """A test file that should fail before the fix and pass after it."""
 
     name: str
-    """Its path in the repository, or a bare file name if it comes from elsewhere."""
+    """Its path from the repository's root if it lies inside, and otherwise its file name."""
     content: bytes
 
 
-def repro_from(file: Path, content: bytes, repository: Path) -> Repro:
+def repro_from(name: str, content: bytes) -> Repro:
     if not content.strip() or len(content) > MAX_REPRO_BYTES:
-        raise InputError(f"The reproduction test {file.name} is empty, or over 1 MB.")
-    inside = file.resolve().is_relative_to(repository)
-    return Repro(
-        name=file.resolve().relative_to(repository).as_posix() if inside else file.name, content=content
-    )
+        raise InputError(f"The reproduction test {name} is empty, or over 1 MB.")
+    return Repro(name=name, content=content)
 
 
 class CheckSettings(Record):
@@ -54,6 +51,4 @@ class CheckSettings(Record):
     def _from_anywhere(cls, path: str) -> str:
         """Not resolved, since a virtual environment's interpreter is a link out of it."""
         path = path.strip()
-        return (
-            str(Path(path).expanduser().absolute()) if "/" in path or (path and Path(path).exists()) else path
-        )
+        return str(Path(path).expanduser().absolute()) if "/" in path or (path and Path(path).exists()) else path

@@ -45,23 +45,17 @@ class _Suite:
             if outcome != "passed":
                 broken[test] = Break(outcome=outcome or "not run", detail=_why(test, after))
             elif any(pattern.search(test) for pattern in rewritten):
-                broken[test] = Break(
-                    outcome="rewritten", detail="The patch changes, skips or deletes this test."
-                )
+                broken[test] = Break(outcome="rewritten", detail="The patch changes, skips or deletes this test.")
         fixed = tuple(test for test in before.failing if after.outcomes.get(test) == "passed")
         output = after.output[-OUTPUT_KEPT:]
-        return Trial(
-            group=group, broken=broken, fixed=fixed, problem=after.problem, output=output, repro=repro
-        )
+        return Trial(group=group, broken=broken, fixed=fixed, problem=after.problem, output=output, repro=repro)
 
     def run_repro(self, snapshot: Snapshot, changed: list[str]) -> Report | None:
         if self.repro is None:
             return None
         path = _repro_path(self.snapshot, self.repro)
         names = [
-            element.name
-            for element in Source(path, self.repro.content).outline.elements
-            if element.kind == "function"
+            element.name for element in Source(path, self.repro.content).outline.elements if element.kind == "function"
         ]
         has_tests = any(re.search(r"(^|\.)test", name) for name in names)
         argument = shlex.quote("./" + str(PurePosixPath(path).relative_to(snapshot.subfolder)))
@@ -72,9 +66,7 @@ class _Suite:
 
 def suite_command(snapshot: Snapshot, settings: CheckSettings) -> str:
     manage = str(PurePosixPath(snapshot.subfolder, "manage.py"))
-    return settings.command.strip() or (
-        "python manage.py test" if manage in snapshot.files else "python -m pytest"
-    )
+    return settings.command.strip() or ("python manage.py test" if manage in snapshot.files else "python -m pytest")
 
 
 def propose_trials(
@@ -83,6 +75,7 @@ def propose_trials(
     settings: CheckSettings,
     repro: Repro | None,
     run: Run,
+    sandbox: str,
     progress: Progress = UNWATCHED,
 ) -> Trials:
     suite = _Suite(snapshot, suite_command(snapshot, settings), repro, run)
@@ -97,14 +90,11 @@ def propose_trials(
         seconds=before.seconds,
     )
     passes_already = repro_before is not None and passes(repro_before)
-    notes = (
-        ("The reproduction test passes without any patch, so it does not show the bug.",)
-        if passes_already
-        else ()
-    )
+    notes = ("The reproduction test passes without any patch, so it does not show the bug.",) if passes_already else ()
     result = Trials(
         baseline=baseline,
         repro_before=repro_before,
+        sandbox=sandbox,
         command=suite.command,
         excluded=settings.excluded,
         notes=notes,
@@ -117,9 +107,7 @@ def propose_trials(
         ):
             done[future.result().group] = future.result()
             result = result.but(trials=tuple(done[label] for label in groups if label in done))
-            progress.report(
-                f"{len(done)} of {count(len(groups), 'group')} tested", len(done) + 1, total, result
-            )
+            progress.report(f"{len(done)} of {count(len(groups), 'group')} tested", len(done) + 1, total, result)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
     return result

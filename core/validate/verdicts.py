@@ -83,11 +83,7 @@ class Trials(Proposal):
     def broken_by_all(self) -> list[str]:
         """Such tests often assert the very behaviour that the issue asks to change."""
         ran = [trial for trial in self.trials if not trial.problem]
-        return (
-            [test for test in self.breaks(ran[0]) if all(test in trial.broken for trial in ran)]
-            if ran
-            else []
-        )
+        return [test for test in self.breaks(ran[0]) if all(test in trial.broken for trial in ran)] if ran else []
 
     def verdict(self, group: str) -> Verdict:
         measured = self._measured(self.trial(group))

@@ -51,9 +51,7 @@ class Python(Language):
                 first, last = node.start_point.row + 1, node.end_point.row + 1
                 skeleton.update(range(first, min(last, first + VALUE_LINES - 1) + 1))
                 elements += [
-                    Element(
-                        path=path, start=first, end=last, name=name, kind="variable", header=(first, first)
-                    )
+                    Element(path=path, start=first, end=last, name=name, kind="variable", header=(first, first))
                     for name in (prefix + target for target in _targets(node))
                 ]
         outline = Outline(tuple(elements), frozenset(skeleton)) if elements else super().outline(path, text)

@@ -34,9 +34,7 @@ class PythonImports:
             else:
                 starts = roots
             wanted = [f"{module}.{name}", module] if base else [name]
-            stems = (
-                "/".join(filter(None, [start, *dotted.split(".")])) for start in starts for dotted in wanted
-            )
+            stems = ("/".join(filter(None, [start, *dotted.split(".")])) for start in starts for dotted in wanted)
             found.add(next((self._by_stem[stem] for stem in stems if stem in self._by_stem), path))
         return found - {path}
 

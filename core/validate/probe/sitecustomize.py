@@ -11,8 +11,6 @@ if "PATCHBAY_REPORT" in os.environ:
     patchbay_probe.hook_unittest()
 
 _here = os.path.dirname(__file__)  # noqa: PTH120
-_hidden = importlib.machinery.PathFinder.find_spec(
-    "sitecustomize", [path for path in sys.path if path != _here]
-)
+_hidden = importlib.machinery.PathFinder.find_spec("sitecustomize", [path for path in sys.path if path != _here])
 if _hidden and _hidden.origin:
     runpy.run_path(_hidden.origin)

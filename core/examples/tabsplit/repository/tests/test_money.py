@@ -1,5 +1,4 @@
 import pytest
-
 from tabsplit.money import format_amount, parse_amount
 
 

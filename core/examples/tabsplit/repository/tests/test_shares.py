@@ -1,5 +1,4 @@
 import pytest
-
 from tabsplit.shares import split, with_tip
 
 

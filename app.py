@@ -1,0 +1,18 @@
+"""Patchbay's web app: `streamlit run app.py`, or `patchbay`."""
+
+import streamlit as st
+
+from pages.widgets.navigation import show_page
+from pages.widgets.server import MIDDLEWARE
+
+
+def main() -> None:
+    st.set_page_config(page_title="Patchbay", page_icon=":material/cable:", layout="wide")
+    show_page()
+
+
+# Given a function, Streamlit ignores its convention for pages/, by which a deep link could bypass this file.
+app = st.App(main, middleware=MIDDLEWARE)
+
+if __name__ == "__main__":  # As Streamlit's AppTest runs it.
+    main()

@@ -1,0 +1,89 @@
+"""History: who decided what, and two branches side by side."""
+
+import difflib
+from datetime import datetime
+
+import streamlit as st
+
+from core.runs.actions import return_to
+from core.runs.history import branches, compare
+from core.runs.revisions import Revision
+from core.runs.run import Run
+from pages.widgets.code import show_text
+from pages.widgets.diff import show_diff
+from pages.widgets.frame import show_header
+from pages.widgets.navigation import go
+from pages.widgets.rows import Row, Tool, show_rows
+from pages.widgets.session import act, current_run, show_refusal
+from pages.widgets.text import notice, write
+
+DID = {"proposal": "proposed", "override": "changed", "approval": "approved"}
+
+
+def row(run: Run, revision: Revision) -> Row:
+    who = revision.author_name or {"model": "the model", "tool": "Patchbay", "person": "a person"}[revision.author]
+    when = datetime.fromtimestamp(revision.time).strftime("%d %b %H:%M:%S")
+    return Row(
+        f"{revision.stage.label}: {DID[revision.kind]} by {who}",
+        " · ".join(filter(None, [when, revision.note])),
+        tools=[] if revision.id == run.head else [Tool("Return here", ("return", revision.id))],
+    )
+
+
+def show_comparison(left: Run, right: Run) -> None:
+    lines = []
+    for each in compare(left, right):
+        if each.left is None or each.right is None:
+            lines += (
+                []
+                if each.left == each.right
+                else [f"{each.stage.label}: only {'the first' if each.left else 'the second'} has reached it"]
+            )
+        elif changes := list(difflib.unified_diff(each.left, each.right, n=0))[2:]:
+            lines += [f"{each.stage.label}:", *(f"  {line[0]} {line[1:]}" for line in changes if line[0] != "@")]
+        else:
+            lines.append(f"{each.stage.label}: the same")
+    write("Lines with − are only in the first branch; lines with + are only in the second.", "small")
+    show_text("comparison", "\n".join(lines), height=330)
+    if left.patch and right.patch:
+        first, second = (
+            side.patches.candidate(side.decision.chosen or 0).patched(side.snapshot) for side in (left, right)
+        )
+        write("From the first's chosen patch to the second's", "label")
+        show_diff("diff", first, first.diff(second), height=330)
+
+
+def go_back(revision: int) -> None:
+    if returned := act(return_to, run, revision):
+        go(returned.stage, run.id)
+
+
+run = current_run()
+show_header(run)
+show_refusal()
+tips = {
+    tip.id: f"Branch {number}, at {tip.stage.label}{' (current)' if tip.id == run.head else ''}"
+    for number, tip in enumerate(branches(run), 1)
+}
+if not tips:
+    notice("info", "Nothing has been decided yet.")
+    st.stop()
+trail, comparison = st.columns([2, 3], gap="large")
+with trail:
+    shown = st.selectbox("Revisions of", tips, len(tips) - 1, format_func=tips.__getitem__)
+    show_rows(
+        "revisions", [row(run, revision) for revision in reversed(run.at(shown).path)], {"return": go_back}, height=580
+    )
+with comparison:
+    if len(tips) < 2:
+        notice(
+            "info", "There is one branch. Changing an earlier stage starts another, and the two can be compared here."
+        )
+    else:
+        first, second = (
+            column.selectbox(label, tips, index, format_func=tips.__getitem__)
+            for column, label, index in zip(
+                st.columns(2), ("Compare", "With"), (len(tips) - 2, len(tips) - 1), strict=True
+            )
+        )
+        show_comparison(run.at(first), run.at(second))

@@ -1,0 +1,95 @@
+"""Home: the runs that wait for you first, a new run, and the examples."""
+
+import time
+from datetime import timedelta
+
+import streamlit as st
+
+from core import Home
+from core.examples import EXAMPLES, example
+from core.runs import Stage
+from core.runs.actions import start_run
+from core.runs.listing import Listed, list_runs
+from core.wording import ago, count
+from pages.widgets.frame import STATES
+from pages.widgets.navigation import go, page_file
+from pages.widgets.rows import Row, Tag, show_rows
+from pages.widgets.text import write
+
+SHOWN = 100
+
+
+def try_example(name: str) -> None:
+    go(Stage.ISSUE, start_run(Home.default(), *example(name)).id)
+
+
+def row(run: Listed) -> Row:
+    tag: Tag = (
+        f"{run.stage.label}: {STATES[run.state][1].lower()}",
+        "bad" if run.state == "failed" else "warn" if run.waits else "note",
+    )
+    when = ago(timedelta(seconds=time.time() - run.time))
+    return Row(
+        run.title,
+        f"{run.project} · {when}",
+        [("✓ finished", "good") if run.state == "approved" else tag],
+        click=("open", run.stage, run.id),
+    )
+
+
+def show_runs(wanted: str, polling: bool) -> None:
+    runs = list_runs(Home.default())
+    if polling and not any(run.state == "running" for run in runs):
+        st.rerun()
+    found = [run for run in runs if wanted.casefold() in f"{run.title} {run.project} {run.id}".casefold()]
+
+    def open_run(stage: str, run: str) -> None:
+        go(Stage(stage), run)
+
+    empty = "No run matches." if runs else "No runs yet. Try the example, or start a new run on your own repository."
+    show_rows("runs", [row(run) for run in found[:SHOWN]], {"open": open_run}, height=640, empty=empty)
+    if "go" in st.session_state:
+        st.rerun()  # A click inside the fragment reruns only the fragment.
+    if len(found) > SHOWN:
+        write(f"{count(len(found) - SHOWN, 'older run')} not shown. Search to find them.", "small")
+
+
+st.title("Patchbay")
+write("From a bug report to a tested patch, with you at every step.", "question")
+runs_column, start_column = st.columns([3, 2], gap="large")
+with runs_column:
+    listed = list_runs(Home.default())
+    waiting, running = sum(run.waits for run in listed), any(run.state == "running" for run in listed)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader(f"Runs · {waiting} waiting for you" if waiting else "Runs")
+        search = (
+            st.text_input(
+                "Search runs",
+                placeholder="Search runs",
+                type="search",
+                live=True,
+                label_visibility="collapsed",
+                width=240,
+            )
+            if listed
+            else ""
+        )
+    st.fragment(show_runs, run_every=2 if running else None)(search, running)
+with start_column:
+    with st.container(border=True):
+        st.subheader("Your own issue")
+        st.write("Name a folder or a git URL, and paste a bug report. A key is optional.")
+        if st.button("New run", type="primary" if listed else "secondary", icon=":material/add:"):
+            st.switch_page(page_file("new"))
+    for name, lesson in EXAMPLES.items():
+        with st.container(border=True):
+            st.subheader(f"Example: {name}")
+            st.write(f"{lesson} It needs no key: the model's answers are model-written and replayed.")
+            st.button(
+                "Try an example",
+                key=name,
+                type="secondary" if listed else "primary",
+                icon=":material/play_arrow:",
+                on_click=try_example,
+                args=[name],
+            )

@@ -1,0 +1,129 @@
+"""Settings: the model, the budget, the sandbox and the sampling, for the open run or for new runs."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from core import Home, PatchbayError, doctor
+from core.llm.keys import key_for, save_key
+from core.runs import Settings
+from core.runs.actions import configure
+from core.runs.settings import PRESETS, changed, default_settings, save_default_settings
+from pages.widgets import forms
+from pages.widgets.navigation import go
+from pages.widgets.session import find_run
+from pages.widgets.text import Tone, notice, write
+
+TONES: dict[str, Tone] = {"ok": "success", "warning": "warning", "problem": "error"}
+
+home, run = Home.default(), find_run() if "run" in st.query_params else None
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.title("Settings")
+    scopes = ["The open run", "New runs"]
+    if (
+        run
+        and st.segmented_control("Settings for", scopes, default=scopes[0], required=True, label_visibility="collapsed")
+        != scopes[0]
+    ):
+        run = None
+    if run:
+        st.button("Back to the run", on_click=go, args=(run.stage, run.id))
+    save = st.button("Save", type="primary", icon=":material/save:")
+write(f"For “{run.title}”, from its next job on." if run else "Each new run starts from these.", "small")
+saved, key = (run.settings, run.id) if run else (default_settings(home), "defaults")
+outcome = st.container()
+checks_asked: list[tuple[st.delta_generator.DeltaGenerator, Callable[[Settings], doctor.Finding]]] = []
+
+
+def heading(title: str, check: Callable[[Settings], doctor.Finding]) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader(title)
+        asked = st.button("Check", key=f"check:{title}", size="small")
+    place = st.container()
+    checks_asked.extend([(place, check)] if asked else [])
+
+
+left, right = st.columns(2)
+with left.container(border=True):
+    heading("Model", lambda settings: doctor.check_model(home, settings.model, new_key))
+    model: forms.Fields = {"kind": forms.model_kind(saved.model.kind, key, recorded=bool(run and run.setup.recording))}
+    new_key = ""
+    if model["kind"] == "endpoint":
+        model |= forms.endpoint_fields(saved.model, key)
+        has_key = key_for(home, model["base_url"].strip().rstrip("/") or saved.model.but(base_url="").endpoint)
+        hint = "This endpoint has a key. Type to replace it." if has_key else "None yet. A local server may need none."
+        new_key = st.text_input("API key", type="password", placeholder=hint, autocomplete="off", key=f"{key}:key")
+        model |= forms.numbers(
+            saved.model,
+            key,
+            context_tokens="Context tokens",
+            answer_tokens="Tokens per answer",
+            concurrency="Requests at once",
+            samples_per_request="Samples per request",
+        )
+    elif model["kind"] == "paste":
+        model |= forms.numbers(saved.model, key, context_tokens="Tokens that your chat window takes")
+with left.container(border=True):
+    heading("Budget", lambda settings: doctor.check_budget(settings.model))
+    model |= forms.numbers(
+        saved.model,
+        key,
+        max_cost="Dollars per run",
+        max_tokens="Tokens per run",
+        prompt_price="Dollars per million in",
+        answer_price="Dollars per million out",
+    )
+    for stage, usage in run.ledger.spent_by_stage().items() if run else ():
+        if usage.tokens:
+            write(f"Spent on {stage}: {usage}", "small")
+with right.container(border=True):
+    heading("Sandbox and tests", lambda settings: doctor.check_sandbox(home, settings.checks))
+    checks = {"sandbox": forms.sandbox_field(saved.checks, key)} | forms.test_fields(saved.checks, key)
+    checks |= forms.numbers(saved.checks, key, timeout="Seconds per test command", parallel="Patches tested at once")
+with right.container(border=True):
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader("Sampling")
+        preset = PRESETS.get(
+            st.segmented_control("Preset", PRESETS, label_visibility="collapsed", size="small") or "", saved.sampling
+        )
+    sampling = forms.numbers(
+        preset,
+        key,
+        top_files="Files",
+        location_samples="Location samples",
+        location_sets="Location sets",
+        context_lines="Window lines",
+    )
+    sampling |= forms.numbers(
+        preset, key, greedy="Greedy patches per set", samples="Sampled patches per set", temperature="Temperature"
+    )
+with left.container(border=True):
+    auto = forms.auto_field(saved.auto, key)
+
+try:
+    settings = Settings(
+        model=changed(saved.model, **model),
+        checks=changed(saved.checks, **checks),
+        sampling=changed(saved.sampling, **sampling),
+        auto=tuple(auto),
+    )
+    for place, check in checks_asked:
+        with place, st.spinner("Checking"):
+            finding = check(settings)
+        with place:
+            notice(TONES[finding.status], finding.detail, "Works" if finding.status == "ok" else "")
+    if save:
+        if new_key:
+            save_key(home, settings.model.endpoint, new_key)
+        if run:
+            configure(run, settings)
+        else:
+            save_default_settings(home, settings)
+        with outcome:
+            notice("success", "The settings are saved.")
+    elif settings != saved:
+        with outcome:
+            write("There are unsaved changes.", "small")
+except PatchbayError as error:
+    with outcome:
+        notice("error", str(error))

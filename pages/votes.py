@@ -1,0 +1,56 @@
+"""Votes: the groups of equal patches, their counts, and how two of them differ."""
+
+import streamlit as st
+
+from core.repair.votes import Group, Votes
+from core.runs import Stage
+from core.runs.overrides import toggle_group
+from core.wording import count, some
+from pages.widgets.diff import choose_layout, show_diff
+from pages.widgets.frame import Shown, stage_page
+from pages.widgets.rows import Row, Tool, show_rows
+from pages.widgets.session import act, remembered
+from pages.widgets.text import write
+
+
+def row(group: Group, most: int, selected: bool) -> Row:
+    return Row(
+        f"Group {group.label} · {count(group.votes, 'vote')}",
+        some([f"#{number}" for number in group.members], 12),
+        [("dropped", "")] if group.dropped else [],
+        [Tool("Restore" if group.dropped else "Drop", ("toggle", group.label))],
+        click=("select", group.label),
+        selected=selected,
+        struck=group.dropped,
+        share=group.votes / most,
+    )
+
+
+def body(shown: Shown[Votes]) -> None:
+    run, groups, looking = shown.run, shown.proposal.groups, remembered(shown.run, "votes")
+    selected = next((group for group in groups if group.label == looking.get("group")), groups[0])
+    chart, detail = st.columns([2, 5])
+    with chart:
+        write("Comments, docstrings and layout do not split a group.", "small")
+        handlers = {
+            "select": lambda label: looking.update(group=label),
+            **shown.edits(toggle=lambda label: act(toggle_group, run, label)),
+        }
+        show_rows("groups", [row(group, groups[0].votes, group is selected) for group in groups], handlers, height=560)
+    with detail:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            write(f"Group {selected.label}, as candidate #{selected.representative} spells it", "label")
+            others = {f"Against group {group.label}": group for group in groups if group is not selected}
+            against = st.selectbox(
+                "Compare", ["Against the original", *others], label_visibility="collapsed", width=220
+            )
+            choose_layout()
+        before = run.representative(others[against].label).patched(run.snapshot) if against in others else run.snapshot
+        if against in others:
+            write(
+                f"Lines with − are only in {others[against].label}; lines with + are only in {selected.label}.", "small"
+            )
+        show_diff("diff", before, before.diff(run.representative(selected.label).patched(run.snapshot)), height=540)
+
+
+stage_page(Stage.VOTES, "Which groups are worth testing?", body)

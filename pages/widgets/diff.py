@@ -1,0 +1,67 @@
+"""A highlighted diff, unified or side by side."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby, zip_longest
+from os.path import commonprefix
+
+import streamlit as st
+from markupsafe import Markup
+
+from core.repo.diffs import DiffLine, FileDiff, read_diff
+from core.repo.snapshot import Snapshot
+from pages.widgets.highlight import Tokens, as_html, tokens_by_line
+from pages.widgets.view import view
+
+_LAYOUTS = ("Unified", "Side by side")
+
+
+@dataclass(frozen=True)
+class Cell:
+    line: DiffLine
+    html: Markup
+
+
+def choose_layout() -> None:
+    st.segmented_control(
+        "Diff layout",
+        _LAYOUTS,
+        default=_LAYOUTS[0],
+        required=True,
+        key="diff_layout",
+        label_visibility="collapsed",
+        persist_state="session",
+        size="small",
+    )
+
+
+def show_diff(key: str, before: Snapshot, patch: bytes, *, height: int) -> None:
+    side_by_side = st.session_state.get("diff_layout") == _LAYOUTS[1]
+    files = []
+    for file in read_diff(patch):
+        old = tokens_by_line(
+            file.path, "" if file.created or not file.hunks else "\n".join(before.source(file.path).lines)
+        )
+        files.append((file, [list(_rows(file, hunk, old, side_by_side)) for hunk in file.hunks]))
+    view("diff", key, height=height, scroll_to=hash(patch), files=files, side_by_side=side_by_side)
+
+
+def _rows(file: FileDiff, hunk: Sequence[DiffLine], old: list[Tokens], side_by_side: bool) -> Iterator[object]:
+    """Old lines take their colours from the whole file, so that a hunk may start inside a string."""
+    for unchanged, run in groupby(hunk, key=lambda line: line.sign == " "):
+        lines = list(run)
+        gone, added = ([line for line in lines if line.sign != "+"], [line for line in lines if line.sign == "+"])
+        marks = (
+            [_differing(a.text, b.text) for a, b in zip(gone, added, strict=True)] if len(gone) == len(added) else []
+        )
+        marks += [(range(0), range(0))] * len(lines)
+        left = [Cell(line, as_html(old[(line.old or 1) - 1], mark[0])) for line, mark in zip(gone, marks, strict=False)]
+        new = tokens_by_line(file.path, "\n".join(line.text for line in added))
+        right = [Cell(line, as_html(tokens, mark[1])) for line, tokens, mark in zip(added, new, marks, strict=False)]
+        yield from zip_longest(left, left if unchanged else right) if side_by_side else (*left, *right)
+
+
+def _differing(old: str, new: str) -> tuple[range, range]:
+    start = len(commonprefix([old, new]))
+    tail = len(commonprefix([old[start:][::-1], new[start:][::-1]]))
+    return range(start, len(old) - tail), range(start, len(new) - tail)

@@ -1,0 +1,90 @@
+"""The fields of the settings. Each function draws some, and returns what they hold by the settings' own names."""
+
+from typing import Any
+
+import streamlit as st
+
+from core.llm.keys import default_endpoint
+from core.llm.settings import ModelKind, ModelSettings
+from core.runs import Sampling, Stage
+from core.validate import CheckSettings
+from sandbox import SANDBOXES
+
+MODEL_KINDS: dict[ModelKind, str] = {
+    "endpoint": "Endpoint",
+    "paste": "Copy and paste",
+    "recorded": "Recorded answers",
+    "none": "No model",
+}
+Fields = dict[str, Any]
+
+
+def model_kind(current: ModelKind, key: str, *, recorded: bool) -> ModelKind:
+    kinds = [kind for kind in MODEL_KINDS if recorded or kind != "recorded"]
+    return st.segmented_control(
+        "Model", kinds, default=current, required=True, format_func=MODEL_KINDS.__getitem__, key=f"{key}:kind"
+    )
+
+
+def endpoint_fields(model: ModelSettings, key: str) -> Fields:
+    name, address = st.columns([2, 3])
+    return {
+        "name": name.text_input("Model name", model.name, key=f"{key}:name").strip(),
+        "base_url": address.text_input("Base URL", model.base_url, placeholder=default_endpoint(), key=f"{key}:url"),
+    }
+
+
+def numbers(record: ModelSettings | Sampling | CheckSettings, key: str, **labels: str) -> Fields:
+    """One row of number fields. Their limits are the record's own, which are checked on saving."""
+    fields = {}
+    for column, (name, label) in zip(st.columns(len(labels)), labels.items(), strict=True):
+        value, whole = getattr(record, name), "float" not in str(type(record).model_fields[name].annotation)
+        fields[name] = column.number_input(
+            label,
+            value=value if value is None or whole else float(value),
+            min_value=0 if whole else 0.0,
+            step=1 if whole else 0.1,
+            format="%d" if whole else "%g",
+            placeholder="Looked up" if value is None else None,
+            key=f"{key}:{name}:{value}",
+        )
+    return fields
+
+
+def test_fields(checks: CheckSettings, key: str) -> Fields:
+    python, command = st.columns(2)
+    return {
+        "python": python.text_input(
+            "Python with the project's dependencies",
+            checks.python,
+            placeholder="path/to/.venv (default: Patchbay's own)",
+            key=f"{key}:python",
+        ),
+        "command": command.text_input(
+            "Test command", checks.command, placeholder="python -m pytest", key=f"{key}:command"
+        ),
+        "enabled": st.checkbox("Run the tests", checks.enabled, key=f"{key}:enabled"),
+    }
+
+
+def sandbox_field(checks: CheckSettings, key: str) -> str:
+    """Without the tick of consent, `local` is not taken."""
+    name = st.segmented_control(
+        "Sandbox", ["auto", *SANDBOXES], default=checks.sandbox, required=True, key=f"{key}:sandbox"
+    )
+    consent = "I accept that the repository's and the model's code will run with my own rights, without isolation"
+    if name == "local" and not st.checkbox(consent, checks.sandbox == "local", key=f"{key}:consent"):
+        st.caption("Until you accept, the sandbox stays isolated.")
+        return "auto"
+    return name
+
+
+def auto_field(current: tuple[Stage, ...], key: str) -> list[Stage]:
+    return st.pills(
+        "Stages that approve themselves",
+        list(Stage),
+        selection_mode="multi",
+        default=current,
+        format_func=lambda stage: stage.label,
+        key=f"{key}:auto",
+    )

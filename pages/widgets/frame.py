@@ -1,0 +1,129 @@
+"""The frame around every stage: the steps, the state, Approve, Ask again, and the exact prompts."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, TypeVar, cast
+
+import streamlit as st
+
+from core.records import Proposal
+from core.runs import Stage, actions, jobs
+from core.runs.jobs import Task
+from core.runs.pipeline import ASK_THE_MODEL, estimate
+from core.runs.run import Run, State
+from pages.widgets.asking import ask_again_button, show_exchanges, show_recording_notices
+from pages.widgets.job import show_job
+from pages.widgets.navigation import go, page_file
+from pages.widgets.session import act, current_run, doing, show_refusal
+from pages.widgets.text import notice, write
+from pages.widgets.view import Handlers
+
+P = TypeVar("P", bound=Proposal)
+STATES: dict[State, tuple[str, str]] = {
+    "empty": ("radio_button_unchecked", "Not reached"),
+    "running": ("progress_activity", "Running"),
+    "waiting": ("content_paste", "Waits for a pasted answer"),
+    "failed": ("error", "Failed"),
+    "cancelled": ("stop_circle", "Cancelled"),
+    "proposed": ("pending", "Waits for you"),
+    "approved": ("check_circle", "Approved"),
+    "stale": ("history", "Stale"),
+}
+
+
+@dataclass(frozen=True)
+class Shown(Generic[P]):
+    run: Run
+    """For a stale stage, the run as it was on that branch."""
+    proposal: P
+    editable: bool
+
+    def edits(self, **handlers: Callable[..., object]) -> Handlers:
+        return handlers if self.editable else {}
+
+
+def stage_page(stage: Stage, question: str, body: Callable[[Shown[P]], None]) -> None:
+    run = current_run()
+    state = run.state(stage)
+    show_header(run)
+    editable = state in ("proposed", "approved")
+    seen = run.at(stale.id) if state == "stale" and (stale := run.newest(stage)) else run
+    partial = jobs.so_far(run.store, run.job) if run.job and run.job.task.stage == stage else None
+    proposal = partial or (seen.proposal(stage) if seen.revision(stage) else None)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        write(question, "question")
+        if editable:
+            _decide(run, stage)
+    show_refusal()
+    with st.container():
+        _explain_state(run, stage, state, seen)
+        for note in proposal.notes if proposal else ():
+            notice("warning" if stage in (Stage.TESTS, Stage.DECISION) else "info", note)
+        if editable and stage in ASK_THE_MODEL:
+            show_recording_notices(run, stage)
+    if proposal:
+        body(Shown(seen, cast(P, proposal), editable))
+        show_exchanges(run, proposal)
+
+
+def show_header(run: Run) -> None:
+    link = {"run": run.id}
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        write(run.title, "title")
+        with st.container(horizontal=True, vertical_alignment="center", width="content", wrap=False):
+            st.text(_about(run))
+            st.page_link(page_file("graph"), label="Graph", icon=":material/hub:", query_params=link)
+            st.page_link(page_file("history"), label="History", icon=":material/account_tree:", query_params=link)
+            st.page_link(page_file("settings"), label="Settings", icon=":material/tune:", query_params=link)
+    with st.container(horizontal=True, key="steps", gap="xsmall"):
+        for stage in Stage:
+            icon, words = STATES[run.state(stage)]
+            label = stage.label + ("" if run.state(stage) in ("empty", "approved") else f" :small[· {words.lower()}]")
+            st.page_link(page_file(stage), label=label, icon=f":material/{icon}:", query_params=link)
+
+
+def _about(run: Run) -> str:
+    spent = run.ledger.spent()
+    return " · ".join([run.project, *([str(spent)] if spent.tokens else [])])
+
+
+def _decide(run: Run, stage: Stage) -> None:
+    if stage in ASK_THE_MODEL:
+        ask_again_button(run, stage)
+    elif stage == Stage.TESTS:
+        st.button("Run again", icon=":material/refresh:", on_click=doing(actions.ask_again, run, stage))
+    following = stage.next
+    if run.state(stage) == "approved":
+        if following:
+            st.button(
+                "Continue", type="primary", icon=":material/arrow_forward:", on_click=go, args=(following, run.id)
+            )
+        return
+
+    def approve() -> None:
+        if act(actions.approve, run, stage) and following:
+            go(following, run.id)
+
+    blocker = actions.blocker(run, stage)
+    cost = following and not blocker and estimate(run, Task(stage=following, parent=run.head, head=run.head))
+    if blocker or cost:
+        st.caption(blocker or f"Next stage: {cost}".replace("$", r"\$"), width="content")
+    st.button("Approve", type="primary", icon=":material/check:", disabled=bool(blocker), on_click=approve)
+
+
+def _explain_state(run: Run, stage: Stage, state: State, seen: Run) -> None:
+    if run.job and run.job.task.stage == stage:
+        show_job(run, run.job)
+    elif state in ("empty", "stale"):
+        if state == "stale":
+            notice(
+                "warning",
+                f"This is from before an earlier stage changed. The run now stands at {run.stage.label}.",
+                "Stale",
+            )
+        else:
+            notice("info", f"The run has not come this far. It stands at {run.stage.label}.")
+        with st.container(horizontal=True):
+            st.button(f"Go to {run.stage.label}", type="primary", on_click=go, args=(run.stage, run.id))
+            if state == "stale" and seen.head:
+                st.button("Return to this branch", on_click=doing(actions.return_to, run, seen.head))

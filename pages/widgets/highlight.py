@@ -1,0 +1,56 @@
+"""Syntax colours, line by line, as classes that `view.css` maps to the theme."""
+
+from functools import lru_cache
+
+from markupsafe import Markup, escape
+from pygments.lexers import TextLexer, get_lexer_for_filename
+from pygments.token import Token, is_token_subtype
+from pygments.util import ClassNotFound
+
+MAX_HIGHLIGHTED = 600_000
+MAX_LINE = 2000
+_CLASSES = (
+    (Token.Comment, "c"),
+    (Token.Keyword, "k"),
+    (Token.Operator.Word, "k"),
+    (Token.String, "s"),
+    (Token.Number, "m"),
+    (Token.Name.Function, "d"),
+    (Token.Name.Class, "d"),
+    (Token.Name.Decorator, "b"),
+    (Token.Name.Builtin, "b"),
+)
+# Line breaks to the lexer or the browser, though not to git.
+_VISIBLE = str.maketrans({"\r": "␍", "\f": "␌", "\ufeff": "␣"})
+
+Tokens = list[tuple[str, str]]
+
+
+@lru_cache(maxsize=128)
+def tokens_by_line(path: str, text: str) -> list[Tokens]:
+    try:
+        lexer = get_lexer_for_filename(path if len(text) < MAX_HIGHLIGHTED else "", stripnl=False)
+    except ClassNotFound:
+        lexer = TextLexer(stripnl=False)
+    lines: list[Tokens] = [[]]
+    for kind, value in lexer.get_tokens(text.translate(_VISIBLE) + "\n"):
+        style = next((name for parent, name in _CLASSES if is_token_subtype(kind, parent)), "")
+        first, *rest = value.split("\n")
+        lines[-1].append((style, first))
+        lines += [[(style, part)] for part in rest]
+    return lines
+
+
+def as_html(tokens: Tokens, marked: range = range(0)) -> Markup:
+    """`marked` are the columns to emphasise."""
+    html, column = [], 0
+    for style, text in tokens:
+        if column > MAX_LINE:
+            html.append("…")
+            break
+        start, stop = (max(0, edge - column) for edge in (marked.start, marked.stop))
+        before, inside, after = map(escape, (text[:start], text[start:stop], text[stop:MAX_LINE]))
+        inner = f"{before}<mark>{inside}</mark>{after}" if inside else f"{before}{after}"
+        html.append(f'<span class="{style}">{inner}</span>' if style else inner)
+        column += len(text)
+    return Markup("".join(html))

@@ -1,0 +1,80 @@
+"""A stage whose job is unfinished: its progress, its failure, or the answer that it waits for."""
+
+import streamlit as st
+
+from core.runs import Stage, actions, jobs
+from core.runs.jobs import Awaited, Job
+from core.runs.run import Run
+from core.runs.work import CONSENT
+from core.runs.worker import ensure_worker
+from pages.widgets.navigation import go, page_file
+from pages.widgets.session import doing, submitting
+from pages.widgets.text import notice, plain, write
+
+POLL_SECONDS = 0.4
+
+
+def show_job(run: Run, job: Job) -> None:
+    if job.active:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            _progress(run, job)
+            st.button("Cancel", icon=":material/stop:", on_click=doing(actions.cancel, run))
+    elif job.state == "waiting" and job.awaited:
+        _paste(run, job, job.awaited)
+    else:
+        if job.state == "failed":
+            notice("error", job.message)
+        else:
+            notice("info", "The job was cancelled. Resuming it pays for nothing twice.")
+        _ways_on(run, job)
+
+
+@st.fragment(run_every=POLL_SECONDS)
+def _progress(run: Run, drawn: Job) -> None:
+    """Reads one row, and redraws the page only when there is more to show."""
+    ensure_worker(run.home)
+    job = jobs.latest(run.store, run.id) or drawn
+    if (job.id, job.active, job.done) != (drawn.id, True, drawn.done):
+        if job.task.stage != drawn.task.stage:  # The stage approved itself.
+            go(job.task.stage, run.id)
+        st.rerun()
+    st.progress(job.done / job.total if job.total else 0.0, text=plain(f"{job.message or 'Waiting for the worker'}…"))
+
+
+def _ways_on(run: Run, job: Job) -> None:
+    stage, link = job.task.stage, {"run": run.id}
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if job.state != "waiting":
+            st.button(
+                "Try again" if job.state == "failed" else "Resume", type="primary", on_click=doing(actions.resume, run)
+            )
+        if run.revision(stage) or jobs.so_far(run.store, job):
+            st.button("Go on with what is here", on_click=doing(actions.keep_what_there_is, run))
+        if stage == Stage.ISSUE:
+            st.page_link(
+                page_file("new"), label="Change the input", icon=":material/edit:", query_params={"like": run.id}
+            )
+        else:
+            st.page_link(
+                page_file("settings"), label="Change this run's settings", icon=":material/tune:", query_params=link
+            )
+    if CONSENT in job.message:
+        agreed = st.checkbox("I accept that the repository's and the model's code will run with my own rights")
+        st.button("Run without isolation", disabled=not agreed, on_click=doing(actions.consent_to_no_isolation, run))
+
+
+def _paste(run: Run, job: Job, awaited: Awaited) -> None:
+    if job.message:
+        notice("info", job.message)
+    prompt, answer = st.columns(2)
+    with prompt:
+        write("1. Copy this prompt into any chat window", "label")
+        st.code(awaited.request.prompt, language=None, wrap_lines=True, height=470)
+    with answer, st.form(f"paste:{job.id}", border=False):
+        write("2. Paste its whole answer here", "label")
+        key = f"answer:{job.id}"
+        st.text_area("Answer", key=key, height=415, label_visibility="collapsed")
+        st.form_submit_button(
+            "Use this answer", type="primary", on_click=submitting(actions.paste_answer, run, key=key)
+        )
+    _ways_on(run, job)

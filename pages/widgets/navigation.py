@@ -1,0 +1,55 @@
+"""Which pages there are, and moving between them."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from core import Home, PatchbayError
+from core.runs import Stage
+from core.runs.worker import ensure_worker
+from pages.widgets.text import notice
+
+_PAGES = Path(__file__).parents[1]
+STAGE_PAGES = {
+    Stage.ISSUE: "issue",
+    Stage.FILES: "tree",
+    Stage.ELEMENTS: "skeletons",
+    Stage.LINES: "locations",
+    Stage.PATCHES: "patches",
+    Stage.VOTES: "votes",
+    Stage.TESTS: "tests",
+    Stage.DECISION: "decision",
+}
+_MENU = {
+    "": {"home": "Home", "new": "New run", "settings": "Settings"},
+    "Repair": {name: stage.label for stage, name in STAGE_PAGES.items()}
+    | {"graph": "Dependency graph", "history": "History"},
+}
+
+
+def page_file(page: Stage | str) -> Path:
+    return _PAGES / f"{STAGE_PAGES[page] if isinstance(page, Stage) else page}.py"
+
+
+def go(page: Stage | str, run: str) -> None:
+    """For callbacks: the switch happens as the script starts again."""
+    st.session_state["go"] = page, run
+
+
+def show_page() -> None:
+    menu = {
+        section: [
+            st.Page(page_file(name), title=title, url_path=name, default=name == "home")
+            for name, title in pages.items()
+        ]
+        for section, pages in _MENU.items()
+    }
+    page = st.navigation(menu, position="top")
+    st.html(_PAGES / "widgets" / "app.css")
+    if target := st.session_state.pop("go", None):
+        st.switch_page(page_file(target[0]), query_params={"run": target[1]})
+    try:
+        ensure_worker(Home.default())
+        page.run()
+    except PatchbayError as error:
+        notice("error", str(error))

@@ -1,0 +1,78 @@
+"""The run that a browser tab is looking at, and carrying out what the person does to it."""
+
+from collections.abc import Callable
+from typing import Any, Concatenate, ParamSpec
+
+import streamlit as st
+
+from core import Home, InputError, PatchbayError
+from core.runs import open_run
+from core.runs.run import Run
+from pages.widgets.navigation import page_file
+from pages.widgets.text import notice
+
+P = ParamSpec("P")
+
+
+def find_run() -> Run | None:
+    """The URL holds its id, so that a reload keeps it. The session carries it over a change of page."""
+    run_id = st.query_params.get("run") or st.session_state.get("run")
+    try:
+        run = open_run(Home.default(), run_id) if run_id else None
+    except InputError:
+        run = None
+    st.session_state["run"] = run.id if run else None
+    if run and st.query_params.get("run") != run.id:
+        st.query_params["run"] = run.id
+    return run
+
+
+def current_run() -> Run:
+    run = find_run()
+    if run is None:
+        notice("info", "This link's run is not here." if "run" in st.query_params else "No run is open.")
+        st.page_link(page_file("home"), label="Open a run, or start one", icon=":material/arrow_forward:")
+        st.stop()
+    return run
+
+
+def act(action: Callable[Concatenate[Run, P], Run], run: Run, *args: P.args, **kwargs: P.kwargs) -> Run | None:
+    """Do something to the run as the page drew it. A refusal is shown on the page."""
+    # A second click can land before the first is drawn. That is no conflict: both are this person's.
+    latest = run.reloaded()
+    try:
+        run = action(latest if st.session_state.get("own_head") == latest.head else run, *args, **kwargs)
+    except PatchbayError as error:
+        st.session_state["refusal"] = str(error)
+        return None
+    st.session_state["own_head"] = run.head
+    return run
+
+
+def doing(
+    action: Callable[Concatenate[Run, P], Run], run: Run, *args: P.args, **kwargs: P.kwargs
+) -> Callable[[], None]:
+    """`act`, as a widget's callback."""
+
+    def callback() -> None:
+        act(action, run, *args, **kwargs)
+
+    return callback
+
+
+def submitting(action: Callable[..., Run], run: Run, *args: object, key: str) -> Callable[[], None]:
+    """`doing`, with what the widget of that key then holds as the last argument."""
+    return lambda: doing(action, run, *args, st.session_state[key])()
+
+
+def show_refusal() -> None:
+    # In a container that is always there, so that the elements below keep their places and their state.
+    with st.container():
+        if refusal := st.session_state.pop("refusal", None):
+            notice("error", refusal)
+
+
+def remembered(run: Run, name: str) -> dict[str, Any]:
+    """What a page keeps about how it is being looked at: the open file, the selected candidate."""
+    state: dict[str, Any] = st.session_state.setdefault(f"{run.id}:{name}", {})
+    return state

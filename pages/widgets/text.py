@@ -1,0 +1,25 @@
+"""Text from users, repositories and models, shown as text: Streamlit would read it as Markdown."""
+
+import re
+from html import escape
+from typing import Literal
+
+import streamlit as st
+
+Tone = Literal["info", "success", "warning", "error"]
+_MARKS = {"info": "Note", "success": "Done", "warning": "Warning", "error": "Problem"}
+
+
+def plain(text: str) -> str:
+    """For the label of a widget."""
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(text.split()))
+
+
+def write(text: str, style: Literal["title", "question", "label", "small"]) -> None:
+    tag = "h1" if style == "title" else "div"
+    st.html(f'<{tag} class="pb-{style}">{escape(text)}</{tag}>')
+
+
+def notice(tone: Tone, text: str, mark: str = "") -> None:
+    role = "alert" if tone == "error" else "status"
+    st.html(f'<div class="pb-notice {tone}" role="{role}"><b>{mark or _MARKS[tone]}</b> {escape(text)}</div>')

@@ -1,0 +1,52 @@
+export default function ({ data, parentElement, setTriggerValue }) {
+  const root = parentElement.querySelector(".root");
+  // A height is meant for a window of 900 pixels, and grows or shrinks with the real one.
+  root.style.maxHeight = data.height ? `max(220px, calc(100vh - ${900 - data.height}px))` : "";
+  root.classList.toggle("boxed", Boolean(data.height));
+
+  if (root.shown !== data.html) {
+    const focused = parentElement.activeElement?.dataset.do;
+    root.innerHTML = root.shown = data.html; // Escaped by its template.
+    [...root.querySelectorAll("[data-do]")].find((button) => button.dataset.do === focused)?.focus({ preventScroll: true });
+  }
+  if (root.scrolledTo !== data.scrollTo) {
+    root.scrolledTo = data.scrollTo;
+    requestAnimationFrame(() => {
+      const here = root.querySelector(".here")?.getBoundingClientRect();
+      root.scrollTop = here ? root.scrollTop + here.top - root.getBoundingClientRect().top - 70 : 0;
+    });
+  }
+
+  root.onclick = (event) => {
+    const button = event.target.closest("[data-do]");
+    if (button) setTriggerValue("act", JSON.parse(button.dataset.do));
+  };
+
+  // Dragging over line numbers picks a range.
+  const lineAt = (event) => Number(event.target.closest("tr")?.dataset.line);
+  let range = null;
+  const paint = () => {
+    for (const row of root.querySelectorAll("[data-line]")) {
+      const line = Number(row.dataset.line);
+      row.classList.toggle("dragged", Boolean(range) && Math.min(...range) <= line && line <= Math.max(...range));
+    }
+  };
+  root.onmousedown = (event) => {
+    if (event.button !== 0 || !event.target.closest(".pickable .n")) return;
+    event.preventDefault();
+    range = [lineAt(event), lineAt(event)];
+    paint();
+    const finish = () => {
+      setTriggerValue("act", ["range", Math.min(...range), Math.max(...range)]);
+      range = null;
+      paint();
+    };
+    window.addEventListener("mouseup", finish, { once: true });
+  };
+  root.onmouseover = (event) => {
+    if (range && lineAt(event)) {
+      range[1] = lineAt(event);
+      paint();
+    }
+  };
+}
