@@ -31,7 +31,7 @@ def show_warnings(shown: Shown[Trials], baseline: Baseline) -> None:
                 f"Every patch breaks the same {tests}. Do they assert the behaviour that the issue asks to change?",
             )
             st.button(
-                f"Exclude {'these' if len(common) > 1 else 'this'} {tests}",
+                f"Exclude these {tests}" if len(common) > 1 else "Exclude this test",
                 on_click=doing(overrides.exclude_tests, run, common),
             )
 

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from core.llm.model import Model, ModelError, Request, Usage
 from core.wording import dollars
@@ -12,46 +13,61 @@ class BudgetExceeded(ModelError):
     pass
 
 
+class _Amount(NamedTuple):
+    tokens: int
+    cost: float
+
+    @classmethod
+    def of(cls, model: Model, usage: Usage) -> "_Amount":
+        """A cost that the server left unknown is estimated, where there is a price."""
+        cost = model.price(usage.prompt_tokens, usage.answer_tokens) if usage.cost is None else usage.cost
+        return cls(usage.tokens, cost or 0)
+
+
 class Budget:
     def __init__(self, model: Model, max_cost: float, max_tokens: int, spent: Iterable[Usage] = ()) -> None:
-        self._model, self.max_cost, self.max_tokens = model, max_cost, max_tokens
-        self._tokens, self._cost = 0, 0.0
-        self._held: list[tuple[int, float]] = []
+        self._model, self._max_cost, self._max_tokens = model, max_cost, max_tokens
+        self._spent = [_Amount.of(model, usage) for usage in spent]
+        self._held: list[tuple[Request, int]] = []
+        self._overhead = 0
+        """Prompt tokens that the server has been seen to add, as with a system prompt of its own."""
         self._changed = threading.Condition()
-        for usage in spent:
-            self.charge(usage)
 
-    def charge(self, usage: Usage) -> None:
-        cost = self._model.price(usage.prompt_tokens, usage.answer_tokens) if usage.cost is None else usage.cost
+    def charge(self, request: Request, usage: Usage) -> None:
         with self._changed:
-            self._tokens += usage.tokens
-            self._cost += cost or 0
+            self._spent.append(_Amount.of(self._model, usage))
+            self._overhead = max(self._overhead, usage.prompt_tokens - _prompt_bound(request))
 
     @contextmanager
     def reserve(self, request: Request, wanted: int) -> Iterator[int]:
         """Hold back the worst case of as many answers as fit, and yield that number. Charge before leaving."""
-        worst = [self._worst_case(request, answers) for answers in range(1, wanted + 1)]
         with self._changed:
-            self._changed.wait_for(lambda: self._fits(worst[-1]) or not self._held)
-            granted = sum(map(self._fits, worst))
+            self._changed.wait_for(lambda: not self._held or not self._cap_passed_by(request, wanted))
+            granted = next((n for n in range(wanted, 0, -1) if not self._cap_passed_by(request, n)), 0)
             if not granted:
-                over_tokens = self._tokens + worst[0][0] > self.max_tokens
-                cap = f"{self.max_tokens:,} tokens" if over_tokens else dollars(self.max_cost)
+                cap = self._cap_passed_by(request, 1)
                 raise BudgetExceeded(f"The next request could pass the run's cap of {cap}. Raise the cap to go on.")
-            self._held.append(worst[granted - 1])
+            self._held.append((request, granted))
         try:
             yield granted
         finally:
             with self._changed:
-                self._held.remove(worst[granted - 1])
+                self._held.remove((request, granted))
                 self._changed.notify_all()
 
-    def _worst_case(self, request: Request, answers: int) -> tuple[int, float]:
-        if not self._model.answer_tokens:
-            return 0, 0
-        prompt, answer = len(request.prompt.encode()) // 2 + 16, answers * self._model.answer_tokens
-        return prompt + answer, self._model.price(prompt, answer) or 0
+    def _worst_case(self, request: Request, answers: int) -> _Amount:
+        prompt, answer = _prompt_bound(request) + self._overhead, answers * self._model.answer_tokens
+        return _Amount.of(self._model, Usage(prompt_tokens=prompt, answer_tokens=answer, cost=None))
 
-    def _fits(self, more: tuple[int, float]) -> bool:
-        tokens, cost = (sum(part) for part in zip((self._tokens, self._cost), more, *self._held, strict=True))
-        return (not more[0] or tokens <= self.max_tokens) and (not more[1] or cost <= self.max_cost)
+    def _cap_passed_by(self, request: Request, answers: int) -> str | None:
+        if not self._model.answer_tokens:  # A recording or a chat window: nothing is spent here.
+            return None
+        amounts = [*self._spent, *(self._worst_case(*each) for each in [*self._held, (request, answers)])]
+        if sum(amount.tokens for amount in amounts) > self._max_tokens:
+            return f"{self._max_tokens:,} tokens"
+        return dollars(self._max_cost) if sum(amount.cost for amount in amounts) > self._max_cost else None
+
+
+def _prompt_bound(request: Request) -> int:
+    """Code and prose take three to four bytes a token; this allows for two."""
+    return len(request.prompt.encode()) // 2 + 16

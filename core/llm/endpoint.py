@@ -153,9 +153,9 @@ class EndpointModel:
 
     def _adapt(self, error: "APIStatusError", sent: dict[str, Any]) -> bool:
         """Give up the one option that the server objects to. Servers word a refused `n` in too many ways to list."""
-        if error.status_code not in (400, 422, 500) or _TOO_LONG.search(error.message):
+        if error.status_code not in (400, 422, 500) or _TOO_LONG.search(error.response.text):
             return False
-        named = [name for name in sent if name in error.message and name != "n"]
+        named = [name for name in sent if name in error.response.text and name != "n"]
         refused = named[:1] or [name for name in sent if name == "n"]
         self._refused.update(refused)
         return bool(refused)
@@ -164,11 +164,11 @@ class EndpointModel:
         """The words for an error that a retry may mend. Any other is raised."""
         said = error.body.get("message") if isinstance(error.body, dict) else None
         problem = f"answered {error.status_code}: {said or error.message}"
-        if error.status_code == 413 or _TOO_LONG.search(error.message):
+        if error.status_code == 413 or _TOO_LONG.search(error.response.text):
             raise PromptTooLong(str(self._error(problem))) from None
         if error.status_code in (401, 403):
             raise self._error("refused the API key" if self._key else "needs an API key") from None
-        if "insufficient_quota" in error.message:
+        if "insufficient_quota" in error.response.text:
             raise self._error("says that the account is out of credit (insufficient_quota)") from None
         if error.status_code < 500 and error.status_code not in (408, 409, 429):
             raise self._error(problem) from None

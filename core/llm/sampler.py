@@ -149,6 +149,5 @@ class Sampler:
             self.progress.check()
             answers = self.model.complete(batch.request, batch.samples[:granted])
             self.ledger.keep(batch.request, answers)
-            for answer in answers:
-                self.budget.charge(answer.usage)
+            self.budget.charge(batch.request, sum((answer.usage for answer in answers), Usage()))
         return answers

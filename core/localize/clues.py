@@ -68,10 +68,10 @@ def text_scores(documents: Sequence[list[str]], *queries: list[str]) -> list[lis
     import bm25s
 
     retriever = bm25s.BM25()
-    retriever.index([document or [""] for document in documents], show_progress=False)
+    retriever.index([document or ["(empty)"] for document in documents], show_progress=False)
     shares = []
     for query in queries:
-        scores = retriever.get_scores(query or [""])
+        scores = retriever.get_scores(query or ["(nothing)"])
         shares.append((scores / (scores.max() or 1)).tolist())
     return shares
 

@@ -107,6 +107,10 @@ def _ignoring_space(file: Sequence[str], search: list[str], replace: list[str]) 
             lines = [indents[0][1] + replace[0], *_reindent(replace[1:], indents[1:])]
         else:
             continue
+        # A line that the edit only repeats stays as the file has it, trailing spaces and all.
+        repeated = {line: file[index] for line, index in zip(wanted, found, strict=True)}
+        kept = [repeated.get(written, line) for written, line in zip(replace, lines, strict=True)]
+        lines = [old if old.rstrip() == new.rstrip() else new for old, new in zip(kept, lines, strict=True)]
         yield Match(found[0], found[-1] + 1, lines, "white space differs")
 
 

@@ -105,7 +105,7 @@ class Trials(Proposal):
             return Verdict("failed", " ".join(faults), len(broken) + fails_repro + bool(trial.problem))
         if self.baseline.problem:
             also = " It passes the reproduction test." if trial.repro else ""
-            return Verdict("untested", f"The suite does not run without the patch either.{also}")
+            return Verdict("untested", f"Even without a patch, the suite proves nothing: {self.baseline.problem}{also}")
         merits = [
             *(
                 [f"Breaks none of the {count(self.baseline.passed, 'test')} that passed before"]

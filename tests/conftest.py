@@ -1,0 +1,40 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from core import Home
+from core.repo import find_repository
+from core.repo.capture import capture
+from tests.support.endpoint import Endpoint
+from tests.support.repos import write_files
+
+settings.register_profile(
+    "quick", derandomize=True, database=None, deadline=None, max_examples=80, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Every test has its own home folder, and none of the developer's keys or git configuration."""
+    monkeypatch.setenv("PATCHBAY_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL", "GH_TOKEN", "GITHUB_TOKEN", "GH_HOST"):
+        monkeypatch.delenv(name, raising=False)
+    return Home.default()
+
+
+@pytest.fixture
+def snapshot_of(home, tmp_path_factory):
+    def snapshot(files):
+        folder = write_files(tmp_path_factory.mktemp("folder"), files)
+        return capture(home, find_repository(str(folder))).snapshot(home)
+
+    return snapshot
+
+
+@pytest.fixture
+def endpoint():
+    with Endpoint() as server:
+        yield server

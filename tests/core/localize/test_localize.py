@@ -1,0 +1,100 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from core.issues import Issue
+from core.llm.model import Answer
+from core.localize.answers import read_paths
+from core.localize.elements import propose_elements
+from core.localize.files import draw_tree, files_questions
+from core.localize.lines import propose_lines, read_locations
+from core.localize.ranking import rank_files
+
+SHOP = {
+    "shop/cart.py": "class Cart:\n    def add(self, item):\n        self.items.append(item)\n\n"
+    "    def total(self):\n        prices = self.items\n        return sum(prices)\n",
+    "shop/tax.py": "RATE = 0.2\n\n\ndef total(net):\n    return net * RATE\n\n\ndef round_up(x):\n    return x\n",
+    "shop/broken.py": "def oops(:\n",
+    "tests/test_cart.py": "def test_cart_total():\n    Cart().total()\n",
+    "secrets.toml": "key = 1",
+}
+
+
+@pytest.mark.parametrize(
+    ("issue", "path", "why"),
+    [
+        ("It is wrong\n\nI call `round_up`.", "shop/tax.py", "defines round_up"),
+        ("Crash\n\nSee shop.tax, please.", "shop/tax.py", "names it"),
+        ('Crash\n  File "/srv/app/shop/cart.py", line 3, in add', "shop/cart.py", "traceback"),
+        ("The cart total is off", "shop/cart.py", "resembles"),
+    ],
+)
+def test_the_model_free_ranking_follows_each_kind_of_clue_and_says_which(snapshot_of, issue, path, why):
+    best = rank_files(snapshot_of(SHOP), Issue(text=issue))[0]
+    assert best.path == path
+    assert why in best.why
+
+
+def test_an_issue_without_a_word_still_gets_a_ranking(snapshot_of):
+    assert len(rank_files(snapshot_of(SHOP), Issue(text="?"))) == 4
+
+
+def test_without_a_model_a_traceback_leads_to_its_function_and_lines(snapshot_of):
+    snapshot, issue = snapshot_of(SHOP), Issue(text='Crash\n  File "shop/cart.py", line 99, in add')
+    elements = propose_elements(snapshot, issue, ["shop/cart.py", "shop/broken.py"], None)
+    assert elements.chosen[0].name == "Cart.add"
+    assert "model-free" in elements.notes[0]
+    assert "shop/broken.py does not parse" in elements.notes[1]
+    locations = propose_lines(snapshot, issue, elements.chosen[:1], None, paths=[], samples=4, sets=2)
+    assert locations.summary() == ["Set 1: shop/cart.py:2-3"]
+
+
+def test_the_tree_in_the_prompt_leaves_out_tests_and_secrets(snapshot_of):
+    [question] = files_questions(snapshot_of(SHOP), Issue(text="Bug"), 3, "")
+    assert question.prompt.material(question.prompt.units) == "shop/\n  broken.py\n  cart.py\n  tax.py"
+
+
+def test_a_tree_shows_each_folder_once():
+    assert draw_tree(["a/b/x.py", "a/y.py", "z.py", "a/c/x.py"]) == "z.py\na/\n  y.py\n  b/\n    x.py\n  c/\n    x.py"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Not shop/broken.py.\n```\nshop/tax.py\nshop/none.py\nrepo/shop/cart.py\n```",
+        "1. **shop/tax.py** - the rate\n2. `./shop/cart.py`.",
+        "<think>shop/broken.py</think>tax.py\ncart.py\ntax.py",
+    ],
+)
+def test_a_list_of_files_is_read_in_any_layout(text):
+    assert read_paths(Answer(sample=0, text=text), SHOP) == ["shop/tax.py", "shop/cart.py"]
+
+
+@pytest.mark.parametrize(
+    ("text", "spans"),
+    [
+        ("shop/cart.py\nfunction: total", ["shop/cart.py:5-7"]),
+        ("shop/cart.py\nclass: Cart\nmethod: add", ["shop/cart.py:2-3"]),
+        ("shop/cart.py\nfunction: Cart.total\nline: 7", ["shop/cart.py:7"]),
+        ("shop/cart.py\nfunction: Cart.total\nline: 5", ["shop/cart.py:5-7"]),
+        ("### `shop/tax.py`\n- Lines: 5-4, 8\n- variable: RATE", ["shop/tax.py:1", "shop/tax.py:4-5", "shop/tax.py:8"]),
+        ("shop/tax.py\nline: 900\nfunction: missing\nother.py\nline: 1", []),
+    ],
+)
+def test_locations_are_read_as_the_model_means_them(snapshot_of, text, spans):
+    found = read_locations(snapshot_of(SHOP), Answer(sample=0, text=text), ["shop/cart.py", "shop/tax.py"])
+    assert list(map(str, found)) == spans
+
+
+def test_locations_always_lie_within_their_file(snapshot_of):
+    snapshot = snapshot_of(SHOP)
+    pieces = st.sampled_from(
+        ["shop/cart.py", "line: ", "lines: ", "function: ", "Cart", ".", "-", "0", "7", "99", "\n"]
+    )
+
+    @given(st.lists(pieces, max_size=12).map("".join) | st.text(max_size=40))
+    def check(text):
+        found = read_locations(snapshot, Answer(sample=0, text=text), ["shop/cart.py"])
+        assert all(1 <= span.start <= span.end <= 7 for span in found)
+
+    check()

@@ -1,0 +1,61 @@
+import pytest
+
+from core import InputError
+from core.repo import find_repository
+from core.repo.branch import commit_to_branch, standing
+from core.repo.capture import capture
+from tests.support.repos import commit, git, write_files
+
+
+def patch_for(home, repo):
+    origin = capture(home, find_repository(str(repo)))
+    snapshot = origin.snapshot(home)
+    return origin, snapshot.diff(snapshot.with_files({"a.py": b"fixed\n"}))
+
+
+@pytest.fixture
+def repo(tmp_path):
+    commit(tmp_path / "repo", {"a.py": "broken\n", "b.py": "b\n"})
+    return tmp_path / "repo"
+
+
+def test_the_branch_holds_the_patch_and_the_checkout_stays_as_it_was(home, repo):
+    origin, patch = patch_for(home, repo)
+    write_files(repo, {"b.py": "work in progress\n"})
+    assert standing(repo, origin, patch).explanation == ""
+    commit_to_branch(repo, origin.commit, patch, "fix", "Fix it")
+    assert git(repo, "show", "fix:a.py") == "fixed"
+    assert git(repo, "status", "--short", "--branch") == "## main\n M b.py"
+
+
+def test_a_repository_that_has_moved_on_is_named_and_both_bases_are_offered(home, repo):
+    origin, patch = patch_for(home, repo)
+    head = commit(repo, {"b.py": "later\n"})
+    now = standing(repo, origin, patch)
+    assert "moved on" in now.explanation
+    assert list(now.bases) == [origin.commit, head]
+
+
+def test_a_patch_that_no_longer_fits_harms_nothing(home, repo):
+    origin, patch = patch_for(home, repo)
+    head = commit(repo, {"a.py": "rewritten\n"})
+    assert list(standing(repo, origin, patch).bases) == [origin.commit]
+    with pytest.raises(InputError, match="does not apply"):
+        commit_to_branch(repo, head, patch, "fix", "Fix it")
+    assert git(repo, "branch") == "* main"
+
+
+def test_a_patch_on_uncommitted_changes_asks_for_them_to_be_committed(home, repo):
+    write_files(repo, {"a.py": "half done\n"})
+    now = standing(repo, *patch_for(home, repo))
+    assert not now.bases
+    assert "Commit those first" in now.explanation
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("main", "exists already"), ("a b", "does not allow"), ("-f", "does not allow")]
+)
+def test_a_branch_is_never_overwritten_or_misnamed(home, repo, name, cause):
+    origin, patch = patch_for(home, repo)
+    with pytest.raises(InputError, match=cause):
+        commit_to_branch(repo, origin.commit, patch, name, "Fix it")

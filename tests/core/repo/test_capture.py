@@ -1,0 +1,112 @@
+import pytest
+
+from core import InputError
+from core.repo import find_repository
+from core.repo.capture import capture
+from tests.support.repos import commit, fingerprint, git, write_files
+
+
+@pytest.fixture
+def repo(tmp_path):
+    folder = tmp_path / "repo"
+    commit(folder, {"a.py": "first\n", "gone.py": "x\n", "sub/b.py": "b\n", ".gitignore": "*.log\n"})
+    commit(folder, {"a.py": "second\n"})
+    return folder
+
+
+def snap(home, *where):
+    return capture(home, find_repository(*map(str, where))).snapshot(home)
+
+
+def test_a_folder_is_taken_with_its_uncommitted_changes_and_left_untouched(home, repo):
+    write_files(repo, {"a.py": "edited\n", "new é.py": "new\n", "noise.log": "x"})
+    (repo / "gone.py").unlink()
+    before = fingerprint(repo)
+    origin = capture(home, find_repository(str(repo)))
+    assert origin.uncommitted
+    assert sorted(origin.snapshot(home).files) == [".gitignore", "a.py", "new é.py", "sub/b.py"]
+    assert origin.snapshot(home).read("a.py") == b"edited\n"
+    assert fingerprint(repo) == before
+
+
+def test_a_revision_holds_no_later_history(home, repo):
+    snapshot = snap(home, repo, "HEAD~1")
+    assert snapshot.read("a.py") == b"first\n"
+    stored = snapshot.git.text("cat-file", "--batch-all-objects", "--batch-check")
+    assert "commit" not in stored
+    assert git(repo, "rev-parse", "HEAD:a.py") not in stored
+
+
+def test_a_url_is_fetched_anew_and_at_any_revision(home, repo):
+    url = f"file://{repo}"
+    assert snap(home, url, "HEAD~1").read("a.py") == b"first\n"
+    commit(repo, {"a.py": "third\n"})
+    assert snap(home, url).read("a.py") == b"third\n"
+    git(repo, "update-ref", "refs/pull/1/head", "HEAD~1")
+    assert snap(home, url, "refs/pull/1/head").read("a.py") == b"second\n"
+
+
+def test_a_private_url_is_reached_with_the_users_own_credentials(home, repo, endpoint, tmp_path, monkeypatch):
+    git(repo, "update-server-info")
+
+    def private(path):
+        file = repo / ".git" / path.partition("?")[0].removeprefix("/private.git/")
+        if endpoint.authorizations[-1] != "Basic dXNlcjpzZWNyZXQ=":
+            return 401, b"", {"WWW_Authenticate": "Basic"}
+        return (200, file.read_bytes()) if file.is_file() else (404, b"")
+
+    endpoint.respond, url = private, f"http://{endpoint.address}/private.git"
+    with pytest.raises(InputError, match="Cannot fetch"):
+        snap(home, url)
+    write_files(
+        tmp_path, {"config": '[credential]\nhelper = "!f() { echo username=user; echo password=secret; }; f"\n'}
+    )
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "config"))
+    assert snap(home, url).read("a.py") == b"second\n"
+
+
+def test_a_subfolder_narrows_the_listing_and_keeps_paths_from_the_root(home, repo):
+    assert list(snap(home, repo / "sub").files) == list(snap(home, repo, "", "sub/").files) == ["sub/b.py"]
+
+
+def test_a_bare_repository_gives_its_head(home, repo, tmp_path):
+    git(tmp_path, "clone", "-q", "--bare", repo, "bare.git")
+    assert snap(home, tmp_path / "bare.git").read("a.py") == b"second\n"
+
+
+def test_a_plain_folder_is_taken_without_environments_and_secrets(snapshot_of):
+    snapshot = snapshot_of({"a.py": "", ".env": "KEY=1", "id_rsa": "key", "env/pyvenv.cfg": "", "env/lib/x.py": ""})
+    assert list(snapshot.files) == ["a.py"]
+    assert snapshot.read(".env") is None
+
+
+def test_nothing_that_the_repository_configures_is_run(home, repo, tmp_path):
+    trap = f"touch {tmp_path}/sprung"
+    git(repo, "config", "core.fsmonitor", trap)
+    git(repo, "config", "filter.trap.clean", trap)
+    write_files(repo, {".gitattributes": "* filter=trap\n", "a.py": "edited\n"})
+    assert snap(home, repo).read("a.py") == b"edited\n"
+    assert not (tmp_path / "sprung").exists()
+
+
+def test_line_ends_that_git_converts_are_no_uncommitted_change(home, repo):
+    git(repo, "config", "core.autocrlf", "true")
+    write_files(repo, {"a.py": "second\r\n"})
+    assert not capture(home, find_repository(str(repo))).uncommitted
+
+
+@pytest.mark.parametrize(
+    ("where", "cause"),
+    [
+        (("{}/missing",), "no folder"),
+        (("{}", "v9"), "no revision v9"),
+        (("{}", "--all"), "no revision"),
+        (("{}", "", "nowhere"), "no files"),
+        (("{}", "", "../.."), "inside"),
+        (("file://{}", "v9"), "no revision v9"),
+        (("https://user:token@127.0.0.1/x.git",), "password"),
+    ],
+)
+def test_a_bad_location_is_refused_with_its_cause(home, repo, where, cause):
+    with pytest.raises(InputError, match=cause):
+        snap(home, where[0].format(repo), *where[1:])

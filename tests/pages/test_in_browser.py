@@ -1,0 +1,244 @@
+"""The real app in a real browser."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from core.examples import example
+from core.runs import Sampling, Stage, open_run, run_unattended
+from tests.support.browser import BIN, Server, approve, arrive, button, fill, settle
+from tests.support.endpoint import completion, repairing
+from tests.support.repos import CALC, CALC_ISSUE, RIGHT, WRONG, commit, edit, git, write_files
+from tests.support.runs import calc_setup, run_until
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_the_example_from_the_first_page_to_the_downloaded_patch(page, server, tmp_path):
+    page.goto(server.url)
+    button(page, "Try an example").click()
+    expect(page.get_by_text("model-written and replayed. Everything else runs live")).to_be_visible()
+    for following in ("tree", "skeletons", "locations", "patches"):
+        approve(page, following)
+
+    button(page, "#4 replayed").click()
+    expect(page.get_by_text("Candidate #4")).to_be_visible()
+    button(page, "Reject").click()
+    expect(page.get_by_text("8 of 10 candidates will vote")).to_be_visible()
+    approve(page, "votes")
+
+    button(page, "Approve").click()
+    expect(page.get_by_text("Running the tests before any patch").or_(page.get_by_text("2 groups"))).to_be_visible()
+    [worker] = server.workers()
+    os.kill(worker, signal.SIGSTOP)  # So that the job is surely still running after the reload.
+    page.reload()
+    expect(button(page, "Cancel")).to_be_visible()
+    os.kill(worker, signal.SIGCONT)
+    arrive(page)
+    button(page, "A, tests/test_shares.py::test_a_guest_pays_nothing").click()
+    expect(page.get_by_text("assert 1 == 0")).to_be_visible()
+
+    approve(page, "decision")
+    expect(button(page, "1. Group B")).to_contain_text("chosen")
+    with page.expect_download() as download:
+        button(page, "Download the diff").click()
+    copy = shutil.copytree(example("tabsplit")[0].repository.location, tmp_path / "copy")
+    git(copy, "apply", download.value.path())
+    check = "from tabsplit.shares import split; assert split(1001, [0, 1, 1]) == [0, 501, 500]"
+    subprocess.run([sys.executable, "-c", check], cwd=copy, check=True)
+
+
+def test_a_repository_of_ones_own_through_copy_and_paste_to_a_branch(page, server, tmp_path):
+    commit(repo := tmp_path / "repo", CALC)
+    page.goto(f"{server.url}/new")
+    fill(page, "Issue", CALC_ISSUE)
+    button(page, "Start").click()
+    expect(page.get_by_role("alert")).to_contain_text("Name the repository")
+    fill(page, "Repository", str(repo))
+    page.get_by_text("Copy and paste").click()
+    page.get_by_text("Run the tests").click()
+    settle(page)
+    button(page, "Start").click()
+
+    for prompt, answer in [
+        ("Which files would", "calc/ops.py"),
+        ("be read in full", "function: half"),
+        ("must change", "line: 6"),
+        ("smallest change", RIGHT),
+    ]:
+        button(page, "Approve").click()
+        expect(page.get_by_test_id("stCode")).to_contain_text(prompt)
+        fill(page, "Answer", answer)
+        button(page, "Use this answer").click()
+        arrive(page)
+    for following in ("votes", "tests", "decision"):
+        approve(page, following)
+
+    commit(repo, {"README": "later"})
+    button(page, "Apply to a new branch").click()
+    expect(page.get_by_text("The repository has moved on")).to_be_visible()
+    fill(page, "New branch", "fix-half")
+    button(page, "Create the branch").click()
+    expect(page.get_by_text("git switch fix-half")).to_be_visible()
+    assert "n / 2" in git(repo, "show", "fix-half:calc/ops.py")
+    assert git(repo, "status", "--short", "--branch") == "## main"
+
+
+def test_each_localization_stage_can_be_overridden_in_place(page, server, home):
+    setup, settings = example("tabsplit")
+    run = run_unattended(home, setup, settings.but(auto=Stage.PATCHES.earlier))
+    page.goto(f"{server.url}/tree?run={run.id}")
+    page.get_by_placeholder("Search the tree").fill("REP py")
+    expect(button(page, "README.md")).to_have_count(0)
+    button(page, "+ tabsplit/report.py").click()
+    button(page, "Drop tabsplit/money.py").click()
+    expect(button(page, "Drop tabsplit/money.py")).to_have_count(0)
+    button(page, "Move up tabsplit/report.py").click()
+    expect(button(page, "Move down tabsplit/report.py")).to_be_enabled()
+
+    page.get_by_role("link", name="Graph").filter(visible=True).click()
+    button(page, "Add tabsplit/__init__.py").click()
+    expect(button(page, "Add tabsplit/__init__.py")).to_have_count(0)
+    page.get_by_role("link", name="Patches · stale").click()
+    expect(button(page, "Reject")).to_be_disabled()
+    button(page, "Go to Repo tree").click()
+    page.wait_for_url("**/tree?run=*")
+    arrive(page)
+
+    approve(page, "skeletons")
+    expect(page.get_by_text("The recording does not cover your change at Repo tree")).to_be_visible()
+    expect(button(page, "Ask by copy and paste")).to_be_visible()
+    button(page, "Open the code of with_tip").click()
+    expect(page.get_by_text("rounded up to a cent")).to_be_visible()
+    page.get_by_role("checkbox", name="with_tip").click()
+    expect(button(page, "Drop with_tip")).to_be_visible()
+
+    approve(page, "locations")
+    expect(page.locator('[data-line="18"]')).to_contain_text("4/4")
+    page.locator('[data-line="23"] .n').drag_to(page.locator('[data-line="24"] .n'))
+    button(page, "shares.py:23-24").first.click()
+    expect(button(page, "Resize")).to_be_visible()
+    page.get_by_label("From line").fill("22")
+    button(page, "Resize").click()
+    expect(button(page, "Drop shares.py:22-24")).to_be_visible()
+
+    run = run.reloaded()
+    assert [Path(path).stem for path in run.files.chosen] == ["shares", "report", "ledger", "__init__"]
+    assert list(map(str, run.locations.sets[0])) == ["tabsplit/shares.py:18-19", "tabsplit/shares.py:22-24"]
+    page.get_by_role("link", name="History").filter(visible=True).click()
+    expect(page.get_by_text("+ tabsplit/report.py")).to_be_visible()
+
+
+def test_candidates_are_mended_and_verdicts_corrected_in_place(page, server, home):
+    near = edit("calc/ops.py", "    return n // 3", "    return n / 4")
+    run = run_until(home, Stage.PATCHES, setup=calc_setup(home, candidates=[near.encode()]))
+    page.goto(f"{server.url}/patches?run={run.id}")
+    button(page, "Put it at line 6").click()
+    page.get_by_text("Side by side").click()
+    expect(page.locator("table.split .added.text")).to_have_text("return n / 4")
+    button(page, "Write one").click()
+    fill(page, "Edits", "nonsense")
+    button(page, "Save the patch").click()
+    expect(page.get_by_role("alert")).to_contain_text("no edit")
+    fill(page, "Edits", WRONG)
+    button(page, "Save the patch").click()
+    expect(page.get_by_text("2 of 2 candidates will vote")).to_be_visible()
+
+    approve(page, "votes")
+    page.get_by_role("combobox", name="Compare").click()
+    page.get_by_role("option", name="Against group B").click()
+    expect(page.locator(".removed.text")).to_have_text("return 1.5")
+    approve(page, "tests")
+    button(page, "Exclude this test").click()
+    expect(page.get_by_text("✓ passed")).to_have_count(2)
+    page.get_by_label("Reason for overruling").fill("A quarter is no half")
+    button(page, "Count as failed").click()
+    expect(page.get_by_text("Overruled: A quarter is no half")).to_be_visible()
+    approve(page, "decision")
+    expect(button(page, "1. Group B")).to_contain_text("chosen")
+    button(page, "2. Group A").click()
+    expect(button(page, "2. Group A")).to_contain_text("chosen")
+
+
+def test_an_endpoint_is_set_up_and_its_job_survives_a_killed_server(page, server, home, endpoint):
+    run = run_until(home, Stage.LINES, sampling=Sampling(samples=2))
+    page.goto(f"{server.url}/settings?run={run.id}")
+    page.get_by_text("Endpoint", exact=True).click()
+    fill(page, "Base URL", endpoint.url)
+    fill(page, "API key", "sk-typed")
+    button(page, "Check").first.click()
+    expect(page.get_by_text("gpt-4o answers")).to_be_visible()
+    button(page, "Save").click()
+    expect(page.get_by_text("The settings are saved")).to_be_visible()
+
+    release = threading.Event()
+    endpoint.respond = lambda request: (request.get("n") == 2 and release.wait(90), repairing(request))[1]
+    button(page, "Back to the run").click()
+    expect(page.get_by_text("Next stage: about")).to_contain_text("$0.0")
+    button(page, "Approve").click()
+    expect(button(page, "#1 greedy")).to_be_visible()
+    server.kill()
+    release.set()
+    server.start()
+    page.reload()
+    expect(page.get_by_text("3 of 3 candidates will vote")).to_be_visible()
+    page.get_by_text("Prompt and 3 answers").click()
+    expect(page.get_by_test_id("stCode").first).to_contain_text("half(3) gives 1")
+    assert set(endpoint.authorizations) == {"Bearer sk-typed"}
+    assert open_run(home, run.id).ledger.spent().tokens == 2200
+
+
+def test_foreign_text_stays_text_on_every_page(page, server, home, endpoint):
+    bait = f"**bold** $x$ ![i](http://{endpoint.address}/i.png) <img src=http://{endpoint.address}/j.png>"
+    name = "calc/__<img src=x>*a*__.py"
+    endpoint.respond = lambda request: completion(
+        f"{name}\nline: 1\n{bait}\n" + edit(name, "x = 1", f"x = 2  # {bait}")
+    )
+    write_files(home.path.parent / "calc", {name: "x = 1\n"})
+    setup = calc_setup(home).but(issue=f"{bait}\n\n{bait}")
+    run = run_until(home, None, endpoint.settings(), setup, sampling=Sampling(samples=0))
+    assert run.patch
+    asked = len(endpoint.requests)
+    for path in (
+        "issue",
+        "tree",
+        "skeletons",
+        "locations",
+        "patches",
+        "votes",
+        "tests",
+        "decision",
+        "graph",
+        "history",
+        "",
+    ):
+        page.goto(f"{server.url}/{path}?run={run.id}")
+        expect(page.get_by_text(bait).first).to_be_visible()
+        settle(page)
+        assert page.get_by_test_id("stMain").locator("img, strong, .katex, [data-testid=stException]").count() == 0
+    assert len(endpoint.requests) == asked
+
+
+def test_plain_streamlit_run_keeps_to_loopback_and_a_deep_link_gets_the_navigation(page, home):
+    server = Server(ROOT, (BIN / "streamlit", "run", "app.py", "--server.headless=true", "--server.port"))
+    try:
+        page.goto(f"{server.url}/patches?run=unknown")
+        expect(page.get_by_text("This link's run is not here")).to_be_visible()
+        expect(page.get_by_role("link", name="New run")).to_be_visible()
+        listening = [
+            line.split()[1]
+            for table in ("tcp", "tcp6")
+            for line in Path(f"/proc/net/{table}").read_text().splitlines()
+            if line.split()[3] == "0A"
+        ]
+        assert [address for address in listening if address.endswith(f":{server.port:04X}")] == [
+            f"0100007F:{server.port:04X}"
+        ]
+    finally:
+        server.kill()

@@ -1,0 +1,76 @@
+import os
+import signal
+import socket
+import subprocess
+import sys
+import urllib.request
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from tests.support.waiting import eventually, processes_with
+
+BIN = Path(sys.executable).parent
+
+
+class Server:
+    """The app in a process of its own, on a free port."""
+
+    def __init__(self, folder, command=(BIN / "patchbay", "--no-browser", "--port")):
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            self.port = free.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}"
+        self._folder, self._command = folder, [*command, str(self.port)]
+        self.start()
+
+    def start(self):
+        self.process = subprocess.Popen(self._command, cwd=self._folder)
+        eventually(self._answers)
+
+    def _answers(self):
+        assert self.process.poll() is None, "the server has exited"
+        try:
+            return urllib.request.urlopen(f"{self.url}/_stcore/health").status == 200
+        except OSError:
+            return False
+
+    def workers(self):
+        """A worker's command line ends with the id of the server that started it."""
+        return [pid for pid in processes_with(f"\0{self.process.pid}\0") if pid in processes_with("core.runs.worker")]
+
+    def kill(self):
+        workers = self.workers()
+        self.process.kill()
+        self.process.wait()
+        for pid in workers:
+            os.kill(pid, signal.SIGKILL)
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name).filter(visible=True)
+
+
+def settle(page):
+    """Wait until the page has been redrawn after the last click."""
+    page.wait_for_timeout(300)
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    expect(page.locator('[data-stale="true"]')).to_have_count(0)
+
+
+def approve(page, following):
+    button(page, "Approve").click()
+    page.wait_for_url(f"**/{following}?run=*")
+    arrive(page)
+
+
+def arrive(page):
+    """Wait until the page's own stage waits for a decision."""
+    path = page.url.rpartition("/")[2].partition("?")[0]
+    expect(page.locator(f'.st-key-steps a[href*="{path}"]')).to_contain_text("waits for you")
+    settle(page)
+
+
+def fill(page, label, text):
+    page.get_by_label(label, exact=True).fill(text)
+    page.get_by_label(label, exact=True).blur()
+    settle(page)

@@ -1,0 +1,24 @@
+from core.llm import ModelSettings
+from core.repo import find_repository
+from core.runs import Settings, Setup, Stage, jobs, run_unattended
+from core.runs.execute import execute
+from core.validate import CheckSettings
+from tests.support.repos import CALC, CALC_ISSUE, write_files
+
+
+def calc_setup(home, **more):
+    folder = write_files(home.path.parent / "calc", CALC)
+    return Setup(repository=find_repository(str(folder)), issue=CALC_ISSUE, **more)
+
+
+def run_until(home, stage, model=None, setup=None, **settings):
+    """A run on the `CALC` project that waits at a stage, or with None goes to its end."""
+    auto = stage.earlier if stage else list(Stage)
+    settings = {"model": model or ModelSettings(), "auto": auto, "checks": CheckSettings(sandbox="local")} | settings
+    return run_unattended(home, setup or calc_setup(home), Settings(**settings))
+
+
+def work_off(run):
+    """Do what the worker would."""
+    execute(run.store, jobs.claim(run.store, run.id))
+    return run.reloaded()
