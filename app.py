@@ -3,7 +3,7 @@
 import streamlit as st
 
 from pages.widgets.navigation import show_page
-from pages.widgets.server import MIDDLEWARE
+from pages.widgets.server import MIDDLEWARE, lifespan
 
 
 def main() -> None:
@@ -12,7 +12,7 @@ def main() -> None:
 
 
 # Given a function, Streamlit ignores its convention for pages/, by which a deep link could bypass this file.
-app = st.App(main, middleware=MIDDLEWARE)
+app = st.App(main, lifespan=lifespan, middleware=MIDDLEWARE)
 
 if __name__ == "__main__":  # As Streamlit's AppTest runs it.
     main()

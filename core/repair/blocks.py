@@ -22,6 +22,7 @@ class Block:
     lines: tuple[str, ...]
     dividers: tuple[int, ...]
     """A docstring's underline looks like the divider, so only the file can tell which is which."""
+    after_prose: bool = False
 
     @classmethod
     def of(cls, path: str, search: list[str], replace: list[str]) -> "Block":
@@ -78,7 +79,8 @@ def _block(above: list[str], body: list[str], number: int) -> Block:
     dividers = exact or [index for index, line in enumerate(body) if _DIVIDER.fullmatch(line)]
     if not dividers:
         raise InputError(f"Edit {number} has no ======= line between SEARCH and REPLACE.")
-    return Block(tuple(_possible_paths(above)), tuple(body), tuple(dividers[:20]))
+    after_prose = any(len(line.strip("#* ").split()) > 1 and not _FENCE.fullmatch(line) for line in above)
+    return Block(tuple(_possible_paths(above)), tuple(body), tuple(dividers[:20]), after_prose)
 
 
 def _possible_paths(above: list[str]) -> Iterator[str]:

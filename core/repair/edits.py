@@ -61,9 +61,10 @@ class Editor:
             path = self._path(number, block, path)
             self._draft(path)
             edits.setdefault((path, block.lines), []).append(number)
-        # An edit that is written again, as in a closing summary, is still one edit.
         for (path, _), numbers in edits.items():
-            self._edit(numbers[0], blocks[numbers[0] - 1], self._draft(path), times=len(numbers))
+            # Written again after more words, as in a closing summary, an edit is still one edit.
+            in_one_breath = not any(block.after_prose for block in blocks[numbers[0] : numbers[-1]])
+            self._edit(numbers[0], blocks[numbers[0] - 1], self._draft(path), len(numbers) if in_one_breath else 1)
         return {
             path: draft.data
             for path, draft in self._drafts.items()

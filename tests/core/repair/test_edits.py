@@ -44,6 +44,7 @@ def test_an_edit_written_once_for_each_of_two_locations_goes_to_both(snapshot_of
     assert after(snapshot, built(snapshot, twice, 2, 6)) == TWINS.replace("0", "1")
     assert after(snapshot, built(snapshot, twice, 2)) == TWINS.replace("0", "1", 1)
     assert built(snapshot, twice).patch is None
+    assert built(snapshot, twice.replace("```\n```", "```\nSo, to sum up:\n```"), 2, 6).patch is None
 
 
 def test_locations_still_hold_after_an_earlier_edit_has_moved_the_lines(snapshot_of):
