@@ -57,7 +57,9 @@ with how:
             format_func=lambda name: f"{name} · up to {presets[name].most_patches} patches",
         )
     checks = forms.test_fields(settings.checks, "new")
-    repro = st.file_uploader("Reproduction test (optional): fails before the fix, passes after it", type="py")
+    repro = st.file_uploader(
+        "Reproduction test (optional): fails before the fix, passes after it", type="py", max_upload_size=1
+    )
     auto = forms.auto_field(settings.auto, "new")
     start = st.button("Start", type="primary", icon=":material/play_arrow:")
 
