@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -33,7 +34,7 @@ def issue_text(given: str | bytes) -> str:
     text = given if isinstance(given, str) else given.decode("utf-8-sig", "replace")
     if "\0" in text:
         raise InputError("The issue is not UTF-8 text. Save it as UTF-8.")
-    text = re.sub(r"\r\n?", "\n", text).strip()
+    text = unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", text)).strip()
     if not text:
         raise InputError("The issue is empty.")
     return text

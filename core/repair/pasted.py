@@ -17,7 +17,7 @@ _SEARCH = re.compile(rb"^\s*<{5,9} ?SEARCH", re.M)
 
 
 def is_diff(data: bytes) -> bool:
-    header, search = _HEADER.search(data.removeprefix(codecs.BOM_UTF8)), _SEARCH.search(data)
+    header, search = _HEADER.search(_plain(data)), _SEARCH.search(data)
     return header is not None and (search is None or header.start() < search.start())
 
 
@@ -51,9 +51,15 @@ def as_blocks(diff: bytes) -> list[Block]:
     ]
 
 
+def _plain(data: bytes) -> bytes:
+    """Without a byte order mark, or the colours of `git diff --color`."""
+    data = data.removeprefix(codecs.BOM_UTF8)
+    return re.sub(rb"\x1b\[[\d;]*m", b"", data) if data.startswith(b"\x1b[") else data
+
+
 def _unwrap(data: bytes) -> bytes:
     """Without the mail or the prose before it, and the fence or the mail's signature after it."""
-    data = data.removeprefix(codecs.BOM_UTF8)
+    data = _plain(data)
     header = _HEADER.search(data)
     diff = data[header.start() if header else 0 :]
     diff = re.sub(rb"(?ms)^(?:```|-- \r?\n\d+\.\d+).*?(?=^diff --git |^--- [^\n]*\n\+\+\+ |\Z)", b"", diff)

@@ -17,6 +17,7 @@ def pasted(snapshot, given):
     [
         DIFF,
         DIFF.rstrip(),
+        b"".join(b"\x1b[1m%s\x1b[m\n" % line for line in DIFF.splitlines()),
         b"Try this:\n```diff\n" + DIFF + b"```\n- it works\n",
         b"From 1 Mon Sep 17 00:00:00 2001\nSubject: [PATCH] x\n\n---\n p/m.py | 2 +-\n\n" + DIFF + b"-- \n2.39.5\n\n",
         b"\xef\xbb\xbf" + DIFF.replace(b"\n", b"\r\n"),
