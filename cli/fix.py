@@ -45,11 +45,13 @@ def fix(
         Path | None, typer.Option(metavar="FILE", help="A test file that should fail before the fix and pass after it.")
     ] = None,
     test_cmd: Annotated[
-        str | None, typer.Option(metavar="CMD", help="The command that runs the tests. Default: pytest.")
+        str | None, typer.Option(metavar="CMD", help="The command that runs the tests. Default: worked out.")
     ] = None,
     python: Annotated[
         str | None, typer.Option(metavar="PATH", help="The interpreter that has the project's dependencies.")
     ] = None,
+    image: Annotated[str | None, typer.Option(metavar="NAME", help="A Docker image that has them.")] = None,
+    allow_network: Annotated[bool, typer.Option("--allow-network", help="For tests that need a service.")] = False,
     no_tests: Annotated[bool, typer.Option("--no-tests", help="Choose by votes alone.")] = False,
     timeout: Annotated[float | None, typer.Option(metavar="SECONDS", help="For each test command.")] = None,
     exclude_test: Annotated[
@@ -80,7 +82,15 @@ def fix(
     )
     saved = default_settings(Home.default())
     asked = options.model_given(saved.model, model, base_url, max_cost)
-    given = {"sandbox": sandbox, "python": python, "command": test_cmd, "timeout": timeout, "excluded": exclude_test}
+    given = {
+        "sandbox": sandbox,
+        "python": python,
+        "image": image,
+        "network": allow_network or None,
+        "command": test_cmd,
+        "timeout": timeout,
+        "excluded": exclude_test,
+    }
     settings = saved.but(
         model=asked.but(kind="recorded" if answers else "none" if samples == 0 else asked.kind),
         sampling=changed(saved.sampling, total=samples),
@@ -94,14 +104,17 @@ def fix(
 def _run(setup: "Setup", settings: "Settings", stop_at: str | None, output: Path | None, json: bool) -> None:
     from cli.output import Echo, say
     from core import Home, InputError, PatchbayError
-    from core.runs import Stage, run_unattended
+    from core.runs import Stage, actions, jobs, run_unattended
     from core.runs.outcome import is_acceptable
 
     stop = Stage.named(stop_at) if stop_at else None
     if output and (output.is_dir() or not output.parent.is_dir()):
         raise InputError(f"Cannot write the diff to {output}: name a file in a folder that exists.")
     run = run_unattended(Home.default(), setup, settings.but(auto=stop.earlier if stop else list(Stage)), Echo())
+    run = actions.configure(run, run.settings.but(auto=()))  # Whoever opens it in the browser decides.
     if run.job:
+        if log := jobs.log_of(run.store, run.job):
+            say(log[-4000:].rstrip())
         raise PatchbayError(f"{run.job.message if run.job.state == 'failed' else 'Cancelled.'} (run {run.id})")
     if output and run.patch:
         output.write_bytes(run.patch)
@@ -116,7 +129,7 @@ def _run(setup: "Setup", settings: "Settings", stop_at: str | None, output: Path
 def _report(run: "Run", json: bool) -> None:
     from cli.output import print_json, print_table, say
     from core.runs import candidate_outcomes
-    from core.runs.outcome import notes
+    from core.runs.outcome import notes, reproduction_patch
 
     outcomes, spent = candidate_outcomes(run), run.ledger.spent()
     for note in notes(run):
@@ -124,9 +137,18 @@ def _report(run: "Run", json: bool) -> None:
     if json:
         candidates = [asdict(outcome) for outcome in outcomes]
         result = {"run": run.id, "stage": run.stage, "patch": run.patch, "candidates": candidates}
-        print_json(result | {"notes": notes(run), "usage": spent.model_dump()})
+        print_json(result | {"reproduction": reproduction_patch(run), "notes": notes(run), "usage": spent.model_dump()})
     elif outcomes:
-        rows = [(f"#{each.number}", each.group or "", each.votes or "", each.status, each.reason) for each in outcomes]
+        rows = [
+            (
+                f"#{each.number}",
+                each.group or "",
+                each.votes or "",
+                each.status,
+                " ".join([each.reason, *each.warnings]),
+            )
+            for each in outcomes
+        ]
         print_table(("Candidate", "Group", "Votes", "Status", "Reason"), rows, stderr=True)
     if run.patch:
         say(f"Chose candidate #{run.decision.chosen}." + (f" Spent {spent}." if spent.tokens else ""))

@@ -27,7 +27,7 @@ Output = Annotated[Path | None, typer.Option(metavar="FILE", help="Write the cho
 SandboxName = Annotated[
     str | None,
     typer.Option(
-        "--sandbox", metavar="NAME", help="auto, bubblewrap, or local, which runs the tests without isolation."
+        "--sandbox", metavar="NAME", help="auto, bubblewrap, docker, or local, which runs the tests without isolation."
     ),
 ]
 StopAt = Annotated[

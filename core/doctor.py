@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from core.errors import PatchbayError
@@ -15,11 +16,12 @@ from core.repo.git import Git
 from core.runs.settings import Settings
 from core.runs.store import open_store
 from core.runs.work import CONSENT
-from core.validate.runner import work_folder
 from core.validate.settings import CheckSettings
+from core.validate.work_copies import work_folder
 from core.wording import dollars
 from sandbox import Command, SandboxError, choose_sandbox
 from sandbox.interpreter import Interpreter
+from sandbox.protocol import limits_in_force
 
 
 @dataclass(frozen=True)
@@ -56,23 +58,27 @@ def _check_store(home: Home) -> Finding:
 
 
 def check_sandbox(home: Home, checks: CheckSettings) -> Finding:
-    """Really starts the tests' interpreter in the sandbox."""
+    """Really starts Python in the sandbox."""
     try:
         sandbox = choose_sandbox(checks.sandbox)
     except SandboxError as error:
         return Finding("sandbox", "warning" if checks.sandbox == "auto" else "problem", f"{error} {CONSENT}")
     try:
-        python = Interpreter.find(checks.python or sys.executable)
+        python = (
+            Interpreter(Path("python3"), ()) if sandbox.image else Interpreter.find(checks.python or sys.executable)
+        )
         with work_folder(home) as work:
-            result = sandbox.run(Command((str(python.executable), "--version"), work, work, python.folders, timeout=60))
+            result = sandbox.run(
+                Command((str(python.executable), "--version"), work, work, python.folders, limits=checks.limits)
+            )
+            sandbox.release(work)
     except SandboxError as error:
         return Finding("sandbox", "problem", str(error))
     said = result.output.decode(errors="replace").strip()
     if result.exit_code:
         return Finding("sandbox", "problem", f"Python does not start in the {sandbox.name} sandbox: {said}")
-    if not sandbox.isolated:
-        return Finding("sandbox", "warning", f"{said} runs, without isolation.")
-    return Finding("sandbox", "ok", f"{said} runs in {sandbox.name}.")
+    limits = ", ".join(limits_in_force(sandbox, checks.limits))
+    return Finding("sandbox", "ok" if sandbox.isolated else "warning", f"{said} runs in {sandbox.name}: {limits}.")
 
 
 def check_model(home: Home, settings: ModelSettings, key: str = "") -> Finding:

@@ -7,11 +7,13 @@ import streamlit as st
 from core import PatchbayError
 from core.repo.branch import commit_to_branch, standing
 from core.runs import Stage
+from core.runs.outcome import reproduction_patch
 from core.runs.overrides import choose_patch
 from core.runs.run import Run
 from core.validate.decision import Decision, Rank
 from core.wording import count
-from pages.widgets.diff import choose_layout, show_diff
+from pages.widgets.diff import choose_layout
+from pages.widgets.evidence import show_patch
 from pages.widgets.frame import Shown, stage_page
 from pages.widgets.rows import STATUS_TAGS, Row, Tag, show_rows
 from pages.widgets.session import act
@@ -57,9 +59,14 @@ def body(shown: Shown[Decision]) -> None:
         show_rows("ranking", rows, shown.edits(choose=lambda number: act(choose_patch, run, number)), height=540)
     if patch is None:
         return
+    group = next(rank.group for rank in decision.ranking if rank.candidate == decision.chosen)
+    candidate, test = run.representative(group), reproduction_patch(run)
     with detail:
         with st.container(horizontal=True, vertical_alignment="center"):
-            write(f"Candidate #{decision.chosen}", "label")
+            write(f"Candidate #{candidate.number}", "label")
+            if test and st.toggle("With the reproduction test"):
+                patch += test
+                candidate = candidate.but(patch=patch)
             choose_layout()
             st.download_button(
                 "Download the diff",
@@ -71,7 +78,7 @@ def body(shown: Shown[Decision]) -> None:
             )
             if not run.setup.example and st.button("Apply to a new branch", icon=":material/fork_right:"):
                 apply_dialog(run, patch)
-        show_diff("diff", run.snapshot, patch, height=530)
+        show_patch(run, candidate, run.trials.trial(group), height=490)
 
 
 stage_page(Stage.DECISION, "Which patch do you take?", body)

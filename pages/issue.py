@@ -17,7 +17,7 @@ from pages.widgets.text import notice
 
 def facts(shown: Shown[Case]) -> list[Row]:
     run, origin = shown.run, shown.proposal.origin
-    repository, model, checks = origin.repository, run.settings.model, run.settings.checks
+    repository, model = origin.repository, run.settings.model
     state = f"Commit {origin.commit[:10]}" if origin.commit else "The folder as it was"
     cap = f"Model, capped at {dollars(model.max_cost)} and {model.max_tokens:,} tokens"
     return [
@@ -32,10 +32,6 @@ def facts(shown: Shown[Case]) -> list[Row]:
         Row(f"{model.name} at {model.endpoint}", cap)
         if model.kind == "endpoint"
         else Row(MODEL_KINDS[model.kind], "Model"),
-        Row(
-            run.test_command if checks.enabled else "Turned off",
-            "Tests" + (", with a reproduction test" if run.setup.repro else ""),
-        ),
         *([Row(shown.proposal.issue.url, "Source of the issue")] if shown.proposal.issue.url else []),
     ]
 

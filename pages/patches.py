@@ -9,9 +9,11 @@ from core.repair.candidates import Candidate
 from core.repair.patches import Patches, blank_edit
 from core.repo.diffs import read_diff, size
 from core.runs import Stage, overrides
+from core.runs.run import Run
 from core.wording import count, some
 from pages.widgets.code import code_lines, show_code, show_text
-from pages.widgets.diff import choose_layout, show_diff
+from pages.widgets.diff import choose_layout
+from pages.widgets.evidence import doubts, show_patch
 from pages.widgets.frame import Shown, stage_page
 from pages.widgets.rows import Row, Tag, Tool, show_rows
 from pages.widgets.session import act, doing, remembered
@@ -20,11 +22,12 @@ from pages.widgets.text import notice, write
 ORIGINS = {"greedy": "greedy", "sampled": "sampled", "recorded": "replayed", "chat": "from a chat", "person": "yours"}
 
 
-def row(candidate: Candidate, selected: bool) -> Row:
+def row(run: Run, candidate: Candidate, selected: bool) -> Row:
     marks: dict[Tag, object] = {
         ("✗ invalid", "bad"): not candidate.patch,
         ("pick a place", "warn"): candidate.places,
         ("loose match", "warn"): candidate.loose,
+        ("⚠ warning", "warn"): doubts(run, candidate),
         ("edited", "note"): candidate.edited,
         ("rejected", ""): candidate.rejected,
     }
@@ -106,7 +109,7 @@ def show_candidate(shown: Shown[Patches], candidate: Candidate, looking: dict[st
     if candidate.loose:
         notice("warning", " ".join(candidate.loose), "Loose match")
     if candidate.patch and not as_given:
-        show_diff("diff", shown.run.snapshot, candidate.patch, height=510)
+        show_patch(shown.run, candidate, height=510)
     elif candidate.places and not as_given:
         show_places(shown, candidate)
     elif candidate.given:
@@ -128,7 +131,7 @@ def body(shown: Shown[Patches]) -> None:
         handlers = {"select": lambda number: looking.update(number=number, editing=None)}
         show_rows(
             "candidates",
-            [row(each, each is selected) for each in candidates],
+            [row(shown.run, each, each is selected) for each in candidates],
             handlers,
             height=510,
             empty="None yet. Write one, or sample with a model.",

@@ -79,7 +79,17 @@ with left.container(border=True):
 with right.container(border=True):
     heading("Sandbox and tests", lambda settings: doctor.check_sandbox(home, settings.checks))
     checks = {"sandbox": forms.sandbox_field(saved.checks, key)} | forms.test_fields(saved.checks, key)
-    checks |= forms.numbers(saved.checks, key, timeout="Seconds per test command", parallel="Patches tested at once")
+    checks |= forms.numbers(
+        saved.checks,
+        key,
+        timeout="Seconds per command",
+        memory_mb="Memory, MB",
+        processes="Processes",
+        parallel="Tests at once",
+    )
+    checks["network"] = st.checkbox(
+        "Let the tests use the network, if they need a service", saved.checks.network, key=f"{key}:network"
+    )
 with right.container(border=True):
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader("Sampling")
@@ -95,7 +105,12 @@ with right.container(border=True):
         context_lines="Window lines",
     )
     sampling |= forms.numbers(
-        preset, key, greedy="Greedy patches per set", samples="Sampled patches per set", temperature="Temperature"
+        preset,
+        key,
+        greedy="Greedy per set",
+        samples="Sampled per set",
+        temperature="Temperature",
+        reproductions="Reproduction tests",
     )
 with left.container(border=True):
     auto = forms.auto_field(saved.auto, key)

@@ -2,38 +2,65 @@
 
 import streamlit as st
 
-from core.runs import Stage, overrides
-from core.validate.verdicts import Baseline, Trial, Trials, passes
+from core.runs import Stage, actions, overrides
+from core.validate.verdicts import Trial, Trials, passes
 from core.wording import count
+from pages.widgets.asking import MORE_PATCHES
 from pages.widgets.code import show_text
-from pages.widgets.diff import show_diff
+from pages.widgets.evidence import doubts, show_patch
 from pages.widgets.frame import Shown, stage_page
-from pages.widgets.navigation import page_file
+from pages.widgets.navigation import go, page_file
 from pages.widgets.session import act, doing, remembered, submitting
 from pages.widgets.text import notice, write
 from pages.widgets.view import view
 
-ROWS = 200
+FOLDED, UNFOLDED, SETS = 5, 200, 40
+"""Rows for each set of tests that the same patches break, and how many such sets."""
 REPRO = "the reproduction test"
 
 
-def show_warnings(shown: Shown[Trials], baseline: Baseline) -> None:
-    run, trials = shown.run, shown.proposal
+def show_warnings(shown: Shown[Trials]) -> None:
+    run, trials, baseline = shown.run, shown.proposal, shown.proposal.baseline
+    suggested = [test for test in trials.suggested or () if not trials.is_excluded(test)]
     with st.container(horizontal=True, vertical_alignment="center"):
-        if baseline.problem or not baseline.passed:
-            cause = baseline.problem or "No test passes."
-            notice("error", f"{cause} Check the interpreter and the test command, then run again.", "Before any patch")
-            st.page_link(page_file("settings"), label="Settings", icon=":material/tune:", query_params={"run": run.id})
-        elif shown.editable and (common := trials.broken_by_all()):
-            tests = count(len(common), "test")
+        if baseline and (baseline.problem or not baseline.passed):
+            notice("error", f"{baseline.problem or 'No test passes.'} Its output is below.", "Before any patch")
+            st.page_link(
+                page_file(Stage.ENVIRONMENT),
+                label="Change the environment",
+                icon=":material/edit:",
+                query_params={"run": run.id},
+            )
+        elif shown.editable and (tests := suggested or trials.broken_by_all()):
+            these = count(len(tests), "test")
+            asks = "the behaviour that the issue asks to change"
             notice(
                 "warning",
-                f"Every patch breaks the same {tests}. Do they assert the behaviour that the issue asks to change?",
+                f"The model thinks that {these} assert {asks}."
+                if suggested
+                else f"Every patch breaks the same {these}. Do they assert {asks}?",
             )
-            st.button(
-                f"Exclude these {tests}" if len(common) > 1 else "Exclude this test",
-                on_click=doing(overrides.exclude_tests, run, common),
-            )
+            label = f"Exclude these {these}" if len(tests) > 1 else "Exclude this test"
+            st.button(label, on_click=doing(overrides.exclude_tests, run, tests))
+        elif trials.suggested == ():
+            notice("info", "The model finds none of the broken tests outdated.")
+
+
+def show_model_buttons(shown: Shown[Trials]) -> None:
+    run, trials = shown.run, shown.proposal
+    if not shown.editable or run.settings.model.kind in ("none", "recorded"):
+        return
+
+    def try_again() -> None:
+        if act(actions.try_again_with_failures, run, MORE_PATCHES):
+            go(Stage.PATCHES, run.id)
+
+    if trials.broken_tests():
+        st.button(
+            "Ask which tests are outdated", size="small", on_click=doing(actions.ask_which_tests_are_outdated, run)
+        )
+    if any(trials.verdict(trial.group).status == "failed" for trial in trials.trials):
+        st.button("Try again with these failures", size="small", on_click=try_again)
 
 
 def show_overruling(shown: Shown[Trials], trial: Trial) -> None:
@@ -41,79 +68,76 @@ def show_overruling(shown: Shown[Trials], trial: Trial) -> None:
     if group in shown.proposal.overruled:
         st.button("Withdraw the overruling", size="small", on_click=doing(overrides.overrule, run, group, None))
         return
-    failed = shown.proposal.verdict(group).status != "passed"
+    opposite = "failed" if shown.proposal.verdict(group).status == "passed" else "passed"
     with st.form(f"overrule:{group}", border=False), st.container(horizontal=True, wrap=False):
         key = f"reason:{group}"
         st.text_input(
             "Reason for overruling", key=key, placeholder="Your reason for overruling it", label_visibility="collapsed"
         )
         st.form_submit_button(
-            "Count as passed" if failed else "Count as failed",
-            on_click=submitting(overrides.overrule, run, group, "passed" if failed else "failed", key=key),
+            f"Count as {opposite}", on_click=submitting(overrides.overrule, run, group, opposite, key=key)
         )
 
 
-def show_output(shown: Shown[Trials], baseline: Baseline, trial: Trial | None, test: str) -> None:
+def show_output(shown: Shown[Trials], trial: Trial | None, test: str) -> None:
     trials, who = shown.proposal, f"Group {trial.group}" if trial else "Before any patch"
-    write(f"{who}: {test}" if test else who, "label")
+    write(f"{who}: {test}" if test else f"{who}, after the {trial.depth.label}" if trial else who, "label")
     if test == REPRO:
         report = trial.repro if trial else trials.repro_before
         show_text("output", f"{report.problem}\n{report.output}".strip() if report else "", height=480)
     elif trial and test:
-        broken = trial.broken.get(test)
-        show_text("output", (broken.detail or f"Outcome: {broken.outcome}.") if broken else "It passed.", height=480)
+        detail = trial.broken[test].detail if test in trial.broken else ""
+        show_text("output", detail or f"Outcome: {trial.outcome(test)}.", height=480)
     elif trial:
         write(trials.verdict(trial.group).reason, "small")
         if shown.editable:
             show_overruling(shown, trial)
         patch, output = st.tabs(["Patch", "Output"])
         with patch:
-            show_diff("diff", shown.run.snapshot, shown.run.representative(trial.group).patch or b"", height=360)
+            show_patch(shown.run, shown.run.representative(trial.group), trial, height=360)
         with output:
-            show_text("output", trial.output, height=360)
+            show_text("output", trial.output or "No test has run with it.", height=360)
     else:
-        show_text("output", baseline.output, height=480)
+        show_text("output", trials.baseline.output if trials.baseline else "It is still running.", height=480)
 
 
 def body(shown: Shown[Trials]) -> None:
     run, trials, baseline = shown.run, shown.proposal, shown.proposal.baseline
-    if baseline is None:
+    if not trials.command:
         notice("info", "Tests are turned off for this run, so the groups will be ranked by votes alone.")
         return
-    show_warnings(shown, baseline)
-    write(
-        f"{trials.command} · {count(baseline.passed, 'test')} passed before any patch, "
-        f"in {baseline.seconds:.1f} s · sandbox: {trials.sandbox}",
-        "small",
-    )
-    looking, broken = remembered(run, "tests"), trials.broken_tests()
-    first = [trials.trials[0].group, ""] if trials.trials and not baseline.problem else ["", ""]
-    group, test = selected = looking.get("cell", first)
+    show_warnings(shown)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        before = (
+            f" · {count(baseline.passed, 'test')} passed before any patch, in {baseline.seconds:.1f} s"
+            if baseline
+            else ""
+        )
+        write(f"{trials.command}{before} · {trials.limits[0]}: {', '.join(trials.limits[1:])}", "small")
+        show_model_buttons(shown)
+    looking = remembered(run, "tests")
+    unfolded: set[str] = looking.setdefault("unfolded", set())
+    first = "" if baseline and baseline.problem else trials.trials[0].group
+    group, test = selected = looking.get("cell", [first, ""])
+    sets = [
+        (tests[: (most := UNFOLDED if tests[0] in unfolded else FOLDED)], len(tests[most:]))
+        for tests in trials.broken_tests()[:SETS]
+    ]
+    handlers = {
+        "show": lambda *cell: looking.update(cell=list(cell)),
+        "unfold": unfolded.add,
+        **shown.edits(
+            exclude=lambda test: act(overrides.exclude_tests, run, [test]),
+            include=lambda test: act(overrides.include_test, run, test),
+        ),
+    }
+    warned = {trial.group: doubts(run, run.representative(trial.group), trial) for trial in trials.trials}
     grid, output = st.columns([3, 2])
     with grid:
-        handlers = {
-            "show": lambda *cell: looking.update(cell=list(cell)),
-            **shown.edits(
-                exclude=lambda test: act(overrides.exclude_tests, run, [test]),
-                include=lambda test: act(overrides.include_test, run, test),
-            ),
-        }
-        counts = {"unlisted": max(0, len(broken) - ROWS), "unbroken": baseline.passed - len(broken)}
-        view(
-            "grid",
-            "grid",
-            handlers,
-            height=520,
-            trials=trials,
-            votes=run.votes,
-            tests=broken[:ROWS],
-            selected=selected,
-            repro=REPRO,
-            passes=passes,
-            counts=counts,
-        )
+        values = {"trials": trials, "votes": run.votes, "sets": sets, "selected": selected, "doubts": warned}
+        view("grid", "grid", handlers, height=560, scroll_to=None, repro=REPRO, passes=passes, **values)
     with output:
-        show_output(shown, baseline, trials.trial(group), test)
+        show_output(shown, trials.trial(group), test)
 
 
 stage_page(Stage.TESTS, "Do the verdicts hold?", body)

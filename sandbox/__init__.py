@@ -1,10 +1,13 @@
 """Where other people's code runs. To add a back end, write its file and list it in `SANDBOXES`."""
 
-from sandbox.bubblewrap import Bubblewrap
-from sandbox.local import Local
-from sandbox.protocol import Command, Result, Sandbox, SandboxError
+from collections.abc import Callable
 
-SANDBOXES: dict[str, Sandbox] = {sandbox.name: sandbox for sandbox in (Bubblewrap(), Local())}
+from sandbox.bubblewrap import Bubblewrap
+from sandbox.docker import Docker
+from sandbox.local import Local
+from sandbox.protocol import Command, Limits, Result, Sandbox, SandboxError
+
+SANDBOXES: dict[str, Callable[[], Sandbox]] = {"bubblewrap": Bubblewrap, "docker": Docker, "local": Local}
 
 
 def choose_sandbox(name: str = "auto") -> Sandbox:
@@ -12,7 +15,7 @@ def choose_sandbox(name: str = "auto") -> Sandbox:
     if name != "auto" and name not in SANDBOXES:
         raise SandboxError(f"There is no sandbox “{name}”. Choose auto, {', '.join(SANDBOXES)}.")
     problems = []
-    for sandbox in SANDBOXES.values():
+    for sandbox in (make() for make in SANDBOXES.values()):
         if sandbox.name == name or (name == "auto" and sandbox.isolated):
             if (problem := sandbox.problem()) is None:
                 return sandbox
@@ -20,4 +23,4 @@ def choose_sandbox(name: str = "auto") -> Sandbox:
     raise SandboxError(f"No isolated sandbox works here: {'; '.join(problems)}.")
 
 
-__all__ = ["Command", "Result", "Sandbox", "SandboxError", "choose_sandbox"]
+__all__ = ["Command", "Limits", "Result", "Sandbox", "SandboxError", "choose_sandbox"]

@@ -1,6 +1,7 @@
-"""No isolation: the command runs as the user, with only a clean environment and a time limit."""
+"""No isolation: the command runs as the user, with only a clean environment and the limits on its size."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 from sandbox.process import run_process
 from sandbox.protocol import Command, Result
@@ -9,9 +10,13 @@ from sandbox.protocol import Command, Result
 class Local:
     name = "local"
     isolated = False
+    image: str | None = None
 
     def problem(self) -> None:
         return None
 
     def run(self, command: Command, cancelled: Callable[[], bool] = bool) -> Result:
         return run_process(command.argv, command, cancelled)
+
+    def release(self, work: Path) -> None:
+        pass

@@ -8,9 +8,19 @@ from typing import Literal, Protocol
 MAX_OUTPUT_BYTES = 200_000
 """Of longer output, the start and the end are kept."""
 
+Ending = Literal["exit", "timeout", "cancelled", "memory", "processes"]
+
 
 class SandboxError(RuntimeError):
     """The sandbox itself cannot work. The message says what to do."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    seconds: float = 600
+    memory_mb: int = 4096
+    processes: int = 512
+    network: bool = False
 
 
 @dataclass(frozen=True)
@@ -24,20 +34,27 @@ class Command:
     readable: tuple[Path, ...] = ()
     """What it may read beside the system's programs."""
     env: Mapping[str, str] = field(default_factory=dict)
-    """Its whole environment, but for a home and a temporary folder. Nothing of the user's is inherited."""
-    timeout: float = 600
+    """Its environment, beside a path, a home and a temporary folder. Nothing of the user's is inherited."""
+    limits: Limits = Limits()
+    aliases: Mapping[Path, Path] = field(default_factory=dict)
+    """Further paths at which an isolated sandbox shows a part of `work`."""
 
     def environment(self) -> dict[str, str]:
         scratch = {"HOME": self.work / "home", "TMPDIR": self.work / "tmp"}
         for folder in scratch.values():
             folder.mkdir(exist_ok=True)
-        basics = {"PATH": "/usr/local/bin:/usr/bin:/bin", "LANG": "C.UTF-8"}
-        return basics | {name: str(folder) for name, folder in scratch.items()} | dict(self.env)
+        return {"LANG": "C.UTF-8"} | {name: str(folder) for name, folder in scratch.items()} | dict(self.env)
+
+    def mounts(self) -> list[tuple[Path, Path, bool]]:
+        """Source, target and whether it is writable; outer targets first, so that none hides another."""
+        mounts = [(path, path, False) for path in dict.fromkeys(self.readable) if path.exists()]
+        mounts += [(self.work, self.work, True), *((source, alias, True) for alias, source in self.aliases.items())]
+        return sorted(mounts, key=lambda mount: len(mount[1].parts))
 
 
 @dataclass(frozen=True)
 class Result:
-    ended: Literal["exit", "timeout", "cancelled"]
+    ended: Ending
     exit_code: int
     output: bytes
     """Standard output and standard error, interleaved."""
@@ -47,12 +64,30 @@ class Result:
 class Sandbox(Protocol):
     name: str
     isolated: bool
+    image: str | None
+    """Where its programs come from, if not from this machine."""
 
     def problem(self) -> str | None:
         """Why it cannot be used on this machine."""
 
     def run(self, command: Command, cancelled: Callable[[], bool] = bool) -> Result:
         """When this returns, or the calling process dies, nothing that the command started is left running."""
+
+    def release(self, work: Path) -> None:
+        """Give up whatever was kept warm for further commands in this folder."""
+
+
+def limits_in_force(sandbox: Sandbox, limits: Limits) -> list[str]:
+    network = "network allowed" if limits.network or not sandbox.isolated else "no network"
+    return [
+        "writes only its work copy" if sandbox.isolated else "can read and write all your files",
+        network,
+        f"{limits.seconds:g} s",
+        f"{limits.memory_mb:,} MB",
+        f"{limits.processes} processes",
+        f"{MAX_OUTPUT_BYTES // 1000} kB of output",
+        "none of your environment",
+    ]
 
 
 class Output:

@@ -21,7 +21,7 @@ class PromptTooLong(ModelError):
 
 class Request(Record):
     stage: str
-    """As in a recording: files, elements, lines, repair or reproduction."""
+    """As in a recording: files, elements, lines, repair or reproduction; or regression."""
     model: str
     prompt: str
     temperature: float = 0

@@ -16,10 +16,13 @@ from core.progress import UNWATCHED, Progress
 from core.records import Proposal
 from core.repair.blocks import Block
 from core.repair.candidates import Candidate, build
+from core.repair.signatures import signatures_text
 from core.repo.diffs import size
 from core.repo.outline import merge
 from core.repo.snapshot import Snapshot
 from core.wording import count
+
+SIGNATURES = "## For reference only: the signatures of what this code calls, and of related methods"
 
 
 class Patches(Proposal):
@@ -81,11 +84,14 @@ def distinct_windows(snapshot: Snapshot, sets: Sequence[LocationSet], context: i
 
 
 def windows_text(snapshot: Snapshot, locations: LocationSet, context: int) -> list[str]:
-    lines = []
-    for source in map(snapshot.source, dict.fromkeys(span.path for span in locations)):
-        windows = merge(window(source, span, context) for span in locations if span.path == source.path)
-        lines += excerpt(source, with_headers(source, windows))
+    windows, lines = _windows(snapshot, locations, context), []
+    for source in map(snapshot.source, dict.fromkeys(span.path for span in windows)):
+        lines += excerpt(source, with_headers(source, [span for span in windows if span.path == source.path]))
     return lines
+
+
+def _windows(snapshot: Snapshot, locations: LocationSet, context: int) -> LocationSet:
+    return merge(window(snapshot.source(span.path), span, context) for span in locations)
 
 
 def blank_edit(snapshot: Snapshot, sets: Sequence[LocationSet]) -> str:
@@ -98,17 +104,14 @@ def blank_edit(snapshot: Snapshot, sets: Sequence[LocationSet]) -> str:
 def patches_questions(
     snapshot: Snapshot, issue: Issue, draws: Sequence[Draw], context: int, hint: str
 ) -> list[Question]:
-    return [
-        Question(
-            "repair",
-            prompt_over_lines(
-                "repair/patches.jinja", issue.text, windows_text(snapshot, draw.locations, context), hint=hint
-            ),
-            draw.samples,
-            draw.temperature,
-        )
-        for draw in draws
-    ]
+    questions = []
+    for draw in draws:
+        # The signatures come last, since the end is the first to be cut.
+        signatures = signatures_text(snapshot, _windows(snapshot, draw.locations, context))
+        lines = windows_text(snapshot, draw.locations, context) + ([SIGNATURES, *signatures] if signatures else [])
+        prompt = prompt_over_lines("repair/patches.jinja", issue.text, lines, hint=hint)
+        questions.append(Question("repair", prompt, draw.samples, draw.temperature))
+    return questions
 
 
 def propose_patches(

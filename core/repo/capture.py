@@ -45,6 +45,8 @@ class Origin(Record):
     tree: str
     commit: str | None
     uncommitted: bool = False
+    version: str = ""
+    """From the last tag before the commit."""
 
     def snapshot(self, home: Home) -> Snapshot:
         return Snapshot(home, self.tree, self.repository.subfolder)
@@ -87,8 +89,14 @@ def capture(home: Home, repository: Repository, progress: Progress = UNWATCHED) 
             tree = _working_tree(home, git if is_git else None, folder, committed)
     if not tree:
         raise InputError(f"{repository.location} has no revision {repository.revision or 'yet'}.")
+    tag = git.ask("describe", "--tags", "--abbrev=0", commit) if commit else None
+    version = re.search(r"\d+(\.\d+)+", tag or "")
     origin = Origin(
-        repository=repository, tree=tree, commit=commit or None, uncommitted=bool(commit) and tree != committed
+        repository=repository,
+        tree=tree,
+        commit=commit or None,
+        uncommitted=bool(commit) and tree != committed,
+        version=version[0] if version else "",
     )
     if not origin.snapshot(home).files:
         raise InputError(f"There are no files in {repository.location}/{repository.subfolder}".rstrip("/") + ".")

@@ -19,6 +19,7 @@ from core.runs.run import Run, open_run
 from core.runs.settings import MAX_SAMPLES, Settings, Setup
 from core.runs.stages import Stage
 from core.runs.store import open_store
+from core.validate.feedback import failures_hint
 
 NO_SUCH_RECORDING = "The recording holds no further answers. Switch this run to another model to ask again."
 
@@ -125,11 +126,29 @@ def ask_again(run: Run, stage: Stage, hint: str = "", more: int | None = None) -
         raise InputError(NO_SUCH_RECORDING)
     if more is not None and not 0 < more <= MAX_SAMPLES:
         raise InputError(f"Ask for 1 to {MAX_SAMPLES} patches.")
+    return start(run, again(run, stage, hint, more).but(fresh_since=time.time() if stage == Stage.TESTS else 0))
+
+
+def start(run: Run, task: Task) -> Run:
     with deciding(run):
-        if stage == Stage.TESTS:
-            run.store.rows("DELETE FROM reports WHERE run = ?", run.id)
-        jobs.enqueue(run.store, run.id, again(run, stage, hint, more))
+        jobs.enqueue(run.store, run.id, task)
     return run.reloaded()
+
+
+def try_again_with_failures(run: Run, more: int) -> Run:
+    """One more round of patches, by a model that is shown how these failed."""
+    failed = [group.label for group in run.votes.kept if run.trials.verdict(group.label).status == "failed"]
+    if not failed:
+        raise InputError("No patch has failed.")
+    return ask_again(
+        run, Stage.PATCHES, failures_hint(run.trials, {label: run.representative(label) for label in failed}), more
+    )
+
+
+def ask_which_tests_are_outdated(run: Run) -> Run:
+    if run.settings.model.kind in ("none", "recorded"):
+        raise InputError("This needs an endpoint, or the copy-and-paste model.")
+    return start(run, again(run, Stage.TESTS).but(about_tests="suggest"))
 
 
 def cancel(run: Run) -> Run:
@@ -139,10 +158,7 @@ def cancel(run: Run) -> Run:
 
 def resume(run: Run) -> Run:
     """Start a failed, cancelled or waiting job again. It finds in the store what it had already paid for."""
-    if run.job:
-        with deciding(run):
-            jobs.enqueue(run.store, run.id, run.job.task)
-    return run.reloaded()
+    return start(run, run.job.task) if run.job else run
 
 
 def keep_what_there_is(run: Run) -> Run:

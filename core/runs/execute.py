@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from core.environments.failures import SetupFailed
 from core.errors import Cancelled, InputError, PatchbayError
 from core.home import Home
 from core.llm.offline import AnswerNeeded
@@ -12,7 +13,7 @@ from core.progress import UNWATCHED, Progress
 from core.records import Proposal
 from core.runs import jobs
 from core.runs.actions import approve, blocker, start_run
-from core.runs.jobs import Awaited, Job, JobProgress
+from core.runs.jobs import Awaited, Job, JobProgress, Task
 from core.runs.pipeline import propose
 from core.runs.revisions import append
 from core.runs.run import Run, open_run
@@ -45,7 +46,7 @@ def _refuse_a_hopeless_run(setup: Setup, settings: Settings) -> None:
     """Before anything is paid for, since nobody will be there to mend it."""
     if Stage.PATCHES in settings.auto and settings.model.kind == "none" and not setup.candidates:
         raise InputError("There is no model. Set OPENAI_API_KEY, or give --model, --answers or --candidate.")
-    if Stage.VOTES in settings.auto and settings.checks.enabled and not setup.example:
+    if Stage.ENVIRONMENT in settings.auto and settings.checks.enabled and not (setup.example or settings.checks.image):
         try:
             choose_sandbox(settings.checks.sandbox)
         except SandboxError as error:
@@ -71,6 +72,8 @@ def _attempt(store: Store, job: Job, echo: Progress) -> Job | None:
     except AnswerNeeded as needed:
         awaited = Awaited(request=needed.request, sample=needed.sample)
         jobs.update(store, job, state="waiting", awaited=awaited.model_dump_json(), message=" ".join(needed.notes))
+    except SetupFailed as error:
+        jobs.update(store, job, state="failed", message=str(error), log=error.log)
     except (PatchbayError, SandboxError, OSError) as error:
         jobs.update(store, job, state="failed", message=str(error).encode(errors="replace").decode())
     except Exception as error:
@@ -96,14 +99,27 @@ def _deliver(store: Store, job: Job, proposal: Proposal) -> Job | None:
             author="model" if asked else "tool",
             author_name=asked[0][0].model if asked else "",
             proposal=proposal,
-            note=f"With the hint: {job.task.hint}" if job.task.hint else "",
+            note=f"With the hint: {job.task.hint.splitlines()[0]}" if job.task.hint else "",
         )
         if isinstance(proposal, Case):
             store.rows("UPDATE runs SET title = ? WHERE id = ?", proposal.issue.title, job.run)
         run = run.reloaded()
-        if stage in run.settings.auto and not blocker(run, stage):
+        if _approves_itself(run, job.task):
             approve(run, stage, "tool")
         return jobs.claim(store, job.run)
+
+
+def _approves_itself(run: Run, task: Task) -> bool:
+    """Also when there is nothing to decide: tests are off, or the person has approved just this before."""
+    if blocker(run, task.stage) or run.path[-2:][0].stage == task.stage != Stage.ISSUE:
+        return False  # What a person asked for again, that person wants to see.
+    if task.stage in (Stage.ENVIRONMENT, Stage.REPRODUCTION):
+        approvals = [each for each in run.revisions if each.stage == task.stage and each.kind == "approval"]
+        if run.plan.kind == "off" or run.proposal(task.stage) in [
+            run.at(each.id).proposal(task.stage) for each in approvals
+        ]:
+            return True
+    return task.stage in run.settings.auto
 
 
 @contextmanager

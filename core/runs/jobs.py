@@ -13,6 +13,7 @@ from core.progress import Progress
 from core.records import Proposal, Record
 from core.runs.stages import Stage
 from core.runs.store import Store
+from core.validate.settings import Repro
 
 LEASE_SECONDS = 30
 MAX_ATTEMPTS = 5
@@ -30,6 +31,13 @@ class Task(Record):
     first_sample: int = 0
     more: int | None = None
     """How many patches to add to those that are there."""
+    test: Repro | None = None
+    """A reproduction test that a person wrote, to be tried."""
+    chosen: int | None = None
+    """The candidate that a person chose, to be put through the whole suite."""
+    about_tests: Literal["anew", "go on", "suggest"] = "anew"
+    fresh_since: float = 0
+    """Test reports from before this time are not reused."""
 
 
 class Awaited(Record):
@@ -70,6 +78,10 @@ def latest(store: Store, run: str) -> Job | None:
 def so_far(store: Store, job: Job) -> Proposal | None:
     data = store.rows("SELECT so_far FROM jobs WHERE id = ?", job.id)[0]["so_far"]
     return job.task.stage.proposal_type.model_validate_json(data) if data else None
+
+
+def log_of(store: Store, job: Job) -> str:
+    return str(store.rows("SELECT log FROM jobs WHERE id = ?", job.id)[0]["log"])
 
 
 def enqueue(store: Store, run: str, task: Task) -> None:

@@ -1,10 +1,12 @@
-"""A run's model answers, stored as they arrive, so that each is paid for once."""
+"""Model answers and test reports, stored as they arrive, so that each is paid for once."""
 
+import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from core.llm.model import Answer, Request, Usage
 from core.runs.store import Store
+from core.validate.reports import Report
 
 
 @dataclass(frozen=True)
@@ -59,3 +61,23 @@ class RunLedger:
             "SELECT data FROM answers WHERE run = ? AND request = ? AND sample = ?", self.run, key, sample
         )
         return Answer.model_validate_json(row["data"]) if row else None
+
+
+@dataclass(frozen=True)
+class StoredReports:
+    """Test reports, shared by all runs. One of a crash or a time-out may be bad luck, so it stays with its run."""
+
+    store: Store
+    run: str
+    since: float = 0
+
+    def find(self, key: str) -> Report | None:
+        sql = "SELECT data FROM reports WHERE key = ? AND time >= ? AND coalesce(only_for, ?) = ?"
+        row = self.store.row(sql, key, self.since, self.run, self.run)
+        return Report.model_validate_json(row["data"]) if row else None
+
+    def keep(self, key: str, report: Report) -> None:
+        only_for = self.run if report.problem else None
+        self.store.rows(
+            "INSERT OR REPLACE INTO reports VALUES (?, ?, ?, ?)", key, only_for, time.time(), report.model_dump_json()
+        )

@@ -42,7 +42,8 @@ MIGRATIONS = (
         done INTEGER NOT NULL DEFAULT 0,
         total INTEGER NOT NULL DEFAULT 0,
         so_far TEXT,
-        awaited TEXT
+        awaited TEXT,
+        log TEXT NOT NULL DEFAULT ''
     );
     CREATE INDEX jobs_by_run ON jobs (run, id);
     CREATE INDEX jobs_by_state ON jobs (state);
@@ -61,10 +62,10 @@ MIGRATIONS = (
         PRIMARY KEY (run, request, sample)
     );
     CREATE TABLE reports (
-        run TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
-        key TEXT NOT NULL,
-        data TEXT NOT NULL,
-        PRIMARY KEY (run, key)
+        key TEXT PRIMARY KEY,
+        only_for TEXT REFERENCES runs ON DELETE CASCADE,
+        time REAL NOT NULL,
+        data TEXT NOT NULL
     );
     """,
 )

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from core.repair.candidates import Candidate
+from core.repair.review import review
 from core.runs.run import Run
 from core.runs.stages import Stage
+from core.validate.reproduction import repro_path
 from core.validate.verdicts import Trials
 
 
@@ -17,6 +19,7 @@ class CandidateOutcome:
     reason: str
     votes: int = 0
     group: str | None = None
+    warnings: tuple[str, ...] = ()
 
 
 def candidate_outcomes(run: Run) -> list[CandidateOutcome]:
@@ -29,6 +32,13 @@ def is_acceptable(run: Run) -> bool:
         return False
     status = next(each.status for each in candidate_outcomes(run) if each.number == run.decision.chosen)
     return status == "passed" or not run.settings.checks.enabled
+
+
+def reproduction_patch(run: Run) -> bytes | None:
+    """The diff that adds the chosen reproduction test, unless it was set aside or is in the repository already."""
+    attempt = run.reproductions.attempt if run.revision(Stage.TESTS) and not run.trials.repro_set_aside else None
+    files = {repro_path(run.snapshot, attempt.test): attempt.test.content} if attempt else {}
+    return run.snapshot.diff(run.snapshot.with_files(files)) or None
 
 
 def notes(run: Run) -> list[str]:
@@ -44,5 +54,8 @@ def _outcome(run: Run, candidate: Candidate) -> CandidateOutcome:
     group = run.votes.group_of(candidate.number) if run.revision(Stage.VOTES) else None
     if group is None:
         return CandidateOutcome(candidate.number, candidate.patch, "untested", "It has not been voted on or tested.")
+    warnings = review(run.snapshot, candidate.patched(run.snapshot)).warnings
     verdict = (run.trials if run.revision(Stage.TESTS) else Trials()).verdict(group.label)
-    return CandidateOutcome(candidate.number, candidate.patch, verdict.status, verdict.reason, group.votes, group.label)
+    return CandidateOutcome(
+        candidate.number, candidate.patch, verdict.status, verdict.reason, group.votes, group.label, warnings
+    )

@@ -1,5 +1,6 @@
 """Every way in which a person can change a stage's proposal. Each makes one revision, with a note."""
 
+import re
 from collections.abc import Sequence
 from typing import Literal
 
@@ -9,9 +10,14 @@ from core.localize.lines import distinct_sets
 from core.repair.candidates import Candidate, build
 from core.repair.edits import Place
 from core.repo.outline import Element, Span, merge
-from core.runs.actions import override
+from core.runs.actions import again, override, start
 from core.runs.run import Run
+from core.runs.settings import changed
 from core.runs.stages import Stage
+from core.validate.reproduction import FILE_NAME
+from core.validate.settings import CheckSettings, repro_from
+from core.validate.trials import next_step
+from core.validate.verdicts import Trials
 from core.wording import some
 
 
@@ -100,23 +106,59 @@ def toggle_group(run: Run, label: str) -> Run:
     )
 
 
+def change_plan(run: Run, /, **changes: object) -> Run:
+    plan = changed(run.plan, **changes, why=["You changed the plan."])
+    wanted = {
+        "image": ("an image", plan.image),
+        "build": ("a version of Python, such as 3.12", re.fullmatch(r"\d\.\d+(\.\d+)?", plan.python)),
+    }
+    what, given = wanted.get(plan.kind, ("", True))
+    if not given or not plan.command.strip():
+        raise InputError(f"Name {'a test command' if given else what}.")
+    if plan.kind == "python":
+        plan = plan.but(python=CheckSettings(python=plan.python).python)
+    return override(run, Stage.ENVIRONMENT, plan, "Changed the plan")
+
+
+def choose_reproduction(run: Run, number: int | None) -> Run:
+    note = f"Chose reproduction test {number}" if number else "Dropped the reproduction test"
+    return override(run, Stage.REPRODUCTION, run.reproductions.choosing(number), note)
+
+
+def write_reproduction(run: Run, text: str) -> Run:
+    """It is tried on the unpatched code first, which takes a job."""
+    return start(run, again(run, Stage.REPRODUCTION).but(test=repro_from(FILE_NAME, text.encode())))
+
+
 def exclude_tests(run: Run, tests: Sequence[str]) -> Run:
     excluded = tuple(dict.fromkeys([*run.trials.excluded, *tests]))
-    return override(run, Stage.TESTS, run.trials.but(excluded=excluded), f"Excluded {some(tests)}")
+    return _judge_anew(run, run.trials.but(excluded=excluded), f"Excluded {some(tests)}")
 
 
 def include_test(run: Run, test: str) -> Run:
     """Also lifts the exclusion of its whole file or class."""
     kept = tuple(name for name in run.trials.excluded if not run.trials.but(excluded=(name,)).is_excluded(test))
-    return override(run, Stage.TESTS, run.trials.but(excluded=kept), f"Included {test} again")
+    return _judge_anew(run, run.trials.but(excluded=kept), f"Included {test} again")
 
 
 def overrule(run: Run, group: str, status: Literal["passed", "failed"] | None, reason: str = "") -> Run:
     note = f"Overruled group {group} to {status}: {reason}" if status else f"Withdrew the overruling of group {group}"
-    return override(run, Stage.TESTS, run.trials.overruling(group, status, reason), note)
+    return _judge_anew(run, run.trials.overruling(group, status, reason), note)
+
+
+def _judge_anew(run: Run, trials: Trials, note: str) -> Run:
+    """A patch whose examination stopped at a failure that no longer counts has more tests to pass."""
+    with run.store.transaction():
+        run = override(run, Stage.TESTS, trials, note)
+        return start(run, again(run, Stage.TESTS).but(about_tests="go on")) if next_step(trials, run.ranking) else run
 
 
 def choose_patch(run: Run, number: int) -> Run:
-    if run.patches.candidate(number).patch is None:
-        raise InputError(f"Candidate #{number} is not a valid patch.")
-    return override(run, Stage.DECISION, run.decision.but(chosen=number), f"Chose candidate #{number}")
+    """A patch that has passed only the tests that it can affect now gets the whole suite."""
+    rank = next((rank for rank in run.decision.ranking if rank.candidate == number), None)
+    if rank is None:
+        raise InputError(f"Candidate #{number} stands for no group.")
+    with run.store.transaction():
+        run = override(run, Stage.DECISION, run.decision.but(chosen=number), f"Chose candidate #{number}")
+        unconfirmed = rank.status == "passed" and not rank.whole_suite and run.plan.kind != "off"
+        return start(run, again(run, Stage.DECISION).but(chosen=number)) if unconfirmed else run

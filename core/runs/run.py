@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Literal, cast
 
+from core.environments.plan import Plan
 from core.errors import InputError
 from core.home import Home
 from core.localize.elements import Elements
@@ -21,8 +22,8 @@ from core.runs.revisions import Revision, load_proposal, revisions_of
 from core.runs.settings import Settings, Setup
 from core.runs.stages import Case, Stage
 from core.runs.store import Store, open_store
-from core.validate.decision import Decision
-from core.validate.trials import suite_command
+from core.validate.decision import Decision, propose_decision
+from core.validate.reproduction import Reproductions
 from core.validate.verdicts import Trials
 
 State = Literal["empty", "running", "waiting", "failed", "cancelled", "proposed", "approved", "stale"]
@@ -131,8 +132,16 @@ class Run:
         return cast(Decision, self.proposal(Stage.DECISION))
 
     @property
-    def test_command(self) -> str:
-        return suite_command(self.snapshot, self.settings.checks)
+    def plan(self) -> Plan:
+        return cast(Plan, self.proposal(Stage.ENVIRONMENT))
+
+    @property
+    def reproductions(self) -> Reproductions:
+        return cast(Reproductions, self.proposal(Stage.REPRODUCTION))
+
+    def ranking(self, trials: Trials) -> list[str]:
+        """The groups' labels, best first, as these trials would rank them."""
+        return [rank.group for rank in propose_decision(self.patches, self.votes, trials).ranking]
 
     def representative(self, group: str) -> Candidate:
         return self.patches.candidate(self.votes.group(group).representative)

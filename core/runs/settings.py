@@ -26,6 +26,7 @@ class Sampling(Record):
     greedy: int = Field(1, ge=0, le=1)
     samples: int = Field(20, ge=0, le=100)
     """Greedy and sampled patches for each set of locations."""
+    reproductions: int = Field(4, ge=0, le=50)
     temperature: float = Field(0.8, gt=0, le=2)
     total: int | None = Field(None, ge=0, le=MAX_SAMPLES)
     """If set, the number of patches over all sets, greedy ones included."""
@@ -35,7 +36,7 @@ class Sampling(Record):
         return self.location_sets * (self.greedy + self.samples)
 
 
-PRESETS = {"Thorough": Sampling(), "Quick": Sampling(location_samples=2, location_sets=1, samples=4)}
+PRESETS = {"Thorough": Sampling(), "Quick": Sampling(location_samples=2, location_sets=1, samples=4, reproductions=2)}
 
 
 class Settings(Record):

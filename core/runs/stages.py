@@ -2,6 +2,7 @@
 
 from enum import StrEnum
 
+from core.environments.plan import Plan
 from core.errors import InputError
 from core.issues import Issue
 from core.localize.elements import Elements
@@ -12,6 +13,7 @@ from core.repair.patches import Patches
 from core.repair.votes import Votes
 from core.repo.capture import Origin
 from core.validate.decision import Decision
+from core.validate.reproduction import Reproductions
 from core.validate.verdicts import Trials
 
 
@@ -32,6 +34,8 @@ class Stage(StrEnum):
     LINES = "lines"
     PATCHES = "patches"
     VOTES = "votes"
+    ENVIRONMENT = "environment"
+    REPRODUCTION = "reproduction"
     TESTS = "tests"
     DECISION = "decision"
 
@@ -68,6 +72,8 @@ _ABOUT: dict[Stage, tuple[str, type[Proposal]]] = {
     Stage.LINES: ("Edit locations", Locations),
     Stage.PATCHES: ("Patches", Patches),
     Stage.VOTES: ("Votes", Votes),
+    Stage.ENVIRONMENT: ("Environment", Plan),
+    Stage.REPRODUCTION: ("Reproduction", Reproductions),
     Stage.TESTS: ("Tests", Trials),
     Stage.DECISION: ("Decision", Decision),
 }

@@ -1,11 +1,12 @@
 """What a job hands to its stage: the run's model behind its ledger and budget, and its sandbox."""
 
-import hashlib
-import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
+from core.environments.build import prepare
+from core.environments.plan import propose_plan
 from core.llm.budget import Budget
 from core.llm.endpoint import EndpointModel
 from core.llm.keys import key_for
@@ -14,13 +15,13 @@ from core.llm.offline import PasteModel, RecordedModel
 from core.llm.prices import UNKNOWN_CONTEXT_TOKENS
 from core.llm.sampler import Sampler
 from core.progress import UNWATCHED, Progress
-from core.repo.snapshot import Snapshot
 from core.runs.jobs import Task
+from core.runs.ledger import StoredReports
 from core.runs.run import Run
-from core.validate.reports import Report
-from core.validate.runner import Runner
+from core.runs.stages import Stage
+from core.validate.runner import Runner, open_runner
 from sandbox import Sandbox, SandboxError, choose_sandbox
-from sandbox.interpreter import Interpreter
+from sandbox.docker import Docker
 
 CONSENT = "To run the tests without isolation, choose the local sandbox."
 
@@ -61,36 +62,29 @@ class Work:
             case "none":
                 return None
 
-    @cached_property
-    def runner(self) -> Runner:
-        checks, repository = self.run.settings.checks, self.run.setup.repository
-        checkout = Path(repository.location) if checks.python and not repository.is_url else None
-        interpreter = Interpreter.find(checks.python or sys.executable)
-        return Runner(self._sandbox(), interpreter, checks.timeout, checkout, self.progress)
+    @contextmanager
+    def runner(self) -> Iterator[Runner]:
+        """In the approved environment, which is built now if it has not been."""
+        run, checks = self.run, self.run.settings.checks
+        sandbox = Docker(run.plan.image) if run.plan.kind == "image" else self._sandbox()
+        environment = prepare(run.plan, run.case.origin, run.snapshot, sandbox, self.progress)
+        reports = StoredReports(run.store, run.id, self.task.fresh_since)
+        with open_runner(run.home, environment, checks.limits, checks.parallel, reports, self.progress) as runner:
+            yield runner
 
     def _sandbox(self) -> Sandbox:
+        wanted = self.run.settings.checks.sandbox
         try:
-            return choose_sandbox(self.run.settings.checks.sandbox)
+            return choose_sandbox(wanted)
         except SandboxError as error:
-            if self._runs_only_bundled_code():
+            if wanted == "auto" and self._runs_only_bundled_code():
                 return choose_sandbox("local")
             raise SandboxError(f"{error} {CONSENT}") from error
 
     def _runs_only_bundled_code(self) -> bool:
-        checks = self.run.settings.checks
-        tested = [self.run.representative(group.label) for group in self.run.votes.kept]
+        run = self.run
+        tested = [run.representative(group.label) for group in run.votes.kept]
         as_recorded = all(candidate.origin == "recorded" and not candidate.edited for candidate in tested)
-        return bool(self.run.setup.example) and as_recorded and (checks.sandbox, checks.command) == ("auto", "")
-
-    def run_tests(self, snapshot: Snapshot, command: str, changed: list[str]) -> Report:
-        """A finished report is kept, so a resumed job, or one more candidate, repeats no other."""
-        store, runner = self.run.store, self.runner
-        key = hashlib.sha256(
-            repr((snapshot.tree, command, runner.interpreter, runner.sandbox.name)).encode()
-        ).hexdigest()
-        if row := store.row("SELECT data FROM reports WHERE run = ? AND key = ?", self.run.id, key):
-            return Report.model_validate_json(row["data"])
-        report = runner.run(snapshot, command, changed)
-        if not report.problem:
-            store.rows("INSERT OR REPLACE INTO reports VALUES (?, ?, ?)", self.run.id, key, report.model_dump_json())
-        return report
+        own_tests = self.task.test or (run.revision(Stage.REPRODUCTION) and len(run.reproductions.attempts) > 1)
+        unchanged = run.plan == propose_plan(run.snapshot) and run.settings.model.kind == "recorded"
+        return bool(run.setup.example) and as_recorded and unchanged and not own_tests

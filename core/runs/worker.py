@@ -11,7 +11,7 @@ from core.home import Home
 from core.runs import jobs
 from core.runs.execute import execute
 from core.runs.store import open_store
-from core.validate.runner import clear_abandoned_work
+from core.validate.work_copies import clear_abandoned_work
 
 JOBS_AT_ONCE = 8
 POLL_SECONDS = 0.05

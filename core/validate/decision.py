@@ -4,7 +4,7 @@ from core.records import Proposal, Record
 from core.repair.patches import Patches
 from core.repair.votes import Group, Votes
 from core.repo.diffs import size
-from core.validate.verdicts import Status, Trials
+from core.validate.verdicts import Depth, Status, Trials
 from core.wording import count
 
 _STATUS_ORDER: tuple[Status, ...] = ("passed", "untested", "failed")
@@ -16,6 +16,7 @@ class Rank(Record):
     votes: int
     status: Status
     verdict: str
+    whole_suite: bool
     why: str
     """Why it stands above the next group."""
 
@@ -54,7 +55,7 @@ def propose_decision(patches: Patches, votes: Votes, trials: Trials) -> Decision
             why = f"Above {groups[place + 1].label}: {wins_by(group, groups[place + 1])}."
         else:
             why = "" if place else "The only group."
-        verdict = trials.verdict(group.label)
+        verdict, trial = trials.verdict(group.label), trials.trial(group.label)
         ranking.append(
             Rank(
                 group=group.label,
@@ -62,6 +63,7 @@ def propose_decision(patches: Patches, votes: Votes, trials: Trials) -> Decision
                 votes=group.votes,
                 status=verdict.status,
                 verdict=verdict.reason,
+                whole_suite=bool(trial and trial.depth == Depth.WHOLE),
                 why=why,
             )
         )

@@ -3,7 +3,9 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Literal
+from urllib.parse import unquote
 from xml.etree.ElementTree import ParseError
 
 from pydantic import ValidationError
@@ -15,6 +17,7 @@ Outcome = Literal["passed", "skipped", "failed", "error"]
 WHOLE_COMMAND = "(the test command)"
 """The one test of a command that reports nothing but its exit code."""
 DETAILS_KEPT = 300
+OUTPUT_KEPT = 20_000
 _WORSE: tuple[Outcome, ...] = ("passed", "skipped", "failed", "error")
 _ANSI = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 
@@ -23,6 +26,12 @@ class Report(Record):
     outcomes: dict[str, Outcome] = {}
     details: dict[str, str] = {}
     """Why each test failed."""
+    raised: dict[str, str] = {}
+    """The class of exception with which it did."""
+    files: dict[str, tuple[str, ...]] = {}
+    """The tests in each file, where the runner tells."""
+    marks: dict[str, tuple[str, ...]] = {}
+    """For each watched `path:line`, the tests that reached it; the empty id stands for anything but a test."""
     problem: str = ""
     """Why the command as a whole proves nothing, or not everything."""
     output: str = ""
@@ -41,31 +50,62 @@ class _Event(Record):
     event: Literal["start", "test", "finish"]
     id: str = ""
     outcome: Outcome = "error"
+    file: str = ""
     detail: str = ""
+    raised: str = ""
     strays: tuple[str, ...] = ()
 
 
-def read_report(result: Result, probe: bytes, junit: bytes | None, *, by_exit_code: bool) -> Report:
+def read_report(
+    result: Result, probe: bytes, junit: bytes | None, marks: bytes, *, by_exit_code: bool, root: Path
+) -> Report:
     """`junit` is None unless the command was to write it. `by_exit_code` admits a command that reports nothing."""
-    events = list(_events(probe) if junit is None else _junit_events(junit))
+
+    def anywhere(data: bytes) -> bytes:
+        """Each work copy has another `root`, which would make equal tests look different."""
+        return data.replace(bytes(root) + b"/", b"").replace(bytes(root.parent), b"(work)")
+
+    output = _ANSI.sub("", anywhere(result.output).decode(errors="replace"))
+    events = list(_events(anywhere(probe)) if junit is None else _junit_events(anywhere(junit)))
     if not events and junit is None and by_exit_code and result.exit_code not in (126, 127):
         outcome: Outcome = "failed" if result.exit_code else "passed"
-        whole = _Event(event="test", id=WHOLE_COMMAND, outcome=outcome, detail=_text(result.output[-6000:]))
+        whole = _Event(event="test", id=WHOLE_COMMAND, outcome=outcome, detail=output[-6000:])
         events = [_Event(event="start"), whole, _Event(event="finish")]
     outcomes: dict[str, Outcome] = {}
-    details: dict[str, str] = {}
+    failures: dict[str, _Event] = {}
+    files: dict[str, list[str]] = {}
     for test in (event for event in events if event.event == "test"):
+        if test.file and test.id not in outcomes:
+            files.setdefault(test.file, []).append(test.id)
         outcomes[test.id] = max(test.outcome, outcomes.get(test.id, "passed"), key=_WORSE.index)
-        if test.outcome in ("failed", "error") and len(details) < DETAILS_KEPT:
-            details.setdefault(test.id, _ANSI.sub("", test.detail))
-    report = Report(outcomes=outcomes, details=details, output=_text(result.output), seconds=result.seconds)
+        if test.outcome in ("failed", "error") and len(failures) < DETAILS_KEPT:
+            failures.setdefault(test.id, test)
+    report = Report(
+        outcomes=outcomes,
+        details={name: _ANSI.sub("", test.detail) for name, test in failures.items()},
+        raised={name: test.raised for name, test in failures.items()},
+        files={file: tuple(tests) for file, tests in files.items()},
+        marks=_marks(anywhere(marks)),
+        output=output[-OUTPUT_KEPT:],
+        seconds=result.seconds,
+    )
     return report.but(problem=_problem(result, events, report))
+
+
+def _marks(log: bytes) -> dict[str, tuple[str, ...]]:
+    marks: dict[str, set[str]] = {}
+    for line in set(log.splitlines()):
+        test, _, mark = line.partition(b"\t")
+        marks.setdefault(mark.decode(errors="replace"), set()).add(unquote(test))
+    return {mark: tuple(sorted(tests)) for mark, tests in marks.items()}
 
 
 def _problem(result: Result, events: list[_Event], report: Report) -> str:
     kinds = [event.event for event in events]
     if result.ended == "timeout":
         return f"The test command timed out after {result.seconds:.0f} seconds."
+    if result.ended != "exit":
+        return f"The tests were stopped at the limit on {result.ended}."
     if not events:
         last_line = report.output.strip().rpartition("\n")[2][:200]
         return f"The tests did not start (exit code {result.exit_code}). {last_line}".strip()
@@ -76,10 +116,6 @@ def _problem(result: Result, events: list[_Event], report: Report) -> str:
     if not report.outcomes:
         return "No tests were collected."
     return ""
-
-
-def _text(output: bytes) -> str:
-    return _ANSI.sub("", output.decode(errors="replace"))
 
 
 def _events(probe: bytes) -> Iterator[_Event]:

@@ -1,98 +1,174 @@
-"""Running a test command on a fresh work copy of a snapshot, in the sandbox."""
+"""Running test commands on snapshots: in warm sandboxes, several at once, and never the same one twice."""
 
+import hashlib
 import json
 import os
+import queue
 import re
 import shlex
 import shutil
-import tempfile
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Protocol
 
+from core.environments.build import Environment
+from core.errors import Cancelled
 from core.home import Home
-from core.processes import is_alive
 from core.progress import UNWATCHED, Progress
+from core.records import Record
 from core.repo.languages.python_imports import import_roots
 from core.repo.paths import is_test
 from core.repo.snapshot import Snapshot
 from core.validate.reports import Report, read_report
-from sandbox import Command, Sandbox
-from sandbox.interpreter import Interpreter
+from core.validate.work_copies import WorkCopy, work_folder
+from sandbox import Command, Limits
 
 MAX_REPORT_BYTES = 200_000_000
 PROBE = Path(__file__).parent / "probe"
 _REPORTS_EACH_TEST = re.compile(r"\b(pytest|py\.test|unittest|patchbay_one_file)\b")
-_BUILT = ("_version.py", "version.py", "*.so")
+_TAKES_LABELS = re.compile(r"[^;&|<>\n]*\b(runtests\.py|manage\.py test)\b[^;&|<>\n]*")
 
 
-@dataclass(frozen=True)
+class Order(Record):
+    """One run of a test command."""
+
+    command: str
+    changed: tuple[str, ...] = ()
+    """The files of a patch, of which the tests must import the work copy's."""
+    files: tuple[str, ...] | None = None
+    tests: tuple[str, ...] | None = None
+    """Only the tests in these files, and with these ids. A runner that cannot pick runs them all."""
+    watched: dict[str, tuple[int, ...] | None] = {}
+    """Note which tests reach these statements of each file, or with None, each of its functions."""
+    attempt: int = 0
+    """Tells a deliberate rerun from the first run."""
+
+
+class Reports(Protocol):
+    def find(self, key: str) -> Report | None: ...
+
+    def keep(self, key: str, report: Report) -> None: ...
+
+
+class _InMemory(dict[str, Report]):
+    def find(self, key: str) -> Report | None:
+        return self.get(key)
+
+    def keep(self, key: str, report: Report) -> None:
+        self[key] = report
+
+
 class Runner:
-    sandbox: Sandbox
-    interpreter: Interpreter
-    timeout: float
-    checkout: Path | None = None
-    """The user's own folder, where an editable install has left what it built."""
-    progress: Progress = UNWATCHED
+    def __init__(
+        self, environment: Environment, limits: Limits, copies: list[WorkCopy], reports: Reports, progress: Progress
+    ) -> None:
+        self.environment, self.limits, self.parallel = environment, limits, len(copies)
+        self._reports, self._progress, self._closed = reports, progress, False
+        self._under_way: dict[str, threading.Lock] = {}
+        self._idle: queue.LifoQueue[WorkCopy] = queue.LifoQueue()
+        for copy in copies:
+            self._idle.put(copy)
 
-    def run(self, snapshot: Snapshot, command: str, changed: Sequence[str] = ()) -> Report:
-        """`changed` are the files of a patch, of which the tests must import the work copy's."""
-        with work_folder(snapshot.home) as work:
-            copy, report, junit = work / "repository", work / "report.jsonl", work / "junit.xml"
-            snapshot.check_out(copy)
-            self._add_built_files(snapshot, copy)
-            roots = _source_roots(snapshot)
-            env = {
-                "PATH": f"{self.interpreter.executable.parent}:/usr/local/bin:/usr/bin:/bin",
-                # Ahead of an installed copy of the project, editable or not.
-                "PYTHONPATH": os.pathsep.join(map(str, [*(copy / root for root in roots), PROBE])),
-                "PYTHONHASHSEED": "0",
-                "PYTEST_PLUGINS": "patchbay_probe",
-                "PATCHBAY_REPORT": str(report),
-                "PATCHBAY_WORK": str(copy),
-                "PATCHBAY_MODULES": json.dumps(list(_module_names(snapshot, changed))),
-            }
-            script = command.replace("{junit}", shlex.quote(str(junit)))
-            script = f'python() {{ {shlex.quote(str(self.interpreter.executable))} "$@"; }}\n{script}'
-            readable = (*self.interpreter.folders, PROBE)
-            result = self.sandbox.run(
-                Command(("/bin/sh", "-c", script), work, copy / snapshot.subfolder, readable, env, self.timeout),
-                self.progress.cancelled,
-            )
-            self.progress.check()
-            read = read_report(
-                result,
-                _read_plain_file(report),
-                _read_plain_file(junit) if "{junit}" in command else None,
-                by_exit_code=not _REPORTS_EACH_TEST.search(command),
-            )
-            return _without_folder(read, copy)
+    def run(self, snapshot: Snapshot, order: Order) -> Report:
+        """Waits for a free work copy, so any number of threads may call it."""
+        key = self._key(snapshot, order)
+        with self._under_way.setdefault(key, threading.Lock()):
+            if report := self._reports.find(key):
+                return report
+            copy = self._idle.get()
+            try:
+                report = self._run_in(copy, snapshot, order)
+            finally:
+                self._idle.put(copy)
+            self._reports.keep(key, report)
+            return report
 
-    def _add_built_files(self, snapshot: Snapshot, copy: Path) -> None:
-        """Version files and compiled modules are ignored by git, but a package may not import without them."""
-        if self.checkout is None:
-            return
-        packages = [path.rpartition("/")[0] for path in snapshot.entries if path.endswith("/__init__.py")]
-        for built in (file for package in packages for name in _BUILT for file in (self.checkout / package).glob(name)):
-            target = copy / built.relative_to(self.checkout)
-            if built.is_file() and not built.is_symlink() and not os.path.lexists(target):
-                shutil.copy2(built, target)
+    @staticmethod
+    def can_pick(command: str) -> bool:
+        """Whether the probe can be expected to run only some of a command's tests."""
+        return "{junit}" not in command and bool(_REPORTS_EACH_TEST.search(command) or _TAKES_LABELS.fullmatch(command))
+
+    def _stopping(self) -> bool:
+        return self._closed or self._progress.cancelled()
+
+    def close(self) -> None:
+        """Stop what still runs, and give up the warm sandboxes."""
+        self._closed = True
+        copies = [self._idle.get() for _ in range(self.parallel)]
+        for copy in copies:
+            self.environment.sandbox.release(copy.work)
+            self._idle.put(copy)
+
+    def _key(self, snapshot: Snapshot, order: Order) -> str:
+        parts = snapshot.tree, snapshot.subfolder, order.model_dump_json(), self.environment.identity, self.limits
+        return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+    def _run_in(self, copy: WorkCopy, snapshot: Snapshot, order: Order) -> Report:
+        if self._stopping():
+            raise Cancelled("Cancelled.")
+        copy.show(snapshot)
+        environment, work = self.environment, copy.work
+        report, junit, marks, order_file = (
+            work / name for name in ("report.jsonl", "junit.xml", "marks", "order.json")
+        )
+        if not (probe := work.parent / "probe").exists():  # Docker on macOS sees only shared folders.
+            shutil.copytree(PROBE, probe)
+        aliases = (
+            {environment.installed_at: copy.root} if environment.installed_at and environment.sandbox.isolated else {}
+        )
+        told = {"roots": [str(copy.root), *map(str, aliases)], "modules": list(_module_names(snapshot, order.changed))}
+        order_file.write_text(json.dumps(order.model_dump() | told | {"marks": str(marks)}), encoding="ascii")
+        env = {
+            # Ahead of an installed copy of the project, editable or not.
+            "PYTHONPATH": os.pathsep.join(map(str, [*(copy.root / root for root in _source_roots(snapshot)), probe])),
+            "PYTHONHASHSEED": "0",
+            "PYTEST_PLUGINS": "patchbay_probe",
+            "PATCHBAY_REPORT": str(report),
+            "PATCHBAY_ORDER": str(order_file),
+        }
+        script = [
+            f'PATH={shlex.quote(str(environment.python.parent))}:"$PATH"',
+            f'python() {{ {shlex.quote(str(environment.python))} "$@"; }}',
+            _with_labels(snapshot, order).replace("{junit}", shlex.quote(str(junit))),
+        ]
+        argv, readable = ("/bin/sh", "-c", "\n".join(script)), (*environment.readable, probe)
+        command = Command(argv, work, copy.root / snapshot.subfolder, readable, env, self.limits, aliases)
+        result = environment.sandbox.run(command, self._stopping)
+        if result.ended == "cancelled":
+            raise Cancelled("Cancelled.")
+        return read_report(
+            result,
+            _read_plain_file(report),
+            _read_plain_file(junit) if "{junit}" in order.command else None,
+            _read_plain_file(marks),
+            by_exit_code=not _REPORTS_EACH_TEST.search(order.command),
+            root=copy.root,
+        )
 
 
 @contextmanager
-def work_folder(home: Home) -> Iterator[Path]:
-    """Named after this process, so that `clear_abandoned_work` can tell when it has died."""
-    with tempfile.TemporaryDirectory(
-        prefix=f"{os.getpid()}-", dir=home.folder("work"), ignore_cleanup_errors=True
-    ) as path:
-        yield Path(path)
+def open_runner(
+    home: Home,
+    environment: Environment,
+    limits: Limits,
+    parallel: int,
+    reports: Reports | None = None,
+    progress: Progress = UNWATCHED,
+) -> Iterator[Runner]:
+    with ExitStack() as stack:
+        copies = [WorkCopy(stack.enter_context(work_folder(home)), environment.built) for _ in range(parallel)]
+        runner = Runner(environment, limits, copies, _InMemory() if reports is None else reports, progress)
+        stack.callback(runner.close)
+        yield runner
 
 
-def clear_abandoned_work(home: Home) -> None:
-    for folder in home.folder("work").iterdir():
-        if (pid := folder.name.partition("-")[0]).isdigit() and not is_alive(int(pid)):
-            shutil.rmtree(folder, ignore_errors=True)
+def _with_labels(snapshot: Snapshot, order: Order) -> str:
+    """Django's runner sets up every test's app before the probe can pick, unless it is told the modules."""
+    if order.files is None or not _TAKES_LABELS.fullmatch(order.command):
+        return order.command
+    return f"{order.command} {shlex.join(_dotted(path, _package_depth(snapshot, path)) for path in order.files)}"
 
 
 def _source_roots(snapshot: Snapshot) -> list[str]:
@@ -106,13 +182,21 @@ def _source_roots(snapshot: Snapshot) -> list[str]:
 def _module_names(snapshot: Snapshot, changed: Iterable[str]) -> Iterator[str]:
     """The names under which changed files are imported: from the top of their package, or from a source root."""
     for path in (path for path in changed if path.endswith(".py")):
-        *folders, _ = parts = path.removesuffix(".py").split("/")
-        top = len(folders)
-        while top and "/".join([*folders[:top], "__init__.py"]) in snapshot.entries:
-            top -= 1
-        roots = [len(Path(root).parts) for root in _source_roots(snapshot) if Path(path).is_relative_to(root)]
-        for start in {*roots, *([top] if top < len(folders) else [])}:
-            yield ".".join(parts[start:]).removesuffix(".__init__")
+        depths = {len(Path(root).parts) for root in _source_roots(snapshot) if Path(path).is_relative_to(root)}
+        depths |= {_package_depth(snapshot, path)} - {path.count("/")}
+        yield from (_dotted(path, depth) for depth in depths)
+
+
+def _package_depth(snapshot: Snapshot, path: str) -> int:
+    """How many folders lie above a file's outermost package."""
+    folders = path.split("/")[:-1]
+    while folders and "/".join([*folders, "__init__.py"]) in snapshot.entries:
+        folders.pop()
+    return len(folders)
+
+
+def _dotted(path: str, depth: int) -> str:
+    return ".".join(path.removesuffix(".py").split("/")[depth:]).removesuffix(".__init__")
 
 
 def _read_plain_file(path: Path) -> bytes:
@@ -121,17 +205,3 @@ def _read_plain_file(path: Path) -> bytes:
         return b""
     with path.open("rb") as file:
         return file.read(MAX_REPORT_BYTES)
-
-
-def _without_folder(report: Report, copy: Path) -> Report:
-    """Each work copy has another path, which would make equal tests look different."""
-
-    def short(text: str) -> str:
-        return text.replace(f"{copy}/", "").replace(str(copy.parent), "<work>")
-
-    return report.but(
-        outcomes={short(test): outcome for test, outcome in report.outcomes.items()},
-        details={short(test): short(detail) for test, detail in report.details.items()},
-        output=short(report.output),
-        problem=short(report.problem),
-    )

@@ -6,7 +6,7 @@ from pydantic import Field, field_validator
 
 from core.errors import InputError
 from core.records import Record
-from sandbox import SANDBOXES
+from sandbox import SANDBOXES, Limits
 
 MAX_REPRO_BYTES = 1_000_000
 
@@ -30,14 +30,21 @@ class CheckSettings(Record):
     sandbox: str = "auto"
     """Naming `local` is the user's consent to running code without isolation."""
     python: str = ""
-    """Empty for the interpreter that runs Patchbay."""
+    image: str = ""
     command: str = ""
-    """A shell command; empty for pytest. `{junit}` in it stands for a JUnit XML file that it writes."""
-    timeout: float = Field(900, gt=0)
+    """What is given here overrides what the environment stage works out from the repository."""
+    timeout: float = Field(1800, gt=0)
     """Seconds for each test command."""
+    memory_mb: int = Field(4096, ge=64)
+    processes: int = Field(512, ge=8)
+    network: bool = False
     parallel: int = Field(2, ge=1, le=64)
     excluded: tuple[str, ...] = ()
     """Tests that are excluded from the start."""
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(self.timeout, self.memory_mb, self.processes, self.network)
 
     @field_validator("sandbox")
     @classmethod

@@ -1,149 +1,205 @@
-"""The tests stage: the suite before any patch, then once for each group."""
+"""The tests stage: the cheapest evidence first, and for each patch only as much as its verdict needs."""
 
-import re
-import shlex
-from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import dataclass
-from pathlib import PurePosixPath
+import threading
+from collections.abc import Callable, Collection, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed, wait
+from dataclasses import dataclass, field
 
 from core.progress import UNWATCHED, Progress
-from core.repo.paths import is_test
+from core.repair.review import review
 from core.repo.snapshot import Snapshot
-from core.repo.source import Source
 from core.validate.reports import Report
-from core.validate.settings import CheckSettings, Repro
-from core.validate.verdicts import Baseline, Break, Trial, Trials, passes
+from core.validate.reproduction import run_repro
+from core.validate.runner import Order, Runner
+from core.validate.selection import affected_tests, nearest_files
+from core.validate.settings import Repro
+from core.validate.subject import Subject
+from core.validate.verdicts import Baseline, Depth, Trial, Trials, passes
 from core.wording import count
 
-OUTPUT_KEPT = 20_000
-Run = Callable[[Snapshot, str, list[str]], Report]
-"""Runs a command on a snapshot in which these files are patched."""
+QUICK_SECONDS = 5.0
+"""A suite as quick as this is run whole for every patch: picking tests would cost more than it saves."""
+
+Ranking = Callable[[Trials], Sequence[str]]
+"""The groups' labels, best first."""
 
 
-@dataclass(frozen=True)
-class _Suite:
+def next_step(trials: Trials, ranking: Ranking) -> tuple[Depth, list[str]] | None:
+    """Which groups are to be examined further, and how far. None when every verdict is settled."""
+    if not trials.trials or (trials.baseline and trials.baseline.problem):
+        return None
+    alive = [trial for trial in trials.trials if trials.verdict(trial.group).status != "failed"]
+    for depth in (Depth.NEAREST, Depth.AFFECTED):
+        # If all have failed, they are ranked by the tests that they break, so those must all be counted.
+        if behind := [trial.group for trial in alive or trials.trials if trial.depth < depth and not trial.problem]:
+            return depth, behind
+    leader = trials.trial(ranking(trials)[0])
+    return (Depth.WHOLE, [leader.group]) if leader and leader.depth < Depth.WHOLE and not leader.problem else None
+
+
+@dataclass
+class Examination:
     snapshot: Snapshot
-    command: str
-    repro: Repro | None
-    run: Run
+    groups: Mapping[str, Snapshot]
+    runner: Runner
+    trials: Trials
+    """What is known already: at least the command, and the user's exclusions."""
+    ranking: Ranking
+    repro: Repro | None = None
+    likely_files: Collection[str] = ()
+    """Watched beside those that the patches change, so that a later patch can use the same baseline."""
+    progress: Progress = UNWATCHED
+    quick_seconds: float = field(default_factory=lambda: QUICK_SECONDS)
+    _subjects: dict[str, Subject] = field(default_factory=dict)
+    _baseline: Future[Report] | None = None
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+    _steps: int = 0
 
-    def trial(self, group: str, patched: Snapshot, before: Report) -> Trial:
-        changed = self.snapshot.changed(patched)
-        # A patch is judged by the tests as they were, whatever it does to them.
-        tests = {path: self.snapshot.read(path) for path in changed if is_test(path)}
-        judged = patched.with_files(tests) if tests else patched
-        code = [path for path in changed if path not in tests]
-        repro = self.run_repro(judged, code)
-        if before.problem:
-            return Trial(group=group, repro=repro)
-        after = self.run(judged, self.command, code)
-        rewritten = _rewritten_tests(self.snapshot, patched, list(tests))
-        broken = {}
-        for test in before.passed:
-            outcome = after.outcomes.get(test)
-            if outcome != "passed":
-                broken[test] = Break(outcome=outcome or "not run", detail=_why(test, after))
-            elif any(pattern.search(test) for pattern in rewritten):
-                broken[test] = Break(outcome="rewritten", detail="The patch changes, skips or deletes this test.")
-        fixed = tuple(test for test in before.failing if after.outcomes.get(test) == "passed")
-        output = after.output[-OUTPUT_KEPT:]
-        return Trial(group=group, broken=broken, fixed=fixed, problem=after.problem, output=output, repro=repro)
+    def __post_init__(self) -> None:
+        self._subjects = {
+            label: Subject(self.snapshot, patched, self.runner, self.trials.command)
+            for label, patched in self.groups.items()
+        }
 
-    def run_repro(self, snapshot: Snapshot, changed: list[str]) -> Report | None:
-        if self.repro is None:
-            return None
-        path = _repro_path(self.snapshot, self.repro)
-        names = [
-            element.name for element in Source(path, self.repro.content).outline.elements if element.kind == "function"
-        ]
-        has_tests = any(re.search(r"(^|\.)test", name) for name in names)
-        argument = shlex.quote("./" + str(PurePosixPath(path).relative_to(snapshot.subfolder)))
-        command = f"python -m patchbay_one_file {argument}" if has_tests else f"python {argument}"
-        report = self.run(snapshot.with_files({path: self.repro.content}), command, changed)
-        return report.but(output=report.output[-OUTPUT_KEPT:])
-
-
-def suite_command(snapshot: Snapshot, settings: CheckSettings) -> str:
-    manage = str(PurePosixPath(snapshot.subfolder, "manage.py"))
-    return settings.command.strip() or ("python manage.py test" if manage in snapshot.files else "python -m pytest")
-
-
-def propose_trials(
-    snapshot: Snapshot,
-    groups: Mapping[str, Snapshot],
-    settings: CheckSettings,
-    repro: Repro | None,
-    run: Run,
-    sandbox: str,
-    progress: Progress = UNWATCHED,
-) -> Trials:
-    suite = _Suite(snapshot, suite_command(snapshot, settings), repro, run)
-    total = len(groups) + 1
-    progress.report("Running the tests before any patch", 0, total)
-    before, repro_before = run(snapshot, suite.command, []), suite.run_repro(snapshot, [])
-    baseline = Baseline(
-        passed=len(before.passed),
-        failing=tuple(before.failing),
-        problem=before.problem,
-        output=before.output[-OUTPUT_KEPT:],
-        seconds=before.seconds,
-    )
-    passes_already = repro_before is not None and passes(repro_before)
-    notes = ("The reproduction test passes without any patch, so it does not show the bug.",) if passes_already else ()
-    result = Trials(
-        baseline=baseline,
-        repro_before=repro_before,
-        sandbox=sandbox,
-        command=suite.command,
-        excluded=settings.excluded,
-        notes=notes,
-    )
-    progress.report(f"Testing {count(len(groups), 'group')}", 1, total, result)
-    pool, done = ThreadPoolExecutor(settings.parallel), dict[str, Trial]()
-    try:
-        for future in as_completed(
-            [pool.submit(suite.trial, label, patched, before) for label, patched in groups.items()]
+    def complete(self) -> Trials:
+        """Go on until every verdict is settled, and the best patch has been through the whole suite."""
+        if self.runner.parallel > 1:
+            self._start_baseline()
+        if not self.trials.trials:
+            self._read_and_reproduce()
+        if (
+            self._baseline
+            and wait([self._baseline], self.quick_seconds).done
+            and self._before().seconds < self.quick_seconds
         ):
-            done[future.result().group] = future.result()
-            result = result.but(trials=tuple(done[label] for label in groups if label in done))
-            progress.report(f"{len(done)} of {count(len(groups), 'group')} tested", len(done) + 1, total, result)
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
-    return result
+            self.deepen(Depth.WHOLE, list(self.groups))
+        while step := next_step(self.trials, self.ranking):
+            self.deepen(*step)
+        self._before()
+        return self.trials
 
+    def deepen(self, depth: Depth, labels: Sequence[str]) -> None:
+        examine = {
+            Depth.REPRODUCTION: self._reproduce,
+            Depth.NEAREST: self._nearest,
+            Depth.AFFECTED: self._affected,
+        }.get(depth, self._whole)
+        if depth > Depth.NEAREST and self._before().problem:
+            return
+        trials = [trial for label in labels if (trial := self.trials.trial(label)) and trial.depth < depth]
+        pool = ThreadPoolExecutor(self.runner.parallel)
+        try:
+            self._report(f"Running the {depth.label} for {count(len(trials), 'group')}")
+            for done, future in enumerate(as_completed([pool.submit(examine, trial) for trial in trials]), 1):
+                self._record(future.result().but(depth=max(depth, future.result().depth)))
+                self._report(f"{depth.label.capitalize()}: {done} of {count(len(trials), 'group')} done")
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
 
-def _why(test: str, report: Report) -> str:
-    """A test that never ran is explained by the error of its file, if there is one."""
-    return report.details.get(test) or report.details.get(test.partition("::")[0], "")[-1500:]
+    def _read_and_reproduce(self) -> None:
+        read = [
+            Trial(group=label, undefined=review(self.snapshot, patched).undefined)
+            for label, patched in self.groups.items()
+        ]
+        self.trials = self.trials.but(trials=read)
+        self._report("Static checks are done")
+        if self.repro:
+            before = run_repro(self.runner, self.snapshot, self.repro)
+            notes = ["The reproduction test passes without any patch, so it does not show the bug."] * passes(before)
+            self.trials = self.trials.but(repro_before=before, notes=notes)
+            self.deepen(Depth.REPRODUCTION, list(self.groups))
+            if self.trials.repro_set_aside:
+                self.trials = self.trials.but(
+                    notes=[*notes, "Every patch fails the sampled reproduction test, so it is set aside."]
+                )
 
+    def _reproduce(self, trial: Trial) -> Trial:
+        return self._subjects[trial.group].reproduce(trial, self.repro) if self.repro else trial
 
-def _repro_path(snapshot: Snapshot, repro: Repro) -> str:
-    """Where it lies in the repository; or else beside the first conftest.py, whose fixtures it may use."""
-    if "/" in repro.name and PurePosixPath(repro.name).is_relative_to(snapshot.subfolder):
-        return repro.name
-    conftests = [PurePosixPath(path) for path in snapshot.files if PurePosixPath(path).name == "conftest.py"]
-    folders = [path.parent for path in conftests if path.parent.name in ("test", "tests", "testing")]
-    folder = min(folders, key=lambda path: len(path.parts), default=PurePosixPath(snapshot.subfolder))
-    return str(folder / "test_reproduction_of_issue.py")
+    def _nearest(self, trial: Trial) -> Trial:
+        """They have their own short baseline, so they need not wait for the whole suite's."""
+        subject = self._subjects[trial.group]
+        if self._baseline and self._baseline.done() and self._baseline.result().files:
+            before = self._baseline.result()
+            affected = affected_tests(self.snapshot, subject.judged, subject.changed, before)
+            files = [file for file in nearest_files(self.snapshot, subject.patched) if file in before.files]
+            near = {test for file in files for test in before.files[file]}
+            if affected is not None and len(affected - near) <= len(near):
+                return self._affected(trial)  # Hardly more, and it spares starting twice.
+        elif self._baseline and self._baseline.done():
+            return trial
+        else:
+            files = list(nearest_files(self.snapshot, subject.patched))
+            pickable = files and self.runner.can_pick(self.trials.command)
+            before = (
+                self.runner.run(self.snapshot, Order(command=self.trials.command, files=tuple(files)))
+                if pickable
+                else Report()
+            )
+        return (
+            subject.compare(trial, subject.order(files), before)
+            if files and before.files and not before.problem
+            else trial
+        )
 
+    def _affected(self, trial: Trial) -> Trial:
+        subject, before = self._subjects[trial.group], self._before()
+        affected = affected_tests(self.snapshot, subject.judged, subject.changed, before)
+        if affected is None or len(affected) > len(before.outcomes) * 0.8:
+            return self._whole(trial)
+        tests = {test for test in affected - subject.passed - trial.broken.keys() if before.outcomes[test] != "skipped"}
+        files = [file for file, within in before.files.items() if not tests.isdisjoint(within)]
+        trial = subject.compare(trial, subject.order(files, tests), before) if files else trial
+        # If no test can reach a file's changes, no run has marked them either.
+        unreached = {} if affected else {path: lines or () for path, lines in subject.order().watched.items()}
+        broken = subject.rewritten(before) | trial.broken
+        return trial.but(depth=Depth.AFFECTED, broken=broken, unreached=unreached | trial.unreached)
 
-def _rewritten_tests(snapshot: Snapshot, patched: Snapshot, paths: list[str]) -> list[re.Pattern[str]]:
-    """A pattern for the id of each test function that a patch changes or removes."""
-    patterns = []
-    for path in paths:
-        old, new = (Source(path, side.read(path) or b"") for side in (snapshot, patched))
-        kept = set(_functions(new))
-        module = re.escape(PurePosixPath(path).stem)
-        for name, _ in set(_functions(old)) - kept:
-            dotted = r"(?:::|\.)".join(map(re.escape, name.split(".")))
-            patterns.append(re.compile(rf"\b{module}(?:\.py::|\.){dotted}(?:\[|$)"))
-    return patterns
+    def _whole(self, trial: Trial) -> Trial:
+        subject = self._subjects[trial.group]
+        return subject.compare(trial, subject.order(), self._before()).but(depth=Depth.WHOLE)
 
+    def _start_baseline(self) -> Future[Report]:
+        """The whole suite without a patch, which also maps the tests to the functions that they run."""
+        with self._lock:
+            if self._baseline is None:
+                paths = {*self.likely_files, *(path for subject in self._subjects.values() for path in subject.changed)}
+                order = Order(
+                    command=self.trials.command,
+                    watched=dict.fromkeys(sorted(path for path in paths if path.endswith(".py"))),
+                )
+                pool = ThreadPoolExecutor(1)
+                self._baseline = pool.submit(self.runner.run, self.snapshot, order)
+                pool.shutdown(wait=False)
+            return self._baseline
 
-def _functions(source: Source) -> list[tuple[str, tuple[str, ...]]]:
-    return [
-        (element.name, tuple(source.lines[element.start - 1 : element.end]))
-        for element in source.outline.elements
-        if element.kind == "function"
-    ]
+    def _before(self) -> Report:
+        future = self._start_baseline()
+        if not future.done():
+            self._report("Running the whole suite without any patch")
+        before = future.result()
+        with self._lock:
+            if self.trials.baseline is None:
+                baseline = Baseline(
+                    passed=len(before.passed),
+                    failing=tuple(before.failing),
+                    problem=before.problem,
+                    output=before.output,
+                    seconds=before.seconds,
+                )
+                self.trials = self.trials.but(baseline=baseline)
+        return before
+
+    def _record(self, trial: Trial) -> None:
+        with self._lock:
+            trials = self.trials.including(trial)
+            broken = {test for each in trials.trials for test in each.broken}
+            spared = [
+                each.but(spared=sorted({*each.spared, *(self._subjects[each.group].passed & broken)}))
+                for each in trials.trials
+            ]
+            self.trials = trials.but(trials=spared)
+
+    def _report(self, text: str) -> None:
+        self._steps += 1
+        self.progress.report(text, self._steps, 0, self.trials)

@@ -40,14 +40,14 @@ def ask_again_button(run: Run, stage: Stage) -> None:
 
 
 def show_recording_notices(run: Run, stage: Stage) -> None:
-    if changed := left_recording_at(run, stage):
+    if run.proposal(stage).answers and (changed := left_recording_at(run, stage)):
         with st.container(horizontal=True, vertical_alignment="center"):
             notice(
                 "warning",
                 f"The recording does not cover your change at {changed.label}. These answers were given without it.",
             )
             _offer_models(run, stage, "notice")
-    elif run.settings.model.kind == "recorded":
+    elif run.settings.model.kind == "recorded" and run.proposal(stage).answers:
         write(REPLAY_NOTICE if run.setup.example else "The model's answers are replayed from a recording.", "small")
 
 

@@ -1,6 +1,6 @@
 """A highlighted diff, unified or side by side."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby, zip_longest
 from os.path import commonprefix
@@ -20,6 +20,7 @@ _LAYOUTS = ("Unified", "Side by side")
 class Cell:
     line: DiffLine
     html: Markup
+    unreached: bool = False
 
 
 def choose_layout() -> None:
@@ -35,18 +36,30 @@ def choose_layout() -> None:
     )
 
 
-def show_diff(key: str, before: Snapshot, patch: bytes, *, height: int) -> None:
+def show_diff(
+    key: str, before: Snapshot, patch: bytes, *, height: int, unreached: Mapping[str, Sequence[int]] | None = None
+) -> None:
     side_by_side = st.session_state.get("diff_layout") == _LAYOUTS[1]
     files = []
     for file in read_diff(patch):
         old = tokens_by_line(
             file.path, "" if file.created or not file.hunks else "\n".join(before.source(file.path).lines)
         )
-        files.append((file, [list(_rows(file, hunk, old, side_by_side)) for hunk in file.hunks]))
+        files.append(
+            (
+                file,
+                [
+                    list(_rows(file, hunk, old, side_by_side, (unreached or {}).get(file.path, ())))
+                    for hunk in file.hunks
+                ],
+            )
+        )
     view("diff", key, height=height, scroll_to=hash(patch), files=files, side_by_side=side_by_side)
 
 
-def _rows(file: FileDiff, hunk: Sequence[DiffLine], old: list[Tokens], side_by_side: bool) -> Iterator[object]:
+def _rows(
+    file: FileDiff, hunk: Sequence[DiffLine], old: list[Tokens], side_by_side: bool, unreached: Sequence[int]
+) -> Iterator[object]:
     """Old lines take their colours from the whole file, so that a hunk may start inside a string."""
     for unchanged, run in groupby(hunk, key=lambda line: line.sign == " "):
         lines = list(run)
@@ -57,7 +70,10 @@ def _rows(file: FileDiff, hunk: Sequence[DiffLine], old: list[Tokens], side_by_s
         marks += [(range(0), range(0))] * len(lines)
         left = [Cell(line, as_html(old[(line.old or 1) - 1], mark[0])) for line, mark in zip(gone, marks, strict=False)]
         new = tokens_by_line(file.path, "\n".join(line.text for line in added))
-        right = [Cell(line, as_html(tokens, mark[1])) for line, tokens, mark in zip(added, new, marks, strict=False)]
+        right = [
+            Cell(line, as_html(tokens, mark[1]), line.new in unreached)
+            for line, tokens, mark in zip(added, new, marks, strict=False)
+        ]
         yield from zip_longest(left, left if unchanged else right) if side_by_side else (*left, *right)
 
 

@@ -55,13 +55,10 @@ def test_fields(checks: CheckSettings, key: str) -> Fields:
     python, command = st.columns(2)
     return {
         "python": python.text_input(
-            "Python with the project's dependencies",
-            checks.python,
-            placeholder="path/to/.venv (default: Patchbay's own)",
-            key=f"{key}:python",
+            "Python for the tests", checks.python, placeholder="Worked out from the repository", key=f"{key}:python"
         ),
         "command": command.text_input(
-            "Test command", checks.command, placeholder="python -m pytest", key=f"{key}:command"
+            "Test command", checks.command, placeholder="Worked out from the repository", key=f"{key}:command"
         ),
         "enabled": st.checkbox("Run the tests", checks.enabled, key=f"{key}:enabled"),
     }

@@ -7,6 +7,7 @@ from core.runs.jobs import Awaited, Job
 from core.runs.run import Run
 from core.runs.work import CONSENT
 from core.runs.worker import ensure_worker
+from pages.widgets.code import show_text
 from pages.widgets.navigation import go, page_file
 from pages.widgets.session import doing, submitting
 from pages.widgets.text import notice, plain, write
@@ -24,6 +25,8 @@ def show_job(run: Run, job: Job) -> None:
     else:
         if job.state == "failed":
             notice("error", job.message)
+            if log := jobs.log_of(run.store, job):
+                show_text("log", log[-20_000:], height=440)
         else:
             notice("info", "The job was cancelled. Resuming it pays for nothing twice.")
         _ways_on(run, job)
@@ -38,7 +41,11 @@ def _progress(run: Run, drawn: Job) -> None:
         if job.task.stage != drawn.task.stage:  # The stage approved itself.
             go(job.task.stage, run.id)
         st.rerun()
-    st.progress(job.done / job.total if job.total else 0.0, text=plain(f"{job.message or 'Waiting for the worker'}…"))
+    message = plain(f"{job.message or 'Waiting for the worker'}…")
+    if job.total:
+        st.progress(job.done / job.total, text=message)
+    else:
+        st.markdown(f":shimmer[{message}]")
 
 
 def _ways_on(run: Run, job: Job) -> None:
@@ -53,6 +60,10 @@ def _ways_on(run: Run, job: Job) -> None:
         if stage == Stage.ISSUE:
             st.page_link(
                 page_file("new"), label="Change the input", icon=":material/edit:", query_params={"like": run.id}
+            )
+        elif jobs.log_of(run.store, job):
+            st.page_link(
+                page_file(Stage.ENVIRONMENT), label="Change the plan", icon=":material/edit:", query_params=link
             )
         else:
             st.page_link(

@@ -17,6 +17,8 @@ STAGE_PAGES = {
     Stage.LINES: "locations",
     Stage.PATCHES: "patches",
     Stage.VOTES: "votes",
+    Stage.ENVIRONMENT: "environment",
+    Stage.REPRODUCTION: "reproduction",
     Stage.TESTS: "tests",
     Stage.DECISION: "decision",
 }

@@ -15,7 +15,7 @@ from core.runs import Sampling, Stage, open_run, run_unattended
 from tests.support.browser import BIN, Server, approve, arrive, button, fill, settle
 from tests.support.endpoint import completion, repairing
 from tests.support.repos import CALC, CALC_ISSUE, RIGHT, WRONG, commit, edit, git, write_files
-from tests.support.runs import calc_setup, run_until
+from tests.support.runs import by_hand, calc_setup, run_until
 
 ROOT = Path(__file__).parents[2]
 
@@ -31,10 +31,14 @@ def test_the_example_from_the_first_page_to_the_downloaded_patch(page, server, t
     expect(page.get_by_text("Candidate #4")).to_be_visible()
     button(page, "Reject").click()
     expect(page.get_by_text("8 of 10 candidates will vote")).to_be_visible()
-    approve(page, "votes")
+    for following in ("votes", "environment", "reproduction"):
+        approve(page, following)
+    expect(button(page, "Test 1")).to_contain_text("shows the bug")
 
     button(page, "Approve").click()
-    expect(page.get_by_text("Running the tests before any patch").or_(page.get_by_text("2 groups"))).to_be_visible()
+    expect(
+        page.get_by_text("Reproduction test", exact=True).or_(page.get_by_text("Static checks are done")).first
+    ).to_be_visible()
     [worker] = server.workers()
     os.kill(worker, signal.SIGSTOP)  # So that the job is surely still running after the reload.
     page.reload()
@@ -77,8 +81,11 @@ def test_a_repository_of_ones_own_through_copy_and_paste_to_a_branch(page, serve
         fill(page, "Answer", answer)
         button(page, "Use this answer").click()
         arrive(page)
-    for following in ("votes", "tests", "decision"):
-        approve(page, following)
+    approve(page, "votes")
+    button(page, "Approve").click()  # With no tests, there is no environment to approve.
+    page.wait_for_url("**/tests?run=*")
+    arrive(page)
+    approve(page, "decision")
 
     commit(repo, {"README": "later"})
     button(page, "Apply to a new branch").click()
@@ -92,7 +99,7 @@ def test_a_repository_of_ones_own_through_copy_and_paste_to_a_branch(page, serve
 
 def test_each_localization_stage_can_be_overridden_in_place(page, server, home):
     setup, settings = example("tabsplit")
-    run = run_unattended(home, setup, settings.but(auto=Stage.PATCHES.earlier))
+    run = by_hand(run_unattended(home, setup, settings.but(auto=Stage.PATCHES.earlier)))
     page.goto(f"{server.url}/tree?run={run.id}")
     page.get_by_placeholder("Search the tree").fill("REP py")
     expect(button(page, "README.md")).to_have_count(0)
@@ -154,7 +161,17 @@ def test_candidates_are_mended_and_verdicts_corrected_in_place(page, server, hom
     page.get_by_role("combobox", name="Compare").click()
     page.get_by_role("option", name="Against group B").click()
     expect(page.locator(".removed.text")).to_have_text("return 1.5")
+    approve(page, "environment")
+    fill(page, "Test command", "python -m pytest tests")
+    button(page, "Save the plan").click()
+    expect(page.get_by_text("You changed the plan")).to_be_visible()
+    approve(page, "reproduction")
+    button(page, "Write one").click()
+    fill(page, "Test", "from calc.ops import half\nassert half(3) != 1")
+    button(page, "Try it and use it").click()
+    expect(button(page, "Test 1 · given")).to_contain_text("shows the bug")
     approve(page, "tests")
+    expect(page.get_by_text("behave alike")).to_be_visible()
     button(page, "Exclude this test").click()
     expect(page.get_by_text("✓ passed")).to_have_count(2)
     page.get_by_label("Reason for overruling").fill("A quarter is no half")
@@ -212,6 +229,8 @@ def test_foreign_text_stays_text_on_every_page(page, server, home, endpoint):
         "locations",
         "patches",
         "votes",
+        "environment",
+        "reproduction",
         "tests",
         "decision",
         "graph",

@@ -8,14 +8,15 @@ import sys
 
 import pytest
 
-from sandbox import SANDBOXES, Command, SandboxError, choose_sandbox
+from sandbox import SANDBOXES, Command, Limits, SandboxError, choose_sandbox
 from sandbox.interpreter import Interpreter
 from sandbox.protocol import MAX_OUTPUT_BYTES
 from tests.support.components import working_sandbox
+from tests.support.repos import write_files
 from tests.support.waiting import eventually, processes_with
 
 any_sandbox = pytest.mark.parametrize("name", SANDBOXES)
-isolated = pytest.mark.parametrize("name", [name for name in SANDBOXES if SANDBOXES[name].isolated])
+isolated = pytest.mark.parametrize("name", [name for name in SANDBOXES if SANDBOXES[name]().isolated])
 
 
 @pytest.fixture
@@ -31,7 +32,17 @@ def sleep():
 
 
 def run(name, work, script, cancelled=bool, **more):
-    return working_sandbox(name).run(Command(("/bin/sh", "-c", script), work, work, **more), cancelled)
+    sandbox = working_sandbox(name)
+    try:
+        return sandbox.run(Command(("/bin/sh", "-c", script), work, work, **more), cancelled)
+    finally:
+        sandbox.release(work)
+
+
+def python_in(name):
+    """An interpreter for that sandbox, and what must be readable for it."""
+    python = Interpreter.find(sys.executable)
+    return ("python3", ()) if SANDBOXES[name]().image else (python.executable, python.folders)
 
 
 @any_sandbox
@@ -61,8 +72,10 @@ def test_endless_output_is_cut_in_the_middle(name, work):
 def test_nothing_is_left_running(name, work, sleep, ended):
     script = f"sleep {sleep} & touch started; " + ("true" if ended == "exit" else "wait")
     cancelled = (work / "started").exists if ended == "cancelled" else bool
-    assert run(name, work, script, cancelled, timeout=2 if ended == "timeout" else 60).ended == ended
+    sandbox, limits = working_sandbox(name), Limits(seconds=2 if ended == "timeout" else 60)
+    assert sandbox.run(Command(("/bin/sh", "-c", script), work, work, limits=limits), cancelled).ended == ended
     eventually(lambda: not processes_with(sleep))
+    sandbox.release(work)
 
 
 @any_sandbox
@@ -70,7 +83,7 @@ def test_nothing_is_left_running_when_patchbay_is_killed(name, work, sleep):
     working_sandbox(name)
     code = (
         "import os, pathlib, sandbox; work = pathlib.Path(os.environ['WORK'])\n"
-        f"sandbox.SANDBOXES[{name!r}].run(sandbox.Command(('sh', '-c', os.environ['SCRIPT']), work, work))"
+        f"sandbox.SANDBOXES[{name!r}]().run(sandbox.Command(('sh', '-c', os.environ['SCRIPT']), work, work))"
     )
     env = os.environ | {"WORK": str(work), "SCRIPT": f"sleep {sleep} & touch started; wait"}
     with subprocess.Popen([sys.executable, "-c", code], env=env) as patchbay:
@@ -94,15 +107,39 @@ def test_other_files_can_be_neither_read_nor_written(name, work, tmp_path):
 
 
 @isolated
-def test_a_server_on_this_machine_cannot_be_reached(name, work):
-    python = Interpreter.find(sys.executable)
+def test_a_server_on_this_machine_is_reached_only_if_the_network_is_allowed(name, work):
+    python, readable = python_in(name)
     with socket.create_server(("127.0.0.1", 0)) as server:
-        script = f'{python.executable} -c "import socket; socket.create_connection({server.getsockname()}, 5)"'
-        assert run("local", work, script).exit_code == 0
-        assert b"ConnectionRefusedError" in run(name, work, script, readable=python.folders).output
+        script = f'{python} -c "import socket; socket.create_connection({server.getsockname()}, 5)"'
+        assert b"ConnectionRefusedError" in run(name, work, script, readable=readable).output
+        assert run(name, work, script, readable=readable, limits=Limits(network=True)).exit_code == 0
 
 
-def test_auto_never_falls_back_to_no_isolation(monkeypatch):
+@isolated
+def test_an_alias_shows_the_work_copy_in_place_of_the_original(name, work, tmp_path):
+    for folder in (work / "copy", tmp_path / "original"):
+        write_files(folder, {"file": folder.name})
+    aliases = {tmp_path / "original": work / "copy"}
+    assert run(name, work, f"cat {tmp_path}/original/file", aliases=aliases).output == b"copy"
+
+
+@any_sandbox
+def test_a_command_cannot_keep_more_memory_than_its_limit(name, work):
+    python, readable = python_in(name)
+    script = f'{python} -c \'import time; kept = b"x" * (400 << 20); time.sleep(1); print("kept")\''
+    assert run(name, work, script, readable=readable, limits=Limits(memory_mb=100)).ended == "memory"
+    assert run(name, work, script, readable=readable, limits=Limits(memory_mb=1000)).output == b"kept\n"
+
+
+@any_sandbox
+def test_a_command_cannot_keep_more_processes_than_its_limit(name, work):
+    script = "for i in $(seq 40); do sleep 1 & done; wait; echo kept"
+    assert b"kept" not in run(name, work, script, limits=Limits(processes=20)).output
+    assert b"kept" in run(name, work, script, limits=Limits(processes=100)).output
+
+
+def test_auto_never_falls_back_to_no_isolation(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", "")
+    monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/no-engine")
     with pytest.raises(SandboxError, match="not installed"):
         choose_sandbox("auto")

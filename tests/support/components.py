@@ -12,5 +12,5 @@ def require(problem):
 
 
 def working_sandbox(name):
-    require(SANDBOXES[name].problem())
-    return SANDBOXES[name]
+    require(SANDBOXES[name]().problem())
+    return SANDBOXES[name]()

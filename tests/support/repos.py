@@ -2,6 +2,7 @@ import subprocess
 
 CALC = {
     "calc/__init__.py": "",
+    "pytest.ini": "[pytest]\nfilterwarnings = error\n",
     "calc/ops.py": "def add(a, b):\n    return a + b\n\n\ndef half(n):\n    return n // 2\n",
     "tests/test_ops.py": (
         "from calc.ops import add, half\n\n\n"

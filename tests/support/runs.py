@@ -1,6 +1,6 @@
 from core.llm import ModelSettings
 from core.repo import find_repository
-from core.runs import Settings, Setup, Stage, jobs, run_unattended
+from core.runs import Settings, Setup, Stage, actions, jobs, run_unattended
 from core.runs.execute import execute
 from core.validate import CheckSettings
 from tests.support.repos import CALC, CALC_ISSUE, write_files
@@ -22,3 +22,7 @@ def work_off(run):
     """Do what the worker would."""
     execute(run.store, jobs.claim(run.store, run.id))
     return run.reloaded()
+
+
+def by_hand(run):
+    return actions.configure(run, run.settings.but(auto=()))

@@ -1,4 +1,4 @@
-"""Runs the tests of one file: with pytest where the project has it, and otherwise with unittest."""
+"""Runs one file: its tests with pytest or else unittest, or with `--script`, the file itself as one test."""
 
 import importlib.util
 import runpy
@@ -7,14 +7,21 @@ import unittest
 from pathlib import Path
 
 
-def main(path: str) -> int:
-    if importlib.util.find_spec("pytest"):
+def main(path: str, script: bool) -> int:
+    if not script and importlib.util.find_spec("pytest"):
         import pytest
 
         return int(pytest.main([path]))
-    sys.path.insert(0, str(Path(path).parent))
+
+    def whole_script() -> None:
+        try:
+            runpy.run_path(path, run_name="__main__")
+        except SystemExit as ended:
+            assert not ended.code, "The script exits with {}".format(ended.code)
+
+    sys.argv, sys.path[0] = [path], str(Path(path).resolve().parent)
     suite = unittest.TestSuite()
-    for name, value in runpy.run_path(path, run_name=Path(path).stem).items():
+    for name, value in ({"test": whole_script} if script else runpy.run_path(path, run_name=Path(path).stem)).items():
         if isinstance(value, type) and issubclass(value, unittest.TestCase):
             suite.addTests(unittest.defaultTestLoader.loadTestsFromTestCase(value))
         elif name.startswith("test") and callable(value):
@@ -23,4 +30,4 @@ def main(path: str) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1]))
+    sys.exit(main(sys.argv[1], "--script" in sys.argv))

@@ -5,6 +5,12 @@ import os
 import runpy
 import sys
 
+if "PATCHBAY_ORDER" in os.environ:
+    import patchbay_marks
+
+    if patchbay_marks.read_order()["watched"]:
+        patchbay_marks.install(patchbay_marks.read_order())
+
 if "PATCHBAY_REPORT" in os.environ:
     import patchbay_probe
 

@@ -14,14 +14,10 @@ from core.runs.store import Store
 from core.validate import CheckSettings
 from tests.support.endpoint import completion, refusal, repairing
 from tests.support.repos import RIGHT, WRONG, edit
-from tests.support.runs import calc_setup, run_until, work_off
+from tests.support.runs import by_hand, calc_setup, run_until, work_off
 
 FEW = Sampling(samples=2)
 NO_TESTS = CheckSettings(enabled=False)
-
-
-def by_hand(run):
-    return actions.configure(run, run.settings.but(auto=()))
 
 
 def example_until(home, stage):
@@ -181,12 +177,13 @@ def test_an_override_that_the_recording_does_not_cover_is_noticed(home):
 
 
 def test_only_the_examples_unchanged_candidates_run_without_isolation_or_consent(home, monkeypatch):
-    monkeypatch.setattr("sandbox.bubblewrap.Bubblewrap.problem", lambda self: "bubblewrap is not installed")
+    for back_end in ("bubblewrap.Bubblewrap", "docker.Docker"):
+        monkeypatch.setattr(f"sandbox.{back_end}.problem", lambda self: "it is not installed")
     run = example_until(home, Stage.TESTS)
-    assert run.trials.sandbox == "local"
+    assert run.trials.limits[0] == "local"
     run = overrides.edit_candidate(run, 4, run.patches.candidate(4).given.replace(b"+= 1", b"+= 2"))
     run = work_off(actions.approve(run, Stage.PATCHES))
-    assert (run.state(Stage.TESTS), "without isolation" in run.job.message) == ("failed", True)
+    assert (run.state(Stage.REPRODUCTION), "without isolation" in run.job.message) == ("failed", True)
     assert work_off(actions.consent_to_no_isolation(run)).state(Stage.TESTS) == "proposed"
 
 

@@ -5,15 +5,9 @@ import sys
 
 import pytest
 
-from core.repo import find_repository
-from core.repo.capture import capture
-from core.validate import CheckSettings, Repro
-from core.validate.runner import Runner
-from core.validate.trials import propose_trials
 from sandbox import SANDBOXES
-from sandbox.interpreter import Interpreter
-from tests.support.components import working_sandbox
 from tests.support.repos import CALC, commit, write_files
+from tests.support.trials import statuses
 
 OPS, TESTS = CALC["calc/ops.py"], CALC["tests/test_ops.py"]
 RIGHT, WRONG = ({"calc/ops.py": OPS.replace("n // 2", new)} for new in ("n / 2", "1.5"))
@@ -28,26 +22,6 @@ class Ops(unittest.TestCase):
             with self.subTest(n=n):
                 self.assertEqual(half(2 * n), n)
 """
-
-
-@pytest.fixture
-def judge(snapshot_of):
-    def judge(files, *patches, repro=None, sandbox="local", python=sys.executable, checkout=None, **settings):
-        snapshot = snapshot_of(files) if isinstance(files, dict) else files
-        checks = CheckSettings(**settings)
-        runner = Runner(working_sandbox(sandbox), Interpreter.find(python), checks.timeout, checkout)
-        groups = {
-            label: snapshot.with_files({path: text and text.encode() for path, text in patch.items()})
-            for label, patch in zip("ABCDEF", patches, strict=False)
-        }
-        repro = repro and Repro(name="repro.py", content=repro.encode())
-        return propose_trials(snapshot, groups, checks, repro, runner.run, sandbox)
-
-    return judge
-
-
-def statuses(trials):
-    return [trials.verdict(trial.group).status for trial in trials.trials]
 
 
 @pytest.mark.parametrize("sandbox", SANDBOXES)
@@ -165,11 +139,8 @@ def test_the_patched_copy_is_tested_and_not_the_editable_install(judge, home, tm
     write_files(repo, {"src/calc/_version.py": ""})
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "env"], check=True)
     write_files(next(tmp_path.glob("env/lib/*/site-packages")), {"calc.pth": f"{repo}/src"})
-    snapshot = capture(home, find_repository(str(repo))).snapshot(home)
     wrong = {"src/calc/ops.py": WRONG["calc/ops.py"]}
-    trials = judge(
-        snapshot, wrong, python=str(tmp_path / "env"), checkout=repo, command="python -m unittest discover -s tests"
-    )
+    trials = judge(repo, wrong, python=str(tmp_path / "env"), command="python -m unittest discover -s tests")
     assert (trials.baseline.passed, statuses(trials)) == (2, ["failed"])
 
 

@@ -1,0 +1,45 @@
+"""Whether projects can be installed and tested with no configuration, at the heads of their clones."""
+
+import argparse
+from pathlib import Path
+
+from core import Home, PatchbayError
+from core.environments.build import prepare
+from core.environments.plan import propose_plan
+from core.repo.capture import capture, find_repository
+from core.validate.runner import Order, open_runner
+from sandbox import Limits, choose_sandbox
+
+ENOUGH = 0.9
+"""A project works if its suite runs to the end, and this share of the tests that it does not skip pass."""
+
+
+def try_project(home: Home, clone: Path) -> tuple[bool, str]:
+    origin = capture(home, find_repository(str(clone), "HEAD"))
+    snapshot = origin.snapshot(home)
+    plan = propose_plan(snapshot)
+    try:
+        environment = prepare(plan, origin, snapshot, choose_sandbox())
+    except PatchbayError as error:
+        return False, f"{plan.install} {error}\n{getattr(error, 'log', '')[-1500:]}"
+    with open_runner(home, environment, Limits(), 1) as runner:
+        report = runner.run(snapshot, Order(command=plan.command))
+    passed, failing = len(report.passed), len(report.failing)
+    works = not report.problem and passed >= ENOUGH * (passed + failing)
+    details = f"{str(origin.commit)[:8]}, {passed} passed, {failing} failing, {report.seconds:.0f} s: {' '.join(plan.install)}"
+    return works, details if works else f"{details}\n{report.problem}\n{report.output[-1500:]}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("clones", type=Path, nargs="+")
+    working = 0
+    for clone in (clones := parser.parse_args().clones):
+        works, details = try_project(Home.default(), clone)
+        working += works
+        print(f"{clone.name}: {'works' if works else 'DOES NOT WORK'}, {details}", flush=True)
+    print(f"{working} of {len(clones)} work")
+
+
+if __name__ == "__main__":
+    main()

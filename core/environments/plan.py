@@ -1,0 +1,81 @@
+"""The environment stage: a plan for installing and testing the project, for the user to approve."""
+
+import re
+import shlex
+import tomllib
+from pathlib import PurePosixPath
+from typing import Literal
+
+from pydantic import ConfigDict, Field, ValidationError
+
+from core.environments.project import Project
+from core.errors import InputError
+from core.records import Proposal, Record, first_problem
+from core.repo.snapshot import Snapshot
+
+CONFIGURATION = "patchbay.toml"
+PlanKind = Literal["build", "python", "image", "off"]
+
+
+class Plan(Proposal):
+    kind: PlanKind
+    python: str = ""
+    """For a build, a version. Otherwise an interpreter; if empty, Patchbay's own or the image's."""
+    install: tuple[str, ...] = ()
+    """Shell commands, run in a copy of the project with `uv` on the path and a new virtual environment active."""
+    image: str = ""
+    command: str = "python -m pytest"
+    why: tuple[str, ...] = ()
+    """What in the repository, or in the settings, it rests on."""
+
+    def summary(self) -> list[str]:
+        where = {
+            "build": f"A new environment, with Python {self.python}",
+            "python": self.python or "Patchbay's own Python",
+            "image": f"The image {self.image}",
+            "off": "No tests",
+        }
+        return [where[self.kind], *(self.install if self.kind == "build" else ()), self.command]
+
+
+class _Configuration(Record):
+    """What a repository may say about itself. It can grant itself nothing, and name no program to run outside."""
+
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=False)
+    python: str = Field("", pattern=r"^(\d\.\d+(\.\d+)?)?$")
+    install: tuple[str, ...] | str = ()
+    test: str = ""
+    image: str = ""
+
+
+def propose_plan(snapshot: Snapshot, *, python: str = "", image: str = "", command: str = "") -> Plan:
+    """What the user gives beats the repository's patchbay.toml, which beats what its other files suggest."""
+    project, stated = Project(snapshot), _configuration(snapshot)
+    command = command.strip() or stated.test or project.test_command()
+    if image or (stated.image and not python):
+        why = "You named the image." if image else f"{CONFIGURATION} names the image."
+        return Plan(kind="image", image=image or stated.image, python=python, command=command, why=(why,))
+    if python:
+        return Plan(kind="python", python=python, command=command, why=("You named the interpreter.",))
+    version = stated.python or project.python_version()
+    if stated.install:
+        install = (stated.install,) if isinstance(stated.install, str) else stated.install
+        return Plan(kind="build", python=version, install=install, command=command, why=(f"{CONFIGURATION} says so.",))
+    if not project.needs_installing() and not stated.python:
+        return Plan(kind="python", command=command, why=("The project declares nothing to install.",))
+    arguments, reasons = project.requirements()
+    runner = ["pytest"] if re.search(r"\bpytest\b", command) or not arguments else []
+    install = (shlex.join(["uv", "pip", "install", *arguments, *runner]),)
+    return Plan(kind="build", python=version, install=install, command=command, why=tuple(reasons))
+
+
+def _configuration(snapshot: Snapshot) -> _Configuration:
+    data = snapshot.read(str(PurePosixPath(snapshot.subfolder, CONFIGURATION))) or b""
+    try:
+        return _Configuration.model_validate(
+            {key.lower(): value for key, value in tomllib.loads(data.decode("utf-8-sig")).items()}
+        )
+    except ValidationError as error:
+        raise InputError(f"{CONFIGURATION}: {first_problem(error)}.") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{CONFIGURATION} is not valid TOML: {error}.") from error

@@ -1,0 +1,79 @@
+"""Work copies that are kept warm: going from one patch to the next rewrites only the files that differ."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from core.home import Home
+from core.processes import is_alive
+from core.repo.snapshot import Snapshot
+
+_BUILT = ("*version*.py", "*.so")
+
+
+class WorkCopy:
+    def __init__(self, folder: Path, built: Path | None) -> None:
+        """`built` is a copy of the project in which an install has left version files and compiled modules."""
+        self.work = folder / "work"
+        """The sandbox may write here, and so not to git's index beside it."""
+        self.root = self.work / "repository"
+        self._index, self._built = folder / "index", built
+        self._shown: Snapshot | None = None
+        self._extras: list[Path] = []
+
+    def show(self, snapshot: Snapshot) -> None:
+        """Hold just this snapshot, whatever the last tests did. Only their bytecode is kept."""
+        for leftover in self.work.glob("*"):
+            if leftover.is_symlink() or not leftover.is_dir():
+                leftover.unlink()
+            elif leftover.name in ("home", "tmp"):
+                shutil.rmtree(leftover, ignore_errors=True)
+        self.root.mkdir(parents=True, exist_ok=True)
+        git = snapshot.git.working_in(self.root)
+        git = replace(git, env={**git.env, "GIT_INDEX_FILE": str(self._index)})
+        touched = git.names("diff-files", "-z", "--name-only") + self._shown.changed(snapshot) if self._shown else []
+        git("read-tree", "-u", "--reset", snapshot.tree)
+        if self._shown is None:
+            self._add_built_files(snapshot)
+        else:
+            git.ask("clean", "-ffdxq", "--exclude=__pycache__/", *(f"--exclude=/{path}" for path in self._extras))
+        # Python would take an edit of the same length, within the same second, for the file that it had compiled.
+        for file in (self.root / path for path in touched if path.endswith(".py")):
+            if (cache := file.parent / "__pycache__").resolve().is_relative_to(self.root):
+                for compiled in cache.glob(f"{file.stem}.*"):
+                    compiled.unlink()
+        self._shown = snapshot
+
+    def _add_built_files(self, snapshot: Snapshot) -> None:
+        """Git ignores them, but a package may not import without them."""
+        if self._built is None:
+            return
+        packages = [path.rpartition("/")[0] for path in snapshot.entries if path.endswith("/__init__.py")]
+        for built in (file for package in packages for name in _BUILT for file in (self._built / package).glob(name)):
+            path = built.relative_to(self._built)
+            if (
+                built.is_file()
+                and built.resolve().is_relative_to(self._built)
+                and not os.path.lexists(self.root / path)
+            ):
+                shutil.copy2(built, self.root / path)
+                self._extras.append(path)
+
+
+@contextmanager
+def work_folder(home: Home) -> Iterator[Path]:
+    """Named after this process, so that `clear_abandoned_work` can tell when it has died."""
+    with tempfile.TemporaryDirectory(
+        prefix=f"{os.getpid()}-", dir=home.folder("work"), ignore_cleanup_errors=True
+    ) as path:
+        yield Path(path)
+
+
+def clear_abandoned_work(home: Home) -> None:
+    for folder in home.folder("work").iterdir():
+        if (pid := folder.name.partition("-")[0]).isdigit() and not is_alive(int(pid)):
+            shutil.rmtree(folder, ignore_errors=True)

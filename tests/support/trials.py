@@ -1,0 +1,2 @@
+def statuses(trials):
+    return [trials.verdict(trial.group).status for trial in trials.trials]
