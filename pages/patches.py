@@ -9,11 +9,10 @@ from core.repair.candidates import Candidate
 from core.repair.patches import Patches, blank_edit
 from core.repo.diffs import read_diff, size
 from core.runs import Stage, overrides
-from core.runs.run import Run
 from core.wording import count, some
 from pages.widgets.code import code_lines, show_code, show_text
 from pages.widgets.diff import choose_layout
-from pages.widgets.evidence import doubts, show_patch
+from pages.widgets.evidence import show_patch
 from pages.widgets.frame import Shown, stage_page
 from pages.widgets.rows import Row, Tag, Tool, show_rows
 from pages.widgets.session import act, doing, remembered
@@ -22,12 +21,12 @@ from pages.widgets.text import notice, write
 ORIGINS = {"greedy": "greedy", "sampled": "sampled", "recorded": "replayed", "chat": "from a chat", "person": "yours"}
 
 
-def row(run: Run, candidate: Candidate, selected: bool) -> Row:
+def row(candidate: Candidate, selected: bool) -> Row:
     marks: dict[Tag, object] = {
         ("✗ invalid", "bad"): not candidate.patch,
         ("pick a place", "warn"): candidate.places,
         ("loose match", "warn"): candidate.loose,
-        ("⚠ warning", "warn"): doubts(run, candidate),
+        ("⚠ warning", "warn"): candidate.warnings,
         ("edited", "note"): candidate.edited,
         ("rejected", ""): candidate.rejected,
     }
@@ -131,7 +130,7 @@ def body(shown: Shown[Patches]) -> None:
         handlers = {"select": lambda number: looking.update(number=number, editing=None)}
         show_rows(
             "candidates",
-            [row(shown.run, each, each is selected) for each in candidates],
+            [row(each, each is selected) for each in candidates],
             handlers,
             height=510,
             empty="None yet. Write one, or sample with a model.",

@@ -131,7 +131,7 @@ def body(shown: Shown[Trials]) -> None:
             include=lambda test: act(overrides.include_test, run, test),
         ),
     }
-    warned = {trial.group: doubts(run, run.representative(trial.group), trial) for trial in trials.trials}
+    warned = {trial.group: doubts(run.representative(trial.group), trial) for trial in trials.trials}
     grid, output = st.columns([3, 2])
     with grid:
         values = {"trials": trials, "votes": run.votes, "sets": sets, "selected": selected, "doubts": warned}

@@ -69,7 +69,7 @@ class Docker:
             reader.start()
             ended = self._wait(execution, reader, started + command.limits.seconds, cancelled)
             exit_code = self._api.exec_inspect(execution)["ExitCode"] if ended == "exit" else -9
-            killed_for_memory = exit_code == 137 and self._api.inspect_container(container.id)["State"]["OOMKilled"]
+            killed_for_memory = exit_code == 137  # SIGKILL. Not every engine reports OOMKilled for an exec.
             # Beside the init and the process that holds the lifeline, anything is a leftover.
             if ended != "exit" or killed_for_memory or len(self._api.top(container.id)["Processes"]) > 2:
                 self.release(command.work)

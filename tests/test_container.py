@@ -53,10 +53,11 @@ def test_the_container_needs_its_token_keeps_its_data_and_sandboxes_the_tests():
         url, stream = f"http://127.0.0.1:{port}", f"ws://127.0.0.1:{port}/_stcore/stream"
         eventually(lambda: socket.socket().connect_ex(("127.0.0.1", port)) == 0)
         assert [requests.get(url + path).status_code for path in ("/", "/patches", "/?token=wrong")] == [401] * 3
-        with pytest.raises(InvalidStatus):
-            connect(stream)
+        with pytest.raises(InvalidStatus), connect(stream):
+            pass
         assert requests.Session().get(f"{url}/patches?token={token}").status_code == 200
-        connect(stream, additional_headers={"Cookie": f"patchbay_token={token}"}).close()
+        with connect(stream, additional_headers={"Cookie": f"patchbay_token={token}"}) as admitted:
+            assert admitted.response.status_code == 101
         assert docker("exec", container, "id", "-u") == "1000\n"
         runs = "from core import Home; from core.runs.listing import list_runs; print(list_runs(Home.default())[0].id)"
         assert docker("exec", container, "python", "-c", runs).strip() == demo["run"]

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from core.environments.failures import SetupFailed
 from core.environments.plan import Plan
+from core.environments.project import Project
 from core.progress import UNWATCHED, Progress
 from core.repo.capture import Origin
 from core.repo.snapshot import Snapshot
@@ -21,7 +22,7 @@ from sandbox.interpreter import Interpreter
 
 BUILD_LIMITS = Limits(seconds=1800, memory_mb=8192, processes=2048, network=True)
 _SHAPES_THE_BUILD = re.compile(
-    r"(pyproject\.toml|setup\.(py|cfg)|meson\.build|(requirements|constraints).*\.txt|\.(c|cc|cpp|h|hpp|pyx|pxd|rs|f90))$"
+    r"(pyproject\.toml|setup\.(py|cfg)|meson\.build|\.lock|(requirements|constraints).*\.txt|\.(c|cc|cpp|h|hpp|pyx|pxd|rs|f90))$"
 )
 _FOR_DOWNLOADS = (
     "UV_DEFAULT_INDEX",
@@ -85,7 +86,12 @@ def _build(plan: Plan, origin: Origin, snapshot: Snapshot, sandbox: Sandbox, pro
             python = str(base.executable) if base else plan.python or "python3"
             script += [f"uv venv --quiet --no-project --python {shlex.quote(python)} {shlex.quote(str(venv))}"]
             script += [f". {shlex.quote(str(venv / 'bin' / 'activate'))}", "set -x", *plan.install]
-            env = _download_settings(folder) | _version_settings(origin) | {"UV_COMPILE_BYTECODE": "1"}
+            env = (
+                _download_settings(folder)
+                | _version_settings(origin)
+                | {"UV_COMPILE_BYTECODE": "1", "LOCKED": str(folder / "locked.txt")}
+            )
+            Path(env["LOCKED"]).write_text("\n".join(Project(snapshot).locked_versions()[1]), encoding="utf-8")
             argv = ("/bin/sh", "-ec", "\n".join(script))
             _set_up(
                 sandbox,

@@ -64,9 +64,11 @@ def propose_plan(snapshot: Snapshot, *, python: str = "", image: str = "", comma
     if not project.needs_installing() and not stated.python:
         return Plan(kind="python", command=command, why=("The project declares nothing to install.",))
     arguments, reasons = project.requirements()
-    runner = ["pytest"] if re.search(r"\bpytest\b", command) or not arguments else []
-    install = (shlex.join(["uv", "pip", "install", *arguments, *runner]),)
-    return Plan(kind="build", python=version, install=install, command=command, why=tuple(reasons))
+    runner = ["pytest", *project.pytest_plugins()] if re.search(r"\bpytest\b", command) or not arguments else []
+    line = shlex.join(["uv", "pip", "install", *arguments, *(name for name in runner if name not in arguments)])
+    if lock := project.locked_versions()[0]:
+        line, reasons = f'{line} -c "$LOCKED"', [*reasons, f"$LOCKED holds the versions that {lock} pins."]
+    return Plan(kind="build", python=version, install=(line,), command=command, why=tuple(reasons))
 
 
 def _configuration(snapshot: Snapshot) -> _Configuration:

@@ -4,6 +4,7 @@ import configparser
 import re
 import sys
 import tomllib
+from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
 from functools import cached_property
@@ -17,6 +18,13 @@ from core.repo.snapshot import Snapshot
 
 _FOR_TESTS = re.compile(r"(unit[-_])?test(s|ing)?", re.I)
 _FOR_DEVELOPMENT = re.compile(r"dev(el(op(ment)?)?)?", re.I)
+_PLUGINS = {
+    "pytest-asyncio": r"asyncio[-_]mode",
+    "pytest-cov": r"--cov\b",
+    "pytest-django": r"(?i)django_settings_module",
+    "pytest-timeout": r"--timeout|'timeout'",
+    "pytest-xdist": r"(?<![\w-])-n ?(auto|\d)",
+}
 _REQUIREMENTS = re.compile(r"(?:requirements[-_./](\w+)|(\w+)[-_./]requirements)\.txt")
 
 
@@ -76,11 +84,33 @@ class Project:
             if extras or arguments:
                 break
         reasons += [f"The package has the extra “{extra}”." for extra in extras]
+        if packaged and not extras and not arguments and "pytest" in self._text("requirements.txt"):
+            arguments, reasons = ["-r", "requirements.txt"], ["Its requirements.txt has pytest."]
         if packaged:
             return ["-e", f".[{','.join(extras)}]" if extras else ".", *arguments], ["It is a package.", *reasons]
         if "requirements.txt" in self._paths:
             return ["-r", "requirements.txt", *arguments], ["There is a requirements.txt.", *reasons]
         return arguments, reasons
+
+    def pytest_plugins(self) -> list[str]:
+        """Those without which pytest would refuse the project's own options."""
+        options = [self._table("tool", "pytest"), self._section("setup.cfg", "tool:pytest")]
+        options += [self._section(path, "pytest") for path in ("pytest.ini", "tox.ini")]
+        return [plugin for plugin, sign in _PLUGINS.items() if re.search(sign, str(options))]
+
+    def locked_versions(self) -> tuple[str, list[str]]:
+        """The name of its lock file, and the requirements that it pins. The newest releases may well break the tests."""
+        for path in ("uv.lock", "poetry.lock", "pdm.lock"):
+            with suppress(tomllib.TOMLDecodeError, KeyError, TypeError):
+                packages = tomllib.loads(self._text(path))["package"]
+                versions = Counter(package["name"] for package in packages)
+                # Several versions are for several Pythons, and are left to the resolver.
+                return path, [
+                    f"{package['name']}=={package['version']}"
+                    for package in packages
+                    if versions[package["name"]] == 1 and "registry" in package.get("source", ["registry"])
+                ]
+        return "", []
 
     def _extras(self) -> set[str]:
         in_script = self._text("setup.py").partition("extras_require")[2]
@@ -104,9 +134,10 @@ class Project:
         ]
         if purpose is _FOR_TESTS:
             listed += self._section("tox.ini", "testenv").get("deps", "").splitlines()
+            listed += self._table("tool", "tox", "env_run_base").get("deps", ())
         else:
             listed += self._table("tool", "poetry", "dev-dependencies")
-        return [line.strip() for line in map(str, listed) if _is_requirement(line)]
+        return [line.strip() for line in map(str, listed) if _is_requirement(line) and line.strip() != "poetry"]
 
     def _text(self, path: str) -> str:
         data = self._snapshot.read(str(PurePosixPath(self._snapshot.subfolder, path))) if path in self._paths else None

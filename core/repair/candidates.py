@@ -8,6 +8,7 @@ from core.records import Record
 from core.repair.blocks import read_blocks
 from core.repair.edits import Editor, Misplaced, Place, check_path
 from core.repair.pasted import apply_diff, as_blocks, is_diff
+from core.repair.review import review
 from core.repo.languages import language_of
 from core.repo.outline import Span
 from core.repo.snapshot import Snapshot
@@ -30,6 +31,7 @@ class Candidate(Record):
     tree: str | None = None
     """The snapshot with the patch applied."""
     loose: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
 
     reason: str = ""
     """Why there is no patch."""
@@ -55,7 +57,7 @@ class Candidate(Record):
 
 def build(snapshot: Snapshot, candidate: Candidate, context: int = 10) -> Candidate:
     """The candidate with its patch, or else its reason, worked out anew from what was given."""
-    blank = candidate.but(patch=None, tree=None, loose=(), reason="", search="", places=())
+    blank = candidate.but(patch=None, tree=None, loose=(), warnings=(), reason="", search="", places=())
     editor = Editor(snapshot, candidate.locations, context, {place.block: place for place in candidate.picked})
     try:
         patched = _apply(editor, candidate.given)
@@ -64,7 +66,8 @@ def build(snapshot: Snapshot, candidate: Candidate, context: int = 10) -> Candid
         return blank.but(reason=str(error), search=error.search, places=error.places)
     except InputError as error:
         return blank.but(reason=str(error))
-    return blank.but(patch=snapshot.diff(patched), tree=patched.tree, loose=tuple(editor.loose))
+    warnings = review(snapshot, patched).warnings
+    return blank.but(patch=snapshot.diff(patched), tree=patched.tree, loose=tuple(editor.loose), warnings=warnings)
 
 
 def _apply(editor: Editor, given: bytes) -> Snapshot:

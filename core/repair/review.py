@@ -1,22 +1,14 @@
 """What can be said against a patch without running it."""
 
 import ast
-import builtins
-import collections
-import datetime
-import decimal
-import difflib
-import io
-import pathlib
 import re
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 
-from core.localize.clues import words
+from core.repair.invented import invented_names
 from core.repo.diffs import read_diff
-from core.repo.graph import dependency_graph
 from core.repo.paths import is_test
 from core.repo.snapshot import Snapshot
 from core.wording import some
@@ -48,7 +40,7 @@ def review(snapshot: Snapshot, patched: Snapshot) -> Review:
         ]
         undefined += sorted(_undefined_names(new) - _undefined_names(old))
         said += _swallowed_exceptions(nodes, added)
-        said += _invented_names(snapshot, file.path, tree, nodes, added)
+        said += invented_names(snapshot, file.path, tree, nodes, added)
         statements[file.path] = _statements(tree, added)
     named = [f"It uses `{name}`, which is not defined." for name in undefined]
     return Review(tuple(undefined), tuple(dict.fromkeys([*named, *said])), statements)
@@ -87,74 +79,6 @@ def _swallowed_exceptions(nodes: list[ast.AST], added: set[int]) -> Iterator[str
     for call in (node for node in nodes if isinstance(node, ast.Call) and node.lineno in added):
         if ast.unparse(call.func).rpartition(".")[2] == "suppress":
             yield f"It swallows {', '.join(map(ast.unparse, call.args))} at line {call.lineno}."
-
-
-def _invented_names(
-    snapshot: Snapshot, path: str, tree: ast.Module, nodes: list[ast.AST], added: set[int]
-) -> Iterator[str]:
-    """Attributes that the repository never uses, the patch does not define, and no built-in type has."""
-    imports = [node for node in ast.walk(tree) if isinstance(node, ast.Import | ast.ImportFrom)]
-    own = {part for file in snapshot.files for part in file.removesuffix(".py").split("/")[:2]}
-    foreign = {
-        alias.asname or alias.name.partition(".")[0]
-        for node in imports
-        for alias in node.names
-        if not getattr(node, "level", 0) and (getattr(node, "module", None) or alias.name).partition(".")[0] not in own
-    }
-    defined = {getattr(node, "name", None) or getattr(node, "id", None) for node in nodes}
-    defined |= {node.attr for node in nodes if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)}
-    used = {
-        node.attr
-        for node in nodes
-        if isinstance(node, ast.Attribute) and node.end_lineno in added
-        if re.split(r"\W", ast.unparse(node))[0] not in foreign
-    }
-    for name in sorted(used - defined - _common_attributes()):
-        if name not in _names_in(snapshot):
-            real = _real_names(snapshot, path, name)
-            yield f"It uses `{name}`, which exists nowhere in the repository." + (
-                f" Did it mean {real}?" if real else ""
-            )
-
-
-@lru_cache(maxsize=2)
-def _names_in(snapshot: Snapshot) -> frozenset[str]:
-    """Everything that the repository's Python defines, assigns or reads as an attribute."""
-    pattern = re.compile(rb"(?:\.|def |class |import |as )(\w+)|^\s*(\w+)\s*[:=,]|['\"](\w+)['\"]", re.M)
-    sources = snapshot.sources(
-        path for path, entry in snapshot.entries.items() if path.endswith((".py", ".pyi", ".pyx")) and entry.is_file
-    )
-    return frozenset(b"".join(found).decode() for source in sources for found in set(pattern.findall(source.data)))
-
-
-@cache
-def _common_attributes() -> frozenset[str]:
-    modules = (builtins, collections, datetime, decimal, io, pathlib, re)
-    return frozenset(
-        name for module in modules for kind in vars(module).values() if isinstance(kind, type) for name in dir(kind)
-    )
-
-
-def _real_names(snapshot: Snapshot, path: str, invented: str) -> str:
-    """The likeliest one or two among the definitions of the file and of those that it imports."""
-    graph = dependency_graph(snapshot)
-    nearby = [path, *graph.successors(path)] if path in graph else []
-    wanted = _stems(invented)
-
-    def likeness(name: str) -> float:
-        shared = len(wanted & _stems(name)) / len(wanted | _stems(name)) if wanted else 0
-        return shared + difflib.SequenceMatcher(None, invented, name).ratio() / 2
-
-    elements = [each for file in nearby for each in snapshot.source(file).outline.elements if each.kind != "file"]
-    best = sorted(elements, key=lambda element: -likeness(element.short_name))[:2]
-    return " or ".join(
-        f"`{each.name}` ({each.path.rpartition('/')[2]})" for each in best if likeness(each.short_name) >= 0.5
-    )
-
-
-def _stems(name: str) -> set[str]:
-    """So that `dims` meets `dimensions`; the words that any predicate starts with say nothing."""
-    return {word[:3] for word in words(name.replace("_", " "))} - {"is", "are", "has", "get"}
 
 
 def _statements(tree: ast.Module, added: set[int]) -> tuple[int, ...]:

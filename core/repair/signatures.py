@@ -38,5 +38,5 @@ def signatures_text(snapshot: Snapshot, windows: Sequence[Span]) -> list[str]:
     numbers: dict[str, set[int]] = {}
     for element in unseen[:MAX_SIGNATURES]:
         for holder in snapshot.source(element.path).outline.around(element.header[0]):
-            numbers.setdefault(element.path, set()).update(range(holder.header[0], holder.header[1] + 1))
+            numbers.setdefault(element.path, set()).update(range(holder.start, holder.header[1] + 1))
     return [line for path in numbers for line in excerpt(snapshot.source(path), numbers[path]) if line != "..."]

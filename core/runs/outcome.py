@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 from core.repair.candidates import Candidate
-from core.repair.review import review
 from core.runs.run import Run
 from core.runs.stages import Stage
 from core.validate.reproduction import repro_path
@@ -54,8 +53,7 @@ def _outcome(run: Run, candidate: Candidate) -> CandidateOutcome:
     group = run.votes.group_of(candidate.number) if run.revision(Stage.VOTES) else None
     if group is None:
         return CandidateOutcome(candidate.number, candidate.patch, "untested", "It has not been voted on or tested.")
-    warnings = review(run.snapshot, candidate.patched(run.snapshot)).warnings
     verdict = (run.trials if run.revision(Stage.TESTS) else Trials()).verdict(group.label)
     return CandidateOutcome(
-        candidate.number, candidate.patch, verdict.status, verdict.reason, group.votes, group.label, warnings
+        candidate.number, candidate.patch, verdict.status, verdict.reason, group.votes, group.label, candidate.warnings
     )

@@ -52,7 +52,7 @@ class Reports(Protocol):
     def keep(self, key: str, report: Report) -> None: ...
 
 
-class _InMemory(dict[str, Report]):
+class InMemory(dict[str, Report]):
     def find(self, key: str) -> Report | None:
         return self.get(key)
 
@@ -159,7 +159,7 @@ def open_runner(
 ) -> Iterator[Runner]:
     with ExitStack() as stack:
         copies = [WorkCopy(stack.enter_context(work_folder(home)), environment.built) for _ in range(parallel)]
-        runner = Runner(environment, limits, copies, _InMemory() if reports is None else reports, progress)
+        runner = Runner(environment, limits, copies, InMemory() if reports is None else reports, progress)
         stack.callback(runner.close)
         yield runner
 

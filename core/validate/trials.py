@@ -70,12 +70,12 @@ class Examination:
         if (
             self._baseline
             and wait([self._baseline], self.quick_seconds).done
-            and self._before().seconds < self.quick_seconds
+            and self.before().seconds < self.quick_seconds
         ):
             self.deepen(Depth.WHOLE, list(self.groups))
         while step := next_step(self.trials, self.ranking):
             self.deepen(*step)
-        self._before()
+        self.before()
         return self.trials
 
     def deepen(self, depth: Depth, labels: Sequence[str]) -> None:
@@ -84,7 +84,7 @@ class Examination:
             Depth.NEAREST: self._nearest,
             Depth.AFFECTED: self._affected,
         }.get(depth, self._whole)
-        if depth > Depth.NEAREST and self._before().problem:
+        if depth > Depth.NEAREST and self.before().problem:
             return
         trials = [trial for label in labels if (trial := self.trials.trial(label)) and trial.depth < depth]
         pool = ThreadPoolExecutor(self.runner.parallel)
@@ -143,7 +143,7 @@ class Examination:
         )
 
     def _affected(self, trial: Trial) -> Trial:
-        subject, before = self._subjects[trial.group], self._before()
+        subject, before = self._subjects[trial.group], self.before()
         affected = affected_tests(self.snapshot, subject.judged, subject.changed, before)
         if affected is None or len(affected) > len(before.outcomes) * 0.8:
             return self._whole(trial)
@@ -157,7 +157,7 @@ class Examination:
 
     def _whole(self, trial: Trial) -> Trial:
         subject = self._subjects[trial.group]
-        return subject.compare(trial, subject.order(), self._before()).but(depth=Depth.WHOLE)
+        return subject.compare(trial, subject.order(), self.before()).but(depth=Depth.WHOLE)
 
     def _start_baseline(self) -> Future[Report]:
         """The whole suite without a patch, which also maps the tests to the functions that they run."""
@@ -173,7 +173,8 @@ class Examination:
                 pool.shutdown(wait=False)
             return self._baseline
 
-    def _before(self) -> Report:
+    def before(self) -> Report:
+        """The baseline's report, waiting for it if need be."""
         future = self._start_baseline()
         if not future.done():
             self._report("Running the whole suite without any patch")

@@ -1,20 +1,18 @@
 """What speaks against a patch beside its verdict, and its diff with the lines that no test ran."""
 
 from core.repair.candidates import Candidate
-from core.repair.review import review
 from core.runs.run import Run
 from core.validate.verdicts import Trial
 from pages.widgets.diff import show_diff
 from pages.widgets.text import notice
 
 
-def doubts(run: Run, candidate: Candidate, trial: Trial | None = None) -> list[str]:
-    read = review(run.snapshot, candidate.patched(run.snapshot)).warnings if candidate.patch else ()
-    return [*read, *(trial.doubts() if trial else ())]
+def doubts(candidate: Candidate, trial: Trial | None) -> list[str]:
+    return [*candidate.warnings, *(trial.doubts() if trial else ())]
 
 
 def show_patch(run: Run, candidate: Candidate, trial: Trial | None = None, *, height: int) -> None:
-    if said := doubts(run, candidate, trial):
+    if said := doubts(candidate, trial):
         notice("warning", " ".join(said))
     unreached = trial.never_run if trial else {}
     show_diff("diff", run.snapshot, candidate.patch or b"", height=height - 60 * bool(said), unreached=unreached)

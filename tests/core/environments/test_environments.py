@@ -6,6 +6,7 @@ from core import InputError
 from core.environments.build import prepare
 from core.environments.failures import SetupFailed
 from core.environments.plan import Plan, propose_plan
+from core.environments.project import Project
 from core.repo import find_repository
 from core.repo.capture import capture
 from core.validate.runner import Order, open_runner
@@ -53,6 +54,14 @@ def test_a_project_that_declares_nothing_needs_no_build(snapshot_of, files):
 )
 def test_the_python_version_is_one_that_the_project_supports(snapshot_of, stated, version):
     assert propose_plan(snapshot_of({"setup.py": stated})).python == version
+
+
+def test_a_lock_file_pins_the_versions_and_pytests_options_name_its_plugins(snapshot_of):
+    own = '[[package]]\nname = "calc"\nversion = "1"\nsource = { editable = "." }\n'
+    other = '[[package]]\nname = "six"\nversion = "1.16.0"\nsource = { registry = "any" }\n'
+    snapshot = snapshot_of({"setup.py": "", "uv.lock": own + other, "pytest.ini": "[pytest]\nasyncio_mode = auto"})
+    assert propose_plan(snapshot).install == ('uv pip install -e . pytest pytest-asyncio -c "$LOCKED"',)
+    assert Project(snapshot).locked_versions() == ("uv.lock", ["six==1.16.0"])
 
 
 def test_the_user_beats_patchbay_toml_which_beats_the_guess(snapshot_of):

@@ -1,0 +1,159 @@
+"""How much sooner verdicts come than from running every candidate on the whole suite, and whether they agree."""
+
+import argparse
+import itertools
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any
+
+from benchmarks.data import Data
+from benchmarks.edits import recorded_locations
+from benchmarks.mutants import mutants
+from core import Home
+from core.environments.build import Environment, prepare
+from core.environments.plan import propose_plan
+from core.progress import Progress
+from core.records import Proposal
+from core.repair.candidates import Candidate, build
+from core.repair.patches import Patches
+from core.repair.votes import propose_votes
+from core.repo.capture import capture, find_repository
+from core.repo.snapshot import Snapshot
+from core.validate.decision import propose_decision
+from core.validate.reports import Report
+from core.validate.runner import InMemory, Order, open_runner
+from core.validate.trials import Examination
+from core.validate.verdicts import Depth, Trials
+from sandbox import Limits, choose_sandbox
+
+CANDIDATES = 40
+PARALLEL = 2
+LIMITS = Limits(seconds=3600)
+
+
+@dataclass
+class Stopwatch(Progress):
+    started: float = field(default_factory=time.monotonic)
+    first_verdict: float | None = None
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self.started
+
+    def report(self, text: str, done: int = 0, total: int = 0, so_far: Proposal | None = None) -> None:
+        judged = isinstance(so_far, Trials) and any(
+            so_far.verdict(each.group).status != "untested" for each in so_far.trials
+        )
+        self.first_verdict = self.first_verdict or (self.seconds if judged else None)
+
+
+def candidates_for(snapshot: Snapshot, rows: list[dict[str, Any]]) -> tuple[Patches, int]:
+    """The valid recorded ones, topped up with mutants of the files that they edit; and how many are recorded."""
+    locations = recorded_locations(snapshot, rows)
+
+    def built(given: bytes) -> Candidate:
+        return build(snapshot, Candidate(number=0, origin="recorded", given=given, locations=locations))
+
+    recorded = [each for row in rows if row["stage"] == "repair" and (each := built(row["response"].encode())).patch]
+    paths = sorted(
+        {path for each in recorded for path in snapshot.changed(each.patched(snapshot)) if path in snapshot.files}
+    )
+    made = (built(snapshot.diff(mutant)) for mutant in mutants(snapshot, paths))
+    chosen = itertools.islice(itertools.chain(recorded, (each for each in made if each.patch)), CANDIDATES)
+    return Patches(candidates=tuple(each.but(number=number) for number, each in enumerate(chosen, 1))), len(recorded)
+
+
+def examine(
+    snapshot: Snapshot, patches: Patches, environment: Environment, command: str, reports: InMemory
+) -> tuple[Trials, Report, float]:
+    watch = Stopwatch()
+    votes = propose_votes(snapshot, patches.candidates)
+    groups = {group.label: patches.candidate(group.representative).patched(snapshot) for group in votes.groups}
+
+    def ranking(trials: Trials) -> list[str]:
+        return [rank.group for rank in propose_decision(patches, votes, trials).ranking]
+
+    with open_runner(snapshot.home, environment, LIMITS, PARALLEL, reports) as runner:
+        examination = Examination(snapshot, groups, runner, Trials(command=command), ranking, progress=watch)
+        trials = examination.complete()
+    failed = sum(trials.verdict(label).status == "failed" for label in groups)
+    print(
+        f"  {watch.seconds:.0f} s; first verdict after {watch.first_verdict or 0:.0f} s; {failed} of {len(groups)} groups fail",
+        flush=True,
+    )
+    return trials, examination.before(), watch.seconds
+
+
+def whole_suite(snapshots: list[Snapshot], environment: Environment, command: str) -> tuple[list[Report], float]:
+    """The plain way: each in a new sandbox."""
+
+    def run(snapshot: Snapshot) -> Report:
+        with open_runner(snapshot.home, environment, LIMITS, 1) as runner:
+            return runner.run(snapshot, Order(command=command))
+
+    watch = Stopwatch()
+    with ThreadPoolExecutor(PARALLEL) as pool:
+        return list(pool.map(run, snapshots)), watch.seconds
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    Data.add_arguments(parser)
+    parser.add_argument("instance")
+    parser.add_argument("--python", default="", help="instead of building an environment")
+    parser.add_argument("--test-cmd", default="")
+    arguments = parser.parse_args()
+    data, home = Data(arguments.data, arguments.repositories), Home.default()
+    instance = next(each for each in data.instances() if each["instance_id"] == arguments.instance)
+    origin = capture(home, find_repository(str(data.clone(instance)), instance["base_commit"]))
+    snapshot = origin.snapshot(home)
+    patches, recorded = candidates_for(
+        snapshot, [row for row in data.rows("recorded_answers.jsonl") if row["instance_id"] == arguments.instance]
+    )
+    plan = propose_plan(snapshot, python=arguments.python, command=arguments.test_cmd)
+    environment, reports = prepare(plan, origin, snapshot, choose_sandbox()), InMemory()
+
+    print(
+        f"{arguments.instance}: {len(patches.candidates)} candidates, {recorded} of them recorded\nWith nothing cached:",
+        flush=True,
+    )
+    trials, before, cold = examine(snapshot, patches, environment, plan.command, reports)
+    print(
+        f"  The suite: {len(before.passed)} pass in {before.seconds:.0f} s. {before.problem}\nWith the baseline cached:",
+        flush=True,
+    )
+    warm = examine(
+        snapshot,
+        patches,
+        environment,
+        plan.command,
+        InMemory({key: kept for key, kept in reports.items() if kept is before}),
+    )[2]
+
+    # Only a group that passed without the whole suite can be wrongly accepted. Running those also times the plain way.
+    votes = propose_votes(snapshot, patches.candidates)
+    unproven = [
+        each.group
+        for each in trials.trials
+        if trials.verdict(each.group).status == "passed" and each.depth < Depth.WHOLE
+    ]
+    others = [group.label for group in votes.groups if group.label not in unproven]
+    sample = unproven + others[: -len(unproven) % PARALLEL if unproven else PARALLEL]
+    plain, seconds = whole_suite(
+        [patches.candidate(votes.group(label).representative).patched(snapshot) for label in sample],
+        environment,
+        plan.command,
+    )
+    for label, report in zip(unproven, plain, strict=False):
+        broken = set(before.passed) - set(report.passed)
+        print(
+            f"Group {label}: the whole suite {f'DISAGREES: {report.problem} {sorted(broken)[:5]}' if broken else 'agrees'}"
+        )
+    total = seconds * len(patches.candidates) / len(sample)
+    print(f"The plain way, timed on {len(sample)} candidates: {total:.0f} s for all")
+    print(f"{total / cold:.1f} times faster with nothing cached, {total / warm:.1f} times with the baseline cached")
+
+
+if __name__ == "__main__":
+    main()
