@@ -7,8 +7,9 @@ from core import Home, PatchbayError
 from core.environments.build import prepare
 from core.environments.plan import propose_plan
 from core.repo.capture import capture, find_repository
+from core.validate import CheckSettings
 from core.validate.runner import Order, open_runner
-from sandbox import Limits, choose_sandbox
+from sandbox import choose_sandbox
 
 ENOUGH = 0.9
 """A project works if its suite runs to the end, and this share of the tests that it does not skip pass."""
@@ -22,11 +23,11 @@ def try_project(home: Home, clone: Path) -> tuple[bool, str]:
         environment = prepare(plan, origin, snapshot, choose_sandbox())
     except PatchbayError as error:
         return False, f"{plan.install} {error}\n{getattr(error, 'log', '')[-1500:]}"
-    with open_runner(home, environment, Limits(), 1) as runner:
+    with open_runner(home, environment, CheckSettings().limits, 1) as runner:
         report = runner.run(snapshot, Order(command=plan.command))
     passed, failing = len(report.passed), len(report.failing)
     works = not report.problem and passed >= ENOUGH * (passed + failing)
-    details = f"{str(origin.commit)[:8]}, {passed} passed, {failing} failing, {report.seconds:.0f} s: {' '.join(plan.install)}"
+    details = f"{str(origin.commit)[:8]}, {passed} passed, {failing} failing, {report.seconds:.0f} s: {plan.install}"
     return works, details if works else f"{details}\n{report.problem}\n{report.output[-1500:]}"
 
 

@@ -79,7 +79,7 @@ def examine(
         trials = examination.complete()
     failed = sum(trials.verdict(label).status == "failed" for label in groups)
     print(
-        f"  {watch.seconds:.0f} s; first verdict after {watch.first_verdict or 0:.0f} s; {failed} of {len(groups)} groups fail",
+        f"  {watch.seconds:.0f} s; first verdict at {watch.first_verdict or 0:.0f} s; {failed} of {len(groups)} fail",
         flush=True,
     )
     return trials, examination.before(), watch.seconds
@@ -115,12 +115,12 @@ def main() -> None:
     environment, reports = prepare(plan, origin, snapshot, choose_sandbox()), InMemory()
 
     print(
-        f"{arguments.instance}: {len(patches.candidates)} candidates, {recorded} of them recorded\nWith nothing cached:",
+        f"{arguments.instance}: {len(patches.candidates)} candidates, {recorded} recorded\nWith nothing cached:",
         flush=True,
     )
     trials, before, cold = examine(snapshot, patches, environment, plan.command, reports)
     print(
-        f"  The suite: {len(before.passed)} pass in {before.seconds:.0f} s. {before.problem}\nWith the baseline cached:",
+        f"  {len(before.passed)} tests pass in {before.seconds:.0f} s. {before.problem}\nWith the baseline cached:",
         flush=True,
     )
     warm = examine(
@@ -147,9 +147,7 @@ def main() -> None:
     )
     for label, report in zip(unproven, plain, strict=False):
         broken = set(before.passed) - set(report.passed)
-        print(
-            f"Group {label}: the whole suite {f'DISAGREES: {report.problem} {sorted(broken)[:5]}' if broken else 'agrees'}"
-        )
+        print(f"Group {label}: the whole suite", f"DISAGREES: {sorted(broken)[:5]}" if broken else "agrees")
     total = seconds * len(patches.candidates) / len(sample)
     print(f"The plain way, timed on {len(sample)} candidates: {total:.0f} s for all")
     print(f"{total / cold:.1f} times faster with nothing cached, {total / warm:.1f} times with the baseline cached")

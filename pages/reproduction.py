@@ -9,7 +9,7 @@ from core.runs import Stage
 from core.runs.overrides import choose_reproduction, write_reproduction
 from core.validate.reproduction import FILE_NAME, Attempt, Reproductions
 from core.wording import count
-from pages.widgets.code import code_lines, show_code, show_text
+from pages.widgets.code import code_lines, show_code, show_output
 from pages.widgets.frame import Shown, stage_page
 from pages.widgets.rows import Row, Tag, Tool, show_rows
 from pages.widgets.session import act, remembered
@@ -81,7 +81,7 @@ def body(shown: Shown[Reproductions]) -> None:
                 )
             show_code("test", code_lines(source, range(len(source.lines) + 1)), height=270)
             write("What it does without a fix", "label")
-            show_text("output", selected.output or selected.reason, height=220)
+            show_output(selected.output or selected.reason, height=220)
 
 
 stage_page(Stage.REPRODUCTION, "Does this test show the bug, and expect the right thing?", body)

@@ -6,7 +6,7 @@ import streamlit as st
 
 from core import Home, PatchbayError, doctor
 from core.llm.keys import key_for, save_key
-from core.runs import Settings
+from core.runs import Settings, Stage
 from core.runs.actions import configure
 from core.runs.settings import PRESETS, changed, default_settings, save_default_settings
 from pages.widgets import forms
@@ -78,7 +78,11 @@ with left.container(border=True):
             write(f"Spent on {stage}: {usage}", "small")
 with right.container(border=True):
     heading("Sandbox and tests", lambda settings: doctor.check_sandbox(home, settings.checks))
-    checks = {"sandbox": forms.sandbox_field(saved.checks, key)} | forms.test_fields(saved.checks, key)
+    checks: forms.Fields = {"sandbox": forms.sandbox_field(saved.checks, key)}
+    if run and run.newest(Stage.ENVIRONMENT):
+        write("This run's interpreter and test command are set at its Environment stage.", "small")
+    else:
+        checks |= forms.test_fields(saved.checks, key)
     checks |= forms.numbers(
         saved.checks,
         key,

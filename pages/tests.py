@@ -6,7 +6,7 @@ from core.runs import Stage, actions, overrides
 from core.validate.verdicts import Trial, Trials, passes
 from core.wording import count
 from pages.widgets.asking import MORE_PATCHES
-from pages.widgets.code import show_text
+from pages.widgets.code import show_output
 from pages.widgets.evidence import doubts, show_patch
 from pages.widgets.frame import Shown, stage_page
 from pages.widgets.navigation import go, page_file
@@ -32,14 +32,13 @@ def show_warnings(shown: Shown[Trials]) -> None:
                 query_params={"run": run.id},
             )
         elif shown.editable and (tests := suggested or trials.broken_by_all()):
-            these = count(len(tests), "test")
-            asks = "the behaviour that the issue asks to change"
-            notice(
-                "warning",
-                f"The model thinks that {these} assert {asks}."
+            these = count(len(tests), "test") if len(tests) > 1 else "test"
+            found = (
+                f"The model finds the marked {these} outdated."
                 if suggested
-                else f"Every patch breaks the same {these}. Do they assert {asks}?",
+                else f"Every patch breaks the same {these}."
             )
+            notice("warning", f"{found} Exclude a test if it asserts the behaviour that the issue asks to change.")
             label = f"Exclude these {these}" if len(tests) > 1 else "Exclude this test"
             st.button(label, on_click=doing(overrides.exclude_tests, run, tests))
         elif trials.suggested == ():
@@ -79,15 +78,15 @@ def show_overruling(shown: Shown[Trials], trial: Trial) -> None:
         )
 
 
-def show_output(shown: Shown[Trials], trial: Trial | None, test: str) -> None:
+def show_selection(shown: Shown[Trials], trial: Trial | None, test: str) -> None:
     trials, who = shown.proposal, f"Group {trial.group}" if trial else "Before any patch"
     write(f"{who}: {test}" if test else f"{who}, after the {trial.depth.label}" if trial else who, "label")
     if test == REPRO:
         report = trial.repro if trial else trials.repro_before
-        show_text("output", f"{report.problem}\n{report.output}".strip() if report else "", height=480)
+        show_output(report.explanation if report else "", height=480)
     elif trial and test:
         detail = trial.broken[test].detail if test in trial.broken else ""
-        show_text("output", detail or f"Outcome: {trial.outcome(test)}.", height=480)
+        show_output(detail or f"Outcome: {trial.outcome(test)}.", height=480)
     elif trial:
         write(trials.verdict(trial.group).reason, "small")
         if shown.editable:
@@ -96,9 +95,9 @@ def show_output(shown: Shown[Trials], trial: Trial | None, test: str) -> None:
         with patch:
             show_patch(shown.run, shown.run.representative(trial.group), trial, height=360)
         with output:
-            show_text("output", trial.output or "No test has run with it.", height=360)
+            show_output(trial.output or "No test has run with it.", height=360)
     else:
-        show_text("output", trials.baseline.output if trials.baseline else "It is still running.", height=480)
+        show_output(trials.baseline.output if trials.baseline else "It is still running.", height=480)
 
 
 def body(shown: Shown[Trials]) -> None:
@@ -137,7 +136,7 @@ def body(shown: Shown[Trials]) -> None:
         values = {"trials": trials, "votes": run.votes, "sets": sets, "selected": selected, "doubts": warned}
         view("grid", "grid", handlers, height=560, scroll_to=None, repro=REPRO, passes=passes, **values)
     with output:
-        show_output(shown, trials.trial(group), test)
+        show_selection(shown, trials.trial(group), test)
 
 
 stage_page(Stage.TESTS, "Do the verdicts hold?", body)

@@ -98,7 +98,7 @@ def _build(plan: Plan, origin: Origin, snapshot: Snapshot, sandbox: Sandbox, pro
                 Command(argv, folder, source / snapshot.subfolder, (*readable, *uv), env, BUILD_LIMITS),
                 progress,
             )
-            shutil.rmtree(folder / "home" / ".cache", ignore_errors=True)
+            shutil.rmtree(folder / "home", ignore_errors=True)  # uv's downloads.
             done.touch()
     return Environment(
         sandbox, venv / "bin" / "python", _digest(sandbox.name, identity), (*readable, folder), source, source
@@ -119,10 +119,12 @@ def _from_image(plan: Plan, snapshot: Snapshot, progress: Progress) -> Environme
             shutil.rmtree(folder, ignore_errors=True)
             (folder / "source").mkdir(parents=True)
             wanted = shlex.quote(plan.python) if plan.python else _PYTHONS
-            script = f'for name in {wanted}; do command -v "$name" && break; done > python'
+            script = f'for name in {wanted}; do command -v "$name" && break; done'
             copying = f"; cd {shlex.quote(str(workdir))}; cp -R * {shlex.quote(str(folder / 'source'))} || true"
-            _set_up(sandbox, Command(("/bin/sh", "-ec", script + copying * has_project), folder, folder), progress)
-            done.write_text((folder / "python").read_text(encoding="utf-8").strip() or "python", encoding="utf-8")
+            said = _set_up(
+                sandbox, Command(("/bin/sh", "-ec", script + copying * has_project), folder, folder), progress
+            )
+            done.write_text(said.partition("\n")[0] or "python", encoding="utf-8")
     environment = Environment(sandbox, Path(done.read_text(encoding="utf-8")), identity)
     holds_python = environment.python.is_relative_to(workdir)
     return (
@@ -132,7 +134,7 @@ def _from_image(plan: Plan, snapshot: Snapshot, progress: Progress) -> Environme
     )
 
 
-def _set_up(sandbox: Sandbox, command: Command, progress: Progress) -> None:
+def _set_up(sandbox: Sandbox, command: Command, progress: Progress) -> str:
     try:
         result = sandbox.run(command, progress.cancelled)
     finally:
@@ -140,6 +142,7 @@ def _set_up(sandbox: Sandbox, command: Command, progress: Progress) -> None:
     progress.check()
     if result.exit_code:
         raise SetupFailed(result)
+    return result.output.decode(errors="replace")
 
 
 def _installed_python(version: str) -> Interpreter | None:

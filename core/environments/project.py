@@ -99,7 +99,7 @@ class Project:
         return [plugin for plugin, sign in _PLUGINS.items() if re.search(sign, str(options))]
 
     def locked_versions(self) -> tuple[str, list[str]]:
-        """The name of its lock file, and the requirements that it pins. The newest releases may well break the tests."""
+        """Its lock file's name, and the requirements that it pins. Newer releases may well break the tests."""
         for path in ("uv.lock", "poetry.lock", "pdm.lock"):
             with suppress(tomllib.TOMLDecodeError, KeyError, TypeError):
                 packages = tomllib.loads(self._text(path))["package"]

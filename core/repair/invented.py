@@ -11,6 +11,7 @@ import pathlib
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from os.path import commonprefix
 
 from core.localize.clues import words
 from core.repo.graph import dependency_graph
@@ -45,9 +46,9 @@ def invented_names(
             continue
         if not _occurs(snapshot, node.attr):
             real = " or ".join(
-                f"`{each.name}` ({each.path.rpartition('/')[2]})" for each in _meant(snapshot, path, tree, node)
+                f"{each.name} ({each.path.rpartition('/')[2]})" for each in _meant(snapshot, path, tree, node)
             )
-            yield f"It uses `{node.attr}`, which exists nowhere in the repository." + (
+            yield f"It uses “{node.attr}”, which exists nowhere in the repository." + (
                 f" Did it mean {real}?" if real else ""
             )
 
@@ -108,5 +109,5 @@ def _shared_words(one: str, other: str) -> float:
     first, second = (
         {word.rstrip("s") for word in set(words(name.replace("_", " "))) - _SAYS_NOTHING} for name in (one, other)
     )
-    shared = sum(any(word.startswith(each) or each.startswith(word) for each in second) for word in first)
+    shared = sum(any(commonprefix([word, each]) in (word, each) for each in second if len(each) > 2) for word in first)
     return shared / max(len(first), len(second), 1)

@@ -42,7 +42,7 @@ def review(snapshot: Snapshot, patched: Snapshot) -> Review:
         said += _swallowed_exceptions(nodes, added)
         said += invented_names(snapshot, file.path, tree, nodes, added)
         statements[file.path] = _statements(tree, added)
-    named = [f"It uses `{name}`, which is not defined." for name in undefined]
+    named = [f"It uses “{name}”, which is not defined." for name in undefined]
     return Review(tuple(undefined), tuple(dict.fromkeys([*named, *said])), statements)
 
 

@@ -38,6 +38,10 @@ class Report(Record):
     seconds: float = 0
 
     @property
+    def explanation(self) -> str:
+        return "\n".join(filter(None, [self.problem, *(self.details.values() or [self.output])]))
+
+    @property
     def passed(self) -> list[str]:
         return [test for test, outcome in self.outcomes.items() if outcome == "passed"]
 

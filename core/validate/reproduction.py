@@ -86,7 +86,7 @@ def propose_reproductions(
             sampled=sampled,
             shows_bug=shows_bug,
             reason=reason,
-            output=report.output,
+            output=report.explanation,
             votes=votes[meaning(test)],
         )
 

@@ -28,7 +28,7 @@ from sandbox import Command, Limits
 MAX_REPORT_BYTES = 200_000_000
 PROBE = Path(__file__).parent / "probe"
 _REPORTS_EACH_TEST = re.compile(r"\b(pytest|py\.test|unittest|patchbay_one_file)\b")
-_TAKES_LABELS = re.compile(r"[^;&|<>\n]*\b(runtests\.py|manage\.py test)\b[^;&|<>\n]*")
+_TAKES_LABELS = re.compile(r"[^;&|<>\n]*\b(runtests\.py|manage\.py test)\b(?P<arguments>[^;&|<>\n]*)")
 
 
 class Order(Record):
@@ -166,7 +166,9 @@ def open_runner(
 
 def _with_labels(snapshot: Snapshot, order: Order) -> str:
     """Django's runner sets up every test's app before the probe can pick, unless it is told the modules."""
-    if order.files is None or not _TAKES_LABELS.fullmatch(order.command):
+    django = _TAKES_LABELS.fullmatch(order.command)
+    # With labels of its own the command is narrow already, and more would widen it.
+    if order.files is None or not django or re.sub(r"\s-\S*=\S*|\s-\S+(\s+\d+\b)?", "", django["arguments"]).strip():
         return order.command
     return f"{order.command} {shlex.join(_dotted(path, _package_depth(snapshot, path)) for path in order.files)}"
 

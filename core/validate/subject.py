@@ -57,9 +57,11 @@ class Subject:
         report = run_repro(self.runner, self.judged, repro, self.order())
         return self._noting_marks(trial, report).but(repro=report.but(marks={}))
 
-    def compare(self, trial: Trial, order: Order, before: Report) -> Trial:
-        """Run the ordered tests, and add to the trial how they differ from `before`."""
+    def compare(self, trial: Trial, order: Order, before: Report) -> Trial | None:
+        """Add to the trial how the ordered tests differ from `before`. None if they cannot run without the rest."""
         after = self.runner.run(self.judged, order)
+        if after.problem and order.files and self.runner.run(self.snapshot, order.but(changed=(), watched={})).problem:
+            return None
         in_files = {test for file in order.files or () for test in before.files.get(file, ())}
         chosen = (
             before.outcomes.keys() if order.files is None else in_files if order.tests is None else set(order.tests)
@@ -108,8 +110,9 @@ class Subject:
         # They depend on the tests before them, or on luck. Only the whole suite can tell which.
         whole = self.runner.run(self.judged, self.order().but(attempt=int(first.files is None))).outcomes
         failing = [test for test in suspects if whole.get(test) != "passed" and test not in wavering]
-        control = self.runner.run(self.snapshot, Order(command=self.command, attempt=1)).outcomes if failing else {}
-        return [test for test in suspects if test not in failing or control.get(test, "passed") != "passed"]
+        control = self.runner.run(self.snapshot, Order(command=self.command, attempt=1)) if failing else before
+        holding = failing if control.problem else [test for test in failing if control.outcomes.get(test) == "passed"]
+        return [test for test in suspects if test not in holding]
 
     def _noting_marks(self, trial: Trial, report: Report) -> Trial:
         unreached = {

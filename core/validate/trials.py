@@ -19,6 +19,8 @@ from core.wording import count
 
 QUICK_SECONDS = 5.0
 """A suite as quick as this is run whole for every patch: picking tests would cost more than it saves."""
+MOST = 0.8
+"""A patch that can affect more than this share of the tests gets them all."""
 
 Ranking = Callable[[Trials], Sequence[str]]
 """The groups' labels, best first."""
@@ -117,47 +119,41 @@ class Examination:
         return self._subjects[trial.group].reproduce(trial, self.repro) if self.repro else trial
 
     def _nearest(self, trial: Trial) -> Trial:
-        """They have their own short baseline, so they need not wait for the whole suite's."""
-        subject = self._subjects[trial.group]
-        if self._baseline and self._baseline.done() and self._baseline.result().files:
+        """While the whole suite's baseline still runs, these tests get a short one of their own."""
+        subject, command = self._subjects[trial.group], self.trials.command
+        files = nearest_files(self.snapshot, subject.patched)
+        if self._baseline and self._baseline.done():
             before = self._baseline.result()
             affected = affected_tests(self.snapshot, subject.judged, subject.changed, before)
-            files = [file for file in nearest_files(self.snapshot, subject.patched) if file in before.files]
-            near = {test for file in files for test in before.files[file]}
+            near = {test for file in files for test in before.files.get(file, ())}
             if affected is not None and len(affected - near) <= len(near):
                 return self._affected(trial)  # Hardly more, and it spares starting twice.
-        elif self._baseline and self._baseline.done():
-            return trial
+        elif files and self.runner.can_pick(command):
+            before = self.runner.run(self.snapshot, Order(command=command, files=files))
         else:
-            files = list(nearest_files(self.snapshot, subject.patched))
-            pickable = files and self.runner.can_pick(self.trials.command)
-            before = (
-                self.runner.run(self.snapshot, Order(command=self.trials.command, files=tuple(files)))
-                if pickable
-                else Report()
-            )
-        return (
-            subject.compare(trial, subject.order(files), before)
-            if files and before.files and not before.problem
-            else trial
-        )
+            return trial
+        there = [file for file in files if file in before.files]
+        return (subject.compare(trial, subject.order(there), before) if there and not before.problem else None) or trial
 
     def _affected(self, trial: Trial) -> Trial:
         subject, before = self._subjects[trial.group], self.before()
         affected = affected_tests(self.snapshot, subject.judged, subject.changed, before)
-        if affected is None or len(affected) > len(before.outcomes) * 0.8:
+        if affected is None or len(affected) > len(before.outcomes) * MOST:
             return self._whole(trial)
-        tests = {test for test in affected - subject.passed - trial.broken.keys() if before.outcomes[test] != "skipped"}
+        unseen = affected - subject.passed - trial.broken.keys()
+        tests = {test for test in unseen if before.outcomes[test] != "skipped"}
         files = [file for file, within in before.files.items() if not tests.isdisjoint(within)]
-        trial = subject.compare(trial, subject.order(files, tests), before) if files else trial
+        compared = subject.compare(trial, subject.order(files, tests), before) if files else trial
+        if compared is None:
+            return self._whole(trial)
         # If no test can reach a file's changes, no run has marked them either.
         unreached = {} if affected else {path: lines or () for path, lines in subject.order().watched.items()}
-        broken = subject.rewritten(before) | trial.broken
-        return trial.but(depth=Depth.AFFECTED, broken=broken, unreached=unreached | trial.unreached)
+        broken = subject.rewritten(before) | compared.broken
+        return compared.but(depth=Depth.AFFECTED, broken=broken, unreached=unreached | compared.unreached)
 
     def _whole(self, trial: Trial) -> Trial:
         subject = self._subjects[trial.group]
-        return subject.compare(trial, subject.order(), self.before()).but(depth=Depth.WHOLE)
+        return (subject.compare(trial, subject.order(), self.before()) or trial).but(depth=Depth.WHOLE)
 
     def _start_baseline(self) -> Future[Report]:
         """The whole suite without a patch, which also maps the tests to the functions that they run."""

@@ -23,7 +23,7 @@ class Depth(IntEnum):
 
     @property
     def label(self) -> str:
-        return ("static checks", "reproduction", "nearest tests", "affected tests", "whole suite")[self]
+        return ("static checks", "reproduction test", "nearest tests", "affected tests", "whole suite")[self]
 
 
 class Baseline(Record):
@@ -139,7 +139,7 @@ class Trials(Proposal):
 
     def broken_by_all(self) -> list[str]:
         """Such tests often assert the very behaviour that the issue asks to change."""
-        ran = [trial for trial in self.trials if not trial.problem]
+        ran = [trial for trial in self.trials if trial.ran and not trial.problem]
         return [test for test in self.breaks(ran[0]) if all(test in trial.broken for trial in ran)] if ran else []
 
     def alike(self) -> list[list[Trial]]:

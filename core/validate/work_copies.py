@@ -30,7 +30,7 @@ class WorkCopy:
         for leftover in self.work.glob("*"):
             if leftover.is_symlink() or not leftover.is_dir():
                 leftover.unlink()
-            elif leftover.name in ("home", "tmp"):
+            elif leftover != self.root:
                 shutil.rmtree(leftover, ignore_errors=True)
         self.root.mkdir(parents=True, exist_ok=True)
         git = snapshot.git.working_in(self.root)

@@ -10,7 +10,7 @@ from core.llm.settings import ModelKind
 from core.records import Proposal
 from core.runs import Stage, actions
 from core.runs.history import left_recording_at
-from core.runs.pipeline import estimate
+from core.runs.questions import estimate
 from core.runs.run import Run
 from core.wording import count
 from pages.widgets.navigation import page_file

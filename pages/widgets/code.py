@@ -50,8 +50,13 @@ def show_code(
     view("code", key, handlers, height=height, scroll_to=scroll_to, lines=lines)
 
 
-def show_text(key: str, text: str, *, height: int, prose: bool = False) -> None:
-    view("text", key, height=height, scroll_to=hash(text), text=text, prose=prose)
+def show_text(key: str, text: str, *, height: int, prose: bool = False, tail: bool = False) -> None:
+    view("text", key, height=height, scroll_to=hash(text), text=text, prose=prose, tail=tail)
+
+
+def show_output(text: str, *, height: int) -> None:
+    """Of a log or a traceback the end matters most, so that is in sight first."""
+    show_text("output", text, height=height, tail=True)
 
 
 def choose_file(paths: Sequence[str], looking: dict[str, Any], first: str | None) -> str:

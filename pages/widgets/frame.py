@@ -9,7 +9,7 @@ import streamlit as st
 from core.records import Proposal
 from core.runs import Stage, actions, jobs
 from core.runs.jobs import Task
-from core.runs.pipeline import ASK_THE_MODEL, estimate
+from core.runs.questions import ASK_THE_MODEL, estimate
 from core.runs.run import Run, State
 from pages.widgets.asking import ask_again_button, show_exchanges, show_recording_notices
 from pages.widgets.job import show_job

@@ -7,7 +7,7 @@ from core.runs.jobs import Awaited, Job
 from core.runs.run import Run
 from core.runs.work import CONSENT
 from core.runs.worker import ensure_worker
-from pages.widgets.code import show_text
+from pages.widgets.code import show_output
 from pages.widgets.navigation import go, page_file
 from pages.widgets.session import doing, submitting
 from pages.widgets.text import notice, plain, write
@@ -26,7 +26,7 @@ def show_job(run: Run, job: Job) -> None:
         if job.state == "failed":
             notice("error", job.message)
             if log := jobs.log_of(run.store, job):
-                show_text("log", log[-20_000:], height=440)
+                show_output(log[-20_000:], height=440)
         else:
             notice("info", "The job was cancelled. Resuming it pays for nothing twice.")
         _ways_on(run, job)

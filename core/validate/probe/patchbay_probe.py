@@ -172,7 +172,10 @@ def _listen(result: Any, report: Report) -> Any:
         def add(test: Any, *rest: Any) -> Any:
             error = rest[-1] if rest and isinstance(rest[-1], tuple) else None
             if error:
-                detail = "".join(traceback.format_exception(*error))
+                frames = error[2]
+                while frames and not report.inside(frames.tb_frame.f_code.co_filename):  # The runner's own.
+                    frames = frames.tb_next
+                detail = "".join(traceback.format_exception(error[0], error[1], frames or error[2]))
                 report.test(test.id(), _file_of(test, report), outcome, detail, error[0].__name__)
             elif outcome != "failed" or not rest:  # Not a subtest that passed.
                 report.test(test.id(), _file_of(test, report), outcome)

@@ -21,8 +21,8 @@ def reviewed(snapshot_of, code, **more):
 
 def test_an_invented_method_is_warned_of_with_the_real_name(snapshot_of):
     [warning] = reviewed(snapshot_of, "system.are_dimensions_equivalent(a, b)").warnings
-    assert "`are_dimensions_equivalent`, which exists nowhere" in warning
-    assert "Did it mean `Dimensions.equivalent_dims`" in warning
+    assert "“are_dimensions_equivalent”, which exists nowhere" in warning
+    assert "Did it mean Dimensions.equivalent_dims" in warning
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from core.repo.outline import Span
 from core.runs import Sampling, Stage, actions, candidate_outcomes, overrides, run_unattended
 from core.runs.history import branches, compare, left_recording_at
 from core.runs.listing import list_runs
-from core.runs.pipeline import estimate
+from core.runs.questions import estimate
 from core.runs.store import Store
 from core.validate import CheckSettings
 from tests.support.endpoint import completion, refusal, repairing

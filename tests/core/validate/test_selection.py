@@ -122,7 +122,7 @@ def test_an_edit_of_equal_length_is_not_mistaken_for_the_one_before_in_a_warm_co
 
 
 def test_what_one_run_leaves_behind_does_not_reach_the_next(judge):
-    littering = "import pathlib\ndef test_it():\n    pathlib.Path('litter').touch(exist_ok=False)\n    pathlib.Path('pkg/front.py').write_text('')"
+    littering = "def test_it():\n    open('litter', 'x').close()\n    open('pkg/front.py', 'w').close()"
     patches = [returning("used", f"{n} // {n}") for n in (1, 2, 3)]
     assert statuses(judge(PROJECT | {"tests/test_z.py": littering}, *patches)) == ["passed"] * 3
 
@@ -146,3 +146,8 @@ def test_a_failure_that_needs_the_tests_before_it_is_not_taken_for_flaky(judge):
     trials = judge(PROJECT | {"tests/test_z.py": later}, polluting)
     assert "tests/test_z.py::test_later" in trials.trial("A").broken
     assert trials.trial("A").flaky == ()
+
+
+def test_a_test_whose_id_changes_on_every_run_is_not_held_against_a_patch(judge):
+    restless = "import os, pytest\n@pytest.mark.parametrize('x', [os.urandom(8).hex()])\ndef test_it(x): pass"
+    assert statuses(judge(PROJECT | {"tests/test_restless.py": restless}, returning("used", "0 + 1"))) == ["passed"]
