@@ -14,7 +14,7 @@ import psutil
 from sandbox.protocol import Command, Ending, Limits, Output, Result
 
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
-CHECK_SECONDS = 0.1
+CHECK_SECONDS = 0.25
 # Standard input is a pipe from Patchbay. If Patchbay dies it closes, and the watcher kills the process group.
 _WATCHED = 'exec 3<&0 </dev/null; (read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-'
 
@@ -36,7 +36,7 @@ def run_process(argv: Sequence[str], command: Command, cancelled: Callable[[], b
         assert process.stdout
         try:
             while not ended and process.poll() is None:
-                if not _read(process.stdout, output, CHECK_SECONDS / 4):
+                if not _read(process.stdout, output, 0.025):
                     time.sleep(0.002)
                 if time.monotonic() - checked > CHECK_SECONDS:
                     checked, family = time.monotonic(), _family(process.pid) or family

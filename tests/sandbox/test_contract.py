@@ -126,14 +126,14 @@ def test_an_alias_shows_the_work_copy_in_place_of_the_original(name, work, tmp_p
 @any_sandbox
 def test_a_command_cannot_keep_more_memory_than_its_limit(name, work):
     python, readable = python_in(name)
-    script = f'{python} -c \'import time; kept = b"x" * (400 << 20); time.sleep(1); print("kept")\''
+    script = f'{python} -c \'import time; kept = b"x" * (400 << 20); time.sleep(2); print("kept")\''
     assert run(name, work, script, readable=readable, limits=Limits(memory_mb=100)).ended == "memory"
     assert run(name, work, script, readable=readable, limits=Limits(memory_mb=1000)).output == b"kept\n"
 
 
 @any_sandbox
 def test_a_command_cannot_keep_more_processes_than_its_limit(name, work):
-    script = "for i in $(seq 40); do sleep 1 & done; wait; echo kept"
+    script = "for i in $(seq 40); do sleep 2 & done; wait; echo kept"
     assert b"kept" not in run(name, work, script, limits=Limits(processes=20)).output
     assert b"kept" in run(name, work, script, limits=Limits(processes=100)).output
 
