@@ -11,7 +11,7 @@ from core.runs.actions import start_run
 from core.runs.settings import PRESETS, changed, default_settings
 from core.validate.settings import repro_from
 from pages.widgets import forms
-from pages.widgets.navigation import page_file
+from pages.widgets.navigation import follow
 from pages.widgets.text import notice
 
 home = Home.default()
@@ -81,6 +81,7 @@ with how:
                 checks=changed(settings.checks, **checks),
                 auto=auto,
             )
-            st.switch_page(page_file(Stage.ISSUE), query_params={"run": start_run(home, setup, chosen).id})
+            follow(Stage.ISSUE, start_run(home, setup, chosen).id)
+            st.rerun()
         except PatchbayError as error:
             notice("error", str(error))

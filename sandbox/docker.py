@@ -14,6 +14,7 @@ from sandbox.protocol import Command, Ending, Output, Result, SandboxError
 
 DEFAULT_IMAGE = "python:3.12-slim"
 LABEL = "patchbay.work"
+_ONE_STREAM = ("/bin/sh", "-c", 'exec "$@" 2>&1', "sandbox")  # Docker does not keep the order between two.
 
 
 @dataclass
@@ -63,7 +64,7 @@ class Docker:
         with _explained():
             container, started, output = self._container_for(command), time.monotonic(), Output()
             execution = self._api.exec_create(
-                container.id, list(command.argv), environment=command.environment(), workdir=str(command.cwd)
+                container.id, [*_ONE_STREAM, *command.argv], environment=command.environment(), workdir=str(command.cwd)
             )
             reader = threading.Thread(target=self._read, args=[execution, output], daemon=True)
             reader.start()

@@ -161,13 +161,18 @@ def resume(run: Run) -> Run:
     return start(run, run.job.task) if run.job else run
 
 
-def keep_what_there_is(run: Run) -> Run:
-    """Give up an unfinished job, and go on with what it had brought or with the proposal before it."""
+def what_there_is(run: Run) -> Proposal | None:
+    """What an unfinished job has brought; or the proposal before it; or an empty one, for the person to fill."""
     if run.job is None:
-        return run
+        return None
     stage = run.job.task.stage
-    proposal = jobs.so_far(run.store, run.job) or run.proposal(stage)
-    return override(run, stage, proposal, "Stopped the job, and kept what there was")
+    empty = stage.proposal_type() if stage in (Stage.PATCHES, Stage.REPRODUCTION) else None
+    return jobs.so_far(run.store, run.job) or (run.proposal(stage) if run.revision(stage) else empty)
+
+
+def keep_what_there_is(run: Run) -> Run:
+    proposal = what_there_is(run)
+    return override(run, run.stage, proposal, "Stopped the job, and kept what there was") if proposal else run
 
 
 def paste_answer(run: Run, text: str) -> Run:

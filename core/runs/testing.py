@@ -1,6 +1,7 @@
 """The pipeline's last four stages, which run code, and keep what a person decided about it when the patches change."""
 
 from core.environments.plan import Plan, propose_plan
+from core.llm.model import ModelError
 from core.progress import UNWATCHED
 from core.records import Proposal
 from core.runs.questions import questions_of
@@ -37,11 +38,17 @@ def reproduction_stage(run: Run, work: Work) -> Proposal:
             return run.at(before.id).reproductions
         earlier = run.reproductions if again else Reproductions()
         given = work.task.test or (None if again else _own_test(run, before))
-        questions = questions_of(run, work) if work.sampler and not given else []
-        replies = sorted(work.sampler.ask(questions)) if work.sampler and questions else []
-        tests = [given] if given else [repro_in(reply.answer) for reply in replies]
+        try:
+            tests = [given] if given else _sampled_tests(run, work)
+        except ModelError as error:  # The patches are paid for, and can be tested without.
+            return earlier.but(notes=[f"No reproduction test could be sampled. {error}"])
         work.progress.report("Running the reproduction tests on the unpatched code")
         return propose_reproductions(run.snapshot, run.case.issue, runner, earlier, tests, sampled=not given)
+
+
+def _sampled_tests(run: Run, work: Work) -> list[Repro]:
+    replies = sorted(work.sampler.ask(questions_of(run, work))) if work.sampler else []
+    return [repro_in(reply.answer) for reply in replies]
 
 
 def _own_test(run: Run, before: Revision | None) -> Repro | None:

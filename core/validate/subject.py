@@ -28,6 +28,8 @@ class Subject:
     command: str
     passed: set[str] = field(default_factory=set)
     """The tests that it has been seen to pass."""
+    seen: set[str] = field(default_factory=set)
+    """The tests that pass without it, and have run with it."""
 
     @cached_property
     def changed(self) -> tuple[str, ...]:
@@ -72,8 +74,9 @@ class Subject:
         flaky = {*trial.flaky, *(self._flaky(doubtful, before, order) if doubtful and not after.problem else ())}
         broken = {test: _as_break(test, after) for test in suspects if test not in flaky}
         self.passed.update(after.passed)
+        self.seen.update(expected)
         return self._noting_marks(trial, after).but(
-            ran=len(expected) + (0 if order.files is None else trial.ran),
+            ran=max(trial.ran, len(self.seen)),
             broken=trial.broken | self.rewritten(before) | broken,
             flaky=sorted(flaky),
             fixed=sorted({*trial.fixed, *(test for test in before.failing if after.outcomes.get(test) == "passed")}),

@@ -13,7 +13,7 @@ from core.runs.questions import ASK_THE_MODEL, estimate
 from core.runs.run import Run, State
 from pages.widgets.asking import ask_again_button, show_exchanges, show_recording_notices
 from pages.widgets.job import show_job
-from pages.widgets.navigation import go, page_file
+from pages.widgets.navigation import follow, go, page_file
 from pages.widgets.session import act, current_run, doing, show_refusal
 from pages.widgets.text import notice, write
 from pages.widgets.view import Handlers
@@ -45,6 +45,9 @@ class Shown(Generic[P]):
 def stage_page(stage: Stage, question: str, body: Callable[[Shown[P]], None]) -> None:
     run = current_run()
     state = run.state(stage)
+    if st.session_state.pop("following", False) and run.stage != stage:
+        follow(run.stage, run.id)
+        st.rerun()
     show_header(run)
     editable = state in ("proposed", "approved")
     seen = run.at(stale.id) if state == "stale" and (stale := run.newest(stage)) else run
@@ -102,7 +105,7 @@ def _decide(run: Run, stage: Stage) -> None:
 
     def approve() -> None:
         if act(actions.approve, run, stage) and following:
-            go(following, run.id)
+            follow(following, run.id)
 
     blocker = actions.blocker(run, stage)
     cost = following and not blocker and estimate(run, Task(stage=following, parent=run.head, head=run.head))

@@ -8,7 +8,7 @@ from core.runs.run import Run
 from core.runs.work import CONSENT
 from core.runs.worker import ensure_worker
 from pages.widgets.code import show_output
-from pages.widgets.navigation import go, page_file
+from pages.widgets.navigation import follow, page_file
 from pages.widgets.session import doing, submitting
 from pages.widgets.text import notice, plain, write
 
@@ -39,7 +39,7 @@ def _progress(run: Run, drawn: Job) -> None:
     job = jobs.latest(run.store, run.id) or drawn
     if (job.id, job.active, job.done) != (drawn.id, True, drawn.done):
         if job.task.stage != drawn.task.stage:  # The stage approved itself.
-            go(job.task.stage, run.id)
+            follow(job.task.stage, run.id)
         st.rerun()
     message = plain(f"{job.message or 'Waiting for the worker'}…")
     if job.total:
@@ -55,8 +55,11 @@ def _ways_on(run: Run, job: Job) -> None:
             st.button(
                 "Try again" if job.state == "failed" else "Resume", type="primary", on_click=doing(actions.resume, run)
             )
-        if run.revision(stage) or jobs.so_far(run.store, job):
-            st.button("Go on with what is here", on_click=doing(actions.keep_what_there_is, run))
+        if actions.what_there_is(run) and not jobs.log_of(run.store, job):
+            st.button(
+                "Go on without waiting" if job.state == "waiting" else "Go on with what is here",
+                on_click=doing(actions.keep_what_there_is, run),
+            )
         if stage == Stage.ISSUE:
             st.page_link(
                 page_file("new"), label="Change the input", icon=":material/edit:", query_params={"like": run.id}

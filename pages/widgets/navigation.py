@@ -38,6 +38,12 @@ def go(page: Stage | str, run: str) -> None:
     st.session_state["go"] = page, run
 
 
+def follow(stage: Stage, run: str) -> None:
+    """Go to a stage that has just started, and on from there if it has approved itself meanwhile."""
+    go(stage, run)
+    st.session_state["following"] = True
+
+
 def show_page() -> None:
     menu = {
         section: [

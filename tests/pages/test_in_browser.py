@@ -33,7 +33,7 @@ def test_the_example_from_the_first_page_to_the_downloaded_patch(page, server, t
     expect(page.get_by_text("8 of 10 candidates will vote")).to_be_visible()
     for following in ("votes", "environment", "reproduction"):
         approve(page, following)
-    expect(button(page, "Test 1")).to_contain_text("shows the bug")
+    expect(button(page, "Test 1").first).to_contain_text("shows the bug")
 
     button(page, "Approve").click()
     expect(
@@ -169,7 +169,7 @@ def test_candidates_are_mended_and_verdicts_corrected_in_place(page, server, hom
     button(page, "Write one").click()
     fill(page, "Test", "from calc.ops import half\nassert half(3) != 1")
     button(page, "Try it and use it").click()
-    expect(button(page, "Test 1 · given")).to_contain_text("shows the bug")
+    expect(button(page, "Test 1 · given").first).to_contain_text("shows the bug")
     approve(page, "tests")
     expect(page.get_by_text("behave alike")).to_be_visible()
     button(page, "Exclude this test").click()

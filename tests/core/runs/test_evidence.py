@@ -5,7 +5,7 @@ import pytest
 from core.runs import Sampling, Stage, actions, candidate_outcomes, overrides
 from core.runs.outcome import reproduction_patch
 from core.validate.verdicts import Depth
-from tests.support.endpoint import completion, repairing
+from tests.support.endpoint import completion, refusal, repairing
 from tests.support.repos import CALC, RIGHT, WRONG, edit, git, write_files
 from tests.support.runs import by_hand, calc_setup, run_until, work_off
 
@@ -121,3 +121,17 @@ def test_a_second_run_computes_no_result_twice_until_the_user_asks(home):
     assert (home.path / "runs").read_text() == "xx"
     work_off(actions.ask_again(run, Stage.TESTS))
     assert (home.path / "runs").read_text() == "xxxx"
+
+
+def test_a_model_that_fails_at_the_reproduction_stage_does_not_stop_the_tests(home, endpoint):
+    endpoint.respond = lambda request: refusal(401, "No") if "writing a test" in str(request) else repairing(request)
+    run = run_until(home, None, endpoint.settings(), sampling=Sampling(samples=0))
+    assert "could be sampled" in run.reproductions.notes[0]
+    assert [each.status for each in candidate_outcomes(run)] == ["passed"]
+
+
+def test_a_person_can_go_on_without_pasting_a_reproduction_test(home):
+    run = run_until(home, Stage.ENVIRONMENT, setup=calc_setup(home, candidates=[RIGHT.encode()]))
+    run = actions.configure(run, run.settings.but(model=run.settings.model.but(kind="paste")))
+    run = actions.keep_what_there_is(work_off(actions.approve(run, Stage.ENVIRONMENT)))
+    assert work_off(actions.approve(run, Stage.REPRODUCTION)).trials.verdict("A").status == "passed"
