@@ -113,7 +113,8 @@ def test_whichever_patch_is_chosen_gets_the_whole_suite(home, slow_suite):
     assert (run.decision.chosen, [rank.whole_suite for rank in run.decision.ranking]) == (2, [True, True])
 
 
-def test_a_second_run_computes_no_result_twice_until_the_user_asks(home):
+def test_a_second_run_computes_no_result_twice_until_the_user_asks(home, monkeypatch):
+    monkeypatch.setattr("core.validate.trials.QUICK_SECONDS", 120)
     counting = f"def test_it():\n    with open('{home.path}/runs', 'a') as runs:\n        runs.write('x')\n"
     write_files(home.path.parent / "calc", {"tests/test_count.py": counting})
     for _ in range(2):
