@@ -131,7 +131,7 @@ def test_each_localization_stage_can_be_overridden_in_place(page, server, home):
     page.locator('[data-line="23"] .n').drag_to(page.locator('[data-line="24"] .n'))
     button(page, "shares.py:23-24").first.click()
     expect(button(page, "Resize")).to_be_visible()
-    page.get_by_label("From line").fill("22")
+    fill(page, "From line", "22")
     button(page, "Resize").click()
     expect(button(page, "Drop shares.py:22-24")).to_be_visible()
 
@@ -174,7 +174,7 @@ def test_candidates_are_mended_and_verdicts_corrected_in_place(page, server, hom
     expect(page.get_by_text("behave alike")).to_be_visible()
     button(page, "Exclude this test").click()
     expect(page.get_by_text("✓ passed")).to_have_count(2)
-    page.get_by_label("Reason for overruling").fill("A quarter is no half")
+    fill(page, "Reason for overruling", "A quarter is no half")
     button(page, "Count as failed").click()
     expect(page.get_by_text("Overruled: A quarter is no half")).to_be_visible()
     approve(page, "decision")

@@ -47,7 +47,9 @@ class Server:
 
 
 def button(page, name):
-    return page.get_by_role("button", name=name).filter(visible=True)
+    """Not one that is left over from the page as it was before the last click."""
+    current = page.locator('button:not([data-stale="true"] *)')
+    return page.get_by_role("button", name=name).and_(current).filter(visible=True)
 
 
 def settle(page):
@@ -58,6 +60,7 @@ def settle(page):
 
 
 def approve(page, following):
+    settle(page)
     button(page, "Approve").click()
     page.wait_for_url(f"**/{following}?run=*")
     arrive(page)
@@ -71,6 +74,7 @@ def arrive(page):
 
 
 def fill(page, label, text):
+    settle(page)
     page.get_by_label(label, exact=True).fill(text)
     page.get_by_label(label, exact=True).blur()
     settle(page)
