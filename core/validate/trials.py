@@ -54,6 +54,7 @@ class Examination:
     quick_seconds: float = field(default_factory=lambda: QUICK_SECONDS)
     _subjects: dict[str, Subject] = field(default_factory=dict)
     _baseline: Future[Report] | None = None
+    _ahead: Future[Report] | None = None
     _lock: threading.Lock = field(default_factory=threading.Lock)
     _steps: int = 0
 
@@ -86,6 +87,8 @@ class Examination:
             Depth.NEAREST: self._nearest,
             Depth.AFFECTED: self._affected,
         }.get(depth, self._whole)
+        if depth > Depth.NEAREST and self._baseline and not self._baseline.done():
+            self._run_ahead(Depth.NEAREST)  # Otherwise a core would idle until the baseline ends.
         if depth > Depth.NEAREST and self.before().problem:
             return
         trials = [trial for label in labels if (trial := self.trials.trial(label)) and trial.depth < depth]
@@ -94,9 +97,29 @@ class Examination:
             self._report(f"Running the {depth.label} for {count(len(trials), 'group')}")
             for done, future in enumerate(as_completed([pool.submit(examine, trial) for trial in trials]), 1):
                 self._record(future.result().but(depth=max(depth, future.result().depth)))
+                self._run_ahead(Depth.AFFECTED)
                 self._report(f"{depth.label.capitalize()}: {done} of {count(len(trials), 'group')} done")
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
+
+    def _run_ahead(self, proven: Depth) -> None:
+        """Start the best group's whole suite beside the other groups' tests. The runner keeps the report for later."""
+        leader = self.trials.trial(self.ranking(self.trials)[0])
+        free = self.runner.parallel > 1 and (self._ahead is None or self._ahead.done())
+        if (
+            free
+            and leader
+            and proven <= leader.depth < Depth.WHOLE
+            and self.trials.verdict(leader.group).status != "failed"
+        ):
+            subject = self._subjects[leader.group]
+            self._ahead = self._in_background(subject.judged, subject.order())
+
+    def _in_background(self, snapshot: Snapshot, order: Order) -> Future[Report]:
+        pool = ThreadPoolExecutor(1)
+        future = pool.submit(self.runner.run, snapshot, order)
+        pool.shutdown(wait=False)
+        return future
 
     def _read_and_reproduce(self) -> None:
         read = [
@@ -164,9 +187,7 @@ class Examination:
                     command=self.trials.command,
                     watched=dict.fromkeys(sorted(path for path in paths if path.endswith(".py"))),
                 )
-                pool = ThreadPoolExecutor(1)
-                self._baseline = pool.submit(self.runner.run, self.snapshot, order)
-                pool.shutdown(wait=False)
+                self._baseline = self._in_background(self.snapshot, order)
             return self._baseline
 
     def before(self) -> Report:
