@@ -97,60 +97,57 @@ def whole_suite(snapshots: list[Snapshot], environment: Environment, command: st
         return list(pool.map(run, snapshots)), watch.seconds
 
 
+def time_verdicts(snapshot: Snapshot, patches: Patches, environment: Environment, command: str) -> None:
+    print("With nothing cached:", flush=True)
+    reports = InMemory()
+    trials, before, cold = examine(snapshot, patches, environment, command, reports)
+    print(f"  {len(before.passed)} tests pass in {before.seconds:.0f} s. {before.problem}")
+    print("With the baseline cached:", flush=True)
+    baseline = InMemory({key: kept for key, kept in reports.items() if kept is before})
+    again, _, warm = examine(snapshot, patches, environment, command, baseline)
+    sample = [candidate.patched(snapshot) for candidate in patches.candidates[:PARALLEL]]
+    plain = whole_suite(sample, environment, command)[1] * len(patches.candidates) / len(sample)
+    print(f"The plain way, timed on {len(sample)} candidates: {plain:.0f} s for all")
+    print(f"{plain / cold:.1f} times faster with nothing cached, {plain / warm:.1f} times with the baseline cached")
+    votes = propose_votes(snapshot, patches.candidates)
+    unproven = {
+        votes.group(each.group).representative
+        for run in (trials, again)
+        for each in run.trials
+        if run.verdict(each.group).status == "passed" and each.depth < Depth.WHOLE
+    }
+    print("Only those that passed without the whole suite can be wrongly accepted: --check", *sorted(unproven))
+
+
+def check(snapshot: Snapshot, candidates: list[Candidate], environment: Environment, command: str) -> None:
+    snapshots = [snapshot, *(candidate.patched(snapshot) for candidate in candidates)]
+    before, *reports = whole_suite(snapshots, environment, command)[0]
+    for candidate, report in zip(candidates, reports, strict=True):
+        broken = sorted(set(before.passed) - set(report.passed))
+        print(f"Candidate {candidate.number}: the whole suite", f"DISAGREES: {broken[:5]}" if broken else "agrees")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     Data.add_arguments(parser)
     parser.add_argument("instance")
     parser.add_argument("--python", default="", help="instead of building an environment")
     parser.add_argument("--test-cmd", default="")
+    parser.add_argument("--check", type=int, nargs="+", help="instead of timing, put these through the whole suite")
     arguments = parser.parse_args()
     data, home = Data(arguments.data, arguments.repositories), Home.default()
     instance = next(each for each in data.instances() if each["instance_id"] == arguments.instance)
     origin = capture(home, find_repository(str(data.clone(instance)), instance["base_commit"]))
     snapshot = origin.snapshot(home)
-    patches, recorded = candidates_for(
-        snapshot, [row for row in data.rows("recorded_answers.jsonl") if row["instance_id"] == arguments.instance]
-    )
+    rows = [row for row in data.rows("recorded_answers.jsonl") if row["instance_id"] == arguments.instance]
+    patches, recorded = candidates_for(snapshot, rows)
     plan = propose_plan(snapshot, python=arguments.python, command=arguments.test_cmd)
-    environment, reports = prepare(plan, origin, snapshot, choose_sandbox()), InMemory()
-
-    print(
-        f"{arguments.instance}: {len(patches.candidates)} candidates, {recorded} recorded\nWith nothing cached:",
-        flush=True,
-    )
-    trials, before, cold = examine(snapshot, patches, environment, plan.command, reports)
-    print(
-        f"  {len(before.passed)} tests pass in {before.seconds:.0f} s. {before.problem}\nWith the baseline cached:",
-        flush=True,
-    )
-    warm = examine(
-        snapshot,
-        patches,
-        environment,
-        plan.command,
-        InMemory({key: kept for key, kept in reports.items() if kept is before}),
-    )[2]
-
-    # Only a group that passed without the whole suite can be wrongly accepted. Running those also times the plain way.
-    votes = propose_votes(snapshot, patches.candidates)
-    unproven = [
-        each.group
-        for each in trials.trials
-        if trials.verdict(each.group).status == "passed" and each.depth < Depth.WHOLE
-    ]
-    others = [group.label for group in votes.groups if group.label not in unproven]
-    sample = unproven + others[: -len(unproven) % PARALLEL if unproven else PARALLEL]
-    plain, seconds = whole_suite(
-        [patches.candidate(votes.group(label).representative).patched(snapshot) for label in sample],
-        environment,
-        plan.command,
-    )
-    for label, report in zip(unproven, plain, strict=False):
-        broken = set(before.passed) - set(report.passed)
-        print(f"Group {label}: the whole suite", f"DISAGREES: {sorted(broken)[:5]}" if broken else "agrees")
-    total = seconds * len(patches.candidates) / len(sample)
-    print(f"The plain way, timed on {len(sample)} candidates: {total:.0f} s for all")
-    print(f"{total / cold:.1f} times faster with nothing cached, {total / warm:.1f} times with the baseline cached")
+    environment = prepare(plan, origin, snapshot, choose_sandbox())
+    print(f"{arguments.instance}: {len(patches.candidates)} candidates, {recorded} recorded")
+    if arguments.check:
+        check(snapshot, [patches.candidate(number) for number in arguments.check], environment, plan.command)
+    else:
+        time_verdicts(snapshot, patches, environment, plan.command)
 
 
 if __name__ == "__main__":

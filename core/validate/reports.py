@@ -34,6 +34,8 @@ class Report(Record):
     """For each watched `path:line`, the tests that reached it; the empty id stands for anything but a test."""
     problem: str = ""
     """Why the command as a whole proves nothing, or not everything."""
+    stopped: bool = False
+    """It left out the remaining tests after a failure, as it was allowed to."""
     output: str = ""
     seconds: float = 0
 
@@ -58,6 +60,7 @@ class _Event(Record):
     detail: str = ""
     raised: str = ""
     strays: tuple[str, ...] = ()
+    stopped: bool = False
 
 
 def read_report(
@@ -90,6 +93,7 @@ def read_report(
         raised={name: test.raised for name, test in failures.items()},
         files={file: tuple(tests) for file, tests in files.items()},
         marks=_marks(anywhere(marks)),
+        stopped=any(event.stopped for event in events),
         output=output[-OUTPUT_KEPT:],
         seconds=result.seconds,
     )

@@ -39,9 +39,11 @@ class Order(Record):
     """The files of a patch, of which the tests must import the work copy's."""
     files: tuple[str, ...] | None = None
     tests: tuple[str, ...] | None = None
-    """Only the tests in these files, and with these ids. A runner that cannot pick runs them all."""
+    """Only the tests in these files, in their order, and with these ids. A runner that cannot pick runs them all."""
     watched: dict[str, tuple[int, ...] | None] = {}
-    """Note which tests reach these statements of each file, or with None, each of its functions."""
+    """Note which tests reach these statements of each file, or with None, each of its branches."""
+    tolerated: tuple[str, ...] | None = None
+    """If given, a slow run stops once a test has failed that is not among these."""
     attempt: int = 0
     """Tells a deliberate rerun from the first run."""
 
@@ -103,7 +105,8 @@ class Runner:
 
     def _key(self, snapshot: Snapshot, order: Order) -> str:
         parts = snapshot.tree, snapshot.subfolder, order.model_dump_json(), self.environment.identity, self.limits
-        return hashlib.sha256(repr(parts).encode()).hexdigest()
+        probe = b"".join(path.read_bytes() for path in sorted(PROBE.glob("*.py")))
+        return hashlib.sha256(repr(parts).encode() + probe).hexdigest()
 
     def _run_in(self, copy: WorkCopy, snapshot: Snapshot, order: Order) -> Report:
         if self._stopping():

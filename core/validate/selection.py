@@ -1,9 +1,7 @@
 """Which tests a patch can affect. Whenever that is in doubt, the answer is all of them."""
 
-import ast
 import re
-import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import PurePosixPath
 
@@ -11,11 +9,11 @@ from core.repo.diffs import read_diff
 from core.repo.graph import dependency_graph
 from core.repo.paths import is_test
 from core.repo.snapshot import Snapshot
+from core.validate.branches import changed_branches
 from core.validate.reports import Report
 
 NEAREST_FILES = 2
 _AROUND, _BLIND, _LOADED = "around ", "?:0", 0  # As the probe writes them.
-_Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 def nearest_files(snapshot: Snapshot, patched: Snapshot) -> tuple[str, ...]:
@@ -55,9 +53,10 @@ def affected_tests(snapshot: Snapshot, patched: Snapshot, changed: Sequence[str]
     for path in changed:
         if f"{path}:{_LOADED}" not in baseline.marks:
             return None  # Not Python, new, or loaded in a way that the probe does not see.
-        functions = _changed_functions(snapshot.read(path) or b"", patched.read(path))
-        tests = {test for line in functions or () for test in baseline.marks.get(f"{path}:{line}", ())}
-        if functions is None or "" in tests:
+        marks = {mark.removeprefix(f"{path}:"): tests for mark, tests in baseline.marks.items()}
+        branches = changed_branches(snapshot.read(path) or b"", patched.read(path) or b"", marks)
+        tests = {test for branch in branches or () for test in marks[branch]}
+        if branches is None or "" in tests:
             files = _test_files_depending_on(snapshot, path, baseline)
             if files is None:
                 return None
@@ -79,42 +78,3 @@ def _test_files_depending_on(snapshot: Snapshot, path: str, baseline: Report) ->
     dependents = networkx.ancestors(graph, path) | {path}
     loaded_by_name = [file for file in dependents if graph.in_degree(file) == 0 and file not in baseline.files]
     return None if loaded_by_name else dependents & baseline.files.keys()
-
-
-def _changed_functions(old: bytes, new: bytes | None) -> list[int] | None:
-    """The `def` lines of the functions whose bodies differ; None if anything that runs on import differs too."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            before, after = ast.parse(old), ast.parse(new or b"")
-        known = set(re.findall(r"\w+", old.decode(errors="replace")))
-        after.body = [node for node in after.body if not _only_adds_a_name(node, known)]
-        bodies = [[(function, _take_body(function)) for function in _outermost(tree)] for tree in (before, after)]
-        if ast.dump(before) != ast.dump(after):
-            return None
-    except (SyntaxError, ValueError, RecursionError):
-        return None
-    changed = [function for (function, was), (_, now) in zip(*bodies, strict=True) if was != now]
-    # A cached function runs for the first test that calls it, but answers them all.
-    cached = any(
-        re.search("cache|memo|lazy", ast.dump(each), re.I) for function in changed for each in function.decorator_list
-    )
-    return None if cached or not changed else [function.lineno for function in changed]
-
-
-def _only_adds_a_name(node: ast.stmt, known: set[str]) -> bool:
-    if isinstance(node, ast.Import | ast.ImportFrom):
-        names = [alias.asname or alias.name.partition(".")[0] for alias in node.names]
-        return known.isdisjoint(names) and "*" not in names and getattr(node, "module", "") != "__future__"
-    return isinstance(node, _Function) and not node.decorator_list and node.name not in known and node.name[:2] != "__"
-
-
-def _outermost(node: ast.AST) -> Iterator[_Function]:
-    for child in ast.iter_child_nodes(node):
-        yield from [child] if isinstance(child, _Function) else _outermost(child)
-
-
-def _take_body(function: _Function) -> list[str]:
-    """Leaves only the docstring, which doctests and introspection read without a call."""
-    kept = int(ast.get_docstring(function, clean=False) is not None)
-    body, function.body = function.body[kept:], function.body[:kept]
-    return [ast.dump(statement) for statement in body]

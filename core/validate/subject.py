@@ -1,7 +1,7 @@
 """One patch under examination: running tests with it, and telling what it breaks from what is merely flaky."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -16,7 +16,7 @@ from core.validate.runner import Order, Runner
 from core.validate.settings import Repro
 from core.validate.verdicts import Break, Trial
 
-RERUN_AT_MOST = 20
+RERUN_AT_MOST = 5
 """If this many failures hold up, the rest are believed."""
 
 
@@ -30,6 +30,8 @@ class Subject:
     """The tests that it has been seen to pass."""
     seen: set[str] = field(default_factory=set)
     """The tests that pass without it, and have run with it."""
+    stopped: bool = False
+    """Whether its last run ended early, for a failure."""
 
     @cached_property
     def changed(self) -> tuple[str, ...]:
@@ -45,12 +47,12 @@ class Subject:
         originals = {path: self.snapshot.read(path) for path in self._tests_changed}
         return self.patched.with_files(originals) if originals else self.patched
 
-    def order(self, files: Collection[str] | None = None, tests: Collection[str] | None = None) -> Order:
+    def order(self, files: Sequence[str] | None = None, tests: Collection[str] | None = None) -> Order:
         statements = review(self.snapshot, self.patched).statements
         return Order(
             command=self.command,
             changed=self.changed,
-            files=None if files is None else tuple(sorted(files)),
+            files=None if files is None else tuple(files),
             tests=None if tests is None else tuple(sorted(tests)),
             watched={path: lines for path, lines in statements.items() if lines},
         )
@@ -62,19 +64,24 @@ class Subject:
     def compare(self, trial: Trial, order: Order, before: Report) -> Trial | None:
         """Add to the trial how the ordered tests differ from `before`. None if they cannot run without the rest."""
         after = self.runner.run(self.judged, order)
-        if after.problem and order.files and self.runner.run(self.snapshot, order.but(changed=(), watched={})).problem:
+        if (
+            after.problem
+            and order.files
+            and self.runner.run(self.snapshot, order.but(changed=(), watched={}, tolerated=None)).problem
+        ):
             return None
         in_files = {test for file in order.files or () for test in before.files.get(file, ())}
         chosen = (
             before.outcomes.keys() if order.files is None else in_files if order.tests is None else set(order.tests)
         )
-        expected = [test for test in before.passed if test in chosen]
+        expected = [test for test in before.passed if test in chosen and (test in after.outcomes or not after.stopped)]
         suspects = [test for test in expected if after.outcomes.get(test) != "passed"]
         doubtful = [test for test in suspects if test not in trial.broken and test not in trial.flaky]
         flaky = {*trial.flaky, *(self._flaky(doubtful, before, order) if doubtful and not after.problem else ())}
         broken = {test: _as_break(test, after) for test in suspects if test not in flaky}
         self.passed.update(after.passed)
         self.seen.update(expected)
+        self.stopped = after.stopped
         return self._noting_marks(trial, after).but(
             ran=max(trial.ran, len(self.seen)),
             broken=trial.broken | self.rewritten(before) | broken,
@@ -93,16 +100,15 @@ class Subject:
             if files
             else Order(command=self.command)
         )
-        attempts = range(1, 3 if len(suspects) <= 2 else 2)
         patched, plain = (
-            [self.runner.run(side, alone.but(attempt=attempt)).outcomes for attempt in attempts]
-            for side in (self.judged, self.snapshot)
+            [self.runner.run(side, alone.but(attempt=attempt + 1)).outcomes for attempt in range(attempts)]
+            for side, attempts in ((self.judged, 2 if len(suspects) <= 2 else 1), (self.snapshot, 1))
         )
 
         def passes(runs: list[dict[str, Outcome]], test: str) -> set[bool]:
             return {run.get(test) == "passed" for run in runs}
 
-        wavering = [test for test in sample if len(passes(patched, test)) > 1 or len(passes(plain, test)) > 1]
+        wavering = [test for test in sample if len(passes(patched, test)) > 1]
         unclear = [
             test
             for test in sample

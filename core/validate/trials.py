@@ -96,7 +96,7 @@ class Examination:
         try:
             self._report(f"Running the {depth.label} for {count(len(trials), 'group')}")
             for done, future in enumerate(as_completed([pool.submit(examine, trial) for trial in trials]), 1):
-                self._record(future.result().but(depth=max(depth, future.result().depth)))
+                self._record(future.result())
                 self._run_ahead(Depth.AFFECTED)
                 self._report(f"{depth.label.capitalize()}: {done} of {count(len(trials), 'group')} done")
         finally:
@@ -139,40 +139,51 @@ class Examination:
                 )
 
     def _reproduce(self, trial: Trial) -> Trial:
-        return self._subjects[trial.group].reproduce(trial, self.repro) if self.repro else trial
+        tried = self._subjects[trial.group].reproduce(trial, self.repro) if self.repro else trial
+        return tried.but(depth=Depth.REPRODUCTION)
 
     def _nearest(self, trial: Trial) -> Trial:
         """While the whole suite's baseline still runs, these tests get a short one of their own."""
-        subject, command = self._subjects[trial.group], self.trials.command
+        subject, command, trial = self._subjects[trial.group], self.trials.command, trial.but(depth=Depth.NEAREST)
         files = nearest_files(self.snapshot, subject.patched)
         if self._baseline and self._baseline.done():
             before = self._baseline.result()
-            affected = affected_tests(self.snapshot, subject.judged, subject.changed, before)
-            near = {test for file in files for test in before.files.get(file, ())}
-            if affected is not None and len(affected - near) <= len(near):
-                return self._affected(trial)  # Hardly more, and it spares starting twice.
+            if not before.problem and self._affected_tests(subject, before) is not None:
+                return self._affected(trial)  # They start with the nearest.
         elif files and self.runner.can_pick(command):
             before = self.runner.run(self.snapshot, Order(command=command, files=files))
         else:
             return trial
-        there = [file for file in files if file in before.files]
-        return (subject.compare(trial, subject.order(there), before) if there and not before.problem else None) or trial
+        order = subject.order([file for file in files if file in before.files]).but(tolerated=before.failing)
+        return (subject.compare(trial, order, before) if order.files and not before.problem else None) or trial
 
     def _affected(self, trial: Trial) -> Trial:
+        """The first time, the run may stop at a failure. If that does not settle the verdict, the rest follow."""
         subject, before = self._subjects[trial.group], self.before()
-        affected = affected_tests(self.snapshot, subject.judged, subject.changed, before)
-        if affected is None or len(affected) > len(before.outcomes) * MOST:
+        affected = self._affected_tests(subject, before)
+        if affected is None:
             return self._whole(trial)
-        unseen = affected - subject.passed - trial.broken.keys()
-        tests = {test for test in unseen if before.outcomes[test] != "skipped"}
-        files = [file for file, within in before.files.items() if not tests.isdisjoint(within)]
-        compared = subject.compare(trial, subject.order(files, tests), before) if files else trial
+        tests = {test for test in affected - subject.passed - trial.broken.keys() if before.outcomes[test] != "skipped"}
+        in_order = dict.fromkeys([*nearest_files(self.snapshot, subject.patched), *before.files])
+        order = subject.order([file for file in in_order if not tests.isdisjoint(before.files.get(file, ()))], tests)
+        hasty = not subject.stopped and not trial.broken
+        compared = (
+            subject.compare(trial, order.but(tolerated=before.failing if hasty else None), before)
+            if order.files
+            else trial
+        )
         if compared is None:
             return self._whole(trial)
+        if order.files and subject.stopped:
+            return compared
         # If no test can reach a file's changes, no run has marked them either.
-        unreached = {} if affected else {path: lines or () for path, lines in subject.order().watched.items()}
+        unreached = {} if affected else {path: lines or () for path, lines in order.watched.items()}
         broken = subject.rewritten(before) | compared.broken
         return compared.but(depth=Depth.AFFECTED, broken=broken, unreached=unreached | compared.unreached)
+
+    def _affected_tests(self, subject: Subject, before: Report) -> set[str] | None:
+        affected = affected_tests(self.snapshot, subject.judged, subject.changed, before)
+        return affected if affected is not None and len(affected) <= len(before.outcomes) * MOST else None
 
     def _whole(self, trial: Trial) -> Trial:
         subject = self._subjects[trial.group]

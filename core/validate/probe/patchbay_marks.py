@@ -10,11 +10,13 @@ import json
 import os
 import sys
 from importlib.machinery import SourceFileLoader
-from typing import Any, Dict, List, Optional, cast
+from typing import Any, Dict, List, Optional, Tuple, cast
 
 TEST = "PATCHBAY_TEST"
 LOADED = 0
 """The line of the mark that says that a file was imported."""
+PLANTED = "(planted)"
+"""In place of a test: the mark exists, whether or not anything reaches it."""
 BLIND = "?"
 """The file of the mark that says that a test started a Python which cannot be watched."""
 
@@ -27,14 +29,13 @@ class Marks(Dict[str, None]):
 
     def __missing__(self, mark: str) -> None:
         self[mark] = None
+        self.log(self.test, [mark])
+
+    def log(self, test: str, marks: List[str]) -> None:
         opening, write, close = self._open
+        test = test.replace("%", "%25").replace("\t", "%09").replace("\n", "%0A")
         file = opening(self._log, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
-        write(
-            file,
-            (self.test.replace("%", "%25").replace("\t", "%09").replace("\n", "%0A") + "\t" + mark + "\n").encode(
-                "utf-8", "replace"
-            ),
-        )
+        write(file, "".join("{}\t{}\n".format(test, mark) for mark in marks).encode("utf-8", "replace"))
         close(file)
 
     def begin(self, test: str) -> None:
@@ -59,7 +60,7 @@ def cannot_tell() -> None:
 
 
 def install(order: Dict[str, Any]) -> None:
-    """`watched` maps each file to the lines of the statements to mark, or to None for the start of each function."""
+    """`watched` maps each file to the lines of the statements to mark, or to None for every branch."""
     global marks
     marks = cast(Any, builtins).__patchbay__ = Marks(order["marks"])
     watched = {os.path.join(root, path): path for root in order["roots"] for path in order["watched"]}  # noqa: PTH118
@@ -70,7 +71,10 @@ def install(order: Dict[str, Any]) -> None:
         if path is None:
             return get_code(loader, name)
         tree = ast.parse(loader.get_data(loader.path), loader.path)
-        _mark(tree, path, order["watched"][path])
+        if order["watched"][path] is None:
+            marks.log(PLANTED, _mark_branches(tree, path))
+        else:
+            _mark_lines(tree, path, order["watched"][path])
         marks["{}:{}".format(path, LOADED)]
         return compile(ast.fix_missing_locations(tree), loader.path, "exec", dont_inherit=True)
 
@@ -79,26 +83,41 @@ def install(order: Dict[str, Any]) -> None:
         _follow_subprocesses()
 
 
-def _mark(tree: ast.AST, path: str, lines: Optional[List[int]]) -> None:
-    def mark(line: int, beside: ast.stmt) -> ast.stmt:
-        statement = ast.parse("__patchbay__[{!r}]".format("{}:{}".format(path, line))).body[0]
-        for node in ast.walk(statement):
-            ast.copy_location(node, beside)
-        return statement
+def _mark_lines(tree: ast.AST, path: str, lines: List[int]) -> None:
+    for block, first in _blocks(tree):
+        for at in reversed(range(first, len(block))):
+            if block[at].lineno in lines and getattr(block[at], "module", "") != "__future__":
+                _insert(block, at, "{}:{}".format(path, block[at].lineno))
 
-    for node in list(ast.walk(tree)):
-        function = isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef))
-        documented = isinstance(node, (ast.Module, ast.ClassDef)) or function
-        for field in ("body", "orelse", "finalbody"):
-            body = getattr(node, field, None)
-            if not isinstance(body, list) or not body:
-                continue
-            first = int(documented and ast.get_docstring(cast(Any, node), clean=False) is not None)
-            if lines is None and function:
-                body.insert(first, mark(cast(Any, node).lineno, body[min(first, len(body) - 1)]))
-            for at in reversed(range(first, len(body))) if lines else ():
-                if body[at].lineno in (lines or ()) and getattr(body[at], "module", "") != "__future__":
-                    body.insert(at, mark(body[at].lineno, body[at]))
+
+def _mark_branches(tree: ast.AST, path: str) -> List[str]:
+    """Within functions: the start of each block, and what follows a block, which may have returned."""
+    functions = [node for node in ast.walk(tree) if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef))]
+    planted = []
+    for block, first in {id(each[0]): each for function in functions for each in _blocks(function)}.values():
+        for at in reversed(range(first, len(block))):
+            if at == first or hasattr(block[at - 1], "body"):
+                planted.append("{}:{}.{}".format(path, block[at].lineno, block[at].col_offset))
+                _insert(block, at, planted[-1])
+    return planted
+
+
+def _blocks(tree: ast.AST) -> List[Tuple[List[ast.stmt], int]]:
+    """Each list of statements, and where in it the first one stands that is no docstring."""
+    documented = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
+    return [
+        (getattr(node, field), int(isinstance(node, documented) and ast.get_docstring(node, clean=False) is not None))
+        for node in ast.walk(tree)
+        for field in ("body", "orelse", "finalbody")
+        if isinstance(getattr(node, field, None), list)
+    ]
+
+
+def _insert(block: List[ast.stmt], at: int, mark: str) -> None:
+    statement = ast.parse("__patchbay__[{!r}]".format(mark)).body[0]
+    for node in ast.walk(statement):
+        ast.copy_location(node, block[at])
+    block.insert(at, statement)
 
 
 def _follow_subprocesses() -> None:

@@ -9,6 +9,7 @@ PYTEST_DONT_REWRITE, or pytest warns that it was imported early, which many proj
 import json
 import os
 import sys
+import time
 import traceback
 from typing import Any, Callable, Dict, Iterator, Optional, cast
 
@@ -16,6 +17,8 @@ import patchbay_marks
 from patchbay_marks import begin
 
 MAX_DETAIL = 6000
+PATIENCE = 3
+"""For so many seconds a run goes on although a test has failed, so that quick tests all have their say."""
 AROUND = "around "
 """Before a file's path, in place of a test's id: what its tests share, such as the set-up of a class."""
 
@@ -25,7 +28,8 @@ class Report:
         self._file = open(path, "a", encoding="ascii")  # noqa: PTH123, SIM115
         self._order = patchbay_marks.read_order()
         self._pid = os.getpid()
-        self.files = None if self._order["files"] is None else set(self._order["files"])
+        self._first_result, self._failed, self.stopped = 0.0, False, False
+        self.files = self._order["files"]
         self._tests = None if self._order["tests"] is None else set(self._order["tests"])
         os.environ.pop("PYTEST_PLUGINS", None)
         self.write(event="start")
@@ -42,6 +46,10 @@ class Report:
 
     def test(self, name: str, file: str, outcome: str, detail: str = "", raised: str = "") -> None:
         self.write(event="test", id=name, file=file, outcome=outcome, detail=detail[-MAX_DETAIL:], raised=raised)
+        if self._order["tolerated"] is not None:
+            self._first_result = self._first_result or time.monotonic()
+            self._failed |= outcome in ("failed", "error") and name not in self._order["tolerated"]
+            self.stopped |= self._failed and time.monotonic() - self._first_result > PATIENCE
 
     def inside(self, file: object) -> str:
         """A file's path in the work copy; empty if it lies elsewhere."""
@@ -54,7 +62,8 @@ class Report:
     def finish(self) -> None:
         """Also tell which changed modules were imported from somewhere else than the work copy."""
         files = [getattr(sys.modules.get(name), "__file__", None) for name in self._order["modules"]]
-        self.write(event="finish", strays=[file for file in files if file and not self.inside(file)])
+        strays = [file for file in files if file and not self.inside(file)]
+        self.write(event="finish", strays=strays, stopped=self.stopped)
 
 
 class PytestReporter:
@@ -63,6 +72,10 @@ class PytestReporter:
         self._passed: Dict[str, bool] = {}
         self._files: Dict[str, str] = {}
         self._raised: Dict[str, str] = {}
+        self._session: Any = None
+
+    def pytest_sessionstart(self, session: Any) -> None:
+        self._session = session
 
     def pytest_collectreport(self, report: Any) -> None:
         if report.failed:
@@ -71,6 +84,8 @@ class PytestReporter:
     def pytest_collection_modifyitems(self, items: Any) -> None:
         self._files = {item.nodeid: self._report.inside(getattr(item, "path", None) or item.fspath) for item in items}
         items[:] = [item for item in items if self._report.wants(item.nodeid, self._files[item.nodeid])]
+        places = {file: place for place, file in enumerate(self._report.files or ())}
+        items.sort(key=lambda item: places.get(self._files[item.nodeid], 0))
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
         begin(nodeid)
@@ -98,6 +113,8 @@ class PytestReporter:
             self._passed[name] = report.passed
         elif report.when == "teardown" and self._passed.pop(name, False):
             self._report.test(name, file, "passed")
+        if self._report.stopped:
+            self._session.shouldfail = "A test that passed before has failed."
 
     def pytest_sessionfinish(self, exitstatus: int) -> None:
         if exitstatus in (0, 1, 5):  # Not interrupted, and no error of pytest's own.
@@ -151,7 +168,7 @@ def hook_unittest() -> None:
         runner._makeResult = lambda: _listen(make_result(), report)
         runner.failfast = False
         result = run(runner, suite)
-        if not result.shouldStop:
+        if report.stopped or not result.shouldStop:
             report.finish()
         return result
 
@@ -212,6 +229,8 @@ def _attribute_marks(result: Any, report: Report) -> None:
 
     def stop_test(test: Any) -> None:
         stop(test)
+        if report.stopped:
+            result.stop()
         begin(AROUND + _file_of(test, report))
 
     result.startTest, result.stopTest = start_test, stop_test

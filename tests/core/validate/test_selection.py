@@ -151,3 +151,45 @@ def test_a_failure_that_needs_the_tests_before_it_is_not_taken_for_flaky(judge):
 def test_a_test_whose_id_changes_on_every_run_is_not_held_against_a_patch(judge):
     restless = "import os, pytest\n@pytest.mark.parametrize('x', [os.urandom(8).hex()])\ndef test_it(x): pass"
     assert statuses(judge(PROJECT | {"tests/test_restless.py": restless}, returning("used", "0 + 1"))) == ["passed"]
+
+
+def test_a_change_to_a_branch_gets_only_the_tests_that_take_it_unless_it_acts_without_running(judge):
+    files = PROJECT | {
+        "pkg/fork.py": "def fork(x):\n    if x:\n        return len('a')\n    return len('bb')\n",
+        "tests/test_ways.py": "from importlib import import_module as load\nf = getattr(load('pkg.fo' 'rk'), 'fo' 'rk')\n"
+        "def test_left(): assert f(1) == 1\ndef test_right(): assert f(0) == 2\n",
+    }
+    bodies = ["return 1", "return 5", "len = 1\n        return 1", "yield 1"]
+    patches = [{"pkg/fork.py": files["pkg/fork.py"].replace("return len('a')", body)} for body in bodies]
+    trials = judge(files, returning("used", "0 + 1"), *patches, slow=True)
+    assert [(trial.ran, sorted(test[-4:] for test in trial.broken)) for trial in trials.trials[1:]] == [
+        (1, []),
+        (1, ["left"]),
+        (2, ["ight"]),
+        (2, ["ight", "left"]),
+    ]
+
+
+SLOW = PROJECT | {
+    "tests/test_slow.py": """\
+import time, unittest
+from pkg import lib
+class T(unittest.TestCase):
+    def test_1(self): assert lib.unused() == 1
+    def test_2(self): time.sleep(3.1 * (lib.unused() != 1))
+    def test_3(self): assert lib.unused() == 1
+"""
+}
+
+
+@pytest.mark.parametrize("command", RUNNERS)
+def test_a_slow_run_stops_at_a_failure_that_settles_the_verdict(judge, command):
+    trials = judge(SLOW, returning("used", "0 + 1"), returning("unused", 2), command=command, slow=True)
+    assert [test[-6:] for test in trials.trial("B").broken] == ["test_1"]
+    assert statuses(trials) == ["passed", "failed"]
+
+
+def test_a_run_that_stopped_at_an_excluded_test_is_carried_on(judge):
+    excluded = ["tests/test_slow.py::T::test_1"]
+    trials = judge(SLOW, returning("used", "0 + 1"), returning("unused", 2), slow=True, excluded=excluded)
+    assert trials.breaks(trials.trial("B")) == ["tests/test_slow.py::T::test_3"]
