@@ -39,7 +39,7 @@ class Order(Record):
     """The files of a patch, of which the tests must import the work copy's."""
     files: tuple[str, ...] | None = None
     tests: tuple[str, ...] | None = None
-    """Only the tests in these files, in their order, and with these ids. A runner that cannot pick runs them all."""
+    """Only the tests in these files, and with these ids. A runner that cannot pick runs them all."""
     watched: dict[str, tuple[int, ...] | None] = {}
     """Note which tests reach these statements of each file, or with None, each of its branches."""
     tolerated: tuple[str, ...] | None = None

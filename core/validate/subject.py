@@ -1,7 +1,7 @@
 """One patch under examination: running tests with it, and telling what it breaks from what is merely flaky."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -47,12 +47,12 @@ class Subject:
         originals = {path: self.snapshot.read(path) for path in self._tests_changed}
         return self.patched.with_files(originals) if originals else self.patched
 
-    def order(self, files: Sequence[str] | None = None, tests: Collection[str] | None = None) -> Order:
+    def order(self, files: Collection[str] | None = None, tests: Collection[str] | None = None) -> Order:
         statements = review(self.snapshot, self.patched).statements
         return Order(
             command=self.command,
             changed=self.changed,
-            files=None if files is None else tuple(files),
+            files=None if files is None else tuple(sorted(files)),
             tests=None if tests is None else tuple(sorted(tests)),
             watched={path: lines for path, lines in statements.items() if lines},
         )
@@ -116,6 +116,10 @@ class Subject:
         ]
         if not unclear or len(wavering) + len(unclear) < len(sample):
             return wavering
+        if first.files and all(passes(patched, test) == {True} for test in suspects):
+            same = self.runner.run(self.snapshot, first.but(changed=(), watched={}))
+            if set(same.failing).issuperset(suspects):
+                return suspects  # They pass alone, and it is this selection of tests that fails them.
         # They depend on the tests before them, or on luck. Only the whole suite can tell which.
         whole = self.runner.run(self.judged, self.order().but(attempt=int(first.files is None))).outcomes
         failing = [test for test in suspects if whole.get(test) != "passed" and test not in wavering]

@@ -19,6 +19,7 @@ from core.wording import count
 
 QUICK_SECONDS = 5.0
 """A suite as quick as this is run whole for every patch: picking tests would cost more than it saves."""
+FEW = 10
 MOST = 0.8
 """A patch that can affect more than this share of the tests gets them all."""
 
@@ -146,15 +147,19 @@ class Examination:
         """While the whole suite's baseline still runs, these tests get a short one of their own."""
         subject, command, trial = self._subjects[trial.group], self.trials.command, trial.but(depth=Depth.NEAREST)
         files = nearest_files(self.snapshot, subject.patched)
+        tests = None
         if self._baseline and self._baseline.done():
             before = self._baseline.result()
-            if not before.problem and self._affected_tests(subject, before) is not None:
-                return self._affected(trial)  # They start with the nearest.
+            near = {test for file in files for test in before.files.get(file, ())}
+            if not before.problem and (affected := self._affected_tests(subject, before)) is not None:
+                if affected.isdisjoint(near) or len(affected - near) < FEW:
+                    return self._affected(trial)  # It spares starting twice.
+                tests = affected & near
         elif files and self.runner.can_pick(command):
             before = self.runner.run(self.snapshot, Order(command=command, files=files))
         else:
             return trial
-        order = subject.order([file for file in files if file in before.files]).but(tolerated=before.failing)
+        order = subject.order([file for file in files if file in before.files], tests).but(tolerated=before.failing)
         return (subject.compare(trial, order, before) if order.files and not before.problem else None) or trial
 
     def _affected(self, trial: Trial) -> Trial:
@@ -164,8 +169,7 @@ class Examination:
         if affected is None:
             return self._whole(trial)
         tests = {test for test in affected - subject.passed - trial.broken.keys() if before.outcomes[test] != "skipped"}
-        in_order = dict.fromkeys([*nearest_files(self.snapshot, subject.patched), *before.files])
-        order = subject.order([file for file in in_order if not tests.isdisjoint(before.files.get(file, ()))], tests)
+        order = subject.order([file for file, within in before.files.items() if not tests.isdisjoint(within)], tests)
         hasty = not subject.stopped and not trial.broken
         compared = (
             subject.compare(trial, order.but(tolerated=before.failing if hasty else None), before)

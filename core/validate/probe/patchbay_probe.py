@@ -29,7 +29,7 @@ class Report:
         self._order = patchbay_marks.read_order()
         self._pid = os.getpid()
         self._first_result, self._failed, self.stopped = 0.0, False, False
-        self.files = self._order["files"]
+        self.files = None if self._order["files"] is None else set(self._order["files"])
         self._tests = None if self._order["tests"] is None else set(self._order["tests"])
         os.environ.pop("PYTEST_PLUGINS", None)
         self.write(event="start")
@@ -84,8 +84,6 @@ class PytestReporter:
     def pytest_collection_modifyitems(self, items: Any) -> None:
         self._files = {item.nodeid: self._report.inside(getattr(item, "path", None) or item.fspath) for item in items}
         items[:] = [item for item in items if self._report.wants(item.nodeid, self._files[item.nodeid])]
-        places = {file: place for place, file in enumerate(self._report.files or ())}
-        items.sort(key=lambda item: places.get(self._files[item.nodeid], 0))
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
         begin(nodeid)
