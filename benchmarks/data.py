@@ -4,11 +4,12 @@ import argparse
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from core.home import Home
-from core.repo.capture import capture, find_repository
+from core.repo.capture import Origin, capture, find_repository
 from core.repo.snapshot import Snapshot
 
 
@@ -34,5 +35,13 @@ class Data:
             if self.clone(instance).exists():
                 yield instance
 
+    def origin(self, home: Home, instance: dict[str, Any]) -> Origin:
+        return _captured(home, self.clone(instance), instance["base_commit"])
+
     def snapshot(self, home: Home, instance: dict[str, Any]) -> Snapshot:
-        return capture(home, find_repository(str(self.clone(instance)), instance["base_commit"])).snapshot(home)
+        return self.origin(home, instance).snapshot(home)
+
+
+@cache
+def _captured(home: Home, clone: Path, commit: str) -> Origin:
+    return capture(home, find_repository(str(clone), commit))

@@ -18,7 +18,6 @@ from core.records import Proposal
 from core.repair.candidates import Candidate, build
 from core.repair.patches import Patches
 from core.repair.votes import propose_votes
-from core.repo.capture import capture, find_repository
 from core.repo.snapshot import Snapshot
 from core.validate.decision import propose_decision
 from core.validate.reports import Report
@@ -137,7 +136,7 @@ def main() -> None:
     arguments = parser.parse_args()
     data, home = Data(arguments.data, arguments.repositories), Home.default()
     instance = next(each for each in data.instances() if each["instance_id"] == arguments.instance)
-    origin = capture(home, find_repository(str(data.clone(instance)), instance["base_commit"]))
+    origin = data.origin(home, instance)
     snapshot = origin.snapshot(home)
     rows = [row for row in data.rows("recorded_answers.jsonl") if row["instance_id"] == arguments.instance]
     patches, recorded = candidates_for(snapshot, rows)

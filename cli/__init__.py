@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from cli import doctor, fix, locate, ui
+from cli import doctor, fix, graph, inbox, locate, ui
 
 app = typer.Typer(
     help="From a bug report to a tested patch, with a person at every step. With no command, opens the app.",
@@ -14,7 +14,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.callback(invoke_without_command=True)(ui.by_default)
-for command in (ui.ui, fix.demo, locate.locate, fix.fix, doctor.doctor):
+for command in (ui.ui, fix.demo, locate.locate, fix.fix, graph.graph, inbox.inbox, doctor.doctor):
     app.command()(command)
 
 

@@ -41,17 +41,12 @@ def fix(
     samples: Annotated[
         int | None, typer.Option(metavar="N", min=0, help="Patches to sample in all, greedy ones included.")
     ] = None,
-    repro: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A test file that should fail before the fix and pass after it.")
-    ] = None,
-    test_cmd: Annotated[
-        str | None, typer.Option(metavar="CMD", help="The command that runs the tests. Default: worked out.")
-    ] = None,
-    python: Annotated[
-        str | None, typer.Option(metavar="PATH", help="The interpreter that has the project's dependencies.")
-    ] = None,
+    repro: options.ReproFile = None,
+    test_cmd: options.TestCommand = None,
+    python: options.Python = None,
     image: Annotated[str | None, typer.Option(metavar="NAME", help="A Docker image that has them.")] = None,
     allow_network: Annotated[bool, typer.Option("--allow-network", help="For tests that need a service.")] = False,
+    embeddings: options.Embeddings = False,
     no_tests: Annotated[bool, typer.Option("--no-tests", help="Choose by votes alone.")] = False,
     timeout: Annotated[float | None, typer.Option(metavar="SECONDS", help="For each test command.")] = None,
     exclude_test: Annotated[
@@ -93,7 +88,7 @@ def fix(
     }
     settings = saved.but(
         model=asked.but(kind="recorded" if answers else "none" if samples == 0 else asked.kind),
-        sampling=changed(saved.sampling, total=samples),
+        sampling=changed(saved.sampling, total=samples, embeddings=embeddings or saved.sampling.embeddings),
         checks=changed(
             saved.checks, enabled=not no_tests, **{name: value for name, value in given.items() if value is not None}
         ),

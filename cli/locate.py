@@ -1,5 +1,6 @@
 """`patchbay locate`: where an issue most likely lies, with no model."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -13,17 +14,34 @@ def locate(
     rev: options.Rev = "",
     subfolder: options.Subfolder = "",
     top: Annotated[int, typer.Option(metavar="N", min=1, help="How many files and elements to list.")] = 10,
+    embeddings: options.Embeddings = False,
+    repro: options.ReproFile = None,
+    test_cmd: options.TestCommand = None,
+    python: options.Python = None,
+    sandbox: options.SandboxName = None,
     json: options.Json = False,
 ) -> None:
     """Rank the files and functions that an issue points to. Needs no model."""
     from cli.output import print_json, print_table
     from core import Home
     from core.issues import read_issue
-    from core.localize import locate
-    from core.repo import find_repository
+    from core.localize.ranking import locate_in
+    from core.repo.capture import capture, find_repository
 
-    report = read_issue(options.issue_given(issue))
-    files, elements = locate(Home.default(), find_repository(repo, rev, subfolder), report.text, top)
+    home, report, repository = (
+        Home.default(),
+        read_issue(options.issue_given(issue)),
+        find_repository(repo, rev, subfolder),
+    )
+    origin, coverage = capture(home, repository), None
+    if repro:
+        from core.runs.settings import changed, default_settings
+        from core.validate.spectrum import coverage_of
+
+        given = {"sandbox": sandbox, "python": python, "command": test_cmd}
+        checks = changed(default_settings(home).checks, **{name: value for name, value in given.items() if value})
+        coverage = coverage_of(home, origin, report, options.repro_given(repro, Path(repository.location)), checks)
+    files, elements = locate_in(home, origin, report, top, embeddings, coverage)
     if json:
         fields = {"path", "name", "start", "end"}
         print_json(

@@ -30,6 +30,16 @@ SandboxName = Annotated[
         "--sandbox", metavar="NAME", help="auto, bubblewrap, docker, or local, which runs the tests without isolation."
     ),
 ]
+ReproFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="A test file that should fail before the fix and pass after it.")
+]
+TestCommand = Annotated[
+    str | None, typer.Option(metavar="CMD", help="The command that runs the tests. Default: worked out.")
+]
+Python = Annotated[
+    str | None, typer.Option(metavar="PATH", help="The interpreter that has the project's dependencies.")
+]
+Embeddings = Annotated[bool, typer.Option("--embeddings", help="Rank files with a small local model too.")]
 StopAt = Annotated[
     str | None, typer.Option(metavar="STAGE", help="Leave the run waiting in the browser at this stage.")
 ]

@@ -1,81 +1,106 @@
-"""Dependency graph: what the chosen files import, and what depends on them."""
+"""Dependency graph: what some files import, what depends on them, and what a patch does to that."""
 
-from collections.abc import Sequence
-
+import networkx
 import streamlit as st
 
-from core.repo.graph import neighbourhood
+from core.localize.context import traceback_context
+from core.repo.graph import changed_edges, dependency_graph, plan_tests
+from core.repo.neighbourhood import neighbourhood
 from core.repo.paths import is_test
+from core.repo.snapshot import Snapshot
 from core.runs import Stage
 from core.runs.overrides import toggle_file
+from core.runs.run import Run
 from core.wording import count
+from pages.widgets.code import code_lines, show_code
 from pages.widgets.frame import show_header
-from pages.widgets.rows import Row, Tool, show_rows
-from pages.widgets.session import act, current_run, show_refusal
+from pages.widgets.graph import show_graph
+from pages.widgets.rows import Row, show_rows
+from pages.widgets.session import current_run, doing, remembered, show_refusal
 from pages.widgets.text import notice, write
 
-DRAWN = 12
-"""Neighbours on each side. The list beside the drawing has the others."""
-LISTED = 150
+LISTED = 400
 
 
-def drawing(chosen: Sequence[str], neighbours: Sequence[str], edges: Sequence[tuple[str, str]]) -> str:
-    """In Graphviz's language, with colours that suit both themes."""
-    ids = {path: index for index, path in enumerate(dict.fromkeys([*chosen, *neighbours]))}
-    lines = ['rankdir=LR; bgcolor=transparent; nodesep=0.12; ranksep=0.9; edge [color="#8a94a0", arrowsize=0.6]']
-    lines.append('node [shape=box, style="rounded,filled", penwidth=0, fontname="Helvetica", fontsize=12, height=0.3]')
-    for path, index in ids.items():
-        label = "/".join(path.split("/")[-2:]).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
-        fill, ink = ("#0d7f88", "white") if path in chosen else ("#dfe5ea", "#1c2530")
-        lines.append(f'{index} [label="{label}", fillcolor="{fill}", fontcolor="{ink}"]')
-    lines += [f"{ids[start]} -> {ids[end]}" for start, end in edges if start in ids and end in ids]
-    return "digraph {\n" + "\n".join(lines) + "\n}"
+def subjects(run: Run) -> dict[str, tuple[list[str], Snapshot]]:
+    """What the graph can be drawn around, each with its files and the code in which they stand."""
+    found = {"The chosen files": (list(run.files.chosen), run.snapshot)} if run.revision(Stage.FILES) else {}
+    framed = [each.path for each, why in traceback_context(run.snapshot, run.case.issue.text) if "traceback" in why]
+    found["The issue's traceback"] = list(dict.fromkeys(framed)), run.snapshot
+    for group in run.votes.kept if run.revision(Stage.VOTES) else ():
+        patched = run.representative(group.label).patched(run.snapshot)
+        found[f"Group {group.label}'s patch"] = run.snapshot.changed(patched), patched
+    return {name: subject for name, subject in found.items() if subject[0]}
+
+
+def show_skeleton(run: Run, snapshot: Snapshot, path: str) -> None:
+    write(path, "label")
+    with st.container(horizontal=True):
+        st.button("Centre on it", size="small", on_click=lambda: st.session_state.update(graph_centre=path))
+        if run.revision(Stage.FILES) and path in run.snapshot.files:
+            label = "Drop from the chosen files" if path in run.files.chosen else "Add to the chosen files"
+            st.button(label, size="small", on_click=doing(toggle_file, run, path), help="Later stages become stale.")
+    source = (snapshot if path in snapshot.files else run.snapshot).source(path)
+    show_code("skeleton", code_lines(source, source.outline.skeleton, gaps=False), height=440, scroll_to=path)
 
 
 run = current_run()
 show_header(run)
-write("What do the chosen files import, and what depends on them?", "question")
 show_refusal()
-if not run.revision(Stage.FILES) or not run.files.chosen:
-    notice("info", "The graph is drawn around the chosen files. Choose some at Repo tree first.")
+if not run.revision(Stage.ISSUE):
+    notice("info", "The graph is there once the repository's snapshot has been taken.")
     st.stop()
 with st.spinner("Reading the imports"):
-    around = neighbourhood(run.snapshot, run.files.chosen)
-picture, listing = st.columns([5, 2])
+    graph, named, looking = dependency_graph(run.snapshot), subjects(run), remembered(run, "graph")
+with st.container(horizontal=True, vertical_alignment="center"):
+    write("What do these files import, and what depends on them?", "question")
+    with_tests = st.toggle("Tests", False, key="graph_tests")
+    depth = st.segmented_control(
+        "Depth", [1, 2, 3], default=1, required=True, format_func="Depth {}".format, label_visibility="collapsed"
+    )
+    around = st.selectbox("Around", [*named, *graph], key="graph_centre", label_visibility="collapsed", width=340)
+centre, patched = named.get(around or "", ([around] if around else [], run.snapshot))
+added, removed = changed_edges(run.snapshot, patched)
+graph = networkx.compose(graph, dependency_graph(patched)) if patched != run.snapshot else graph
+if not any(path in graph for path in centre):
+    notice("info", "Patchbay reads no imports in these files. Choose a file of code above.")
+    st.stop()
+if looking.get("around") != around:
+    looking.update(around=around, unfolded=set(), selected=next(path for path in centre if path in graph))
+selected = looking["selected"] if looking["selected"] in graph else next(path for path in centre if path in graph)
+picture, side = st.columns([9, 4])
 with picture:
-    tests = sum(map(is_test, around.dependents))
-    write(
-        f"An arrow leads from a file to one that it imports. Directly or not, the chosen files are depended on by "
-        f"{count(len(around.dependents) - tests, 'source file')} and {count(tests, 'test file')}."
-        + (
-            f" Up to {DRAWN} neighbours are drawn on each side."
-            if max(len(around.importers), len(around.imported)) > DRAWN
-            else ""
-        ),
-        "small",
-    )
-    st.graphviz_chart(
-        drawing(run.files.chosen, [*around.importers[:DRAWN], *around.imported[:DRAWN]], around.edges), width="content"
-    )
-with listing:
-    indirect = [path for path in around.dependents if path not in around.importers]
-    rows: list[Row | str] = []
-    for heading, paths in {
-        "Imported by them": around.imported,
-        "Importing them": around.importers,
-        "Depending on them indirectly": indirect,
-    }.items():
-        rows += (
-            [f"{heading} ({len(paths)})", *(Row(path, tools=[Tool("Add", ("add", path))]) for path in paths[:LISTED])]
-            if paths
-            else []
-        )
-    show_rows(
-        "neighbours",
-        rows,
-        {"add": lambda path: act(toggle_file, run, path)},
+    shown = graph.subgraph(path for path in graph if with_tests or path in centre or not is_test(path))
+    unfolded = {*looking["unfolded"], *(path for edge in [*added, *removed] for path in edge)}
+    handlers = {"select": lambda path: looking.update(selected=path), "unfold": looking["unfolded"].add}
+    show_graph(
+        *neighbourhood(shown, centre, depth, unfolded),
+        handlers,
+        selected=selected,
+        added=added,
+        removed=removed,
         height=590,
-        mono=True,
-        empty="The chosen files have no neighbours.",
     )
-    write("Adding a file to the list makes the later stages stale.", "small")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        changes = f"The patch adds {count(len(added), 'import')} (green) and removes {len(removed)} (red, dashed). "
+        legend = "An arrow leads to what a file imports. Click a file for its skeleton, or a package to unfold it."
+        write(changes * (patched != run.snapshot) + legend, "small")
+        if looking["unfolded"]:
+            st.button("Fold again", size="small", on_click=looking["unfolded"].clear)
+with side:
+    plan, context = plan_tests(run.snapshot, centre, patched), traceback_context(run.snapshot, run.case.issue.text)
+    tabs = st.tabs(["Skeleton", f"Test plan ({len(plan):,})", *["Traceback"] * bool(context)])
+    with tabs[0]:
+        show_skeleton(run, patched, selected)
+    with tabs[1]:
+        tests = sum(map(is_test, plan))
+        affects = f"{count(len(plan) - tests, 'source file')} and {count(tests, 'test file')}"
+        write(f"A change here affects {affects}. Each stands after what it imports.", "small")
+        rows: list[Row | str] = [Row(path, tags=[("test", "note")] * is_test(path)) for path in plan[:LISTED]]
+        rows += [f"And {len(plan) - LISTED:,} more; patchbay graph lists them all"] * (len(plan) > LISTED)
+        show_rows("plan", rows, {}, height=480, mono=True)
+    for tab in tabs[2:]:
+        with tab:
+            show_rows(
+                "context", [Row(each.name, f"{each} · {why}") for each, why in context], {}, height=520, mono=True
+            )

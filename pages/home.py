@@ -1,4 +1,4 @@
-"""Home: the runs that wait for you first, a new run, and the examples."""
+"""Home: the runs that wait for you first, the inbox, a new run, and the examples."""
 
 import time
 from datetime import timedelta
@@ -7,13 +7,15 @@ import streamlit as st
 
 from core import Home
 from core.examples import EXAMPLES, example
-from core.runs import Stage
+from core.runs import Stage, inbox
 from core.runs.actions import start_run
 from core.runs.listing import Listed, list_runs
 from core.wording import ago, count
 from pages.widgets.frame import STATES
+from pages.widgets.inbox import import_dialog, show_entry, show_inbox
 from pages.widgets.navigation import go, page_file
 from pages.widgets.rows import Row, Tag, show_rows
+from pages.widgets.session import show_refusal
 from pages.widgets.text import write
 
 SHOWN = 100
@@ -56,31 +58,52 @@ def show_runs(wanted: str, polling: bool) -> None:
 
 st.title("Patchbay")
 write("From a bug report to a tested patch, with you at every step.", "question")
-runs_column, start_column = st.columns([3, 2], gap="large")
-with runs_column:
-    listed = list_runs(Home.default())
+list_column, side = st.columns([3, 2], gap="large")
+listed, entries = list_runs(Home.default()), {entry.id: entry for entry in inbox.entries(Home.default())}
+with list_column:
     waiting, running = sum(run.waits for run in listed), any(run.state == "running" for run in listed)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.subheader(f"Runs · {waiting} waiting for you" if waiting else "Runs")
-        search = (
-            st.text_input(
-                "Search runs",
-                placeholder="Search runs",
-                type="search",
-                live=True,
+        if entries:
+            still_open = sum(entry.state == "open" for entry in entries.values())
+            labels = {"Runs": f"Runs · {waiting} waiting for you", "Inbox": f"Inbox · {still_open:,} open"}
+            st.session_state["list"] = st.session_state.setdefault("home_list", "Runs" if waiting else "Inbox")
+            st.segmented_control(
+                "List",
+                labels,
+                format_func=labels.__getitem__,
+                required=True,
+                key="list",
+                on_change=lambda: st.session_state.update(home_list=st.session_state["list"]),
                 label_visibility="collapsed",
-                width=240,
+                width="stretch",
             )
-            if listed
-            else ""
-        )
-    st.fragment(show_runs, run_every=2 if running else None)(search, running)
-with start_column:
+        else:
+            st.subheader(f"Runs · {waiting} waiting for you" if waiting else "Runs")
+        search = ""
+        if listed or entries:
+            search = st.text_input(
+                "Search", placeholder="Search", type="search", live=True, label_visibility="collapsed", width=240
+            )
+    show_refusal()
+    in_inbox = entries and st.session_state["home_list"] == "Inbox"
+    if in_inbox:
+        unranked = any(entry.files is None for entry in entries.values())
+        st.fragment(show_inbox, run_every=1 if unranked else None)(search, unranked)
+    else:
+        st.fragment(show_runs, run_every=2 if running else None)(search, running)
+if in_inbox and (reading := entries.get(st.session_state.get("reading", 0))):
+    with side:
+        show_entry(reading, entries)
+    st.stop()
+with side:
     with st.container(border=True):
-        st.subheader("Your own issue")
-        st.write("Name a folder or a git URL, and paste a bug report. A key is optional.")
-        if st.button("New run", type="primary" if listed else "secondary", icon=":material/add:"):
-            st.switch_page(page_file("new"))
+        st.subheader("Your own issues")
+        st.write("Name a folder or a git URL, and paste a bug report or import many. A key is optional.")
+        with st.container(horizontal=True):
+            if st.button("New run", type="primary" if listed else "secondary", icon=":material/add:"):
+                st.switch_page(page_file("new"))
+            if st.button("Import issues", icon=":material/inbox:"):
+                import_dialog()
     for name, lesson in EXAMPLES.items():
         with st.container(border=True):
             st.subheader(f"Example: {name}")

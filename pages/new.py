@@ -57,9 +57,7 @@ with how:
             format_func=lambda name: f"{name} · up to {presets[name].most_patches} patches",
         )
     checks = forms.test_fields(settings.checks, "new")
-    repro = st.file_uploader(
-        "Reproduction test (optional): fails before the fix, passes after it", type="py", max_upload_size=1
-    )
+    repro = st.file_uploader("Reproduction test (optional): fails before the fix, passes after it", max_upload_size=1)
     auto = forms.auto_field(settings.auto, "new")
     start = st.button("Start", type="primary", icon=":material/play_arrow:")
 
@@ -77,7 +75,7 @@ with how:
             )
             chosen = settings.but(
                 model=changed(settings.model, **model),
-                sampling=presets[preset],
+                sampling=presets[preset].but(embeddings=settings.sampling.embeddings),
                 checks=changed(settings.checks, **checks),
                 auto=auto,
             )

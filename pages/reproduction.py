@@ -7,7 +7,8 @@ import streamlit as st
 from core.repo.source import Source
 from core.runs import Stage
 from core.runs.overrides import choose_reproduction, write_reproduction
-from core.validate.reproduction import FILE_NAME, Attempt, Reproductions
+from core.validate.reproduction import Attempt, Reproductions
+from core.validate.settings import FILE_NAME
 from core.wording import count
 from pages.widgets.code import code_lines, show_code, show_output
 from pages.widgets.frame import Shown, stage_page
@@ -15,7 +16,8 @@ from pages.widgets.rows import Row, Tag, Tool, show_rows
 from pages.widgets.session import act, remembered
 from pages.widgets.text import write
 
-BLANK = "def test_the_issue():\n    assert ...\n"
+BLANK_TEST = FILE_NAME, "def test_the_issue():\n    assert ...\n"
+BLANK_SCRIPT = "reproduction.sh", "# A shell script that exits with an error while the bug is there.\n"
 
 
 def row(attempt: Attempt, chosen: bool, selected: bool) -> Row:
@@ -30,11 +32,11 @@ def row(attempt: Attempt, chosen: bool, selected: bool) -> Row:
     )
 
 
-def show_editor(shown: Shown[Reproductions], text: str, looking: dict[str, Any]) -> None:
+def show_editor(shown: Shown[Reproductions], name: str, text: str, looking: dict[str, Any]) -> None:
     key = f"repro:{shown.run.head}:{hash(text)}"
 
     def save() -> None:
-        if act(write_reproduction, shown.run, st.session_state[key]):
+        if act(write_reproduction, shown.run, st.session_state[key], name):
             looking.clear()
 
     with st.form("editor", border=False):
@@ -53,8 +55,9 @@ def body(shown: Shown[Reproductions]) -> None:
     with listing:
         with st.container(horizontal=True, vertical_alignment="center"):
             write("Tried on the unpatched code", "label")
+            blank = BLANK_TEST if run.edits_python else BLANK_SCRIPT
             st.button(
-                "Write one", size="small", disabled=not shown.editable, on_click=lambda: looking.update(editing=BLANK)
+                "Write one", size="small", disabled=not shown.editable, on_click=lambda: looking.update(editing=blank)
             )
         handlers = {
             "select": lambda number: looking.update(number=number, editing=None),
@@ -68,16 +71,16 @@ def body(shown: Shown[Reproductions]) -> None:
             write("A sampled test can fail for the right reason and still expect the wrong thing. Read it.", "small")
     with detail:
         if shown.editable and looking.get("editing"):
-            show_editor(shown, looking["editing"], looking)
+            show_editor(shown, looking["editing"][0], looking["editing"][1], looking)
         elif selected:
-            source = Source(FILE_NAME, selected.test.content)
+            source = Source(selected.test.usual_name, selected.test.content)
             with st.container(horizontal=True, vertical_alignment="center"):
                 write(f"Test {selected.number}", "label")
                 st.button(
                     "Edit",
                     size="small",
                     disabled=not shown.editable,
-                    on_click=lambda: looking.update(editing="\n".join(source.lines) or BLANK),
+                    on_click=lambda: looking.update(editing=(selected.test.name, "\n".join(source.lines))),
                 )
             show_code("test", code_lines(source, range(len(source.lines) + 1)), height=270)
             write("What it does without a fix", "label")

@@ -116,6 +116,11 @@ with right.container(border=True):
         temperature="Temperature",
         reproductions="Reproduction tests",
     )
+    sampling["embeddings"] = st.checkbox(
+        "Rank files with embeddings too (needs the extra of that name)",
+        saved.sampling.embeddings,
+        key=f"{key}:embeddings",
+    )
 with left.container(border=True):
     auto = forms.auto_field(saved.auto, key)
 

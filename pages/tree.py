@@ -4,10 +4,11 @@ import streamlit as st
 
 from core.localize.files import Files
 from core.runs import Stage
-from core.runs.overrides import move_file, toggle_file
+from core.runs.locating import failing_test, plan_for
+from core.runs.overrides import move_file, rank_by_failing_test, toggle_file
 from pages.widgets.frame import Shown, stage_page
 from pages.widgets.rows import NOTHING, Row, Tag, Tool, show_rows
-from pages.widgets.session import act
+from pages.widgets.session import act, doing
 from pages.widgets.text import write
 from pages.widgets.tree import show_tree
 
@@ -51,7 +52,13 @@ def body(shown: Shown[Files]) -> None:
             mono=True,
         )
     with ranking:
-        write("Model-free ranking", "label")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            write("Model-free ranking" + ", with the failing test" * bool(files.coverage), "label")
+            if shown.editable and not files.coverage and (repro := failing_test(run)):
+                with st.popover("Use the failing test"):
+                    st.write("This runs it, and the tests most like it, in the sandbox, to see which code they reach.")
+                    st.code("\n".join(plan_for(run).summary()), language=None, wrap_lines=True)
+                    st.button("Run them", type="primary", on_click=doing(rank_by_failing_test, run, repro))
         rows = [
             Row(file.path, file.why, [("✓ chosen", "good")])
             if file.path in files.chosen

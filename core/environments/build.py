@@ -22,7 +22,7 @@ from sandbox.interpreter import Interpreter
 
 BUILD_LIMITS = Limits(seconds=1800, memory_mb=8192, processes=2048, network=True)
 _SHAPES_THE_BUILD = re.compile(
-    r"(pyproject\.toml|setup\.(py|cfg)|meson\.build|\.lock|(requirements|constraints).*\.txt|\.(c|cc|cpp|h|hpp|pyx|pxd|rs|f90))$"
+    r"(pyproject\.toml|setup\.(py|cfg)|meson\.build|package(-lock)?\.json|\.lock|(requirements|constraints).*\.txt|\.(c|cc|cpp|h|hpp|pyx|pxd|rs|f90))$"
 )
 _FOR_DOWNLOADS = (
     "UV_DEFAULT_INDEX",
@@ -61,9 +61,12 @@ def prepare(
     if plan.kind == "python" and (plan.python or not sandbox.image):
         python = Interpreter.find(plan.python or sys.executable)
         packages = [folder.stat().st_mtime_ns for path in python.folders for folder in path.glob("python*/*-packages")]
-        checkout = Path(origin.repository.location) if plan.python and not origin.repository.is_url else None
+        checkout = None if origin.repository.is_url else Path(origin.repository.location)
+        packages += [folder.stat().st_mtime_ns for folder in checkout.glob("node_modules")] if checkout else []
         identity = _digest(sandbox.name, python, packages, checkout)
-        return Environment(sandbox, python.executable, identity, python.folders, checkout, checkout)
+        return Environment(
+            sandbox, python.executable, identity, python.folders, checkout, checkout if plan.python else None
+        )
     if plan.kind == "python":  # Patchbay's own Python need not run in a container.
         plan = plan.but(kind="build", install=["uv pip install pytest"])
     return _build(plan, origin, snapshot, sandbox, progress)
@@ -119,12 +122,12 @@ def _from_image(plan: Plan, snapshot: Snapshot, progress: Progress) -> Environme
             shutil.rmtree(folder, ignore_errors=True)
             (folder / "source").mkdir(parents=True)
             wanted = shlex.quote(plan.python) if plan.python else _PYTHONS
-            script = f'for name in {wanted}; do command -v "$name" && break; done'
+            script = f'for name in {wanted}; do command -v "$name" && break; done || true'
             copying = f"; cd {shlex.quote(str(workdir))}; cp -R * {shlex.quote(str(folder / 'source'))} || true"
             said = _set_up(
                 sandbox, Command(("/bin/sh", "-ec", script + copying * has_project), folder, folder), progress
             )
-            done.write_text(said.partition("\n")[0] or "python", encoding="utf-8")
+            done.write_text(said.partition("\n")[0] if said.startswith("/") else "/usr/bin/python3", encoding="utf-8")
     environment = Environment(sandbox, Path(done.read_text(encoding="utf-8")), identity)
     holds_python = environment.python.is_relative_to(workdir)
     return (

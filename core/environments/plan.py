@@ -61,6 +61,8 @@ def propose_plan(snapshot: Snapshot, *, python: str = "", image: str = "", comma
     if stated.install:
         install = (stated.install,) if isinstance(stated.install, str) else stated.install
         return Plan(kind="build", python=version, install=install, command=command, why=(f"{CONFIGURATION} says so.",))
+    if project.other_test_command() and not stated.python:
+        return Plan(kind="python", command=command, why=("It is no Python project, so the system's own tools run it.",))
     if not project.needs_installing() and not stated.python:
         return Plan(kind="python", command=command, why=("The project declares nothing to install.",))
     arguments, reasons = project.requirements()

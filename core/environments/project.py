@@ -25,6 +25,16 @@ _PLUGINS = {
     "pytest-timeout": r"--timeout|'timeout'",
     "pytest-xdist": r"(?<![\w-])-n ?(auto|\d)",
 }
+_PYTHON_PROJECT = ("pyproject.toml", "setup.py", "pytest.ini")
+_PYTHON_TEST = r"(^|/)(test_[^/]*|[^/]*_test|tests)\.py$"
+_OTHER_TESTS = (
+    ("package.json", r'"test"\s*:', "npm test"),
+    ("go.mod", r"module", "go test ./..."),
+    ("Cargo.toml", r"\[", "cargo test --offline"),
+    ("pom.xml", r"<project", "mvn --offline test"),
+    ("Makefile", r"(?m)^test *:", "make test"),
+    ("Makefile", r"(?m)^check *:", "make check"),
+)
 _REQUIREMENTS = re.compile(r"(?:requirements[-_./](\w+)|(\w+)[-_./]requirements)\.txt")
 
 
@@ -41,12 +51,20 @@ class Project:
             and "pytest.ini" not in self._paths
         ):
             return "python manage.py test"
+        if command := self.other_test_command():
+            return command
         for script in ("runtests.py", "tests/runtests.py"):
             if "get_runner" in self._text(script):
                 return f"python {script}" + (
                     " --parallel 1" if '"--parallel"' in self._text(script).replace("'", '"') else ""
                 )
         return "python -m pytest"
+
+    def other_test_command(self) -> str | None:
+        """The usual one, for a project that is not Python's."""
+        if not self._paths.isdisjoint(_PYTHON_PROJECT) or any(re.search(_PYTHON_TEST, path) for path in self._paths):
+            return None
+        return next((command for path, sign, command in _OTHER_TESTS if re.search(sign, self._text(path))), None)
 
     def python_version(self) -> str:
         """The running version if the project supports it, or else the nearest that it does."""

@@ -8,6 +8,7 @@ from core.llm.sampler import Question, Sampler
 from core.localize.answers import Mention, read_mentions
 from core.localize.excerpts import excerpt
 from core.localize.fallback import fallback_note
+from core.localize.files import Files
 from core.localize.ranking import RankedElement, rank_elements
 from core.records import Proposal
 from core.repo.outline import Element
@@ -32,9 +33,9 @@ def elements_questions(snapshot: Snapshot, issue: Issue, paths: Sequence[str], h
 
 
 def propose_elements(
-    snapshot: Snapshot, issue: Issue, paths: Sequence[str], sampler: Sampler | None, hint: str = ""
+    snapshot: Snapshot, issue: Issue, files: Files, sampler: Sampler | None, hint: str = ""
 ) -> Elements:
-    ranking = tuple(rank_elements(snapshot, issue, paths)[:RANKING_KEPT])
+    paths, ranking = files.chosen, rank_elements(snapshot, issue, files.as_ranked(), RANKING_KEPT, files.coverage)
     broken = [path for path in paths if not snapshot.source(path).outline.parses]
     notes = tuple(f"{path} does not parse, so its skeleton may be incomplete." for path in broken)
     replies = list(sampler.ask(elements_questions(snapshot, issue, paths, hint))) if sampler else []

@@ -1,61 +1,73 @@
 """The repo tree stage: which files hold the bug."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 from core.issues import Issue
 from core.llm.prompts import Prompt
 from core.llm.sampler import Question, Sampler
 from core.localize.answers import read_paths
+from core.localize.coverage import Coverage
 from core.localize.fallback import fallback_note
-from core.localize.ranking import RankedFile, rank_files
+from core.localize.ranking import FILES_EXPLAINED, RankedFile
 from core.records import Proposal
-from core.repo.languages import is_code
 from core.repo.paths import is_test
 from core.repo.snapshot import Snapshot
 
-RANKING_KEPT = 30
+MAX_TREE_CHARACTERS = 7000
+MODELS_SAY = 0.5
+"""What the model's first file gains; its second gains half of that, and so on. The ranking's scores add up to 1."""
+WORTH_ADDING = 0.02
 
 
 class Files(Proposal):
     chosen: tuple[str, ...]
     by_model: tuple[str, ...] = ()
     ranking: tuple[RankedFile, ...]
+    coverage: Coverage | None = None
+
+    def as_ranked(self) -> list[RankedFile]:
+        """The chosen files, scored by the place that each was given."""
+        return [RankedFile(path=path, score=1 / place**2, why="") for place, path in enumerate(self.chosen, 1)]
 
     def summary(self) -> list[str]:
         return list(self.chosen)
 
 
-def files_questions(snapshot: Snapshot, issue: Issue, top: int, hint: str) -> list[Question]:
-    code = [path for path in snapshot.files if is_code(path)] or list(snapshot.files)
-    paths = {path for path in code if not is_test(path)} or set(code)
-
-    def tree(kept: int) -> str:
-        """A cut drops the files that the model-free ranking finds least likely."""
-        if kept == len(paths):
-            return draw_tree(paths)
-        return draw_tree([file.path for file in rank_files(snapshot, issue) if file.path in paths][:kept])
-
+def files_questions(issue: Issue, ranking: Sequence[RankedFile], top: int, hint: str) -> list[Question]:
+    """The tree holds the likeliest files, so a cut drops the least likely."""
+    paths = [file.path for file in ranking if not is_test(file.path)] or [file.path for file in ranking]
+    while len(paths) > 1 and len(draw_tree(paths)) > MAX_TREE_CHARACTERS:
+        paths = paths[: -math.ceil(len(paths) / 20)]
     values = {"top": top, "hint": hint}
-    return [Question("files", Prompt("localize/files.jinja", issue.text, tree, len(paths), "files", values))]
+    prompt = Prompt(
+        "localize/files.jinja", issue.text, lambda kept: draw_tree(paths[:kept]), len(paths), "files", values
+    )
+    return [Question("files", prompt)]
 
 
-def propose_files(snapshot: Snapshot, issue: Issue, sampler: Sampler | None, top: int, hint: str = "") -> Files:
-    ranking = rank_files(snapshot, issue)[:RANKING_KEPT]
-    replies = list(sampler.ask(files_questions(snapshot, issue, top, hint))) if sampler else []
+def ask_for_files(snapshot: Snapshot, questions: list[Question], sampler: Sampler | None) -> tuple[str, ...]:
+    replies = list(sampler.ask(questions)) if sampler else []
     named = [path for reply in replies for path in read_paths(reply.answer, snapshot.files)]
-    by_model = tuple(source.path for source in snapshot.sources(named))
-    if by_model:
-        return Files(chosen=by_model[:top], by_model=by_model, ranking=ranking)
-    chosen = tuple(file.path for file in ranking[:top])
-    return Files(chosen=chosen, ranking=ranking, notes=(fallback_note(sampler, "file of this repository"),))
+    return tuple(source.path for source in snapshot.sources(named))
+
+
+def propose_files(by_model: Sequence[str], ranking: Sequence[RankedFile], top: int, sampler: Sampler | None) -> Files:
+    notes = () if by_model else (fallback_note(sampler, "file of this repository"),)
+    return Files(
+        chosen=fused(by_model, ranking)[:top], by_model=by_model, ranking=ranking[:FILES_EXPLAINED], notes=notes
+    )
+
+
+def fused(by_model: Sequence[str], ranking: Sequence[RankedFile]) -> list[str]:
+    worthy = [file for file in ranking if not by_model or file.path in by_model or file.score >= WORTH_ADDING]
+    scores = dict.fromkeys(by_model, 0.0) | {file.path: file.score for file in worthy}
+    for place, path in enumerate(by_model, 1):
+        scores[path] += MODELS_SAY / place
+    return sorted(scores, key=lambda path: -scores[path])
 
 
 def draw_tree(paths: Iterable[str]) -> str:
-    lines, open_folders = [], list[str]()
-    for *folders, name in sorted((path.split("/") for path in paths), key=lambda parts: (parts[:-1], parts[-1])):
-        for depth, folder in enumerate(folders):
-            if open_folders[: depth + 1] != folders[: depth + 1]:
-                lines.append(f"{'  ' * depth}{folder}/")
-        lines.append(f"{'  ' * len(folders)}{name}")
-        open_folders = folders
-    return "\n".join(lines)
+    folders = groupby(sorted(path.rpartition("/")[::2] for path in paths), key=lambda parts: parts[0])
+    return "\n".join(f"{folder or '.'}/: {', '.join(name for _, name in files)}" for folder, files in folders)

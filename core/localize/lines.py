@@ -9,13 +9,16 @@ from core.llm.model import Answer
 from core.llm.prompts import prompt_over_lines
 from core.llm.sampler import Question, Sampler
 from core.localize.answers import read_mentions
-from core.localize.clues import find_clues, text_scores, words
+from core.localize.bm25 import Documents, query_of, shares
+from core.localize.clues import find_clues
 from core.localize.elements import elements_meant
 from core.localize.excerpts import excerpt, window, with_headers
 from core.localize.fallback import fallback_note
 from core.records import Proposal
+from core.repo.index import Wanted
 from core.repo.outline import Element, Span, merge
 from core.repo.snapshot import Snapshot
+from core.repo.words import terms
 
 TEMPERATURE = 0.8
 CONTEXT_LINES = 3
@@ -99,14 +102,14 @@ def _only_a_signpost(span: Span, following: list[Span]) -> bool:
 
 
 def _without_model(snapshot: Snapshot, issue: Issue, elements: Sequence[Element]) -> list[Span]:
-    clues = find_clues(issue, snapshot.files)
+    clues, wanted = find_clues(issue, snapshot.files), Wanted(terms(issue.text))
     spans: list[Span] = []
     for element in elements:
         if len(element.lines) <= WHOLE_ELEMENT_LINES:
             spans.append(element)
             continue
         text = snapshot.source(element.path).lines[element.start - 1 : element.end]
-        [scores] = text_scores([words(line) for line in text], clues.words)
+        scores = shares(Documents.of(wanted, list(map(terms, text))).scores(query_of(wanted, issue.text)))
         framed = {frame.line for frame in clues.frames if frame.path == element.path}
         ranked = sorted(
             (-(score + (line.strip() in clues.lines) + (number in framed)), number)

@@ -1,32 +1,34 @@
 """Ranking files and elements for an issue without a model, each with the reasons for its place."""
 
-import re
-from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
+
+import numpy as np
 
 from core.home import Home
 from core.issues import Issue
-from core.localize.clues import Clues, find_clues, text_scores, words
+from core.localize.coverage import Coverage
+from core.localize.element_signals import element_signals
+from core.localize.embeddings import meaning_signal
+from core.localize.file_signals import file_signals
+from core.localize.scoring import Signals, chances, total, weights_for, why
+from core.localize.search import Search
 from core.records import Record
-from core.repo.capture import Repository, capture
-from core.repo.languages import is_code
+from core.repo.capture import Origin, Repository, capture
+from core.repo.history import history
 from core.repo.outline import Element
-from core.repo.paths import is_test
 from core.repo.snapshot import Snapshot
-from core.repo.source import Source
-from core.wording import some
 
-TEST_FILE_SHARE = 0.3
-_DEFINITION = re.compile(r"\b(?:def|class) +(\w+)|^([A-Z_][A-Z\d_]+) *=", re.M)
-
-Signal = tuple[float, str]
-"""A share of the score, and the words for it."""
+FILES_RANKED = 300
+FILES_EXPLAINED = 30
+FILES_FOR_ELEMENTS = 5
 
 
 class RankedFile(Record):
     path: str
     score: float
+    """Its share of the scores of all files."""
     why: str
 
 
@@ -37,90 +39,68 @@ class RankedElement(Record):
 
 
 def locate(
-    home: Home, repository: Repository, issue: str, top: int = 10
+    home: Home, repository: Repository, issue: str, top: int = 10, *, embeddings: bool = False
 ) -> tuple[list[RankedFile], list[RankedElement]]:
     """The files and the elements to which an issue's text most likely points, best first."""
-    snapshot, report = capture(home, repository).snapshot(home), Issue(text=issue)
-    files = list(rank_files(snapshot, report)[:top])
-    return files, rank_elements(snapshot, report, [file.path for file in files])[:top]
+    return locate_in(home, capture(home, repository), Issue(text=issue), top, embeddings)
+
+
+def locate_in(
+    home: Home, origin: Origin, issue: Issue, top: int, embeddings: bool = False, coverage: Coverage | None = None
+) -> tuple[list[RankedFile], list[RankedElement]]:
+    snapshot, files = origin.snapshot(home), rank_files(home, origin, issue, embeddings, coverage, top)
+    # Parsing is the dearest step, so only as many files are parsed as it takes to have enough elements.
+    parsed, found = 0, 0
+    while parsed < len(files) and (parsed < FILES_FOR_ELEMENTS or found < top):
+        parsed, found = parsed + 1, found + len(snapshot.source(files[parsed].path).outline.elements)
+    return list(files[:top]), rank_elements(snapshot, issue, files[:parsed], top, coverage)
 
 
 @lru_cache(maxsize=4)
-def rank_files(snapshot: Snapshot, issue: Issue) -> tuple[RankedFile, ...]:
-    """Every file of code, best first. In a repository without any, every text file."""
-    clues = find_clues(issue, snapshot.files)
-    wanted = [path for path in snapshot.files if is_code(path) or path in clues.paths]
-    paths, documents, defined = [], [], []
-    for source in snapshot.sources(wanted or snapshot.files):
-        text = source.data.decode(errors="replace")
-        paths.append(source.path)
-        documents.append(words(text))
-        defined.append(clues.names & {function or constant for function, constant in _DEFINITION.findall(text)})
-    if not paths:
-        return ()
-    by_text, by_title = text_scores(documents, clues.words, clues.title_words)
-    [by_path] = text_scores([words(path.rpartition(".")[0]) for path in paths], clues.words)
-    definers = Counter(name for names in defined for name in names)
-    frames = {frame.path: place / len(clues.frames) for place, frame in enumerate(clues.frames, 1)}
-    ranked = []
-    for index, path in enumerate(paths):
-        names = sorted(defined[index], key=lambda name: (definers[name], name))
-        score, why = _combine(
-            (0.5 * (path in clues.paths and path not in frames), "the issue names it"),
-            (0.3 + 0.3 * frames[path] if path in frames else 0, "it is in the traceback"),
-            (0.5 * min(1, sum(1 / definers[name] for name in names)), f"it defines {some(names)}"),
-            (by_text[index], "its text resembles the issue"),
-            (0.5 * by_title[index], "it has the title's words"),
-            (0.3 * by_path[index], "its path has the issue's words"),
+def rank_files(
+    home: Home,
+    origin: Origin,
+    issue: Issue,
+    embeddings: bool = False,
+    coverage: Coverage | None = None,
+    explained: int = FILES_EXPLAINED,
+) -> tuple[RankedFile, ...]:
+    """The likeliest text files, best first. The first so many say why."""
+    search, signals = gather(home, origin, issue)
+    weights = weights_for("files_with_embeddings" if embeddings else "files")
+    if embeddings:
+        signals["meaning"] = meaning_signal(search, signals)
+    if coverage:
+        signals |= coverage.file_signals(search.paths)
+    scores = chances(total(signals, weights))
+    order = [place for place in np.argsort(-scores, stable=True) if search.is_text[place]]
+    return tuple(
+        RankedFile(
+            path=search.paths[place],
+            score=float(f"{scores[place]:.4g}"),
+            why=why(signals, weights, place) if rank < explained else "",
         )
-        ranked.append(RankedFile(path=path, score=score * (TEST_FILE_SHARE if is_test(path) else 1), why=why))
-    return tuple(sorted(ranked, key=lambda file: (-file.score, file.path)))
-
-
-def rank_elements(snapshot: Snapshot, issue: Issue, paths: Sequence[str]) -> list[RankedElement]:
-    """The elements of some files, best first. Earlier files count for more."""
-    clues = find_clues(issue, snapshot.files)
-    found = [
-        (element, _own_lines(source, element), 1 / (1 + 0.25 * place))
-        for place, source in enumerate(map(snapshot.source, paths))
-        for element in source.outline.elements
-    ]
-    if not found:
-        return []
-    documents = [words("\n".join([element.name, *lines])) for element, lines, _ in found]
-    by_text, by_title = text_scores(documents, clues.words, clues.title_words)
-    ranked = []
-    for index, (element, lines, weight) in enumerate(found):
-        score, why = _combine(
-            (0.7 * _in_traceback(element, clues), "it is in the traceback"),
-            (0.6 * (element.short_name in clues.names), "the issue names it"),
-            (0.5 * any(line.strip() in clues.lines for line in lines), "the issue quotes its code"),
-            (by_text[index], "its text resembles the issue"),
-            (0.5 * by_title[index], "it has the title's words"),
-        )
-        ranked.append(RankedElement(element=element, score=score * weight, why=why))
-    return sorted(ranked, key=lambda item: -item.score)
-
-
-def _own_lines(source: Source, element: Element) -> list[str]:
-    """A class is judged without its methods, which are judged on their own."""
-    numbers = set(element.lines)
-    for other in source.outline.elements if element.kind == "class" else ():
-        if other.kind == "function" and other.start > element.start and element.holds(other):
-            numbers -= set(other.lines)
-    return [line for number in sorted(numbers) for line in source.lines[number - 1 : number]]
-
-
-def _in_traceback(element: Element, clues: Clues) -> bool:
-    """By name where the frame has one, since the reporter's line numbers may be of another version."""
-    return element.kind != "class" and any(
-        frame.function == element.short_name if frame.function else frame.line in element.lines
-        for frame in clues.frames
-        if frame.path == element.path
+        for rank, place in enumerate(order[: max(FILES_RANKED, explained)])
     )
 
 
-def _combine(*signals: Signal) -> Signal:
-    reasons = [reason for share, reason in signals if share >= 0.2] or ["little in it points to the issue"]
-    why = "; ".join(reasons[:3])
-    return round(sum(share for share, _ in signals), 4), why[0].upper() + why[1:]
+def gather(home: Home, origin: Origin, issue: Issue) -> tuple[Search, Signals]:
+    with ThreadPoolExecutor(1) as pool:  # Git reads the history meanwhile.
+        commits = pool.submit(history, home, origin)
+        search = Search(origin.snapshot(home), issue)
+        return search, file_signals(search, commits.result())
+
+
+def rank_elements(
+    snapshot: Snapshot, issue: Issue, files: Sequence[RankedFile], top: int, coverage: Coverage | None = None
+) -> list[RankedElement]:
+    if not files:
+        return []
+    elements, signals = element_signals(snapshot, issue, {file.path: file.score for file in files})
+    signals |= coverage.element_signals(elements) if coverage else {}
+    weights = weights_for("elements")
+    scores = chances(total(signals, weights))
+    return [
+        RankedElement(element=elements[place], score=float(f"{scores[place]:.4g}"), why=why(signals, weights, place))
+        for place in np.argsort(-scores, stable=True)[:top]
+    ]

@@ -13,10 +13,10 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from os.path import commonprefix
 
-from core.localize.clues import words
-from core.repo.graph import dependency_graph
+from core.repo.graph import imports_of
 from core.repo.outline import Element
 from core.repo.snapshot import Snapshot
+from core.repo.words import words
 
 _SAYS_NOTHING = {"is", "are", "has", "get"}
 
@@ -71,8 +71,8 @@ def _common_attributes() -> frozenset[str]:
 
 def _meant(snapshot: Snapshot, path: str, tree: ast.Module, invented: ast.Attribute) -> list[Element]:
     """The likeliest one or two among the definitions of the file and of those that it imports."""
-    graph, receiver = dependency_graph(snapshot), ast.dump(invented.value)
-    nearby = [path, *graph.successors(path)] if path in graph else []
+    receiver = ast.dump(invented.value)
+    nearby = [path, *imports_of(snapshot, [path])[path]] if path in snapshot.files else []
     elements = [each for file in nearby for each in snapshot.source(file).outline.elements if each.kind != "file"]
     # What else the file asks of the same object tells its class.
     asked = {

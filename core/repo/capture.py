@@ -103,6 +103,17 @@ def capture(home: Home, repository: Repository, progress: Progress = UNWATCHED) 
     return origin
 
 
+def git_of(home: Home, repository: Repository) -> Git:
+    """The folder's own repository, or Patchbay's clone of the URL."""
+    if not repository.is_url:
+        return Git(Path(repository.location))
+    return Git(home.folder("clones"), {"GIT_DIR": str(home.folder("clones") / _short_name(repository.location))})
+
+
+def _short_name(text: str) -> str:
+    return hashlib.sha256(os.fsencode(text)).hexdigest()[:16]
+
+
 def _is_bare(git: Git) -> bool:
     return git.ask("rev-parse", "--is-inside-work-tree") == "false"
 
@@ -124,10 +135,9 @@ def _git_root(folder: Path) -> Path | None:
 def _fetch(home: Home, repository: Repository, progress: Progress) -> tuple[Git, str]:
     """Bring the one clone of a URL up to date, with the user's own git configuration and credentials."""
     url, revision = repository.location, repository.revision
-    name = hashlib.sha256(url.encode()).hexdigest()[:16]
-    clone = Git(home.folder("clones"), {"GIT_DIR": str(home.folder("clones") / name)})
+    clone = git_of(home, repository)
     progress.report(f"Fetching {url}")
-    with home.lock(name):
+    with home.lock(_short_name(url)):
         clone("init", "--bare", "--template=")
         refs = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*", "+HEAD:refs/default")
         try:
@@ -171,7 +181,10 @@ def _missing(git: Git, objects: set[str]) -> set[str]:
 
 def _working_tree(home: Home, git: Git | None, folder: Path, committed: str) -> str:
     """Hash the folder's files into the store. The user's git only lists them, so its filters never run."""
-    with object_store(home).working_in(folder).staging(committed or None) as staged:
+    line_ends = (git.ask("config", "core.autocrlf") if git else None) or "false"
+    modes = (git.ask("config", "core.fileMode") if git else None) or "true"
+    kept = home.folder("index") / _short_name(f"{folder} {line_ends} {modes}")
+    with object_store(home).working_in(folder).staging(committed or None, kept) as staged:
         lister = git or staged
         listed = lister.names("ls-files", "-z", "-t", "--stage") + staged.names("ls-files", "-z", "-t", "--stage")
         # Submodules, and files outside a sparse checkout, stay as they were committed.
@@ -181,8 +194,6 @@ def _working_tree(home: Home, git: Git | None, folder: Path, committed: str) -> 
         others = lister.names("ls-files", "-z", "--others", "--exclude-standard", *excludes)
         _check_count(others)
         paths = sorted(tracked) + _worth_keeping(home, folder, others)
-        line_ends = (git.ask("config", "core.autocrlf") if git else None) or "false"
-        modes = (git.ask("config", "core.fileMode") if git else None) or "true"
         staged(
             *("-c", f"core.autocrlf={line_ends}", "-c", f"core.fileMode={modes}", "-c", "core.safecrlf=false"),
             *("-c", "core.looseCompression=1", "update-index", "--add", "--remove", "--replace", "-z", "--stdin"),

@@ -1,6 +1,7 @@
 """Running git, in a way that runs nothing from the repository."""
 
 import os
+import shutil
 import signal
 import subprocess
 import tempfile
@@ -69,12 +70,23 @@ class Git:
         return Git(folder, {**self.env, "GIT_WORK_TREE": str(folder)})
 
     @contextmanager
-    def staging(self, tree: str | None) -> Iterator["Git"]:
-        """This repository with a private index that holds `tree`, so that its own index stays as it is."""
-        with tempfile.TemporaryDirectory(prefix="patchbay-index-") as scratch:
-            staged = replace(self, env={**self.env, "GIT_INDEX_FILE": f"{scratch}/index"})
-            staged("read-tree", tree or "--empty")
+    def staging(self, tree: str | None, kept: Path | None = None) -> Iterator["Git"]:
+        """This repository with a private index that holds `tree`, so that its own index stays as it is.
+
+        An index that is `kept` between uses remembers the files' times, so that unchanged ones are not read again.
+        """
+        with tempfile.TemporaryDirectory(prefix="patchbay-index-", dir=kept and kept.parent) as scratch:
+            index = Path(scratch, "index")
+            staged, known = replace(self, env={**self.env, "GIT_INDEX_FILE": str(index)}), False
+            if kept and tree and kept.exists():
+                shutil.copy2(kept, index)
+                known = staged.ask("read-tree", "--reset", "-i", tree) is not None
+            if not known:
+                index.unlink(missing_ok=True)
+                staged("read-tree", tree or "--empty")
             yield staged
+            if kept:
+                index.replace(kept)
 
 
 def _wait(process: "subprocess.Popen[bytes]", progress: Progress) -> tuple[bytes, bytes]:

@@ -15,7 +15,7 @@ from core.repo.source import Source
 
 MAX_FILE_BYTES = 2_000_000
 """Larger files reach the tests, but are not listed, ranked or edited."""
-READ_AT_ONCE = 500
+READ_AT_ONCE = 200
 
 
 class Entry(NamedTuple):

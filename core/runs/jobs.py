@@ -32,7 +32,7 @@ class Task(Record):
     more: int | None = None
     """How many patches to add to those that are there."""
     test: Repro | None = None
-    """A reproduction test that a person wrote, to be tried."""
+    """A reproduction test that a person wrote, to be tried; or for the files, the one to rank them by."""
     chosen: int | None = None
     """The candidate that a person chose, to be put through the whole suite."""
     about_tests: Literal["anew", "go on", "suggest"] = "anew"

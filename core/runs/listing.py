@@ -44,3 +44,12 @@ def list_runs(home: Home) -> list[Listed]:
             stage, state = Stage(row["stage"]), "approved" if row["kind"] == "approval" else "proposed"
         listed.append(Listed(row["id"], row["title"], row["project"], row["time"], stage, cast(State, state)))
     return sorted(listed, key=lambda run: not run.waits)
+
+
+def next_waiting(home: Home, after: str) -> tuple[Listed | None, int]:
+    """The waiting run that follows this one, in the order in which they were started; and how many others wait."""
+    order = [row["id"] for row in open_store(home).rows("SELECT id FROM runs ORDER BY created")]
+    place = order.index(after)
+    waiting = {run.id: run for run in list_runs(home) if run.waits}
+    others = [waiting[run] for run in order[place + 1 :] + order[:place] if run in waiting]
+    return next(iter(others), None), len(others)

@@ -14,8 +14,7 @@ from core.runs.actions import again, override, start
 from core.runs.run import Run
 from core.runs.settings import changed
 from core.runs.stages import Stage
-from core.validate.reproduction import FILE_NAME
-from core.validate.settings import CheckSettings, repro_from
+from core.validate.settings import FILE_NAME, CheckSettings, Repro, repro_from
 from core.validate.trials import next_step
 from core.validate.verdicts import Trials
 from core.wording import some
@@ -44,6 +43,10 @@ def move_file(run: Run, path: str, steps: int) -> Run:
     return override(
         run, Stage.FILES, run.files.but(chosen=tuple(others)), f"Moved {path} {'up' if steps < 0 else 'down'}"
     )
+
+
+def rank_by_failing_test(run: Run, repro: Repro) -> Run:
+    return start(run, again(run, Stage.FILES).but(test=repro))
 
 
 def toggle_element(run: Run, element: Element) -> Run:
@@ -125,9 +128,9 @@ def choose_reproduction(run: Run, number: int | None) -> Run:
     return override(run, Stage.REPRODUCTION, run.reproductions.choosing(number), note)
 
 
-def write_reproduction(run: Run, text: str) -> Run:
+def write_reproduction(run: Run, text: str, name: str = FILE_NAME) -> Run:
     """It is tried on the unpatched code first, which takes a job."""
-    return start(run, again(run, Stage.REPRODUCTION).but(test=repro_from(FILE_NAME, text.encode())))
+    return start(run, again(run, Stage.REPRODUCTION).but(test=repro_from(name, text.encode())))
 
 
 def exclude_tests(run: Run, tests: Sequence[str]) -> Run:

@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 from core.issues import read_issue
 from core.localize.elements import propose_elements
-from core.localize.files import propose_files
 from core.localize.lines import propose_lines
 from core.records import Proposal
 from core.repair.candidates import Candidate, build
 from core.repair.patches import Patches, propose_patches
 from core.repair.votes import propose_votes
 from core.repo.capture import capture
+from core.runs.locating import files_stage
 from core.runs.questions import ASK_THE_MODEL, draws_for, samples_for
 from core.runs.run import Run
 from core.runs.stages import Case, Stage
@@ -22,12 +22,8 @@ def _issue(run: Run, work: Work) -> Proposal:
     return Case(issue=read_issue(run.setup.issue), origin=capture(run.home, run.setup.repository, work.progress))
 
 
-def _files(run: Run, work: Work) -> Proposal:
-    return propose_files(run.snapshot, run.case.issue, work.sampler, run.settings.sampling.top_files, work.task.hint)
-
-
 def _elements(run: Run, work: Work) -> Proposal:
-    return propose_elements(run.snapshot, run.case.issue, run.files.chosen, work.sampler, work.task.hint)
+    return propose_elements(run.snapshot, run.case.issue, run.files, work.sampler, work.task.hint)
 
 
 def _lines(run: Run, work: Work) -> Proposal:
@@ -64,7 +60,7 @@ def _votes(run: Run, work: Work) -> Proposal:
 
 PIPELINE: dict[Stage, tuple[str, Callable[[Run, Work], Proposal]]] = {
     Stage.ISSUE: ("Taking a snapshot of the repository", _issue),
-    Stage.FILES: ("Ranking the files", _files),
+    Stage.FILES: ("Ranking the files", files_stage),
     Stage.ELEMENTS: ("Reading the skeletons", _elements),
     Stage.LINES: ("Finding the lines to edit", _lines),
     Stage.PATCHES: ("Sampling patches", _patches),

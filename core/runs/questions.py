@@ -29,7 +29,7 @@ def questions_of(run: Run, work: Work) -> list[Question]:
     snapshot, issue, sampling, hint = run.snapshot, run.case.issue, run.settings.sampling, work.task.hint
     match work.task.stage:
         case Stage.FILES:
-            return files_questions(snapshot, issue, sampling.top_files, hint)
+            return files_questions(issue, run.plain_ranking, sampling.top_files, hint)
         case Stage.ELEMENTS:
             return elements_questions(snapshot, issue, run.files.chosen, hint)
         case Stage.LINES:
@@ -46,7 +46,7 @@ def questions_of(run: Run, work: Work) -> list[Question]:
                 snapshot, merge(span for spans in run.locations.sets for span in spans), sampling.context_lines
             )
             asks = samples and run.plan.kind != "off" and (run.revision(Stage.REPRODUCTION) or not run.setup.repro)
-            return reproduction_questions(issue, code, samples, hint) if asks else []
+            return reproduction_questions(issue, code, samples, hint) if asks and run.edits_python else []
         case _:
             return patches_questions(snapshot, issue, draws_for(run, work), sampling.context_lines, hint)
 

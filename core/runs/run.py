@@ -10,10 +10,12 @@ from core.home import Home
 from core.localize.elements import Elements
 from core.localize.files import Files
 from core.localize.lines import Locations
+from core.localize.ranking import RankedFile, rank_files
 from core.records import Proposal
 from core.repair.candidates import Candidate
 from core.repair.patches import Patches
 from core.repair.votes import Votes
+from core.repo.languages import is_code
 from core.repo.snapshot import Snapshot
 from core.runs import jobs
 from core.runs.jobs import Job
@@ -104,6 +106,11 @@ class Run:
         return self.case.origin.snapshot(self.home)
 
     @property
+    def plain_ranking(self) -> tuple[RankedFile, ...]:
+        """Without the signals that take long, so that a page can wait for it."""
+        return rank_files(self.home, self.case.origin, self.case.issue, False, None)
+
+    @property
     def files(self) -> Files:
         return cast(Files, self.proposal(Stage.FILES))
 
@@ -138,6 +145,12 @@ class Run:
     @property
     def reproductions(self) -> Reproductions:
         return cast(Reproductions, self.proposal(Stage.REPRODUCTION))
+
+    @property
+    def edits_python(self) -> bool:
+        """If not, a reproduction test is a script of the user's."""
+        paths = [path for path in self.files.chosen if is_code(path)]
+        return not paths or any(path.endswith(".py") for path in paths)
 
     def ranking(self, trials: Trials) -> list[str]:
         """The groups' labels, best first, as these trials would rank them."""

@@ -20,6 +20,8 @@ R = TypeVar("R", bound=Record)
 
 class Sampling(Record):
     top_files: int = Field(3, ge=1, le=50)
+    embeddings: bool = False
+    """Whether a small local model helps to rank the files."""
     location_samples: int = Field(4, ge=1, le=50)
     location_sets: int = Field(2, ge=1, le=10)
     context_lines: int = Field(10, ge=0, le=500)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from core.environments.build import prepare
-from core.environments.plan import propose_plan
+from core.environments.plan import Plan, propose_plan
 from core.llm.budget import Budget
 from core.llm.endpoint import EndpointModel
 from core.llm.keys import key_for
@@ -63,11 +63,12 @@ class Work:
                 return None
 
     @contextmanager
-    def runner(self) -> Iterator[Runner]:
-        """In the approved environment, which is built now if it has not been."""
+    def runner(self, plan: Plan | None = None) -> Iterator[Runner]:
+        """In the approved environment unless another is given, which is built now if it has not been."""
         run, checks = self.run, self.run.settings.checks
-        sandbox = Docker(run.plan.image) if run.plan.kind == "image" else self._sandbox()
-        environment = prepare(run.plan, run.case.origin, run.snapshot, sandbox, self.progress)
+        plan = plan or run.plan
+        sandbox = Docker(plan.image) if plan.kind == "image" else self._sandbox()
+        environment = prepare(plan, run.case.origin, run.snapshot, sandbox, self.progress)
         reports = StoredReports(run.store, run.id, self.task.fresh_since)
         with open_runner(run.home, environment, checks.limits, checks.parallel, reports, self.progress) as runner:
             yield runner
@@ -77,7 +78,7 @@ class Work:
         try:
             return choose_sandbox(wanted)
         except SandboxError as error:
-            if wanted == "auto" and self._runs_only_bundled_code():
+            if wanted == "auto" and self.task.stage != Stage.FILES and self._runs_only_bundled_code():
                 return choose_sandbox("local")
             raise SandboxError(f"{error} {CONSENT}") from error
 

@@ -14,11 +14,10 @@ from core.llm.sampler import Question
 from core.records import Proposal, Record
 from core.repo.snapshot import Snapshot
 from core.repo.source import Source
-from core.validate.reports import Report
+from core.validate.reports import WHOLE_COMMAND, Report
 from core.validate.runner import Order, Runner
-from core.validate.settings import Repro
+from core.validate.settings import FILE_NAME, Repro
 
-FILE_NAME = "test_reproduction_of_issue.py"
 _CHECK_FAILED = ("AssertionError", "Failed")
 
 
@@ -71,7 +70,7 @@ def propose_reproductions(
     """The earlier attempts and these. A person's test is chosen whatever it shows; of samples, the commonest."""
 
     def meaning(test: Repro) -> bytes:
-        return Source(FILE_NAME, test.content).language.normalise(test.content, docstrings=False)
+        return Source(test.usual_name, test.content).language.normalise(test.content, docstrings=False)
 
     def tried(number: int, test: Repro) -> Attempt:
         report = (
@@ -106,6 +105,8 @@ def propose_reproductions(
 def _judge(report: Report, issue: Issue) -> tuple[bool, str]:
     if report.problem or not report.failing:
         return False, report.problem or "It passes without a fix."
+    if report.failing == [WHOLE_COMMAND]:
+        return True, "It exits with an error."
     for test in report.failing:
         raised = report.raised.get(test, "")
         if not raised:
@@ -122,7 +123,8 @@ def run_repro(runner: Runner, snapshot: Snapshot, repro: Repro, like: Order | No
     functions = [each.name for each in Source(path, repro.content).outline.elements if each.kind == "function"]
     form = "" if any(re.search(r"(^|\.)test", name) for name in functions) else " --script"
     argument = shlex.quote("./" + str(PurePosixPath(path).relative_to(snapshot.subfolder)))
-    order = (like or Order(command="")).but(command=f"python -m patchbay_one_file {argument}{form}")
+    command = f"{repro.runs_with} {argument}" if repro.runs_with else f"python -m patchbay_one_file {argument}{form}"
+    order = (like or Order(command="")).but(command=command)
     return runner.run(snapshot.with_files({path: repro.content}), order)
 
 
@@ -136,4 +138,4 @@ def repro_path(snapshot: Snapshot, repro: Repro) -> str:
         for name in ("tests", "test", "testing")
         if any(path.startswith(f"{root / name}/") for path in snapshot.files)
     ]
-    return str(next(iter(folders), root) / FILE_NAME)
+    return str(next(iter(folders), root) / repro.usual_name)

@@ -13,6 +13,7 @@ from core.validate.branches import changed_branches
 from core.validate.reports import Report
 
 NEAREST_FILES = 2
+TEST_MODULE = re.compile(r"(^|/)(test[^/]*|[^/]*_test)\.py$")
 _AROUND, _BLIND, _LOADED = "around ", "?:0", 0  # As the probe writes them.
 
 
@@ -32,7 +33,7 @@ def nearest_files(snapshot: Snapshot, patched: Snapshot) -> tuple[str, ...]:
 
 @lru_cache(maxsize=64)
 def _mentioning(snapshot: Snapshot, names: frozenset[str]) -> tuple[str, ...]:
-    paths = [path for path in snapshot.files if re.search(r"(^|/)(test[^/]*|[^/]*_test)\.py$", path)]
+    paths = [path for path in snapshot.files if TEST_MODULE.search(path)]
     counts = {
         source.path: {name: source.data.count(name.encode()) for name in names} for source in snapshot.sources(paths)
     }

@@ -6,9 +6,12 @@ from pydantic import Field, field_validator
 
 from core.errors import InputError
 from core.records import Record
+from core.repo.languages import is_code
 from sandbox import SANDBOXES, Limits
 
 MAX_REPRO_BYTES = 1_000_000
+FILE_NAME = "test_reproduction_of_issue.py"
+_PROGRAMS = {".sh": "sh"} | dict.fromkeys((".js", ".mjs", ".cjs", ".ts"), "node")
 
 
 class Repro(Record):
@@ -18,11 +21,23 @@ class Repro(Record):
     """Its path from the repository's root if it lies inside, and otherwise its file name."""
     content: bytes
 
+    @property
+    def runs_with(self) -> str | None:
+        """The program, unless it is Python."""
+        return _PROGRAMS.get(Path(self.name).suffix.lower())
+
+    @property
+    def usual_name(self) -> str:
+        return str(Path(FILE_NAME).with_suffix(Path(self.name).suffix.lower())) if self.runs_with else FILE_NAME
+
 
 def repro_from(name: str, content: bytes) -> Repro:
     if not content.strip() or len(content) > MAX_REPRO_BYTES:
         raise InputError(f"The reproduction test {name} is empty, or over 1 MB.")
-    return Repro(name=name, content=content)
+    repro = Repro(name=name, content=content)
+    if is_code(name) and not repro.runs_with and not name.endswith(".py"):
+        raise InputError(f"Patchbay cannot run {name} by itself. Give a shell script that builds and runs it.")
+    return repro
 
 
 class CheckSettings(Record):

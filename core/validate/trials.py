@@ -14,7 +14,7 @@ from core.validate.runner import Order, Runner
 from core.validate.selection import affected_tests, nearest_files
 from core.validate.settings import Repro
 from core.validate.subject import Subject
-from core.validate.verdicts import Baseline, Depth, Trial, Trials, passes
+from core.validate.verdicts import Baseline, Depth, Overruling, Trial, Trials, passes
 from core.wording import count
 
 QUICK_SECONDS = 5.0
@@ -92,7 +92,8 @@ class Examination:
             self._run_ahead(Depth.NEAREST)  # Otherwise a core would idle until the baseline ends.
         if depth > Depth.NEAREST and self.before().problem:
             return
-        trials = [trial for label in labels if (trial := self.trials.trial(label)) and trial.depth < depth]
+        trials = [trial for label in self._hopeful() if (trial := self.trials.trial(label))]
+        trials = [trial for trial in trials if trial.group in labels and trial.depth < depth]
         pool = ThreadPoolExecutor(self.runner.parallel)
         try:
             self._report(f"Running the {depth.label} for {count(len(trials), 'group')}")
@@ -103,9 +104,15 @@ class Examination:
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
+    def _hopeful(self) -> Sequence[str]:
+        """The ranking if no further group fails."""
+        alive = [label for label in self.groups if self.trials.verdict(label).status != "failed"]
+        hoped = dict.fromkeys(alive, Overruling(status="passed", reason=""))
+        return self.ranking(self.trials.but(overruled=hoped | self.trials.overruled))
+
     def _run_ahead(self, proven: Depth) -> None:
         """Start the best group's whole suite beside the other groups' tests. The runner keeps the report for later."""
-        leader = self.trials.trial(self.ranking(self.trials)[0])
+        leader = self.trials.trial(self._hopeful()[0])
         free = self.runner.parallel > 1 and (self._ahead is None or self._ahead.done())
         if (
             free

@@ -17,7 +17,7 @@ _BUILT = ("*version*.py", "*.so")
 
 class WorkCopy:
     def __init__(self, folder: Path, built: Path | None) -> None:
-        """`built` is a copy of the project in which an install has left version files and compiled modules."""
+        """`built` is a copy of the project in which an install has left version files and modules."""
         self.work = folder / "work"
         """The sandbox may write here, and so not to git's index beside it."""
         self.root = self.work / "repository"
@@ -52,6 +52,15 @@ class WorkCopy:
         """Git ignores them, but a package may not import without them."""
         if self._built is None:
             return
+        for path in {Path("node_modules"), Path(snapshot.subfolder, "node_modules")}:
+            modules = self._built / path
+            if (
+                modules.is_dir()
+                and modules.resolve().is_relative_to(self._built)
+                and not os.path.lexists(self.root / path)
+            ):
+                shutil.copytree(modules, self.root / path, symlinks=True)
+                self._extras.append(path)
         packages = [path.rpartition("/")[0] for path in snapshot.entries if path.endswith("/__init__.py")]
         for built in (file for package in packages for name in _BUILT for file in (self._built / package).glob(name)):
             path = built.relative_to(self._built)

@@ -9,6 +9,7 @@ import streamlit as st
 from core.records import Proposal
 from core.runs import Stage, actions, jobs
 from core.runs.jobs import Task
+from core.runs.listing import next_waiting
 from core.runs.questions import ASK_THE_MODEL, estimate
 from core.runs.run import Run, State
 from pages.widgets.asking import ask_again_button, show_exchanges, show_recording_notices
@@ -78,6 +79,15 @@ def show_header(run: Run) -> None:
             st.page_link(page_file("graph"), label="Graph", icon=":material/hub:", query_params=link)
             st.page_link(page_file("history"), label="History", icon=":material/account_tree:", query_params=link)
             st.page_link(page_file("settings"), label="Settings", icon=":material/tune:", query_params=link)
+            following, waiting = next_waiting(run.home, run.id)
+            if following:
+                st.page_link(
+                    page_file(following.stage),
+                    label=f"Next ({waiting})",
+                    icon=":material/skip_next:",
+                    help="Go to the next run that waits for you.",
+                    query_params={"run": following.id},
+                )
     with st.container(horizontal=True, key="steps", gap="xsmall"):
         for stage in Stage:
             icon, words = STATES[run.state(stage)]

@@ -36,6 +36,8 @@ class Row:
     struck: bool = False
     share: float | None = None
     """The length of its bar, from 0 to 1."""
+    tick: tuple[bool, Click] | None = None
+    """Whether its box is ticked, and what a click on that does."""
 
 
 def show_rows(

@@ -94,6 +94,38 @@ def test_locate_lists_files_and_elements_best_first(patchbay):
     assert result["elements"][0].items() >= {"path": "calc/ops.py", "name": "half", "start": 5, "end": 6}.items()
 
 
+def test_a_failing_test_leads_locate_to_code_that_the_issue_does_not_hint_at(patchbay, tmp_path):
+    hidden = {
+        "repo/calc/a.py": "def f(x):\n    return x\n",
+        "repo/calc/b.py": "def f(x):\n    return x\n\n\ndef g(x):\n    return -x\n",
+        "repro.py": "from calc import a, b\ndef test_it():\n    assert b.g(1) == 1\n",
+        "issue.md": "Something is wrong",
+    }
+    write_files(tmp_path, hidden)
+    locate = ("locate", "repo", "--issue", "issue.md", "--json")
+    assert json.loads(patchbay(*locate).stdout)["files"][0]["path"] != "calc/b.py"
+    result = json.loads(patchbay(*locate, "--repro", "repro.py", "--sandbox", "local").stdout)
+    assert (result["files"][0]["path"], result["elements"][0]["name"]) == ("calc/b.py", "g")
+    assert "failing test runs it" in result["files"][0]["why"]
+
+
+def test_graph_gives_the_edges_a_plan_and_what_a_patch_changes(patchbay, tmp_path):
+    result = json.loads(patchbay("graph", "repo", "--changed", "repo/calc/ops.py", "--json").stdout)
+    assert result == {
+        "edges": [["tests/test_ops.py", "calc/ops.py"]],
+        "test_plan": ["calc/ops.py", "tests/test_ops.py"],
+    }
+    write_files(tmp_path, {"new.diff": edit("calc/more.py", "", "from . import ops")})
+    assert patchbay("graph", "repo", "--patch", "new.diff").stdout == b"+ calc/more.py -> calc/ops.py\ncalc/more.py\n"
+    assert b"no file or folder calc/none.py" in patchbay("graph", "repo", "--changed", "calc/none.py").stderr
+
+
+def test_inbox_lists_each_issue_with_its_likely_files(patchbay, tmp_path):
+    write_files(tmp_path, {"issues.csv": "Number;Title\n4;half is wrong\n"})
+    [issue] = json.loads(patchbay("inbox", "repo", "issues.csv", "--json").stdout)["issues"]
+    assert (issue["number"], issue["files"][0], issue["duplicates"]) == ("4", "calc/ops.py", [])
+
+
 def test_demo_needs_no_key_and_says_that_it_is_a_replay(patchbay):
     done = patchbay("demo")
     assert (done.returncode, b"by_remainder" in done.stdout, b"replayed" in done.stderr) == (0, True, True)

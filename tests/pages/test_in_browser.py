@@ -110,8 +110,9 @@ def test_each_localization_stage_can_be_overridden_in_place(page, server, home):
     expect(button(page, "Move down tabsplit/report.py")).to_be_enabled()
 
     page.get_by_role("link", name="Graph").filter(visible=True).click()
-    button(page, "Add tabsplit/__init__.py").click()
-    expect(button(page, "Add tabsplit/__init__.py")).to_have_count(0)
+    button(page, "tabsplit/__init__.py").click()
+    button(page, "Add to the chosen files").click()
+    expect(page.locator(".node.centre")).to_have_count(4)
     page.get_by_role("link", name="Patches · stale").click()
     expect(button(page, "Reject")).to_be_disabled()
     button(page, "Go to Repo tree").click()
@@ -261,3 +262,23 @@ def test_plain_streamlit_run_keeps_to_loopback_and_a_deep_link_gets_the_navigati
         ]
     finally:
         server.kill()
+
+
+def test_the_model_is_asked_about_failures_and_then_to_try_again(page, server, home, endpoint):
+    def respond(request):
+        prompt = request["messages"][0]["content"]
+        if "A test is outdated" in prompt:
+            return completion("Outdated: 1")
+        patch = RIGHT if "test_half" in prompt else WRONG
+        return completion(*[patch] * request.get("n", 1)) if "<<<<<<< SEARCH" in prompt else repairing(request)
+
+    endpoint.respond = respond
+    run = by_hand(run_until(home, Stage.TESTS, endpoint.settings(), sampling=Sampling(samples=0, reproductions=0)))
+    page.goto(f"{server.url}/tests?run={run.id}")
+    button(page, "Ask which tests are outdated").click()
+    expect(page.get_by_text("The model finds the marked test outdated")).to_be_visible()
+    settle(page)
+    button(page, "Try again with these failures").click()
+    page.wait_for_url("**/patches?run=*")
+    arrive(page)
+    assert "+    return n / 2" in run.reloaded().patches.candidates[-1].patch.decode()

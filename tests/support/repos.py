@@ -11,6 +11,14 @@ CALC = {
     ),
 }
 CALC_ISSUE = "half(3) gives 1\n\nI expect `half(3)` to be 1.5."
+SHOP = {
+    "shop/cart.py": "class Cart:\n    def add(self, item):\n        self.items.append(item)\n\n"
+    "    def total(self):\n        prices = self.items\n        return sum(prices)\n",
+    "shop/tax.py": "RATE = 0.2\n\n\ndef total(net):\n    return net * RATE\n\n\ndef round_up(x):\n    return x\n",
+    "shop/broken.py": "def oops(:\n",
+    "tests/test_cart.py": "def test_cart_total():\n    Cart().total()\n",
+    "secrets.toml": "key = 1",
+}
 
 
 def edit(path, search, replace):

@@ -1,14 +1,30 @@
-"""What Patchbay knows of each language. To add one, write its file and list it in `_BY_SUFFIX`."""
+"""What Patchbay knows of each language. To add one, write its file and list it in `_SUFFIXES`."""
 
+from core.repo.languages.c import C
+from core.repo.languages.go import Go
+from core.repo.languages.java import Java
+from core.repo.languages.javascript import TSX, JavaScript, TypeScript
 from core.repo.languages.python import Python
+from core.repo.languages.rust import Rust
 from core.repo.languages.text import Language
 
 PLAIN_TEXT = Language()
-_BY_SUFFIX: dict[str, Language] = {"py": Python(), "pyi": Python()}
+_SUFFIXES: dict[Language, str] = {
+    Python(): "py pyi",
+    JavaScript(): "js jsx mjs cjs",
+    TypeScript(): "ts mts cts",
+    TSX(): "tsx",
+    Go(): "go",
+    Java(): "java",
+    Rust(): "rs",
+    C(): "c h",
+}
+_BY_SUFFIX = {suffix: language for language, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 
 
 def language_of(path: str) -> Language:
-    return _BY_SUFFIX.get(path.rpartition(".")[2], PLAIN_TEXT)
+    _, dot, suffix = path.rpartition(".")
+    return _BY_SUFFIX.get(suffix, PLAIN_TEXT) if dot else PLAIN_TEXT
 
 
 def is_code(path: str) -> bool:

@@ -12,12 +12,27 @@ export default function ({ data, parentElement, setTriggerValue }) {
   if (root.scrolledTo !== data.scrollTo) {
     root.scrolledTo = data.scrollTo;
     requestAnimationFrame(() => {
+      if (root.querySelector(".drawing")) zoom(0, 0.85);
       const here = root.querySelector(".here")?.getBoundingClientRect();
       root.scrollTop = here ? root.scrollTop + here.top - root.getBoundingClientRect().top - 70 : 0;
     });
   }
 
+  // A drawing is zoomed by a factor, or with 0 to fit the width.
+  const zoom = (factor, least = 0.3) => {
+    const fit = Math.min(1, (root.clientWidth - 16) / root.querySelector(".drawing").dataset.width);
+    root.zoomed = Math.max(least, Math.min(2.5, factor ? root.zoomed * factor : fit));
+    root.style.setProperty("--zoom", root.zoomed);
+    root.scrollLeft = (root.scrollWidth - root.clientWidth) / 2;
+  };
+  root.onwheel = (event) => {
+    if (!event.ctrlKey || !root.querySelector(".drawing")) return;
+    event.preventDefault();
+    zoom(event.deltaY < 0 ? 1.1 : 0.9);
+  };
+
   root.onclick = (event) => {
+    if (event.target.dataset.zoom) zoom(Number(event.target.dataset.zoom));
     const button = event.target.closest("[data-do]");
     if (button) setTriggerValue("act", JSON.parse(button.dataset.do));
   };

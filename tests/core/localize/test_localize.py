@@ -6,56 +6,19 @@ from core.issues import Issue
 from core.llm.model import Answer
 from core.localize.answers import read_paths
 from core.localize.elements import propose_elements
-from core.localize.files import draw_tree, files_questions
+from core.localize.files import Files
 from core.localize.lines import propose_lines, read_locations
-from core.localize.ranking import rank_files
-
-SHOP = {
-    "shop/cart.py": "class Cart:\n    def add(self, item):\n        self.items.append(item)\n\n"
-    "    def total(self):\n        prices = self.items\n        return sum(prices)\n",
-    "shop/tax.py": "RATE = 0.2\n\n\ndef total(net):\n    return net * RATE\n\n\ndef round_up(x):\n    return x\n",
-    "shop/broken.py": "def oops(:\n",
-    "tests/test_cart.py": "def test_cart_total():\n    Cart().total()\n",
-    "secrets.toml": "key = 1",
-}
-
-
-@pytest.mark.parametrize(
-    ("issue", "path", "why"),
-    [
-        ("It is wrong\n\nI call `round_up`.", "shop/tax.py", "defines round_up"),
-        ("Crash\n\nSee shop.tax, please.", "shop/tax.py", "names it"),
-        ('Crash\n  File "/srv/app/shop/cart.py", line 3, in add', "shop/cart.py", "traceback"),
-        ("The cart total is off", "shop/cart.py", "resembles"),
-    ],
-)
-def test_the_model_free_ranking_follows_each_kind_of_clue_and_says_which(snapshot_of, issue, path, why):
-    best = rank_files(snapshot_of(SHOP), Issue(text=issue))[0]
-    assert best.path == path
-    assert why in best.why
-
-
-def test_an_issue_without_a_word_still_gets_a_ranking(snapshot_of):
-    assert len(rank_files(snapshot_of(SHOP), Issue(text="?"))) == 4
+from tests.support.repos import SHOP
 
 
 def test_without_a_model_a_traceback_leads_to_its_function_and_lines(snapshot_of):
     snapshot, issue = snapshot_of(SHOP), Issue(text='Crash\n  File "shop/cart.py", line 99, in add')
-    elements = propose_elements(snapshot, issue, ["shop/cart.py", "shop/broken.py"], None)
+    elements = propose_elements(snapshot, issue, Files(chosen=["shop/cart.py", "shop/broken.py"], ranking=[]), None)
     assert elements.chosen[0].name == "Cart.add"
     assert "model-free" in elements.notes[0]
     assert "shop/broken.py does not parse" in elements.notes[1]
     locations = propose_lines(snapshot, issue, elements.chosen[:1], None, paths=[], samples=4, sets=2)
     assert locations.summary() == ["Set 1: shop/cart.py:2-3"]
-
-
-def test_the_tree_in_the_prompt_leaves_out_tests_and_secrets(snapshot_of):
-    [question] = files_questions(snapshot_of(SHOP), Issue(text="Bug"), 3, "")
-    assert question.prompt.material(question.prompt.units) == "shop/\n  broken.py\n  cart.py\n  tax.py"
-
-
-def test_a_tree_shows_each_folder_once():
-    assert draw_tree(["a/b/x.py", "a/y.py", "z.py", "a/c/x.py"]) == "z.py\na/\n  y.py\n  b/\n    x.py\n  c/\n    x.py"
 
 
 @pytest.mark.parametrize(

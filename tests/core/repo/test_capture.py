@@ -110,3 +110,17 @@ def test_line_ends_that_git_converts_are_no_uncommitted_change(home, repo):
 def test_a_bad_location_is_refused_with_its_cause(home, repo, where, cause):
     with pytest.raises(InputError, match=cause):
         snap(home, where[0].format(repo), *where[1:])
+
+
+def test_a_second_snapshot_of_a_folder_sees_every_change_since_the_first(home, tmp_path):
+    folder = tmp_path / "twice"
+    commit(folder, {"a.py": "1", "b.py": "1"})
+
+    def seen():
+        snapshot = capture(home, find_repository(str(folder))).snapshot(home)
+        return {path: snapshot.read(path) for path in snapshot.files}
+
+    write_files(folder, {"b.py": "2", "new.py": "1"})
+    assert seen() == {"a.py": b"1", "b.py": b"2", "new.py": b"1"}
+    write_files(folder, {"a.py": "3", "b.py": "1"}).joinpath("new.py").unlink()
+    assert seen() == {"a.py": b"3", "b.py": b"1"}

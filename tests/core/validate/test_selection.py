@@ -156,7 +156,7 @@ def test_a_test_whose_id_changes_on_every_run_is_not_held_against_a_patch(judge)
 def test_a_change_to_a_branch_gets_only_the_tests_that_take_it_unless_it_acts_without_running(judge):
     files = PROJECT | {
         "pkg/fork.py": "def fork(x):\n    if x:\n        return len('a')\n    return len('bb')\n",
-        "tests/test_ways.py": "from importlib import import_module as load\nf = getattr(load('pkg.fo' 'rk'), 'fo' 'rk')\n"
+        "tests/test_ways.py": "import importlib\nf = getattr(importlib.import_module('pkg.fo' 'rk'), 'fo' 'rk')\n"
         "def test_left(): assert f(1) == 1\ndef test_right(): assert f(0) == 2\n",
     }
     bodies = ["return 1", "return 5", "len = 1\n        return 1", "yield 1"]

@@ -1,0 +1,46 @@
+"""What a failing test says of where the bug is: code is suspect if that test runs it and few passing ones do."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from core.localize.scoring import Signal, Signals
+from core.records import Record
+from core.repo.outline import Element
+
+
+class Coverage(Record):
+    failing: int
+    passing: int
+    branches: tuple[tuple[str, int, int, int], ...]
+    """Of each that a failing test takes: its file and line, and how many failing and passing tests take it."""
+
+    def file_signals(self, paths: Sequence[str]) -> Signals:
+        lines = self._suspicion()
+        return _signals([max(lines.get(path, {}).values(), default=0) for path in paths])
+
+    def element_signals(self, elements: Sequence[Element]) -> Signals:
+        lines = self._suspicion()
+        run = [
+            [lines.get(each.path, {}).get(line, 0) for line in each.lines if each.kind == "function"]
+            for each in elements
+        ]
+        return _signals([max(values, default=0) for values in run])
+
+    def _suspicion(self) -> dict[str, dict[int, float]]:
+        """By Ochiai's formula."""
+        found: dict[str, dict[int, float]] = {}
+        for path, line, failing, passing in self.branches:
+            lines = found.setdefault(path, {})
+            lines[line] = max(lines.get(line, 0), failing / math.sqrt(self.failing * (failing + passing)))
+        return found
+
+
+def _signals(suspicion: list[float]) -> Signals:
+    values = np.array(suspicion, float)
+
+    def words(place: int) -> str:
+        return "the failing test runs it" + ", in part as few others do" * bool(values[place] >= 0.5)
+
+    return {"run": Signal((values > 0).astype(float), words), "suspicion": Signal(values, words)}

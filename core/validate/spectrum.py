@@ -1,0 +1,69 @@
+"""Running a failing test, and the passing tests most like it, to see which branches each takes."""
+
+from collections.abc import Sequence
+
+from core.environments.build import prepare
+from core.environments.plan import propose_plan
+from core.errors import InputError
+from core.home import Home
+from core.issues import Issue
+from core.localize.coverage import Coverage
+from core.localize.ranking import RankedFile, rank_files
+from core.localize.search import Search
+from core.repo.capture import Origin
+from core.repo.paths import is_test
+from core.repo.snapshot import Snapshot
+from core.validate.reproduction import repro_path, run_repro
+from core.validate.runner import Order, Runner, open_runner
+from core.validate.selection import TEST_MODULE
+from core.validate.settings import CheckSettings, Repro
+from sandbox import choose_sandbox
+from sandbox.docker import Docker
+
+TEST_FILES = 2
+
+
+def measure_coverage(
+    snapshot: Snapshot, issue: Issue, ranking: Sequence[RankedFile], repro: Repro, runner: Runner, command: str
+) -> Coverage:
+    """Only the ranked Python files are watched."""
+    watched = dict.fromkeys(
+        sorted(each.path for each in ranking if each.path.endswith(".py") and not is_test(each.path))
+    )
+    report = run_repro(runner, snapshot, repro, Order(command="", watched=watched))
+    if report.problem or not report.failing:
+        raise InputError(f"The reproduction test tells nothing of the place. {report.problem or 'It passes.'}")
+    failing = {
+        mark: count for mark, tests in report.marks.items() if (count := len(set(report.failing).intersection(tests)))
+    }
+    taken = {mark: mark.rpartition(":") for mark in failing if "." in mark.rpartition(":")[2]}
+    if not taken:
+        raise InputError("The reproduction test fails before it runs any Python function of the repository.")
+    reports = [report]
+    like = [path for path in Search(snapshot, issue).like_tests if TEST_MODULE.search(path)]
+    files = tuple(path for path in like if path != repro_path(snapshot, repro))[:TEST_FILES]
+    if files and runner.can_pick(command):
+        watched = dict.fromkeys(sorted({path for path, _, _ in taken.values()}))
+        reports.append(runner.run(snapshot, Order(command=command, files=files, watched=watched)))
+    passing = [(set(each.passed), each.marks) for each in reports]
+    branches = [
+        (
+            path,
+            int(place.partition(".")[0]),
+            failing[mark],
+            sum(len(tests & {*marks.get(mark, ())}) for tests, marks in passing),
+        )
+        for mark, (path, _, place) in taken.items()
+    ]
+    return Coverage(
+        failing=len(report.failing), passing=sum(len(tests) for tests, _ in passing), branches=sorted(branches)
+    )
+
+
+def coverage_of(home: Home, origin: Origin, issue: Issue, repro: Repro, checks: CheckSettings) -> Coverage:
+    """Outside a run."""
+    snapshot = origin.snapshot(home)
+    plan = propose_plan(snapshot, python=checks.python, image=checks.image, command=checks.command)
+    environment = prepare(plan, origin, snapshot, Docker(plan.image) if plan.image else choose_sandbox(checks.sandbox))
+    with open_runner(home, environment, checks.limits, 1) as runner:
+        return measure_coverage(snapshot, issue, rank_files(home, origin, issue), repro, runner, plan.command)

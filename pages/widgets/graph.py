@@ -1,0 +1,67 @@
+"""Drawing a neighbourhood: a column of buttons for each distance, and curves between them."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from core.repo.graph import Edge
+from core.repo.neighbourhood import Node
+from pages.widgets.view import Handlers, view
+
+WIDTH, HEIGHT, ACROSS, DOWN, MARGIN = 220, 26, 300, 32, 16
+LABEL_LENGTH = 29
+
+
+@dataclass(frozen=True)
+class Box:
+    node: Node
+    x: int
+    y: int
+
+    @property
+    def label(self) -> str:
+        """The end of a path says the most."""
+        name, room = self.node.name, LABEL_LENGTH - 4 * self.node.name.endswith("/")
+        return name if len(name) <= room else f"…{name[1 - room :]}"
+
+
+def show_graph(
+    nodes: Sequence[Node],
+    links: Mapping[tuple[Node, Node], Sequence[Edge]],
+    handlers: Handlers,
+    *,
+    selected: str | None,
+    added: Collection[Edge],
+    removed: Collection[Edge],
+    height: int,
+) -> None:
+    columns = [[node for node in nodes if node.column == each] for each in sorted({node.column for node in nodes})]
+    # A column that the user has unfolded past the window must not push the others out of sight.
+    tallest = max(map(len, columns))
+    boxes = {
+        node: Box(node, MARGIN + across * ACROSS, 44 + DOWN * down + DOWN * max(0, min(tallest, 16) - len(column)) // 2)
+        for across, column in enumerate(columns)
+        for down, node in enumerate(column)
+    }
+    curves = []
+    for (start, end), edges in links.items():
+        change = "added" if any(e in added for e in edges) else "removed" if any(e in removed for e in edges) else ""
+        lit = "lit" if selected in (start.name, end.name) else ""
+        curves.append((_curve(boxes[start], boxes[end]), f"link-{change or lit}"))
+    size = 2 * MARGIN + (len(columns) - 1) * ACROSS + WIDTH + 30, 44 + tallest * DOWN + MARGIN
+    view(
+        *("graph", "graph", handlers),
+        height=height,
+        scroll_to=(len(columns), [node.name for node in nodes if node.column == 0]),
+        boxes=boxes.values(),
+        curves=sorted(curves, key=lambda curve: curve[1] != "link-"),
+        size=size,
+        box_size=(WIDTH, HEIGHT),
+        selected=selected,
+    )
+
+
+def _curve(start: Box, end: Box) -> str:
+    x, y, to_y = start.x + WIDTH, start.y + HEIGHT // 2, end.y + HEIGHT // 2
+    if start.x == end.x:
+        return f"M{x} {y} C{x + 30} {y} {x + 30} {to_y} {x + 2} {to_y}"
+    return f"M{x} {y} C{(x + end.x) // 2} {y} {(x + end.x) // 2} {to_y} {end.x - 2} {to_y}"

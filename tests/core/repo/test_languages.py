@@ -1,0 +1,188 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from core.repo.languages import language_of
+from core.repo.source import Source
+
+JAVASCRIPT = """\
+// Prices.
+export const RATE = 0.2;
+export default class Cart {
+  items = [];
+  onClick = () => { this.total() };
+  async total(
+    net) {
+    const inner = 1;
+    return [net, 'a'];
+  }
+}
+const half = (n) => {
+  return n / 2;
+};
+Cart.prototype.clear = function () {};
+function* each() {}
+"""
+TYPESCRIPT = """\
+export interface Item { price: number }
+type Id = string;
+export abstract class Cart<T> {
+  private items: T[] = [];
+  total(net: number): number {
+    const inner = 1;
+    return net;
+  }
+}
+"""
+GO = """\
+package shop
+
+const Rate = 0.2
+
+type Cart[T any] struct {
+\tItems []T
+}
+
+func (c *Cart[T]) Total(net int) int {
+\tvar inner = 1
+\treturn net
+}
+
+func (p Price) Half() {}
+
+func New() *Price { return nil }
+"""
+JAVA = """\
+package shop;
+
+public class Cart {
+    private int items = 0;
+
+    Cart() {}
+
+    @Override
+    public int total(int net) {
+        int inner = 1;
+        return net;
+    }
+
+    enum Kind { BIG }
+}
+"""
+RUST = """\
+const RATE: f32 = 0.2;
+
+pub struct Cart<T> {
+    items: Vec<T>,
+}
+
+impl<T> Sum for Cart<T> {
+    pub fn total(&self, net: u32) -> u32 {
+        let inner = 1;
+        println!("{}", net + 1);
+        net
+    }
+}
+"""
+C = """\
+#define RATE 2
+typedef struct {
+    int items;
+} Cart;
+static int prices[3] = {1, 2, 3};
+int declared(void);
+
+static char *
+total(Cart *cart, int net)
+{
+    int inner = 1;
+    return "a";
+}
+"""
+FILES = {"a.js": JAVASCRIPT, "a.ts": TYPESCRIPT, "a.go": GO, "A.java": JAVA, "a.rs": RUST, "a.c": C}
+
+
+@pytest.mark.parametrize(
+    ("path", "elements"),
+    [
+        ("a.js", "RATE 2, Cart 3-11, Cart.items 4, Cart.onClick 5, Cart.total 6-10, half 12-14, clear 15, each 16"),
+        ("a.ts", "Item 1, Item.price 1, Id 2, Cart 3-9, Cart.items 4, Cart.total 5-8"),
+        ("a.go", "Rate 3, Cart 5-7, Cart.Items 6, Cart.Total 9-12, Price.Half 14, New 16"),
+        ("A.java", "Cart 3-15, Cart.items 4, Cart.Cart 6, Cart.total 8-12, Cart.Kind 14, Cart.Kind.BIG 14"),
+        ("a.rs", "RATE 1, Cart 3-5, Cart.items 4, Cart 7-13, Cart.total 8-12"),
+        ("a.c", "RATE 1, Cart 2-4, prices 5, declared 6, total 8-13"),
+    ],
+)
+def test_elements_have_dotted_names_and_their_real_lines(path, elements):
+    outline = Source(path, FILES[path].encode()).outline
+    assert outline.parses
+    assert ", ".join(f"{each.name} {str(each).partition(':')[2]}" for each in outline.elements) == elements
+
+
+@pytest.mark.parametrize("path", FILES)
+def test_a_skeleton_has_the_signatures_and_not_the_bodies(path):
+    source = Source(path, FILES[path].encode())
+    skeleton = "\n".join(source.lines[number - 1] for number in sorted(source.outline.skeleton))
+    assert "total(" in skeleton.lower()
+    assert "net" in skeleton
+    assert "inner" not in skeleton
+
+
+@pytest.mark.parametrize("path", FILES)
+def test_the_index_finds_the_definitions_without_parsing(path):
+    found = language_of(path).definition.finditer(b"\n" + FILES[path].encode())
+    names = {match[match.lastindex].decode().lower() for match in found}
+    assert "total" in names
+    assert names.isdisjoint({"inner", "declared"})
+
+
+@pytest.mark.parametrize("path", FILES)
+def test_an_edit_that_breaks_the_syntax_is_told_from_one_that_does_not(path):
+    language, before = language_of(path), FILES[path].encode()
+    assert language.new_syntax_error(before, before.replace(b"inner = 1", b"inner = 2")) is None
+    assert "line" in language.new_syntax_error(before, before.replace(b"inner = 1", b"inner = (1"))
+
+
+def test_in_a_file_that_macros_make_unreadable_only_lost_brackets_count():
+    language, before = language_of("a.c"), b"void f(void) {\n  EACH(a, b) run(a);\n}\n"
+    assert not Source("a.c", before).outline.parses
+    assert language.new_syntax_error(before, before.replace(b"}", b"EACH(c, d) run(c);\n}")) is None
+    assert language.new_syntax_error(before, before.replace(b"}", b"")) == "unbalanced brackets"
+
+
+def same(path, one, other):
+    return len({language_of(path).normalise(text.encode(), docstrings=False) for text in (one, other)}) == 1
+
+
+@pytest.mark.parametrize("path", FILES)
+def test_comments_and_layout_do_not_change_the_meaning_but_code_does(path):
+    text = FILES[path]
+    assert same(path, text, text.replace("inner = 1", "inner   =   /* one */ 1") + "\n// The end.\n")
+    assert not same(path, text, text.replace("inner = 1", "inner = 2"))
+
+
+@pytest.mark.parametrize(
+    ("path", "one", "other", "equal"),
+    [
+        ("a.js", "f('a', [1, 2]);", 'f("a", [1, 2,],)', True),
+        ("a.js", "f('a  b')", "f('a b')", False),
+        ("a.js", "x = [1,,2]", "x = [1,2]", False),
+        ("a.js", "x = `${a + 1}`", "x = `${a - 1}`", False),
+        ("a.js", "function f() { return\n1 }", "function f() { return 1 }", False),
+        ("a.go", "//go:build linux\npackage a", "//go:build darwin\npackage a", False),
+        ("a.rs", "fn f() { m!(a + b); }", "fn f() { m!(a - b); }", False),
+        ("a.rs", "fn f() { g((a,)) }", "fn f() { g((a)) }", False),
+        ("a.rs", "fn f() { g(); }", "fn f() { g() }", False),
+        ("a.c", "#define N 1\n", "#define N 2\n", False),
+        ("a.c", "char c = 'a';", "char c = 'b';", False),
+    ],
+)
+def test_only_what_cannot_matter_is_normalised_away(path, one, other, equal):
+    assert same(path, one, other) == equal
+
+
+@given(st.sampled_from(sorted(FILES)), st.integers(0, 250), st.integers(0, 40), st.text('(){}"\n;a/*', max_size=4))
+def test_a_damaged_file_still_has_elements_within_its_lines(path, start, length, junk):
+    source = Source(path, (FILES[path][:start] + junk + FILES[path][start + length :]).encode())
+    assert all(1 <= each.start <= each.header[0] <= each.end <= len(source.lines) for each in source.outline.elements)
+    assert source.outline.elements
