@@ -19,11 +19,13 @@ from core.localize.embeddings import meaning_signal
 from core.localize.file_signals import KINDS
 from core.localize.files import files_questions, fused
 from core.localize.ranking import FILES_FOR_ELEMENTS, FILES_RANKED, RankedFile, gather
-from core.localize.scoring import WEIGHTS_FILE, Weights, chances
+from core.localize.scoring import WEIGHTS_FILE, Weights, chances, total
 from core.repo.diffs import read_diff
 from core.repo.snapshot import Snapshot
 
 TOPS = (1, 3, 5)
+CANDIDATES = 500
+"""To fit quickly, only so many files of each issue are kept, by equal weights. A gold file beyond is a miss."""
 Instance = dict[str, Any]
 
 
@@ -37,8 +39,10 @@ def file_case(data: Data, instance: Instance, embeddings: bool) -> Case:
     if embeddings:
         signals["meaning"] = meaning_signal(search, signals)
     gold = {file.path for file in read_diff(instance["patch"].encode())}
-    values = {name: signal.values.astype(np.float32) for name, signal in signals.items()}
-    return Case(instance["instance_id"], instance["repo"], search.paths, values, gold)
+    plain_sum = total(signals, dict.fromkeys(signals, 1) | KINDS)
+    kept = np.argsort(-plain_sum, stable=True)[:CANDIDATES]
+    values = {name: signal.values[kept] for name, signal in signals.items()}
+    return Case(instance["instance_id"], instance["repo"], [search.paths[place] for place in kept], values, gold)
 
 
 def as_ranked(case: Case, weights: Weights) -> list[RankedFile]:

@@ -1,5 +1,6 @@
 """The `patchbay` command. Each command imports `core` only when it runs, so that help comes at once."""
 
+import io
 import sys
 
 import typer
@@ -21,6 +22,8 @@ for command in (ui.ui, fix.demo, locate.locate, fix.fix, graph.graph, inbox.inbo
 def main() -> None:
     from cli.output import refuse
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A terminal need not know UTF-8.
     try:
         sys.exit(app(prog_name="patchbay", standalone_mode=False))
     except (typer.Abort, KeyboardInterrupt):

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -15,7 +16,7 @@ _BODIES = ("body", "description", "details", "text")
 _NUMBERS = ("number", "issue_number", "iid", "issue_key", "key", "#", "id", "issue_id")
 _URLS = ("html_url", "web_url", "url", "link")
 _PROSE = (".md", ".markdown", ".txt")
-_FRONT_MATTER = re.compile(r"---\n(.*?)\n---(?:\n|$)", re.S)
+_FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$)", re.S)
 
 
 class ListedIssue(Issue):
@@ -74,7 +75,7 @@ def _issue(row: Row) -> ListedIssue:
     comments = row["comments"] if isinstance(row.get("comments"), list) else []
     said = [f"Comment:\n{each['body']}" for each in comments if isinstance(each, dict) and each.get("body")]
     if not (first(TITLES) or first(_BODIES)):
-        raise InputError("It has neither a title nor a body. With gh, ask for --json number,title,body,url.")
+        raise InputError("It has neither a title nor a body. Fill one in, or ask gh for --json number,title,body,url.")
     text = "\n\n".join([" ".join(first(TITLES).split()), first(_BODIES), *said])
-    number = re.sub(r"^#|(?<=\d)\.0$", "", first(_NUMBERS))
+    number = re.sub(r"^#|(?<=\d)\.0$", "", unicodedata.normalize("NFKC", first(_NUMBERS)))
     return ListedIssue(text=issue_text(text.encode(errors="replace")), url=first(_URLS), number=number[:200])

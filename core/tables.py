@@ -18,7 +18,8 @@ Row = dict[str, Any]
 def read_table(data: bytes, name: str, needed: Collection[str]) -> list[Row]:
     """Column names come in lower case, with `_` between words. One of the `needed` names marks the header."""
     text = read_text(data, name).strip()
-    rows = _json_rows(text, name) if re.match(r"\{|\[\s*[\[{\]]", text) else _csv_rows(text, name, needed)
+    is_json = name.lower().endswith((".json", ".jsonl")) or re.match(r"\{|\[\s*[\[{\]]", text)
+    rows = _json_rows(text, name) if is_json else _csv_rows(text, name, needed)
     return [row for row in rows if any(value not in ("", None) for value in row.values())]
 
 

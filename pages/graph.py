@@ -83,6 +83,7 @@ with picture:
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         changes = f"The patch adds {count(len(added), 'import')} (green) and removes {len(removed)} (red, dashed). "
+        changes = changes if added or removed else "The patch changes no import. "
         legend = "An arrow leads to what a file imports. Click a file for its skeleton, or a package to unfold it."
         write(changes * (patched != run.snapshot) + legend, "small")
         if looking["unfolded"]:

@@ -55,7 +55,7 @@ def body(shown: Shown[Files]) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             write("Model-free ranking" + ", with the failing test" * bool(files.coverage), "label")
             if shown.editable and not files.coverage and (repro := failing_test(run)):
-                with st.popover("Use the failing test"):
+                with st.popover("Use the failing test", size="small"):
                     st.write("This runs it, and the tests most like it, in the sandbox, to see which code they reach.")
                     st.code("\n".join(plan_for(run).summary()), language=None, wrap_lines=True)
                     st.button("Run them", type="primary", on_click=doing(rank_by_failing_test, run, repro))

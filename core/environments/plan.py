@@ -76,9 +76,8 @@ def propose_plan(snapshot: Snapshot, *, python: str = "", image: str = "", comma
 def _configuration(snapshot: Snapshot) -> _Configuration:
     data = snapshot.read(str(PurePosixPath(snapshot.subfolder, CONFIGURATION))) or b""
     try:
-        return _Configuration.model_validate(
-            {key.lower(): value for key, value in tomllib.loads(data.decode("utf-8-sig")).items()}
-        )
+        text = data.decode("utf-8-sig").replace("\N{NO-BREAK SPACE}", " ")  # As copied from a web page.
+        return _Configuration.model_validate({key.lower(): value for key, value in tomllib.loads(text).items()})
     except ValidationError as error:
         raise InputError(f"{CONFIGURATION}: {first_problem(error)}.") from error
     except (ValueError, RecursionError) as error:

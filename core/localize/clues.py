@@ -22,7 +22,7 @@ _INNERMOST_LAST = (
 )
 _INNERMOST_FIRST = (
     # JavaScript and Java; gdb and the sanitizers; Go and Rust.
-    re.compile(rf"^[ \t]*+at (?:async |new )?(?:[^\s(]*?(?P<name>\w*+) ?\()?(?:\w+://)?{_PLACE}", re.M),
+    re.compile(rf"^[ \t]*+at (?:async |new )?(?:[^\s(]{{0,300}}?(?P<name>\w{{0,99}}+) ?\()?(?:\w+://)?{_PLACE}", re.M),
     re.compile(rf"^[ \t]*+#\d++ ++(?:0x\w++ in )?(?P<name>\w+)[^\n]{{0,300}}? {_PLACE}", re.M),
     re.compile(rf"(?:(?P<name>\b\w++)\([^\n()]*+\)\n\t|panicked at ){_PLACE}"),
 )

@@ -41,6 +41,6 @@ def _signals(suspicion: list[float]) -> Signals:
     values = np.array(suspicion, float)
 
     def words(place: int) -> str:
-        return "the failing test runs it" + ", in part as few others do" * bool(values[place] >= 0.5)
+        return "the failing test runs " + ("a part of it that few others do" if values[place] >= 0.5 else "it")
 
     return {"run": Signal((values > 0).astype(float), words), "suspicion": Signal(values, words)}

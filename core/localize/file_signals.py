@@ -19,7 +19,7 @@ from core.wording import some
 
 READ_CLOSELY = 25
 NEIGHBOURS_OF = 5
-KINDS = {"test_or_prose": 4.5, "other_text": 3.0}
+KINDS = {"test": 8.0, "prose": 6.0, "other_text": 4.0}
 """These weights are set by hand: every fix in the data is to source code, so fitting would rule the rest out."""
 _ASIDE = re.compile(r"(^|/)(docs?|examples?|bench(marks?)?|scripts|bin|tools)/")
 _PROSE = re.compile(r"\.(md|rst|txt|adoc)$|(^|/)[A-Z_]+$")
@@ -33,8 +33,8 @@ def file_signals(search: Search, commits: Sequence[Commit]) -> Signals:
     return {
         **signals,
         **_quotes(search, leaders + others),
-        "neighbour": _imported_by(search, leaders[:NEIGHBOURS_OF], "{} imports it"),
-        "tested": _imported_by(search, search.like_tests, "{}, a test like the issue, imports it"),
+        "neighbour": _imported_by(search, leaders[:NEIGHBOURS_OF], "it is imported by {}"),
+        "tested": _imported_by(search, search.like_tests, "it is imported by {}, a test like the issue"),
         **history_signals(search, commits),
         **_kinds(search),
     }
@@ -55,6 +55,7 @@ def _text(search: Search) -> Signals:
         "text": Signal(share(search.by_file.scores(search.prose)), "its text resembles the issue", 0.4),
         "title": Signal(share(search.by_file.scores(search.title)), "it has the title's words", 0.4),
         "passage": Signal(share(search.best_per_file(passages)), best_passage, 0.4),
+        "passage_prose": Signal(share(search.best_per_file(search.by_passage.scores(search.prose))), best_passage, 0.4),
         "passage_title": Signal(share(by_title), "it has the title's words", 0.4),
         "path": Signal(np.sqrt(share(search.by_path.scores(search.rare))), "its path has the issue's words", 0.4),
     }
@@ -130,10 +131,12 @@ def _imported_by(search: Search, leaders: list[str], reason: str) -> Signal:
 
 def _kinds(search: Search) -> Signals:
     prose = np.array([_PROSE.search(path) is not None for path in search.paths])
-    unlikely = ~search.is_source & (search.is_test | prose)
+    # A template or a page of the docs that the issue names may well be the place; a test seldom is.
+    other = (~search.is_source & ~search.is_test) * (1 - search.per_file((path, 0.5) for path in search.clues.files))
     return {
         "long": Signal(-np.log1p(search.by_file.lengths.clip(min=100)) / 10),
         "aside": Signal(-np.array([_ASIDE.search(path) is not None for path in search.paths], float)),
-        "test_or_prose": Signal(-unlikely.astype(float)),
-        "other_text": Signal(-(~search.is_source & ~unlikely).astype(float)),
+        "test": Signal(-(search.is_test & ~search.is_source).astype(float)),
+        "prose": Signal(-other * prose),
+        "other_text": Signal(-other * ~prose),
     }

@@ -10,7 +10,8 @@ from core.localize.scoring import Signal, Signals
 from core.localize.search import Search
 from core.repo.history import Commit
 
-RECENT = 1000
+RECENT, YOUNG = 1000, 3000
+"""So many of the newest commits tell what changes often, and can be the one that resembles the issue."""
 SUBJECT_TERMS = 12
 FOCUSED = 10
 """The message of a commit with no more files than this describes each of them."""
@@ -23,8 +24,9 @@ def history_signals(search: Search, commits: Sequence[Commit]) -> Signals:
     commit, file = np.array(pairs, np.int64).reshape(-1, 2).T
     share, files = 1 / np.bincount(commit, minlength=1)[commit], len(search.paths)
 
-    messages = Documents.of(search.wanted, [each.terms for each in commits])
-    likeness = (shares(messages.scores(search.whole)) + shares(messages.scores(search.title)))[commit] * share**0.5
+    messages = Documents.of(search.wanted, [each.terms for each in commits[:YOUNG]])
+    likeness = shares(messages.scores(search.whole)) + shares(messages.scores(search.title))
+    likeness = np.append(likeness, 0)[commit.clip(max=YOUNG)] * share**0.5
     likest = np.zeros(files)
     np.maximum.at(likest, file, likeness)
 
@@ -37,9 +39,11 @@ def history_signals(search: Search, commits: Sequence[Commit]) -> Signals:
         described[place] += [commits[age].terms[: 4 * SUBJECT_TERMS]] if len(commits[age].paths) <= FOCUSED else []
     subjects = Documents.of(search.wanted, list(map(b"".join, described)))
 
-    changes = Counter(path for each in commits for path in each.paths if path in search.like_tests)
-    pull = {path: 1 / rank / (changes[path] + 2) for rank, path in enumerate(search.like_tests, 1)}
-    with_tests = np.array([sum(pull.get(path, 0) for path in each.paths) for each in commits])
+    pull = {path: 1 / rank for rank, path in enumerate(search.like_tests, 1)}
+    tested = [(age, path) for age, each in enumerate(commits[:YOUNG]) for path in each.paths if path in pull]
+    changes, with_tests = Counter(path for _, path in tested), np.zeros(len(commits))
+    for age, path in tested:
+        with_tests[age] += pull[path] / (changes[path] + 2)
     return {
         "commit": Signal(shares(likest), likest_commit, 0.45),
         "commits": Signal(shares(subjects.scores(search.title)), "its commits have the title's words", 0.4),

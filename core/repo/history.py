@@ -10,7 +10,7 @@ from core.repo.capture import Origin, git_of
 from core.repo.git import Git, GitError
 from core.repo.words import terms
 
-MAX_COMMITS = 3000
+MAX_COMMITS = 12_000
 MAX_FILES = 30
 """A commit that changes more files is about none of them."""
 MAX_MESSAGE_BYTES = 400

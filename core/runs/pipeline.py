@@ -5,6 +5,7 @@ from collections.abc import Callable
 from core.issues import read_issue
 from core.localize.elements import propose_elements
 from core.localize.lines import propose_lines
+from core.localize.ranking import rank_files
 from core.records import Proposal
 from core.repair.candidates import Candidate, build
 from core.repair.patches import Patches, propose_patches
@@ -19,7 +20,10 @@ from core.runs.work import Work
 
 
 def _issue(run: Run, work: Work) -> Proposal:
-    return Case(issue=read_issue(run.setup.issue), origin=capture(run.home, run.setup.repository, work.progress))
+    case = Case(issue=read_issue(run.setup.issue), origin=capture(run.home, run.setup.repository, work.progress))
+    work.progress.report("Indexing the repository")
+    rank_files(run.home, case.origin, case.issue, False, None)  # Or the page would wait for it, to estimate the cost.
+    return case
 
 
 def _elements(run: Run, work: Work) -> Proposal:

@@ -7,6 +7,7 @@ from pydantic import Field, field_validator
 from core.errors import InputError
 from core.records import Record
 from core.repo.languages import is_code
+from core.repo.source import Source
 from sandbox import SANDBOXES, Limits
 
 MAX_REPRO_BYTES = 1_000_000
@@ -37,6 +38,12 @@ def repro_from(name: str, content: bytes) -> Repro:
     repro = Repro(name=name, content=content)
     if is_code(name) and not repro.runs_with and not name.endswith(".py"):
         raise InputError(f"Patchbay cannot run {name} by itself. Give a shell script that builds and runs it.")
+    source = Source(repro.usual_name, content)
+    # The tests' own Python may know newer syntax than this one, but none knows a stray character.
+    if (error := source.language.new_syntax_error(b"", content)) and (
+        "character" in error or not source.outline.parses
+    ):
+        raise InputError(f"The reproduction test {name} has a syntax error: {error}.")
     return repro
 
 

@@ -7,8 +7,8 @@ from core.repo.graph import Edge
 from core.repo.neighbourhood import Node
 from pages.widgets.view import Handlers, view
 
-WIDTH, HEIGHT, ACROSS, DOWN, MARGIN = 220, 26, 300, 32, 16
-LABEL_LENGTH = 29
+WIDTH, HEIGHT, ACROSS, DOWN, MARGIN = 204, 26, 254, 32, 16
+LABEL_LENGTH = 27
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,10 @@ class Box:
     def label(self) -> str:
         """The end of a path says the most."""
         name, room = self.node.name, LABEL_LENGTH - 4 * self.node.name.endswith("/")
-        return name if len(name) <= room else f"…{name[1 - room :]}"
+        if len(name) <= room:
+            return name
+        cut, _, whole_parts = name[-room:].partition("/")
+        return f"…/{whole_parts}" if cut and whole_parts else whole_parts or f"…{name[1 - room :]}"
 
 
 def show_graph(

@@ -12,7 +12,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   if (root.scrolledTo !== data.scrollTo) {
     root.scrolledTo = data.scrollTo;
     requestAnimationFrame(() => {
-      if (root.querySelector(".drawing")) zoom(0, 0.85);
+      if (root.querySelector(".drawing")) zoom(0, 0.7);
       const here = root.querySelector(".here")?.getBoundingClientRect();
       root.scrollTop = here ? root.scrollTop + here.top - root.getBoundingClientRect().top - 70 : 0;
     });
