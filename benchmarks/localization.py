@@ -26,6 +26,13 @@ from core.repo.snapshot import Snapshot
 TOPS = (1, 3, 5)
 CANDIDATES = 500
 """To fit quickly, only so many files of each issue are kept, by equal weights. A gold file beyond is a miss."""
+EVIDENCE = {
+    "text": "text title passage passage_prose path",
+    "mentions and tracebacks": "named module defines traceback",
+    "quotes": "message code",
+    "imports": "neighbour tested",
+    "history": "commit commits together often",
+}
 Instance = dict[str, Any]
 
 
@@ -81,9 +88,9 @@ def report(
     for repository in sorted(weights):
         own = [case for case in cases if case.repository == repository]
         print(f"  {repository} ({len(own)}): {shares_found(own, weights, tops)}")
-    for name in names if ablate else ():
-        without = left_out(cases, [other for other in names if other != name], fixed)
-        print(f"  without {name}: {shares_found(cases, without, tops)}", flush=True)
+    for kind, signals in EVIDENCE.items() if ablate else ():
+        without = left_out(cases, [name for name in names if name not in signals.split()], fixed)
+        print(f"  without {kind}: {shares_found(cases, without, tops)}", flush=True)
     return weights
 
 
@@ -119,7 +126,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     Data.add_arguments(parser)
     parser.add_argument("--embeddings", action="store_true", help="also with the optional signal")
-    parser.add_argument("--ablate", action="store_true", help="also without each signal in turn")
+    parser.add_argument("--ablate", action="store_true", help="also without each kind of evidence in turn")
     parser.add_argument("--save", action="store_true", help="fit on all repositories, and write the product's weights")
     arguments = parser.parse_args()
     data, home = Data(arguments.data, arguments.repositories), Home.default()
@@ -142,7 +149,7 @@ def main() -> None:
     ]
     parts = [case for case in parts if case.gold]
     names = [name for name in parts[0].signals if name not in ELEMENT_KINDS]
-    report("All gold functions", parts, names, ELEMENT_KINDS, (5, 10), arguments.ablate)
+    report("All gold functions", parts, names, ELEMENT_KINDS, (5, 10), False)
     fitted["elements"] = fit(parts, names, ELEMENT_KINDS)
     if arguments.save:
         WEIGHTS_FILE.write_text(json.dumps(json.loads(WEIGHTS_FILE.read_bytes()) | fitted, indent=2) + "\n")

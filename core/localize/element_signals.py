@@ -1,7 +1,6 @@
 """Everything that speaks for a class, function or variable within the likely files."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Callable, Mapping
 
@@ -40,7 +39,6 @@ def element_signals(snapshot: Snapshot, issue: Issue, files: Mapping[str, float]
                 depths[element] = depth
     bodies, names = Documents.of(wanted, texts), Documents.of(wanted, [terms(each.name) for each in elements])
     whole, title = query_of(wanted, issue.text), query_of(wanted, issue.title)
-    per_file, mentioned = Counter(each.path for each in elements), set(re.findall(r"\w+", issue.text))
 
     def by_name(place: int) -> str:
         return "the issue names it" if elements[place].short_name in clues.names else "its name has the issue's words"
@@ -53,18 +51,15 @@ def element_signals(snapshot: Snapshot, issue: Issue, files: Mapping[str, float]
 
     return elements, {
         "file": signal(lambda each: math.log(max(files[each.path], 1e-6))),
-        "crowd": signal(lambda each: -math.log(per_file[each.path])),
         "text": Signal(shares(bodies.scores(whole * bodies.rarity)), "its text resembles the issue", 0.5),
         "title": Signal(shares(bodies.scores(title)), "it has the title's words", 0.5),
         "name": Signal(shares(names.scores(whole)), by_name),
         "name_title": Signal(shares(names.scores(title)), by_name),
-        "owner": signal(lambda each: each.name.rpartition(".")[0] in mentioned, "the issue names its class"),
         "traceback": signal(lambda each: 0.5 + 0.5 / depths[each] if each in depths else 0, "it is in the traceback"),
         "message": Signal(quotes("message"), "it has a message that the issue quotes", 2),
         "code": Signal(quotes("code"), "the issue quotes its code", 2),
         "long": Signal(np.log1p(bodies.lengths) / 5),
         "no_function": signal(lambda each: -float(each.kind not in ("function", "file"))),
-        "local": signal(lambda each: -float(each.header[0] not in snapshot.source(each.path).outline.skeleton)),
     }
 
 

@@ -50,13 +50,11 @@ def _text(search: Search) -> Signals:
         within = slice(*np.searchsorted(search.passages.file, [place, place + 1]))
         return f"the part from line {search.passages.line[within][passages[within].argmax()]} resembles the issue"
 
-    by_title = search.best_per_file(search.by_passage.scores(search.title))
     return {
         "text": Signal(share(search.by_file.scores(search.prose)), "its text resembles the issue", 0.4),
         "title": Signal(share(search.by_file.scores(search.title)), "it has the title's words", 0.4),
         "passage": Signal(share(search.best_per_file(passages)), best_passage, 0.4),
         "passage_prose": Signal(share(search.best_per_file(search.by_passage.scores(search.prose))), best_passage, 0.4),
-        "passage_title": Signal(share(by_title), "it has the title's words", 0.4),
         "path": Signal(np.sqrt(share(search.by_path.scores(search.rare))), "its path has the issue's words", 0.4),
     }
 
@@ -134,7 +132,6 @@ def _kinds(search: Search) -> Signals:
     # A template or a page of the docs that the issue names may well be the place; a test seldom is.
     other = (~search.is_source & ~search.is_test) * (1 - search.per_file((path, 0.5) for path in search.clues.files))
     return {
-        "long": Signal(-np.log1p(search.by_file.lengths.clip(min=100)) / 10),
         "aside": Signal(-np.array([_ASIDE.search(path) is not None for path in search.paths], float)),
         "test": Signal(-(search.is_test & ~search.is_source).astype(float)),
         "prose": Signal(-other * prose),
