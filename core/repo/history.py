@@ -48,8 +48,10 @@ def history(home: Home, origin: Origin) -> list[Commit]:
 def _read(git: Git, ids: list[str]) -> dict[str, bytes]:
     """A commit without a parent is left out: in a shallow clone, it may yet get one."""
     options = ("--stdin", "-r", "-z", "--name-only", "--no-renames", "--format=%x00%x00%H%B")
-    found = {}
-    for entry in filter(None, git("diff-tree", *options, stdin="\n".join([*ids, ""]).encode()).split(b"\0\0")):
+    offline, found = ("-c", "protocol.allow=never"), {}  # A partial clone would fetch each tree that it lacks.
+    for entry in filter(
+        None, git(*offline, "diff-tree", *options, stdin="\n".join([*ids, ""]).encode()).split(b"\0\0")
+    ):
         head, _, listed = entry.lstrip(b"\0").partition(b"\0")
         message, paths = head[40 : 40 + MAX_MESSAGE_BYTES], listed.removeprefix(b"\n").rstrip(b"\0").split(b"\0")
         subject = message.partition(b"\n")[0].decode(errors="replace").encode()
