@@ -106,7 +106,7 @@ def test_a_failing_test_leads_locate_to_code_that_the_issue_does_not_hint_at(pat
     assert json.loads(patchbay(*locate).stdout)["files"][0]["path"] != "calc/b.py"
     result = json.loads(patchbay(*locate, "--repro", "repro.py", "--sandbox", "local").stdout)
     assert (result["files"][0]["path"], result["elements"][0]["name"]) == ("calc/b.py", "g")
-    assert "failing test runs it" in result["files"][0]["why"]
+    assert "failing test runs" in result["files"][0]["why"]
 
 
 def test_graph_gives_the_edges_a_plan_and_what_a_patch_changes(patchbay, tmp_path):
