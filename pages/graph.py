@@ -1,6 +1,5 @@
 """Dependency graph: what some files import, what depends on them, and what a patch does to that."""
 
-import networkx
 import streamlit as st
 
 from core.localize.context import traceback_context
@@ -9,6 +8,7 @@ from core.repo.neighbourhood import neighbourhood
 from core.repo.paths import is_test
 from core.repo.snapshot import Snapshot
 from core.runs import Stage
+from core.runs.centres import Centre, named_centres
 from core.runs.overrides import toggle_file
 from core.runs.run import Run
 from core.wording import count
@@ -20,17 +20,6 @@ from pages.widgets.session import current_run, doing, remembered, show_refusal
 from pages.widgets.text import notice, write
 
 LISTED = 400
-
-
-def subjects(run: Run) -> dict[str, tuple[list[str], Snapshot]]:
-    """What the graph can be drawn around, each with its files and the code in which they stand."""
-    found = {"The chosen files": (list(run.files.chosen), run.snapshot)} if run.revision(Stage.FILES) else {}
-    framed = [each.path for each, why in traceback_context(run.snapshot, run.case.issue.text) if "traceback" in why]
-    found["The issue's traceback"] = list(dict.fromkeys(framed)), run.snapshot
-    for group in run.votes.kept if run.revision(Stage.VOTES) else ():
-        patched = run.representative(group.label).patched(run.snapshot)
-        found[f"Group {group.label}'s patch"] = run.snapshot.changed(patched), patched
-    return {name: subject for name, subject in found.items() if subject[0]}
 
 
 def show_skeleton(run: Run, snapshot: Snapshot, path: str) -> None:
@@ -51,7 +40,7 @@ if not run.revision(Stage.ISSUE):
     notice("info", "The graph is there once the repository's snapshot has been taken.")
     st.stop()
 with st.spinner("Reading the imports"):
-    graph, named, looking = dependency_graph(run.snapshot), subjects(run), remembered(run, "graph")
+    graph, named, looking = dependency_graph(run.snapshot), named_centres(run), remembered(run, "graph")
 with st.container(horizontal=True, vertical_alignment="center"):
     write("What do these files import, and what depends on them?", "question")
     with_tests = st.toggle("Tests", False, key="graph_tests")
@@ -59,22 +48,20 @@ with st.container(horizontal=True, vertical_alignment="center"):
         "Depth", [1, 2, 3], default=1, required=True, format_func="Depth {}".format, label_visibility="collapsed"
     )
     around = st.selectbox("Around", [*named, *graph], key="graph_centre", label_visibility="collapsed", width=340)
-centre, patched = named.get(around or "", ([around] if around else [], run.snapshot))
-added, removed = changed_edges(run.snapshot, patched)
-graph = networkx.compose(graph, dependency_graph(patched)) if patched != run.snapshot else graph
-if not any(path in graph for path in centre):
+centre = named.get(around or "") or Centre([around or ""], run.snapshot, run.snapshot)
+patched, (added, removed) = centre.after, changed_edges(run.snapshot, centre.after)
+if centre.first is None:
     notice("info", "Patchbay reads no imports in these files. Choose a file of code above.")
     st.stop()
 if looking.get("around") != around:
-    looking.update(around=around, unfolded=set(), selected=next(path for path in centre if path in graph))
-selected = looking["selected"] if looking["selected"] in graph else next(path for path in centre if path in graph)
+    looking.update(around=around, unfolded=set(), selected=centre.first)
+selected = looking["selected"] if looking["selected"] in centre.graph else centre.first
 picture, side = st.columns([9, 4])
 with picture:
-    shown = graph.subgraph(path for path in graph if with_tests or path in centre or not is_test(path))
     unfolded = {*looking["unfolded"], *(path for edge in [*added, *removed] for path in edge)}
     handlers = {"select": lambda path: looking.update(selected=path), "unfold": looking["unfolded"].add}
     show_graph(
-        *neighbourhood(shown, centre, depth, unfolded),
+        *neighbourhood(centre.shown(with_tests=with_tests), centre.paths, depth, unfolded),
         handlers,
         selected=selected,
         added=added,
@@ -89,7 +76,10 @@ with picture:
         if looking["unfolded"]:
             st.button("Fold again", size="small", on_click=looking["unfolded"].clear)
 with side:
-    plan, context = plan_tests(run.snapshot, centre, patched), traceback_context(run.snapshot, run.case.issue.text)
+    plan, context = (
+        plan_tests(run.snapshot, centre.paths, patched),
+        traceback_context(run.snapshot, run.case.issue.text),
+    )
     tabs = st.tabs(["Skeleton", f"Test plan ({len(plan):,})", *["Traceback"] * bool(context)])
     with tabs[0]:
         show_skeleton(run, patched, selected)
