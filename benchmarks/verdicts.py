@@ -5,6 +5,7 @@ import itertools
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from benchmarks.data import Data
@@ -19,7 +20,7 @@ from core.repair.candidates import Candidate, build
 from core.repair.patches import Patches
 from core.repair.votes import propose_votes
 from core.repo.snapshot import Snapshot
-from core.validate.decision import propose_decision
+from core.validate.decision import ranked_groups
 from core.validate.reports import Report
 from core.validate.runner import InMemory, Order, open_runner
 from core.validate.trials import Examination
@@ -69,10 +70,7 @@ def examine(
     watch = Stopwatch()
     votes = propose_votes(snapshot, patches.candidates)
     groups = {group.label: patches.candidate(group.representative).patched(snapshot) for group in votes.groups}
-
-    def ranking(trials: Trials) -> list[str]:
-        return [rank.group for rank in propose_decision(patches, votes, trials).ranking]
-
+    ranking = partial(ranked_groups, patches, votes)
     with open_runner(snapshot.home, environment, LIMITS, PARALLEL, reports) as runner:
         examination = Examination(snapshot, groups, runner, Trials(command=command), ranking, progress=watch)
         trials = examination.complete()

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from cli import doctor, fix, graph, inbox, locate, ui
+from cli import bench, doctor, fix, graph, inbox, labels, locate, ui
 
 app = typer.Typer(
     help="From a bug report to a tested patch, with a person at every step. With no command, opens the app.",
@@ -17,6 +17,8 @@ app = typer.Typer(
 app.callback(invoke_without_command=True)(ui.by_default)
 for command in (ui.ui, fix.demo, locate.locate, fix.fix, graph.graph, inbox.inbox, doctor.doctor):
     app.command()(command)
+app.add_typer(bench.app, name="bench")
+app.add_typer(labels.app, name="labels")
 
 
 def main() -> None:

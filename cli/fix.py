@@ -38,9 +38,7 @@ def fix(
     candidate: Annotated[
         list[Path] | None, typer.Option(metavar="PATCH", help="Enter a diff beside the samples. Repeatable.")
     ] = None,
-    samples: Annotated[
-        int | None, typer.Option(metavar="N", min=0, help="Patches to sample in all, greedy ones included.")
-    ] = None,
+    samples: options.Samples = None,
     repro: options.ReproFile = None,
     test_cmd: options.TestCommand = None,
     python: options.Python = None,
@@ -48,7 +46,7 @@ def fix(
     allow_network: Annotated[bool, typer.Option("--allow-network", help="For tests that need a service.")] = False,
     embeddings: options.Embeddings = False,
     no_tests: Annotated[bool, typer.Option("--no-tests", help="Choose by votes alone.")] = False,
-    timeout: Annotated[float | None, typer.Option(metavar="SECONDS", help="For each test command.")] = None,
+    timeout: options.Timeout = None,
     exclude_test: Annotated[
         list[str] | None, typer.Option(metavar="ID", help="A test, class or file that does not count. Repeatable.")
     ] = None,

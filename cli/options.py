@@ -39,6 +39,10 @@ TestCommand = Annotated[
 Python = Annotated[
     str | None, typer.Option(metavar="PATH", help="The interpreter that has the project's dependencies.")
 ]
+Samples = Annotated[
+    int | None, typer.Option(metavar="N", min=0, help="Patches to sample in all, greedy ones included.")
+]
+Timeout = Annotated[float | None, typer.Option(metavar="SECONDS", help="For each test command.")]
 Embeddings = Annotated[bool, typer.Option("--embeddings", help="Rank files with a small local model too.")]
 StopAt = Annotated[
     str | None, typer.Option(metavar="STAGE", help="Leave the run waiting in the browser at this stage.")
@@ -47,7 +51,7 @@ ModelName = Annotated[str | None, typer.Option("--model", metavar="NAME", help="
 BaseUrl = Annotated[
     str | None, typer.Option(metavar="URL", help="An OpenAI-compatible endpoint. Default: OPENAI_BASE_URL.")
 ]
-MaxCost = Annotated[float | None, typer.Option(metavar="DOLLARS", min=0, help="The most that the run may spend.")]
+MaxCost = Annotated[float | None, typer.Option(metavar="DOLLARS", min=0, help="The most that a run may spend.")]
 
 
 def read_file(path: str | Path, what: str) -> bytes:

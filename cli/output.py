@@ -4,9 +4,13 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Sequence
-from typing import Any, NoReturn
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from core.progress import Progress
+
+if TYPE_CHECKING:
+    from core.bench.figures import Figure
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -45,6 +49,15 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], *, stde
     console = Console(stderr=stderr)
     console.width = console.width if console.is_terminal else 200
     console.print(table)
+
+
+def print_figure(figure: "Figure") -> None:
+    print(harmless(f"\n{figure.title}"))
+    print_table(*figure.table())
+
+
+def deliver(content: bytes, file: Path | None) -> None:
+    file.write_bytes(content) if file else sys.stdout.buffer.write(content)
 
 
 class Echo(Progress):

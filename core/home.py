@@ -41,8 +41,17 @@ class Home:
         Path(file.name).replace(self.path / name)
 
     @contextmanager
-    def lock(self, name: str, *, wait: bool = True) -> Iterator[None]:
-        """Exclude other threads and processes. Without `wait`, a taken lock raises BlockingIOError."""
+    def lock(self, name: str) -> Iterator[None]:
+        """Exclude other threads and processes."""
         with (self.folder("locks") / name).open("w") as file:
-            fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+            fcntl.flock(file, fcntl.LOCK_EX)
             yield
+
+    def is_locked(self, name: str) -> bool:
+        """Those who only ask share the lock, and so do not take each other for its holder."""
+        with (self.folder("locks") / name).open("w") as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return True
+        return False

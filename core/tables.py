@@ -1,11 +1,13 @@
-"""Rows of named values, from JSON, JSON Lines or CSV as people and spreadsheets save them."""
+"""Rows of named values, from JSON, JSON Lines, Parquet or CSV as people and spreadsheets save them."""
 
 import csv
 import io
 import json
+import os
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from core.errors import InputError
@@ -13,32 +15,91 @@ from core.errors import InputError
 MAX_TABLE_BYTES = 50_000_000
 LINES_ABOVE_HEADER = 20
 Row = dict[str, Any]
+_FORMULA = re.compile(r"'*\s*[=+@-]|'*[\t\r]")
 
 
-def read_table(data: bytes, name: str, needed: Collection[str]) -> list[Row]:
+def read_table(data: bytes, name: str, needed: Collection[str], limit: int = MAX_TABLE_BYTES) -> list[Row]:
     """Column names come in lower case, with `_` between words. One of the `needed` names marks the header."""
-    text = read_text(data, name).strip()
-    is_json = name.lower().endswith((".json", ".jsonl")) or re.match(r"\{|\[\s*[\[{\]]", text)
-    rows = _json_rows(text, name) if is_json else _csv_rows(text, name, needed)
+    if data.startswith(b"PAR1"):
+        rows = _parquet_rows(data, name, limit)
+    else:
+        text = read_text(data, name, limit).strip()
+        is_json = name.lower().endswith((".json", ".jsonl")) or re.match(r"\{|\[\s*[\[{\]]", text)
+        rows = _json_rows(text, name, needed) if is_json else _csv_rows(text, name, needed)
     return [row for row in rows if any(value not in ("", None) for value in row.values())]
 
 
-def read_text(data: bytes, name: str) -> str:
-    if len(data) > MAX_TABLE_BYTES:
-        raise InputError(f"{name} is over 50 MB.")
+def read_text(data: bytes, name: str, limit: int = MAX_TABLE_BYTES) -> str:
+    if len(data) > limit:
+        raise InputError(f"{name} is over {limit // 10**6} MB.")
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise InputError(f"{name} is not UTF-8 text. Save it as UTF-8; in Excel, as “CSV UTF-8”.") from error
 
 
-def _json_rows(text: str, name: str) -> list[Row]:
-    """One list, an object that holds one, or several of either in a row."""
+def read_json(data: bytes, name: str) -> object:
+    try:
+        return json.loads(read_text(data, name))
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise InputError(f"{name} is not valid JSON: {error}.") from error
+
+
+def read_file(path: Path, limit: int = MAX_TABLE_BYTES) -> bytes:
+    try:
+        with path.expanduser().open("rb") as file:
+            if os.fstat(file.fileno()).st_size > limit or len(data := file.read(limit + 1)) > limit:
+                raise InputError(f"{path} is over {limit // 10**6} MB.")
+            return data
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def as_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
+    """With a byte order mark, by which Excel knows UTF-8, and with no text that it would take for a formula."""
+    text = io.StringIO()
+    csv.writer(text).writerows(
+        [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row]
+        for row in [header, *rows]
+    )
+    return text.getvalue().encode("utf-8-sig", "replace")
+
+
+def unguarded(cell: str) -> str:
+    """The text that `as_csv` was given."""
+    return cell.removeprefix("'") if _FORMULA.match(cell) else cell
+
+
+def column_name(written: str) -> str:
+    return re.sub(r"[\s_-]+", "_", written.strip().lower())
+
+
+def _parquet_rows(data: bytes, name: str, limit: int) -> list[Row]:
+    import pyarrow.parquet
+
+    try:
+        file = pyarrow.parquet.ParquetFile(io.BytesIO(data))
+        rows, size = list[Row](), 0
+        for batch in file.iter_batches(batch_size=100):
+            if (size := size + batch.nbytes) > limit:
+                raise InputError(f"{name} unpacks to over {limit // 10**6} MB.")
+            rows += batch.rename_columns(_names(batch.schema.names)).to_pylist()
+    except (pyarrow.ArrowException, OSError) as error:
+        raise InputError(f"{name} is not a whole Parquet file: {error}") from error
+    return rows
+
+
+def _json_rows(text: str, name: str, needed: Collection[str]) -> list[Row]:
+    """One list, an object that holds one, an object of rows by their ids, or several of these in a row."""
     decoder, values, at = json.JSONDecoder(), list[Any](), 0
     try:
         while (start := re.compile(r"\S").search(text, at)) is not None:
             value, at = decoder.raw_decode(text, start.start())
             lists = [value[key] for key in ("items", "issues", "rows") if isinstance(value, dict) and key in value]
+            if isinstance(value, dict) and all(
+                isinstance(row, dict) and not set(needed).isdisjoint(_names(row)) for row in value.values()
+            ):
+                lists.append([*value.values()])
             values += next((each for each in [*lists, value] if isinstance(each, list)), [value])
     except (ValueError, RecursionError) as error:
         raise InputError(f"{name} is not valid JSON: {error}.") from error
@@ -65,8 +126,9 @@ def _csv_rows(text: str, name: str, needed: Collection[str]) -> list[Row]:
 def _row(header: list[str], cells: list[str]) -> Row:
     if any(map(str.strip, cells[len(header) :])):
         raise csv.Error("more cells than the header has")
-    return {name: cell.strip() for name, cell in reversed([*zip(header, cells, strict=False)])}
+    cells = [cell if "\n" in cell.strip() else cell.strip() for cell in cells]  # A diff may end in a blank line.
+    return dict(reversed([*zip(header, cells, strict=False)]))
 
 
 def _names(written: Iterable[str]) -> list[str]:
-    return [re.sub(r"[\s_-]+", "_", name.strip().lower()) for name in written]
+    return [*map(column_name, written)]

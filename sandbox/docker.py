@@ -48,6 +48,12 @@ class Docker:
             return "no Docker engine answers"
         return None
 
+    def has_image(self) -> bool:
+        """False also without an engine."""
+        with suppress(SandboxError), _explained():
+            return bool(self._api.inspect_image(self.image))
+        return False
+
     def inspect(self) -> tuple[str, Path]:
         """The image's id and its working folder. It is pulled if it is not here."""
         import docker.errors

@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 import shutil
+import subprocess
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -16,7 +17,7 @@ from core.environments.project import Project
 from core.progress import UNWATCHED, Progress
 from core.repo.capture import Origin
 from core.repo.snapshot import Snapshot
-from sandbox import Command, Limits, Sandbox, SandboxError
+from sandbox import Command, Limits, Result, Sandbox, SandboxError
 from sandbox.docker import Docker
 from sandbox.interpreter import Interpreter
 
@@ -51,6 +52,8 @@ class Environment:
     """A copy of the project that has what installing it generated."""
     installed_at: Path | None = None
     """Where an editable install points. The sandbox shows the work copy there."""
+    tools: tuple[Path, ...] = ()
+    """Folders of packages that the interpreter lacks."""
 
 
 def prepare(
@@ -128,13 +131,34 @@ def _from_image(plan: Plan, snapshot: Snapshot, progress: Progress) -> Environme
                 sandbox, Command(("/bin/sh", "-ec", script + copying * has_project), folder, folder), progress
             )
             done.write_text(said.partition("\n")[0] if said.startswith("/") else "/usr/bin/python3", encoding="utf-8")
-    environment = Environment(sandbox, Path(done.read_text(encoding="utf-8")), identity)
+        environment = Environment(sandbox, Path(done.read_text(encoding="utf-8")), identity)
+        if re.search(r"-m pytest\b", plan.command):
+            environment = replace(environment, tools=_pytest_for(environment, folder, progress))
     holds_python = environment.python.is_relative_to(workdir)
     return (
         replace(environment, built=folder / "source", installed_at=workdir)
         if has_project and not holds_python
         else environment
     )
+
+
+def _pytest_for(environment: Environment, folder: Path, progress: Progress) -> tuple[Path, ...]:
+    """An image made for a project's own runner has none. Only wheels are unpacked, so no code runs outside."""
+    from uv import find_uv_bin
+
+    if not (tools := folder / "pytest").exists():
+        ask = "import importlib.util as u, sys; u.find_spec('pytest') or print('lacks %d.%d' % sys.version_info[:2])"
+        command = Command(("/bin/sh", "-c", '"$0" -c "$1" || true', str(environment.python), ask), folder, folder)
+        (unfinished := folder / "pytest.part").mkdir(exist_ok=True)
+        if lacks := re.search(r"lacks (3\.\d+)", _set_up(environment.sandbox, command, progress)):
+            argv = [find_uv_bin(), "pip", "install", "--no-config", "--only-binary=:all:", f"--python={sys.executable}"]
+            argv += [f"--python-version={lacks[1]}", f"--target={unfinished}", "pytest"]
+            env = _download_settings(folder) | {"PATH": os.defpath, "UV_NO_CACHE": "1"}
+            done = subprocess.run(argv, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+            if done.returncode:
+                raise SetupFailed(Result("exit", done.returncode, done.stdout, 0))
+        unfinished.rename(tools)
+    return (tools,)
 
 
 def _set_up(sandbox: Sandbox, command: Command, progress: Progress) -> str:

@@ -31,6 +31,11 @@ _LIMITS = {
 
 class SetupFailed(PatchbayError):
     def __init__(self, result: Result) -> None:
+        self._result = result
         self.log = result.output.decode(errors="replace")
         advice = next(words for pattern, words in _ADVICE.items() if re.search(pattern, self.log))
         super().__init__(f"The environment could not be set up. {_LIMITS.get(result.ended, advice)}")
+
+    def __reduce__(self) -> tuple[type["SetupFailed"], tuple[Result]]:
+        """It travels back from a batch's worker."""
+        return SetupFailed, (self._result,)

@@ -7,6 +7,7 @@ import tomllib
 from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
+from datetime import date
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
@@ -66,7 +67,7 @@ class Project:
             return None
         return next((command for path, sign, command in _OTHER_TESTS if re.search(sign, self._text(path))), None)
 
-    def python_version(self) -> str:
+    def python_version(self, as_of: date | None = None) -> str:
         """The running version if the project supports it, or else the nearest that it does."""
         text = "\n".join(map(self._text, ("pyproject.toml", "setup.cfg", "setup.py")))
         allowed = SpecifierSet()
@@ -74,6 +75,8 @@ class Project:
             with suppress(InvalidSpecifier):
                 allowed = SpecifierSet(stated[1])
         newest = max(map(int, re.findall(r"Python :: 3\.(\d+)", text)), default=99)
+        if as_of:  # 3.8 came out late in 2019, and one more has each year since.
+            newest = min(newest, as_of.year - 2012)
         wanted = min(sys.version_info.minor, max(newest, 8))
         minors = sorted(range(8, 20), key=lambda minor: abs(minor - wanted))
         return next((f"3.{minor}" for minor in minors if f"3.{minor}.99" in allowed), f"3.{wanted}")

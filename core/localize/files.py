@@ -53,11 +53,12 @@ def ask_for_files(snapshot: Snapshot, questions: list[Question], sampler: Sample
     return tuple(source.path for source in snapshot.sources(named))
 
 
-def propose_files(by_model: Sequence[str], ranking: Sequence[RankedFile], top: int, sampler: Sampler | None) -> Files:
+def propose_files(
+    by_model: Sequence[str], ranking: Sequence[RankedFile], top: int, sampler: Sampler | None, *, fuse: bool = True
+) -> Files:
     notes = () if by_model else (fallback_note(sampler, "file of this repository"),)
-    return Files(
-        chosen=fused(by_model, ranking)[:top], by_model=by_model, ranking=ranking[:FILES_EXPLAINED], notes=notes
-    )
+    chosen = fused(by_model, ranking) if fuse or not by_model else by_model
+    return Files(chosen=chosen[:top], by_model=by_model, ranking=ranking[:FILES_EXPLAINED], notes=notes)
 
 
 def fused(by_model: Sequence[str], ranking: Sequence[RankedFile]) -> list[str]:

@@ -16,7 +16,7 @@ from core.localize.scoring import Signals, chances, total, weights_for, why
 from core.localize.search import Search
 from core.records import Record
 from core.repo.capture import Origin, Repository, capture
-from core.repo.history import history
+from core.repo.history import Commit, history
 from core.repo.outline import Element
 from core.repo.snapshot import Snapshot
 
@@ -66,7 +66,20 @@ def rank_files(
     explained: int = FILES_EXPLAINED,
 ) -> tuple[RankedFile, ...]:
     """The likeliest text files, best first. The first so many say why."""
-    search, signals = gather(home, origin, issue)
+    return _ranked(*gather(home, origin, issue), embeddings, coverage, explained)
+
+
+def rank_with_history(
+    snapshot: Snapshot, commits: Sequence[Commit], issue: Issue, embeddings: bool, coverage: Coverage | None
+) -> tuple[RankedFile, ...]:
+    """`rank_files` for a machine that does not have the repository."""
+    search = Search(snapshot, issue)
+    return _ranked(search, file_signals(search, commits), embeddings, coverage, FILES_EXPLAINED)
+
+
+def _ranked(
+    search: Search, signals: Signals, embeddings: bool, coverage: Coverage | None, explained: int
+) -> tuple[RankedFile, ...]:
     weights = weights_for("files_with_embeddings" if embeddings else "files")
     if embeddings:
         signals["meaning"] = meaning_signal(search, signals)

@@ -136,8 +136,10 @@ def _fetch(home: Home, repository: Repository, progress: Progress) -> tuple[Git,
     """Bring the one clone of a URL up to date, with the user's own git configuration and credentials."""
     url, revision = repository.location, repository.revision
     clone = git_of(home, repository)
-    progress.report(f"Fetching {url}")
     with home.lock(_short_name(url)):
+        if clone.commit_of("refs/default") and clone.commit_of(revision) == revision:
+            return clone, revision  # A commit's full id cannot have moved.
+        progress.report(f"Fetching {url}")
         clone("init", "--bare", "--template=")
         refs = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*", "+HEAD:refs/default")
         try:

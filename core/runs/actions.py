@@ -4,6 +4,7 @@ import secrets
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Literal
 
 from core.errors import InputError, PatchbayError
 from core.home import Home
@@ -28,7 +29,7 @@ class Conflict(PatchbayError):
     """The decision was made on a view of the run that is no longer current."""
 
 
-def start_run(home: Home, setup: Setup, settings: Settings) -> Run:
+def start_run(home: Home, setup: Setup, settings: Settings, kind: Literal["repair", "batch"] = "repair") -> Run:
     """Its first job is queued: a worker takes it, or `finish` does."""
     text = issue_text(setup.issue)
     title = text if is_issue_url(text) else read_issue(text).title
@@ -37,7 +38,7 @@ def start_run(home: Home, setup: Setup, settings: Settings) -> Run:
         store.insert(
             "runs",
             id=run_id,
-            kind="repair",
+            kind=kind,
             title=title,
             project=f"{setup.example} (example)" if setup.example else setup.repository.name,
             settings=settings.model_dump_json(),
@@ -90,7 +91,7 @@ def approve(run: Run, stage: Stage, author: Author = "person") -> Run:
     return run.reloaded()
 
 
-def override(run: Run, stage: Stage, proposal: Proposal, note: str) -> Run:
+def override(run: Run, stage: Stage, proposal: Proposal, note: str, author: Author = "person") -> Run:
     """Replace a stage's proposal with the person's. The later stages become stale."""
     current = run.revision(stage) or run.path[-1]
     with deciding(run):
@@ -100,7 +101,7 @@ def override(run: Run, stage: Stage, proposal: Proposal, note: str) -> Run:
             parent=current.id,
             stage=stage,
             kind="override",
-            author="person",
+            author=author,
             proposal=proposal,
             note=note,
         )

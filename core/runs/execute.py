@@ -20,6 +20,7 @@ from core.runs.run import Run, open_run
 from core.runs.settings import Settings, Setup
 from core.runs.stages import Case, Stage
 from core.runs.store import Store, open_store
+from core.runs.supervisor import Supervisor
 from core.runs.work import Work
 from sandbox import SandboxError, choose_sandbox
 from sandbox.interpreter import Interpreter
@@ -29,7 +30,7 @@ log = logging.getLogger("patchbay")
 
 def run_unattended(home: Home, setup: Setup, settings: Settings, progress: Progress = UNWATCHED) -> Run:
     """Start a run and carry it, in this process, through every stage that approves itself."""
-    _refuse_a_hopeless_run(setup, settings)
+    refuse_a_hopeless_run(setup, settings)
     store = open_store(home)
     with store.transaction():  # So that no worker takes the first job.
         run = start_run(home, setup, settings)
@@ -42,7 +43,7 @@ def run_unattended(home: Home, setup: Setup, settings: Settings, progress: Progr
     return run.reloaded()
 
 
-def _refuse_a_hopeless_run(setup: Setup, settings: Settings) -> None:
+def refuse_a_hopeless_run(setup: Setup, settings: Settings) -> None:
     """Before anything is paid for, since nobody will be there to mend it."""
     if Stage.PATCHES in settings.auto and settings.model.kind == "none" and not setup.candidates:
         raise InputError("There is no model. Set OPENAI_API_KEY, or give --model, --answers or --candidate.")
@@ -55,18 +56,18 @@ def _refuse_a_hopeless_run(setup: Setup, settings: Settings) -> None:
             Interpreter.find(settings.checks.python)
 
 
-def execute(store: Store, job: Job | None, echo: Progress = UNWATCHED) -> None:
+def execute(store: Store, job: Job | None, echo: Progress = UNWATCHED, supervisor: Supervisor | None = None) -> None:
     """One job, and then each that follows from a stage approving itself."""
     while job:
-        job = _attempt(store, job, echo)
+        job = _attempt(store, job, echo, supervisor)
 
 
-def _attempt(store: Store, job: Job, echo: Progress) -> Job | None:
+def _attempt(store: Store, job: Job, echo: Progress, supervisor: Supervisor | None) -> Job | None:
     try:
         with _lease(store, job):
             run = open_run(store.home, job.run).at(job.task.parent)
-            proposal = propose(Work(run, job.task, JobProgress(store, job, echo)))
-        return _deliver(store, job, proposal)
+            proposal = propose(Work(run, job.task, JobProgress(store, job, echo), supervisor))
+        return _deliver(store, job, proposal, supervised=supervisor is not None)
     except Cancelled:
         pass
     except AnswerNeeded as needed:
@@ -76,6 +77,8 @@ def _attempt(store: Store, job: Job, echo: Progress) -> Job | None:
         jobs.update(store, job, state="failed", message=str(error), log=error.log)
     except (PatchbayError, SandboxError, OSError) as error:
         jobs.update(store, job, state="failed", message=str(error).encode(errors="replace").decode())
+        if supervisor:
+            supervisor.notice(error)
     except Exception as error:
         log.exception("Job %s failed", job.id)
         message = f"Patchbay has a bug here ({type(error).__name__}). Its log is in {store.home.path}."
@@ -83,7 +86,7 @@ def _attempt(store: Store, job: Job, echo: Progress) -> Job | None:
     return None
 
 
-def _deliver(store: Store, job: Job, proposal: Proposal) -> Job | None:
+def _deliver(store: Store, job: Job, proposal: Proposal, *, supervised: bool) -> Job | None:
     """Store the proposal and, if the stage approves itself, take the next job, all in one step."""
     stage = job.task.stage
     with store.transaction():
@@ -104,14 +107,14 @@ def _deliver(store: Store, job: Job, proposal: Proposal) -> Job | None:
         if isinstance(proposal, Case):
             store.rows("UPDATE runs SET title = ? WHERE id = ?", proposal.issue.title, job.run)
         run = run.reloaded()
-        if _approves_itself(run, job.task):
+        if not blocker(run, stage) and (supervised or _approves_itself(run, job.task)):
             approve(run, stage, "tool")
-        return jobs.claim(store, job.run)
+        return jobs.claim(store, job.run, supervised=supervised)
 
 
 def _approves_itself(run: Run, task: Task) -> bool:
     """Also when there is nothing to decide: tests are off, or the person has approved just this before."""
-    if blocker(run, task.stage) or run.path[-2:][0].stage == task.stage != Stage.ISSUE:
+    if run.path[-2:][0].stage == task.stage != Stage.ISSUE:
         return False  # What a person asked for again, that person wants to see.
     if task.stage in (Stage.ENVIRONMENT, Stage.REPRODUCTION):
         approvals = [each for each in run.revisions if each.stage == task.stage and each.kind == "approval"]

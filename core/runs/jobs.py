@@ -95,15 +95,15 @@ def cancel(store: Store, run: str) -> None:
     store.rows("UPDATE jobs SET state = 'cancelled' WHERE run = ? AND state IN ('queued', 'running', 'waiting')", run)
 
 
-def claim(store: Store, run: str | None = None) -> Job | None:
+def claim(store: Store, run: str | None = None, *, supervised: bool = False) -> Job | None:
     """Take the oldest queued job, of one run or of any, for this process."""
     queued = "SELECT min(id) FROM jobs WHERE state = 'queued' AND run = coalesce(?, run)"
     if store.rows(queued, run)[0][0] is None:
         return None  # Spares the idle worker a write lock.
     row = store.row(
-        "UPDATE jobs SET state = 'running', holder = ?, lease = ?, attempts = attempts + 1 "
+        "UPDATE jobs SET state = 'running', holder = ?, lease = ?, supervised = ?, attempts = attempts + 1 "
         f"WHERE id = ({queued}) RETURNING {_COLUMNS}",
-        *(os.getpid(), time.time() + LEASE_SECONDS, run),
+        *(os.getpid(), time.time() + LEASE_SECONDS, supervised, run),
     )
     return _job(row) if row else None
 
@@ -121,10 +121,13 @@ def update(store: Store, job: Job, **columns: object) -> bool:
 
 def release_abandoned(store: Store) -> bool:
     """Queue the jobs of dead processes again. Tells whether there were any."""
-    rows = store.rows(f"SELECT holder, lease, {_COLUMNS} FROM jobs WHERE state = 'running'")
-    abandoned = [_job(row) for row in rows if row["lease"] < time.time() or not is_alive(row["holder"])]
-    for job in abandoned:
-        if job.attempts < MAX_ATTEMPTS:
+    rows = store.rows(f"SELECT holder, lease, supervised, {_COLUMNS} FROM jobs WHERE state = 'running'")
+    abandoned = [row for row in rows if row["lease"] < time.time() or not is_alive(row["holder"])]
+    for row in abandoned:
+        job = _job(row)
+        if row["supervised"]:  # Only its batch may go on with it, within the total budget.
+            update(store, job, state="cancelled")
+        elif job.attempts < MAX_ATTEMPTS:
             update(store, job, state="queued")
         else:
             update(store, job, state="failed", message=f"The job's process died {MAX_ATTEMPTS} times.")

@@ -9,12 +9,16 @@ from core.runs.run import State
 from core.runs.stages import Stage
 from core.runs.store import open_store
 
-_QUERY = """
+TOUCHED = """(EXISTS (SELECT 1 FROM revisions WHERE run = runs.id AND author = 'person')
+              OR EXISTS (SELECT 1 FROM jobs WHERE run = runs.id AND NOT supervised))"""
+"""Of a batch's run, in SQL: a person has decided something in it, or asked for something."""
+_QUERY = f"""
     SELECT runs.id, title, project, coalesce(head.time, created) AS time,
            head.id AS head, head.stage, head.kind, job.task, job.state
     FROM runs
     LEFT JOIN revisions AS head ON head.id = (SELECT max(id) FROM revisions WHERE run = runs.id)
     LEFT JOIN jobs AS job ON job.id = (SELECT max(id) FROM jobs WHERE run = runs.id) AND job.state != 'done'
+    WHERE runs.kind != 'batch' OR {TOUCHED}
     ORDER BY time DESC
 """
 
@@ -34,7 +38,7 @@ class Listed:
 
 
 def list_runs(home: Home) -> list[Listed]:
-    """Those that wait for a person first, then the newest."""
+    """Those that wait for a person first, then the newest. A batch's are left out until a person takes over."""
     listed = []
     for row in open_store(home).rows(_QUERY):
         task = Task.model_validate_json(row["task"]) if row["task"] else None

@@ -1,9 +1,8 @@
 """The repo tree stage, which runs code only if there is a failing test and the user has agreed to a plan."""
 
-from core.environments.plan import Plan, propose_plan
+from core.environments.plan import Plan
 from core.errors import Cancelled, PatchbayError
 from core.localize.files import ask_for_files, propose_files
-from core.localize.ranking import rank_files
 from core.records import Proposal
 from core.runs.questions import questions_of
 from core.runs.run import Run
@@ -16,7 +15,7 @@ from sandbox import SandboxError
 
 def files_stage(run: Run, work: Work) -> Proposal:
     earlier, sampling = run.files if run.revision(Stage.FILES) else None, run.settings.sampling
-    coverage, notes = earlier and earlier.coverage, list[str]()
+    coverage, notes = earlier.coverage if earlier else None, list[str]()
     unattended = Stage.ENVIRONMENT in run.settings.auto and run.settings.model.kind == "endpoint" and not earlier
     if (work.task.test or unattended) and (repro := work.task.test or failing_test(run)):
         try:
@@ -32,8 +31,8 @@ def files_stage(run: Run, work: Work) -> Proposal:
     # What the model has said holds with the coverage too, and is not paid for again.
     kept = earlier if work.task.test else None
     by_model = kept.by_model if kept else ask_for_files(run.snapshot, questions_of(run, work), work.sampler)
-    ranking = rank_files(run.home, run.case.origin, run.case.issue, sampling.embeddings, coverage)
-    files = propose_files(by_model, ranking, sampling.top_files, work.sampler)
+    ranking = work.ranking(sampling.embeddings, coverage)
+    files = propose_files(by_model, ranking, sampling.top_files, work.sampler, fuse=sampling.fuse)
     return files.but(coverage=coverage, notes=[*files.notes, *notes], answers=kept.answers if kept else ())
 
 
@@ -46,7 +45,7 @@ def failing_test(run: Run) -> Repro | None:
 
 
 def plan_for(run: Run) -> Plan:
-    newest, checks = run.newest(Stage.ENVIRONMENT), run.settings.checks
+    newest = run.newest(Stage.ENVIRONMENT)
     if newest and (plan := run.at(newest.id).plan).kind != "off":
         return plan
-    return propose_plan(run.snapshot, python=checks.python, image=checks.image, command=checks.command)
+    return run.first_plan()

@@ -21,8 +21,9 @@ from core.runs.work import Work
 
 def _issue(run: Run, work: Work) -> Proposal:
     case = Case(issue=read_issue(run.setup.issue), origin=capture(run.home, run.setup.repository, work.progress))
-    work.progress.report("Indexing the repository")
-    rank_files(run.home, case.origin, case.issue, False, None)  # Or the page would wait for it, to estimate the cost.
+    if work.supervisor is None:  # Or the page would wait for it, to estimate the cost.
+        work.progress.report("Indexing the repository")
+        rank_files(run.home, case.origin, case.issue, False, None)
     return case
 
 

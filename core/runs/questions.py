@@ -29,7 +29,7 @@ def questions_of(run: Run, work: Work) -> list[Question]:
     snapshot, issue, sampling, hint = run.snapshot, run.case.issue, run.settings.sampling, work.task.hint
     match work.task.stage:
         case Stage.FILES:
-            return files_questions(issue, run.plain_ranking, sampling.top_files, hint)
+            return files_questions(issue, work.ranking(), sampling.top_files, hint)
         case Stage.ELEMENTS:
             return elements_questions(snapshot, issue, run.files.chosen, hint)
         case Stage.LINES:

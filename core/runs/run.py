@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Literal, cast
 
-from core.environments.plan import Plan
+from core.environments.plan import Plan, propose_plan
 from core.errors import InputError
 from core.home import Home
 from core.localize.elements import Elements
@@ -24,7 +24,7 @@ from core.runs.revisions import Revision, load_proposal, revisions_of
 from core.runs.settings import Settings, Setup
 from core.runs.stages import Case, Stage
 from core.runs.store import Store, open_store
-from core.validate.decision import Decision, propose_decision
+from core.validate.decision import Decision, ranked_groups
 from core.validate.reproduction import Reproductions
 from core.validate.verdicts import Trials
 
@@ -142,6 +142,13 @@ class Run:
     def plan(self) -> Plan:
         return cast(Plan, self.proposal(Stage.ENVIRONMENT))
 
+    def first_plan(self) -> Plan:
+        """Before a person has had a say in it."""
+        checks = self.settings.checks
+        return self.setup.plan or propose_plan(
+            self.snapshot, python=checks.python, image=checks.image, command=checks.command
+        )
+
     @property
     def reproductions(self) -> Reproductions:
         return cast(Reproductions, self.proposal(Stage.REPRODUCTION))
@@ -153,8 +160,7 @@ class Run:
         return not paths or any(path.endswith(".py") for path in paths)
 
     def ranking(self, trials: Trials) -> list[str]:
-        """The groups' labels, best first, as these trials would rank them."""
-        return [rank.group for rank in propose_decision(self.patches, self.votes, trials).ranking]
+        return ranked_groups(self.patches, self.votes, trials)
 
     def representative(self, group: str) -> Candidate:
         return self.patches.candidate(self.votes.group(group).representative)

@@ -4,6 +4,7 @@ from typing import Any, TypeVar
 
 from pydantic import Field, ValidationError
 
+from core.environments.plan import Plan
 from core.errors import InputError
 from core.home import Home
 from core.llm.offline import RecordedAnswer
@@ -22,6 +23,8 @@ class Sampling(Record):
     top_files: int = Field(3, ge=1, le=50)
     embeddings: bool = False
     """Whether a small local model helps to rank the files."""
+    fuse: bool = True
+    """Whether the model's files are fused with the model-free ranking, or taken as they are."""
     location_samples: int = Field(4, ge=1, le=50)
     location_sets: int = Field(2, ge=1, le=10)
     context_lines: int = Field(10, ge=0, le=500)
@@ -60,6 +63,8 @@ class Setup(Record):
     """Diffs to enter beside the sampled patches."""
     repro: Repro | None = None
     example: str = ""
+    plan: Plan | None = None
+    """For the environment stage to propose, instead of working one out."""
 
 
 def changed(record: R, **changes: Any) -> R:

@@ -32,6 +32,10 @@ class Store:
         sql = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))}) RETURNING rowid"
         return int(self.rows(sql, *columns.values())[0][0])
 
+    def stamp(self) -> tuple[int, int]:
+        """Changes whenever any process writes."""
+        return self.rows("PRAGMA data_version")[0][0], self._db.total_changes
+
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """All or nothing, and alone. Within another transaction it is part of that one."""

@@ -23,10 +23,7 @@ def ensure_worker(home: Home) -> None:
     with home.lock("starting-worker"):
         if home in _started and _started[home].poll() is None:
             return
-        try:
-            with home.lock("worker", wait=False):
-                pass
-        except BlockingIOError:
+        if home.is_locked("worker"):
             return
         with (home.path / "patchbay.log").open("ab") as log:
             _started[home] = subprocess.Popen(

@@ -72,6 +72,11 @@ def propose_decision(patches: Patches, votes: Votes, trials: Trials) -> Decision
     )
 
 
+def ranked_groups(patches: Patches, votes: Votes, trials: Trials) -> list[str]:
+    """The groups' labels, best first, as these trials would rank them."""
+    return [rank.group for rank in propose_decision(patches, votes, trials).ranking]
+
+
 def _warnings(ranking: list[Rank], trials: Trials) -> tuple[str, ...]:
     if not ranking:
         return ("No candidate is a valid patch.",)

@@ -30,6 +30,8 @@ class Report(Record):
     """The class of exception with which it did."""
     files: dict[str, tuple[str, ...]] = {}
     """The tests in each file, where the runner tells."""
+    titles: dict[str, str] = {}
+    """The first lines of docstrings, which unittest prints in place of the ids."""
     marks: dict[str, tuple[str, ...]] = {}
     """For each watched `path:line`, the tests that reached it; the empty id stands for anything but a test."""
     problem: str = ""
@@ -53,7 +55,7 @@ class Report(Record):
 
 
 class _Event(Record):
-    event: Literal["start", "test", "finish"]
+    event: Literal["start", "title", "test", "finish"]
     id: str = ""
     outcome: Outcome = "error"
     file: str = ""
@@ -92,6 +94,7 @@ def read_report(
         details={name: _ANSI.sub("", test.detail) for name, test in failures.items()},
         raised={name: test.raised for name, test in failures.items()},
         files={file: tuple(tests) for file, tests in files.items()},
+        titles={event.id: event.detail for event in events if event.event == "title"},
         marks=_marks(anywhere(marks)),
         stopped=any(event.stopped for event in events),
         output=output[-OUTPUT_KEPT:],

@@ -4,11 +4,10 @@ import hashlib
 import json
 import os
 import queue
-import re
 import shlex
 import shutil
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Protocol
@@ -18,17 +17,14 @@ from core.errors import Cancelled
 from core.home import Home
 from core.progress import UNWATCHED, Progress
 from core.records import Record
-from core.repo.languages.python_imports import import_roots
-from core.repo.paths import is_test
 from core.repo.snapshot import Snapshot
+from core.validate.commands import module_names, reports_each_test, source_roots, with_labels
 from core.validate.reports import Report, read_report
 from core.validate.work_copies import WorkCopy, work_folder
 from sandbox import Command, Limits
 
 MAX_REPORT_BYTES = 200_000_000
 PROBE = Path(__file__).parent / "probe"
-_REPORTS_EACH_TEST = re.compile(r"\b(pytest|py\.test|unittest|patchbay_one_file)\b")
-_TAKES_LABELS = re.compile(r"[^;&|<>\n]*\b(runtests\.py|manage\.py test)\b(?P<arguments>[^;&|<>\n]*)")
 
 
 class Order(Record):
@@ -87,11 +83,6 @@ class Runner:
             self._reports.keep(key, report)
             return report
 
-    @staticmethod
-    def can_pick(command: str) -> bool:
-        """Whether the probe can be expected to run only some of a command's tests."""
-        return "{junit}" not in command and bool(_REPORTS_EACH_TEST.search(command) or _TAKES_LABELS.fullmatch(command))
-
     def _stopping(self) -> bool:
         return self._closed or self._progress.cancelled()
 
@@ -121,11 +112,13 @@ class Runner:
         aliases = (
             {environment.installed_at: copy.root} if environment.installed_at and environment.sandbox.isolated else {}
         )
-        told = {"roots": [str(copy.root), *map(str, aliases)], "modules": list(_module_names(snapshot, order.changed))}
+        told = {"roots": [str(copy.root), *map(str, aliases)], "modules": list(module_names(snapshot, order.changed))}
         order_file.write_text(json.dumps(order.model_dump() | told | {"marks": str(marks)}), encoding="ascii")
         env = {
             # Ahead of an installed copy of the project, editable or not.
-            "PYTHONPATH": os.pathsep.join(map(str, [*(copy.root / root for root in _source_roots(snapshot)), probe])),
+            "PYTHONPATH": os.pathsep.join(
+                map(str, [*(copy.root / root for root in source_roots(snapshot)), probe, *environment.tools])
+            ),
             "PYTHONHASHSEED": "0",
             "PYTEST_PLUGINS": "patchbay_probe",
             "PATCHBAY_REPORT": str(report),
@@ -134,9 +127,9 @@ class Runner:
         script = [
             f'PATH={shlex.quote(str(environment.python.parent))}:"$PATH"',
             f'python() {{ {shlex.quote(str(environment.python))} "$@"; }}',
-            _with_labels(snapshot, order).replace("{junit}", shlex.quote(str(junit))),
+            with_labels(snapshot, order.command, order.files or ()).replace("{junit}", shlex.quote(str(junit))),
         ]
-        argv, readable = ("/bin/sh", "-c", "\n".join(script)), (*environment.readable, probe)
+        argv, readable = ("/bin/sh", "-c", "\n".join(script)), (*environment.readable, *environment.tools, probe)
         command = Command(argv, work, copy.root / snapshot.subfolder, readable, env, self.limits, aliases)
         result = environment.sandbox.run(command, self._stopping)
         if result.ended == "cancelled":
@@ -146,7 +139,7 @@ class Runner:
             _read_plain_file(report),
             _read_plain_file(junit) if "{junit}" in order.command else None,
             _read_plain_file(marks),
-            by_exit_code=not _REPORTS_EACH_TEST.search(order.command),
+            by_exit_code=not reports_each_test(order.command),
             root=copy.root,
         )
 
@@ -165,43 +158,6 @@ def open_runner(
         runner = Runner(environment, limits, copies, InMemory() if reports is None else reports, progress)
         stack.callback(runner.close)
         yield runner
-
-
-def _with_labels(snapshot: Snapshot, order: Order) -> str:
-    """Django's runner sets up every test's app before the probe can pick, unless it is told the modules."""
-    django = _TAKES_LABELS.fullmatch(order.command)
-    # With labels of its own the command is narrow already, and more would widen it.
-    if order.files is None or not django or re.sub(r"\s-\S*=\S*|\s-\S+(\s+\d+\b)?", "", django["arguments"]).strip():
-        return order.command
-    return f"{order.command} {shlex.join(_dotted(path, _package_depth(snapshot, path)) for path in order.files)}"
-
-
-def _source_roots(snapshot: Snapshot) -> list[str]:
-    """Where the project's packages are. Folders of examples and fixtures would shadow real modules."""
-    inner = snapshot.subfolder
-    roots = [root for root in import_roots(snapshot.entries) if not is_test(f"{root}/")]
-    conventional = [root for root in roots if root.rpartition("/")[2] in ("src", "lib", "python")]
-    return list(dict.fromkeys([*(root for root in conventional if root.startswith(inner)), inner, ""]))
-
-
-def _module_names(snapshot: Snapshot, changed: Iterable[str]) -> Iterator[str]:
-    """The names under which changed files are imported: from the top of their package, or from a source root."""
-    for path in (path for path in changed if path.endswith(".py")):
-        depths = {len(Path(root).parts) for root in _source_roots(snapshot) if Path(path).is_relative_to(root)}
-        depths |= {_package_depth(snapshot, path)} - {path.count("/")}
-        yield from (_dotted(path, depth) for depth in depths)
-
-
-def _package_depth(snapshot: Snapshot, path: str) -> int:
-    """How many folders lie above a file's outermost package."""
-    folders = path.split("/")[:-1]
-    while folders and "/".join([*folders, "__init__.py"]) in snapshot.entries:
-        folders.pop()
-    return len(folders)
-
-
-def _dotted(path: str, depth: int) -> str:
-    return ".".join(path.removesuffix(".py").split("/")[depth:]).removesuffix(".__init__")
 
 
 def _read_plain_file(path: Path) -> bytes:

@@ -63,6 +63,8 @@ class CheckSettings(Record):
     parallel: int = Field(2, ge=1, le=64)
     excluded: tuple[str, ...] = ()
     """Tests that are excluded from the start."""
+    nearest_only: bool = False
+    """Take the test files nearest to the patches for the whole suite."""
 
     @property
     def limits(self) -> Limits:

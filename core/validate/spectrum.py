@@ -13,6 +13,7 @@ from core.localize.search import Search
 from core.repo.capture import Origin
 from core.repo.paths import is_test
 from core.repo.snapshot import Snapshot
+from core.validate.commands import can_pick
 from core.validate.reproduction import repro_path, run_repro
 from core.validate.runner import Order, Runner, open_runner
 from core.validate.selection import TEST_MODULE
@@ -42,7 +43,7 @@ def measure_coverage(
     reports = [report]
     like = [path for path in Search(snapshot, issue).like_tests if TEST_MODULE.search(path)]
     files = tuple(path for path in like if path != repro_path(snapshot, repro))[:TEST_FILES]
-    if files and runner.can_pick(command):
+    if files and can_pick(command):
         watched = dict.fromkeys(sorted({path for path, _, _ in taken.values()}))
         reports.append(runner.run(snapshot, Order(command=command, files=files, watched=watched)))
     passing = [(set(each.passed), each.marks) for each in reports]

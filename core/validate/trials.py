@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from core.progress import UNWATCHED, Progress
 from core.repair.review import review
 from core.repo.snapshot import Snapshot
+from core.validate.commands import can_pick
 from core.validate.reports import Report
 from core.validate.reproduction import run_repro
 from core.validate.runner import Order, Runner
@@ -16,6 +17,7 @@ from core.validate.settings import Repro
 from core.validate.subject import Subject
 from core.validate.verdicts import Baseline, Depth, Overruling, Trial, Trials, passes
 from core.wording import count
+from sandbox.protocol import limits_in_force
 
 QUICK_SECONDS = 5.0
 """A suite as quick as this is run whole for every patch: picking tests would cost more than it saves."""
@@ -55,11 +57,14 @@ class Examination:
     quick_seconds: float = field(default_factory=lambda: QUICK_SECONDS)
     _subjects: dict[str, Subject] = field(default_factory=dict)
     _baseline: Future[Report] | None = None
-    _ahead: Future[Report] | None = None
+    _ahead: dict[str, Future[Report]] = field(default_factory=dict)
+    _affected_by: dict[str, set[str] | None] = field(default_factory=dict)
     _lock: threading.Lock = field(default_factory=threading.Lock)
     _steps: int = 0
 
     def __post_init__(self) -> None:
+        sandbox = self.runner.environment.sandbox
+        self.trials = self.trials.but(limits=(sandbox.name, *limits_in_force(sandbox, self.runner.limits)))
         self._subjects = {
             label: Subject(self.snapshot, patched, self.runner, self.trials.command)
             for label, patched in self.groups.items()
@@ -92,7 +97,9 @@ class Examination:
             self._run_ahead(Depth.NEAREST)  # Otherwise a core would idle until the baseline ends.
         if depth > Depth.NEAREST and self.before().problem:
             return
-        trials = [trial for label in self._hopeful() if (trial := self.trials.trial(label))]
+        # After the leader, those with the longest way to go, so that no core idles at the end.
+        order = sorted(enumerate(self._hopeful()), key=lambda each: (each[0] > 0, not self._affects_all(each[1])))
+        trials = [trial for _, label in order if (trial := self.trials.trial(label))]
         trials = [trial for trial in trials if trial.group in labels and trial.depth < depth]
         pool = ThreadPoolExecutor(self.runner.parallel)
         try:
@@ -111,17 +118,22 @@ class Examination:
         return self.ranking(self.trials.but(overruled=hoped | self.trials.overruled))
 
     def _run_ahead(self, proven: Depth) -> None:
-        """Start the best group's whole suite beside the other groups' tests. The runner keeps the report for later."""
-        leader = self.trials.trial(self._hopeful()[0])
-        free = self.runner.parallel > 1 and (self._ahead is None or self._ahead.done())
-        if (
-            free
-            and leader
-            and proven <= leader.depth < Depth.WHOLE
-            and self.trials.verdict(leader.group).status != "failed"
-        ):
-            subject = self._subjects[leader.group]
-            self._ahead = self._in_background(subject.judged, subject.order())
+        """Start a whole suite that will be needed beside the other tests. The runner keeps the report for later."""
+        if self.runner.parallel == 1 or not all(future.done() for future in self._ahead.values()):
+            return
+        for place, label in enumerate(self._hopeful()):
+            trial, subject = self.trials.trial(label), self._subjects[label]
+            if trial is None or label in self._ahead or self.trials.verdict(label).status == "failed":
+                continue
+            leads = place == 0 and trial.depth >= proven
+            if Depth.NEAREST <= trial.depth < Depth.WHOLE and (leads or self._affects_all(label)):
+                self._ahead[label] = self._in_background(subject.judged, subject.order())
+                return
+
+    def _affects_all(self, label: str) -> bool:
+        """As far as is known: only the baseline can tell."""
+        before = self._baseline.result() if self._baseline and self._baseline.done() else None
+        return before is not None and not before.problem and self._affected_tests(label, before) is None
 
     def _in_background(self, snapshot: Snapshot, order: Order) -> Future[Report]:
         pool = ThreadPoolExecutor(1)
@@ -158,11 +170,11 @@ class Examination:
         if self._baseline and self._baseline.done():
             before = self._baseline.result()
             near = {test for file in files for test in before.files.get(file, ())}
-            if not before.problem and (affected := self._affected_tests(subject, before)) is not None:
+            if not before.problem and (affected := self._affected_tests(trial.group, before)) is not None:
                 if affected.isdisjoint(near) or len(affected - near) < FEW:
                     return self._affected(trial)  # It spares starting twice.
                 tests = affected & near
-        elif files and self.runner.can_pick(command):
+        elif files and can_pick(command):
             before = self.runner.run(self.snapshot, Order(command=command, files=files))
         else:
             return trial
@@ -172,7 +184,7 @@ class Examination:
     def _affected(self, trial: Trial) -> Trial:
         """The first time, the run may stop at a failure. If that does not settle the verdict, the rest follow."""
         subject, before = self._subjects[trial.group], self.before()
-        affected = self._affected_tests(subject, before)
+        affected = self._affected_tests(trial.group, before)
         if affected is None:
             return self._whole(trial)
         tests = {test for test in affected - subject.passed - trial.broken.keys() if before.outcomes[test] != "skipped"}
@@ -192,9 +204,14 @@ class Examination:
         broken = subject.rewritten(before) | compared.broken
         return compared.but(depth=Depth.AFFECTED, broken=broken, unreached=unreached | compared.unreached)
 
-    def _affected_tests(self, subject: Subject, before: Report) -> set[str] | None:
-        affected = affected_tests(self.snapshot, subject.judged, subject.changed, before)
-        return affected if affected is not None and len(affected) <= len(before.outcomes) * MOST else None
+    def _affected_tests(self, label: str, before: Report) -> set[str] | None:
+        if label not in self._affected_by:
+            subject = self._subjects[label]
+            tests = affected_tests(self.snapshot, subject.judged, subject.changed, before)
+            self._affected_by[label] = (
+                tests if tests is not None and len(tests) <= len(before.outcomes) * MOST else None
+            )
+        return self._affected_by[label]
 
     def _whole(self, trial: Trial) -> Trial:
         subject = self._subjects[trial.group]

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from core.home import Home
 from core.processes import is_alive
+from core.repo.git import Git
 from core.repo.snapshot import Snapshot
 
 _BUILT = ("*version*.py", "*.so")
@@ -62,10 +63,13 @@ class WorkCopy:
                 shutil.copytree(modules, self.root / path, symlinks=True)
                 self._extras.append(path)
         packages = [path.rpartition("/")[0] for path in snapshot.entries if path.endswith("/__init__.py")]
+        # The user's checkout may stand at a later revision, whose files must not reach the tests of this one.
+        tracked = (Git(self._built).ask("ls-files", "-z") or "").split("\0") if (self._built / ".git").exists() else []
         for built in (file for package in packages for name in _BUILT for file in (self._built / package).glob(name)):
             path = built.relative_to(self._built)
             if (
                 built.is_file()
+                and str(path) not in tracked
                 and built.resolve().is_relative_to(self._built)
                 and not os.path.lexists(self.root / path)
             ):

@@ -1,9 +1,11 @@
 """Syntax colours, line by line, as classes that `view.css` maps to the theme."""
 
 from functools import lru_cache
+from pathlib import PurePosixPath
 
 from markupsafe import Markup, escape
-from pygments.lexers import TextLexer, get_lexer_for_filename
+from pygments.lexer import Lexer
+from pygments.lexers import get_lexer_by_name, get_lexer_for_filename
 from pygments.token import Token, is_token_subtype
 from pygments.util import ClassNotFound
 
@@ -28,10 +30,8 @@ Tokens = list[tuple[str, str]]
 
 @lru_cache(maxsize=128)
 def tokens_by_line(path: str, text: str) -> list[Tokens]:
-    try:
-        lexer = get_lexer_for_filename(path if len(text) < MAX_HIGHLIGHTED else "", stripnl=False)
-    except ClassNotFound:
-        lexer = TextLexer(stripnl=False)
+    name = PurePosixPath(path if len(text) < MAX_HIGHLIGHTED else "")
+    lexer = _lexer("file.py" if name.suffix == ".py" else name.name)
     lines: list[Tokens] = [[]]
     for kind, value in lexer.get_tokens(text.translate(_VISIBLE) + "\n"):
         style = next((name for parent, name in _CLASSES if is_token_subtype(kind, parent)), "")
@@ -39,6 +39,15 @@ def tokens_by_line(path: str, text: str) -> list[Tokens]:
         lines[-1].append((style, first))
         lines += [[(style, part)] for part in rest]
     return lines
+
+
+@lru_cache(maxsize=256)
+def _lexer(name: str) -> Lexer:
+    """Finding one searches every installed package, and takes longer than a diff does to colour."""
+    try:
+        return get_lexer_for_filename(name, stripnl=False)
+    except ClassNotFound:
+        return get_lexer_by_name("text", stripnl=False)
 
 
 def as_html(tokens: Tokens, marked: range = range(0)) -> Markup:

@@ -26,6 +26,7 @@ _MENU = {
     "": {"home": "Home", "new": "New run", "settings": "Settings"},
     "Repair": {name: stage.label for stage, name in STAGE_PAGES.items()}
     | {"graph": "Dependency graph", "history": "History"},
+    "Benchmarks": {name: name.capitalize() for name in ("batches", "report", "annotate", "settle", "labels")},
 }
 
 

@@ -25,7 +25,9 @@ def view(
     handlers: Handlers | None = None,
     *,
     height: int | None = None,
+    growth: float = 1,
     scroll_to: object = None,
+    script: str = "view.js",
     **values: Any,
 ) -> None:
     """Without handlers the view is read-only. Whenever `scroll_to` changes, its `.here` is scrolled into sight."""
@@ -41,9 +43,13 @@ def view(
 
     html = _templates().get_template(f"{template}.html").render(does=does, can=list(handlers or ()), **values)
     mount = st.components.v2.component(
-        "view", html='<div class="root"></div>', css=_asset("view.css"), js=_asset("view.js")
+        script.removesuffix(".js"), html='<div class="root"></div>', css=_asset("view.css"), js=_asset(script)
     )
-    mount(key=key, data={"html": html, "height": height, "scrollTo": str(scroll_to)}, on_act_change=dispatch)
+    mount(
+        key=key,
+        data={"html": html, "height": height, "growth": growth, "scrollTo": str(scroll_to)},
+        on_act_change=dispatch,
+    )
 
 
 @cache

@@ -54,6 +54,8 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self._answer(self.path)
 
+    do_HEAD = do_GET  # noqa: N815
+
     def _answer(self, request):
         self.server.requests.append(request)
         self.server.authorizations.append(self.headers["Authorization"])
@@ -63,7 +65,7 @@ class _Handler(BaseHTTPRequestHandler):
         for name, value in {"Content_Type": "application/json", "Content_Length": len(data), **dict(*headers)}.items():
             self.send_header(name.replace("_", "-"), value)
         self.end_headers()
-        self.wfile.write(data)
+        self.wfile.write(data * (self.command != "HEAD"))
 
     def log_message(self, *_):
         pass

@@ -44,12 +44,12 @@ def git(folder, *args, stdin=None):
     return done.stdout.decode(errors="replace").strip()
 
 
-def commit(folder, files):
+def commit(folder, files, message="Change"):
     """Write files and commit them, in a new repository if there is none. Returns the commit."""
     write_files(folder, files)
     git(folder, "init", "-q", "-b", "main")
     git(folder, "add", "-A")
-    git(folder, "commit", "-qm", "Change")
+    git(folder, "commit", "-qm", message)
     return git(folder, "rev-parse", "HEAD")
 
 

@@ -223,6 +223,8 @@ def _attribute_marks(result: Any, report: Report) -> None:
         for mark in between:
             cast(Any, marks)[mark]
         begin(test.id())
+        if test.shortDescription():
+            report.write(event="title", id=test.id(), detail=test.shortDescription()[:MAX_DETAIL])
         start(test)
 
     def stop_test(test: Any) -> None:

@@ -1,7 +1,7 @@
 export default function ({ data, parentElement, setTriggerValue }) {
   const root = parentElement.querySelector(".root");
-  // A height is meant for a window of 900 pixels, and grows or shrinks with the real one.
-  root.style.maxHeight = data.height ? `max(220px, calc(100vh - ${900 - data.height}px))` : "";
+  // A height is meant for a window of 900 pixels, and grows or shrinks with the real one, by its share.
+  root.style.maxHeight = data.height ? `max(220px, calc(${data.height}px + (100vh - 900px) * ${data.growth}))` : "";
   root.classList.toggle("boxed", Boolean(data.height));
 
   if (root.shown !== data.html) {

@@ -1,0 +1,94 @@
+"""The options that the `bench` and `labels` commands share."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from core.bench.datasets import Dataset
+
+Data = Annotated[
+    str,
+    typer.Argument(
+        metavar="DATA",
+        help="An imported data set; or a JSON, JSON Lines, CSV or Parquet file; or owner/name on the Hub.",
+    ),
+]
+Instances = Annotated[list[str] | None, typer.Option("--instance", metavar="ID", help="Only this one. Repeatable.")]
+Repos = Annotated[list[str] | None, typer.Option("--repo", metavar="NAME", help="Only this repository's. Repeatable.")]
+Subset = Annotated[str, typer.Option(metavar="NAME", help="Only those of a subset, such as Lite-S.")]
+Limit = Annotated[int | None, typer.Option(metavar="N", min=1, help="Only the first so many.")]
+Systems = Annotated[
+    list[str] | None, typer.Option("--system", metavar="NAME", help="A batch or an imported system. Repeatable.")
+]
+Clones = Annotated[
+    str | None, typer.Option("--repos", metavar="DIR", help="A folder of clones. Remembered for the data set.")
+]
+Environments = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="How to install and test, in YAML. Remembered too.")
+]
+PullImages = Annotated[bool | None, typer.Option(help="Pull the official images that are not here. Remembered too.")]
+Workers = Annotated[
+    int | None, typer.Option(metavar="N", help="Instances at once. Default: one for each core, up to 8.")
+]
+Scheduler = Annotated[str, typer.Option(metavar="ADDRESS", help="Index and test on this Dask scheduler's workers.")]
+Predictions = Annotated[
+    list[Path] | None, typer.Option(metavar="FILE", help="Import a system's predictions. Repeatable.")
+]
+Reports = Annotated[
+    list[Path] | None,
+    typer.Option("--harness-report", metavar="FILE", help="Import the official harness's report. Repeatable."),
+]
+Output = Annotated[Path | None, typer.Option(metavar="FILE", help="Default: standard output.")]
+
+
+def open_dataset(
+    data: str,
+    clones: str | None = None,
+    environments: Path | None = None,
+    pull_images: bool | None = None,
+    name: str = "",
+) -> "Dataset":
+    from core import Home
+    from core.bench.datasets import find_dataset
+    from core.bench.workplace import folder_of_clones, read_recipes
+    from core.tables import read_file
+
+    changes = given(
+        repositories=None if clones is None else folder_of_clones(clones),
+        recipes=read_recipes(read_file(environments), environments.name) if environments else None,
+        pull_images=pull_images,
+    )
+    dataset = find_dataset(Home.default(), data, name)
+    dataset.keep_workplace(dataset.workplace.but(**changes))
+    return dataset
+
+
+def import_results(
+    dataset: "Dataset", predictions: list[Path] | None, reports: list[Path] | None, system: str = ""
+) -> list[str]:
+    """Returns the systems that the files are about."""
+    from cli.output import say
+    from core.bench.harness import import_report
+    from core.bench.predictions import import_predictions
+
+    names: list[str] = []
+    for importer, paths in ((import_predictions, predictions), (import_report, reports)):
+        for name, data in contents(paths or ()):
+            whose, said = importer(dataset, name, data, system)
+            say(said)
+            names += whose
+    return list(dict.fromkeys(names))
+
+
+def contents(paths: Iterable[Path]) -> Iterator[tuple[str, bytes]]:
+    from core.bench.instances import MAX_DATA_BYTES
+    from core.tables import read_file
+
+    return ((path.name, read_file(path, MAX_DATA_BYTES)) for path in paths)
+
+
+def given(**values: object) -> dict[str, object]:
+    return {name: value for name, value in values.items() if value is not None}

@@ -1,0 +1,100 @@
+"""Subsets of instances, as filters on their labels; and how the labels are distributed."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+from core.bench.annotation.labels import agreed_values
+from core.bench.annotation.schemes import Scheme, schemes
+from core.bench.datasets import checked_name
+from core.bench.figures import Bar, Figure
+from core.errors import InputError
+from core.records import Record
+from core.runs.store import Store
+from core.wording import some
+
+Values = Mapping[str, Mapping[str, str]]
+"""By item, and then by dimension."""
+
+
+class Subset(Record):
+    scheme: str
+    dropped: dict[str, tuple[str, ...]]
+    """By dimension. An instance that has no agreed value in one of these is left out too."""
+
+    def of(self, values: Values) -> list[str]:
+        return [
+            item
+            for item, given in values.items()
+            if all(name in given and given[name] not in options for name, options in self.dropped.items())
+        ]
+
+
+LITE_S = Subset(
+    scheme="issues",
+    dropped={"description quality": ("Not enough info",), "solution in description": ("Misleading", "Exact patch")},
+)
+
+
+def subsets(store: Store) -> dict[str, Subset]:
+    rows = store.rows("SELECT name, data FROM subsets ORDER BY rowid")
+    return {"Lite-S": LITE_S} | {name: Subset.model_validate_json(data) for name, data in rows}
+
+
+def members(store: Store, name: str) -> set[str]:
+    known = subsets(store)
+    for subset in (
+        known[each] for each in known if each.casefold() == name.strip().casefold().replace("lite_s", "lite-s")
+    ):
+        return set(subset.of(agreed_values(store, schemes(store)[subset.scheme])))
+    raise InputError(f"There is no subset “{name}”. There are: {some([*known], 10)}.")
+
+
+def keep_subset(store: Store, name: str, subset: Subset) -> None:
+    if (name := checked_name(name, "subset")).casefold() in ("lite-s", "lite_s"):
+        raise InputError("Lite-S is built in. Give your subset another name.")
+    if not subset.dropped or schemes(store)[subset.scheme].about != "instances":
+        raise InputError("A subset drops at least one value, of a scheme about instances.")
+    store.rows("INSERT OR REPLACE INTO subsets VALUES (?, ?)", name, subset.model_dump_json())
+
+
+def filter_from(scheme: Scheme, drop: Sequence[str], keep: Sequence[str]) -> Subset:
+    """From conditions as they are typed: `dimension=value`, or a value that only one dimension has."""
+    to_drop, to_keep = ([_condition(scheme, typed) for typed in given] for given in (drop, keep))
+    narrowed = {name for name, _ in to_keep}
+    dropped = {
+        each.name: [
+            option
+            for option in each.options
+            if (each.name, option) in to_drop or (each.name in narrowed and (each.name, option) not in to_keep)
+        ]
+        for each in scheme.dimensions
+    }
+    return Subset(
+        scheme=scheme.name, dropped={name: options for name, options in dropped.items() if options or name in narrowed}
+    )
+
+
+def _condition(scheme: Scheme, typed: str) -> tuple[str, str]:
+    name, given, value = typed.partition("=")
+    if given:
+        return scheme.dimension(name).name, scheme.dimension(name).option(value)
+    found = []
+    for dimension in scheme.dimensions:
+        with suppress(InputError):
+            found.append((dimension.name, dimension.option(typed)))
+    if len(found) != 1:
+        raise InputError(
+            f"“{typed}” is a value of {'several dimensions' if found else 'no dimension'}. Write dimension=value."
+        )
+    return found[0]
+
+
+def distribution(scheme: Scheme, values: Values) -> Figure:
+    bars = []
+    for dimension in scheme.dimensions:
+        given = {item: each[dimension.name] for item, each in values.items() if dimension.name in each}
+        for option in dimension.options if given else ():
+            items = [item for item in given if given[item] == option]
+            bars.append(Bar(dimension.name, option, len(items), len(given), items))
+    note = "Of the labels on which the annotators agree, or that are settled."
+    return Figure("distribution", "Distribution", note, bars, "Labelled so")

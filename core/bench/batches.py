@@ -1,0 +1,228 @@
+"""Batches in the store: some instances of a data set, to be run, or graded, or both."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from pydantic import Field
+
+from core.bench.datasets import Dataset, checked_name
+from core.bench.predictions import known_systems, systems
+from core.bench.recordings import Recording
+from core.bench.run_results import ASSISTED, collect_assisted
+from core.errors import InputError
+from core.home import Home
+from core.llm.model import Usage
+from core.records import Record
+from core.runs.settings import Settings, changed, default_settings
+from core.wording import count, dollars
+
+GRADING = "Grading"
+"""The name of a data set's one batch that runs nothing."""
+Tests = Literal["whole", "nearest", "none"]
+State = Literal["waiting", "running", "done", "failed"]
+
+
+class BatchSettings(Record):
+    each: Settings = Settings()
+    """Of each run. Its caps hold beside the batch's."""
+    candidates: tuple[str, ...] = ()
+    """The systems whose patches enter each run beside its samples."""
+    graded: tuple[str, ...] | None = None
+    """The systems to grade after each run. With none, only the environment is checked; with None, nothing is."""
+    grade_samples: bool = False
+    grade_again: bool = False
+    max_cost: float = Field(20, ge=0)
+    max_tokens: int | None = Field(None, ge=0)
+    workers: int = Field(default_factory=lambda: min(os.cpu_count() or 1, 8), ge=1, le=256)
+    """So many instances are worked on at once."""
+    scheduler: str = ""
+
+    @property
+    def method(self) -> object:
+        """What must stay the same within a batch, for its results to mean something."""
+        model, checks = self.each.model, self.each.checks
+        asked = model.name if model.kind == "endpoint" else model.kind
+        return asked, self.each.sampling, self.candidates, checks.enabled, checks.nearest_only
+
+
+@dataclass(frozen=True)
+class Item:
+    instance: str
+    state: State
+    run: str | None
+    message: str
+
+
+@dataclass(frozen=True)
+class Batch:
+    dataset: Dataset
+    id: int
+    name: str
+    settings: BatchSettings
+    message: str
+    """Why it last stopped before its end."""
+
+    @property
+    def makes_runs(self) -> bool:
+        return self.name != GRADING
+
+    @property
+    def lock(self) -> str:
+        """Held by its coordinator."""
+        return f"batch-{self.id}"
+
+    def is_running(self) -> bool:
+        return self.dataset.home.is_locked(self.lock)
+
+    def items(self) -> list[Item]:
+        """What a killed coordinator had in hand waits again."""
+        sql = """SELECT instance, iif(state = 'running' AND NOT ?, 'waiting', state), run, message
+                 FROM batch_items WHERE batch = ? ORDER BY rowid"""
+        return [Item(*row) for row in self.dataset.store.rows(sql, self.is_running(), self.id)]
+
+    def counts(self) -> Counter[State]:
+        return Counter(item.state for item in self.items())
+
+    def systems(self) -> list[str]:
+        """Those whose results it makes or grades."""
+        return [self.name] if self.makes_runs else [*(self.settings.graded or ())]
+
+    def summary(self) -> str:
+        counts, spent, settings = self.counts(), self.spent(), self.settings
+        states = ", ".join(f"{counts[state]:,} {state}" for state in get_args(State) if counts[state])
+        paid = self.makes_runs and settings.each.model.kind == "endpoint"
+        blind = " Without a price, only a cap on tokens can hold." * (spent.cost is None)
+        return f"{states}." + f" Spent {spent}, of a budget of {dollars(settings.max_cost)}.{blind}" * paid
+
+    def method_in_words(self) -> str:
+        settings = self.settings
+        if not self.makes_runs:
+            return count(len(settings.graded or ()), "system")
+        sources = {"endpoint": [settings.each.model.name], "recorded": ["replayed answers"]}.get(
+            settings.each.model.kind, []
+        )
+        others = [f"the patches of {count(len(settings.candidates), 'system')}"] * bool(settings.candidates)
+        return " and ".join(sources + others) or "no model"
+
+    def recording(self, instance: str) -> Recording:
+        sql = "SELECT recording FROM batch_items WHERE batch = ? AND instance = ?"
+        return Recording.model_validate_json(self.dataset.store.rows(sql, self.id, instance)[0][0])
+
+    def usages(self) -> list[Usage]:
+        """Of every answer of its runs."""
+        sql = "SELECT json_extract(data, '$.usage') FROM batch_items JOIN answers USING (run) WHERE batch = ?"
+        return [Usage.model_validate_json(row[0]) for row in self.dataset.store.rows(sql, self.id)]
+
+    def spent(self) -> Usage:
+        return sum(self.usages(), Usage())
+
+    def update(self, **columns: object) -> None:
+        changes = ", ".join(f"{name} = ?" for name in columns)
+        self.dataset.store.rows(f"UPDATE batches SET {changes} WHERE id = ?", *columns.values(), self.id)
+
+    def update_item(self, instance: str, **columns: object) -> None:
+        sql = f"UPDATE batch_items SET {', '.join(f'{name} = ?' for name in columns)} WHERE batch = ? AND instance = ?"
+        self.dataset.store.rows(sql, *columns.values(), self.id, instance)
+
+    def is_stopping(self) -> bool:
+        return bool(self.dataset.store.rows("SELECT stopping FROM batches WHERE id = ?", self.id)[0][0])
+
+    def reloaded(self) -> "Batch":
+        return batches_of(self.dataset)[self.name]
+
+
+def batches_of(dataset: Dataset) -> dict[str, Batch]:
+    """The newest first."""
+    rows = dataset.store.rows(
+        "SELECT id, name, settings, message FROM batches WHERE dataset = ? ORDER BY id DESC", dataset.name
+    )
+    return {
+        name: Batch(dataset, key, name, BatchSettings.model_validate_json(settings), message)
+        for key, name, settings, message in rows
+    }
+
+
+def batch_settings(home: Home, tests: Tests = "whole", samples: int | None = None) -> BatchSettings:
+    """The saved defaults, less what they say of one project. The cores go to instances, not to their patches."""
+    saved = default_settings(home)
+    checks = saved.checks.but(
+        python="",
+        image="",
+        command="",
+        excluded=(),
+        parallel=1,
+        enabled=tests != "none",
+        nearest_only=tests == "nearest",
+    )
+    return BatchSettings(each=saved.but(auto=(), checks=checks, sampling=changed(saved.sampling, total=samples)))
+
+
+def default_name(settings: BatchSettings) -> str:
+    model = settings.each.model
+    return {"endpoint": model.name, "recorded": "replay"}.get(
+        model.kind, "selection" if settings.candidates else "no model"
+    )
+
+
+def plan_runs(
+    dataset: Dataset,
+    name: str,
+    ids: Sequence[str],
+    settings: BatchSettings,
+    recordings: Mapping[str, Recording] | None = None,
+    limit: int | None = None,
+) -> Batch:
+    """A new batch; or the one of that name, with these instances added. A replay takes only those that are recorded."""
+    each = settings.each
+    if recordings is not None:  # The recorded files stay as they were, so that the funnel is that of their run.
+        settings = settings.but(
+            each=each.but(model=each.model.but(kind="recorded"), sampling=each.sampling.but(fuse=False))
+        )
+    elif each.sampling.total == 0 or each.model.kind == "paste":  # Nobody is there to copy and paste.
+        settings = settings.but(each=each.but(model=each.model.but(kind="none")))
+    name, before = checked_name(name or default_name(settings), "batch"), batches_of(dataset)
+    if name == GRADING or name.endswith(ASSISTED) or (name not in before and name in systems(dataset)):
+        raise InputError(f"The name “{name}” is taken. Give the batch another.")
+    if name in before and before[name].settings.method != settings.method:
+        raise InputError(
+            f"The batch “{name}” has another model, sampling or tests. Resume it as it was, or give another name."
+        )
+    if settings.each.model.kind == "none" and not settings.candidates and each.sampling.total != 0:
+        raise InputError("There is no model. Choose one; or replay answers; or to locate only, ask for 0 patches.")
+    if recordings is not None and not (ids := [key for key in ids if key in recordings]):
+        raise InputError("The recorded answers are for none of the selected instances.")
+    if settings.candidates:
+        known_systems(dataset, settings.candidates)
+    graded = None if settings.graded is None else [name]
+    return _keep(dataset, name, ids[:limit], settings.but(graded=graded), recordings or {})
+
+
+def plan_grading(dataset: Dataset, ids: Sequence[str], settings: BatchSettings) -> Batch:
+    """Without `graded`, of every system. Grades that are there already cost nothing."""
+    collect_assisted(dataset)
+    with dataset.store.transaction():
+        batch = _keep(dataset, GRADING, ids, settings.but(graded=known_systems(dataset, settings.graded or ())), {})
+        sql = "DELETE FROM batch_items WHERE batch = ? AND instance NOT IN (SELECT value FROM json_each(?))"
+        dataset.store.rows(sql, batch.id, json.dumps([*ids]))
+        dataset.store.rows("UPDATE batch_items SET state = 'waiting', message = '' WHERE batch = ?", batch.id)
+    return batch
+
+
+def _keep(
+    dataset: Dataset, name: str, ids: Sequence[str], settings: BatchSettings, recordings: Mapping[str, Recording]
+) -> Batch:
+    store = dataset.store
+    with store.transaction():
+        if (before := batches_of(dataset).get(name)) and before.is_running():
+            raise InputError(f"The batch “{name}” is running. Wait for it, or stop it.")
+        sql = """INSERT INTO batches (dataset, name, settings) VALUES (?, ?, ?)
+                 ON CONFLICT DO UPDATE SET settings = excluded.settings RETURNING id"""
+        batch = store.rows(sql, dataset.name, name, settings.model_dump_json())[0][0]
+        for key in ids:
+            sql = "INSERT OR IGNORE INTO batch_items (batch, instance, recording) VALUES (?, ?, ?)"
+            store.rows(sql, batch, key, recordings.get(key, Recording()).model_dump_json())
+    return batches_of(dataset)[name]

@@ -1,0 +1,156 @@
+"""Batches: runs and gradings of many instances, and their progress."""
+
+import streamlit as st
+
+from core.bench.batches import Batch, Item, batches_of
+from core.bench.coordinator import launch
+from core.bench.predictions import export_predictions, systems
+from core.bench.results import Result, results_of
+from core.runs import open_run
+from core.runs.settings import changed
+from core.wording import count
+from pages.widgets.batch_forms import grade_dialog, run_dialog
+from pages.widgets.datasets import dataset_header, import_dialog, workplace_dialog
+from pages.widgets.figures import download
+from pages.widgets.instances import STATUS_TAGS, instance_dialog
+from pages.widgets.navigation import go, page_file
+from pages.widgets.rows import Row, Tag, Tool, show_rows
+from pages.widgets.text import notice, write
+
+SHOWN = 300
+STATE_TAGS: dict[str, Tag] = {
+    "running": ("running", "note"),
+    "failed": ("failed", "bad"),
+    "waiting": ("waiting", ""),
+    "done": ("done", "good"),
+}
+
+
+def item_row(batch: Batch, item: Item, result: Result | None) -> Row:
+    doing = open_run(batch.dataset.home, item.run).stage.label if item.run and item.state == "running" else ""
+    verdict = [STATUS_TAGS[result.status]] if result and item.state == "done" else []
+    return Row(
+        item.instance,
+        item.message or doing or batch.dataset.listed[item.instance].title,
+        verdict or [STATE_TAGS[item.state]],
+        [Tool("Open the run", ("run", item.run))] if item.run else [],
+        click=("read", item.instance),
+    )
+
+
+def show_items(batch: Batch, search: str, polling: bool) -> None:
+    if "go" in st.session_state or st.session_state.pop("redraw", False) or (polling and not batch.is_running()):
+        st.rerun()  # A click inside the fragment reruns only the fragment.
+    items = batch.items()
+    st.progress(sum(item.state in ("done", "failed") for item in items) / len(items))
+    write(batch.summary(), "small")
+    found = [item for item in items if search.casefold() in f"{item.instance} {item.state} {item.message}".casefold()]
+    found.sort(key=lambda item: ["running", "failed", "done", "waiting"].index(item.state))
+    made = (
+        results_of(batch.dataset, [item.instance for item in found[:SHOWN]], batch.systems())
+        if batch.makes_runs
+        else []
+    )
+    results = next((system.results for system in made if system.name == batch.name), {})
+    rows: list[Row | str] = [item_row(batch, item, results.get(item.instance)) for item in found[:SHOWN]]
+    rows += [f"And {len(found) - SHOWN:,} more. Search to find them."] * (len(found) > SHOWN)
+    handlers = {
+        "run": lambda run: go(open_run(batch.dataset.home, run).stage, run),
+        "read": lambda key: st.session_state.update(opened=key, redraw=True),
+    }
+    show_rows("items", rows, handlers, height=600, empty="No instance matches.", mono=True)
+
+
+def resume(batch: Batch) -> None:
+    budget = st.session_state.get(f"budget:{batch.id}", batch.settings.max_cost)
+    batch.update(settings=changed(batch.settings, max_cost=budget).model_dump_json())
+    launch(batch)
+
+
+def show_batch(batch: Batch) -> None:
+    running, counts = batch.is_running(), batch.counts()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        write(batch.name, "title")
+        search = st.text_input(
+            "Search", placeholder="Search", type="search", live=True, label_visibility="collapsed", width=180
+        )
+        if running:
+            stopping = batch.is_stopping()
+            st.button(
+                "Stopping" if stopping else "Stop",
+                icon=":material/stop:",
+                disabled=stopping,
+                on_click=lambda: batch.update(stopping=True),
+            )
+        elif counts["done"] < counts.total():
+            if batch.makes_runs and batch.settings.each.model.kind == "endpoint":
+                st.number_input(
+                    "Total budget, dollars",
+                    0.0,
+                    value=float(batch.settings.max_cost),
+                    step=5.0,
+                    key=f"budget:{batch.id}",
+                    icon=":material/attach_money:",
+                    label_visibility="collapsed",
+                    width=150,
+                )
+            st.button(
+                "Resume" if counts["waiting"] else "Try the failed again", type="primary", on_click=resume, args=[batch]
+            )
+        if batch.name in systems(batch.dataset):
+            download("Predictions", "predictions.jsonl", lambda: export_predictions(batch.dataset, batch.name))
+        st.page_link(page_file("report"), label="Report", icon=":material/bar_chart:")
+    if batch.message and not running:
+        notice("warning", batch.message, "Stopped")
+    st.fragment(show_items, run_every=2 if running else None)(batch, search, running)
+
+
+def batch_row(batch: Batch, selected: bool) -> Row:
+    counts = batch.counts()
+    state = "running" if batch.is_running() else next((each for each in ("waiting", "failed") if counts[each]), "done")
+    tag: Tag = {"waiting": ("stopped", "warn"), "failed": (f"{counts['failed']:,} failed", "bad")}.get(
+        state
+    ) or STATE_TAGS[state]  # type: ignore[assignment]
+    return Row(
+        batch.name,
+        f"{count(counts.total(), 'instance')} · {batch.method_in_words()}",
+        [tag],
+        click=("choose", batch.name),
+        selected=selected,
+    )
+
+
+dataset, header = dataset_header("Batches")
+batches = batches_of(dataset)
+if header.button("Import", icon=":material/upload:"):
+    import_dialog(dataset)
+if header.button("Repositories and environments", icon=":material/tune:"):
+    workplace_dialog(dataset)
+if header.button("Grade", icon=":material/grading:"):
+    grade_dialog(dataset)
+if header.button("New batch", icon=":material/add:", type="secondary" if batches else "primary"):
+    run_dialog(dataset)
+chosen = batches.get(st.session_state.get("batch", "")) or next(iter(batches.values()), None)
+side, main = st.columns([1, 3], gap="medium")
+with side:
+    write(f"{count(len(dataset.ids), 'instance')}, from {dataset.workplace.repositories or 'GitHub'}", "small")
+    imported = [Row(name) for name, kind in systems(dataset).items() if kind == "imported"]
+    listed: list[Row | str] = [batch_row(batch, batch == chosen) for batch in batches.values()]
+    listed += ["Imported systems", *imported] if imported else []
+    show_rows(
+        "batches",
+        listed,
+        {"choose": lambda name: st.session_state.update(batch=name)},
+        height=700,
+        empty="No batch yet.",
+    )
+with main:
+    if chosen:
+        show_batch(chosen)
+    else:
+        notice(
+            "info",
+            "Start a batch to run the pipeline on this data set; or import other systems' predictions, and grade them.",
+        )
+if opened := st.session_state.pop("opened", None):
+    instance_dialog(dataset, opened, chosen.name if chosen else "")

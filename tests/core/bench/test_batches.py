@@ -1,0 +1,255 @@
+import json
+import os
+import shlex
+import signal
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+
+from core import InputError
+from core.bench.batches import plan_runs
+from core.bench.coordinator import carry_out, launch
+from core.bench.predictions import predictions_of
+from core.bench.recordings import read_recordings
+from core.bench.report import build_report
+from core.bench.results import results_of
+from core.bench.workplace import Recipe
+from core.runs import Stage, actions, jobs, open_run, overrides
+from core.runs.listing import list_runs
+from tests.support.bench import (
+    BREAKING,
+    GOLD,
+    GOOD,
+    OPS,
+    USELESS,
+    dataset_of,
+    jsonl,
+    predict,
+    row,
+    runnable,
+    settings_for,
+)
+from tests.support.endpoint import completion, refusal, repairing
+from tests.support.repos import RIGHT, WRONG, edit, git
+from tests.support.runs import work_off
+from tests.support.waiting import eventually, processes_with
+
+BIN = Path(sys.executable).parent
+
+
+def states(batch):
+    return [item.state for item in batch.items()]
+
+
+def with_checks(settings, **changes):
+    return settings.but(each=settings.each.but(checks=settings.each.checks.but(**changes)))
+
+
+def questions(endpoint):
+    return [json.dumps(request, sort_keys=True) for request in endpoint.requests]
+
+
+def test_gold_patches_hidden_tests_hints_and_later_history_reach_no_prompt_and_no_choice(home, endpoint):
+    """The most votes go to a patch that only the hidden test would refuse, and the tests look for the canary."""
+    dataset, settings = runnable(home, 1), settings_for(home, endpoint.settings())
+    search = "! grep -rq CAN.RY . && ! find . | grep -q CAN.RY && ! git log --all 2>&1 | grep -q CAN.RY"
+    dataset.keep_workplace(dataset.workplace.but(recipes={"acme/calc": Recipe(test=f"{search} && python -m pytest")}))
+    useless = edit(OPS, "    return n // 2", "    return int(n / 2)")
+
+    def respond(request):
+        if "<<<<<<< SEARCH" in request["messages"][0]["content"]:
+            return completion(*[useless if request.get("temperature") else RIGHT] * request.get("n", 1))
+        return repairing(request)
+
+    endpoint.respond = respond
+    settings = settings.but(each=settings.each.but(sampling=settings.each.sampling.but(reproductions=1)))
+    [item] = carry_out(plan_runs(dataset, "", dataset.ids, settings)).items()
+    run = open_run(home, item.run)
+    assert set(run.ledger.usage()) == {"files", "elements", "lines", "repair", "reproduction"}
+    assert (run.trials.baseline.passed, run.trials.baseline.problem) == (2, "")
+    assert b"int(n / 2)" in predictions_of(dataset, "gpt-4o")[item.instance].patch
+    stored = [row[0] for row in run.store.rows("SELECT data FROM proposals UNION ALL SELECT setup FROM runs")]
+    assert [text for text in questions(endpoint) + stored if "CANARY" in text] == []
+    assert b"CANARY" not in run.snapshot.git("cat-file", "--batch-all-objects", "--batch")
+
+
+def test_one_broken_instance_stops_no_other_and_the_rest_are_graded(home, endpoint):
+    dataset = runnable(home, 3, n1={"repo": "acme/gone"}, n2={"base_commit": "1234567"})
+    settings = settings_for(home, endpoint.settings(), graded=(), grade_samples=True)
+    batch = carry_out(plan_runs(dataset, "", dataset.ids, settings))
+    assert states(batch) == ["failed", "failed", "done"]
+    assert ["no clone of acme/gone" in batch.items()[0].message, "no revision" in batch.items()[1].message] == [
+        True
+    ] * 2
+    [summary] = build_report(dataset, dataset.ids).summary()
+    assert (summary["resolved"], summary["judged"], summary["mean_tokens"]) == (1, 1, 5500)
+    assert list_runs(home) == []
+
+
+def test_the_total_budget_holds_and_a_resume_pays_for_nothing_twice(home, endpoint):
+    dataset, model = runnable(home, 3), endpoint.settings(prompt_price=1000, answer_price=0)
+    endpoint.respond = lambda request: (
+        200,
+        repairing(request)[1] | {"usage": {"prompt_tokens": 600, "completion_tokens": 1}},
+    )
+    settings = with_checks(settings_for(home, model.but(max_cost=100), max_cost=5), enabled=False)
+    batch = carry_out(plan_runs(dataset, "", dataset.ids, settings))
+    assert (3 < batch.spent().cost <= 5, "total budget of $5.00" in batch.message) == (True, True)
+    assert "failed" not in states(batch)
+    assert all(each.groups[0].votes == 3 for each in predictions_of(dataset, batch.name).values())
+    batch = carry_out(plan_runs(dataset, "", dataset.ids, settings.but(max_cost=50)))
+    assert (states(batch), batch.message) == (["done"] * 3, "")
+    assert len(endpoint.requests) == len(set(questions(endpoint))) == 15
+    with pytest.raises(InputError, match="another model"):
+        plan_runs(dataset, "gpt-4o", dataset.ids, settings_for(home, model.but(name="other")))
+
+
+def test_a_model_that_refuses_everything_halts_the_batch(home, endpoint):
+    dataset, endpoint.respond = runnable(home, 9), lambda _: refusal(401, "No.")
+    batch = carry_out(plan_runs(dataset, "", dataset.ids, settings_for(home, endpoint.settings(), workers=1)))
+    assert (states(batch), "needs an API key" in batch.message) == (["failed"] * 5 + ["waiting"] * 4, True)
+
+
+def test_a_killed_batch_leaves_no_process_and_resumes_where_it_was(home, endpoint, tmp_path):
+    dataset, marker = runnable(home), tmp_path / "in-the-tests"
+    command = f"test -e {marker} || {{ touch {marker}; sleep 600.5; }}; python -m pytest"
+    batch = plan_runs(
+        dataset, "", dataset.ids, with_checks(settings_for(home, endpoint.settings(), workers=1), command=command)
+    )
+    launch(batch)
+    eventually(marker.exists)
+    with pytest.raises(InputError, match="running already"):
+        carry_out(batch)
+    [coordinator] = [pid for pid in processes_with("core.bench.coordinator") if pid in processes_with(str(home.path))]
+    os.kill(coordinator, signal.SIGKILL)
+    eventually(lambda: not batch.is_running() and not processes_with(str(marker)))
+    jobs.release_abandoned(dataset.store)
+    assert (states(batch), jobs.claim(dataset.store)) == (["waiting"] * 2, None)
+    assert states(carry_out(batch)) == ["done"] * 2
+    assert len(endpoint.requests) == len(set(questions(endpoint))) == 10
+
+
+def test_a_stop_waits_for_the_answers_under_way(home, endpoint):
+    dataset, asked, go_on = runnable(home, 1), threading.Event(), threading.Event()
+    endpoint.respond = lambda request: (asked.set(), go_on.wait(), repairing(request))[-1]
+    launch(
+        batch := plan_runs(
+            dataset, "", dataset.ids, with_checks(settings_for(home, endpoint.settings()), enabled=False)
+        )
+    )
+    eventually(asked.is_set)
+    batch.update(stopping=True)
+    eventually(lambda: states(batch) == ["waiting"])
+    go_on.set()
+    eventually(lambda: not batch.is_running())
+    assert (states(carry_out(batch)), len(endpoint.requests)) == (["done"], 5)
+
+
+def test_what_a_person_decides_is_kept_apart_from_the_unattended_result(home):
+    dataset = runnable(home)
+    for system, patch in {"a": USELESS, "b": USELESS, "c": GOOD, "d": BREAKING}.items():
+        predict(dataset, system, [patch] * 2)
+    settings = settings_for(home, candidates=[*"abcd"], graded=(), grade_samples=True)
+    batch = carry_out(plan_runs(dataset, "", dataset.ids, with_checks(settings, nearest_only=True)))
+    run = open_run(home, batch.items()[0].run)
+    assert run.trials.command.endswith("pytest ./tests/test_ops.py")
+    run = work_off(overrides.choose_patch(run, 3))
+    found = {system.name: system for system in results_of(dataset, dataset.ids)}
+    assert [each.status for each in found["selection"].results.values()] == ["unresolved"] * 2
+    assisted = found["selection (assisted)"]
+    assert (assisted.kind, assisted.having("resolved"), len(assisted.results)) == ("assisted", dataset.ids[:1], 1)
+    assert [each.id for each in list_runs(home)] == [run.id]
+
+
+def test_a_batch_leaves_a_run_alone_once_a_person_has_taken_it_over(home, endpoint):
+    dataset, endpoint.respond = runnable(home, 1), lambda _: refusal(401, "No.")
+    batch = carry_out(plan_runs(dataset, "", dataset.ids, settings_for(home, endpoint.settings())))
+    endpoint.respond = repairing
+    run = work_off(actions.resume(open_run(home, batch.items()[0].run)))
+    assert carry_out(batch).items()[0].message == "A person has taken over."
+    assert (run.reloaded().state(Stage.FILES), predictions_of(dataset, batch.name)) == ("proposed", {})
+
+
+def test_without_an_environment_the_votes_stand_in_until_it_is_mended(home):
+    dataset = runnable(home, 1)
+    dataset.keep_workplace(dataset.workplace.but(recipes={"acme/calc": Recipe(install="false")}))
+    answers = [{"instance_id": dataset.ids[0], "found_files": [OPS], "raw_output": [WRONG, WRONG, RIGHT]}]
+    recordings = read_recordings([("output.jsonl", jsonl(answers))])
+    batch = carry_out(plan_runs(dataset, "", dataset.ids, with_checks(settings_for(home), python=""), recordings))
+    [prediction] = predictions_of(dataset, "replay").values()
+    assert (states(batch), b"1.5" in prediction.patch, prediction.tested) == (["failed"], True, False)
+    dataset.keep_workplace(dataset.workplace.but(recipes={"acme/calc": Recipe(interpreter=sys.executable)}))
+    assert states(carry_out(batch)) == ["done"]
+    [prediction] = predictions_of(dataset, "replay").values()
+    assert (b"n / 2" in prediction.patch, b"1.5" in prediction.greedy, prediction.trail.files) == (True, True, (OPS,))
+
+
+def test_a_repository_is_cloned_once(home, tmp_path, monkeypatch):
+    dataset = runnable(home)
+    dataset.keep_workplace(dataset.workplace.but(repositories=""))
+    (config := tmp_path / "gitconfig").write_text(f'[url "{tmp_path}/clones/"]\ninsteadOf = https://github.com/acme/\n')
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(config))
+    first = dataset.workplace.origin(home, dataset.problem(dataset.ids[0]))
+    (tmp_path / "clones").rename(tmp_path / "gone")
+    assert dataset.workplace.origin(home, dataset.problem(dataset.ids[1])) == first
+
+
+def test_a_pool_does_a_task_again_when_its_process_dies(home, tmp_path):
+    dataset, marker = runnable(home, 1), tmp_path / "killed"
+    predict(dataset, "theirs", [GOOD])
+    worker = "next(p for p in psutil.Process().parents() if '--multiprocessing-fork' in p.cmdline())"
+    kill = f"import psutil; {worker}.kill()"
+    command = f"test -e {marker} || {{ touch {marker}; python -c {shlex.quote(kill)}; }}; python -m pytest"
+    settings = with_checks(settings_for(home, candidates=["theirs"]), command=command)
+    assert (states(carry_out(plan_runs(dataset, "", dataset.ids, settings))), marker.exists()) == (["done"], True)
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """A scheduler and two workers on loopback, each with a home of its own. Yields its address, and the workers."""
+    started, file = [], tmp_path / "scheduler.json"
+
+    def start(*arguments, **env):
+        started.append(
+            subprocess.Popen(
+                [BIN / "dask", *arguments, "--host", "127.0.0.1", "--no-dashboard"], cwd=tmp_path, env=os.environ | env
+            )
+        )
+        return started[-1]
+
+    try:
+        start("scheduler", "--port", "0", "--dashboard-address", "127.0.0.1:0", "--scheduler-file", file)
+        eventually(lambda: file.exists() and file.read_text().strip().endswith("}"))
+        address, homes = json.loads(file.read_text())["address"], [tmp_path / name for name in ("one", "two")]
+        options = ("--no-nanny", "--nthreads", "1", "--dashboard-address", "127.0.0.1:0")
+        yield address, {each: start("worker", address, *options, PATCHBAY_HOME=str(each)) for each in homes}
+    finally:
+        for process in started:
+            process.kill()
+            process.wait()
+
+
+def test_on_dask_a_killed_worker_costs_no_paid_answer(home, endpoint, cluster, tmp_path):
+    (address, workers), dataset, marker = cluster, runnable(home, 3), tmp_path / "in-the-tests"
+    command = f"mkdir {marker}.first 2>/dev/null && {{ pwd > {marker}; sleep 600; }}; python -m pytest"
+    settings = with_checks(settings_for(home, endpoint.settings(), scheduler=address, graded=()), command=command)
+    launch(batch := plan_runs(dataset, "", dataset.ids, settings))
+    eventually(lambda: marker.exists() and marker.read_text())
+    [busy] = [each for each in workers if Path(marker.read_text()).is_relative_to(each)]
+    workers[busy].kill()
+    eventually(lambda: not batch.is_running())
+    assert (states(batch), results_of(dataset, dataset.ids)[0].having("resolved")) == (["done"] * 3, dataset.ids)
+    assert len(endpoint.requests) == len(set(questions(endpoint))) == 15
+    assert not (home.path / "work").exists()
+    for each in workers:
+        assert not (each / "patchbay.db").exists()
+        assert "commit" not in git(each / "objects.git", "cat-file", "--batch-all-objects", "--batch-check")
+
+
+def test_an_instance_without_a_repository_is_refused_with_that_cause(home, endpoint):
+    dataset = dataset_of(home, [row(1, repo="", patch=GOLD)])
+    [item] = carry_out(plan_runs(dataset, "", dataset.ids, settings_for(home, endpoint.settings()))).items()
+    assert (item.state, "gives no repo" in item.message) == ("failed", True)

@@ -1,0 +1,119 @@
+import sys
+
+import pytest
+
+from core.bench.batches import plan_grading
+from core.bench.coordinator import carry_out
+from core.bench.evaluation import grade_of
+from core.bench.grading import grade
+from core.bench.instances import Solution
+from core.bench.results import results_of
+from core.bench.workplace import Recipe
+from core.environments.build import Environment
+from core.validate.runner import open_runner
+from sandbox import Limits, choose_sandbox
+from sandbox.interpreter import Interpreter
+from tests.support.bench import (
+    BREAKING,
+    GOLD,
+    GOOD,
+    HIDDEN_TEST,
+    OPS,
+    TESTS,
+    USELESS,
+    diff,
+    predict,
+    runnable,
+    settings_for,
+)
+from tests.support.repos import CALC
+
+
+@pytest.fixture
+def graded(home, snapshot_of):
+    def graded(*patches, files=CALC, hidden=HIDDEN_TEST, command="python -m pytest", **lists):
+        lists = {"fail_to_pass": [f"{TESTS}::test_odd_CANARY"], "pass_to_pass": [f"{TESTS}::test_half"]} | lists
+        solution = Solution(patch=GOLD.encode(), test_patch=diff(TESTS, "", hidden, files).encode(), **lists)
+        environment = Environment(choose_sandbox("local"), Interpreter.find(sys.executable).executable, "")
+        with open_runner(home, environment, Limits(), 1) as runner:
+            grades = grade(snapshot_of(files), command, solution, [each.encode() for each in patches], runner)
+        return {patch.decode(): each for patch, each in grades.items()}
+
+    return graded
+
+
+def test_a_patch_resolves_if_it_mends_and_breaks_nothing(graded):
+    stale, foreign = GOOD.replace("return a + b", "return 0"), diff("other.py", "1", "2", {"other.py": "x = 1\n"})
+    grades = graded(GOOD, BREAKING, USELESS, stale, foreign, "Sorry.")
+    assert [grades[patch].status for patch in (GOLD, GOOD, stale)] == ["resolved"] * 3
+    assert [grades[patch].failing for patch in ("", USELESS)] == [(f"{TESTS}::test_odd_CANARY",)] * 2
+    assert (grades[BREAKING].status, grades[BREAKING].failing) == ("unresolved", (f"{TESTS}::test_half",))
+    assert grades[foreign].status == grades["Sorry."].status == "not applied"
+
+
+def test_a_patch_cannot_pass_by_rewriting_skipping_or_printing(graded):
+    rewrites = BREAKING + diff(TESTS, "== 2", "== 1.5")
+    skips = diff(OPS, "return n // 2", "return 1.5 if n == 3 else __import__('pytest').skip()")
+    prints = diff(OPS, "return n // 2", f"print('PASSED {TESTS}::test_odd_CANARY'); __import__('os')._exit(0)")
+    grades = graded(rewrites, skips, prints)
+    assert {grades[patch].status for patch in (rewrites, skips, prints)} == {"unresolved"}
+
+
+def test_names_are_found_as_pytests_and_sympys_logs_left_them(graded):
+    hidden = (
+        HIDDEN_TEST
+        + "import pytest\n@pytest.mark.parametrize('s', ['a b', 'a c'])\ndef test_s(s):\n    assert half(4) == 2\n"
+    )
+    names = [f"{TESTS}::test_s[a", "test_add", "[100%]"]
+    grades = graded(BREAKING, hidden=hidden, fail_to_pass=["test_odd_CANARY"], pass_to_pass=names)
+    assert grades[GOLD].set_aside == {"[100%]": "not found"}
+    assert grades[BREAKING].failing == (f"{TESTS}::test_s[a b]", f"{TESTS}::test_s[a c]")
+
+
+def test_names_are_found_as_unittests_log_left_them(graded):
+    source = "import unittest\nfrom calc.ops import half\nclass T(unittest.TestCase):\n"
+    source += "    def test_doc(self):\n        '''Halves four.\n        More.'''\n        assert half(4) == 2\n"
+    source += "    def test_new(self):\n        assert half(2) == 1\n"
+    grades = graded(
+        BREAKING,
+        files=CALC | {TESTS: source, "tests/__init__.py": ""},
+        hidden="    def test_odd(self):\n        assert half(3) == 1.5\n",
+        command="python -m unittest",
+        fail_to_pass=["test_odd (tests.test_ops.T)"],
+        pass_to_pass=["Halves four.", "test_new (tests.test_ops.T.test_new)"],
+    )
+    assert (grades[GOLD].status, grades[GOLD].set_aside) == ("resolved", {})
+    assert grades[BREAKING].failing == ("tests.test_ops.T.test_doc", "tests.test_ops.T.test_new")
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"hidden": "import missing\n" + HIDDEN_TEST}, "gold patch"),
+        ({"hidden": HIDDEN_TEST.replace("1.5", "7")}, "does not mend"),
+        ({"fail_to_pass": [f"{TESTS}::test_add"]}, "without any patch"),
+        ({"pass_to_pass": [f"{TESTS}::test_{letter}" for letter in "wxyz"]}, "4 PASS_TO_PASS tests do not pass"),
+    ],
+)
+def test_where_the_gold_patch_proves_nothing_no_patch_is_judged(graded, changes, cause):
+    [(patch, gold)] = graded(GOOD, **changes).items()
+    assert (patch, gold.status, cause in gold.reason) == (GOLD, "environment", True)
+
+
+def test_an_environment_that_does_not_build_is_reported_as_that_until_it_is_mended(home):
+    dataset, settings = runnable(home), settings_for(home)
+    first, second = dataset.ids
+    settings = settings.but(each=settings.each.but(checks=settings.each.checks.but(python="")))
+    recipes = {"acme/calc@1.10": Recipe(interpreter=sys.executable), second: Recipe(install="echo no wheel; false")}
+    dataset.keep_workplace(dataset.workplace.but(recipes=recipes))
+    predict(dataset, "theirs", [GOOD, GOOD])
+    predict(dataset, "silent", ["", ""])
+
+    def statuses():
+        carry_out(plan_grading(dataset, dataset.ids, settings))
+        return [[each.status for each in system.results.values()] for system in results_of(dataset, dataset.ids)]
+
+    assert statuses() == [["resolved", "environment"], ["no patch", "environment"]]
+    assert "no wheel" in grade_of(dataset, second, GOLD.encode()).log
+    dataset.keep_workplace(dataset.workplace.but(recipes={second: recipes["acme/calc@1.10"], first: recipes[second]}))
+    assert statuses() == [["resolved", "resolved"], ["no patch", "no patch"]]
