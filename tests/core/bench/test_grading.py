@@ -8,7 +8,7 @@ from core.bench.evaluation import grade_of
 from core.bench.grading import grade
 from core.bench.instances import Solution
 from core.bench.results import results_of
-from core.bench.workplace import Recipe
+from core.bench.workplace import Recipe, Workplace
 from core.environments.build import Environment
 from core.validate.runner import open_runner
 from sandbox import Limits, choose_sandbox
@@ -21,12 +21,16 @@ from tests.support.bench import (
     OPS,
     TESTS,
     USELESS,
+    clones,
+    dataset_of,
     diff,
     predict,
+    row,
     runnable,
     settings_for,
 )
-from tests.support.repos import CALC
+from tests.support.components import working_sandbox
+from tests.support.repos import CALC, write_files
 
 
 @pytest.fixture
@@ -117,3 +121,17 @@ def test_an_environment_that_does_not_build_is_reported_as_that_until_it_is_mend
     assert "no wheel" in grade_of(dataset, second, GOLD.encode()).log
     dataset.keep_workplace(dataset.workplace.but(recipes={second: recipes["acme/calc@1.10"], first: recipes[second]}))
     assert statuses() == [["resolved", "resolved"], ["no patch", "no patch"]]
+
+
+def test_the_official_image_is_used_where_docker_has_it_and_gets_pytest(home, tmp_path):
+    base, settings = working_sandbox("docker"), settings_for(home)
+    recipe = f"FROM {base.image}\nRUN python3 -m venv --without-pip /opt/miniconda3/envs/testbed\nWORKDIR /testbed"
+    context, checks = write_files(tmp_path / "image", {"Dockerfile": recipe}), settings.each.checks.but(python="")
+    tag = "swebench/sweb.eval.x86_64.acme_1776_calc-77:latest"
+    list(base._api.build(str(context), tag=tag, rm=True, network_mode="none"))
+    dataset = dataset_of(home, [row(77, clones(tmp_path / "clones"))])
+    dataset.keep_workplace(Workplace(repositories=str(tmp_path / "clones")))
+    predict(dataset, "theirs", [GOOD])
+    carry_out(plan_grading(dataset, dataset.ids, settings.but(each=settings.each.but(checks=checks))))
+    assert results_of(dataset, dataset.ids)[0].having("resolved") == dataset.ids
+    assert list(home.path.glob("environments/*/pytest/pytest"))
