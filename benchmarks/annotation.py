@@ -123,9 +123,8 @@ def main() -> None:
     print(f"The page without an item, alone: {baseline:.0f} ms at the median")
     for name, time_taken in (("median", cuts[9]), ("95th percentile", cuts[18])):
         print(f"Saving and showing the next, {name}: {time_taken:.0f} ms, {time_taken / baseline:.1f} times that")
-    print(
-        f"{sum(stored.get(key) == values for key, values in given.items())} of {len(seconds)} labels are stored as given"
-    )
+    kept = sum(stored.get(key) == values for key, values in given.items())
+    print(f"{kept} of {len(seconds)} labels are stored as they were given")
 
 
 if __name__ == "__main__":

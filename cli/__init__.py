@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from cli import bench, doctor, fix, graph, inbox, labels, locate, ui
+from cli import bench, doctor, fix, graph, inbox, labels, locate, score, ui
 
 app = typer.Typer(
     help="From a bug report to a tested patch, with a person at every step. With no command, opens the app.",
@@ -15,10 +15,11 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.callback(invoke_without_command=True)(ui.by_default)
-for command in (ui.ui, fix.demo, locate.locate, fix.fix, graph.graph, inbox.inbox, doctor.doctor):
+for command in (ui.ui, fix.demo, locate.locate, fix.fix, graph.graph, inbox.inbox, score.score, doctor.doctor):
     app.command()(command)
 app.add_typer(bench.app, name="bench")
 app.add_typer(labels.app, name="labels")
+app.add_typer(score.app, name="trajectories")
 
 
 def main() -> None:

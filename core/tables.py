@@ -15,6 +15,8 @@ from core.errors import InputError
 MAX_TABLE_BYTES = 50_000_000
 LINES_ABOVE_HEADER = 20
 Row = dict[str, Any]
+_TRUE, _FALSE = "true yes y x 1 1.0 pass passed resolved", "false no n 0 0.0 fail failed unresolved"
+_TRUTHS = dict.fromkeys(_TRUE.split(), True) | dict.fromkeys(_FALSE.split(), False)
 _FORMULA = re.compile(r"'*\s*[=+@-]|'*[\t\r]")
 
 
@@ -36,6 +38,22 @@ def read_text(data: bytes, name: str, limit: int = MAX_TABLE_BYTES) -> str:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise InputError(f"{name} is not UTF-8 text. Save it as UTF-8; in Excel, as “CSV UTF-8”.") from error
+
+
+def json_values(text: str, name: str) -> list[Any]:
+    """One, or several in a row, as in JSON Lines."""
+    decoder, values, at = json.JSONDecoder(), [], 0
+    try:
+        while (start := re.compile(r"\S").search(text, at)) is not None:
+            value, at = decoder.raw_decode(text, start.start())
+            values.append(value)
+    except json.JSONDecodeError as error:
+        cut = error.msg.startswith("Unterminated") or not re.search(r"[\n,}\]]", text[error.pos :].rstrip())
+        fault = "is cut off" if cut and text.lstrip().startswith(("{", "[")) else "is not valid JSON"
+        raise InputError(f"{name} {fault}: {error}.") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{name} is not valid JSON: it is nested too deeply, or has a huge number.") from error
+    return values
 
 
 def read_json(data: bytes, name: str) -> object:
@@ -70,6 +88,18 @@ def unguarded(cell: str) -> str:
     return cell.removeprefix("'") if _FORMULA.match(cell) else cell
 
 
+def text_of(row: Row, *columns: str) -> str:
+    """Of the first of these columns that is filled."""
+    value = next((row[name] for name in columns if row.get(name) not in (None, "")), "")
+    return unguarded(str(value).encode(errors="replace").decode()).strip()
+
+
+def truth_of(row: Row, column: str) -> bool | None:
+    if (text := text_of(row, column).lower()) and text not in _TRUTHS:
+        raise InputError(f"its {column} must be true or false, not “{text[:40]}”.")
+    return _TRUTHS.get(text)
+
+
 def column_name(written: str) -> str:
     return re.sub(r"[\s_-]+", "_", written.strip().lower())
 
@@ -91,18 +121,14 @@ def _parquet_rows(data: bytes, name: str, limit: int) -> list[Row]:
 
 def _json_rows(text: str, name: str, needed: Collection[str]) -> list[Row]:
     """One list, an object that holds one, an object of rows by their ids, or several of these in a row."""
-    decoder, values, at = json.JSONDecoder(), list[Any](), 0
-    try:
-        while (start := re.compile(r"\S").search(text, at)) is not None:
-            value, at = decoder.raw_decode(text, start.start())
-            lists = [value[key] for key in ("items", "issues", "rows") if isinstance(value, dict) and key in value]
-            if isinstance(value, dict) and all(
-                isinstance(row, dict) and not set(needed).isdisjoint(_names(row)) for row in value.values()
-            ):
-                lists.append([*value.values()])
-            values += next((each for each in [*lists, value] if isinstance(each, list)), [value])
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{name} is not valid JSON: {error}.") from error
+    values: list[Any] = []
+    for value in json_values(text, name):
+        lists = [value[key] for key in ("items", "issues", "rows") if isinstance(value, dict) and key in value]
+        if isinstance(value, dict) and all(
+            isinstance(row, dict) and not set(needed).isdisjoint(_names(row)) for row in value.values()
+        ):
+            lists.append([*value.values()])
+        values += next((each for each in [*lists, value] if isinstance(each, list)), [value])
     if not all(isinstance(value, dict) for value in values):
         raise InputError(f"{name} must hold a list of JSON objects.")
     return [dict(zip(_names(value), value.values(), strict=True)) for value in values]

@@ -9,8 +9,10 @@ from core.runs.actions import return_to
 from core.runs.history import branches, compare
 from core.runs.revisions import Revision
 from core.runs.run import Run
+from core.trajectories.own_runs import as_atif
 from pages.widgets.code import show_text
 from pages.widgets.diff import show_diff
+from pages.widgets.figures import download
 from pages.widgets.frame import show_header
 from pages.widgets.navigation import go
 from pages.widgets.rows import Row, Tool, show_rows
@@ -70,7 +72,9 @@ if not tips:
     st.stop()
 trail, comparison = st.columns([2, 3], gap="large")
 with trail:
-    shown = st.selectbox("Revisions of", tips, len(tips) - 1, format_func=tips.__getitem__)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        shown = st.selectbox("Revisions of", tips, len(tips) - 1, format_func=tips.__getitem__)
+        download("ATIF", f"{run.id}.json", lambda: as_atif(run.at(shown)))
     show_rows(
         "revisions", [row(run, revision) for revision in reversed(run.at(shown).path)], {"return": go_back}, height=580
     )

@@ -10,15 +10,12 @@ from typing import Any, NamedTuple
 from core.errors import InputError
 from core.issues import issue_text
 from core.records import Record
-from core.tables import Row, read_table, unguarded
+from core.tables import Row, read_table, text_of
 
 MAX_DATA_BYTES = 1_000_000_000
 MAX_INSTANCES = 100_000
 _ID = re.compile(r"\w[\w.+/-]{0,199}")
 _REPO = re.compile(r"(?:https://github\.com/)?(\w[\w.-]*/\w[\w.-]*?)(?:\.git)?")
-_TRUTHS = dict.fromkeys(("true", "yes", "y", "x", "1", "1.0"), True) | dict.fromkeys(
-    ("false", "no", "n", "0", "0.0"), False
-)
 _QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
 
 
@@ -72,18 +69,6 @@ def rows_by_instance(data: bytes, name: str) -> Iterator[tuple[str, str, Row]]:
             fault = f"“{key[:60]}” is not an instance_id" if key else "it has no instance_id"
             raise InputError(f"{name}, row {number}: {fault}.")
         yield f"{name}, row {number} ({key})", key, row
-
-
-def text_of(row: Row, *columns: str) -> str:
-    """Of the first of these columns that is filled."""
-    value = next((row[name] for name in columns if row.get(name) not in (None, "")), "")
-    return unguarded(str(value).encode(errors="replace").decode()).strip()
-
-
-def truth_of(row: Row, column: str) -> bool | None:
-    if (text := text_of(row, column).lower()) and text not in _TRUTHS:
-        raise InputError(f"its {column} must be true or false, not “{text[:40]}”.")
-    return _TRUTHS.get(text)
 
 
 def patch_of(value: Any) -> bytes:

@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from typing import Literal
 
 from core.bench.datasets import Dataset, checked_name
-from core.bench.instances import patch_of, rows_by_instance, text_of, truth_of
+from core.bench.instances import patch_of, rows_by_instance
 from core.bench.sources import name_for
 from core.errors import InputError
 from core.llm.model import Usage
 from core.records import Record
 from core.repo.outline import Span
-from core.tables import Row
+from core.tables import Row, text_of, truth_of
 from core.wording import count, some
 
 Kind = Literal["imported", "unattended", "assisted"]

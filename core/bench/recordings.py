@@ -6,12 +6,12 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from core.bench.instances import rows_by_instance, text_of
+from core.bench.instances import rows_by_instance
 from core.errors import InputError
 from core.llm.model import Usage
 from core.llm.offline import RecordedAnswer
 from core.records import Record, first_problem
-from core.tables import Row
+from core.tables import Row, text_of
 from core.wording import some
 
 

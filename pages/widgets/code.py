@@ -50,8 +50,8 @@ def show_code(
     view("code", key, handlers, height=height, scroll_to=scroll_to, lines=lines)
 
 
-def show_text(key: str, text: str, *, height: int, prose: bool = False, tail: bool = False) -> None:
-    view("text", key, height=height, scroll_to=hash(text), text=text, prose=prose, tail=tail)
+def show_text(key: str, text: str, *, height: int, growth: float = 1, prose: bool = False, tail: bool = False) -> None:
+    view("text", key, height=height, growth=growth, scroll_to=hash(text), text=text, prose=prose, tail=tail)
 
 
 def show_output(text: str, *, height: int) -> None:

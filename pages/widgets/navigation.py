@@ -27,6 +27,7 @@ _MENU = {
     "Repair": {name: stage.label for stage, name in STAGE_PAGES.items()}
     | {"graph": "Dependency graph", "history": "History"},
     "Benchmarks": {name: name.capitalize() for name in ("batches", "report", "annotate", "settle", "labels")},
+    "Agents": {"trajectories": "Trajectories"},
 }
 
 

@@ -43,7 +43,7 @@ def view(
 
     html = _templates().get_template(f"{template}.html").render(does=does, can=list(handlers or ()), **values)
     mount = st.components.v2.component(
-        script.removesuffix(".js"), html='<div class="root"></div>', css=_asset("view.css"), js=_asset(script)
+        script.removesuffix(".js"), html='<div class="root"></div>', css=_styles(), js=_asset(script)
     )
     mount(
         key=key,
@@ -55,6 +55,11 @@ def view(
 @cache
 def _asset(name: str) -> str:
     return (_FOLDER / name).read_text(encoding="utf-8")
+
+
+@cache
+def _styles() -> str:
+    return "".join(_asset(name) for name in ("view.css", "figures.css", "form.css", "trajectories.css"))
 
 
 @cache

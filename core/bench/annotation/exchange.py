@@ -11,12 +11,12 @@ from typing import cast
 
 from core.bench.annotation.labels import Entry, Label, State, annotator_named, keep
 from core.bench.annotation.schemes import Scheme
-from core.bench.instances import rows_by_instance, text_of, truth_of
+from core.bench.instances import rows_by_instance
 from core.bench.sources import name_for
 from core.errors import InputError
 from core.repo.outline import Span
 from core.runs.store import Store
-from core.tables import Row, as_csv, column_name, unguarded
+from core.tables import Row, as_csv, column_name, text_of, truth_of, unguarded
 from core.wording import count, some
 
 

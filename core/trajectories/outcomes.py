@@ -1,0 +1,88 @@
+"""Whether runs passed, from a table or from the report of the official SWE-bench harness."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+
+from core.errors import InputError
+from core.tables import Row, read_table, text_of, truth_of
+from core.trajectories.trajectory import Trajectory
+
+_VERDICTS = ("resolved", "passed", "outcome", "success", "resolved_ids")
+_FILES, _TASKS = ("file", "path", "trajectory", "trajectory_id", "name"), ("instance_id", "task_id", "task")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Of the run in a file; or without one, of a task's run, by a model if that is named."""
+
+    passed: bool
+    source: str
+    file: str = ""
+    task: str = ""
+    model: str = ""
+
+
+def read_outcomes(data: bytes, name: str) -> list[Outcome]:
+    found: list[Outcome] = []
+    for number, row in enumerate(read_table(data, name, _VERDICTS), 1):
+        try:
+            found += _in_report(row, name) if "resolved_ids" in row else _in_row(row, name)
+        except InputError as error:
+            raise InputError(f"{name}, row {number}: {error}") from error
+    if not found:
+        raise InputError(f"{name} gives no outcome. It needs a column resolved, and file or instance_id.")
+    return found
+
+
+def apply_outcomes(trajectories: Sequence[Trajectory], outcomes: Sequence[Outcome]) -> list[Trajectory]:
+    """An outcome that names a file also gives that run its task and its model, if it has them."""
+    runs, by_file, by_task = list(trajectories), dict[str, list[int]](), dict[str, list[int]]()
+    for place, run in enumerate(runs):
+        by_file.setdefault(_stem(run.name), []).append(place)
+        by_task.setdefault(run.task, []).append(place)
+    for outcome in outcomes:
+        places = by_file.get(_stem(outcome.file), []) if outcome.file else by_task.get(outcome.task, [])
+        # Where several runs fit, the folder, the task or the model tells them apart.
+        folder = str(PurePosixPath(outcome.file).parent).removeprefix(".")
+        places = [each for each in places if str(PurePosixPath(runs[each].name).parent).endswith(folder)] or places
+        places = [each for each in places if runs[each].task == outcome.task] or places
+        places = [each for each in places if _is_about(outcome, runs[each].model)] or places * (
+            bool(outcome.file) or not outcome.model
+        )
+        if len(places) > 1:
+            what = outcome.file or outcome.task
+            raise InputError(
+                f"{outcome.source}: {len(places)} runs fit {what}. Give the outcomes in a CSV with a column file."
+            )
+        for place in places:
+            run = runs[place]
+            runs[place] = replace(
+                run, passed=outcome.passed, task=outcome.task or run.task, model=outcome.model or run.model
+            )
+    return runs
+
+
+def _is_about(outcome: Outcome, model: str) -> bool:
+    """The harness names its report after the model."""
+    return outcome.model == model or PurePosixPath(outcome.source).name.startswith(f"{model.replace('/', '__')}.")
+
+
+def _in_report(report: Row, name: str) -> list[Outcome]:
+    lists = {field: report.get(field) or [] for field in ("unresolved_ids", "empty_patch_ids", "resolved_ids")}
+    if not all(isinstance(tasks, list) for tasks in lists.values()):
+        raise InputError("resolved_ids and unresolved_ids must be lists.")
+    return [Outcome(field == "resolved_ids", name, task=str(task)) for field, tasks in lists.items() for task in tasks]
+
+
+def _in_row(row: Row, name: str) -> list[Outcome]:
+    passed = truth_of(row, next((column for column in _VERDICTS if column in row), ""))
+    file, task = text_of(row, *_FILES).replace("\\", "/"), text_of(row, *_TASKS)
+    if passed is not None and not file and not task:
+        raise InputError("it has no file and no instance_id.")
+    return [] if passed is None else [Outcome(passed, name, file, task, text_of(row, "system", "model"))]
+
+
+def _stem(name: str) -> str:
+    return re.sub(r"(\.(traj|jsonl?))+$", "", PurePosixPath(name).name)

@@ -1,0 +1,193 @@
+import json
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.spatial.distance import jensenshannon
+
+from core.examples import example
+from core.runs import Stage, actions, overrides, run_unattended
+from core.runs.store import open_store
+from core.trajectories import library
+from core.trajectories.assessment import assess, tier
+from core.trajectories.files import Found
+from core.trajectories.matching import alignment
+from core.trajectories.models import best_runs, standings
+from core.trajectories.own_runs import as_atif, trajectory_of
+from core.trajectories.reference import Labelled, Reference, choose_donors
+from core.trajectories.signals import coherence, profile, temporal
+from core.trajectories.training import as_training_data
+from tests.support.runs import by_hand, work_off
+from tests.support.trajectories import EDIT, READ, SEARCH, SOUND, TEST, as_mini, run_of
+
+OTHER, ELSEWHERE = "cat calc/other.py", "sed -i s/a/b/ calc/other.py"
+DONORS = [run_of([*SOUND, "git diff"]), run_of(["ls", *SOUND])]
+RUNS = st.lists(st.sampled_from([*SOUND, OTHER, ELSEWHERE, "ls"]), min_size=1, max_size=9).map(run_of)
+
+
+def waste(commands, donors=DONORS, **outputs):
+    return [(each.kind, each.steps) for each in assess(run_of(commands, outputs), donors).waste]
+
+
+def test_the_score_is_the_papers_sum_of_the_four_signals():
+    found = assess(run_of([READ, SEARCH, EDIT, TEST]), DONORS)
+    # In order, 3 of the best path's 5 states; unordered, all 4 of its own. Of each path's 5 states it has 4.
+    profile = temporal("EEIV", found.reference.paths[found.best].stages)
+    assert found.signals == pytest.approx(
+        {"structure": 0.75, "coverage": (0.8 + 1) / 2, "coherence": 1, "temporal": profile}
+    )
+    assert found.score == round(20 * 0.75 + 15 * 0.9 + 30 + 35 * profile, 1)
+
+
+def test_coherence_counts_steps_back_and_retries():
+    assert coherence("EIVEIO", range(6)) == 4 / 5
+    assert coherence("EEEEI", "aaaab") == 1 - 2 / 4
+
+
+def test_the_temporal_profile_is_one_less_the_mean_divergence_of_the_thirds():
+    thirds = zip(profile("EEEIIVV"), profile("EIV"), strict=True)
+    assert temporal("EEEIIVV", "EIV") == pytest.approx(1 - sum(jensenshannon(p, q, 2) ** 2 for p, q in thirds) / 3)
+
+
+@given(st.lists(RUNS, min_size=2, max_size=5), RUNS, st.randoms())
+def test_the_order_of_the_donors_changes_neither_the_graph_nor_the_score(donors, run, chance):
+    shuffled = chance.sample(donors, len(donors))
+    nodes = Reference(donors).nodes
+    assert (nodes, assess(run, donors).score) == (Reference(shuffled).nodes, assess(run, shuffled).score)
+    assert len(nodes) == len({each.states[:end] for each in donors for end in range(1, len(each.states) + 1)})
+    assert 0 <= (assess(run, donors).score or 0) <= 100
+
+
+@given(RUNS, RUNS)
+def test_the_alignment_is_a_longest_common_subsequence(run, path):
+    row = [0] * (len(path.states) + 1)
+    for state in run.states:
+        last, row = row, [0]
+        for at, other in enumerate(path.states):
+            row.append(last[at] + 1 if state == other else max(last[at + 1], row[at]))
+    pairs = sorted(alignment(run, path).items())
+    assert (len(pairs), pairs) == (row[-1], sorted(pairs, key=lambda pair: pair[1]))
+    assert all(path.states[at] == run.states[step] for at, step in pairs)
+
+
+def test_a_run_is_never_part_of_its_own_reference_and_its_outcome_changes_no_score():
+    run, others = run_of(SOUND, passed=True), [Labelled(replace(each.trajectory, passed=True)) for each in DONORS]
+    assert assess(run, [run_of(SOUND, name="a copy"), DONORS[0], DONORS[0]]).score is None
+    failed = run_of(SOUND, passed=False, name="fail")
+    assert (
+        assess(run, choose_donors(run, [run, *others])).score
+        == assess(failed, choose_donors(failed, [failed, *others])).score
+    )
+
+
+def test_donors_are_passes_of_the_task_and_other_models_come_first():
+    passes = [run_of([*SOUND, *["ls"] * n], passed=True, model="ab"[n % 2]) for n in range(12)]
+    unfit = [run_of(["pwd"], passed=False, model="b"), run_of(["ls"], passed=True, model="b", task="other")]
+    donors = choose_donors(passes[0], passes + unfit)
+    assert [(each in passes, each.trajectory.model) for each in donors] == [(True, "b")] * 5
+
+
+def test_each_kind_of_waste_is_found_at_its_steps():
+    assert waste([READ, EDIT, TEST, TEST, TEST, TEST]) == [("blind retry", (4, 5))]
+    assert waste([EDIT, TEST, "git diff", TEST, "git diff"]) == [("cyclic pattern", (3, 4))]
+    assert waste(["head -90 calc/ops.py", SEARCH, "sed -n 5,20p calc/ops.py", "ls", SEARCH]) == [
+        ("redundant step", (2,)),
+        ("redundant step", (4,)),
+    ]
+    assert waste([READ, EDIT, OTHER, "cat tests/test_ops.py"]) == [("unnecessary exploration", (2,))]
+    assert waste([EDIT, TEST, SEARCH, "ls", EDIT]) == [("regression loop", (2, 3))]
+    assert assess(run_of([TEST] * 4)).waste[0].tokens == 220
+
+
+def test_different_commands_are_no_retry_but_edits_that_keep_failing_are():
+    assert waste([f"sed -n {n}1,{n}9p calc/ops.py" for n in "123"] + [f"pytest -k {name}" for name in "abc"]) == []
+    edits = [f"sed -i s/{name}/ calc/ops.py" for name in "abc"]
+    assert waste(edits, **dict.fromkeys(edits, "sed: unterminated")) == [("blind retry", (2,))]
+
+
+def test_what_the_passing_runs_do_too_is_no_waste():
+    commands = [EDIT, TEST, OTHER, "ls", EDIT]
+    assert (bool(waste(commands)), waste(commands, [run_of([*commands, extra]) for extra in ("pwd", TEST)])) == (
+        True,
+        [],
+    )
+
+
+def test_the_divergence_is_where_the_run_should_have_done_what_it_never_does():
+    found = assess(run_of([SEARCH, READ, ELSEWHERE, TEST]), DONORS)
+    assert (found.divergence.step, str(found.divergence.missed)) == (2, "edit calc/ops.py")
+
+
+@pytest.mark.parametrize(
+    ("commands", "kind"),
+    [
+        ([EDIT, "ls"], "Minimal and unverified"),
+        ([TEST] * 6 + [EDIT, "ls"], "Brute-force convergence"),
+        ([TEST, EDIT] + [f"cat tests/test_{n}.py" for n in range(40)], "Excessive exploration"),
+        ([TEST, ELSEWHERE, "python -c 1", "ls"], "Incomplete implementation"),
+        (["rm x", EDIT, TEST, "ls", "pwd", "ls .."], "Divergent but valid"),
+    ],
+)
+def test_a_lucky_pass_is_named_by_its_mechanism(commands, kind):
+    found = assess(run_of(commands), DONORS)
+    low = replace(found, signals=dict.fromkeys(found.signals, 0.4))
+    assert (low.lucky_kind(True), low.lucky_kind(False), assess(run_of(SOUND), DONORS).lucky_kind(True)) == (
+        kind,
+        None,
+        None,
+    )
+
+
+def test_the_tiers_start_at_their_thresholds():
+    assert [tier(score, True) for score in (70, 69.9, 47, 46.9)] == ["Ideal", "Solid", "Solid", "Lucky"]
+    assert [tier(40, False), tier(39.9, False), tier(90, None), tier(None, True)] == [
+        "Partial-fail",
+        "Off-track",
+        None,
+        None,
+    ]
+
+
+def test_stored_scores_follow_outcomes_and_corrections(home):
+    store, found = open_store(home), Found()
+    for name, commands in {"a": SOUND, "b": ["ls", *SOUND], "c": [TEST, EDIT, OTHER, "ls"]}.items():
+        found.add(f"{name}.json", as_mini(commands, name).encode())
+    library.import_found(store, found)
+    assert [run.score for run in library.listed(store)] == [None] * 3
+    (outcomes := Found()).add("outcomes.csv", b"file,passed\na.json,1\nb.json,1\nc.json,1")
+    library.import_found(store, outcomes)
+    first, _, third = before = library.listed(store)
+    assert [(each.model, each.by_pass_rate, each.by_quality) for each in standings(before)][2] == ("c", 1, 3)
+    assert [run.model for run in best_runs(before, 70, None)] in (["a", "b"], ["b", "a"])
+
+    library.correct(store, first.id, 2, "O")
+    library.import_found(store, found)
+    after = library.listed(store)
+    assert (after[0].stages, after[0].score < first.score, after[1].score != before[1].score) == ("EEOV", True, True)
+    library.correct(store, first.id, 2, None)
+    assert library.listed(store) == before
+    library.describe(store, third.id, passed=False)
+    assert [run.score is None for run in library.listed(store)] == [True, True, False]
+    assert not any(b"sk-secret" in path.read_bytes() for path in home.path.glob("patchbay.db*"))
+
+
+def test_training_data_reads_back_as_the_same_calls():
+    run, found = run_of(SOUND, request="Fix it").trajectory, Found()
+    found.add("training.jsonl", as_training_data([run, run]))
+    assert [(each.request, each.digest) for each in found.trajectories] == [("Fix it", run.digest)] * 2
+
+
+def test_an_own_run_exports_as_atif_with_its_human_decisions_and_can_be_scored(home):
+    setup, settings = example("tabsplit")
+    run = by_hand(run_unattended(home, setup, settings.but(auto=Stage.FILES.earlier)))
+    run = overrides.toggle_file(run, "tabsplit/money.py")
+    run = work_off(actions.approve(actions.configure(run, settings.but(auto=list(Stage))), Stage.FILES))
+    steps = json.loads(as_atif(run))["steps"]
+    assert [step["step_id"] for step in steps] == [*range(1, len(steps) + 1)]
+    decided = [step for step in steps[1:] if step["source"] == "user"]
+    assert ("money.py" in decided[0]["message"], decided[1]["message"]) == (True, "Approved Repo tree.")
+    assert not any(step.keys() & {"tool_calls", "metrics"} for step in decided)
+    own = Labelled(trajectory_of(run))
+    assert (own.stages.lstrip("E"), own.acts[-3].path) == ("IVV", "tabsplit/shares.py")
+    assert assess(own, DONORS).score > 0
