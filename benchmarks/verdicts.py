@@ -94,7 +94,19 @@ def whole_suite(snapshots: list[Snapshot], environment: Environment, command: st
         return list(pool.map(run, snapshots)), watch.seconds
 
 
-def time_verdicts(snapshot: Snapshot, patches: Patches, environment: Environment, command: str) -> None:
+def unproven(snapshot: Snapshot, patches: Patches, runs: list[Trials]) -> list[Candidate]:
+    """Only those that passed without the whole suite can have been wrongly accepted."""
+    votes = propose_votes(snapshot, patches.candidates)
+    numbers = {
+        votes.group(each.group).representative
+        for run in runs
+        for each in run.trials
+        if run.verdict(each.group).status == "passed" and each.depth < Depth.WHOLE
+    }
+    return [patches.candidate(number) for number in sorted(numbers)]
+
+
+def measure(snapshot: Snapshot, patches: Patches, environment: Environment, command: str) -> None:
     print("With nothing cached:", flush=True)
     reports = InMemory()
     trials, before, cold = examine(snapshot, patches, environment, command, reports)
@@ -102,26 +114,21 @@ def time_verdicts(snapshot: Snapshot, patches: Patches, environment: Environment
     print("With the baseline cached:", flush=True)
     baseline = InMemory({key: kept for key, kept in reports.items() if kept is before})
     again, _, warm = examine(snapshot, patches, environment, command, baseline)
-    sample = [candidate.patched(snapshot) for candidate in patches.candidates[:PARALLEL]]
-    plain = whole_suite(sample, environment, command)[1] * len(patches.candidates) / len(sample)
-    print(f"The plain way, timed on {len(sample)} candidates: {plain:.0f} s for all")
+    doubted = unproven(snapshot, patches, [trials, again])
+    sample = (doubted + list(patches.candidates))[: max(PARALLEL, len(doubted))]
+    print(f"The plain way, for the {len(doubted)} that passed without the whole suite:", flush=True)
+    rounds = []
+    for first in range(0, len(sample), PARALLEL):
+        pair = sample[first : first + PARALLEL]
+        results, seconds = whole_suite([each.patched(snapshot) for each in pair], environment, command)
+        rounds += [seconds] * (len(pair) == PARALLEL)
+        for candidate, report in zip(pair, results, strict=True):
+            broken = sorted(set(before.passed) - set(report.passed)) if candidate in doubted else []
+            verdict = f"DISAGREES: {broken[:5]}" if broken else "no objection"
+            print(f"  #{candidate.number}, {seconds:.0f} s: {verdict}", flush=True)
+    plain = min(rounds) * len(patches.candidates) / PARALLEL
+    print(f"At the pace of the fastest of {len(rounds)} rounds, {plain:.0f} s for all")
     print(f"{plain / cold:.1f} times faster with nothing cached, {plain / warm:.1f} times with the baseline cached")
-    votes = propose_votes(snapshot, patches.candidates)
-    unproven = {
-        votes.group(each.group).representative
-        for run in (trials, again)
-        for each in run.trials
-        if run.verdict(each.group).status == "passed" and each.depth < Depth.WHOLE
-    }
-    print("Only those that passed without the whole suite can be wrongly accepted: --check", *sorted(unproven))
-
-
-def check(snapshot: Snapshot, candidates: list[Candidate], environment: Environment, command: str) -> None:
-    snapshots = [snapshot, *(candidate.patched(snapshot) for candidate in candidates)]
-    before, *reports = whole_suite(snapshots, environment, command)[0]
-    for candidate, report in zip(candidates, reports, strict=True):
-        broken = sorted(set(before.passed) - set(report.passed))
-        print(f"Candidate {candidate.number}: the whole suite", f"DISAGREES: {broken[:5]}" if broken else "agrees")
 
 
 def main() -> None:
@@ -130,7 +137,6 @@ def main() -> None:
     parser.add_argument("instance")
     parser.add_argument("--python", default="", help="instead of building an environment")
     parser.add_argument("--test-cmd", default="")
-    parser.add_argument("--check", type=int, nargs="+", help="instead of timing, put these through the whole suite")
     arguments = parser.parse_args()
     data, home = Data(arguments.data, arguments.repositories), Home.default()
     instance = next(each for each in data.instances() if each["instance_id"] == arguments.instance)
@@ -141,10 +147,7 @@ def main() -> None:
     plan = propose_plan(snapshot, python=arguments.python, command=arguments.test_cmd)
     environment = prepare(plan, origin, snapshot, choose_sandbox())
     print(f"{arguments.instance}: {len(patches.candidates)} candidates, {recorded} recorded")
-    if arguments.check:
-        check(snapshot, [patches.candidate(number) for number in arguments.check], environment, plan.command)
-    else:
-        time_verdicts(snapshot, patches, environment, plan.command)
+    measure(snapshot, patches, environment, plan.command)
 
 
 if __name__ == "__main__":
