@@ -45,7 +45,7 @@ def test_a_folder_of_markdown_gives_one_issue_for_each_file(tmp_path):
         (b'title,body\nA,"never closed', "line 2"),
         (b"title,body\nA,one, two", "more cells"),
         (b'[{"number": 1}]', "entry 1: It has neither"),
-        (b'[{"title": "A"},', "not valid JSON"),
+        (b'[{"title": "A"},', "is cut off"),
         (b"[" * 100_000, "not valid JSON"),
         (b"id,title\n1,A\n1,B", "both called 1"),
         (b"[]", "no issue"),

@@ -1,6 +1,7 @@
 """The Trajectories page in a real browser."""
 
 import json
+import re
 
 from playwright.sync_api import expect
 
@@ -34,7 +35,8 @@ def test_runs_are_imported_corrected_compared_and_exported(page, server, tmp_pat
     button(page, "Undo").click()
     expect(score).to_have_text(before)
 
-    button(page, "Outcome").last.click()
+    settle(page)
+    button(page, re.compile("Outcome")).click()
     page.get_by_role("radio", name="Passed").click()
     button(page, "Save").click()
     expect(page.locator(".total")).to_contain_text("Ideal")
