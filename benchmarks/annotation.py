@@ -35,11 +35,13 @@ class Tab:
 
     def __init__(self, connection: ClientConnection, query: str) -> None:
         self._connection, self._query, self._form, self.item = connection, query, "", ""
+        self._page = ""
 
     async def send(self, asked: str = "", values: dict[str, str] | None = None) -> float:
         """Returns the seconds until the page's last element has arrived."""
         message, started = BackMsg(), time.perf_counter()
         message.rerun_script.page_name, message.rerun_script.query_string = "annotate", self._query
+        message.rerun_script.page_script_hash = self._page
         if asked:
             act = ["send", asked, self.item, {"values": values, "note": "", "unsure": False}]
             trigger = json.dumps([{"event": "act", "value": act}])
@@ -50,6 +52,9 @@ class Tab:
         while (reply := ForwardMsg.FromString(await self._connection.recv(decode=False))).WhichOneof(
             "type"
         ) != "script_finished":
+            if failure := reply.delta.new_element.exception.message:
+                raise SystemExit(f"The page failed: {failure}")
+            self._page = reply.navigation.page_script_hash or self._page
             component = reply.delta.new_element.bidi_component
             if shown := re.search(r'data-item=\\"([^\\]+)', component.json):
                 self._form, self.item = component.id, shown[1]
