@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from cli import bench, doctor, fix, graph, inbox, labels, locate, score, ui
+from cli import agent, bench, doctor, fix, graph, inbox, labels, locate, model, score, studies, ui
 
 app = typer.Typer(
     help="From a bug report to a tested patch, with a person at every step. With no command, opens the app.",
@@ -15,8 +15,16 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.callback(invoke_without_command=True)(ui.by_default)
-for command in (ui.ui, fix.demo, locate.locate, fix.fix, graph.graph, inbox.inbox, score.score, doctor.doctor):
+for command in (
+    *(ui.ui, fix.demo, locate.locate, fix.fix, agent.agent),
+    *(graph.graph, inbox.inbox, score.score, doctor.doctor),
+):
     app.command()(command)
+bench.app.command("codegen", help="Write each problem's function, and judge it by hidden tests.")(
+    studies.study_of("code")
+)
+bench.app.command("testgen", help="Write tests for each problem's function.")(studies.study_of("tests"))
+app.add_typer(model.app, name="model")
 app.add_typer(bench.app, name="bench")
 app.add_typer(labels.app, name="labels")
 app.add_typer(score.app, name="trajectories")

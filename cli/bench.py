@@ -90,10 +90,10 @@ def run(
     each = settings.each.but(
         model=options.model_given(settings.each.model, model, base_url, max_cost_each),
         checks=changed(
-            settings.each.checks, **shared.given(python=python, command=test_cmd, timeout=timeout, sandbox=sandbox)
+            settings.each.checks, **options.given(python=python, command=test_cmd, timeout=timeout, sandbox=sandbox)
         ),
     )
-    more = shared.given(max_cost=max_cost, max_tokens=max_tokens, workers=workers, candidates=candidates)
+    more = options.given(max_cost=max_cost, max_tokens=max_tokens, workers=workers, candidates=candidates)
     settings = changed(
         settings, each=each, graded=() if grade else None, grade_samples=grade, scheduler=scheduler, **more
     )
@@ -138,9 +138,9 @@ def evaluate(
         return _print(build_report(dataset, ids, names), json)
     settings = batch_settings(dataset.home)
     checks = changed(
-        settings.each.checks, **shared.given(python=python, command=test_cmd, timeout=timeout, sandbox=sandbox)
+        settings.each.checks, **options.given(python=python, command=test_cmd, timeout=timeout, sandbox=sandbox)
     )
-    more = shared.given(
+    more = options.given(
         workers=workers, graded=names, grade_samples=all_samples, grade_again=again, scheduler=scheduler
     )
     return _carry_out(

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from cli.options import given
+
 if TYPE_CHECKING:
     from core.bench.datasets import Dataset
 
@@ -88,7 +90,3 @@ def contents(paths: Iterable[Path]) -> Iterator[tuple[str, bytes]]:
     from core.tables import read_file
 
     return ((path.name, read_file(path, MAX_DATA_BYTES)) for path in paths)
-
-
-def given(**values: object) -> dict[str, object]:
-    return {name: value for name, value in values.items() if value is not None}

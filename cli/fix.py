@@ -3,7 +3,7 @@
 import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -34,7 +34,7 @@ def fix(
     issue: options.IssueFile,
     rev: options.Rev = "",
     subfolder: options.Subfolder = "",
-    answers: Annotated[Path | None, typer.Option(metavar="FILE", help="Replay recorded answers (JSON Lines).")] = None,
+    answers: options.Answers = None,
     candidate: Annotated[
         list[Path] | None, typer.Option(metavar="PATCH", help="Enter a diff beside the samples. Repeatable.")
     ] = None,
@@ -42,8 +42,12 @@ def fix(
     repro: options.ReproFile = None,
     test_cmd: options.TestCommand = None,
     python: options.Python = None,
-    image: Annotated[str | None, typer.Option(metavar="NAME", help="A Docker image that has them.")] = None,
-    allow_network: Annotated[bool, typer.Option("--allow-network", help="For tests that need a service.")] = False,
+    image: options.Image = None,
+    allow_network: options.AllowNetwork = False,
+    edit_format: Annotated[
+        Literal["blocks", "functions"] | None,
+        typer.Option(help="SEARCH/REPLACE blocks, or whole functions, which suit small models."),
+    ] = None,
     embeddings: options.Embeddings = False,
     no_tests: Annotated[bool, typer.Option("--no-tests", help="Choose by votes alone.")] = False,
     timeout: options.Timeout = None,
@@ -75,34 +79,32 @@ def fix(
     )
     saved = default_settings(Home.default())
     asked = options.model_given(saved.model, model, base_url, max_cost)
-    given = {
-        "sandbox": sandbox,
-        "python": python,
-        "image": image,
-        "network": allow_network or None,
-        "command": test_cmd,
-        "timeout": timeout,
-        "excluded": exclude_test,
-    }
+    checks = options.given(
+        sandbox=sandbox,
+        python=python,
+        image=image,
+        network=allow_network or None,
+        command=test_cmd,
+        timeout=timeout,
+        excluded=exclude_test,
+    )
+    sampling = options.given(embeddings=embeddings or None, edit_format=edit_format)
     settings = saved.but(
         model=asked.but(kind="recorded" if answers else "none" if samples == 0 else asked.kind),
-        sampling=changed(saved.sampling, total=samples, embeddings=embeddings or saved.sampling.embeddings),
-        checks=changed(
-            saved.checks, enabled=not no_tests, **{name: value for name, value in given.items() if value is not None}
-        ),
+        sampling=changed(saved.sampling, total=samples, **sampling),
+        checks=changed(saved.checks, enabled=not no_tests, **checks),
     )
     _run(setup, settings, stop_at, output, json)
 
 
 def _run(setup: "Setup", settings: "Settings", stop_at: str | None, output: Path | None, json: bool) -> None:
     from cli.output import Echo, say
-    from core import Home, InputError, PatchbayError
+    from core import Home, PatchbayError
     from core.runs import Stage, actions, jobs, run_unattended
     from core.runs.outcome import is_acceptable
 
     stop = Stage.named(stop_at) if stop_at else None
-    if output and (output.is_dir() or not output.parent.is_dir()):
-        raise InputError(f"Cannot write the diff to {output}: name a file in a folder that exists.")
+    options.check_output(output)
     run = run_unattended(Home.default(), setup, settings.but(auto=stop.earlier if stop else list(Stage)), Echo())
     run = actions.configure(run, run.settings.but(auto=()))  # Whoever opens it in the browser decides.
     if run.job:

@@ -51,6 +51,19 @@ ModelName = Annotated[str | None, typer.Option("--model", metavar="NAME", help="
 BaseUrl = Annotated[
     str | None, typer.Option(metavar="URL", help="An OpenAI-compatible endpoint. Default: OPENAI_BASE_URL.")
 ]
+Answers = Annotated[Path | None, typer.Option(metavar="FILE", help="Replay recorded answers (JSON Lines).")]
+Image = Annotated[str | None, typer.Option(metavar="NAME", help="A Docker image that has the project's dependencies.")]
+AllowNetwork = Annotated[bool, typer.Option("--allow-network", help="For tests that need a service.")]
+Rules = Annotated[
+    str | None,
+    typer.Option(
+        metavar="FILE", help="The rules in YAML, or a preset: developer, developer-and-reviewer, test-writer."
+    ),
+]
+MaxSteps = Annotated[
+    int | None, typer.Option(metavar="N", min=1, max=1000, help="The most answers that the agents give.")
+]
+ToolCalls = Annotated[bool | None, typer.Option(help="Offer the commands as tools, or only describe them as text.")]
 MaxCost = Annotated[float | None, typer.Option(metavar="DOLLARS", min=0, help="The most that a run may spend.")]
 
 
@@ -65,6 +78,30 @@ def read_file(path: str | Path, what: str) -> bytes:
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"The {what} {path} is over 50 MB.")
     return data
+
+
+def given(**values: object) -> dict[str, object]:
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def check_output(output: Path | None) -> None:
+    """Before the work, whose result would be lost."""
+    from core import InputError
+
+    if output and (output.is_dir() or not output.parent.is_dir()):
+        raise InputError(f"Cannot write the diff to {output}: name a file in a folder that exists.")
+
+
+def rules_given(name: str | None) -> str | None:
+    from core.agents.rules import PRESETS, read_rules
+    from core.tables import column_name, read_text
+
+    presets = {column_name(preset): text for preset, text in PRESETS.items()}
+    if name is None or (column_name(name) in presets and not Path(name).is_file()):
+        return name and presets[column_name(name)]
+    text = read_text(read_file(name, "rules file"), name)
+    read_rules(text, name)
+    return text
 
 
 def issue_given(issue: str) -> str:
@@ -94,7 +131,5 @@ def model_given(
     available = (
         name or os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_KEY") or saved.kind == "endpoint"
     )
-    if name and name != saved.name:
-        saved = saved.but(name=name, context_tokens=None, prompt_price=None, answer_price=None)
     cap = saved.max_cost if max_cost is None else max_cost
-    return changed(saved, kind="endpoint" if available else "none", base_url=endpoint, max_cost=cap)
+    return changed(saved.named(name), kind="endpoint" if available else "none", base_url=endpoint, max_cost=cap)

@@ -1,17 +1,13 @@
 """Decision: the ranked groups, and the chosen patch to download or to put on a branch."""
 
-from pathlib import Path
-
 import streamlit as st
 
-from core import PatchbayError
-from core.repo.branch import commit_to_branch, standing
 from core.runs import Stage
 from core.runs.outcome import reproduction_patch
 from core.runs.overrides import choose_patch
-from core.runs.run import Run
 from core.validate.decision import Decision, Rank
 from core.wording import count
+from pages.widgets.branch import apply_dialog
 from pages.widgets.diff import choose_layout
 from pages.widgets.evidence import show_patch
 from pages.widgets.frame import Shown, stage_page
@@ -24,28 +20,6 @@ def row(place: int, rank: Rank, chosen: bool) -> Row:
     title = f"{place}. Group {rank.group} · {count(rank.votes, 'vote')}"
     tags: list[Tag] = [STATUS_TAGS[rank.status], ("chosen", "note")] if chosen else [STATUS_TAGS[rank.status]]
     return Row(title, f"{rank.verdict} {rank.why}", tags, click=("choose", rank.candidate), selected=chosen)
-
-
-@st.dialog("Apply to a new branch", width="medium")
-def apply_dialog(run: Run, patch: bytes) -> None:
-    origin = run.case.origin
-    folder = st.text_input("Your clone", "" if origin.repository.is_url else origin.repository.location)
-    branch = st.text_input("New branch", f"patchbay/{run.id}").strip()
-    if not folder.strip():
-        return
-    try:
-        clone = Path(folder.strip()).expanduser()
-        now = standing(clone, origin, patch)
-        if now.explanation:
-            notice("warning" if now.bases else "error", now.explanation)
-        if now.bases:
-            base = st.radio("Start the branch from", now.bases, format_func=now.bases.__getitem__)
-            write("Your working tree, your index and your other branches stay as they are.", "small")
-            if st.button("Create the branch", type="primary"):
-                commit = commit_to_branch(clone, base, patch, branch, f"Fix: {run.title}")
-                notice("success", f"Commit {commit[:10]} is on the new branch. To see it: git switch {branch}")
-    except PatchbayError as error:
-        notice("error", str(error))
 
 
 def body(shown: Shown[Decision]) -> None:
@@ -77,7 +51,7 @@ def body(shown: Shown[Decision]) -> None:
                 on_click="ignore",
             )
             if not run.setup.example and st.button("Apply to a new branch", icon=":material/fork_right:"):
-                apply_dialog(run, patch)
+                apply_dialog(run.case.origin, patch, run.id, f"Fix: {run.title}")
         show_patch(run, candidate, run.trials.trial(group), height=490)
 
 

@@ -6,14 +6,16 @@ from datetime import timedelta
 import streamlit as st
 
 from core import Home
+from core.agents.listing import list_conversations
 from core.examples import EXAMPLES, example
 from core.runs import Stage, inbox
 from core.runs.actions import start_run
 from core.runs.listing import Listed, list_runs
 from core.wording import ago, count
+from pages.widgets.agent_forms import conversation_row
 from pages.widgets.frame import STATES
 from pages.widgets.inbox import import_dialog, show_entry, show_inbox
-from pages.widgets.navigation import go, page_file
+from pages.widgets.navigation import go, go_to_conversation, page_file
 from pages.widgets.rows import Row, Tag, show_rows
 from pages.widgets.session import show_refusal
 from pages.widgets.text import write
@@ -48,8 +50,13 @@ def show_runs(wanted: str, polling: bool) -> None:
     def open_run(stage: str, run: str) -> None:
         go(Stage(stage), run)
 
+    rows: list[Row | str] = [row(run) for run in found[:SHOWN]]
+    if talks := [
+        each for each in list_conversations(Home.default()) if each.waits and wanted.casefold() in each.title.casefold()
+    ]:
+        rows += ["Conversations that wait for you", *map(conversation_row, talks[:SHOWN])]
     empty = "No run matches." if runs else "No runs yet. Try the example, or start a new run on your own repository."
-    show_rows("runs", [row(run) for run in found[:SHOWN]], {"open": open_run}, height=640, empty=empty)
+    show_rows("runs", rows, {"open": open_run, "converse": go_to_conversation}, height=640, empty=empty)
     if "go" in st.session_state:
         st.rerun()  # A click inside the fragment reruns only the fragment.
     if len(found) > SHOWN:

@@ -75,7 +75,9 @@ with how:
             )
             chosen = settings.but(
                 model=changed(settings.model, **model),
-                sampling=presets[preset].but(embeddings=settings.sampling.embeddings),
+                sampling=presets[preset].but(
+                    embeddings=settings.sampling.embeddings, edit_format=settings.sampling.edit_format
+                ),
                 checks=changed(settings.checks, **checks),
                 auto=auto,
             )

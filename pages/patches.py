@@ -18,7 +18,14 @@ from pages.widgets.rows import Row, Tag, Tool, show_rows
 from pages.widgets.session import act, doing, remembered
 from pages.widgets.text import notice, write
 
-ORIGINS = {"greedy": "greedy", "sampled": "sampled", "recorded": "replayed", "chat": "from a chat", "person": "yours"}
+ORIGINS = {
+    "greedy": "greedy",
+    "sampled": "sampled",
+    "recorded": "replayed",
+    "chat": "from a chat",
+    "person": "yours",
+    "agents": "by the agents",
+}
 
 
 def row(candidate: Candidate, selected: bool) -> Row:

@@ -5,18 +5,20 @@ from collections.abc import Callable
 import streamlit as st
 
 from core import Home, PatchbayError, doctor
+from core.agents import actions, open_conversation
 from core.llm.keys import key_for, save_key
 from core.runs import Settings, Stage
 from core.runs.actions import configure
-from core.runs.settings import PRESETS, changed, default_settings, save_default_settings
+from core.runs.settings import changed, default_settings, save_default_settings
 from pages.widgets import forms
-from pages.widgets.navigation import go
+from pages.widgets.navigation import go, go_to_conversation
 from pages.widgets.session import find_run
 from pages.widgets.text import Tone, notice, write
 
 TONES: dict[str, Tone] = {"ok": "success", "warning": "warning", "problem": "error"}
 
 home, run = Home.default(), find_run() if "run" in st.query_params else None
+conversation = open_conversation(home, st.query_params["conversation"]) if "conversation" in st.query_params else None
 with st.container(horizontal=True, vertical_alignment="center"):
     st.title("Settings")
     scopes = ["The open run", "New runs"]
@@ -28,9 +30,12 @@ with st.container(horizontal=True, vertical_alignment="center"):
         run = None
     if run:
         st.button("Back to the run", on_click=go, args=(run.stage, run.id))
+    if conversation:
+        st.button("Back to the conversation", on_click=go_to_conversation, args=[conversation.id])
     save = st.button("Save", type="primary", icon=":material/save:")
-write(f"For “{run.title}”, from its next job on." if run else "Each new run starts from these.", "small")
-saved, key = (run.settings, run.id) if run else (default_settings(home), "defaults")
+subject = run or conversation
+write(f"For “{subject.title}”, from its next job on." if subject else "Each new run starts from these.", "small")
+saved, key = (subject.settings, subject.id) if subject else (default_settings(home), "defaults")
 outcome = st.container()
 checks_asked: list[tuple[st.delta_generator.DeltaGenerator, Callable[[Settings], doctor.Finding]]] = []
 
@@ -46,7 +51,8 @@ def heading(title: str, check: Callable[[Settings], doctor.Finding]) -> None:
 left, right = st.columns(2)
 with left.container(border=True):
     heading("Model", lambda settings: doctor.check_model(home, settings.model, new_key))
-    model: forms.Fields = {"kind": forms.model_kind(saved.model.kind, key, recorded=bool(run and run.setup.recording))}
+    recorded = bool((run and run.setup.recording) or (conversation and conversation.brief.recording))
+    model: forms.Fields = {"kind": forms.model_kind(saved.model.kind, key, recorded=recorded)}
     new_key = ""
     if model["kind"] == "endpoint":
         model |= forms.endpoint_fields(saved.model, key)
@@ -61,6 +67,9 @@ with left.container(border=True):
             concurrency="Requests at once",
             samples_per_request="Samples per request",
         )
+        model["tool_calls"] = st.checkbox(
+            "Offer agents their commands as tool calls", saved.model.tool_calls, key=f"{key}:tool_calls"
+        )
     elif model["kind"] == "paste":
         model |= forms.numbers(saved.model, key, context_tokens="Tokens that your chat window takes")
 with left.container(border=True):
@@ -73,7 +82,7 @@ with left.container(border=True):
         prompt_price="Dollars per million in",
         answer_price="Dollars per million out",
     )
-    for stage, usage in run.ledger.spent_by_stage().items() if run else ():
+    for stage, usage in subject.ledger.spent_by_stage().items() if subject else ():
         if usage.tokens:
             write(f"Spent on {stage}: {usage}", "small")
 with right.container(border=True):
@@ -81,8 +90,10 @@ with right.container(border=True):
     checks: forms.Fields = {"sandbox": forms.sandbox_field(saved.checks, key)}
     if run and run.newest(Stage.ENVIRONMENT):
         write("This run's interpreter and test command are set at its Environment stage.", "small")
+    elif conversation and conversation.brief.plan:
+        write("The interpreter and the test command are those of the run that this comes from.", "small")
     else:
-        checks |= forms.test_fields(saved.checks, key)
+        checks |= (forms.environment_fields if conversation else forms.test_fields)(saved.checks, key)
     checks |= forms.numbers(
         saved.checks,
         key,
@@ -94,35 +105,12 @@ with right.container(border=True):
     checks["network"] = st.checkbox(
         "Let the tests use the network, if they need a service", saved.checks.network, key=f"{key}:network"
     )
-with right.container(border=True):
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.subheader("Sampling")
-        preset = PRESETS.get(
-            st.segmented_control("Preset", PRESETS, label_visibility="collapsed", size="small") or "", saved.sampling
-        )
-    sampling = forms.numbers(
-        preset,
-        key,
-        top_files="Files",
-        location_samples="Location samples",
-        location_sets="Location sets",
-        context_lines="Window lines",
-    )
-    sampling |= forms.numbers(
-        preset,
-        key,
-        greedy="Greedy per set",
-        samples="Sampled per set",
-        temperature="Temperature",
-        reproductions="Reproduction tests",
-    )
-    sampling["embeddings"] = st.checkbox(
-        "Rank files with embeddings too (needs the extra of that name)",
-        saved.sampling.embeddings,
-        key=f"{key}:embeddings",
-    )
-with left.container(border=True):
-    auto = forms.auto_field(saved.auto, key)
+sampling, auto = forms.Fields(), list(saved.auto)
+if not conversation:
+    with right.container(border=True):
+        sampling = forms.sampling_fields(saved.sampling, key)
+    with left.container(border=True):
+        auto = forms.auto_field(saved.auto, key)
 
 try:
     settings = Settings(
@@ -141,6 +129,8 @@ try:
             save_key(home, settings.model.endpoint, new_key)
         if run:
             configure(run, settings)
+        elif conversation:
+            actions.configure(conversation, settings)
         else:
             save_default_settings(home, settings)
         with outcome:

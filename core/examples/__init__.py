@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from core.agents.conversation import Brief
+from core.agents.rules import PRESETS
 from core.errors import InputError
 from core.llm.offline import read_recording
 from core.llm.settings import ModelSettings
@@ -25,6 +27,18 @@ def example(name: str) -> tuple[Setup, Settings]:
         example=name,
     )
     return setup, Settings(model=ModelSettings(kind="recorded"))
+
+
+def example_conversation() -> tuple[Brief, Settings, str]:
+    """With its rules. A developer adds a feature; a test and then the reviewer each find a fault."""
+    folder = Path(__file__).parent / "tabsplit"
+    brief = Brief(
+        repository=Repository(location=str(folder / "repository")),
+        goal=(folder / "goal.md").read_text(encoding="utf-8"),
+        recording=read_recording((folder / "conversation.jsonl").read_bytes()),
+        example="tabsplit",
+    )
+    return brief, Settings(model=ModelSettings(kind="recorded")), PRESETS["Developer and reviewer"]
 
 
 __all__: list[str] = []

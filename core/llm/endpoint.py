@@ -1,5 +1,6 @@
 """Any OpenAI-compatible server, with the ways in which real ones depart from OpenAI."""
 
+import json
 import re
 import time
 from collections.abc import Sequence
@@ -8,7 +9,17 @@ from typing import TYPE_CHECKING, Any
 from pydantic import BaseModel, ValidationError
 
 from core.llm import prices
-from core.llm.model import Answer, ModelError, PromptTooLong, Request, Usage, estimate_tokens
+from core.llm.model import (
+    Answer,
+    Message,
+    ModelError,
+    PromptTooLong,
+    Request,
+    ToolCall,
+    ToolsRefused,
+    Usage,
+    estimate_tokens,
+)
 from core.llm.settings import ModelSettings
 from core.progress import UNWATCHED, Progress
 
@@ -27,8 +38,25 @@ _ADAPTED = {
 }
 
 
+class _Function(BaseModel):
+    name: str | None = None
+    arguments: Any = None
+
+
+class _ToolCall(BaseModel):
+    id: str | None = None
+    function: _Function = _Function()
+
+    def read(self) -> ToolCall:
+        """Some servers send the arguments as an object."""
+        given = self.function.arguments or ""
+        arguments = given if isinstance(given, str) else json.dumps(given)
+        return ToolCall(id=self.id or "", name=self.function.name or "", arguments=arguments)
+
+
 class _Message(BaseModel):
     content: str | None = None
+    tool_calls: list[_ToolCall] | None = None
 
 
 class _Choice(BaseModel):
@@ -73,10 +101,16 @@ class EndpointModel:
     def complete(self, request: Request, samples: Sequence[int]) -> list[Answer]:
         completion = self._post(request, len(samples))
         choices = (completion.choices or [_Choice()])[: len(samples)]
-        texts = [(choice.message.content if choice.message else None) or "" for choice in choices]
+        messages = [choice.message or _Message() for choice in choices]
+        calls = [tuple(call.read() for call in message.tool_calls or ()) for message in messages]
+        texts = [
+            (message.content or "") + "".join(call.arguments for call in own)
+            for message, own in zip(messages, calls, strict=True)
+        ]
         notes = [note for name, note in _ADAPTED.items() if name in self._refused]
         read = completion.usage.prompt_tokens if completion.usage else None
-        if read and read < (length := estimate_tokens(" ".join(request.prompt.split()))) / 3 - 100:
+        sent = " ".join(message.content for message in request.messages) or request.prompt
+        if read and read < (length := estimate_tokens(" ".join(sent.split()))) / 3 - 100:
             notes.append(
                 f"The server read only {read:,} tokens of a prompt of about {length:,}, so it probably cut it. "
                 "Enter the model's real context size in the settings."
@@ -85,13 +119,14 @@ class EndpointModel:
         return [
             Answer(
                 sample=sample,
-                text=text,
+                text=message.content or "",
+                calls=own,
                 usage=usage,
-                error="" if text.strip() else "The server sent an empty answer.",
+                error="" if own or (message.content or "").strip() else "The server sent an empty answer.",
                 cut_off=choice.finish_reason == "length",
                 notes=tuple(notes),
             )
-            for sample, choice, text, usage in zip(samples, choices, texts, usages, strict=False)
+            for sample, choice, message, own, usage in zip(samples, choices, messages, calls, usages, strict=False)
         ]
 
     def _shares(self, request: Request, texts: list[str], reported: _Usage | None) -> list[Usage]:
@@ -117,11 +152,13 @@ class EndpointModel:
         import openai
 
         failures = 0
+        messages = [_as_sent(each) for each in request.messages or [Message(role="user", content=request.prompt)]]
+        tools: dict[str, Any] = {"tools": request.tools} if request.tools else {}
         while True:
             options, pause = self._options(request, wanted), FIRST_PAUSE * 2**failures
             try:
                 response = self._client.chat.completions.with_raw_response.create(
-                    model=self.name, messages=[{"role": "user", "content": request.prompt}], **options
+                    model=self.name, messages=messages, **options, **tools
                 )
                 return _Completion.model_validate_json(response.content)
             except ValidationError as error:
@@ -131,6 +168,8 @@ class EndpointModel:
             except openai.APIConnectionError:
                 problem = "cannot be reached"
             except openai.APIStatusError as error:
+                if tools and _refuses_tools(error):
+                    raise ToolsRefused(str(self._error("takes no tools"))) from None
                 if self._adapt(error, options):
                     continue
                 problem = self._passing_problem(error)
@@ -177,3 +216,18 @@ class EndpointModel:
     def _error(self, problem: str) -> ModelError:
         problem = problem.replace(self._key, "[key]") if self._key else problem
         return ModelError(f"{self._settings.endpoint} {' '.join(problem.split())[:400].rstrip('.')}.")
+
+
+def _as_sent(message: Message) -> Any:
+    calls = [
+        {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
+        for call in message.calls
+    ]
+    more = {"tool_calls": calls} if calls else {"tool_call_id": message.call} if message.call else {}
+    return {"role": message.role, "content": message.content} | more
+
+
+def _refuses_tools(error: "APIStatusError") -> bool:
+    """Ollama and vLLM answer 400, OpenRouter 404, and llama.cpp 500."""
+    said = error.response.text
+    return error.status_code in (400, 404, 422, 500, 501) and "tool" in said.lower() and not _TOO_LONG.search(said)

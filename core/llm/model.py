@@ -1,10 +1,13 @@
 """The one seam between Patchbay and any model."""
 
 import hashlib
+import json
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Protocol
+from typing import Any, Literal, Protocol
+
+from pydantic import Field
 
 from core.errors import PatchbayError
 from core.records import Record
@@ -19,12 +22,47 @@ class PromptTooLong(ModelError):
     pass
 
 
+class ToolsRefused(ModelError):
+    """The server, or its model, takes no tools."""
+
+
+class ToolCall(Record):
+    id: str = ""
+    name: str
+    arguments: str = ""
+    """JSON, if the model got it right."""
+
+
+class Message(Record):
+    role: Literal["system", "user", "assistant", "tool"]
+    content: str
+    calls: tuple[ToolCall, ...] = ()
+    call: str = ""
+    """The id of the call whose result this is."""
+
+    def __str__(self) -> str:
+        return "\n".join(
+            [f"=== {self.role} ===", self.content, *(f"{each.name} {each.arguments}" for each in self.calls)]
+        )
+
+
 class Request(Record):
     stage: str
-    """As in a recording: files, elements, lines, repair or reproduction; or regression."""
+    """As in a recording: files, elements, lines, repair, reproduction or agent; or regression."""
     model: str
     prompt: str
     temperature: float = 0
+    messages: tuple[Message, ...] = Field((), exclude=True)
+    tools: tuple[dict[str, Any], ...] = Field((), exclude=True)
+    """Of a chat. Its prompt holds the same as one text, to be stored, counted or pasted."""
+
+    @classmethod
+    def of_chat(
+        cls, stage: str, model: str, messages: Sequence[Message], tools: Sequence[dict[str, Any]], temperature: float
+    ) -> "Request":
+        offered = [f"=== tools ===\n{json.dumps(tools)}"] if tools else []
+        prompt = "\n\n".join([*offered, *map(str, messages), "=== assistant ==="])
+        return cls(stage=stage, model=model, prompt=prompt, temperature=temperature, messages=messages, tools=tools)
 
     @cached_property
     def key(self) -> str:
@@ -59,6 +97,7 @@ class Usage(Record):
 class Answer(Record):
     sample: int
     text: str = ""
+    calls: tuple[ToolCall, ...] = ()
     usage: Usage = Usage()
     error: str = ""
     cut_off: bool = False

@@ -14,7 +14,7 @@ MAX_RECORDING_BYTES = 50_000_000
 
 
 class RecordedAnswer(Record):
-    stage: Literal["files", "elements", "lines", "repair", "reproduction"]
+    stage: Literal["files", "elements", "lines", "repair", "reproduction", "agent"]
     sample_index: int
     response: str | None
 

@@ -44,9 +44,11 @@ class Prompt:
         return self._render(issue, kept), notes
 
     def _render(self, issue: str, units: int) -> str:
-        return (
-            _templates().get_template(self.template).render(issue=issue, material=self.material(units), **self.values)
-        )
+        return render(self.template, issue=issue, material=self.material(units), **self.values)
+
+
+def render(template: str, /, **values: object) -> str:
+    return _templates().get_template(template).render(**values)
 
 
 def prompt_over_lines(template: str, issue: str, lines: list[str], **values: object) -> Prompt:

@@ -64,7 +64,7 @@ class Sampler:
         """Replies as they arrive. When the server finds a prompt too long, the rest is asked with a shorter one."""
         slots = [(index, nth) for index, question in enumerate(questions) for nth in range(question.samples)]
         unanswered = {(index, self.first_sample + nth): position for position, (index, nth) in enumerate(slots)}
-        room = self._room()
+        room = self.room
         for shrinks_left in reversed(range(SHRINKS + 1)):
             requests, cuts = self._requests(questions, room)
             try:
@@ -84,14 +84,21 @@ class Sampler:
     def estimate(self, questions: Sequence[Question]) -> Usage:
         """What asking would likely take, leaving out the answers that are already paid for."""
         prompt = answer = 0
-        for question, request in zip(questions, self._requests(questions, self._room())[0], strict=True):
+        for question, request in zip(questions, self._requests(questions, self.room)[0], strict=True):
             samples = range(self.first_sample, self.first_sample + question.samples)
             new = sum(self.ledger.find(request, sample) is None for sample in samples)
             prompt += estimate_tokens(request.prompt) * -(-new // self.samples_per_request)
             answer += TYPICAL_ANSWER_TOKENS.get(question.stage, TYPICAL_LIST_TOKENS) * new
         return Usage(prompt_tokens=prompt, answer_tokens=answer, estimated=True, cost=self.model.price(prompt, answer))
 
-    def _room(self) -> int:
+    def answer(self, request: Request, sample: int) -> Answer:
+        """For a request that its caller has fitted to the room."""
+        [(_, answer)] = self._answers([request], [(0, sample)])
+        return answer
+
+    @property
+    def room(self) -> int:
+        """The tokens that a prompt may take."""
         return self.model.context_tokens - self.model.answer_tokens
 
     def _requests(self, questions: Sequence[Question], room: int) -> tuple[list[Request], list[str]]:

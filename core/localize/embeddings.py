@@ -28,7 +28,7 @@ def meaning_signal(search: Search, others: Signals) -> Signal:
         within = np.flatnonzero(search.passages.file == search.place[source.path])
         for line in search.passages.line[within[np.argsort(-likeness[within], stable=True)[:PASSAGES]]]:
             texts.append((source.path, "\n".join([source.path, *source.lines[line - 1 : line + LINES]])))
-    issue, title, *passages = _vectors(
+    issue, title, *passages = vectors(
         search.snapshot.home, [search.issue.text, search.issue.title, *(t for _, t in texts)]
     )
     nearest: dict[str, float] = {}
@@ -41,7 +41,7 @@ def meaning_signal(search: Search, others: Signals) -> Signal:
     )
 
 
-def _vectors(home: Home, texts: list[str]) -> list[Numbers]:
+def vectors(home: Home, texts: list[str]) -> list[Numbers]:
     name = os.environ.get("PATCHBAY_EMBEDDING_MODEL") or MODEL
     spaced = [re.sub(r"[\W_]+", " ", re.sub(r"([a-z])([A-Z])", r"\1 \2", text[: 20 * TOKENS])) for text in texts]
     keys = [hashlib.sha256(f"{name} {text}".encode()).hexdigest() for text in spaced]

@@ -7,6 +7,7 @@ from core.errors import InputError
 from core.records import Record
 from core.repair.blocks import read_blocks
 from core.repair.edits import Editor, Misplaced, Place, check_path
+from core.repair.functions import replace_functions
 from core.repair.pasted import apply_diff, as_blocks, is_diff
 from core.repair.review import review
 from core.repo.languages import language_of
@@ -14,15 +15,19 @@ from core.repo.outline import Span
 from core.repo.snapshot import Snapshot
 
 MAX_CANDIDATE_BYTES = 2_000_000
+EditFormat = Literal["blocks", "functions"]
+"""SEARCH/REPLACE blocks, or whole functions, which small models get right more often."""
 
 
 class Candidate(Record):
     number: int
-    origin: Literal["greedy", "sampled", "recorded", "chat", "person"]
+    origin: Literal["greedy", "sampled", "recorded", "chat", "person", "agents"]
     given: bytes = b""
     """The answer or the diff, as it came."""
     locations: tuple[Span, ...] = ()
     """Those that the model was shown."""
+    edit_format: EditFormat = "blocks"
+    """The one that the model was asked for. A diff and blocks are always understood."""
     picked: tuple[Place, ...] = ()
     edited: bool = False
     rejected: bool = False
@@ -60,7 +65,7 @@ def build(snapshot: Snapshot, candidate: Candidate, context: int = 10) -> Candid
     blank = candidate.but(patch=None, tree=None, loose=(), warnings=(), reason="", search="", places=())
     editor = Editor(snapshot, candidate.locations, context, {place.block: place for place in candidate.picked})
     try:
-        patched = _apply(editor, candidate.given)
+        patched = _apply(editor, candidate.given, candidate.edit_format)
         _check(snapshot, patched, snapshot.changed(patched))
     except Misplaced as error:
         return blank.but(reason=str(error), search=error.search, places=error.places)
@@ -70,15 +75,17 @@ def build(snapshot: Snapshot, candidate: Candidate, context: int = 10) -> Candid
     return blank.but(patch=snapshot.diff(patched), tree=patched.tree, loose=tuple(editor.loose), warnings=warnings)
 
 
-def _apply(editor: Editor, given: bytes) -> Snapshot:
+def _apply(editor: Editor, given: bytes, edit_format: EditFormat) -> Snapshot:
     if len(given) > MAX_CANDIDATE_BYTES:
         raise InputError("It is over 2 MB.")
     if b"\0" in given:
         raise InputError("It is not UTF-8 text.")
     if is_diff(given):
         return apply_diff(editor, given)
-    if blocks := read_blocks(given.decode("utf-8-sig", "replace")):
+    if blocks := read_blocks(text := given.decode("utf-8-sig", "replace")):
         return editor.snapshot.with_files(editor.apply(blocks))
+    if edit_format == "functions":
+        return editor.snapshot.with_files(replace_functions(editor.snapshot, editor.locations, text))
     raise InputError("There is no edit in it: neither a SEARCH/REPLACE block nor a diff.")
 
 

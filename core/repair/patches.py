@@ -1,7 +1,7 @@
 """The patches stage: many samples of a fix for each set of edit locations."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from core.errors import InputError
@@ -15,7 +15,8 @@ from core.localize.lines import LocationSet
 from core.progress import UNWATCHED, Progress
 from core.records import Proposal
 from core.repair.blocks import Block
-from core.repair.candidates import Candidate, build
+from core.repair.candidates import Candidate, EditFormat, build
+from core.repair.functions import functions_at, functions_text
 from core.repair.signatures import signatures_text
 from core.repo.diffs import size
 from core.repo.outline import merge
@@ -60,6 +61,7 @@ class Draw:
     samples: int
     temperature: float
     origin: Literal["greedy", "sampled", "recorded", "chat"]
+    edit_format: EditFormat = "blocks"
 
 
 def plan_draws(sets: Sequence[LocationSet], total: int, greedy: int, temperature: float) -> list[Draw]:
@@ -72,6 +74,13 @@ def plan_draws(sets: Sequence[LocationSet], total: int, greedy: int, temperature
             Draw(locations, share - greedy, temperature, "sampled"),
         ]
     return [draw for draw in draws if draw.samples > 0]
+
+
+def in_format(snapshot: Snapshot, draws: Sequence[Draw], edit_format: EditFormat) -> list[Draw]:
+    """Locations that touch no function can only be edited by blocks."""
+    return [
+        replace(draw, edit_format=edit_format) if functions_at(snapshot, draw.locations) else draw for draw in draws
+    ]
 
 
 def distinct_windows(snapshot: Snapshot, sets: Sequence[LocationSet], context: int) -> list[LocationSet]:
@@ -106,10 +115,14 @@ def patches_questions(
 ) -> list[Question]:
     questions = []
     for draw in draws:
-        # The signatures come last, since the end is the first to be cut.
-        signatures = signatures_text(snapshot, _windows(snapshot, draw.locations, context))
-        lines = windows_text(snapshot, draw.locations, context) + ([SIGNATURES, *signatures] if signatures else [])
-        prompt = prompt_over_lines("repair/patches.jinja", issue.text, lines, hint=hint)
+        if draw.edit_format == "functions":
+            template, lines = "repair/functions.jinja", functions_text(snapshot, draw.locations)
+        else:
+            # The signatures come last, since the end is the first to be cut.
+            signatures = signatures_text(snapshot, _windows(snapshot, draw.locations, context))
+            template, lines = "repair/patches.jinja", windows_text(snapshot, draw.locations, context)
+            lines += [SIGNATURES, *signatures] if signatures else []
+        prompt = prompt_over_lines(template, issue.text, lines, hint=hint)
         questions.append(Question("repair", prompt, draw.samples, draw.temperature))
     return questions
 
@@ -132,7 +145,10 @@ def propose_patches(
         for done, reply in enumerate(sampler.ask(patches_questions(snapshot, issue, draws, context, hint)), 1):
             draw = draws[reply.question]
             candidate = Candidate(
-                number=earlier.next_number + reply.position, origin=draw.origin, locations=draw.locations
+                number=earlier.next_number + reply.position,
+                origin=draw.origin,
+                locations=draw.locations,
+                edit_format=draw.edit_format,
             )
             patches = patches.including(_from_answer(snapshot, candidate, reply.answer, context))
             progress.report(f"{done} of {total} patches have arrived", done, total, patches)

@@ -7,7 +7,7 @@ from core.errors import InputError
 from core.repo.capture import Origin
 from core.repo.git import Git
 
-_APPLY = ("apply", "--cached", "--whitespace=nowarn")
+APPLY = ("apply", "--cached", "--whitespace=nowarn")
 _NOBODY = {f"GIT_{role}_{part}": "patchbay" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
 
 
@@ -40,20 +40,30 @@ def standing(folder: Path, origin: Origin, patch: bytes) -> Standing:
 
 def commit_to_branch(folder: Path, base: str, patch: bytes, branch: str, message: str) -> str:
     """Returns the new commit. The working tree, the index and every existing branch stay as they are."""
-    git, ref = _at_root(folder), f"refs/heads/{branch}"
-    if branch.startswith("-") or git.ask("check-ref-format", ref) is None:
-        raise InputError(f"git does not allow the branch name “{branch}”.")
+    git = _at_root(folder)
+    ref = branch_ref(git, branch)
     if git.commit_of(ref):
         raise InputError(f"The branch {branch} exists already. Choose another name.")
     if not _fits(git, base, patch):
         raise InputError(f"The patch does not apply to commit {base[:10]}. Nothing was changed.")
     with git.staging(base) as staged:
-        staged(*_APPLY, stdin=patch)
+        staged(*APPLY, stdin=patch)
         tree = staged.text("write-tree")
-    signer = git if git.ask("var", "GIT_COMMITTER_IDENT") else Git(git.folder, _NOBODY)
+    signer = signing(git)
     commit = signer.text("commit-tree", tree, "-p", base, stdin=message.encode())
     signer("update-ref", ref, commit, "")
     return commit
+
+
+def branch_ref(git: Git, branch: str) -> str:
+    if branch.startswith("-") or git.ask("check-ref-format", f"refs/heads/{branch}") is None:
+        raise InputError(f"git does not allow the branch name “{branch}”.")
+    return f"refs/heads/{branch}"
+
+
+def signing(git: Git) -> Git:
+    """As the user, if git knows who that is."""
+    return git if git.ask("var", "GIT_COMMITTER_IDENT") else Git(git.folder, {**git.env, **_NOBODY})
 
 
 def _at_root(folder: Path) -> Git:
@@ -65,4 +75,4 @@ def _fits(git: Git, commit: str, patch: bytes) -> bool:
     if git.commit_of(commit) is None:
         return False
     with git.staging(commit) as staged:
-        return staged.ask(*_APPLY, "--check", stdin=patch) is not None
+        return staged.ask(*APPLY, "--check", stdin=patch) is not None

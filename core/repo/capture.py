@@ -16,7 +16,7 @@ from core.repo.snapshot import Snapshot, object_store
 
 MAX_FILES = 200_000
 MAX_UNTRACKED_BYTES = 20_000_000
-_NEVER_SOURCE = (".venv/", "venv/", ".tox/", ".nox/", "node_modules/", "__pycache__/", ".*_cache/", "*.pyc")
+NEVER_SOURCE = (".venv/", "venv/", ".tox/", ".nox/", "node_modules/", "__pycache__/", ".*_cache/", "*.pyc")
 _URL = re.compile(r"(https?|ssh|git|file)://|[\w.-]+@[\w.-]+:", re.I)
 _URL_WITH_SECRET = re.compile(r"https?://[^/]*@|\w+://[^/]*:[^/]*@", re.I)
 
@@ -192,7 +192,7 @@ def _working_tree(home: Home, git: Git | None, folder: Path, committed: str) -> 
         # Submodules, and files outside a sparse checkout, stay as they were committed.
         absent = {row.partition("\t")[2] for row in listed if row.startswith("S ") or row[2:8] == "160000"}
         tracked = {row.partition("\t")[2] for row in listed} - absent
-        excludes = [f"--exclude={pattern}" for pattern in _NEVER_SOURCE]
+        excludes = [f"--exclude={pattern}" for pattern in NEVER_SOURCE]
         others = lister.names("ls-files", "-z", "--others", "--exclude-standard", *excludes)
         _check_count(others)
         paths = sorted(tracked) + _worth_keeping(home, folder, others)

@@ -16,6 +16,7 @@ from core.repo.source import Source
 MAX_FILE_BYTES = 2_000_000
 """Larger files reach the tests, but are not listed, ranked or edited."""
 READ_AT_ONCE = 200
+EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 
 
 class Entry(NamedTuple):

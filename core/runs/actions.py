@@ -14,7 +14,8 @@ from core.llm.settings import ModelKind
 from core.records import Proposal
 from core.repair.candidates import MAX_CANDIDATE_BYTES
 from core.runs import jobs
-from core.runs.jobs import Task
+from core.runs.jobs import Job, Task
+from core.runs.ledger import RunLedger
 from core.runs.revisions import Author, append
 from core.runs.run import Run, open_run
 from core.runs.settings import MAX_SAMPLES, Settings, Setup
@@ -177,8 +178,13 @@ def keep_what_there_is(run: Run) -> Run:
 
 
 def paste_answer(run: Run, text: str) -> Run:
+    keep_pasted(run.ledger, run.job, text)
+    return resume(run)
+
+
+def keep_pasted(ledger: RunLedger, job: Job | None, text: str) -> None:
     """Give the copy-and-paste model's waiting job its answer."""
-    awaited = run.job.awaited if run.job and run.job.state == "waiting" else None
+    awaited = job.awaited if job and job.state == "waiting" else None
     if awaited is None:
         raise InputError("No answer is awaited.")
     if not text.strip() or len(text) > MAX_CANDIDATE_BYTES:
@@ -187,8 +193,7 @@ def paste_answer(run: Run, text: str) -> Run:
         raise InputError("That is the prompt. Send it in a chat window, and paste the answer here.")
     tokens = {"prompt_tokens": estimate_tokens(awaited.request.prompt), "answer_tokens": estimate_tokens(text)}
     usage = Usage(**tokens, estimated=True, cost=0)
-    run.ledger.keep(awaited.request, [Answer(sample=awaited.sample, text=text, usage=usage)])
-    return resume(run)
+    ledger.keep(awaited.request, [Answer(sample=awaited.sample, text=text, usage=usage)])
 
 
 def return_to(run: Run, revision: int) -> Run:

@@ -1,19 +1,13 @@
 """Carrying out a run's jobs, in the worker or in a command's own process."""
 
-import logging
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
-
-from core.environments.failures import SetupFailed
-from core.errors import Cancelled, InputError, PatchbayError
+from core.errors import InputError
 from core.home import Home
-from core.llm.offline import AnswerNeeded
 from core.progress import UNWATCHED, Progress
 from core.records import Proposal
 from core.runs import jobs
 from core.runs.actions import approve, blocker, start_run
-from core.runs.jobs import Awaited, Job, JobProgress, Task
+from core.runs.attempts import attempting
+from core.runs.jobs import Job, JobProgress, Task
 from core.runs.pipeline import propose
 from core.runs.revisions import append
 from core.runs.run import Run, open_run
@@ -22,10 +16,9 @@ from core.runs.stages import Case, Stage
 from core.runs.store import Store, open_store
 from core.runs.supervisor import Supervisor
 from core.runs.work import Work
+from core.validate.settings import CheckSettings
 from sandbox import SandboxError, choose_sandbox
 from sandbox.interpreter import Interpreter
-
-log = logging.getLogger("patchbay")
 
 
 def run_unattended(home: Home, setup: Setup, settings: Settings, progress: Progress = UNWATCHED) -> Run:
@@ -47,13 +40,19 @@ def refuse_a_hopeless_run(setup: Setup, settings: Settings) -> None:
     """Before anything is paid for, since nobody will be there to mend it."""
     if Stage.PATCHES in settings.auto and settings.model.kind == "none" and not setup.candidates:
         raise InputError("There is no model. Set OPENAI_API_KEY, or give --model, --answers or --candidate.")
-    if Stage.ENVIRONMENT in settings.auto and settings.checks.enabled and not (setup.example or settings.checks.image):
-        try:
-            choose_sandbox(settings.checks.sandbox)
-        except SandboxError as error:
-            raise InputError(f"{error} Give --sandbox local to run without isolation, or --no-tests.") from error
-        if settings.checks.python:
-            Interpreter.find(settings.checks.python)
+    if Stage.ENVIRONMENT in settings.auto and settings.checks.enabled and not setup.example:
+        refuse_hopeless_checks(settings.checks, "Give --sandbox local to run without isolation, or --no-tests.")
+
+
+def refuse_hopeless_checks(checks: CheckSettings, way_out: str) -> None:
+    if checks.image:
+        return
+    try:
+        choose_sandbox(checks.sandbox)
+    except SandboxError as error:
+        raise InputError(f"{error} {way_out}") from error
+    if checks.python:
+        Interpreter.find(checks.python)
 
 
 def execute(store: Store, job: Job | None, echo: Progress = UNWATCHED, supervisor: Supervisor | None = None) -> None:
@@ -63,26 +62,10 @@ def execute(store: Store, job: Job | None, echo: Progress = UNWATCHED, superviso
 
 
 def _attempt(store: Store, job: Job, echo: Progress, supervisor: Supervisor | None) -> Job | None:
-    try:
-        with _lease(store, job):
-            run = open_run(store.home, job.run).at(job.task.parent)
-            proposal = propose(Work(run, job.task, JobProgress(store, job, echo), supervisor))
+    with attempting(store, job, supervisor.notice if supervisor else None):
+        run = open_run(store.home, job.run).at(job.task.parent)
+        proposal = propose(Work(run, job.task, JobProgress(store, job, echo), supervisor))
         return _deliver(store, job, proposal, supervised=supervisor is not None)
-    except Cancelled:
-        pass
-    except AnswerNeeded as needed:
-        awaited = Awaited(request=needed.request, sample=needed.sample)
-        jobs.update(store, job, state="waiting", awaited=awaited.model_dump_json(), message=" ".join(needed.notes))
-    except SetupFailed as error:
-        jobs.update(store, job, state="failed", message=str(error), log=error.log)
-    except (PatchbayError, SandboxError, OSError) as error:
-        jobs.update(store, job, state="failed", message=str(error).encode(errors="replace").decode())
-        if supervisor:
-            supervisor.notice(error)
-    except Exception as error:
-        log.exception("Job %s failed", job.id)
-        message = f"Patchbay has a bug here ({type(error).__name__}). Its log is in {store.home.path}."
-        jobs.update(store, job, state="failed", message=message)
     return None
 
 
@@ -123,18 +106,3 @@ def _approves_itself(run: Run, task: Task) -> bool:
         ]:
             return True
     return task.stage in run.settings.auto
-
-
-@contextmanager
-def _lease(store: Store, job: Job) -> Iterator[None]:
-    finished = threading.Event()
-
-    def renew() -> None:
-        while not finished.wait(jobs.LEASE_SECONDS / 6):
-            jobs.renew(store, job)
-
-    threading.Thread(target=renew, daemon=True).start()
-    try:
-        yield
-    finally:
-        finished.set()

@@ -1,9 +1,10 @@
-"""Jobs: a stage's long work, held by one process under a lease, and reported through the store."""
+"""Jobs: long work, held by one process under a lease, and reported through the store."""
 
 import os
 import sqlite3
 import time
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from core.errors import Cancelled
@@ -51,13 +52,19 @@ class Awaited(Record):
 class Job:
     id: int
     run: str
-    task: Task
+    order: str
+    """What it is to do, as JSON."""
     state: JobState
     attempts: int
     message: str
     done: int
     total: int
     awaited: Awaited | None
+
+    @cached_property
+    def task(self) -> Task:
+        """Of a repair run's job."""
+        return Task.model_validate_json(self.order)
 
     @property
     def active(self) -> bool:
@@ -66,8 +73,8 @@ class Job:
 
 def _job(row: sqlite3.Row) -> Job:
     awaited = Awaited.model_validate_json(row["awaited"]) if row["awaited"] else None
-    plain = {name: row[name] for name in _COLUMNS.split(", ")}
-    return Job(**{**plain, "task": Task.model_validate_json(row["task"]), "awaited": awaited})
+    plain = {name: row[name] for name in _COLUMNS.split(", ") if name not in ("task", "awaited")}
+    return Job(**plain, order=row["task"], awaited=awaited)
 
 
 def latest(store: Store, run: str) -> Job | None:
@@ -84,7 +91,7 @@ def log_of(store: Store, job: Job) -> str:
     return str(store.rows("SELECT log FROM jobs WHERE id = ?", job.id)[0]["log"])
 
 
-def enqueue(store: Store, run: str, task: Task) -> None:
+def enqueue(store: Store, run: str, task: Record) -> None:
     """A run has one job at a time, so this cancels any other."""
     with store.transaction():
         cancel(store, run)

@@ -18,7 +18,7 @@ _QUERY = f"""
     FROM runs
     LEFT JOIN revisions AS head ON head.id = (SELECT max(id) FROM revisions WHERE run = runs.id)
     LEFT JOIN jobs AS job ON job.id = (SELECT max(id) FROM jobs WHERE run = runs.id) AND job.state != 'done'
-    WHERE runs.kind != 'batch' OR {TOUCHED}
+    WHERE runs.kind = 'repair' OR (runs.kind = 'batch' AND {TOUCHED})
     ORDER BY time DESC
 """
 

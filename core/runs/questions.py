@@ -5,7 +5,7 @@ from core.llm.sampler import Question
 from core.localize.elements import elements_questions
 from core.localize.files import files_questions
 from core.localize.lines import lines_questions
-from core.repair.patches import Draw, distinct_windows, patches_questions, plan_draws, windows_text
+from core.repair.patches import Draw, distinct_windows, in_format, patches_questions, plan_draws, windows_text
 from core.repo.outline import merge
 from core.runs.jobs import Task
 from core.runs.run import Run
@@ -57,6 +57,10 @@ def samples_for(work: Work, stage: str, setting: int) -> int:
 
 
 def draws_for(run: Run, work: Work) -> list[Draw]:
+    return in_format(run.snapshot, _draws(run, work), run.settings.sampling.edit_format)
+
+
+def _draws(run: Run, work: Work) -> list[Draw]:
     sampling, more = run.settings.sampling, work.task.more
     sets = distinct_windows(run.snapshot, run.locations.sets, sampling.context_lines)
     supply = work.sampler.model.supply("repair") if work.sampler else 0

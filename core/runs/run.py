@@ -174,7 +174,7 @@ class Run:
 
 def open_run(home: Home, run_id: str) -> Run:
     store = open_store(home)
-    row = store.row("SELECT title, project, settings FROM runs WHERE id = ?", run_id)
+    row = store.row("SELECT title, project, settings FROM runs WHERE id = ? AND kind IN ('repair', 'batch')", run_id)
     if row is None:
         raise InputError("There is no such run.")
     # The job first: if it finishes between the two reads, the revisions show that.

@@ -10,6 +10,7 @@ from core.home import Home
 from core.llm.offline import RecordedAnswer
 from core.llm.settings import ModelSettings
 from core.records import Record, first_problem
+from core.repair.candidates import EditFormat
 from core.repo.capture import Repository
 from core.runs.stages import Stage
 from core.validate.settings import CheckSettings, Repro
@@ -31,6 +32,7 @@ class Sampling(Record):
     greedy: int = Field(1, ge=0, le=1)
     samples: int = Field(20, ge=0, le=100)
     """Greedy and sampled patches for each set of locations."""
+    edit_format: EditFormat = "blocks"
     reproductions: int = Field(4, ge=0, le=50)
     temperature: float = Field(0.8, gt=0, le=2)
     total: int | None = Field(None, ge=0, le=MAX_SAMPLES)

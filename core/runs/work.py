@@ -97,21 +97,26 @@ class Work:
             yield runner
 
     def _sandbox(self) -> Sandbox:
-        wanted = self.run.settings.checks.sandbox
-        try:
-            return choose_sandbox(wanted)
-        except SandboxError as error:
-            if wanted == "auto" and self.task.stage != Stage.FILES and self._runs_only_bundled_code():
-                return choose_sandbox("local")
-            raise SandboxError(f"{error} {CONSENT}") from error
+        return sandbox_for(self.run.settings.checks.sandbox, self._runs_only_bundled_code)
 
     def _runs_only_bundled_code(self) -> bool:
         run = self.run
+        if self.task.stage == Stage.FILES:
+            return False
         tested = [run.representative(group.label) for group in run.votes.kept]
         as_recorded = all(candidate.origin == "recorded" and not candidate.edited for candidate in tested)
         own_tests = self.task.test or (run.revision(Stage.REPRODUCTION) and len(run.reproductions.attempts) > 1)
         unchanged = run.plan == propose_plan(run.snapshot) and run.settings.model.kind == "recorded"
         return bool(run.setup.example) and as_recorded and unchanged and not own_tests
+
+
+def sandbox_for(wanted: str, only_bundled_code: Callable[[], bool]) -> Sandbox:
+    try:
+        return choose_sandbox(wanted)
+    except SandboxError as error:
+        if wanted == "auto" and only_bundled_code():
+            return choose_sandbox("local")
+        raise SandboxError(f"{error} {CONSENT}") from error
 
 
 def model_for(

@@ -7,8 +7,10 @@ from importlib.metadata import version
 from typing import Any
 
 from core.llm.model import Usage
+from core.llm.settings import ModelSettings
 from core.repo.diffs import read_diff
 from core.repo.outline import merge
+from core.runs.ledger import RunLedger
 from core.runs.revisions import Revision
 from core.runs.run import Run
 from core.runs.stages import Stage
@@ -40,19 +42,22 @@ def as_atif(run: Run) -> bytes:
             stands = following is None or following.kind == "approval" or following.stage != revision.stage
             if stands or revision.kind == "proposal":
                 steps.append(_agent_step(run, revision, counted, stands=stands) | when)
-    model, spent = run.settings.model, run.ledger.spent()
+    return atif_document(run.ledger, run.settings.model, _task(run), steps)
+
+
+def atif_document(ledger: RunLedger, model: ModelSettings, task: str, steps: list[dict[str, Any]]) -> bytes:
     document = {
         "schema_version": "ATIF-v1.6",
-        "session_id": run.id,
+        "session_id": ledger.run,
         "agent": {
             "name": "patchbay",
             "version": version("patchbay"),
             "model_name": model.name if model.kind == "endpoint" else f"patchbay ({model.kind})",
         },
         "steps": [{"step_id": number} | step for number, step in enumerate(steps, 1)],
-        "final_metrics": {f"total_{name}": value for name, value in _metrics(spent).items()}
+        "final_metrics": {f"total_{name}": value for name, value in metrics(ledger.spent()).items()}
         | {"total_steps": len(steps)},
-        "extra": {"task": _task(run)},
+        "extra": {"task": task},
     }
     return json.dumps(document, indent=2).encode()
 
@@ -79,7 +84,7 @@ def _agent_step(run: Run, revision: Revision, counted: set[tuple[str, int]], *, 
     step = {
         "source": "agent",
         "message": "\n".join([f"{revision.stage.label}:", *proposal.summary()]),
-        "metrics": _metrics(spent),
+        "metrics": metrics(spent),
     }
     tool_calls = [
         {"tool_call_id": key, "function_name": tool, "arguments": arguments}
@@ -119,6 +124,6 @@ def _calls(run: Run, then: Run, stage: Stage) -> Iterator[Call]:
             yield "run_tests", {"command": then.trials.command}, "\n".join(verdicts)
 
 
-def _metrics(usage: Usage) -> dict[str, float]:
+def metrics(usage: Usage) -> dict[str, float]:
     cost = {} if usage.cost is None else {"cost_usd": usage.cost}
     return {"prompt_tokens": usage.prompt_tokens, "completion_tokens": usage.answer_tokens, **cost}

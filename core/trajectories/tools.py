@@ -15,6 +15,7 @@ _KINDS: dict[Kind, str] = {
     "think": "think plan todo todowrite task tracker finish stop ask talk",
     "test": "test tests pytest",
     "review": "lint errors syntax diagnostics diff",
+    "chore": "commit merge push",
     "search": "search grep find retrieve query",
     "list": "list ls glob tree",
     "create": "create write",
@@ -22,9 +23,9 @@ _KINDS: dict[Kind, str] = {
     "read": "read view open scroll goto cat",
     "run": "bash shell terminal run execute exec command cmd ipython python",
 }
-_PATHS = ("path", "filePath", "file_path", "file", "filename", "file_name", "target_file")
-_NEW = ("file_text", "new_str", "newString", "new_string", "new_content", "content", "text", "patch", "input")
-_OLD = ("old_str", "oldString", "old_string", "to_replace")
+_PATHS = ("path", "filePath", "file_path", "file", "filename", "file_name", "target_file", "target")
+_NEW = ("file_text", "new_str", "newString", "new_string", "new_content", "content", "text", "patch", "input", "new")
+_OLD = ("old_str", "oldString", "old_string", "to_replace", "old")
 _COMMANDS = ("command", "keystrokes", "cmd")
 _REFUSED = re.compile(
     r"ERROR:|Error: |No replacement was performed|Invalid `|Your proposed edit has introduced|command not found"
@@ -84,6 +85,8 @@ def in_words(step: Step) -> str:
 
 @lru_cache(maxsize=256)
 def _kind_of(tool: str) -> Kind:
+    if tool in ("status", "build"):  # As parts of longer names, these say little.
+        return "review"
     words = set(re.split(r"[\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", tool).lower()))
     return next((kind for kind, names in _KINDS.items() if not words.isdisjoint(names.split())), "other")
 

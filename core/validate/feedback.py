@@ -28,8 +28,14 @@ def suggest_outdated(issue: Issue, trials: Trials, sampler: Sampler) -> Trials:
 
 
 def failures_hint(trials: Trials, failed: dict[str, Candidate]) -> str:
-    """What to tell the model for one more round: a few patches that failed in different ways, and how."""
-    parts = ["These earlier patches failed their tests. Write a fix of the original code that avoids their mistakes."]
+    """What to tell the model for one more round."""
+    order = "These earlier patches failed their tests. Write a fix of the original code that avoids their mistakes."
+    return "\n\n".join([order, *failed_patches(trials, failed)])
+
+
+def failed_patches(trials: Trials, failed: dict[str, Candidate]) -> list[str]:
+    """A few that failed in different ways, and how."""
+    parts = []
     different = [next((trial for trial in alike if trial.group in failed), None) for alike in trials.alike()]
     for trial in list(filter(None, different))[:PATCHES_SHOWN]:
         details = [trial.broken[test].detail for test in trials.breaks(trial)[:2]]
@@ -37,4 +43,4 @@ def failures_hint(trials: Trials, failed: dict[str, Candidate]) -> str:
         patch = (failed[trial.group].patch or b"").decode(errors="replace")[: 2 * DETAIL_CHARACTERS]
         output = "\n".join([trials.verdict(trial.group).reason, *(detail[-DETAIL_CHARACTERS:] for detail in details)])
         parts.append(f"<patch>\n{patch}</patch>\n<failure>\n{output}\n</failure>")
-    return "\n\n".join(parts)
+    return parts

@@ -7,7 +7,7 @@ import queue
 import shlex
 import shutil
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Protocol
@@ -109,28 +109,16 @@ class Runner:
         )
         if not (probe := work.parent / "probe").exists():  # Docker on macOS sees only shared folders.
             shutil.copytree(PROBE, probe)
-        aliases = (
-            {environment.installed_at: copy.root} if environment.installed_at and environment.sandbox.isolated else {}
-        )
-        told = {"roots": [str(copy.root), *map(str, aliases)], "modules": list(module_names(snapshot, order.changed))}
-        order_file.write_text(json.dumps(order.model_dump() | told | {"marks": str(marks)}), encoding="ascii")
-        env = {
-            # Ahead of an installed copy of the project, editable or not.
-            "PYTHONPATH": os.pathsep.join(
-                map(str, [*(copy.root / root for root in source_roots(snapshot)), probe, *environment.tools])
-            ),
-            "PYTHONHASHSEED": "0",
+        variables = {
             "PYTEST_PLUGINS": "patchbay_probe",
             "PATCHBAY_REPORT": str(report),
             "PATCHBAY_ORDER": str(order_file),
         }
-        script = [
-            f'PATH={shlex.quote(str(environment.python.parent))}:"$PATH"',
-            f'python() {{ {shlex.quote(str(environment.python))} "$@"; }}',
-            with_labels(snapshot, order.command, order.files or ()).replace("{junit}", shlex.quote(str(junit))),
-        ]
-        argv, readable = ("/bin/sh", "-c", "\n".join(script)), (*environment.readable, *environment.tools, probe)
-        command = Command(argv, work, copy.root / snapshot.subfolder, readable, env, self.limits, aliases)
+        line = with_labels(snapshot, order.command, order.files or ()).replace("{junit}", shlex.quote(str(junit)))
+        command = command_in(environment, copy, snapshot, line, self.limits, [probe], variables)
+        roots = [str(copy.root), *map(str, command.aliases)]
+        told = {"roots": roots, "modules": list(module_names(snapshot, order.changed)), "marks": str(marks)}
+        order_file.write_text(json.dumps(order.model_dump() | told), encoding="ascii")
         result = environment.sandbox.run(command, self._stopping)
         if result.ended == "cancelled":
             raise Cancelled("Cancelled.")
@@ -142,6 +130,35 @@ class Runner:
             by_exit_code=not reports_each_test(order.command),
             root=copy.root,
         )
+
+
+def command_in(
+    environment: Environment,
+    copy: WorkCopy,
+    snapshot: Snapshot,
+    line: str,
+    limits: Limits,
+    tools: Sequence[Path] = (),
+    variables: Mapping[str, str] | None = None,
+) -> Command:
+    """A shell's line, for which `python` is the environment's, and imports the project from the work copy."""
+    tools = [*tools, *environment.tools]
+    # Ahead of an installed copy of the project, editable or not.
+    imports = os.pathsep.join(map(str, [*(copy.root / root for root in source_roots(snapshot)), *tools]))
+    script = [
+        f'PATH={shlex.quote(str(environment.python.parent))}:"$PATH"',
+        f'python() {{ {shlex.quote(str(environment.python))} "$@"; }}',
+        line,
+    ]
+    return Command(
+        ("/bin/sh", "-c", "\n".join(script)),
+        copy.work,
+        copy.root / snapshot.subfolder,
+        (*environment.readable, *tools),
+        {"PYTHONPATH": imports, "PYTHONHASHSEED": "0", **(variables or {})},
+        limits,
+        {environment.installed_at: copy.root} if environment.installed_at and environment.sandbox.isolated else {},
+    )
 
 
 @contextmanager

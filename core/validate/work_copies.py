@@ -26,21 +26,30 @@ class WorkCopy:
         self._shown: Snapshot | None = None
         self._extras: list[Path] = []
 
-    def show(self, snapshot: Snapshot) -> None:
-        """Hold just this snapshot, whatever the last tests did. Only their bytecode is kept."""
+    @property
+    def git(self) -> Git:
+        """With the index of what was last shown."""
+        assert self._shown
+        return self._git(self._shown)
+
+    def _git(self, snapshot: Snapshot) -> Git:
+        git = snapshot.git.working_in(self.root)
+        return replace(git, env={**git.env, "GIT_INDEX_FILE": str(self._index)})
+
+    def show(self, snapshot: Snapshot, *, sparing_leftovers: bool = False) -> None:
+        """Hold just this snapshot, whatever the last command did. Of leftovers only bytecode stays, unless spared."""
         for leftover in self.work.glob("*"):
             if leftover.is_symlink() or not leftover.is_dir():
                 leftover.unlink()
             elif leftover != self.root:
                 shutil.rmtree(leftover, ignore_errors=True)
         self.root.mkdir(parents=True, exist_ok=True)
-        git = snapshot.git.working_in(self.root)
-        git = replace(git, env={**git.env, "GIT_INDEX_FILE": str(self._index)})
+        git = self._git(snapshot)
         touched = git.names("diff-files", "-z", "--name-only") + self._shown.changed(snapshot) if self._shown else []
         git("read-tree", "-u", "--reset", snapshot.tree)
         if self._shown is None:
             self._add_built_files(snapshot)
-        else:
+        elif not sparing_leftovers:
             git.ask("clean", "-ffdxq", "--exclude=__pycache__/", *(f"--exclude=/{path}" for path in self._extras))
         # Python would take an edit of the same length, within the same second, for the file that it had compiled.
         for file in (self.root / path for path in touched if path.endswith(".py")):

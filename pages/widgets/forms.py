@@ -5,8 +5,9 @@ from typing import Any
 import streamlit as st
 
 from core.llm.keys import default_endpoint
-from core.llm.settings import ModelKind, ModelSettings
+from core.llm.settings import PROVIDERS, ModelKind, ModelSettings
 from core.runs import Sampling, Stage
+from core.runs.settings import PRESETS
 from core.validate import CheckSettings
 from sandbox import SANDBOXES
 
@@ -27,11 +28,29 @@ def model_kind(current: ModelKind, key: str, *, recorded: bool) -> ModelKind:
 
 
 def endpoint_fields(model: ModelSettings, key: str) -> Fields:
-    name, address = st.columns([2, 3])
+    known = next((name for name, (url, _) in PROVIDERS.items() if url == model.base_url), None)
+    chosen = st.pills("Provider", PROVIDERS, default=known, key=f"{key}:provider", label_visibility="collapsed")
+    url, name = PROVIDERS[chosen] if chosen and chosen != known else (model.base_url, model.name)
+    left, right = st.columns([2, 3])
     return {
-        "name": name.text_input("Model name", model.name, key=f"{key}:name").strip(),
-        "base_url": address.text_input("Base URL", model.base_url, placeholder=default_endpoint(), key=f"{key}:url"),
+        "name": left.text_input("Model name", name, key=f"{key}:name:{chosen}").strip(),
+        "base_url": right.text_input("Base URL", url, placeholder=default_endpoint(), key=f"{key}:url:{chosen}"),
     }
+
+
+def model_fields(model: ModelSettings, key: str) -> Fields:
+    """For agents, who cannot do without a model that answers anew."""
+    kinds: list[ModelKind] = ["endpoint", "paste"]
+    current = model.kind if model.kind in kinds else "paste"
+    kind = st.segmented_control(
+        "Model", kinds, default=current, required=True, format_func=MODEL_KINDS.__getitem__, key=f"{key}:kind"
+    )
+    if kind == "paste":
+        st.caption("You carry each prompt to any chat window, and its answer back. No key is needed.")
+        return {"kind": kind}
+    fields = endpoint_fields(model, key)
+    st.caption("The key comes from Settings, or from `OPENAI_API_KEY`.")
+    return {"kind": kind, **fields}
 
 
 def numbers(record: ModelSettings | Sampling | CheckSettings, key: str, **labels: str) -> Fields:
@@ -51,7 +70,46 @@ def numbers(record: ModelSettings | Sampling | CheckSettings, key: str, **labels
     return fields
 
 
+def sampling_fields(saved: Sampling, key: str) -> Fields:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader("Sampling")
+        preset = PRESETS.get(
+            st.segmented_control("Preset", PRESETS, label_visibility="collapsed", size="small") or "", saved
+        )
+    fields = numbers(
+        preset,
+        key,
+        top_files="Files",
+        location_samples="Location samples",
+        location_sets="Location sets",
+        context_lines="Window lines",
+    )
+    fields |= numbers(
+        preset,
+        key,
+        greedy="Greedy per set",
+        samples="Sampled per set",
+        temperature="Temperature",
+        reproductions="Reproduction tests",
+    )
+    fields["embeddings"] = st.checkbox(
+        "Rank files with embeddings too (needs the extra of that name)", saved.embeddings, key=f"{key}:embeddings"
+    )
+    whole = st.checkbox(
+        "Ask for whole functions instead of edits, which suits small models",
+        saved.edit_format == "functions",
+        key=f"{key}:whole",
+    )
+    return fields | {"edit_format": "functions" if whole else "blocks"}
+
+
 def test_fields(checks: CheckSettings, key: str) -> Fields:
+    return environment_fields(checks, key) | {
+        "enabled": st.checkbox("Run the tests", checks.enabled, key=f"{key}:enabled")
+    }
+
+
+def environment_fields(checks: CheckSettings, key: str) -> Fields:
     python, command = st.columns(2)
     return {
         "python": python.text_input(
@@ -60,7 +118,6 @@ def test_fields(checks: CheckSettings, key: str) -> Fields:
         "command": command.text_input(
             "Test command", checks.command, placeholder="Worked out from the repository", key=f"{key}:command"
         ),
-        "enabled": st.checkbox("Run the tests", checks.enabled, key=f"{key}:enabled"),
     }
 
 

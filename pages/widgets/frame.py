@@ -12,6 +12,7 @@ from core.runs.jobs import Task
 from core.runs.listing import next_waiting
 from core.runs.questions import ASK_THE_MODEL, estimate
 from core.runs.run import Run, State
+from pages.widgets.agent_forms import hand_over_button
 from pages.widgets.asking import ask_again_button, show_exchanges, show_recording_notices
 from pages.widgets.job import show_job
 from pages.widgets.navigation import follow, go, page_file
@@ -56,6 +57,8 @@ def stage_page(stage: Stage, question: str, body: Callable[[Shown[P]], None]) ->
     proposal = partial or (seen.proposal(stage) if seen.revision(stage) else None)
     with st.container(horizontal=True, vertical_alignment="center"):
         write(question, "question")
+        if stage in (Stage.PATCHES, Stage.TESTS, Stage.DECISION) and (editable or state in ("failed", "cancelled")):
+            hand_over_button(run)
         if editable:
             _decide(run, stage)
     show_refusal()

@@ -1,15 +1,17 @@
 """A stage whose job is unfinished: its progress, its failure, or the answer that it waits for."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from core.runs import Stage, actions, jobs
 from core.runs.jobs import Awaited, Job
 from core.runs.run import Run
 from core.runs.work import CONSENT
-from core.runs.worker import ensure_worker
+from core.worker import ensure_worker
 from pages.widgets.code import show_output
 from pages.widgets.navigation import follow, page_file
-from pages.widgets.session import doing, submitting
+from pages.widgets.session import doing
 from pages.widgets.text import notice, plain, write
 
 POLL_SECONDS = 0.4
@@ -21,7 +23,8 @@ def show_job(run: Run, job: Job) -> None:
             _progress(run, job)
             st.button("Cancel", icon=":material/stop:", on_click=doing(actions.cancel, run))
     elif job.state == "waiting" and job.awaited:
-        _paste(run, job, job.awaited)
+        show_paste(job, job.awaited, lambda text: doing(actions.paste_answer, run, text)())
+        _ways_on(run, job)
     else:
         if job.state == "failed":
             notice("error", job.message)
@@ -72,23 +75,24 @@ def _ways_on(run: Run, job: Job) -> None:
             st.page_link(
                 page_file("settings"), label="Change this run's settings", icon=":material/tune:", query_params=link
             )
+    ask_consent(job, doing(actions.consent_to_no_isolation, run))
+
+
+def ask_consent(job: Job, consent: Callable[[], None]) -> None:
     if CONSENT in job.message:
         agreed = st.checkbox("I accept that the repository's and the model's code will run with my own rights")
-        st.button("Run without isolation", disabled=not agreed, on_click=doing(actions.consent_to_no_isolation, run))
+        st.button("Run without isolation", disabled=not agreed, on_click=consent)
 
 
-def _paste(run: Run, job: Job, awaited: Awaited) -> None:
+def show_paste(job: Job, awaited: Awaited, use: Callable[[str], None], *, height: int = 470) -> None:
     if job.message:
         notice("info", job.message)
     prompt, answer = st.columns(2)
     with prompt:
         write("1. Copy this prompt into any chat window", "label")
-        st.code(awaited.request.prompt, language=None, wrap_lines=True, height=470)
+        st.code(awaited.request.prompt, language=None, wrap_lines=True, height=height)
     with answer, st.form(f"paste:{job.id}", border=False):
         write("2. Paste its whole answer here", "label")
         key = f"answer:{job.id}"
-        st.text_area("Answer", key=key, height=415, label_visibility="collapsed")
-        st.form_submit_button(
-            "Use this answer", type="primary", on_click=submitting(actions.paste_answer, run, key=key)
-        )
-    _ways_on(run, job)
+        st.text_area("Answer", key=key, height=height - 55, label_visibility="collapsed")
+        st.form_submit_button("Use this answer", type="primary", on_click=lambda: use(st.session_state[key]))

@@ -6,7 +6,7 @@ import streamlit as st
 
 from core import Home, PatchbayError
 from core.runs import Stage
-from core.runs.worker import ensure_worker
+from core.worker import ensure_worker
 from pages.widgets.text import notice
 
 _PAGES = Path(__file__).parents[1]
@@ -27,7 +27,7 @@ _MENU = {
     "Repair": {name: stage.label for stage, name in STAGE_PAGES.items()}
     | {"graph": "Dependency graph", "history": "History"},
     "Benchmarks": {name: name.capitalize() for name in ("batches", "report", "annotate", "settle", "labels")},
-    "Agents": {"trajectories": "Trajectories"},
+    "Agents": {"conversation": "Conversation", "trajectories": "Trajectories"},
 }
 
 
@@ -37,7 +37,11 @@ def page_file(page: Stage | str) -> Path:
 
 def go(page: Stage | str, run: str) -> None:
     """For callbacks: the switch happens as the script starts again."""
-    st.session_state["go"] = page, run
+    st.session_state["go"] = page, {"run": run}
+
+
+def go_to_conversation(key: str) -> None:
+    st.session_state["go"] = "conversation", {"conversation": key}
 
 
 def follow(stage: Stage, run: str) -> None:
@@ -57,7 +61,7 @@ def show_page() -> None:
     page = st.navigation(menu, position="top")
     st.html(_PAGES / "widgets" / "app.css")
     if target := st.session_state.pop("go", None):
-        st.switch_page(page_file(target[0]), query_params={"run": target[1]})
+        st.switch_page(page_file(target[0]), query_params=target[1])
     try:
         ensure_worker(Home.default())
         page.run()

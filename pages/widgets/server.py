@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from core import Home
 from core.access import access_token, is_loopback
-from core.runs.worker import ensure_worker
+from core.worker import ensure_worker
 
 COOKIE = "patchbay_token"
 # Should foreign text ever be rendered as an image after all, the browser still fetches nothing.

@@ -59,7 +59,9 @@ def _asset(name: str) -> str:
 
 @cache
 def _styles() -> str:
-    return "".join(_asset(name) for name in ("view.css", "figures.css", "form.css", "trajectories.css"))
+    return "".join(
+        _asset(name) for name in ("view.css", "figures.css", "form.css", "trajectories.css", "conversation.css")
+    )
 
 
 @cache

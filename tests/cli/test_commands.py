@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 
 from core.runs import Stage, open_run
+from tests.support.agents import in_turn, writing
+from tests.support.endpoint import completion, refusal
 from tests.support.repos import CALC, CALC_ISSUE, RIGHT, WRONG, commit, edit, fingerprint, git, write_files
 
 FIX = ("fix", "repo", "--issue", "issue.md")
@@ -158,3 +160,19 @@ def test_bad_input_gives_status_2_and_one_line(patchbay, arguments, cause):
     done = patchbay(*arguments)
     [line] = done.stderr.decode().splitlines()
     assert (done.returncode, cause in line) == (2, True)
+
+
+def test_agent_prints_how_it_ended_and_its_diff(patchbay, tmp_path, endpoint):
+    said = [writing("tests/a.txt", "a"), writing("calc/b.txt", "b"), "/stop"]
+    endpoint.respond = in_turn(*map(completion, said + said[:1]), refusal(401, "No."))
+    command = "agent", "repo", "--goal", "Write", "--base-url", endpoint.url, "--sandbox", "local", "--json"
+    done = [patchbay(*command, *more) for more in (["--rules", "test-writer"], ["--max-steps", "1"], [])]
+    results = [json.loads(each.stdout) for each in done]
+    assert [(each.returncode, result["ended"]) for each, result in zip(done, results, strict=True)] == [
+        (0, "stop"),
+        (1, "max_steps"),
+        (2, "error"),
+    ]
+    assert results[0]["patch"] == results[1]["patch"] and "+++ b/tests/a.txt" in results[0]["patch"]
+    write_files(tmp_path, {"rules.yaml": "limits:\n  stepz: 1"})
+    assert b"rules.yaml, line 2" in patchbay(*command, "--rules", "rules.yaml").stderr

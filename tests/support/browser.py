@@ -36,7 +36,7 @@ class Server:
 
     def workers(self):
         """A worker's command line ends with the id of the server that started it."""
-        return [pid for pid in processes_with(f"\0{self.process.pid}\0") if pid in processes_with("core.runs.worker")]
+        return [pid for pid in processes_with(f"\0{self.process.pid}\0") if pid in processes_with("core.worker")]
 
     def kill(self):
         workers = self.workers()

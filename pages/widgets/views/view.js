@@ -6,7 +6,9 @@ export default function ({ data, parentElement, setTriggerValue }) {
 
   if (root.shown !== data.html) {
     const focused = parentElement.activeElement?.dataset.do;
+    const folds = new Map([...root.querySelectorAll("details")].map((fold) => [fold.dataset.key, fold.open]));
     root.innerHTML = root.shown = data.html; // Escaped by its template.
+    for (const fold of root.querySelectorAll("details")) fold.open = folds.get(fold.dataset.key) ?? fold.open;
     [...root.querySelectorAll("[data-do]")].find((button) => button.dataset.do === focused)?.focus({ preventScroll: true });
   }
   if (root.scrolledTo !== data.scrollTo) {

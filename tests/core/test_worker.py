@@ -4,7 +4,8 @@ import threading
 
 import pytest
 
-from core.runs import Sampling, Settings, Stage, actions, jobs, worker
+from core import worker
+from core.runs import Sampling, Settings, Stage, actions, jobs
 from tests.support.endpoint import repairing
 from tests.support.runs import calc_setup
 from tests.support.waiting import eventually

@@ -1,0 +1,76 @@
+"""`patchbay agent`: a conversation, unattended."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from cli import options
+
+
+def agent(
+    repo: options.Repo,
+    goal: Annotated[str, typer.Option(metavar="TEXT", help="What the agents are to do, or - for standard input.")],
+    rules: options.Rules = None,
+    max_steps: options.MaxSteps = None,
+    rev: options.Rev = "",
+    subfolder: options.Subfolder = "",
+    answers: options.Answers = None,
+    test_cmd: options.TestCommand = None,
+    python: options.Python = None,
+    image: options.Image = None,
+    allow_network: options.AllowNetwork = False,
+    timeout: options.Timeout = None,
+    sandbox: options.SandboxName = None,
+    output: options.Output = None,
+    model: options.ModelName = None,
+    base_url: options.BaseUrl = None,
+    max_cost: options.MaxCost = None,
+    tool_calls: options.ToolCalls = None,
+    json: options.Json = False,
+) -> None:
+    """Let agents work towards a goal, and print their diff. Whatever needs approval is denied."""
+    from cli.output import Echo, print_json, say
+    from core import Home, InputError
+    from core.agents import Brief, converse_unattended
+    from core.agents.rules import DEFAULT_RULES, with_limits
+    from core.llm import read_recording
+    from core.repo import find_repository
+    from core.runs import jobs
+    from core.runs.execute import refuse_hopeless_checks
+    from core.runs.settings import changed, default_settings
+    from core.tables import read_text
+
+    options.check_output(output)
+    text = with_limits(options.rules_given(rules) or DEFAULT_RULES, steps=max_steps, cost=max_cost)
+    brief = Brief(
+        repository=find_repository(repo, rev, subfolder),
+        goal=read_text(options.read_file("-", "goal"), "The goal") if goal == "-" else goal,
+        recording=read_recording(options.read_file(answers, "answers file")) if answers else (),
+    )
+    saved = default_settings(Home.default())
+    asked = changed(options.model_given(saved.model, model, base_url, max_cost), **options.given(tool_calls=tool_calls))
+    if asked.kind == "none" and not answers:
+        raise InputError("There is no model. Set OPENAI_API_KEY, or give --model or --answers.")
+    checks = options.given(
+        sandbox=sandbox, python=python, image=image, command=test_cmd, timeout=timeout, network=allow_network or None
+    )
+    settings = saved.but(model=asked.but(kind="recorded") if answers else asked, checks=changed(saved.checks, **checks))
+    refuse_hopeless_checks(settings.checks, "Give --sandbox local to run without isolation.")
+
+    conversation = converse_unattended(Home.default(), brief, settings, text, Echo())
+    job, patch, spent = conversation.job, conversation.patch, conversation.ledger.spent()
+    ending = None if job else conversation.transcript.ending
+    words = ending.words if ending else job.message if job and job.state == "failed" else "Cancelled."
+    if job and (log := jobs.log_of(conversation.store, job)):
+        say(log[-4000:].rstrip())
+    ended = ending.ended if ending else "error"
+    say(f"Ended by {ended}. {words}" + f" Spent {spent}." * bool(spent.tokens))
+    if output and patch:
+        output.write_bytes(patch)
+    if json:
+        result = {"run": conversation.id, "ended": ended, "message": words, "patch": patch, "usage": spent.model_dump()}
+        print_json(result | {"steps": len(conversation.transcript.turns) if conversation.path else 0})
+    elif patch and not output:
+        sys.stdout.buffer.write(patch)
+    raise typer.Exit({"stop": 0, "error": 2}.get(ended, 1))

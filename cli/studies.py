@@ -1,0 +1,85 @@
+"""`patchbay bench codegen` and `testgen`: AutoDev's two studies."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from cli import bench_options as shared
+from cli import options
+
+
+def study_of(task: str) -> Callable[..., None]:
+    def study(
+        problems: Annotated[Path, typer.Argument(metavar="PROBLEMS", help="HumanEval, or a file with its fields.")],
+        solver: Annotated[
+            Literal["agents", "one-shot", "reference", "empty"],
+            typer.Option(case_sensitive=False, help="The last two need no model, and check the harness."),
+        ] = "agents",
+        samples: Annotated[int, typer.Option(metavar="N", min=1, max=1000, help="Attempts at each problem.")] = 1,
+        temperature: Annotated[
+            float | None, typer.Option(metavar="T", min=0, max=2, help="Default: 0, or 0.8 for several attempts.")
+        ] = None,
+        instances: shared.Instances = None,
+        limit: shared.Limit = None,
+        rules: options.Rules = None,
+        max_steps: options.MaxSteps = None,
+        workers: Annotated[int, typer.Option(metavar="N", min=1, max=64, help="Attempts at once.")] = 2,
+        timeout: Annotated[float, typer.Option(metavar="SECONDS", help="For each command and test.")] = 20,
+        sandbox: options.SandboxName = None,
+        model: options.ModelName = None,
+        base_url: options.BaseUrl = None,
+        max_cost: Annotated[float | None, typer.Option(metavar="DOLLARS", min=0, help="For the whole study.")] = None,
+        tool_calls: options.ToolCalls = None,
+        json: options.Json = False,
+    ) -> None:
+        from cli.output import Echo, print_json, print_table
+        from core import Home, InputError
+        from core.agents.rules import with_limits
+        from core.bench.functions.figures import summary
+        from core.bench.functions.problems import read_problems
+        from core.bench.functions.study import RULES, Study
+        from core.bench.functions.tasks import TASKS
+        from core.runs.settings import changed, default_settings
+
+        known = {each.id: each for each in read_problems(options.read_file(problems, "problems"), problems.name)}
+        if unknown := [key for key in instances or () if key not in known]:
+            raise InputError(f"{problems.name} has no problem {unknown[0]}.")
+        saved = default_settings(Home.default())
+        settings = saved.but(
+            model=changed(
+                options.model_given(saved.model, model, base_url, max_cost), **options.given(tool_calls=tool_calls)
+            ),
+            checks=changed(saved.checks, **options.given(sandbox=sandbox, timeout=timeout)),
+        )
+        text = with_limits(options.rules_given(rules) or RULES, steps=max_steps)
+        heat = 0.8 * (samples > 1) if temperature is None else temperature
+        chosen = [known[key] for key in dict.fromkeys(instances or known)][:limit]
+        attempts = Study(Home.default(), TASKS[task], solver, settings, text, heat, Echo()).carry_out(
+            chosen, samples, workers
+        )
+        if json:
+            rows = [
+                vars(each) | {"verdict": asdict(each.verdict), "usage": each.usage.model_dump()} for each in attempts
+            ]
+            return print_json(summary(attempts) | {"attempts": rows})
+        return print_table(("", solver), _in_words(summary(attempts)))
+
+    return study
+
+
+def _in_words(figures: dict[str, Any]) -> list[tuple[str, str]]:
+    shares = {f"pass@{k}": share for k, share in figures["pass_at"].items()} | {
+        name.replace("_", " ").capitalize(): figures.get(name)
+        for name in ("tests_pass", "call_the_function", "coverage_of_correct", "coverage_of_all")
+    }
+    rows = [
+        ("Problems", f"{figures['problems']:,}, with {figures['samples']:,} at each"),
+        *((name, f"{share:.1%}") for name, share in shares.items() if share is not None),
+        ("Commands per task", ", ".join(f"{name} {mean:.2f}" for name, mean in figures["commands_per_task"].items())),
+        ("Tokens per task", f"{figures['tokens_per_task']:,.0f}" * bool(figures["tokens_per_task"])),
+        ("Ended by", ", ".join(f"{name} {number}" for name, number in figures["ended"].items())),
+    ]
+    return [row for row in rows if row[1]]

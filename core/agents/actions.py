@@ -1,0 +1,146 @@
+"""What a person can do in a conversation. Each is one more step, after which the agents go on."""
+
+import secrets
+import time
+
+from core.agents.conversation import Brief, Conversation, append, head_of, open_conversation
+from core.agents.engine import permitted
+from core.agents.rules import DEFAULT_RULES, read_rules
+from core.agents.steps import Approval, Call, Remark, Result, Step
+from core.agents.written import read_commands
+from core.errors import InputError
+from core.home import Home
+from core.issues import Issue
+from core.records import Record
+from core.runs import jobs
+from core.runs.actions import Conflict, keep_pasted
+from core.runs.settings import Settings
+from core.runs.store import open_store
+
+MAX_TEXT = 500_000
+
+
+def start_conversation(
+    home: Home, brief: Brief, settings: Settings, rules: str = DEFAULT_RULES, *, attended: bool = True, study: str = ""
+) -> Conversation:
+    """Its job is queued. A `study` gives it that id, and keeps it off the lists."""
+    read_rules(rules)
+    brief = brief.but(goal=_said(brief.goal, "goal"))
+    if settings.model.kind == "none":
+        raise InputError("Agents need a model. Choose an endpoint, or copy and paste.")
+    store, key = open_store(home), study or secrets.token_hex(5)
+    with store.transaction():
+        store.insert(
+            "runs",
+            id=key,
+            kind="study" if study else "conversation",
+            title=Issue(text=brief.goal).title,
+            project=f"{brief.example} (example)" if brief.example else brief.repository.name,
+            settings=settings.model_dump_json(),
+            created=time.time(),
+            setup=brief.model_dump_json(),
+        )
+        store.insert("conversations", run=key, rules=rules, attended=attended)
+        jobs.enqueue(store, key, Record())
+        return open_conversation(home, key)
+
+
+def approve(conversation: Conversation, edited: str | None = None) -> Conversation:
+    """`edited` is the command as text, to run in its place. It too must be one that the agent may give."""
+    call, turn = _waiting(conversation, "approval"), conversation.transcript.open_turn
+    if edited is not None and turn:
+        calls = read_commands(_said(edited, "command"))[1]
+        if [each.name for each in calls] != [call.name]:
+            raise InputError(f"Keep it one /{call.name} command. To get another, deny this one and say why.")
+        call = calls[0].but(id=call.id)
+        permitted(conversation.rules, turn, call)
+    return _decide(conversation, Approval(call=call))
+
+
+def deny(conversation: Conversation, reason: str = "") -> Conversation:
+    said = f"The user denied this. {_said(reason, 'reason') if reason.strip() else ''}".strip()
+    call = _waiting(conversation, "approval")
+    return _decide(conversation, Result(call=call, outcome="refused", output=said, by_person=True))
+
+
+def answer(conversation: Conversation, text: str) -> Conversation:
+    call = _waiting(conversation, "answer")
+    return _decide(conversation, Result(call=call, outcome="done", output=_said(text, "answer"), by_person=True))
+
+
+def remark(conversation: Conversation, text: str) -> Conversation:
+    """Interrupts whatever is under way, however far the conversation has come meanwhile."""
+    with conversation.store.transaction():
+        if (latest := conversation.reloaded()).head is None:
+            raise InputError("The conversation has not begun yet.")
+        return _decide(latest, Remark(text=_said(text, "remark")))
+
+
+def pause(conversation: Conversation) -> Conversation:
+    jobs.cancel(conversation.store, conversation.id)
+    return conversation.reloaded()
+
+
+def go_on(conversation: Conversation) -> Conversation:
+    """After a pause or a failure; or after an ending, with the limit on steps counted anew."""
+    if conversation.path and conversation.transcript.ending:
+        return _decide(conversation, Remark())
+    jobs.enqueue(conversation.store, conversation.id, Record())
+    return conversation.reloaded()
+
+
+def rewind(conversation: Conversation, entry: int) -> Conversation:
+    """Back to just after a step of any branch, files included. It then pauses, so that the person can speak first."""
+    store, key = conversation.store, conversation.id
+    with store.transaction():
+        append(store, key, conversation.at(entry).head, Remark(rewinds=True))
+        jobs.enqueue(store, key, Record())
+        return pause(conversation)
+
+
+def paste_answer(conversation: Conversation, text: str) -> Conversation:
+    keep_pasted(conversation.ledger, conversation.job, text)
+    return go_on(conversation)
+
+
+def change_rules(conversation: Conversation, text: str) -> Conversation:
+    """They hold from the next command on."""
+    read_rules(text)
+    with conversation.store.transaction():
+        conversation.store.rows("UPDATE conversations SET rules = ? WHERE run = ?", text, conversation.id)
+        under_way = conversation.reloaded()
+        waits = conversation.standing in ("approval", "answer")
+        return go_on(under_way) if waits or under_way.standing in ("running", "waiting") else under_way
+
+
+def configure(conversation: Conversation, settings: Settings) -> Conversation:
+    """They hold once the agents next go on."""
+    conversation.store.rows("UPDATE runs SET settings = ? WHERE id = ?", settings.model_dump_json(), conversation.id)
+    return conversation.reloaded()
+
+
+def consent_to_no_isolation(conversation: Conversation) -> Conversation:
+    settings = conversation.settings
+    return go_on(configure(conversation, settings.but(checks=settings.checks.but(sandbox="local"))))
+
+
+def _waiting(conversation: Conversation, wanted: str) -> Call:
+    if conversation.standing != wanted or (call := conversation.transcript.next_call) is None:
+        raise InputError(f"No command waits for an {wanted}.")
+    return call
+
+
+def _decide(conversation: Conversation, step: Step) -> Conversation:
+    store, key = conversation.store, conversation.id
+    with store.transaction():
+        if head_of(store, key) != conversation.head:
+            raise Conflict("The conversation has gone on since this page was drawn. Look again.")
+        append(store, key, conversation.head, step)
+        jobs.enqueue(store, key, Record())
+    return conversation.reloaded()
+
+
+def _said(text: str, what: str) -> str:
+    if not text.strip() or len(text) > MAX_TEXT:
+        raise InputError(f"The {what} is empty, or over {MAX_TEXT:,} characters.")
+    return text.strip().encode(errors="replace").decode()

@@ -1,0 +1,57 @@
+"""Patchbay's own conversations in ATIF: each answer is an agent's step, with its commands and their results."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from core.agents.conversation import Conversation
+from core.agents.messages import told
+from core.agents.steps import Approval, Ending, Opening, Remark, Reply, Result, Step, Turn
+from core.agents.written import as_text
+from core.trajectories.files import read_trajectories
+from core.trajectories.own_runs import atif_document, metrics
+from core.trajectories.trajectory import Trajectory
+
+
+def conversation_as_atif(conversation: Conversation) -> bytes:
+    turns, steps = iter(conversation.transcript.turns), []
+    for entry in conversation.path:
+        step = _agent_step(next(turns), entry.id) if isinstance(entry.step, Reply) else _other_step(entry.step)
+        if step:
+            steps.append(step | {"timestamp": datetime.fromtimestamp(entry.time, UTC).isoformat()})
+    task = f"{conversation.project}: {conversation.title}"
+    return atif_document(conversation.ledger, conversation.settings.model, task, steps)
+
+
+def trajectory_of_conversation(conversation: Conversation) -> Trajectory:
+    if not any(turn.results for turn in conversation.transcript.turns):
+        return Trajectory(())
+    return read_trajectories(conversation_as_atif(conversation), f"Patchbay conversation {conversation.id}")[0]
+
+
+def _agent_step(turn: Turn, number: int) -> dict[str, Any]:
+    """With the commands as they ran, since a person may have edited one. Those that never ran are left out."""
+    reply, results = turn.reply, {f"call_{number}_{place}": each for place, each in enumerate(turn.results)}
+    step = {
+        "source": "agent",
+        "model_name": reply.model,
+        "message": reply.prose,
+        "metrics": metrics(reply.usage),
+        "extra": {"agent": reply.agent},
+    }
+    calls = [
+        {"tool_call_id": key, "function_name": each.call.name, "arguments": each.call.arguments}
+        for key, each in results.items()
+    ]
+    outputs = [{"source_call_id": key, "content": told(each.call, each)} for key, each in results.items()]
+    return step | {"tool_calls": calls, "observation": {"results": outputs}} if calls else step
+
+
+def _other_step(step: Step) -> dict[str, Any] | None:
+    match step:
+        case Opening(goal=text) | Remark(text=text) | Result(by_person=True, output=text) if text:
+            return {"source": "user", "message": text}
+        case Approval(call=call):
+            return {"source": "user", "message": f"Approved:\n{as_text(call)}"}
+        case Ending(ended=ended, words=words) if ended != "stop":
+            return {"source": "system", "message": words}
+    return None

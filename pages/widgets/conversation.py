@@ -1,0 +1,150 @@
+"""A conversation as it goes on: what was said and done, and what it needs from the person."""
+
+from collections.abc import Callable
+from typing import Concatenate, ParamSpec
+
+import streamlit as st
+
+from core import PatchbayError
+from core.agents import actions, handover
+from core.agents.conversation import Conversation, head_of
+from core.agents.steps import Call
+from core.agents.written import as_text
+from core.runs import Stage, jobs
+from core.runs.jobs import Job
+from core.worker import ensure_worker
+from pages.widgets.code import show_output
+from pages.widgets.job import POLL_SECONDS, ask_consent, show_paste
+from pages.widgets.navigation import go, page_file
+from pages.widgets.text import notice, plain, write
+from pages.widgets.view import view
+
+P = ParamSpec("P")
+
+
+def doing(
+    action: Callable[Concatenate[Conversation, P], object],
+    conversation: Conversation,
+    *args: P.args,
+    **kwargs: P.kwargs,
+) -> Callable[[], None]:
+    """A widget's callback. A refusal is shown on the page."""
+
+    def callback() -> None:
+        try:
+            action(conversation, *args, **kwargs)
+        except PatchbayError as error:
+            st.session_state["refusal"] = str(error)
+
+    return callback
+
+
+def submitting(
+    action: Callable[[Conversation, str], object], conversation: Conversation, key: str
+) -> Callable[[], None]:
+    return lambda: doing(action, conversation, st.session_state[key])()
+
+
+def show_steps(conversation: Conversation, *, height: int) -> None:
+    view(
+        "conversation",
+        "conversation",
+        {"rewind": lambda entry: doing(actions.rewind, conversation, entry)()},
+        height=height,
+        scroll_to=conversation.head,
+        entries=conversation.path,
+        agents=[agent.name for agent in conversation.rules.agents],
+        as_text=as_text,
+    )
+
+
+def show_standing(conversation: Conversation) -> None:
+    job = conversation.job
+    if job and job.active:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            _progress(conversation, job)
+            st.button("Pause", icon=":material/pause:", on_click=doing(actions.pause, conversation))
+    elif job and job.state == "waiting" and job.awaited:
+        show_paste(job, job.awaited, lambda text: doing(actions.paste_answer, conversation, text)(), height=230)
+    elif job and job.state == "failed":
+        _failure(conversation, job)
+    elif conversation.standing in ("approval", "answer") and (call := conversation.transcript.next_call):
+        (_approval if conversation.standing == "approval" else _question)(conversation, call)
+    else:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            _at_rest(conversation)
+
+
+@st.fragment(run_every=POLL_SECONDS)
+def _progress(conversation: Conversation, drawn: Job) -> None:
+    ensure_worker(conversation.home)
+    job = jobs.latest(conversation.store, conversation.id) or drawn
+    if (job.id, job.active, head_of(conversation.store, conversation.id)) != (drawn.id, True, conversation.head):
+        st.rerun()
+    st.markdown(f":shimmer[{plain(job.message or 'Waiting for the worker')}…]")
+
+
+def _failure(conversation: Conversation, job: Job) -> None:
+    notice("error", job.message)
+    if log := jobs.log_of(conversation.store, job):
+        show_output(log[-20_000:], height=220)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button("Try again", type="primary", on_click=doing(actions.go_on, conversation))
+        link = {"conversation": conversation.id}
+        st.page_link(page_file("settings"), label="Change its settings", icon=":material/tune:", query_params=link)
+    ask_consent(job, doing(actions.consent_to_no_isolation, conversation))
+
+
+def _approval(conversation: Conversation, call: Call) -> None:
+    key, given = f"call:{conversation.head}", as_text(call)
+
+    def approve() -> None:
+        text = st.session_state[key]
+        doing(actions.approve, conversation, None if text == given else text)()
+
+    with st.form(f"approval:{conversation.head}"):
+        write(f"{conversation.transcript.turns[-1].reply.agent} wants to do this. You can edit it first.", "label")
+        with st.container(key="command"):
+            st.text_area(
+                "Command", given, key=key, height=68 if "\n" not in given else 150, label_visibility="collapsed"
+            )
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.form_submit_button("Approve", type="primary", icon=":material/check:", on_click=approve)
+            st.form_submit_button(
+                "Deny", icon=":material/block:", on_click=submitting(actions.deny, conversation, f"why:{key}")
+            )
+            # Not a one-line field, in which Enter would press Approve.
+            st.text_area(
+                "Why not",
+                key=f"why:{key}",
+                placeholder="Why not? (optional)",
+                height="content",
+                label_visibility="collapsed",
+            )
+
+
+def _question(conversation: Conversation, call: Call) -> None:
+    key = f"reply:{conversation.head}"
+    with st.form(f"question:{conversation.head}"):
+        write(f"{conversation.transcript.turns[-1].reply.agent} asks: {next(iter(call.arguments.values()))}", "label")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.text_input("Your answer", key=key, label_visibility="collapsed")
+            st.form_submit_button("Answer", type="primary", on_click=submitting(actions.answer, conversation, key))
+
+
+def _at_rest(conversation: Conversation) -> None:
+    ending = None if conversation.job else conversation.transcript.ending
+    if ending and ending.ended == "stop":
+        notice("success", "The agents have stopped. A remark sets them to work again.", "Finished")
+    else:
+        notice(
+            *(("warning", ending.words, "Ended") if ending else ("info", "Go on, or say something first.", "Paused"))
+        )
+        st.button("Go on", type="primary", icon=":material/play_arrow:", on_click=doing(actions.go_on, conversation))
+    if (handed := conversation.brief.handed_from) and conversation.patch:
+        if candidate := handover.returned_as(conversation):
+            st.button(
+                f"See it as candidate #{candidate.number}", type="primary", on_click=go, args=(Stage.PATCHES, handed[0])
+            )
+        else:
+            st.button("Add the diff to the run", on_click=doing(handover.give_back, conversation))

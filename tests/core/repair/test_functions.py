@@ -1,0 +1,63 @@
+import pytest
+
+from core.repair.candidates import Candidate, build
+from core.repo.outline import Span
+from core.runs import Sampling, Stage
+from tests.support.endpoint import completion
+from tests.support.runs import run_until
+
+CODE = """import os
+
+
+class Box:
+    @property
+    def size(self):
+        return 1
+
+    def other(self):
+        return 2
+"""
+
+
+def rewritten(snapshot_of, answer):
+    snapshot, at = snapshot_of({"box.py": CODE}), [Span(path="box.py", start=7, end=7)]
+    built = build(
+        snapshot, Candidate(number=1, origin="chat", given=answer.encode(), locations=at, edit_format="functions")
+    )
+    return built.reason or built.patched(snapshot).read("box.py").decode()
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "Here:\n```python\ndef size(self):\n    return 3\n```\nDone.",
+        "```\n    @property\n    def size(self):\n        return 3\n```",
+        "```python\nclass Box:\n  def size(self):\n      return 3\n  def other(self): ...\n\nprint(Box().size)\n```",
+        "It was\n```\ndef size(self):\n    return 1\n```\nand is\n```\ndef size(self):\n    return 3\n```",
+        "def size(self):\n    return 3\n\ndef test_size():\n    assert True",
+    ],
+)
+def test_only_the_function_at_the_location_is_replaced(snapshot_of, answer):
+    assert rewritten(snapshot_of, answer) == CODE.replace("return 1", "return 3")
+
+
+def test_the_imports_and_helpers_that_it_needs_come_along(snapshot_of):
+    answer = "```\nimport math\nimport sys\ndef tau():\n    return 6\ndef size(self):\n    return math.pi + tau()\n```"
+    above = "import os\nimport math\n\n\ndef tau():\n    return 6\n"
+    assert rewritten(snapshot_of, answer) == CODE.replace("import os\n", above).replace("n 1", "n math.pi + tau()")
+
+
+def test_an_answer_without_the_function_says_which_was_wanted(snapshot_of):
+    assert rewritten(snapshot_of, "```\ndef area():\n    pass\n```").endswith("was shown: Box.size.")
+
+
+def test_a_run_asks_for_whole_functions(home, endpoint):
+    def respond(request):
+        whole = "function again, whole" in request["messages"][0]["content"]
+        return completion(
+            "```\ndef half(n):\n    return n / 2\n```" if whole else "```\ncalc/ops.py\nfunction: half\n```"
+        )
+
+    endpoint.respond = respond
+    run = run_until(home, Stage.PATCHES, endpoint.settings(), sampling=Sampling(edit_format="functions", total=1))
+    assert b"+    return n / 2" in run.patches.candidate(1).patch
