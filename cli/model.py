@@ -17,10 +17,12 @@ def serve(
 ) -> None:
     """Download a model, and serve it on loopback as an OpenAI-compatible endpoint."""
     from cli.output import say
-    from core.llm.local import DEFAULT_MODEL, DEFAULT_PORT, serving_command
+    from core import Home
+    from core.llm.local import DEFAULT_MODEL, DEFAULT_PORT, prepare_serving
 
     port = port or DEFAULT_PORT
-    served, command = serving_command(name or DEFAULT_MODEL, port)
-    say(f"Once it has loaded, use: --base-url http://127.0.0.1:{port}/v1 --model {served}")
+    serving = prepare_serving(Home.default(), name or DEFAULT_MODEL, port)
+    say(f"Once it has loaded, use: --base-url http://127.0.0.1:{port}/v1 --model {serving.name}")
     say("In Settings, choose “This machine”. Ctrl+C ends it.")
-    os.execv(command[0], command)
+    os.chdir(serving.folder)
+    os.execv(serving.command[0], serving.command)

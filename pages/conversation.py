@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from core import Home
+from core import Home, PatchbayError
 from core.agents import actions, open_conversation
 from core.agents.conversation import Conversation
 from core.agents.listing import list_conversations
@@ -15,6 +15,7 @@ from core.trajectories.reference import Labelled
 from core.wording import count
 from pages.widgets.agent_forms import STANDINGS, conversation_row, rules_dialog, start_form
 from pages.widgets.branch import apply_dialog
+from pages.widgets.code import show_text
 from pages.widgets.conversation import doing, show_standing, show_steps, submitting
 from pages.widgets.diff import show_diff
 from pages.widgets.figures import download
@@ -23,9 +24,12 @@ from pages.widgets.rows import Row, Tool, show_rows
 from pages.widgets.session import show_refusal
 from pages.widgets.text import notice, write
 from pages.widgets.timeline import show_summary, show_timeline
+from sandbox import SandboxError, choose_sandbox
+from sandbox.docker import Docker
+from sandbox.protocol import limits_in_force
 
 SHOWN = 100
-HEIGHTS = {"approval": 440, "answer": 510, "waiting": 340, "failed": 330}
+HEIGHTS = {"approval": 470, "answer": 510, "waiting": 340, "failed": 330}
 """Of the steps, where more than a line stands below them."""
 home = Home.default()
 
@@ -75,7 +79,7 @@ def show_header(conversation: Conversation) -> None:
             ):
                 rules_dialog(conversation)
             st.page_link(page_file("settings"), label="Settings", icon=":material/tune:", query_params=link)
-            st.page_link(page_file("conversation"), label="All", icon=":material/list:", query_params={})
+            st.button("Others", icon=":material/list:", type="tertiary", on_click=st.query_params.clear)
 
 
 def show_changes(conversation: Conversation) -> None:
@@ -101,7 +105,9 @@ def show_stages(conversation: Conversation) -> None:
     run = Labelled(trajectory_of_conversation(conversation))
     found = assess(run)
     show_summary("summary", run, found)
-    show_timeline(conversation.id, run, found, height=540)
+    place = show_timeline(conversation.id, run, found, height=540)
+    for act in run.acts[place : place + 1]:
+        write(f"Step {place + 1}. {act.why}", "small")
     download("Export as ATIF", f"{conversation.id}.json", lambda: conversation_as_atif(conversation))
 
 
@@ -120,6 +126,21 @@ def show_prompt(conversation: Conversation) -> None:
     calls = [f"{call.name} {call.arguments}" for call in answer.calls]
     st.code("\n".join([request.prompt, answer.text, *calls]), language=None, wrap_lines=True, height=620)
     return None
+
+
+def show_sandbox(conversation: Conversation) -> None:
+    checks = conversation.settings.checks
+    try:
+        plan = conversation.brief.plan or checks.plan_for(conversation.transcript.opening.origin.snapshot(home))
+        sandbox = Docker(plan.image) if plan.kind == "image" else choose_sandbox(checks.sandbox)
+    except (PatchbayError, SandboxError) as error:
+        return notice("warning", str(error))
+    write(f"Commands run in {sandbox.name}", "label")
+    seconds = f"run, build and lint have {conversation.rules.limits.seconds:g} s."
+    write(f"Tests: {', '.join(limits_in_force(sandbox, checks.limits))}. Under the same limits, {seconds}", "small")
+    write("The environment and the test command", "label")
+    show_text("plan", "\n".join(plan.summary()), height=300)
+    return write(" ".join(plan.why), "small")
 
 
 def show_branches(conversation: Conversation) -> None:
@@ -153,7 +174,13 @@ def show_conversation(conversation: Conversation) -> None:
                 REPLAY_NOTICE if conversation.brief.example else "The answers are replayed from a recording.", "small"
             )
     with side:
-        parts = {"Diff": show_changes, "Timeline": show_stages, "Prompts": show_prompt, "Branches": show_branches}
+        parts = {
+            "Diff": show_changes,
+            "Timeline": show_stages,
+            "Prompts": show_prompt,
+            "Sandbox": show_sandbox,
+            "Branches": show_branches,
+        }
         part = st.segmented_control(
             "Beside it", parts, default="Diff", required=True, label_visibility="collapsed", key="beside"
         )

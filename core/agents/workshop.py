@@ -7,7 +7,7 @@ from functools import cached_property
 
 from core.agents.shell import Shell
 from core.environments.build import Environment, prepare
-from core.environments.plan import Plan, propose_plan
+from core.environments.plan import Plan
 from core.home import Home
 from core.progress import UNWATCHED, Progress
 from core.repo.capture import Origin
@@ -35,10 +35,7 @@ class Workshop:
 
     @cached_property
     def plan(self) -> Plan:
-        snapshot, checks = self.origin.snapshot(self.home), self.checks
-        return self.given_plan or propose_plan(
-            snapshot, python=checks.python, image=checks.image, command=checks.command
-        )
+        return self.given_plan or self.checks.plan_for(self.origin.snapshot(self.home))
 
     @cached_property
     def _environment(self) -> Environment:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Literal, cast
 
-from core.environments.plan import Plan, propose_plan
+from core.environments.plan import Plan
 from core.errors import InputError
 from core.home import Home
 from core.localize.elements import Elements
@@ -144,10 +144,7 @@ class Run:
 
     def first_plan(self) -> Plan:
         """Before a person has had a say in it."""
-        checks = self.settings.checks
-        return self.setup.plan or propose_plan(
-            self.snapshot, python=checks.python, image=checks.image, command=checks.command
-        )
+        return self.setup.plan or self.settings.checks.plan_for(self.snapshot)
 
     @property
     def reproductions(self) -> Reproductions:

@@ -4,9 +4,11 @@ from pathlib import Path
 
 from pydantic import Field, field_validator
 
+from core.environments.plan import Plan, propose_plan
 from core.errors import InputError
 from core.records import Record
 from core.repo.languages import is_code
+from core.repo.snapshot import Snapshot
 from core.repo.source import Source
 from sandbox import SANDBOXES, Limits
 
@@ -69,6 +71,9 @@ class CheckSettings(Record):
     @property
     def limits(self) -> Limits:
         return Limits(self.timeout, self.memory_mb, self.processes, self.network)
+
+    def plan_for(self, snapshot: Snapshot) -> Plan:
+        return propose_plan(snapshot, python=self.python, image=self.image, command=self.command)
 
     @field_validator("sandbox")
     @classmethod

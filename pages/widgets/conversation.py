@@ -102,7 +102,7 @@ def _approval(conversation: Conversation, call: Call) -> None:
         text = st.session_state[key]
         doing(actions.approve, conversation, None if text == given else text)()
 
-    with st.form(f"approval:{conversation.head}"):
+    with st.form(f"approval:{conversation.head}", enter_to_submit=False):
         write(f"{conversation.transcript.turns[-1].reply.agent} wants to do this. You can edit it first.", "label")
         with st.container(key="command"):
             st.text_area(
@@ -113,14 +113,7 @@ def _approval(conversation: Conversation, call: Call) -> None:
             st.form_submit_button(
                 "Deny", icon=":material/block:", on_click=submitting(actions.deny, conversation, f"why:{key}")
             )
-            # Not a one-line field, in which Enter would press Approve.
-            st.text_area(
-                "Why not",
-                key=f"why:{key}",
-                placeholder="Why not? (optional)",
-                height="content",
-                label_visibility="collapsed",
-            )
+            st.text_input("Why not", key=f"why:{key}", placeholder="Why not? (optional)", label_visibility="collapsed")
 
 
 def _question(conversation: Conversation, call: Call) -> None:

@@ -6,12 +6,15 @@ from typing import Literal
 import streamlit as st
 
 from core import InputError
+from core.agents import open_conversation
+from core.agents.listing import list_conversations
 from core.progress import Progress
 from core.runs import open_run
 from core.runs.listing import list_runs
 from core.runs.store import Store
 from core.trajectories.files import Found, find_trajectories
 from core.trajectories.library import Listed, describe, import_found, listed, remove
+from core.trajectories.own_conversations import trajectory_of_conversation
 from core.trajectories.own_runs import trajectory_of
 from core.wording import count, some
 from pages.widgets.datasets import refusals
@@ -43,7 +46,8 @@ def scored_runs(store: Store) -> list[Listed]:
 
 
 def import_form(store: Store) -> None:
-    own = {run.id: f"{run.title} ({run.project})" for run in list_runs(store.home)}
+    talks = {each.id: f"Agents: {each.title} ({each.project})" for each in list_conversations(store.home)}
+    own = {run.id: f"{run.title} ({run.project})" for run in list_runs(store.home)} | talks
     with st.form("form:trajectories", border=False):
         uploads = st.file_uploader(
             "ATIF, OpenHands, SWE-agent, mini-swe-agent or AgentLens-Bench files", accept_multiple_files=True
@@ -59,7 +63,14 @@ def import_form(store: Store) -> None:
         with refusals(), st.spinner("Reading"):
             if not uploads and not path and not chosen:
                 raise InputError("Upload the runs, or name their file or folder.")
-            found = Found([trajectory_of(open_run(store.home, key)) for key in chosen])
+            found = Found(
+                [
+                    trajectory_of_conversation(open_conversation(store.home, key))
+                    if key in talks
+                    else trajectory_of(open_run(store.home, key))
+                    for key in chosen
+                ]
+            )
             for upload in uploads:
                 found.add(upload.name, upload.getvalue())
             said = import_found(store, find_trajectories([Path(path)] * bool(path), found))

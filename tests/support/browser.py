@@ -16,21 +16,22 @@ BIN = Path(sys.executable).parent
 class Server:
     """The app in a process of its own, on a free port."""
 
-    def __init__(self, folder, command=(BIN / "patchbay", "--no-browser", "--port")):
+    def __init__(self, folder, command=(BIN / "patchbay", "--no-browser", "--port"), health="_stcore/health"):
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.port = free.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
         self._folder, self._command = folder, [*command, str(self.port)]
+        self._health = f"{self.url}/{health}"
         self.start()
 
     def start(self):
         self.process = subprocess.Popen(self._command, cwd=self._folder)
-        eventually(self._answers)
+        eventually(self._answers, 180)
 
     def _answers(self):
         assert self.process.poll() is None, "the server has exited"
         try:
-            return urllib.request.urlopen(f"{self.url}/_stcore/health").status == 200
+            return urllib.request.urlopen(self._health).status == 200
         except OSError:
             return False
 

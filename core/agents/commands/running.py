@@ -91,7 +91,7 @@ def _verdict(report: Report) -> str:
         return f"{status}."
     different = {detail[-200:]: test for test, detail in reversed(report.details.items())}
     tracebacks = [
-        f"--- {test}\n{shortened(detail.strip(), TRACEBACK_CHARACTERS)}"
+        f"--- {test}\n{shortened(detail.rstrip(), TRACEBACK_CHARACTERS)}"
         for test, detail in report.details.items()
         if test in different.values()
     ]
