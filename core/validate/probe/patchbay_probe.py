@@ -135,7 +135,7 @@ def pytest_configure(config: Any) -> None:
 
 def _collector(report: Report) -> object:
     """Spares importing the test files that are not wanted. The hook's argument was renamed in pytest 7."""
-    import pytest
+    from _pytest.hookspec import pytest_ignore_collect
 
     def unwanted(path: object) -> Optional[bool]:
         file = report.inside(path)
@@ -143,7 +143,7 @@ def _collector(report: Report) -> object:
 
     hook = (
         (lambda _, collection_path: unwanted(collection_path))
-        if hasattr(pytest, "Stash")
+        if "collection_path" in pytest_ignore_collect.__code__.co_varnames
         else (lambda _, path: unwanted(path))
     )
     return type("Collector", (), {"pytest_ignore_collect": hook})()
