@@ -46,9 +46,7 @@ class Dataset:
 
     @cached_property
     def ids(self) -> list[str]:
-        return [
-            row[0] for row in self.store.rows("SELECT id FROM instances WHERE dataset = ? ORDER BY rowid", self.name)
-        ]
+        return self.store.column("SELECT id AS value FROM instances WHERE dataset = ? ORDER BY rowid", self.name)
 
     @cached_property
     def listed(self) -> dict[str, Listed]:

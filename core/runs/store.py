@@ -1,10 +1,12 @@
 """The SQLite database that the pages, the worker and the commands share."""
 
+import json
 import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from typing import Any
 
 from core.errors import InputError, PatchbayError
 from core.home import Home
@@ -27,6 +29,10 @@ class Store:
 
     def row(self, sql: str, *values: object) -> sqlite3.Row | None:
         return next(iter(self.rows(sql, *values)), None)
+
+    def column(self, sql: str, *values: object) -> list[Any]:
+        """Of a query whose one column is `value`. Row by row, each would wait for Python's lock."""
+        return list(json.loads(self.rows(f"SELECT json_group_array(value) FROM ({sql})", *values)[0][0]))
 
     def insert(self, table: str, **columns: object) -> int:
         sql = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))}) RETURNING rowid"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby, zip_longest
 from os.path import commonprefix
 
@@ -61,18 +62,23 @@ def show_diff(
 
 def show_foreign_diff(key: str, patch: bytes, *, height: int, growth: float = 1) -> None:
     """Without the files that it changes. One that cannot be read as a diff is shown as it is."""
-    try:
-        files = [
-            (file, [list(_rows(file, hunk, _old_lines(file, hunk), False, ())) for hunk in file.hunks])
-            for file in read_diff(patch[:MAX_SHOWN_BYTES])
-        ]
-    except InputError:
-        files = []
+    files = _foreign_rows(patch[:MAX_SHOWN_BYTES])
     if files and len(patch) <= MAX_SHOWN_BYTES:
         view("diff", key, height=height, growth=growth, scroll_to=hash(patch), files=files, side_by_side=False)
     else:
         cut = "\n[The rest is not shown.]" * (len(patch) > MAX_SHOWN_BYTES)
         show_text(key, patch[:MAX_SHOWN_BYTES].decode(errors="replace") + cut or "There is none.", height=height)
+
+
+@lru_cache(maxsize=128)
+def _foreign_rows(patch: bytes) -> list[tuple[FileDiff, list[list[object]]]]:
+    try:
+        return [
+            (file, [list(_rows(file, hunk, _old_lines(file, hunk), False, ())) for hunk in file.hunks])
+            for file in read_diff(patch)
+        ]
+    except InputError:
+        return []
 
 
 def _rows(

@@ -117,5 +117,5 @@ class Queue:
         return self.dataset.name, self.scheme.name
 
     def _counts(self, where: str, *values: object) -> Counter[str]:
-        sql = f"SELECT item, count(*) FROM labels WHERE scheme = ? AND {where} GROUP BY item"
-        return Counter({item: number for item, number in self.dataset.store.rows(sql, self.scheme.name, *values)})  # noqa: C416
+        sql = f"SELECT item AS value FROM labels WHERE scheme = ? AND {where}"
+        return Counter(self.dataset.store.column(sql, self.scheme.name, *values))
