@@ -73,15 +73,14 @@ def import_(
 
 @app.command()
 def atif(
-    run: Annotated[str, typer.Argument(metavar="RUN", help="The id of one of Patchbay's runs.")], output: Output = None
+    run: Annotated[str, typer.Argument(metavar="RUN", help="The id of a run or a conversation.")], output: Output = None
 ) -> None:
     """Write one of Patchbay's own runs in ATIF, with its human decisions."""
     from cli.output import deliver
     from core import Home
-    from core.runs import open_run
-    from core.trajectories.own_runs import as_atif
+    from core.trajectories.own_conversations import own_atif
 
-    deliver(as_atif(open_run(Home.default(), run)), output)
+    deliver(own_atif(Home.default(), run), output)
 
 
 @app.command()

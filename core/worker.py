@@ -5,6 +5,7 @@ import subprocess
 import threading
 import time
 
+from core.agents.conversation import is_conversation
 from core.agents.execute import converse
 from core.home import Home
 from core.processes import calling
@@ -50,8 +51,8 @@ def main(server: str) -> None:
                 running.append(threading.Thread(target=triage, args=[home], name="triage"))
                 running[-1].start()
             if len(running) < JOBS_AT_ONCE and (job := jobs.claim(store)):
-                converses = store.row("SELECT 1 FROM conversations WHERE run = ?", job.run)
-                running.append(threading.Thread(target=converse if converses else execute, args=[store, job]))
+                carry_out = converse if is_conversation(store, job.run) else execute
+                running.append(threading.Thread(target=carry_out, args=[store, job]))
                 running[-1].start()
             else:
                 time.sleep(POLL_SECONDS)

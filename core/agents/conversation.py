@@ -148,6 +148,10 @@ def open_conversation(home: Home, key: str) -> Conversation:
     )
 
 
+def is_conversation(store: Store, key: str) -> bool:
+    return bool(store.rows("SELECT 1 FROM conversations WHERE run = ?", key))
+
+
 def head_of(store: Store, key: str) -> int | None:
     return cast(int | None, store.rows("SELECT max(id) FROM steps WHERE run = ?", key)[0][0])
 

@@ -3,13 +3,23 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from core.agents.conversation import Conversation
+from core.agents.conversation import Conversation, is_conversation, open_conversation
 from core.agents.messages import told
 from core.agents.steps import Approval, Ending, Opening, Remark, Reply, Result, Step, Turn
 from core.agents.written import as_text
+from core.home import Home
+from core.runs.run import open_run
+from core.runs.store import open_store
 from core.trajectories.files import read_trajectories
-from core.trajectories.own_runs import atif_document, metrics
+from core.trajectories.own_runs import as_atif, atif_document, metrics
 from core.trajectories.trajectory import Trajectory
+
+
+def own_atif(home: Home, key: str) -> bytes:
+    """Of a conversation, or else of a run."""
+    if is_conversation(open_store(home), key):
+        return conversation_as_atif(open_conversation(home, key))
+    return as_atif(open_run(home, key))
 
 
 def conversation_as_atif(conversation: Conversation) -> bytes:

@@ -101,7 +101,7 @@ def hand_over_button(run: Run) -> None:
 @st.dialog("Hand to agents", width="large")
 def _hand_over_dialog(run: Run) -> None:
     saved = run.settings.model if run.settings.model.kind in ("endpoint", "paste") else default_settings(run.home).model
-    what, how = st.columns(2, gap="medium")
+    what, how = st.columns([2, 3], gap="medium")
     with what:
         write(
             "They get the issue, the approved locations and the failures. Their diff returns as one more candidate.",

@@ -29,7 +29,9 @@ def model_kind(current: ModelKind, key: str, *, recorded: bool) -> ModelKind:
 
 def endpoint_fields(model: ModelSettings, key: str) -> Fields:
     known = next((name for name, (url, _) in PROVIDERS.items() if url == model.base_url), None)
-    chosen = st.pills("Provider", PROVIDERS, default=known, key=f"{key}:provider", label_visibility="collapsed")
+    chosen = st.pills(
+        "Provider", PROVIDERS, default=known, key=f"{key}:provider", wrap=True, label_visibility="collapsed"
+    )
     url, name = PROVIDERS[chosen] if chosen and chosen != known else (model.base_url, model.name)
     left, right = st.columns([2, 3])
     return {
@@ -141,4 +143,5 @@ def auto_field(current: tuple[Stage, ...], key: str) -> list[Stage]:
         default=current,
         format_func=lambda stage: stage.label,
         key=f"{key}:auto",
+        wrap=True,
     )

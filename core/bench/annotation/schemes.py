@@ -81,6 +81,7 @@ class Scheme(Record):
 
 def read_scheme(data: bytes, name: str) -> Scheme:
     fields = {"name": Path(name).stem} | {key.lower(): value for key, value in read_yaml(data, name).items()}
+    fields |= {"about": str(fields["about"]).strip().lower()} if "about" in fields else {}
     try:
         scheme = Scheme.model_validate(fields)
     except ValidationError as error:
