@@ -42,7 +42,7 @@ class Desk:
     def path(self, written: str) -> str:
         """From the repository's root; empty for the root itself."""
         path = PurePosixPath(written.strip().replace("\\", "/"))
-        if path.is_absolute() or ".." in path.parts:
+        if path.is_absolute() or ".." in path.parts or "\0" in written:
             raise InputError(f"The path {written} leads outside. Give it from the repository's root.")
         return "/".join(path.parts)
 

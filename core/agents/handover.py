@@ -75,10 +75,11 @@ def give_back(conversation: Conversation) -> Conversation:
 
 def return_if_awaited(conversation: Conversation) -> None:
     """Unless the person has gone on with the run meanwhile, whose work this would make stale."""
-    handed = conversation.brief.handed_from
-    if handed and conversation.standing == "stop" and (run := _run_of(conversation)).head == handed[1]:
+    if (handed := conversation.brief.handed_from) is None or conversation.standing != "stop":
+        return
+    if (run := _run_of(conversation)).head == handed[1] and not (run.job and run.job.active):
         with suppress(InputError):  # The page offers to try again, and then says why it fails.
-            give_back(conversation) if not (run.job and run.job.active) else None
+            give_back(conversation)
 
 
 def _run_of(conversation: Conversation) -> Run:

@@ -13,6 +13,7 @@ from pathlib import Path
 from core.errors import InputError
 from core.progress import UNWATCHED, Progress
 
+NO_COMPLAINT = "git failed"
 _RUN_NOTHING = ("-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null", "-c", "gc.auto=0")
 # Set when Patchbay is started from a hook; they would aim every command at that repository.
 _REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR")
@@ -105,4 +106,4 @@ def _wait(process: "subprocess.Popen[bytes]", progress: Progress) -> tuple[bytes
 def _complaint(errors: str) -> str:
     lines = errors.splitlines()
     causes = [line.partition(": ")[2] for line in lines if line.startswith(("fatal: ", "error: "))]
-    return "; ".join(causes[:2] or lines[:1]) or "git failed"
+    return "; ".join(causes[:2] or lines[:1]) or NO_COMPLAINT

@@ -84,11 +84,12 @@ class Delete(Command):
     end_line: int | None = Field(None, ge=1)
 
     def carry_out(self, desk: "Desk") -> str:
-        source = desk.source(desk.writable(self.path))
+        path = desk.writable(self.path)
         if self.start_line or self.end_line:
+            source = desk.source(path)
             return _change(desk, source, _range(source, self.start_line, self.end_line, []))
-        desk.keep({source.path: None})
-        return f"Deleted {source.path}."
+        desk.keep(dict.fromkeys(desk.files_under(path)))
+        return f"Deleted {path}."
 
 
 def _lines(text: str) -> list[str]:

@@ -9,7 +9,7 @@ from pydantic import Field
 from core.agents.commands.command import Command, listing
 from core.errors import InputError
 from core.localize.similar import similar_code
-from core.repo.git import GitError
+from core.repo.git import NO_COMPLAINT, GitError
 from core.repo.source import Source
 
 if TYPE_CHECKING:
@@ -28,15 +28,16 @@ class Grep(Command):
     """Show the lines that match a regular expression, in all files or under a path."""
 
     group, words = "reading", ("pattern", "path")
-    pattern: str = Field(min_length=1, max_length=1000)
+    pattern: str = Field(pattern=r"^[^\x00]+$", max_length=1000)
     path: str = ""
 
     def carry_out(self, desk: "Desk") -> str:
         snapshot, files = desk.snapshot, set(desk.files_under(self.path))
+        under = [f":(literal){path}"] if (path := desk.path(self.path)) else []
         try:
-            found = snapshot.git("grep", "-nIPz", "--max-count=100", "-e", self.pattern, snapshot.tree)
+            found = snapshot.git("grep", "-nIPz", "-e", self.pattern, snapshot.tree, "--", *under)
         except GitError as error:
-            if self.pattern in str(error) or "pcre" in str(error):
+            if str(error) != NO_COMPLAINT:
                 raise InputError(f"This is no usable regular expression: {error}.") from error
             found = b""
         rows = (row.partition(":")[2].split("\0", 2) for row in found.decode(errors="replace").split("\n"))

@@ -128,13 +128,14 @@ class Study:
         self, problem: Problem, origin: Origin, ledger: RunLedger, total: TotalBudget | None, attempt: Attempt
     ) -> tuple[bytes, Attempt]:
         store, key = ledger.store, ledger.run
+        settings = self.settings.but(model=self.settings.model.but(max_cost=10**9))  # The total holds instead.
         with store.transaction():
             if not store.row("SELECT 1 FROM runs WHERE id = ?", key):
                 goal = self.task.goal(problem, one_shot=False)
                 brief = Brief(repository=origin.repository, goal=goal, origin=origin, plan=PLAN)
-                actions.start_conversation(self.home, brief, self.settings, self._rules(), attended=False, study=key)
+                actions.start_conversation(self.home, brief, settings, self._rules(), attended=False, study=key)
             elif (before := open_conversation(self.home, key)).job:
-                actions.go_on(actions.configure(before, self.settings))
+                actions.go_on(actions.configure(before, settings))
             job = jobs.claim(store, key, supervised=True)
         self._under_way.add(key)
         converse(store, job, total=total)

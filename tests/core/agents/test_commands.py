@@ -16,6 +16,7 @@ def test_reading_shows_the_work_copy_and_no_secret(home, tmp_path):
     folder = write_files(tmp_path / "shop", SHOP)
     (folder / "link").symlink_to(write_files(tmp_path, {"outside": "key"}) / "outside")
     asked = ["/ls", "/find *.py\n/grep 'key|def tot\\w+'", "/cat shop/tax.py 4-5", "/retrieve round up", "/grep (("]
+    assert outputs(home, "/grep failed", folder=folder) == ["No line matches."]
     listing, found, matches, lines, similar, wrong, *refused = outputs(
         home, *asked, "/cat secrets.toml\n/cat link\n/cat ../outside", folder=folder
     )
@@ -87,6 +88,14 @@ def test_a_path_that_may_not_be_written_stays_unchanged_under_run(home, sandbox,
     assert (conversation.patch, first.outcome, "Undone" in first.output) == (None, "failed", True)
     assert second.output.startswith(f"Exit code 0.\n{CALC['tests/test_ops.py']}.:\ncalc\npytest.ini\ntests\n")
     assert "door" not in second.output
+
+
+def test_commands_run_in_docker_too(home):
+    working_sandbox("docker")
+    line = "/run sed -i 's#//#/#' calc/ops.py; echo x > pytest.ini"
+    conversation = converse_on(home, line, "/test", rules=ONLY_CALC, sandbox="docker")
+    assert conversation.start.changed(conversation.snapshot) == ["calc/ops.py"]
+    assert results(conversation)[1].output == "2 passed, 0 failed."
 
 
 def test_run_keeps_only_what_the_agent_could_have_written_itself(home):

@@ -3,7 +3,7 @@ from itertools import combinations
 
 import pytest
 
-from core import InputError
+from core import InputError, PatchbayError
 from core.bench.functions.figures import pass_at, summary
 from core.bench.functions.problems import read_problems
 from core.bench.functions.study import RULES, Study
@@ -80,3 +80,10 @@ def test_written_tests_must_pass_and_call_the_real_function(home, endpoint):
 def test_a_file_of_other_fields_is_refused():
     with pytest.raises(InputError, match="problem 1 has no entry_point"):
         read_problems(b'{"task_id": 2, "prompt": "Write it"}', "other.jsonl")
+
+
+def test_a_study_stops_at_its_total_and_goes_on_under_a_larger_one(home, endpoint):
+    endpoint.respond = in_turn(calling(("stop", {})))
+    with pytest.raises(PatchbayError, match="total budget"):
+        study(home, "code", "agents", endpoint.settings(max_cost=0.001))
+    assert study(home, "code", "agents", endpoint.settings())[0].ended == "stop"
