@@ -135,9 +135,9 @@ def show_sandbox(conversation: Conversation) -> None:
         sandbox = Docker(plan.image) if plan.kind == "image" else choose_sandbox(checks.sandbox)
     except (PatchbayError, SandboxError) as error:
         return notice("warning", str(error))
-    write(f"Commands run in {sandbox.name}", "label")
-    seconds = f"run, build and lint have {conversation.rules.limits.seconds:g} s."
-    write(f"Tests: {', '.join(limits_in_force(sandbox, checks.limits))}. Under the same limits, {seconds}", "small")
+    write(f"The sandbox: {sandbox.name}", "label")
+    seconds = f"For run, build and lint, the rules allow {conversation.rules.limits.seconds:g} s."
+    write(f"In force: {', '.join(limits_in_force(sandbox, checks.limits))}. {seconds}", "small")
     write("The environment and the test command", "label")
     show_text("plan", "\n".join(plan.summary()), height=300)
     return write(" ".join(plan.why), "small")

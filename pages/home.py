@@ -1,12 +1,13 @@
 """Home: the runs that wait for you first, the inbox, a new run, and the examples."""
 
 import time
+from dataclasses import replace
 from datetime import timedelta
 
 import streamlit as st
 
 from core import Home
-from core.agents.listing import list_conversations
+from core.agents.listing import waiting_conversations
 from core.examples import EXAMPLES, example
 from core.runs import Stage, inbox
 from core.runs.actions import start_run
@@ -50,11 +51,15 @@ def show_runs(wanted: str, polling: bool) -> None:
     def open_run(stage: str, run: str) -> None:
         go(Stage(stage), run)
 
-    rows: list[Row | str] = [row(run) for run in found[:SHOWN]]
-    if talks := [
-        each for each in list_conversations(Home.default()) if each.waits and wanted.casefold() in each.title.casefold()
-    ]:
-        rows += ["Conversations that wait for you", *map(conversation_row, talks[:SHOWN])]
+    talks = [
+        each
+        for each in waiting_conversations(Home.default())
+        if wanted.casefold() in f"{each.title} {each.project}".casefold()
+    ]
+    rows, first = [row(run) for run in found[:SHOWN]], sum(run.waits for run in found)
+    rows[first:first] = [
+        replace(each, detail=f"Agents · {each.detail}") for each in map(conversation_row, talks[:SHOWN])
+    ]
     empty = "No run matches." if runs else "No runs yet. Try the example, or start a new run on your own repository."
     show_rows("runs", rows, {"open": open_run, "converse": go_to_conversation}, height=640, empty=empty)
     if "go" in st.session_state:
@@ -68,7 +73,8 @@ write("From a bug report to a tested patch, with you at every step.", "question"
 list_column, side = st.columns([3, 2], gap="large")
 listed, entries = list_runs(Home.default()), {entry.id: entry for entry in inbox.entries(Home.default())}
 with list_column:
-    waiting, running = sum(run.waits for run in listed), any(run.state == "running" for run in listed)
+    waiting = sum(run.waits for run in listed) + len(waiting_conversations(Home.default()))
+    running = any(run.state == "running" for run in listed)
     with st.container(horizontal=True, vertical_alignment="center"):
         if entries:
             still_open = sum(entry.state == "open" for entry in entries.values())

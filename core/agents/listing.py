@@ -38,3 +38,7 @@ def list_conversations(home: Home) -> list[Listed]:
         standing = {"queued": "running", "done": row["ended"] or row["message"]}.get(row["state"], row["state"])
         listed.append(Listed(row["id"], row["title"], row["project"], row["time"], cast(Standing, standing)))
     return sorted(listed, key=lambda each: not each.waits)
+
+
+def waiting_conversations(home: Home) -> list[Listed]:
+    return [each for each in list_conversations(home) if each.waits]
