@@ -15,6 +15,11 @@ settings.register_profile(
 settings.load_profile("quick")
 
 
+def pytest_collection_modifyitems(items):
+    """The longest test starts first, so that it is not left to run alone at the end."""
+    items.sort(key=lambda item: item.path.name != "test_container.py")
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """Every test has its own home folder, and none of the developer's keys or git configuration."""
