@@ -131,7 +131,7 @@ def show_prompt(conversation: Conversation) -> None:
 def show_sandbox(conversation: Conversation) -> None:
     checks = conversation.settings.checks
     try:
-        plan = conversation.brief.plan or checks.plan_for(conversation.transcript.opening.origin.snapshot(home))
+        plan = conversation.plan
         sandbox = Docker(plan.image) if plan.kind == "image" else choose_sandbox(checks.sandbox)
     except (PatchbayError, SandboxError) as error:
         return notice("warning", str(error))

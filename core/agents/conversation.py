@@ -20,6 +20,7 @@ from core.repo.snapshot import Snapshot
 from core.runs import jobs
 from core.runs.jobs import Job
 from core.runs.ledger import RunLedger
+from core.runs.revisions import path_to
 from core.runs.settings import Settings
 from core.runs.store import Store, open_store
 
@@ -87,11 +88,7 @@ class Conversation:
 
     @cached_property
     def path(self) -> list[Entry]:
-        by_id, path, at = {entry.id: entry for entry in self.entries}, [], self.head
-        while at is not None:
-            path.append(by_id[at])
-            at = by_id[at].parent
-        return path[::-1]
+        return path_to(self.head, self.entries)
 
     @cached_property
     def transcript(self) -> Transcript:
@@ -115,6 +112,10 @@ class Conversation:
     def start(self) -> Snapshot:
         opening = self.transcript.opening
         return replace(opening.origin.snapshot(self.home), tree=opening.state.tree)
+
+    @property
+    def plan(self) -> Plan:
+        return self.brief.plan or self.settings.checks.plan_for(self.transcript.opening.origin.snapshot(self.home))
 
     @property
     def snapshot(self) -> Snapshot:

@@ -4,9 +4,10 @@ A run's revisions form a tree. The newest is its head, and the path to the head 
 """
 
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, Protocol, TypeVar
 
 from core.records import Proposal
 from core.runs.stages import Stage
@@ -14,6 +15,17 @@ from core.runs.store import Store
 
 Kind = Literal["proposal", "override", "approval"]
 Author = Literal["model", "tool", "person"]
+
+
+class _Node(Protocol):
+    @property
+    def id(self) -> int: ...
+
+    @property
+    def parent(self) -> int | None: ...
+
+
+N = TypeVar("N", bound=_Node)
 
 
 @dataclass(frozen=True)
@@ -69,3 +81,12 @@ def append(
 def load_proposal(store: Store, stage: Stage, proposal: int) -> Proposal:
     data = store.rows("SELECT data FROM proposals WHERE id = ?", proposal)[0]["data"]
     return stage.proposal_type.model_validate_json(data)
+
+
+def path_to(head: int | None, nodes: Iterable[N]) -> list[N]:
+    """From the root of a tree of revisions, or of a conversation's steps."""
+    by_id, path = {node.id: node for node in nodes}, []
+    while head is not None:
+        path.append(by_id[head])
+        head = by_id[head].parent
+    return path[::-1]

@@ -20,7 +20,7 @@ from core.repo.snapshot import Snapshot
 from core.runs import jobs
 from core.runs.jobs import Job
 from core.runs.ledger import RunLedger
-from core.runs.revisions import Revision, load_proposal, revisions_of
+from core.runs.revisions import Revision, load_proposal, path_to, revisions_of
 from core.runs.settings import Settings, Setup
 from core.runs.stages import Case, Stage
 from core.runs.store import Store, open_store
@@ -66,11 +66,7 @@ class Run:
     @cached_property
     def path(self) -> list[Revision]:
         """From the first revision to the head."""
-        by_id, path, at = {revision.id: revision for revision in self.revisions}, [], self.head
-        while at is not None:
-            path.append(by_id[at])
-            at = by_id[at].parent
-        return path[::-1]
+        return path_to(self.head, self.revisions)
 
     def revision(self, stage: Stage) -> Revision | None:
         return next((revision for revision in reversed(self.path) if revision.stage == stage), None)
