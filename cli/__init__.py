@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from cli import agent, bench, doctor, fix, graph, inbox, labels, locate, model, score, studies, ui
+from cli import agent, bench, doctor, fix, graph, inbox, labels, locate, model, score, sprint, studies, ui
 
 app = typer.Typer(
     help="From a bug report to a tested patch, with a person at every step. With no command, opens the app.",
@@ -16,7 +16,7 @@ app = typer.Typer(
 )
 app.callback(invoke_without_command=True)(ui.by_default)
 for command in (
-    *(ui.ui, fix.demo, locate.locate, fix.fix, agent.agent),
+    *(ui.ui, fix.demo, locate.locate, fix.fix, agent.agent, sprint.sprint),
     *(graph.graph, inbox.inbox, score.score, doctor.doctor),
 ):
     app.command()(command)
@@ -24,6 +24,7 @@ bench.app.command("codegen", help="Write each problem's function, and judge it b
     studies.study_of("code")
 )
 bench.app.command("testgen", help="Write tests for each problem's function.")(studies.study_of("tests"))
+bench.app.command()(studies.projects)
 app.add_typer(model.app, name="model")
 app.add_typer(bench.app, name="bench")
 app.add_typer(labels.app, name="labels")

@@ -1,11 +1,14 @@
 """`patchbay agent`: a conversation, unattended."""
 
 import sys
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from cli import options
+
+if TYPE_CHECKING:
+    from core.runs import Settings
 
 
 def agent(
@@ -31,14 +34,11 @@ def agent(
 ) -> None:
     """Let agents work towards a goal, and print their diff. Whatever needs approval is denied."""
     from cli.output import Echo, print_json, say
-    from core import Home, InputError
+    from core import Home
     from core.agents import Brief, converse_unattended
     from core.agents.rules import DEFAULT_RULES, with_limits
-    from core.llm import read_recording
     from core.repo import find_repository
     from core.runs import jobs
-    from core.runs.execute import refuse_hopeless_checks
-    from core.runs.settings import changed, default_settings
     from core.tables import read_text
 
     options.check_output(output)
@@ -46,17 +46,12 @@ def agent(
     brief = Brief(
         repository=find_repository(repo, rev, subfolder),
         goal=read_text(options.read_file("-", "goal"), "The goal") if goal == "-" else goal,
-        recording=read_recording(options.read_file(answers, "answers file")) if answers else (),
+        recording=options.answers_given(answers),
     )
-    saved = default_settings(Home.default())
-    asked = changed(options.model_given(saved.model, model, base_url, max_cost), **options.given(tool_calls=tool_calls))
-    if asked.kind == "none" and not answers:
-        raise InputError("There is no model. Set OPENAI_API_KEY, or give --model or --answers.")
     checks = options.given(
         sandbox=sandbox, python=python, image=image, command=test_cmd, timeout=timeout, network=allow_network or None
     )
-    settings = saved.but(model=asked.but(kind="recorded") if answers else asked, checks=changed(saved.checks, **checks))
-    refuse_hopeless_checks(settings.checks, "Give --sandbox local to run without isolation.")
+    settings = settings_for_agents(model, base_url, max_cost, tool_calls, checks, recorded=bool(answers))
 
     conversation = converse_unattended(Home.default(), brief, settings, text, Echo())
     job, patch, spent = conversation.job, conversation.patch, conversation.ledger.spent()
@@ -74,3 +69,29 @@ def agent(
     elif patch and not output:
         sys.stdout.buffer.write(patch)
     raise typer.Exit({"stop": 0, "error": 2}.get(ended, 1))
+
+
+def settings_for_agents(
+    model: str | None,
+    base_url: str | None,
+    max_cost: float | None,
+    tool_calls: bool | None,
+    checks: dict[str, object],
+    *,
+    recorded: bool = False,
+    needs_model: bool = True,
+) -> "Settings":
+    """The saved ones with these flags. What cannot work is refused before anything is paid for."""
+    from core import Home, InputError
+    from core.runs.execute import refuse_hopeless_checks
+    from core.runs.settings import changed, default_settings
+
+    saved = default_settings(Home.default())
+    asked = changed(options.model_given(saved.model, model, base_url, max_cost), **options.given(tool_calls=tool_calls))
+    if asked.kind == "none" and needs_model and not recorded:
+        raise InputError("There is no model. Set OPENAI_API_KEY, or give --model and --base-url.")
+    settings = saved.but(
+        model=asked.but(kind="recorded") if recorded else asked, checks=changed(saved.checks, **checks)
+    )
+    refuse_hopeless_checks(settings.checks, "Give --sandbox local to run without isolation.")
+    return settings

@@ -64,7 +64,6 @@ def fix(
 ) -> None:
     """Take an issue through every stage, and print the chosen diff."""
     from core import Home
-    from core.llm import read_recording
     from core.repo import find_repository
     from core.runs import Setup
     from core.runs.settings import changed, default_settings
@@ -73,7 +72,7 @@ def fix(
     setup = Setup(
         repository=repository,
         issue=options.issue_given(issue),
-        recording=read_recording(options.read_file(answers, "answers file")) if answers else (),
+        recording=options.answers_given(answers),
         candidates=tuple(options.read_file(path, "candidate") for path in candidate or ()),
         repro=options.repro_given(repro, Path(repository.location)) if repro else None,
     )

@@ -9,6 +9,7 @@ import typer
 
 if TYPE_CHECKING:
     from core.llm import ModelSettings
+    from core.llm.offline import RecordedAnswer
     from core.validate import Repro
 
 MAX_FILE_BYTES = 50_000_000
@@ -63,6 +64,9 @@ Rules = Annotated[
 MaxSteps = Annotated[
     int | None, typer.Option(metavar="N", min=1, max=1000, help="The most answers that the agents give.")
 ]
+MaxSprints = Annotated[int, typer.Option(metavar="N", min=1, max=20, help="The most sprints before delivery.")]
+Team = Annotated[Path | None, typer.Option(metavar="FILE", help="The five roles, as rules in YAML.")]
+Graph = Annotated[bool, typer.Option(help="Without the dependency graph, every prompt holds all the source.")]
 ToolCalls = Annotated[bool | None, typer.Option(help="Offer the commands as tools, or only describe them as text.")]
 MaxCost = Annotated[float | None, typer.Option(metavar="DOLLARS", min=0, help="The most that a run may spend.")]
 
@@ -102,6 +106,21 @@ def rules_given(name: str | None) -> str | None:
     text = read_text(read_file(name, "rules file"), name)
     read_rules(text, name)
     return text
+
+
+def team_given(file: Path | None) -> str:
+    from core.sprints.agendas import TEAM, read_team
+    from core.tables import read_text
+
+    text = read_text(read_file(file, "team file"), file.name) if file else TEAM
+    read_team(text, file.name if file else "")
+    return text
+
+
+def answers_given(file: Path | None) -> "tuple[RecordedAnswer, ...]":
+    from core.llm import read_recording
+
+    return read_recording(read_file(file, "answers file")) if file else ()
 
 
 def issue_given(issue: str) -> str:

@@ -1,4 +1,4 @@
-"""`patchbay bench codegen` and `testgen`: AutoDev's two studies."""
+"""`patchbay bench codegen`, `testgen` and `projects`: AutoDev's and AgileCoder's studies."""
 
 from collections.abc import Callable
 from dataclasses import asdict
@@ -9,13 +9,16 @@ import typer
 
 from cli import bench_options as shared
 from cli import options
+from cli.agent import settings_for_agents
 
 
 def study_of(task: str) -> Callable[..., None]:
     def study(
-        problems: Annotated[Path, typer.Argument(metavar="PROBLEMS", help="HumanEval, or a file with its fields.")],
+        problems: Annotated[
+            Path, typer.Argument(metavar="PROBLEMS", help="HumanEval or MBPP, or a file with their fields.")
+        ],
         solver: Annotated[
-            Literal["agents", "one-shot", "reference", "empty"],
+            Literal["agents", "sprints", "one-shot", "reference", "empty"],
             typer.Option(case_sensitive=False, help="The last two need no model, and check the harness."),
         ] = "agents",
         samples: Annotated[int, typer.Option(metavar="N", min=1, max=1000, help="Attempts at each problem.")] = 1,
@@ -26,6 +29,9 @@ def study_of(task: str) -> Callable[..., None]:
         limit: shared.Limit = None,
         rules: options.Rules = None,
         max_steps: options.MaxSteps = None,
+        max_sprints: options.MaxSprints = 3,
+        graph: options.Graph = True,
+        team: options.Team = None,
         workers: Annotated[int, typer.Option(metavar="N", min=1, max=64, help="Attempts at once.")] = 2,
         timeout: Annotated[float, typer.Option(metavar="SECONDS", help="For each command and test.")] = 20,
         sandbox: options.SandboxName = None,
@@ -42,22 +48,20 @@ def study_of(task: str) -> Callable[..., None]:
         from core.bench.functions.problems import read_problems
         from core.bench.functions.study import RULES, Study
         from core.bench.functions.tasks import TASKS
-        from core.runs.settings import changed, default_settings
+        from core.sprints import Terms
 
         known = {each.id: each for each in read_problems(options.read_file(problems, "problems"), problems.name)}
         if unknown := [key for key in instances or () if key not in known]:
             raise InputError(f"{problems.name} has no problem {unknown[0]}.")
-        saved = default_settings(Home.default())
-        settings = saved.but(
-            model=changed(
-                options.model_given(saved.model, model, base_url, max_cost), **options.given(tool_calls=tool_calls)
-            ),
-            checks=changed(saved.checks, **options.given(sandbox=sandbox, timeout=timeout)),
-        )
-        text = with_limits(options.rules_given(rules) or RULES, steps=max_steps)
+        if solver == "sprints" and task != "code":
+            raise InputError("Sprints write code. Use them with codegen.")
+        checks = options.given(sandbox=sandbox, timeout=timeout)
+        settings = settings_for_agents(model, base_url, max_cost, tool_calls, checks, needs_model=False)
+        text = options.team_given(team) if solver == "sprints" else options.rules_given(rules) or RULES
+        text, terms = with_limits(text, steps=max_steps), Terms(max_sprints=max_sprints, graph=graph)
         heat = 0.8 * (samples > 1) if temperature is None else temperature
         chosen = [known[key] for key in dict.fromkeys(instances or known)][:limit]
-        attempts = Study(Home.default(), TASKS[task], solver, settings, text, heat, Echo()).carry_out(
+        attempts = Study(Home.default(), TASKS[task], solver, settings, text, heat, Echo(), terms).carry_out(
             chosen, samples, workers
         )
         if json:
@@ -79,7 +83,56 @@ def _in_words(figures: dict[str, Any]) -> list[tuple[str, str]]:
         ("Problems", f"{figures['problems']:,}, with {figures['samples']:,} at each"),
         *((name, f"{share:.1%}") for name, share in shares.items() if share is not None),
         ("Commands per task", ", ".join(f"{name} {mean:.2f}" for name, mean in figures["commands_per_task"].items())),
+        ("Sprints per task", f"{figures['sprints_per_task']:.2f}" if "sprints_per_task" in figures else ""),
         ("Tokens per task", f"{figures['tokens_per_task']:,.0f}" * bool(figures["tokens_per_task"])),
         ("Ended by", ", ".join(f"{name} {number}" for name, number in figures["ended"].items())),
     ]
     return [row for row in rows if row[1]]
+
+
+def projects(
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="With a .md or .txt file for each program.")],
+    max_sprints: options.MaxSprints = 3,
+    graph: options.Graph = True,
+    team: options.Team = None,
+    limit: shared.Limit = None,
+    workers: Annotated[int, typer.Option(metavar="N", min=1, max=64, help="Programs at once.")] = 2,
+    python: options.Python = None,
+    timeout: options.Timeout = 120,
+    sandbox: options.SandboxName = None,
+    model: options.ModelName = None,
+    base_url: options.BaseUrl = None,
+    max_cost: Annotated[float | None, typer.Option(metavar="DOLLARS", min=0, help="For the whole study.")] = None,
+    tool_calls: options.ToolCalls = None,
+    json: options.Json = False,
+) -> None:
+    """Build a program in sprints for each file of requirements."""
+    from cli.output import Echo, print_json, print_table
+    from core import Home
+    from core.bench.projects import build_all, figures, requirement_files
+    from core.sprints import Terms
+    from core.wording import count, dollars
+
+    texts = dict([*requirement_files(folder).items()][:limit])
+    checks = options.given(sandbox=sandbox, timeout=timeout, python=python)
+    settings = settings_for_agents(model, base_url, max_cost, tool_calls, checks)
+    terms = Terms(max_sprints=max_sprints, graph=graph)
+    built = build_all(Home.default(), texts, settings, terms, options.team_given(team), workers, Echo())
+    each, total = {name: figures([project]) for name, project in built.items()}, figures([*built.values()])
+    if json:
+        return print_json(total | {"projects": [{"file": name} | each[name] | built[name].summary() for name in built]})
+    rows = [
+        (
+            *(name, "not ticked off" if row["executability"] is None else f"{row['executability']:.0%}", row["errors"]),
+            *(
+                f"{row['sprints']:.3g}",
+                f"{row['tokens']:,.0f}",
+                "unknown" if row["cost"] is None else dollars(row["cost"]),
+            ),
+        )
+        for name, row in (each | {"All": total}).items()
+    ]
+    print_table(("", "Executability", "Errors", "Sprints", "Tokens", "Cost"), rows)
+    if waiting := total["to_tick_off"]:
+        print(f"\nTry {count(waiting, 'program')}, tick the requirements off on the Sprints page, and run this again.")
+    return None

@@ -6,13 +6,13 @@ import threading
 import time
 
 from core.agents.conversation import is_conversation
-from core.agents.execute import converse
 from core.home import Home
 from core.processes import calling
 from core.runs import jobs
 from core.runs.execute import execute
 from core.runs.inbox import awaits_triage, triage
 from core.runs.store import open_store
+from core.sprints.execute import converse_or_develop
 from core.validate.work_copies import clear_abandoned_work
 
 JOBS_AT_ONCE = 8
@@ -51,7 +51,7 @@ def main(server: str) -> None:
                 running.append(threading.Thread(target=triage, args=[home], name="triage"))
                 running[-1].start()
             if len(running) < JOBS_AT_ONCE and (job := jobs.claim(store)):
-                carry_out = converse if is_conversation(store, job.run) else execute
+                carry_out = converse_or_develop if is_conversation(store, job.run) else execute
                 running.append(threading.Thread(target=carry_out, args=[store, job]))
                 running[-1].start()
             else:

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from core.repo.branch import Change
 from core.runs import Stage
 from core.runs.outcome import reproduction_patch
 from core.runs.overrides import choose_patch
@@ -51,7 +52,7 @@ def body(shown: Shown[Decision]) -> None:
                 on_click="ignore",
             )
             if not run.setup.example and st.button("Apply to a new branch", icon=":material/fork_right:"):
-                apply_dialog(run.case.origin, patch, run.id, f"Fix: {run.title}")
+                apply_dialog(run.case.origin, patch, run.id, [Change(patch, f"Fix: {run.title}")])
         show_patch(run, candidate, run.trials.trial(group), height=490)
 
 

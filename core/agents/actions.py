@@ -12,6 +12,7 @@ from core.errors import InputError
 from core.home import Home
 from core.issues import Issue
 from core.records import Record
+from core.repo.capture import nowhere
 from core.runs import jobs
 from core.runs.actions import Conflict, keep_pasted
 from core.runs.settings import Settings
@@ -21,21 +22,29 @@ MAX_TEXT = 500_000
 
 
 def start_conversation(
-    home: Home, brief: Brief, settings: Settings, rules: str = DEFAULT_RULES, *, attended: bool = True, study: str = ""
+    home: Home,
+    brief: Brief,
+    settings: Settings,
+    rules: str = DEFAULT_RULES,
+    *,
+    attended: bool = True,
+    key: str = "",
+    listed: bool = True,
 ) -> Conversation:
-    """Its job is queued. A `study` gives it that id, and keeps it off the lists."""
+    """Its job is queued."""
     read_rules(rules)
-    brief = brief.but(goal=_said(brief.goal, "goal"))
+    brief = brief.but(goal=said(brief.goal, "goal"))
     if settings.model.kind == "none":
         raise InputError("Agents need a model. Choose an endpoint, or copy and paste.")
-    store, key = open_store(home), study or secrets.token_hex(5)
+    store, key = open_store(home), key or secrets.token_hex(5)
+    name = "new project" if brief.repository == nowhere(home) else brief.repository.name
     with store.transaction():
         store.insert(
             "runs",
             id=key,
-            kind="study" if study else "conversation",
+            kind="conversation" if listed else "study",
             title=Issue(text=brief.goal).title,
-            project=f"{brief.example} (example)" if brief.example else brief.repository.name,
+            project=f"{brief.example} (example)" if brief.example else name,
             settings=settings.model_dump_json(),
             created=time.time(),
             setup=brief.model_dump_json(),
@@ -49,23 +58,23 @@ def approve(conversation: Conversation, edited: str | None = None) -> Conversati
     """`edited` is the command as text, to run in its place. It too must be one that the agent may give."""
     call, turn = _waiting(conversation, "approval"), conversation.transcript.open_turn
     if edited is not None and turn:
-        calls = read_commands(_said(edited, "command"))[1]
+        calls = read_commands(said(edited, "command"))[1]
         if [each.name for each in calls] != [call.name]:
             raise InputError(f"Keep it one /{call.name} command. To get another, deny this one and say why.")
         call = calls[0].but(id=call.id)
         permitted(conversation.rules, turn, call)
-    return _decide(conversation, Approval(call=call))
+    return decide(conversation, Approval(call=call))
 
 
 def deny(conversation: Conversation, reason: str = "") -> Conversation:
-    said = f"The user denied this. {_said(reason, 'reason') if reason.strip() else ''}".strip()
+    words = f"The user denied this. {said(reason, 'reason') if reason.strip() else ''}".strip()
     call = _waiting(conversation, "approval")
-    return _decide(conversation, Result(call=call, outcome="refused", output=said, by_person=True))
+    return decide(conversation, Result(call=call, outcome="refused", output=words, by_person=True))
 
 
 def answer(conversation: Conversation, text: str) -> Conversation:
     call = _waiting(conversation, "answer")
-    return _decide(conversation, Result(call=call, outcome="done", output=_said(text, "answer"), by_person=True))
+    return decide(conversation, Result(call=call, outcome="done", output=said(text, "answer"), by_person=True))
 
 
 def remark(conversation: Conversation, text: str) -> Conversation:
@@ -73,7 +82,7 @@ def remark(conversation: Conversation, text: str) -> Conversation:
     with conversation.store.transaction():
         if (latest := conversation.reloaded()).head is None:
             raise InputError("The conversation has not begun yet.")
-        return _decide(latest, Remark(text=_said(text, "remark")))
+        return decide(latest, Remark(text=said(text, "remark")))
 
 
 def pause(conversation: Conversation) -> Conversation:
@@ -84,7 +93,7 @@ def pause(conversation: Conversation) -> Conversation:
 def go_on(conversation: Conversation) -> Conversation:
     """After a pause or a failure; or after an ending, with the limit on steps counted anew."""
     if conversation.path and conversation.transcript.ending:
-        return _decide(conversation, Remark())
+        return decide(conversation, Remark())
     jobs.enqueue(conversation.store, conversation.id, Record())
     return conversation.reloaded()
 
@@ -130,17 +139,22 @@ def _waiting(conversation: Conversation, wanted: str) -> Call:
     return call
 
 
-def _decide(conversation: Conversation, step: Step) -> Conversation:
+def decide(conversation: Conversation, step: Step) -> Conversation:
+    with conversation.store.transaction():
+        note(conversation, step)
+        jobs.enqueue(conversation.store, conversation.id, Record())
+    return conversation.reloaded()
+
+
+def note(conversation: Conversation, step: Step) -> None:
     store, key = conversation.store, conversation.id
     with store.transaction():
         if head_of(store, key) != conversation.head:
             raise Conflict("The conversation has gone on since this page was drawn. Look again.")
         append(store, key, conversation.head, step)
-        jobs.enqueue(store, key, Record())
-    return conversation.reloaded()
 
 
-def _said(text: str, what: str) -> str:
+def said(text: str, what: str) -> str:
     if not text.strip() or len(text) > MAX_TEXT:
         raise InputError(f"The {what} is empty, or over {MAX_TEXT:,} characters.")
     return text.strip().encode(errors="replace").decode()

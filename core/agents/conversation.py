@@ -3,7 +3,7 @@
 import time
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from typing import Literal, NamedTuple, cast
+from typing import Any, Literal, NamedTuple, cast
 
 from pydantic import TypeAdapter
 
@@ -24,7 +24,7 @@ from core.runs.revisions import path_to
 from core.runs.settings import Settings
 from core.runs.store import Store, open_store
 
-Standing = Literal["running", "waiting", "failed", "cancelled"] | Awaits | Ended
+Standing = Literal["running", "waiting", "failed", "cancelled", "decision"] | Awaits | Ended
 
 
 class Brief(Record):
@@ -34,6 +34,8 @@ class Brief(Record):
     goal: str
     recording: tuple[RecordedAnswer, ...] = ()
     example: str = ""
+    process: dict[str, Any] | None = None
+    """The terms of the process that leads it, if one does."""
     origin: Origin | None = None
     """A snapshot that has been taken already."""
     plan: Plan | None = None

@@ -1,12 +1,12 @@
 """The work copy as one agent may use it, for one command. Every change passes its checks."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from core.agents.commands.command import Failed, shortened
 from core.agents.rules import Agent, Rules
+from core.agents.shell import printed
 from core.agents.steps import State
 from core.agents.workshop import Workshop
 from core.errors import InputError
@@ -17,8 +17,6 @@ from core.repo.source import Source
 from core.validate.reports import Report
 from core.validate.runner import Order
 from core.wording import some
-
-_COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 
 
 @dataclass
@@ -86,16 +84,18 @@ class Desk:
             raise InputError(f"Only text of up to 2 MB can be written to {path}.")
 
     def test(self, order: Order) -> Report:
-        return self.workshop.runner.run(self._without_secrets, order)
+        return self.workshop.runner.run(without_secrets(self.snapshot), order)
 
     def shell(self, line: str, *, keeping: bool) -> str:
         """With `keeping`, what it writes is kept as far as the agent could have written it by a command."""
-        result, changes = self.workshop.shell.run(self._without_secrets, line, self.rules.limits.seconds, keeping)
+        result, changes = self.workshop.shell.run(
+            without_secrets(self.snapshot), line, self.rules.limits.seconds, keeping
+        )
         kept = {path: data for path, data in changes.files.items() if self._could_write(path, data)}
         undone = sorted({*changes.files, *changes.others} - kept.keys())
         if kept:
             self.keep(kept)
-        output = _COLOURS.sub("", result.output.decode(errors="replace")).strip()
+        output = printed(result)
         said = [
             f"Exit code {result.exit_code}." if result.ended == "exit" else f"Stopped at a limit: {result.ended}.",
             shortened(output),
@@ -115,8 +115,8 @@ class Desk:
         rights = [self.rules.right(self.agent, command) for command in by]
         return "allow" in rights or (self.approved and "ask" in rights)
 
-    @property
-    def _without_secrets(self) -> Snapshot:
-        """What a program prints reaches the model. Keys among the tests are fixtures, which the tests need."""
-        secrets = [path for path in self.snapshot.entries if is_secret(path) and not is_test(path)]
-        return self.snapshot.with_files(dict.fromkeys(secrets)) if secrets else self.snapshot
+
+def without_secrets(snapshot: Snapshot) -> Snapshot:
+    """What a program prints reaches the model. Keys among the tests are fixtures, which the tests need."""
+    secrets = [path for path in snapshot.entries if is_secret(path) and not is_test(path)]
+    return snapshot.with_files(dict.fromkeys(secrets)) if secrets else snapshot

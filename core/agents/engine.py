@@ -1,7 +1,7 @@
 """The loop of a conversation, one step at a time. It knows nothing of the store."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, Protocol
 
 from core.agents.commands import checked
 from core.agents.commands.command import Failed
@@ -19,6 +19,15 @@ from core.wording import count
 Awaits = Literal["approval", "answer"]
 
 
+class Leader(Protocol):
+    """What takes a conversation from step to step: the engine, or a process that is built on it."""
+
+    def next_step(self, transcript: Transcript) -> Step | None: ...
+
+    def awaits(self, transcript: Transcript) -> str | None:
+        """What it stands at, when there is no next step."""
+
+
 @dataclass(frozen=True)
 class Engine:
     rules: Rules
@@ -29,7 +38,7 @@ class Engine:
 
     def next_step(self, transcript: Transcript) -> Step | None:
         """None when the conversation has ended, or waits for the person."""
-        if transcript.ending or (self.attended and awaits(self.rules, transcript)):
+        if transcript.ending or (self.attended and self.awaits(transcript)):
             return None
         turn = transcript.open_turn
         if isinstance(last := transcript.steps[-1], Result) and last.call.name == "stop" and last.outcome == "done":
@@ -46,6 +55,9 @@ class Engine:
             return self.voice.reply(self.rules, agent, transcript)
         except BudgetExceeded as error:
             return Ending(ended="budget", words=str(error))
+
+    def awaits(self, transcript: Transcript) -> Awaits | None:
+        return awaits(self.rules, transcript)
 
     def _carry_out(self, transcript: Transcript, turn: Turn, call: Call) -> Result:
         approval = last if isinstance(last := transcript.steps[-1], Approval) else None

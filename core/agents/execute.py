@@ -1,11 +1,12 @@
 """Carrying a conversation on until it ends or needs the person, in the worker or in a command's own process."""
 
+from collections.abc import Callable
 from contextlib import closing
 from functools import cache, partial
 
 from core.agents.actions import start_conversation
 from core.agents.conversation import Brief, Conversation, append, open_conversation
-from core.agents.engine import Engine, awaits
+from core.agents.engine import Engine, Leader
 from core.agents.handover import return_if_awaited
 from core.agents.rules import DEFAULT_RULES, Agent
 from core.agents.steps import Approval, Opening, Reply, State, Step, Transcript
@@ -18,26 +19,33 @@ from core.llm.model import Model, ModelError
 from core.llm.sampler import Sampler
 from core.progress import UNWATCHED, Progress
 from core.repo.capture import capture
-from core.repo.snapshot import Snapshot
 from core.runs import jobs
 from core.runs.attempts import attempting
 from core.runs.jobs import Job, JobProgress
 from core.runs.settings import Settings
 from core.runs.store import Store, open_store
 from core.runs.work import model_for, sandbox_for
-from core.wording import some
+
+Lead = Callable[[Conversation, Engine], Leader]
 
 
 def converse_unattended(
     home: Home, brief: Brief, settings: Settings, rules: str = DEFAULT_RULES, progress: Progress = UNWATCHED
 ) -> Conversation:
     """Start a conversation and carry it to its end in this process. Whatever needs approval is denied."""
+    return carry_out_here(home, partial(start_conversation, home, brief, settings, rules, attended=False), progress)
+
+
+def carry_out_here(
+    home: Home, start: Callable[[], Conversation], progress: Progress, lead: Lead | None = None
+) -> Conversation:
+    """Start a conversation, and carry out its job in this process."""
     store = open_store(home)
     with store.transaction():  # So that no worker takes the job.
-        conversation = start_conversation(home, brief, settings, rules, attended=False)
+        conversation = start()
         job = jobs.claim(store, conversation.id)
     try:
-        converse(store, job, progress)
+        converse(store, job, progress, lead=lead)
     except KeyboardInterrupt:
         jobs.cancel(store, conversation.id)
         raise
@@ -46,7 +54,13 @@ def converse_unattended(
     return conversation.reloaded()
 
 
-def converse(store: Store, job: Job | None, echo: Progress = UNWATCHED, total: TotalBudget | None = None) -> None:
+def converse(
+    store: Store,
+    job: Job | None,
+    echo: Progress = UNWATCHED,
+    total: TotalBudget | None = None,
+    lead: Lead | None = None,
+) -> None:
     if job is None:
         return
     with attempting(store, job):
@@ -64,18 +78,19 @@ def converse(store: Store, job: Job | None, echo: Progress = UNWATCHED, total: T
         if not steps:
             keep(_opening(conversation, progress))
         engine = _engine(conversation, Transcript(steps).opening, progress, total)
+        leader = lead(conversation, engine) if lead else engine
         with closing(engine.workshop):
-            while step := engine.next_step(Transcript(steps)):
+            while step := leader.next_step(Transcript(steps)):
                 keep(step)
         with store.transaction():
-            if jobs.update(store, job, state="done", message=awaits(engine.rules, Transcript(steps)) or ""):
+            if jobs.update(store, job, state="done", message=leader.awaits(Transcript(steps)) or ""):
                 return_if_awaited(conversation.reloaded())
 
 
 def _opening(conversation: Conversation, progress: Progress) -> Opening:
     home, brief = conversation.home, conversation.brief
     progress.report("Taking a snapshot of the repository")
-    origin = brief.origin or capture(home, brief.repository, progress)
+    origin = brief.origin or capture(home, brief.repository, progress, may_be_empty=True)
     return Opening(goal=brief.goal, origin=origin, state=State(tree=origin.snapshot(home).with_files(brief.laid).tree))
 
 
@@ -112,13 +127,4 @@ def _engine(conversation: Conversation, opening: Opening, progress: Progress, to
     sandbox = partial(sandbox_for, settings.checks.sandbox, lambda: bundled)
     workshop = Workshop(home, opening.origin, settings.checks, sandbox, brief.plan, brief.laid.keys(), progress)
     tools = settings.model.kind == "endpoint" and settings.model.tool_calls
-    return Engine(
-        rules, workshop, Voice(sampler, sample, tools, _overview(opening.origin.snapshot(home))), conversation.attended
-    )
-
-
-def _overview(snapshot: Snapshot) -> str:
-    """Spares the agents their first `ls`."""
-    paths, depth = list(snapshot.files), len([part for part in snapshot.subfolder.split("/") if part]) + 1
-    tops = ["/".join(path.split("/")[:depth]) + "/" * (path.count("/") >= depth) for path in paths]
-    return f"The repository holds: {some(paths if len(paths) <= 40 else list(dict.fromkeys(tops)), 60)}."
+    return Engine(rules, workshop, Voice(sampler, sample, tools, opening.origin.snapshot(home)), conversation.attended)

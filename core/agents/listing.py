@@ -9,7 +9,7 @@ from core.runs.store import open_store
 
 _QUERY = """
     SELECT runs.id, title, project, coalesce(head.time, created) AS time, job.state, job.message,
-           json_extract(head.data, '$.ended') AS ended
+           json_extract(head.data, '$.ended') AS ended, json_type(setup, '$.process') = 'object' AS led
     FROM conversations JOIN runs ON runs.id = conversations.run
     LEFT JOIN steps AS head ON head.id = (SELECT max(id) FROM steps WHERE run = runs.id)
     JOIN jobs AS job ON job.id = (SELECT max(id) FROM jobs WHERE run = runs.id)
@@ -25,6 +25,8 @@ class Listed:
     project: str
     time: float
     standing: Standing
+    led: bool
+    """By a process, such as sprints."""
 
     @property
     def waits(self) -> bool:
@@ -36,7 +38,8 @@ def list_conversations(home: Home) -> list[Listed]:
     listed = []
     for row in open_store(home).rows(_QUERY):
         standing = {"queued": "running", "done": row["ended"] or row["message"]}.get(row["state"], row["state"])
-        listed.append(Listed(row["id"], row["title"], row["project"], row["time"], cast(Standing, standing)))
+        about = row["id"], row["title"], row["project"], row["time"]
+        listed.append(Listed(*about, cast(Standing, standing), bool(row["led"])))
     return sorted(listed, key=lambda each: not each.waits)
 
 

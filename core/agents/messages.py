@@ -11,7 +11,8 @@ from core.agents.steps import Call, Remark, Result, Transcript, Turn
 from core.agents.written import as_text
 from core.llm.model import Message, PromptTooLong, ToolCall, estimate_tokens
 from core.llm.prompts import render
-from core.wording import count
+from core.repo.snapshot import Snapshot
+from core.wording import count, some
 
 RECENT_TURNS = 3
 OLD_OUTPUT_CHARACTERS = 300
@@ -100,6 +101,13 @@ class Viewpoint:
             Message(role="assistant", content=shortened(text, most) or "(nothing)"),
             Message(role="user", content="\n\n".join([*answered, *notes])),
         ]
+
+
+def overview(snapshot: Snapshot) -> str:
+    """Spares the agents their first `ls`."""
+    paths, depth = list(snapshot.files), len([part for part in snapshot.subfolder.split("/") if part]) + 1
+    tops = ["/".join(path.split("/")[:depth]) + "/" * (path.count("/") >= depth) for path in paths]
+    return f"The repository holds: {some(paths if len(paths) <= 40 else list(dict.fromkeys(tops)), 60) or 'nothing'}."
 
 
 def told(call: Call, result: Result | None) -> str:

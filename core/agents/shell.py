@@ -1,6 +1,7 @@
 """Running a shell command on a snapshot, and reading what it has done to the files."""
 
 import os
+import re
 import stat
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -73,6 +74,11 @@ class Shell:
             with suppress(IsADirectoryError, PermissionError):  # Another repository, which git lists as a folder.
                 (root / path).unlink()
         return changes
+
+
+def printed(result: Result) -> str:
+    """Without colours."""
+    return re.sub(r"\x1b\[[0-9;]*[A-Za-z]", "", result.output.decode(errors="replace")).strip()
 
 
 def _is_small_file(file: Path, root: Path) -> bool:

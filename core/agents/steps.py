@@ -15,7 +15,7 @@ from core.repo.commits import Commit
 STALLED_AFTER = 3
 """So many answers in a row that try nothing new."""
 Outcome = Literal["done", "failed", "refused"]
-Ended = Literal["stop", "max_steps", "stalled", "budget"]
+Ended = Literal["stop", "max_steps", "stalled", "budget", "error"]
 
 
 class State(Record):
@@ -90,7 +90,15 @@ class Ending(Record):
     words: str
 
 
-Step = Annotated[Opening | Reply | Approval | Result | Remark | Ending, Field(discriminator="kind")]
+class Minute(Record):
+    """A record of the process that leads the conversation, if one does. Only that process can read its entry."""
+
+    kind: Literal["minute"] = "minute"
+    entry: dict[str, Any]
+    state: State | None = None
+
+
+Step = Annotated[Opening | Reply | Approval | Result | Remark | Ending | Minute, Field(discriminator="kind")]
 
 
 @dataclass
@@ -101,6 +109,10 @@ class Turn:
     tree: str
     """Before it."""
     results: list[Result] = field(default_factory=list)
+
+    @property
+    def talked(self) -> bool:
+        return any(result.call.name == "talk" and result.outcome == "done" for result in self.results)
 
 
 @dataclass(frozen=True)
@@ -115,7 +127,8 @@ class Transcript:
 
     @property
     def state(self) -> State:
-        return next(step.state for step in reversed(self.steps) if isinstance(step, Opening | Result) and step.state)
+        states = (step.state for step in reversed(self.steps) if isinstance(step, Opening | Result | Minute))
+        return next(filter(None, states))
 
     @property
     def ending(self) -> Ending | None:

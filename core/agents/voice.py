@@ -5,12 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from core.agents.commands import COMMANDS
-from core.agents.messages import Viewpoint
+from core.agents.messages import Viewpoint, overview
 from core.agents.rules import Agent, Rules
 from core.agents.steps import Call, Reply, Transcript
 from core.agents.written import MAX_CALLS, from_tool_call, read_commands
 from core.llm.model import Answer, PromptTooLong, Request, ToolsRefused, estimate_tokens
 from core.llm.sampler import SHRINKS, Sampler
+from core.repo.snapshot import Snapshot
 
 STAGE = "agent"
 
@@ -21,10 +22,15 @@ class Voice:
     sample: Callable[[Transcript], int]
     """The number of the next answer."""
     tools: bool
-    overview: str
+    repository: Snapshot
+    """Of which the agents get an overview."""
     _without_tools: set[str] = field(default_factory=set)
     _rooms: dict[str, int] = field(default_factory=dict)
     """Of the models whose server has found a prompt too long."""
+
+    def room(self, rules: Rules) -> int:
+        """The tokens that a prompt may take with any of the agents' models."""
+        return min(self.sampler(agent).room for agent in rules.agents)
 
     def reply(self, rules: Rules, agent: Agent, transcript: Transcript) -> Reply:
         sampler, shrinks = self.sampler(agent), 0
@@ -33,7 +39,7 @@ class Voice:
             offers = self.tools and name not in self._without_tools
             tools = [COMMANDS[command].as_tool() for command in rules.offered(agent)] if offers else []
             room = self._rooms.get(name, sampler.room) - estimate_tokens(json.dumps(tools))
-            messages = Viewpoint(rules, agent, offers, self.overview).messages(transcript, room)
+            messages = Viewpoint(rules, agent, offers, overview(self.repository)).messages(transcript, room)
             request = Request.of_chat(STAGE, name, messages, tools, agent.temperature)
             try:
                 return _as_reply(agent, request, sampler.answer(request, self.sample(transcript)))

@@ -58,10 +58,10 @@ def as_text(call: Call) -> str:
     words += [given["start_line"]] if "start_line" in given and "end_line" not in given else []
     rest, blocks = given.get(command.rest, ""), [given[name] for name in command.blocks if name in given]
     words, blocks = (words, [rest]) if "\n" in rest else ([*words, rest], blocks)
-    return "\n".join([" ".join(filter(None, [f"/{call.name}", *words])), *map(_fenced, blocks)])
+    return "\n".join([" ".join(filter(None, [f"/{call.name}", *words])), *map(fenced, blocks)])
 
 
-def _fenced(text: str) -> str:
+def fenced(text: str) -> str:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{fence}\n{text}{'' if text.endswith(chr(10)) or not text else chr(10)}{fence}"
 

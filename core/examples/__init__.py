@@ -5,10 +5,12 @@ from pathlib import Path
 from core.agents.conversation import Brief
 from core.agents.rules import PRESETS
 from core.errors import InputError
+from core.home import Home
 from core.llm.offline import read_recording
 from core.llm.settings import ModelSettings
-from core.repo.capture import Repository
+from core.repo.capture import Repository, nowhere
 from core.runs.settings import Settings, Setup
+from core.sprints.records import Terms
 from core.validate.settings import Repro
 
 EXAMPLES = {"tabsplit": "A bill splitter loses a cent. The most popular patch is wrong, and the tests catch it."}
@@ -39,6 +41,18 @@ def example_conversation() -> tuple[Brief, Settings, str]:
         example="tabsplit",
     )
     return brief, Settings(model=ModelSettings(kind="recorded")), PRESETS["Developer and reviewer"]
+
+
+def example_project(home: Home) -> tuple[Brief, Settings, Terms]:
+    """A program in two sprints. The static checks, a review and a test each find a fault."""
+    folder = Path(__file__).parent / "flashcards"
+    brief = Brief(
+        repository=nowhere(home),
+        goal=(folder / "requirements.md").read_text(encoding="utf-8"),
+        recording=read_recording((folder / "answers.jsonl").read_bytes()),
+        example="flashcards",
+    )
+    return brief, Settings(model=ModelSettings(kind="recorded")), Terms()
 
 
 __all__: list[str] = []

@@ -30,7 +30,7 @@ def review(snapshot: Snapshot, patched: Snapshot) -> Review:
     undefined, said, statements = list[str](), [f"It edits the tests: {some(tests)}."] if tests else [], {}
     for file in (file for file in files if file.path.endswith(".py") and not file.deleted and file.path not in tests):
         new, old = patched.read(file.path) or b"", snapshot.read(file.path) or b""
-        if (tree := _parse(new)) is None:
+        if (tree := parse(new)) is None:
             continue
         added = {line.new for hunk in file.hunks for line in hunk if line.sign == "+" and line.new}
         nodes = [
@@ -38,7 +38,7 @@ def review(snapshot: Snapshot, patched: Snapshot) -> Review:
             for node in ast.walk(tree)
             if getattr(node, "lineno", 0) in added or getattr(node, "end_lineno", 0) in added
         ]
-        undefined += sorted(_undefined_names(new) - _undefined_names(old))
+        undefined += sorted(undefined_names(new) - undefined_names(old))
         said += _swallowed_exceptions(nodes, added)
         said += invented_names(snapshot, file.path, tree, nodes, added)
         statements[file.path] = _statements(tree, added)
@@ -46,7 +46,7 @@ def review(snapshot: Snapshot, patched: Snapshot) -> Review:
     return Review(tuple(undefined), tuple(dict.fromkeys([*named, *said])), statements)
 
 
-def _parse(data: bytes) -> ast.Module | None:
+def parse(data: bytes) -> ast.Module | None:
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(data)
@@ -55,11 +55,11 @@ def _parse(data: bytes) -> ast.Module | None:
 
 
 @lru_cache(maxsize=16)
-def _undefined_names(data: bytes) -> frozenset[str]:
+def undefined_names(data: bytes) -> frozenset[str]:
     from pyflakes.checker import Checker
     from pyflakes.messages import UndefinedName
 
-    tree = _parse(data) or ast.Module([], [])
+    tree = parse(data) or ast.Module([], [])
     for node in ast.walk(tree):  # Annotations need not be evaluated.
         for field in ("annotation", "returns"):
             if getattr(node, field, None) is not None:

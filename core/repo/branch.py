@@ -1,7 +1,9 @@
-"""Committing a patch to a new branch: the only write that Patchbay makes to a user's repository."""
+"""Committing to a new branch, or into an empty folder: the only writes that Patchbay makes to a user's files."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from core.errors import InputError
 from core.repo.capture import Origin
@@ -9,6 +11,11 @@ from core.repo.git import Git
 
 APPLY = ("apply", "--cached", "--whitespace=nowarn")
 _NOBODY = {f"GIT_{role}_{part}": "patchbay" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
+
+
+class Change(NamedTuple):
+    patch: bytes
+    message: str
 
 
 @dataclass(frozen=True)
@@ -38,21 +45,43 @@ def standing(folder: Path, origin: Origin, patch: bytes) -> Standing:
     return Standing(bases, " ".join(words for words, true in said.items() if true))
 
 
-def commit_to_branch(folder: Path, base: str, patch: bytes, branch: str, message: str) -> str:
-    """Returns the new commit. The working tree, the index and every existing branch stay as they are."""
+def commit_to_branch(folder: Path, base: str, changes: Sequence[Change], branch: str) -> str:
+    """Returns the last commit. The working tree, the index and every existing branch stay as they are."""
     git = _at_root(folder)
     ref = branch_ref(git, branch)
     if git.commit_of(ref):
         raise InputError(f"The branch {branch} exists already. Choose another name.")
-    if not _fits(git, base, patch):
-        raise InputError(f"The patch does not apply to commit {base[:10]}. Nothing was changed.")
-    with git.staging(base) as staged:
-        staged(*APPLY, stdin=patch)
-        tree = staged.text("write-tree")
     signer = signing(git)
-    commit = signer.text("commit-tree", tree, "-p", base, stdin=message.encode())
+    commit = _commit_all(signer, base, changes)
     signer("update-ref", ref, commit, "")
     return commit
+
+
+def write_repository(folder: Path, changes: Sequence[Change]) -> str:
+    """Makes an empty or a new folder into a repository with these commits, and returns the last."""
+    git, hidden = Git(folder), {".git", ".DS_Store"}
+    if folder.exists() and (not folder.is_dir() or {path.name for path in folder.iterdir()} - hidden):
+        raise InputError(f"{folder} is not an empty folder. Nothing was changed.")
+    folder.mkdir(parents=True, exist_ok=True)
+    git("init", "--quiet")
+    if git.commit_of("HEAD"):
+        raise InputError(f"{folder} has commits already. Nothing was changed.")
+    signer = signing(git)
+    commit = _commit_all(signer, None, changes)
+    signer("update-ref", "HEAD", commit)
+    git("read-tree", "-u", "-m", commit)
+    return commit
+
+
+def _commit_all(git: Git, base: str | None, changes: Sequence[Change]) -> str:
+    head = base or ""
+    with git.staging(base) as staged:
+        for patch, message in changes:
+            if patch and staged.ask(*APPLY, stdin=patch) is None:
+                raise InputError(f"The patch does not apply to commit {(base or '')[:10]}. Nothing was changed.")
+            parents = ["-p", head] if head else []
+            head = git.text("commit-tree", staged.text("write-tree"), *parents, stdin=message.encode())
+    return head
 
 
 def branch_ref(git: Git, branch: str) -> str:

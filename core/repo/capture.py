@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path, PurePosixPath
 
 from core.errors import InputError
@@ -12,7 +12,7 @@ from core.progress import UNWATCHED, Progress
 from core.records import Record
 from core.repo.git import Git, GitError
 from core.repo.paths import is_env_file
-from core.repo.snapshot import Snapshot, object_store
+from core.repo.snapshot import EMPTY_TREE, Snapshot, object_store
 
 MAX_FILES = 200_000
 MAX_UNTRACKED_BYTES = 20_000_000
@@ -75,7 +75,9 @@ def find_repository(location: str, revision: str = "", subfolder: str = "") -> R
     return Repository(location=location, revision=revision, subfolder="/".join(inner.parts))
 
 
-def capture(home: Home, repository: Repository, progress: Progress = UNWATCHED) -> Origin:
+def capture(
+    home: Home, repository: Repository, progress: Progress = UNWATCHED, *, may_be_empty: bool = False
+) -> Origin:
     store, folder = object_store(home), Path(repository.location)
     if repository.is_url:
         git, commit = _fetch(home, repository, progress)
@@ -98,7 +100,7 @@ def capture(home: Home, repository: Repository, progress: Progress = UNWATCHED) 
         uncommitted=bool(commit) and tree != committed,
         version=version[0] if version else "",
     )
-    if not origin.snapshot(home).files:
+    if not origin.snapshot(home).files and not may_be_empty:
         raise InputError(f"There are no files in {repository.location}/{repository.subfolder}".rstrip("/") + ".")
     return origin
 
@@ -219,3 +221,13 @@ def _worth_keeping(home: Home, folder: Path, untracked: list[str]) -> list[str]:
 def _check_count(files: Collection[object]) -> None:
     if len(files) > MAX_FILES:
         raise InputError(f"The repository has over {MAX_FILES:,} files. Is this the right folder?")
+
+
+def made_up(home: Home, files: Mapping[str, bytes]) -> Origin:
+    """Of files that lie in no folder."""
+    tree = Snapshot(home, EMPTY_TREE).with_files(files).tree
+    return Origin(repository=nowhere(home), tree=tree, commit=None)
+
+
+def nowhere(home: Home) -> Repository:
+    return Repository(location=str(home.folder("empty")))

@@ -45,6 +45,21 @@ def neighbourhood(
     return nodes, links
 
 
+def layers(graph: "DiGraph[str]", paths: Collection[str]) -> tuple[list[Node], dict[tuple[Node, Node], list[Edge]]]:
+    """These files and a few of their neighbours, each to the left of all that it imports. A cycle shares a column."""
+    import networkx
+
+    beside = sorted({other for path in paths for other in networkx.all_neighbors(graph, path)} - {*paths})
+    shown = graph.subgraph([*paths, *beside[:NODES_PER_COLUMN]])
+    cycles = networkx.condensation(shown)
+    nodes = {
+        path: Node(path, (path,), -depth)
+        for depth, layer in enumerate(networkx.topological_generations(cycles.reverse()))
+        for path in sorted(path for cycle in layer for path in cycles.nodes[cycle]["members"])
+    }
+    return [*nodes.values()], {(nodes[start], nodes[end]): [(start, end)] for start, end in shown.edges}
+
+
 def _folded(paths: Iterable[str], unfolded: Collection[str]) -> dict[str, list[str]]:
     """Opens the packages that hold something in `unfolded`, then the smallest, while the column has room."""
     groups = _opened("", sorted(paths))

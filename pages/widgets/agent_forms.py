@@ -1,6 +1,7 @@
 """Starting a conversation, from nothing or from a run, and editing its rules."""
 
 import time
+from collections.abc import Callable
 from datetime import timedelta
 
 import streamlit as st
@@ -18,18 +19,21 @@ from core.tables import read_text
 from core.wording import ago
 from pages.widgets import forms
 from pages.widgets.navigation import go_to_conversation
-from pages.widgets.rows import Row, Tag
+from pages.widgets.rows import Row, Tag, show_rows
 from pages.widgets.text import notice, write
 
+SHOWN = 100
 STANDINGS: dict[Standing, Tag] = {
     "running": ("running", "note"),
     "waiting": ("waits for a pasted answer", "warn"),
     "approval": ("waits for your approval", "warn"),
+    "decision": ("waits for you", "warn"),
+    "error": ("✗ stopped", "bad"),
     "answer": ("asks you", "warn"),
     "cancelled": ("paused", "warn"),
     "failed": ("✗ failed", "bad"),
     "stop": ("✓ finished", "good"),
-    "max_steps": ("at its limit of steps", "warn"),
+    "max_steps": ("at its limit", "warn"),
     "stalled": ("stalled", "warn"),
     "budget": ("at its budget", "warn"),
 }
@@ -38,6 +42,23 @@ STANDINGS: dict[Standing, Tag] = {
 def conversation_row(each: Listed) -> Row:
     when = ago(timedelta(seconds=time.time() - each.time))
     return Row(each.title, f"{each.project} · {when}", [STANDINGS[each.standing]], click=("converse", each.id))
+
+
+def show_beginning(title: str, lead: str, listed: list[Listed], example: str, try_example: Callable[[], None]) -> bool:
+    """The head of a page on which nothing is open, and the earlier ones if they are asked for. False if they are."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title(title)
+        views = ["New", f"Earlier · {len(listed)}"]
+        new = (
+            not listed
+            or st.segmented_control("Show", views, default="New", required=True, label_visibility="collapsed") == "New"
+        )
+        about = f"{example} It needs no key: their answers are replayed."
+        st.button("Try an example", icon=":material/play_arrow:", help=about, on_click=try_example)
+    write(lead, "question")
+    if not new:
+        show_rows("earlier", [*map(conversation_row, listed[:SHOWN])], {"converse": go_to_conversation}, height=660)
+    return new
 
 
 def rules_field(key: str, current: str | None = None, *, height: int) -> str:

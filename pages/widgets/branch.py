@@ -1,17 +1,19 @@
 """Putting a patch on a new branch of the user's clone."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import streamlit as st
 
 from core import PatchbayError
-from core.repo.branch import commit_to_branch, standing
+from core.repo.branch import Change, commit_to_branch, standing
 from core.repo.capture import Origin
 from pages.widgets.text import notice, write
 
 
 @st.dialog("Apply to a new branch", width="medium")
-def apply_dialog(origin: Origin, patch: bytes, key: str, message: str) -> None:
+def apply_dialog(origin: Origin, patch: bytes, key: str, changes: Sequence[Change]) -> None:
+    """`changes` add up to the patch."""
     folder = st.text_input("Your clone", "" if origin.repository.is_url else origin.repository.location)
     branch = st.text_input("New branch", f"patchbay/{key}").strip()
     if not folder.strip():
@@ -25,7 +27,7 @@ def apply_dialog(origin: Origin, patch: bytes, key: str, message: str) -> None:
             base = st.radio("Start the branch from", now.bases, format_func=now.bases.__getitem__)
             write("Your working tree, your index and your other branches stay as they are.", "small")
             if st.button("Create the branch", type="primary"):
-                commit = commit_to_branch(clone, base, patch, branch, message)
+                commit = commit_to_branch(clone, base, changes, branch)
                 notice("success", f"Commit {commit[:10]} is on the new branch. To see it: git switch {branch}")
     except PatchbayError as error:
         notice("error", str(error))

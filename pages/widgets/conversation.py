@@ -20,6 +20,8 @@ from pages.widgets.text import notice, plain, write
 from pages.widgets.view import view
 
 P = ParamSpec("P")
+HEIGHTS = {"approval": 470, "answer": 510, "waiting": 340, "failed": 330}
+"""Of the steps, where more than a line stands below them."""
 
 
 def doing(
@@ -55,6 +57,8 @@ def show_steps(conversation: Conversation, *, height: int) -> None:
         entries=conversation.path,
         agents=[agent.name for agent in conversation.rules.agents],
         as_text=as_text,
+        head=conversation.head,
+        stops="Stops",
     )
 
 

@@ -36,7 +36,9 @@ def show_graph(
     added: Collection[Edge],
     removed: Collection[Edge],
     height: int,
+    filled: Collection[str] | None = None,
 ) -> None:
+    """Unless others are named, the files in the centre are `filled`."""
     columns = [[node for node in nodes if node.column == each] for each in sorted({node.column for node in nodes})]
     # A column that the user has unfolded past the window must not push the others out of sight.
     tallest = max(map(len, columns))
@@ -60,6 +62,7 @@ def show_graph(
         size=size,
         box_size=(WIDTH, HEIGHT),
         selected=selected,
+        filled=[node.name for node in nodes if node.column == 0] if filled is None else filled,
     )
 
 

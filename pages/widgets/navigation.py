@@ -27,7 +27,7 @@ _MENU = {
     "Repair": {name: stage.label for stage, name in STAGE_PAGES.items()}
     | {"graph": "Dependency graph", "history": "History"},
     "Benchmarks": {name: name.capitalize() for name in ("batches", "report", "annotate", "settle", "labels")},
-    "Agents": {"conversation": "Conversation", "trajectories": "Trajectories"},
+    "Agents": {"conversation": "Conversation", "sprints": "Sprints", "trajectories": "Trajectories"},
 }
 
 
@@ -42,6 +42,10 @@ def go(page: Stage | str, run: str) -> None:
 
 def go_to_conversation(key: str) -> None:
     st.session_state["go"] = "conversation", {"conversation": key}
+
+
+def go_to_project(key: str) -> None:
+    st.session_state["go"] = "sprints", {"project": key}
 
 
 def follow(stage: Stage, run: str) -> None:

@@ -59,9 +59,8 @@ def _asset(name: str) -> str:
 
 @cache
 def _styles() -> str:
-    return "".join(
-        _asset(name) for name in ("view.css", "figures.css", "form.css", "trajectories.css", "conversation.css")
-    )
+    others = sorted(path.name for path in _FOLDER.glob("*.css") if path.name != "view.css")
+    return "".join(map(_asset, ["view.css", *others]))
 
 
 @cache

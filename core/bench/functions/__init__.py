@@ -1,1 +1,1 @@
-"""AutoDev's two studies, on single functions: writing the code, and writing its tests. Start with `study`."""
+"""Studies on single functions: writing the code, and writing its tests. Start with `study`."""

@@ -20,6 +20,7 @@ class Attempt:
     commands: Counter[str] = field(default_factory=Counter)
     ended: str = ""
     conversation: str = ""
+    sprints: int | None = None
 
 
 def pass_at(k: int, samples: int, passing: int) -> float:
@@ -48,6 +49,8 @@ def summary(attempts: Sequence[Attempt]) -> dict[str, Any]:
         "ended": Counter(each.ended for each in attempts if each.ended),
         "usage": spent.model_dump(),
     }
+    if sprints := [each.sprints for each in attempts if each.sprints is not None]:
+        figures["sprints_per_task"] = fmean(sprints)
     verdicts = [each.verdict for each in attempts if each.verdict.coverage is not None]
     if not verdicts:
         return figures

@@ -1,11 +1,16 @@
-"""Problems of one function each, in HumanEval's form."""
+"""Problems of one function each, in HumanEval's form or in MBPP's."""
 
+import ast
+import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass
+from textwrap import indent
+from typing import Any
 
 from core.errors import InputError
 from core.tables import read_table
 
-_FIELDS = ("task_id", "prompt", "entry_point", "canonical_solution", "test")
+_HUMANEVAL = ("prompt", "entry_point", "canonical_solution", "test")
 
 
 @dataclass(frozen=True)
@@ -14,22 +19,53 @@ class Problem:
     stub: str
     """The file up to the end of the function's docstring."""
     function: str
-    body: str
+    solution: str
+    """The whole file."""
     tests: str
-    """Defines `check`, which takes the function."""
+    """A script that raises, where the function is wrong."""
 
 
 def read_problems(data: bytes, name: str) -> list[Problem]:
     problems: dict[str, Problem] = {}
     for number, row in enumerate(read_table(data, name, ["task_id"]), 1):
-        if missing := [field for field in _FIELDS if row.get(field) in (None, "")]:
-            raise InputError(f"{name}, problem {number} has no {missing[0]}. It needs HumanEval's fields.")
-        key, stub, function, body, tests = (str(row[field]).encode(errors="replace").decode() for field in _FIELDS)
-        if not function.strip().isidentifier() or not body[:1].isspace():
-            raise InputError(f"{name}, problem {number}: entry_point must be a name, and canonical_solution indented.")
-        problem = Problem(key.strip(), stub if stub.endswith("\n") else f"{stub}\n", function.strip(), body, tests)
+        try:
+            problem = _from_mbpp(row) if "test_list" in row else _from_humaneval(row)
+        except InputError as error:
+            raise InputError(f"{name}, problem {number} {error}") from error
         if problems.setdefault(problem.id, problem) != problem:
             raise InputError(f"{name} has two problems called {problem.id}.")
     if not problems:
         raise InputError(f"{name} holds no problem.")
     return list(problems.values())
+
+
+def _texts(row: Mapping[str, Any], *fields: str) -> list[str]:
+    if missing := [field for field in fields if row.get(field) in (None, "")]:
+        raise InputError(f"has no {missing[0]}. It needs HumanEval's fields, or MBPP's.")
+    return [str(row[field]).encode(errors="replace").decode() for field in fields]
+
+
+def _from_humaneval(row: Mapping[str, Any]) -> Problem:
+    key, stub, function, body, tests = _texts(row, "task_id", *_HUMANEVAL)
+    if not (function := function.strip()).isidentifier() or not body[:1].isspace():
+        raise InputError("needs a name as its entry_point, and an indented canonical_solution.")
+    stub = stub if stub.endswith("\n") else f"{stub}\n"
+    return Problem(key.strip(), stub, function, stub + body, f"{tests}\ncheck({function})\n")
+
+
+def _from_mbpp(row: Mapping[str, Any]) -> Problem:
+    """Its words leave the form of the result open, so the docstring shows the first of its tests."""
+    key, words, code = _texts(row, "task_id", "text" if "text" in row else "prompt", "code")
+    asserts, imports = row["test_list"], row.get("test_imports") or []
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tests = "\n".join([*imports, row.get("test_setup_code") or "", *asserts])
+            named = {node.id for node in ast.walk(ast.parse(tests)) if isinstance(node, ast.Name)}
+            function = [
+                each for each in ast.parse(code).body if isinstance(each, ast.FunctionDef) and each.name in named
+            ][-1]
+    except (SyntaxError, ValueError, TypeError, IndexError, RecursionError) as error:
+        raise InputError("needs a list of assertions as its test_list, which call a function of its code.") from error
+    said = f"{words.strip()}\n\n{asserts[0]}".replace("\\", "\\\\").replace('"""', r"\"\"\"")
+    stub = f'def {function.name}({ast.unparse(function.args)}):\n    """{indent(said, "    ").lstrip()}\n    """\n'
+    return Problem(key.strip(), stub, function.name, code, tests)

@@ -1,42 +1,40 @@
 """Running a study. Its attempts are stored as they go, so the same command again pays for nothing twice."""
 
-import hashlib
 import re
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from core.agents import actions
-from core.agents.conversation import Brief, open_conversation
-from core.agents.execute import converse
+from core.agents.conversation import Brief
 from core.agents.rules import read_rules
 from core.bench.functions.figures import Attempt
 from core.bench.functions.problems import Problem
 from core.bench.functions.tasks import PYTEST, Task, Verdict
+from core.bench.unattended import Unattended
 from core.environments.build import prepare
 from core.environments.plan import Plan
-from core.errors import InputError, PatchbayError
+from core.errors import InputError
 from core.home import Home
 from core.llm.budget import Budget, TotalBudget
 from core.llm.model import Message, Model, Request
+from core.llm.prompts import render
 from core.llm.sampler import Sampler
 from core.progress import UNWATCHED, Progress
-from core.repo.capture import Origin, Repository
-from core.repo.snapshot import EMPTY_TREE, Snapshot
-from core.runs import jobs
+from core.repo.capture import Origin, made_up
 from core.runs.ledger import RunLedger
 from core.runs.settings import Settings
-from core.runs.store import open_store
 from core.runs.work import model_for, sandbox_for
+from core.sprints.project import Project
+from core.sprints.records import Terms
 from core.validate.runner import Runner, open_runner
 from core.yaml_files import as_yaml
 
-Solver = Literal["agents", "one-shot", "reference", "empty"]
+Solver = Literal["agents", "sprints", "one-shot", "reference", "empty"]
 PLAN = Plan(kind="python", command=PYTEST)
 RULES = Path(__file__).with_name("rules.yaml").read_text(encoding="utf-8")
 _UNJUDGED = Verdict(False)
@@ -52,23 +50,25 @@ class Study:
     rules: str
     temperature: float = 0
     progress: Progress = UNWATCHED
-    _under_way: set[str] = field(default_factory=set)
+    terms: Terms = field(default_factory=Terms)
+    """Of sprints, whose `rules` are the team."""
+
+    @cached_property
+    def _unattended(self) -> Unattended:
+        return Unattended(self.home, self.settings)
 
     def carry_out(self, problems: Sequence[Problem], samples: int, workers: int) -> list[Attempt]:
         wanted = [(problem, sample) for problem in problems for sample in range(samples)]
         model, attempts = self._model(), list[Attempt]()
         spent = [self._ledger(*each).spent() for each in wanted]
         total = TotalBudget(model, self.settings.model.max_cost, float("inf"), spent) if model else None
-        with self._runner(problems[0], workers) as runner, ThreadPoolExecutor(workers) as pool:
-            try:
-                for attempt in pool.map(lambda each: self._attempt(each[0], each[1], model, total, runner), wanted):
-                    attempts.append(attempt)
-                    said = "passes" if attempt.verdict.passed else f"fails. {attempt.verdict.reason}"
-                    self.progress.report(f"{attempt.problem} {said}", len(attempts), len(wanted))
-            finally:
-                pool.shutdown(wait=False, cancel_futures=True)
-                for key in list(self._under_way):
-                    jobs.cancel(open_store(self.home), key)
+        with self._runner(problems[0], workers) as runner:
+            for attempt in self._unattended.each(
+                lambda each: self._attempt(each[0], each[1], model, total, runner), wanted, workers
+            ):
+                attempts.append(attempt)
+                said = "passes" if attempt.verdict.passed else f"fails. {attempt.verdict.reason}"
+                self.progress.report(f"{attempt.problem} {said}", len(attempts), len(wanted))
         return attempts
 
     def _model(self) -> Model | None:
@@ -86,15 +86,16 @@ class Study:
             yield runner
 
     def _origin(self, problem: Problem) -> Origin:
-        files = {path: text.encode() for path, text in self.task.files(problem).items()}
-        tree = Snapshot(self.home, EMPTY_TREE).with_files(files).tree
-        return Origin(repository=Repository(location=str(self.home.folder("study"))), tree=tree, commit=None)
+        return made_up(self.home, {path: text.encode() for path, text in self.task.files(problem).items()})
+
+    def _goal(self, problem: Problem) -> str:
+        if self.solver == "sprints":
+            return render("bench/functions/requirements.jinja", problem=problem, file=self.task.file)
+        return self.task.goal(problem, one_shot=self.solver == "one-shot")
 
     def _ledger(self, problem: Problem, sample: int) -> RunLedger:
-        """Under an id that follows from all that shapes the attempt."""
-        model, goal = self.settings.model, self.task.goal(problem, one_shot=self.solver == "one-shot")
-        shape = goal, sample, self.solver, self.rules, self.temperature, model.endpoint, model.name, model.tool_calls
-        return RunLedger(open_store(self.home), hashlib.sha256(repr(shape).encode()).hexdigest()[:12])
+        shape = self._goal(problem), sample, self.solver, self.rules, self.temperature, self.terms
+        return self._unattended.ledger(*shape)
 
     def _attempt(
         self, problem: Problem, sample: int, model: Model | None, total: TotalBudget | None, runner: Runner
@@ -118,7 +119,7 @@ class Study:
     def _one_shot(self, problem: Problem, sample: int, ledger: RunLedger, budget: Budget, model: Model) -> bytes:
         sql = "INSERT OR IGNORE INTO runs VALUES (?, 'study', ?, '', '{}', ?, '{}')"
         ledger.store.rows(sql, ledger.run, problem.id, time.time())
-        asked = [Message(role="user", content=self.task.goal(problem, one_shot=True))]
+        asked = [Message(role="user", content=self._goal(problem))]
         request = Request.of_chat("one-shot", model.name, asked, [], self.temperature)
         reply = Sampler(model, ledger, budget).answer(request, sample).reply
         blocks = re.findall(r"^```[^\n]*\n(.*?)(?:^```|\Z)", reply, re.S | re.M) or [reply]
@@ -127,28 +128,17 @@ class Study:
     def _by_agents(
         self, problem: Problem, origin: Origin, ledger: RunLedger, total: TotalBudget | None, attempt: Attempt
     ) -> tuple[bytes, Attempt]:
-        store, key = ledger.store, ledger.run
-        settings = self.settings.but(model=self.settings.model.but(max_cost=10**9))  # The total holds instead.
-        with store.transaction():
-            if not store.row("SELECT 1 FROM runs WHERE id = ?", key):
-                goal = self.task.goal(problem, one_shot=False)
-                brief = Brief(repository=origin.repository, goal=goal, origin=origin, plan=PLAN)
-                actions.start_conversation(self.home, brief, settings, self._rules(), attended=False, study=key)
-            elif (before := open_conversation(self.home, key)).job:
-                actions.go_on(actions.configure(before, settings))
-            job = jobs.claim(store, key, supervised=True)
-        self._under_way.add(key)
-        converse(store, job, total=total)
-        self._under_way.discard(key)
-        conversation = open_conversation(self.home, key)
-        if conversation.job:
-            raise PatchbayError(f"{problem.id}: {conversation.job.message} The same command goes on from here.")
+        process = self.terms.model_dump() if self.solver == "sprints" else None
+        brief = Brief(repository=origin.repository, goal=self._goal(problem), origin=origin, plan=PLAN, process=process)
+        conversation = self._unattended.converse(ledger.run, brief, self._rules(), total, listed=False)
+        ended = Project(conversation).standing if process else conversation.standing
         commands = Counter(
             result.call.name if result.outcome != "refused" else "(refused)"
             for turn in conversation.transcript.turns
             for result in turn.results
         )
-        attempt = replace(attempt, commands=commands, ended=conversation.standing, conversation=key)
+        sprints = len(conversation.transcript.state.commits) if process else None
+        attempt = replace(attempt, commands=commands, ended=ended, conversation=ledger.run, sprints=sprints)
         return conversation.snapshot.read(self.task.file) or b"", attempt
 
     def _rules(self) -> str:

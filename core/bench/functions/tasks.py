@@ -60,19 +60,13 @@ class WriteCode:
         return code if re.search(rf"^def {problem.function}\b", code, re.M) else problem.stub + code
 
     def reference(self, problem: Problem) -> str:
-        return problem.stub + problem.body
+        return problem.solution
 
     def empty(self, problem: Problem) -> str:
         return problem.stub
 
     def judge(self, problem: Problem, start: Snapshot, written: bytes, runner: Runner) -> Verdict:
-        hidden = render(
-            "bench/functions/hidden.jinja",
-            stub=repr(problem.stub),
-            tests=repr(problem.tests),
-            function=problem.function,
-            file=CODE,
-        )
+        hidden = render("bench/functions/hidden.jinja", stub=repr(problem.stub), tests=repr(problem.tests), file=CODE)
         judged = start.with_files({CODE: written, "hidden.py": hidden.encode()})
         report = runner.run(judged, Order(command="python -m unittest hidden"))
         return Verdict(_passes(report), _reason(report))
@@ -83,7 +77,7 @@ class WriteTests:
     writable: tuple[str, ...] = (f"/{TESTS}",)
 
     def files(self, problem: Problem) -> dict[str, str]:
-        return {CODE: problem.stub + problem.body}
+        return {CODE: problem.solution}
 
     def goal(self, problem: Problem, *, one_shot: bool) -> str:
         return render("bench/functions/tests.jinja", problem=problem, file=TESTS, code=CODE, one_shot=one_shot)
@@ -92,7 +86,7 @@ class WriteTests:
         return code
 
     def reference(self, problem: Problem) -> str:
-        return f"from solution import *\n{problem.tests}\n\ndef test_published():\n    check({problem.function})\n"
+        return f"import solution\n\ndef test_published():\n    exec({problem.tests!r}, dict(vars(solution)))\n"
 
     def empty(self, problem: Problem) -> str:
         return "def test_nothing():\n    pass\n"
@@ -122,7 +116,7 @@ def _reason(report: Report) -> str:
 def _statements(problem: Problem) -> tuple[int, ...]:
     """The lines on which the statements of the function's body start."""
     try:
-        defined = [each for each in ast.parse(problem.stub + problem.body).body if isinstance(each, ast.FunctionDef)]
+        defined = [each for each in ast.parse(problem.solution).body if isinstance(each, ast.FunctionDef)]
         function = [each for each in defined if each.name == problem.function][-1]
     except (SyntaxError, ValueError, IndexError) as error:
         raise InputError(f"The solution of {problem.id} does not define {problem.function}.") from error

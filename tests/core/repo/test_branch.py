@@ -2,7 +2,7 @@ import pytest
 
 from core import InputError
 from core.repo import find_repository
-from core.repo.branch import commit_to_branch, standing
+from core.repo.branch import Change, commit_to_branch, standing
 from core.repo.capture import capture
 from tests.support.repos import commit, git, write_files
 
@@ -23,7 +23,7 @@ def test_the_branch_holds_the_patch_and_the_checkout_stays_as_it_was(home, repo)
     origin, patch = patch_for(home, repo)
     write_files(repo, {"b.py": "work in progress\n"})
     assert standing(repo, origin, patch).explanation == ""
-    commit_to_branch(repo, origin.commit, patch, "fix", "Fix it")
+    commit_to_branch(repo, origin.commit, [Change(patch, "Fix it")], "fix")
     assert git(repo, "show", "fix:a.py") == "fixed"
     assert git(repo, "status", "--short", "--branch") == "## main\n M b.py"
 
@@ -41,7 +41,7 @@ def test_a_patch_that_no_longer_fits_harms_nothing(home, repo):
     head = commit(repo, {"a.py": "rewritten\n"})
     assert list(standing(repo, origin, patch).bases) == [origin.commit]
     with pytest.raises(InputError, match="does not apply"):
-        commit_to_branch(repo, head, patch, "fix", "Fix it")
+        commit_to_branch(repo, head, [Change(patch, "Fix it")], "fix")
     assert git(repo, "branch") == "* main"
 
 
@@ -58,4 +58,4 @@ def test_a_patch_on_uncommitted_changes_asks_for_them_to_be_committed(home, repo
 def test_a_branch_is_never_overwritten_or_misnamed(home, repo, name, cause):
     origin, patch = patch_for(home, repo)
     with pytest.raises(InputError, match=cause):
-        commit_to_branch(repo, origin.commit, patch, name, "Fix it")
+        commit_to_branch(repo, origin.commit, [Change(patch, "Fix it")], name)
