@@ -45,18 +45,17 @@ def neighbourhood(
     return nodes, links
 
 
-def layers(graph: "DiGraph[str]", paths: Collection[str]) -> tuple[list[Node], dict[tuple[Node, Node], list[Edge]]]:
-    """These files and a few of their neighbours, each to the left of all that it imports. A cycle shares a column."""
+def in_one_column(
+    graph: "DiGraph[str]", paths: Collection[str]
+) -> tuple[list[Node], dict[tuple[Node, Node], list[Edge]]]:
+    """These files and a few of their neighbours, each above all that it imports. A cycle stands together."""
     import networkx
 
     beside = sorted({other for path in paths for other in networkx.all_neighbors(graph, path)} - {*paths})
     shown = graph.subgraph([*paths, *beside[:NODES_PER_COLUMN]])
     cycles = networkx.condensation(shown)
-    nodes = {
-        path: Node(path, (path,), -depth)
-        for depth, layer in enumerate(networkx.topological_generations(cycles.reverse()))
-        for path in sorted(path for cycle in layer for path in cycles.nodes[cycle]["members"])
-    }
+    order = networkx.lexicographical_topological_sort(cycles, key=lambda cycle: min(cycles.nodes[cycle]["members"]))
+    nodes = {path: Node(path, (path,), 0) for cycle in order for path in sorted(cycles.nodes[cycle]["members"])}
     return [*nodes.values()], {(nodes[start], nodes[end]): [(start, end)] for start, end in shown.edges}
 
 

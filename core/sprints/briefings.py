@@ -114,7 +114,10 @@ class Parts:
             for test in tests
         ]
         # A test that starts the program as a process leads nowhere in the graph.
-        paths = fix_context(snapshot, self.failures, self.room, pool.changed) or self.to_test
+        paths = (
+            fix_context(snapshot, pool.all(TestReport)[-1].failures or self.failures, self.room, pool.changed)
+            or self.to_test
+        )
         return "\n\n".join([*excerpts, self._code(paths)])
 
     def _code(self, paths: Iterable[str]) -> str:

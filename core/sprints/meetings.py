@@ -38,7 +38,7 @@ def next_step(engine: Engine, pool: Pool, meeting: Meeting) -> Step | None:
     if isinstance(step, Ending) and step.ended not in ("budget", "error"):
         return _close(pool, meeting, assistant.name, step)
     if isinstance(step, Reply):
-        return _understood(step, instructs)
+        return _understood(step, instructs, agenda.assistant if instructs else agenda.instructor)
     if isinstance(step, Result) and step.call.name == "talk" and step.outcome == "done":
         turn = replace(minutes.turns[-1], results=[*minutes.turns[-1].results, step])
         if problem := _against(pool, meeting, turn, by_assistant=turn.reply.agent == assistant.name):
@@ -81,7 +81,7 @@ def _came_to_nothing(turn: Turn) -> bool:
     return all(result.outcome == "refused" and not result.by_person for result in turn.results)
 
 
-def _understood(reply: Reply, instructs: bool) -> Reply:
+def _understood(reply: Reply, instructs: bool, other: str) -> Reply:
     """Plain words are a message, or an agreement. Either ends a turn, so what comes after it is dropped."""
     calls, lines = list(reply.calls), reply.text.strip().splitlines()
     if lines and not reply.cut_off and not any(call.name in COMMANDS or call.id for call in calls):
@@ -89,12 +89,21 @@ def _understood(reply: Reply, instructs: bool) -> Reply:
         return reply.but(prose="", calls=[Call(name="stop" if agrees else "talk", arguments={"message": reply.text})])
     for place, call in enumerate(calls):
         if call.name in ("talk", "stop"):
-            message = call.arguments.get("message") or next(iter(call.arguments.values()), "") or reply.prose
+            message = _message(call, other) or reply.prose
             problem = call.problem or "The answer was cut off. Give a shorter one." * reply.cut_off
             name = call.name if instructs else "talk"
             last = call.but(name=name, arguments={"message": message or "Done." * (name == "talk")}, problem=problem)
             return reply.but(prose="" if message == reply.prose else reply.prose, calls=[*calls[:place], last])
     return reply
+
+
+def _message(call: Call, other: str) -> str:
+    """A role's name may hold a space, so that without quotes its second word is read as the message's first."""
+    given = {name: str(value or "") for name, value in call.arguments.items()}
+    rest_of_name = other.lower().removeprefix(given.pop("to", "").lower()).strip() if "to" in given else ""
+    return re.sub(
+        rf"(?i)^{re.escape(rest_of_name)}\b[:,]?" if rest_of_name else "^", "", "\n".join(given.values())
+    ).strip()
 
 
 def _against(pool: Pool, meeting: Meeting, turn: Turn, *, by_assistant: bool) -> str:

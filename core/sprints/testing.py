@@ -1,7 +1,7 @@
 """Running a sprint's tests and its start command, and marking the tasks by what they did."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from core.agents.commands.command import shortened
 from core.agents.desk import without_secrets
@@ -29,8 +29,8 @@ def run_tests(workshop: Workshop, pool: Pool) -> TestReport:
     workshop.progress.report(f"Running {count(len(files), 'test file')}")
     report = _run(workshop, pool.snapshot, files)
     named = {test for targets in pool.tests_of.values() for target in targets for test in _tests_at(report, target)}
-    before = _failed_before(workshop, pool.start, report)
-    failures = [each for each in failures_in(report, files) if each.test in named or each.test not in before]
+    excused = _failed_before(workshop, pool.start, report) - named
+    failures = failures_in(report, files, excused)
     workshop.progress.report("Starting the program")
     result, _ = workshop.shell.run(without_secrets(pool.snapshot), start, START_SECONDS, keeping=False)
     output = shortened(printed(result), 3000)
@@ -41,7 +41,7 @@ def run_tests(workshop: Workshop, pool: Pool) -> TestReport:
     return TestReport(
         files=tuple(_result_of(report, path) for path in files),
         failures=tuple(failures),
-        failed_before=tuple(test for test in report.failing if test in before and test not in named),
+        failed_before=tuple(test for test in report.failing if test in excused),
         problem=report.problem,
         output=report.output[-3000:] if report.problem else "",
         start=start,
@@ -84,11 +84,13 @@ def _failed_before(workshop: Workshop, start: Snapshot, report: Report) -> set[s
     return set(_run(workshop, start, old).failing) if old else set()
 
 
-def failures_in(report: Report, files: Sequence[str]) -> list[Failure]:
+def failures_in(report: Report, files: Sequence[str], excused: Collection[str]) -> list[Failure]:
     """In the order of the files."""
     file_of = {test: path for path in files for test in _tests_in(report, path)}
     order = {path: place for place, path in enumerate(files)}
-    failing = sorted(report.failing, key=lambda test: order.get(file_of.get(test, ""), -1))
+    failing = sorted(
+        (test for test in report.failing if test not in excused), key=lambda test: order.get(file_of.get(test, ""), -1)
+    )
     return [
         Failure(test=test, file=file_of.get(test, ""), detail=report.details.get(test, "") * (place < DETAILS))
         for place, test in enumerate(failing)

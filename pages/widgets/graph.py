@@ -9,6 +9,7 @@ from pages.widgets.view import Handlers, view
 
 WIDTH, HEIGHT, ACROSS, DOWN, MARGIN = 204, 26, 254, 32, 16
 LABEL_LENGTH = 27
+MAX_BEND = 160
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,10 @@ def show_graph(
         change = "added" if any(e in added for e in edges) else "removed" if any(e in removed for e in edges) else ""
         lit = "lit" if selected in (start.name, end.name) else ""
         curves.append((_curve(boxes[start], boxes[end]), f"link-{change or lit}"))
-    size = 2 * MARGIN + (len(columns) - 1) * ACROSS + WIDTH + 30, 44 + tallest * DOWN + MARGIN
+    size = (
+        2 * MARGIN + (len(columns) - 1) * ACROSS + WIDTH + (MAX_BEND if len(columns) == 1 else 30),
+        44 + tallest * DOWN + MARGIN,
+    )
     view(
         *("graph", "graph", handlers),
         height=height,
@@ -69,5 +73,6 @@ def show_graph(
 def _curve(start: Box, end: Box) -> str:
     x, y, to_y = start.x + WIDTH, start.y + HEIGHT // 2, end.y + HEIGHT // 2
     if start.x == end.x:
-        return f"M{x} {y} C{x + 30} {y} {x + 30} {to_y} {x + 2} {to_y}"
+        bend = x + min(MAX_BEND, 14 + abs(to_y - y) // 2)
+        return f"M{x} {y} C{bend} {y} {bend} {to_y} {x + 2} {to_y}"
     return f"M{x} {y} C{(x + end.x) // 2} {y} {(x + end.x) // 2} {to_y} {end.x - 2} {to_y}"

@@ -6,7 +6,7 @@ import streamlit as st
 
 from core.repo.diffs import read_diff, size
 from core.repo.graph import changed_edges, dependency_graph
-from core.repo.neighbourhood import layers
+from core.repo.neighbourhood import in_one_column
 from core.repo.paths import is_test
 from core.sprints import actions
 from core.sprints.pool import Pool
@@ -32,7 +32,7 @@ def show_board(project: Project) -> None:
     planning, planned = isinstance(pool.pending, SprintPlan), pool.planned
     columns = {
         "Open": [mark for mark in pool.marks if mark.status == "open" and mark.task not in planned],
-        "In this sprint": [mark for mark in pool.marks if mark.status == "open" and mark.task in planned],
+        "Planned": [mark for mark in pool.marks if mark.status == "open" and mark.task in planned],
         "Failed": [mark for mark in pool.marks if mark.status == "failed"],
         "Done": [mark for mark in pool.marks if mark.status == "done"],
     }
@@ -78,7 +78,7 @@ def show_sprint_graph(project: Project) -> None:
     if not (written := [path for path in pool.start.changed(pool.snapshot) if path in graph]):
         return notice("info", "The graph grows here as the code is written.")
     added, removed = changed_edges(pool.sprint_start, pool.snapshot)
-    nodes, links = layers(graph, written)
+    nodes, links = in_one_column(graph, written)
     show_graph(nodes, links, {}, selected=None, added=added, removed=removed, height=HEIGHT - 30, filled=pool.changed)
     return write(
         "An arrow leads to what a file imports. This sprint's files are filled, and its imports bold.", "small"

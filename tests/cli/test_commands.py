@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from core.runs import Stage, open_run
+from tests.support import sprints
 from tests.support.agents import in_turn, writing
 from tests.support.endpoint import completion, refusal
 from tests.support.repos import CALC, CALC_ISSUE, RIGHT, WRONG, commit, edit, fingerprint, git, write_files
@@ -176,3 +177,15 @@ def test_agent_prints_how_it_ended_and_its_diff(patchbay, tmp_path, endpoint):
     assert results[0]["patch"] == results[1]["patch"] and "+++ b/tests/a.txt" in results[0]["patch"]
     write_files(tmp_path, {"rules.yaml": "limits:\n  stepz: 1"})
     assert b"rules.yaml, line 2" in patchbay(*command, "--rules", "rules.yaml").stderr
+
+
+def test_sprint_leaves_its_folder_empty_until_asked_to_apply(patchbay, tmp_path, endpoint):
+    said = [*sprints.BACKLOG, *sprints.sprint(1, "double", "2 * n", 4), *sprints.DELIVERY]
+    endpoint.respond = in_turn(*map(completion, said * 2))
+    (tmp_path / "new").mkdir()
+    command = "sprint", "new", "--requirements", "issue.md", "--base-url", endpoint.url, "--max-sprints", "1"
+    result = json.loads((done := patchbay(*command, "--sandbox", "local", "--json")).stdout)
+    assert (done.returncode, result["ended"], [*(tmp_path / "new").iterdir()]) == (1, "max_steps", [])
+    assert "+++ b/double.py" in result["patch"]
+    patchbay(*command, "--sandbox", "local", "--apply")
+    assert git(tmp_path / "new", "ls-files").split() == ["README.md", "double.py", "tests/test_double.py"]

@@ -1,13 +1,13 @@
 import json
 
 from core.agents import Brief, actions
-from core.agents.execute import converse
 from core.agents.rules import DEFAULT_RULES
 from core.agents.steps import Result
 from core.llm import ModelSettings
 from core.llm.offline import RecordedAnswer
 from core.repo import find_repository
 from core.runs import Settings, jobs
+from core.sprints.execute import converse_or_develop
 from core.validate import CheckSettings
 from tests.support.repos import CALC, write_files
 
@@ -32,7 +32,7 @@ def converse_on(home, *answers, rules=DEFAULT_RULES, folder=None, sandbox="local
 
 def carry_on(conversation):
     """Do what the worker would."""
-    converse(conversation.store, jobs.claim(conversation.store, conversation.id))
+    converse_or_develop(conversation.store, jobs.claim(conversation.store, conversation.id))
     return conversation.reloaded()
 
 

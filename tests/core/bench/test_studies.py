@@ -8,11 +8,16 @@ from core.bench.functions.figures import pass_at, summary
 from core.bench.functions.problems import read_problems
 from core.bench.functions.study import RULES, Study
 from core.bench.functions.tasks import TASKS
+from core.bench.projects import build_all, figures, requirement_files
 from core.llm import ModelSettings
 from core.runs import Settings
+from core.sprints import Terms, actions
+from core.sprints.agendas import TEAM
 from core.validate import CheckSettings
-from tests.support.agents import calling, in_turn
+from tests.support import sprints
+from tests.support.agents import calling, in_turn, writing
 from tests.support.endpoint import completion
+from tests.support.repos import write_files
 
 ROW = {
     "task_id": "Sign/0",
@@ -24,9 +29,20 @@ ROW = {
 PROBLEMS = read_problems(json.dumps(ROW).encode(), "signs.jsonl")
 
 
-def study(home, task, solver, model=None, samples=1):
+MBPP = {
+    "task_id": 7,
+    "prompt": "Write a function to check for a sign.",
+    "code": "import math\ndef check(n):\n  return math.copysign(1, n)",
+    "test_imports": ["import math"],
+    "test_list": ["assert check(2) == 1", "assert math.isclose(check(-77), -1)"],
+}
+
+
+def study(home, task, solver, model=None, samples=1, problems=PROBLEMS, **more):
     settings = Settings(model=model or ModelSettings(), checks=CheckSettings(sandbox="local"))
-    return Study(home, TASKS[task], solver, settings, RULES).carry_out(PROBLEMS, samples, 1)
+    return Study(home, TASKS[task], solver, settings, TEAM if solver == "sprints" else RULES, **more).carry_out(
+        problems, samples, 1
+    )
 
 
 def test_pass_at_k_is_the_mean_over_all_draws():
@@ -48,17 +64,17 @@ def test_single_answers_are_judged_and_paid_for_once(home, endpoint):
     )
     endpoint.respond = in_turn(*map(completion, answers))
     for _ in range(2):
-        figures = summary(study(home, "code", "one-shot", endpoint.settings(), samples=3))
-        assert (figures["pass_at"], figures["tokens_per_task"]) == ({1: pytest.approx(1 / 3), 3: 1}, 1100)
+        found = summary(study(home, "code", "one-shot", endpoint.settings(), samples=3))
+        assert (found["pass_at"], found["tokens_per_task"]) == ({1: pytest.approx(1 / 3), 3: 1}, 1100)
 
 
 def test_agents_never_see_the_hidden_tests_and_their_commands_are_counted(home, endpoint):
     write = "write", {"path": "solution.py", "content": ROW["prompt"] + ROW["canonical_solution"]}
     endpoint.respond = in_turn(calling(("run", {"command": "cat *"}), write, ("ls", {})), calling(("stop", {})))
     for _ in range(2):
-        figures = summary(study(home, "code", "agents", endpoint.settings()))
-        assert (figures["pass_at"], figures["ended"]) == ({1: 1}, {"stop": 1})
-        assert figures["commands_per_task"] == {"run": 1, "write": 1, "(refused)": 1, "stop": 1}
+        found = summary(study(home, "code", "agents", endpoint.settings()))
+        assert (found["pass_at"], found["ended"]) == ({1: 1}, {"stop": 1})
+        assert found["commands_per_task"] == {"run": 1, "write": 1, "(refused)": 1, "stop": 1}
     assert "77" not in json.dumps(endpoint.requests)
 
 
@@ -87,3 +103,39 @@ def test_a_study_stops_at_its_total_and_goes_on_under_a_larger_one(home, endpoin
     with pytest.raises(PatchbayError, match="total budget"):
         study(home, "code", "agents", endpoint.settings(max_cost=0.001))
     assert study(home, "code", "agents", endpoint.settings())[0].ended == "stop"
+
+
+def test_mbpp_shows_its_first_test_and_is_judged_by_all(home):
+    [problem] = problems = read_problems(json.dumps(MBPP).encode(), "mbpp.jsonl")
+    assert ("assert check(2) == 1" in problem.stub, "77" in problem.stub) == (True, False)
+    assert [study(home, "code", solver, problems=problems)[0].verdict.passed for solver in ("reference", "empty")] == [
+        True,
+        False,
+    ]
+
+
+def test_sprints_are_judged_by_the_hidden_tests_and_not_by_their_own(home, endpoint):
+    code = writing("solution.py", 'def solution(n):\n    """Twice."""\n    return 2 * n')
+    work = [*sprints.coding(code), *sprints.REVIEWS, *sprints.checking(1, "solution", 4), *sprints.review()]
+    endpoint.respond = in_turn(*map(completion, [*sprints.BACKLOG, *sprints.planning(1), *work, *sprints.DELIVERY]))
+    found = summary(study(home, "code", "sprints", endpoint.settings(), terms=Terms(max_sprints=1)))
+    assert (found["pass_at"], found["ended"], found["sprints_per_task"]) == ({1: 0}, {"max_steps": 1}, 1)
+
+
+def test_a_study_of_programs_counts_errors_and_takes_the_owners_ticks(home, endpoint, tmp_path):
+    folder = write_files(tmp_path / "wanted", {"a.md": sprints.REQUIREMENTS, "b.TXT": "Anything", "README.md": "About"})
+    said = [*sprints.BACKLOG, *sprints.sprint(1, "double", "2 * n", 4), *sprints.DELIVERY, "a", "b", "c"]
+    endpoint.respond = in_turn(*map(completion, said))
+    settings = Settings(model=endpoint.settings(), checks=CheckSettings(sandbox="local"))
+
+    def built():
+        return [*build_all(home, requirement_files(folder), settings, Terms(max_sprints=1), TEAM).values()]
+
+    assert [figures(built())[name] for name in ("executability", "to_tick_off", "errors", "sprints")] == [
+        None,
+        1,
+        1,
+        0.5,
+    ]
+    actions.tick(built()[0].conversation, [0])
+    assert (figures(built())["executability"], len(endpoint.requests)) == (0.25, len(said))
