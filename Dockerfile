@@ -22,4 +22,5 @@ VOLUME /data
 EXPOSE 8501
 
 ENTRYPOINT ["patchbay"]
-CMD ["ui", "--no-browser", "--address", "0.0.0.0", "--port", "8501"]
+CMD ["ui", "--no-browser", "--address", "0.0.0.0", "--port", "8501", "--allow-folder", "/repo", \
+     "--allow-git-host", "github.com"]

@@ -24,5 +24,5 @@ lock: .venv/dev-installed
 	touch $@
 
 .venv/dev-installed: .venv/installed
-	$(BIN)/python -m pip install --quiet -c requirements.txt -e '.[dev,dask,embeddings]'
+	$(BIN)/python -m pip install --quiet -c requirements.txt -e '.[dev,dask,embeddings,oidc]'
 	touch $@

@@ -3,12 +3,8 @@
 import argparse
 import asyncio
 import json
-import os
 import random
 import re
-import socket
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -19,6 +15,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.typing import Subprotocol
 
+from benchmarks.serving import serving
 from core.bench.annotation.labels import Label, entries, save
 from core.bench.annotation.queue import Queue
 from core.bench.annotation.schemes import built_in
@@ -114,15 +111,8 @@ def main() -> None:
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         queue = prepare(Home(Path(folder)), arguments.data / "lite.jsonl")
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            port = free.getsockname()[1]
-        command = [str(Path(sys.executable).with_name("patchbay")), "--no-browser", "--port", str(port)]
-        with subprocess.Popen(command, env=os.environ | {"PATCHBAY_HOME": folder}, stdout=subprocess.PIPE) as server:
-            try:
-                next(line for line in server.stdout or () if b"URL" in line)
-                empty, seconds, given = asyncio.run(measure(port, arguments.labels, arguments.pause))
-            finally:
-                server.terminate()
+        with serving(Path(folder)) as (port, _):
+            empty, seconds, given = asyncio.run(measure(port, arguments.labels, arguments.pause))
         stored = {(each.item, each.annotator): each.label.values for each in entries(queue.dataset.store, SCHEME)}
     baseline, cuts = 1000 * quantiles(empty, n=2)[0], [1000 * each for each in quantiles(seconds, n=20)]
     print(f"The page without an item, alone: {baseline:.0f} ms at the median")

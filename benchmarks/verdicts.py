@@ -48,7 +48,7 @@ class Stopwatch(Progress):
         self.first_verdict = self.first_verdict or (self.seconds if judged else None)
 
 
-def candidates_for(snapshot: Snapshot, rows: list[dict[str, Any]]) -> tuple[Patches, int]:
+def candidates_for(snapshot: Snapshot, rows: list[dict[str, Any]], wanted: int = CANDIDATES) -> tuple[Patches, int]:
     """The valid recorded ones, topped up with mutants of the files that they edit; and how many are recorded."""
     locations = recorded_locations(snapshot, rows)
 
@@ -60,7 +60,7 @@ def candidates_for(snapshot: Snapshot, rows: list[dict[str, Any]]) -> tuple[Patc
         {path for each in recorded for path in snapshot.changed(each.patched(snapshot)) if path in snapshot.files}
     )
     made = (built(snapshot.diff(mutant)) for mutant in mutants(snapshot, paths))
-    chosen = itertools.islice(itertools.chain(recorded, (each for each in made if each.patch)), CANDIDATES)
+    chosen = itertools.islice(itertools.chain(recorded, (each for each in made if each.patch)), wanted)
     return Patches(candidates=tuple(each.but(number=number) for number, each in enumerate(chosen, 1))), len(recorded)
 
 

@@ -5,7 +5,23 @@ import sys
 
 import typer
 
-from cli import agent, bench, doctor, fix, graph, inbox, labels, locate, model, score, sprint, studies, ui
+from cli import (
+    agent,
+    bench,
+    doctor,
+    fix,
+    graph,
+    inbox,
+    labels,
+    locate,
+    model,
+    people,
+    score,
+    sharing,
+    sprint,
+    studies,
+    ui,
+)
 
 app = typer.Typer(
     help="From a bug report to a tested patch, with a person at every step. With no command, opens the app.",
@@ -18,14 +34,16 @@ app.callback(invoke_without_command=True)(ui.by_default)
 for command in (
     *(ui.ui, fix.demo, locate.locate, fix.fix, agent.agent, sprint.sprint),
     *(graph.graph, inbox.inbox, score.score, doctor.doctor),
+    *(sharing.export, sharing.import_, sharing.replay, sharing.delete, sharing.clean),
 ):
-    app.command()(command)
+    app.command(command.__name__.rstrip("_"))(command)
 bench.app.command("codegen", help="Write each problem's function, and judge it by hidden tests.")(
     studies.study_of("code")
 )
 bench.app.command("testgen", help="Write tests for each problem's function.")(studies.study_of("tests"))
 bench.app.command()(studies.projects)
 app.add_typer(model.app, name="model")
+app.add_typer(people.app, name="people")
 app.add_typer(bench.app, name="bench")
 app.add_typer(labels.app, name="labels")
 app.add_typer(score.app, name="trajectories")

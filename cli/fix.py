@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 
 def demo(
+    name: Annotated[str, typer.Argument(metavar="[NAME]", help="tabsplit, invoices or updates.")] = "tabsplit",
     sandbox: options.SandboxName = None,
     stop_at: options.StopAt = None,
     output: options.Output = None,
@@ -22,11 +23,11 @@ def demo(
 ) -> None:
     """Repair a bundled example. Needs no key."""
     from cli.output import say
-    from core.examples import EXAMPLES, REPLAY_NOTICE, example
+    from core.examples import REPLAY_NOTICE, example
 
-    setup, settings = example(next(iter(EXAMPLES)))
+    setup, settings = example(name.lower())
     say(REPLAY_NOTICE)
-    _run(setup, settings.but(checks=settings.checks.but(sandbox=sandbox or "auto")), stop_at, output, json)
+    carry_out(setup, settings.but(checks=settings.checks.but(sandbox=sandbox or "auto")), stop_at, output, json)
 
 
 def fix(
@@ -93,10 +94,10 @@ def fix(
         sampling=changed(saved.sampling, total=samples, **sampling),
         checks=changed(saved.checks, enabled=not no_tests, **checks),
     )
-    _run(setup, settings, stop_at, output, json)
+    carry_out(setup, settings, stop_at, output, json)
 
 
-def _run(setup: "Setup", settings: "Settings", stop_at: str | None, output: Path | None, json: bool) -> None:
+def carry_out(setup: "Setup", settings: "Settings", stop_at: str | None, output: Path | None, json: bool) -> None:
     from cli.output import Echo, say
     from core import Home, PatchbayError
     from core.runs import Stage, actions, jobs, run_unattended

@@ -93,7 +93,7 @@ def check_output(output: Path | None) -> None:
     from core import InputError
 
     if output and (output.is_dir() or not output.parent.is_dir()):
-        raise InputError(f"Cannot write the diff to {output}: name a file in a folder that exists.")
+        raise InputError(f"Cannot write to {output}: name a file in a folder that exists.")
 
 
 def rules_given(name: str | None) -> str | None:

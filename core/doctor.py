@@ -12,6 +12,7 @@ from core.llm.endpoint import EndpointModel
 from core.llm.keys import key_for
 from core.llm.model import Request
 from core.llm.settings import ModelSettings
+from core.policy import check_environment
 from core.repo.git import Git
 from core.runs.settings import Settings
 from core.runs.store import open_store
@@ -64,6 +65,7 @@ def check_sandbox(home: Home, checks: CheckSettings) -> Finding:
     except SandboxError as error:
         return Finding("sandbox", "warning" if checks.sandbox == "auto" else "problem", f"{error} {CONSENT}")
     try:
+        check_environment(isolated=sandbox.isolated, interpreter=checks.python)
         python = (
             Interpreter(Path("python3"), ()) if sandbox.image else Interpreter.find(checks.python or sys.executable)
         )
@@ -72,7 +74,7 @@ def check_sandbox(home: Home, checks: CheckSettings) -> Finding:
                 Command((str(python.executable), "--version"), work, work, python.folders, limits=checks.limits)
             )
             sandbox.release(work)
-    except SandboxError as error:
+    except (PatchbayError, SandboxError) as error:
         return Finding("sandbox", "problem", str(error))
     said = result.output.decode(errors="replace").strip()
     if result.exit_code:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from core.errors import InputError
 from core.issues import Issue, issue_text
+from core.policy import permitted_path
 from core.tables import MAX_TABLE_BYTES, Row, read_table, read_text
 
 MAX_ISSUES = 5000
@@ -31,10 +32,11 @@ class ListedIssue(Issue):
 
 def files_at(path: Path) -> Iterator[tuple[str, bytes]]:
     """The name and content of a file, or of each Markdown file in a folder."""
+    path = permitted_path(path)
     found = sorted(each for each in path.rglob("[!.]*") if each.suffix.lower() in _PROSE) if path.is_dir() else [path]
     for file in found:
         try:
-            with file.open("rb") as opened:
+            with permitted_path(file).open("rb") as opened:
                 yield str(file.relative_to(path)) if path.is_dir() else file.name, opened.read(MAX_TABLE_BYTES + 1)
         except OSError as error:
             raise InputError(f"Cannot read {file}: {error.strerror}.") from error

@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from core.errors import InputError
+from core.policy import check_host
 from core.records import Record
 
 MAX_ISSUE_BYTES = 1_000_000
@@ -47,6 +48,7 @@ def read_issue(text_or_url: str) -> Issue:
 
 
 def _from_github(site: str, project: str, number: str) -> str:
+    check_host(site)
     host = urlsplit(site).netloc.lower().removeprefix("www.")
     api = "https://api.github.com" if host == "github.com" else f"{site}/api/v3"
     address = f"{api}/repos/{project}/issues/{number}"

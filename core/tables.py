@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from core.errors import InputError
+from core.policy import permitted_path
 
 MAX_TABLE_BYTES = 50_000_000
 LINES_ABOVE_HEADER = 20
@@ -63,9 +64,10 @@ def read_json(data: bytes, name: str) -> object:
         raise InputError(f"{name} is not valid JSON: {error}.") from error
 
 
-def read_file(path: Path, limit: int = MAX_TABLE_BYTES) -> bytes:
+def read_file(path: Path, limit: int = MAX_TABLE_BYTES, *, named: bool = True) -> bytes:
+    """`named` by a user, and not by Patchbay."""
     try:
-        with path.expanduser().open("rb") as file:
+        with (permitted_path(path) if named else path).open("rb") as file:
             if os.fstat(file.fileno()).st_size > limit or len(data := file.read(limit + 1)) > limit:
                 raise InputError(f"{path} is over {limit // 10**6} MB.")
             return data

@@ -14,7 +14,7 @@ def some(items: Sequence[object], most: int = 3) -> str:
 
 
 def dollars(amount: float) -> str:
-    return f"${amount:.4f}" if 0 < amount < 0.01 else f"${amount:.2f}"
+    return "under $0.0001" if 0 < amount < 0.00005 else f"${amount:.4f}" if 0 < amount < 0.01 else f"${amount:.2f}"
 
 
 def ago(elapsed: timedelta) -> str:
@@ -22,3 +22,7 @@ def ago(elapsed: timedelta) -> str:
         if elapsed.total_seconds() >= seconds:
             return f"{count(int(elapsed.total_seconds() // seconds), unit)} ago"
     return "just now"
+
+
+def megabytes(size: int) -> str:
+    return f"{size / 1e6:,.1f} MB" if size < 1e7 else f"{size / 1e6:,.0f} MB"

@@ -6,12 +6,13 @@ import threading
 import time
 
 from core.agents.conversation import is_conversation
+from core.errors import PatchbayError
 from core.home import Home
 from core.processes import calling
 from core.runs import jobs
 from core.runs.execute import execute
 from core.runs.inbox import awaits_triage, triage
-from core.runs.store import open_store
+from core.runs.store import Store, open_store
 from core.sprints.execute import converse_or_develop
 from core.validate.work_copies import clear_abandoned_work
 
@@ -45,14 +46,24 @@ def main(server: str) -> None:
     with home.lock("worker"):
         clear_abandoned_work(home)
         while (running := [thread for thread in running if thread.is_alive()]) or os.getppid() == int(server):
-            if jobs.release_abandoned(store):
-                clear_abandoned_work(home)
-            if awaits_triage(home) and not any(thread.name == "triage" for thread in running):
-                running.append(threading.Thread(target=triage, args=[home], name="triage"))
-                running[-1].start()
-            if len(running) < JOBS_AT_ONCE and (job := jobs.claim(store)):
-                carry_out = converse_or_develop if is_conversation(store, job.run) else execute
-                running.append(threading.Thread(target=carry_out, args=[store, job]))
-                running[-1].start()
-            else:
+            try:
+                busy = _take_work(store, running)
+            except (PatchbayError, OSError):  # A full disk. The jobs keep, and are taken once there is room.
+                busy = False
+            if not busy:
                 time.sleep(POLL_SECONDS)
+
+
+def _take_work(store: Store, running: list[threading.Thread]) -> bool:
+    home = store.home
+    if jobs.release_abandoned(store):
+        clear_abandoned_work(home)
+    if awaits_triage(home) and not any(thread.name == "triage" for thread in running):
+        running.append(threading.Thread(target=triage, args=[home], name="triage"))
+        running[-1].start()
+    if len(running) >= JOBS_AT_ONCE or (job := jobs.claim(store)) is None:
+        return False
+    carry_out = converse_or_develop if is_conversation(store, job.run) else execute
+    running.append(threading.Thread(target=carry_out, args=[store, job]))
+    running[-1].start()
+    return True

@@ -12,6 +12,7 @@ from core.repo.outline import Span
 from pages.widgets.labelling import annotator, change_annotator, queue_header, show_evidence, show_form
 from pages.widgets.navigation import page_file
 from pages.widgets.text import notice, plain, write
+from pages.widgets.visitor import visitor
 
 BUTTONS = {"done": ("Save and next", "Enter"), "skip": ("Skip", "S"), "back": ("Back", "B")}
 STATES: dict[str, State] = {"done": "done", "skip": "skipped"}
@@ -53,7 +54,13 @@ with header:
         label_visibility="collapsed",
         width=280,
     )
-    st.button(plain(name), icon=":material/person:", help="Change the annotator", on_click=change_annotator)
+    st.button(
+        plain(name),
+        icon=":material/person:",
+        help="Change the annotator",
+        on_click=change_annotator,
+        disabled=bool(visitor().name),
+    )
 if item is None:
     notice("success", "No item needs you now. Your earlier ones, and those that you skipped, are in the list above.")
     st.page_link(page_file("labels"), label="See the team's progress", icon=":material/arrow_forward:")

@@ -30,6 +30,7 @@ from pages.widgets.navigation import go_to_conversation, page_file
 from pages.widgets.session import show_refusal
 from pages.widgets.text import notice, write
 from pages.widgets.timeline import show_summary, show_timeline
+from pages.widgets.visitor import visitor
 
 home = Home.default()
 
@@ -99,7 +100,7 @@ def show_conversation(conversation: Conversation) -> None:
 
 
 if key := st.query_params.get("conversation"):
-    show_conversation(open_conversation(home, key))
+    show_conversation(open_conversation(home, key, visitor().name))
 elif show_beginning(
     "Conversation",
     "Give agents a goal. They work on a copy, in the sandbox, under your rules.",

@@ -6,6 +6,7 @@ from core.repo.branch import Change
 from core.runs import Stage
 from core.runs.outcome import reproduction_patch
 from core.runs.overrides import choose_patch
+from core.sharing.pull_request import pull_request_text
 from core.validate.decision import Decision, Rank
 from core.wording import count
 from pages.widgets.branch import apply_dialog
@@ -15,12 +16,21 @@ from pages.widgets.frame import Shown, stage_page
 from pages.widgets.rows import STATUS_TAGS, Row, Tag, show_rows
 from pages.widgets.session import act
 from pages.widgets.text import notice, write
+from pages.widgets.visitor import is_student
 
 
 def row(place: int, rank: Rank, chosen: bool) -> Row:
     title = f"{place}. Group {rank.group} · {count(rank.votes, 'vote')}"
     tags: list[Tag] = [STATUS_TAGS[rank.status], ("chosen", "note")] if chosen else [STATUS_TAGS[rank.status]]
     return Row(title, f"{rank.verdict} {rank.why}", tags, click=("choose", rank.candidate), selected=chosen)
+
+
+@st.dialog("The text of a pull request", width="medium")
+def pull_request_dialog(text: str) -> None:
+    write("Drafted from the evidence. Add why the change is right.", "small")
+    title, _, description = text.partition("\n\n")
+    st.code(title, language=None, wrap_lines=True)
+    st.code(description, language="markdown", wrap_lines=True)
 
 
 def body(shown: Shown[Decision]) -> None:
@@ -39,7 +49,8 @@ def body(shown: Shown[Decision]) -> None:
     with detail:
         with st.container(horizontal=True, vertical_alignment="center"):
             write(f"Candidate #{candidate.number}", "label")
-            if test and st.toggle("With the reproduction test"):
+            with_test = bool(test) and st.toggle("With its test", help="Adds the reproduction test to the diff.")
+            if test and with_test:
                 patch += test
                 candidate = candidate.but(patch=patch)
             choose_layout()
@@ -51,7 +62,13 @@ def body(shown: Shown[Decision]) -> None:
                 icon=":material/download:",
                 on_click="ignore",
             )
-            if not run.setup.example and st.button("Apply to a new branch", icon=":material/fork_right:"):
+            if st.button("Pull request", icon=":material/description:"):
+                pull_request_dialog(pull_request_text(run, with_test=with_test))
+            if (
+                not run.setup.example
+                and not is_student()
+                and st.button("Apply to a new branch", icon=":material/fork_right:")
+            ):
                 apply_dialog(run.case.origin, patch, run.id, [Change(patch, f"Fix: {run.title}")])
         show_patch(run, candidate, run.trials.trial(group), height=490)
 

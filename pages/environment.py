@@ -5,10 +5,12 @@ import streamlit as st
 from core.environments.plan import Plan, PlanKind
 from core.runs import Stage
 from core.runs.overrides import change_plan
+from pages.widgets.code import show_text
 from pages.widgets.frame import Shown, stage_page
 from pages.widgets.rows import Row, show_rows
 from pages.widgets.session import doing
 from pages.widgets.text import notice, write
+from pages.widgets.visitor import is_student
 
 KINDS: dict[PlanKind, str] = {
     "build": "Build it with uv",
@@ -46,19 +48,24 @@ def fields(kind: PlanKind, plan: Plan, key: str) -> dict[str, object]:
     return changes
 
 
-def body(shown: Shown[Plan]) -> None:
+def show_form(shown: Shown[Plan]) -> None:
     run, plan = shown.run, shown.proposal
+    key = f"plan:{run.revision(Stage.ENVIRONMENT)}"
+    kind = st.segmented_control(
+        "Where the tests run", KINDS, default=plan.kind, required=True, format_func=KINDS.__getitem__, key=key
+    )
+    write(EXPLAINED[kind], "small")
+    changes = fields(kind, plan, key)
+    if shown.editable and plan.but(**changes) != plan:
+        notice("warning", "Approve takes the plan as it was, until you save these changes.", "Unsaved")
+        st.button("Save the plan", on_click=doing(change_plan, run, **changes))
+
+
+def body(shown: Shown[Plan]) -> None:
+    plan = shown.proposal
     form, reasons = st.columns([3, 2], gap="large")
     with form:
-        key = f"plan:{run.revision(Stage.ENVIRONMENT)}"
-        kind = st.segmented_control(
-            "Where the tests run", KINDS, default=plan.kind, required=True, format_func=KINDS.__getitem__, key=key
-        )
-        write(EXPLAINED[kind], "small")
-        changes = fields(kind, plan, key)
-        if shown.editable and plan.but(**changes) != plan:
-            notice("warning", "Approve takes the plan as it was, until you save these changes.", "Unsaved")
-            st.button("Save the plan", on_click=doing(change_plan, run, **changes))
+        show_text("plan", "\n".join(plan.summary()), height=300) if is_student() else show_form(shown)
     with reasons:
         write("Why this plan", "label")
         show_rows(

@@ -5,7 +5,8 @@ from datetime import datetime
 
 import streamlit as st
 
-from core.runs.actions import return_to
+from core.runs.actions import return_to, take_kept_decision
+from core.runs.conflicts import kept_aside
 from core.runs.history import branches, compare
 from core.runs.revisions import Revision
 from core.runs.run import Run
@@ -19,16 +20,13 @@ from pages.widgets.rows import Row, Tool, show_rows
 from pages.widgets.session import act, current_run, show_refusal
 from pages.widgets.text import notice, write
 
-DID = {"proposal": "proposed", "override": "changed", "approval": "approved"}
 
-
-def row(run: Run, revision: Revision) -> Row:
-    who = revision.author_name or {"model": "the model", "tool": "Patchbay", "person": "a person"}[revision.author]
+def row(revision: Revision, tool: Tool | None) -> Row:
     when = datetime.fromtimestamp(revision.time).strftime("%d %b %H:%M:%S")
     return Row(
-        f"{revision.stage.label}: {DID[revision.kind]} by {who}",
+        f"{revision.stage.label}: {revision.deed}",
         " · ".join(filter(None, [when, revision.note])),
-        tools=[] if revision.id == run.head else [Tool("Return here", ("return", revision.id))],
+        tools=[tool] if tool else [],
     )
 
 
@@ -75,8 +73,14 @@ with trail:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         shown = st.selectbox("Revisions of", tips, len(tips) - 1, format_func=tips.__getitem__)
         download("ATIF", f"{run.id}.json", lambda: as_atif(run.at(shown)))
+    rows: list[Row | str] = [row(each, Tool("Use it", ("take", each.id))) for each in kept_aside(run)]
+    rows = ["Kept aside, since another came first", *rows, "This branch"] if rows else []
+    rows += [
+        row(each, None if each.id == run.head else Tool("Return here", ("return", each.id)))
+        for each in reversed(run.at(shown).path)
+    ]
     show_rows(
-        "revisions", [row(run, revision) for revision in reversed(run.at(shown).path)], {"return": go_back}, height=580
+        "revisions", rows, {"return": go_back, "take": lambda kept: act(take_kept_decision, run, kept)}, height=580
     )
 with comparison:
     if len(tips) < 2:

@@ -7,25 +7,41 @@ from datetime import timedelta
 import streamlit as st
 
 from core import Home
+from core.agents.listing import Listed as Talk
 from core.agents.listing import waiting_conversations
 from core.examples import EXAMPLES, example
-from core.runs import Stage, inbox
+from core.policy import policy
+from core.runs import Stage, inbox, open_run
 from core.runs.actions import start_run
 from core.runs.listing import Listed, list_runs
+from core.sharing import replays
 from core.wording import ago, count
 from pages.widgets.agent_forms import conversation_row
 from pages.widgets.frame import STATES
 from pages.widgets.inbox import import_dialog, show_entry, show_inbox
 from pages.widgets.navigation import go, go_to_conversation, page_file
-from pages.widgets.rows import Row, Tag, show_rows
+from pages.widgets.rows import Row, Tag, Tool, show_rows
 from pages.widgets.session import show_refusal
+from pages.widgets.sharing import bundle_dialog
 from pages.widgets.text import write
+from pages.widgets.visitor import is_student, visitor
 
 SHOWN = 100
 
 
 def try_example(name: str) -> None:
-    go(Stage.ISSUE, start_run(Home.default(), *example(name)).id)
+    setup, settings = example(name)
+    go(Stage.ISSUE, start_run(Home.default(), setup, settings.but(teach=is_student()), owner=visitor().name).id)
+
+
+def start_copy(key: str) -> None:
+    go(Stage.ISSUE, replays.replay_run(open_run(Home.default(), key, visitor().name), teach=True).id)
+
+
+def visible() -> tuple[list[Listed], list[Talk]]:
+    """A student sees their own runs, and nothing else."""
+    home = Home.default()
+    return (list_runs(home, visitor().name), []) if is_student() else (list_runs(home), waiting_conversations(home))
 
 
 def row(run: Listed) -> Row:
@@ -36,44 +52,78 @@ def row(run: Listed) -> Row:
     when = ago(timedelta(seconds=time.time() - run.time))
     return Row(
         run.title,
-        f"{run.project} · {when}",
+        " · ".join(filter(None, [run.project, run.owner, when])),
         [("✓ finished", "good") if run.state == "approved" else tag],
         click=("open", run.stage, run.id),
     )
 
 
 def show_runs(wanted: str, polling: bool) -> None:
-    runs = list_runs(Home.default())
+    runs, talks = visible()
     if polling and not any(run.state == "running" for run in runs):
         st.rerun()
-    found = [run for run in runs if wanted.casefold() in f"{run.title} {run.project} {run.id}".casefold()]
+    found = [run for run in runs if wanted.casefold() in f"{run.title} {run.project} {run.owner} {run.id}".casefold()]
 
-    def open_run(stage: str, run: str) -> None:
-        go(Stage(stage), run)
-
-    talks = [
-        each
-        for each in waiting_conversations(Home.default())
-        if wanted.casefold() in f"{each.title} {each.project}".casefold()
-    ]
+    talks = [each for each in talks if wanted.casefold() in f"{each.title} {each.project}".casefold()]
     rows, first = [row(run) for run in found[:SHOWN]], sum(run.waits for run in found)
     rows[first:first] = [
         replace(each, detail=f"Agents · {each.detail}") for each in map(conversation_row, talks[:SHOWN])
     ]
-    empty = "No run matches." if runs else "No runs yet. Try the example, or start a new run on your own repository."
-    show_rows("runs", rows, {"open": open_run, "converse": go_to_conversation}, height=640, empty=empty)
+    empty = "No run matches." if runs else "No runs yet. An example is a good start."
+    show_rows(
+        "runs",
+        rows,
+        {"open": lambda stage, run: go(Stage(stage), run), "converse": go_to_conversation},
+        height=640,
+        empty=empty,
+    )
     if "go" in st.session_state:
         st.rerun()  # A click inside the fragment reruns only the fragment.
     if len(found) > SHOWN:
         write(f"{count(len(found) - SHOWN, 'older run')} not shown. Search to find them.", "small")
 
 
+def show_own_issues(*, first: bool) -> None:
+    with st.container(border=True):
+        st.subheader("Your own issues")
+        st.write("Name a folder or a git URL, and paste a bug report or import many. A key is optional.")
+        with st.container(horizontal=True):
+            if st.button("New run", type="primary" if first else "secondary", icon=":material/add:"):
+                st.switch_page(page_file("new"))
+            if st.button("Import issues", icon=":material/inbox:"):
+                import_dialog()
+            if st.button("Import a bundle", icon=":material/unarchive:"):
+                bundle_dialog()
+
+
+def show_examples(*, first: bool) -> None:
+    with st.container(border=True):
+        st.subheader("Examples")
+        write("They need no key: the model's answers are model-written and replayed.", "small")
+        for place, (name, lesson) in enumerate(EXAMPLES.items()):
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                st.markdown(f":primary[{name}] · {lesson}", width="stretch")
+                st.button(
+                    f"Try {name}" if place else "Try an example",
+                    type="primary" if first and not place else "secondary",
+                    icon=":material/play_arrow:",
+                    width=160,
+                    on_click=try_example,
+                    args=[name],
+                )
+    if (rules := policy()) and rules.demo and (offered := replays.published(Home.default())):
+        write("From your teacher", "label")
+        rows = [Row(each.title, each.project, tools=[Tool("Start my copy", ("copy", each.id))]) for each in offered]
+        show_rows("published", rows, {"copy": start_copy}, height=280)
+
+
 st.title("Patchbay")
 write("From a bug report to a tested patch, with you at every step.", "question")
 list_column, side = st.columns([3, 2], gap="large")
-listed, entries = list_runs(Home.default()), {entry.id: entry for entry in inbox.entries(Home.default())}
+listed, conversations = visible()
+entries = {} if is_student() else {entry.id: entry for entry in inbox.entries(Home.default())}
 with list_column:
-    waiting = sum(run.waits for run in listed) + len(waiting_conversations(Home.default()))
+    waiting = sum(run.waits for run in listed) + len(conversations)
     running = any(run.state == "running" for run in listed)
     with st.container(horizontal=True, vertical_alignment="center"):
         if entries:
@@ -109,23 +159,11 @@ if in_inbox and (reading := entries.get(st.session_state.get("reading", 0))):
         show_entry(reading, entries)
     st.stop()
 with side:
-    with st.container(border=True):
-        st.subheader("Your own issues")
-        st.write("Name a folder or a git URL, and paste a bug report or import many. A key is optional.")
-        with st.container(horizontal=True):
-            if st.button("New run", type="primary" if listed else "secondary", icon=":material/add:"):
-                st.switch_page(page_file("new"))
-            if st.button("Import issues", icon=":material/inbox:"):
-                import_dialog()
-    for name, lesson in EXAMPLES.items():
-        with st.container(border=True):
-            st.subheader(f"Example: {name}")
-            st.write(f"{lesson} It needs no key: the model's answers are model-written and replayed.")
-            st.button(
-                "Try an example",
-                key=name,
-                type="secondary" if listed else "primary",
-                icon=":material/play_arrow:",
-                on_click=try_example,
-                args=[name],
-            )
+    if not is_student():
+        show_own_issues(first=bool(listed))
+    show_examples(first=not listed)
+    if visitor().name:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            write(f"You are signed in as {visitor().name}.", "small")
+            if st.user.get("is_logged_in"):
+                st.button("Sign out", type="tertiary", on_click=st.logout)

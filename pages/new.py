@@ -13,6 +13,7 @@ from core.validate.settings import repro_from
 from pages.widgets import forms
 from pages.widgets.navigation import follow
 from pages.widgets.text import notice
+from pages.widgets.visitor import visitor
 
 home = Home.default()
 like = open_run(home, st.query_params["like"]) if "like" in st.query_params else None
@@ -81,7 +82,7 @@ with how:
                 checks=changed(settings.checks, **checks),
                 auto=auto,
             )
-            follow(Stage.ISSUE, start_run(home, setup, chosen).id)
+            follow(Stage.ISSUE, start_run(home, setup, chosen, owner=visitor().name).id)
             st.rerun()
         except PatchbayError as error:
             notice("error", str(error))

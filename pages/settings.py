@@ -9,13 +9,35 @@ from core.agents import actions, open_conversation
 from core.llm.keys import key_for, save_key
 from core.runs import Settings, Stage
 from core.runs.actions import configure
+from core.runs.cleaning import CACHES, cache_sizes, clear_caches
 from core.runs.settings import changed, default_settings, save_default_settings
+from core.wording import megabytes
 from pages.widgets import forms
 from pages.widgets.navigation import go, go_to_conversation
 from pages.widgets.session import find_run
 from pages.widgets.text import Tone, notice, write
+from pages.widgets.visitor import visitor
 
 TONES: dict[str, Tone] = {"ok": "success", "warning": "warning", "problem": "error"}
+
+
+@st.dialog("Clear caches")
+def caches_dialog() -> None:
+    write("Runs stay whole. What is cleared is made again when it is needed.", "small")
+    sizes = cache_sizes(home)
+    ticked = [
+        name
+        for name, what in CACHES.items()
+        if st.checkbox(f"{what} · up to {megabytes(sizes[name])}", True, key=f"cache:{name}")
+    ]
+    if st.button("Clear", type="primary", disabled=not ticked):
+        try:
+            with st.spinner("Clearing"):
+                clear_caches(home, ticked)
+            notice("success", f"{megabytes(max(0, sum(sizes.values()) - sum(cache_sizes(home).values())))} are freed.")
+        except PatchbayError as error:
+            notice("error", str(error))
+
 
 home, run = Home.default(), find_run() if "run" in st.query_params else None
 conversation = open_conversation(home, st.query_params["conversation"]) if "conversation" in st.query_params else None
@@ -32,6 +54,8 @@ with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Back to the run", on_click=go, args=(run.stage, run.id))
     if conversation:
         st.button("Back to the conversation", on_click=go_to_conversation, args=[conversation.id])
+    if st.button("Clear caches", icon=":material/cleaning_services:"):
+        caches_dialog()
     save = st.button("Save", type="primary", icon=":material/save:")
 subject = run or conversation
 write(f"For “{subject.title}”, from its next job on." if subject else "Each new run starts from these.", "small")
@@ -58,7 +82,13 @@ with left.container(border=True):
         model |= forms.endpoint_fields(saved.model, key)
         has_key = key_for(home, model["base_url"].strip().rstrip("/") or saved.model.but(base_url="").endpoint)
         hint = "This endpoint has a key. Type to replace it." if has_key else "None yet. A local server may need none."
-        new_key = st.text_input("API key", type="password", placeholder=hint, autocomplete="off", key=f"{key}:key")
+        if visitor().role == "operator":
+            new_key = st.text_input("API key", type="password", placeholder=hint, autocomplete="off", key=f"{key}:key")
+        else:
+            write(
+                f"The server has {'a' if has_key else 'no'} key for this endpoint. Its operator keeps the keys.",
+                "small",
+            )
         model |= forms.numbers(
             saved.model,
             key,
@@ -113,7 +143,7 @@ if not conversation:
         auto = forms.auto_field(saved.auto, key)
 
 try:
-    settings = Settings(
+    settings = saved.but(
         model=changed(saved.model, **model),
         checks=changed(saved.checks, **checks),
         sampling=changed(saved.sampling, **sampling),

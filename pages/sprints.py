@@ -21,6 +21,7 @@ from pages.widgets.navigation import go_to_project
 from pages.widgets.session import show_refusal
 from pages.widgets.sprint_forms import show_decision, show_downloads, start_form
 from pages.widgets.view import Handlers, view
+from pages.widgets.visitor import visitor
 
 home = Home.default()
 
@@ -82,7 +83,7 @@ def show_project(project: Project) -> None:
 
 
 if key := st.query_params.get("project"):
-    show_project(open_project(home, key))
+    show_project(open_project(home, key, visitor().name))
 elif show_beginning(
     "Sprints",
     "Say what you need. A team of agents plans, writes, reviews and tests it, and you are the product owner.",

@@ -14,7 +14,8 @@ from core.issues import Issue
 from core.records import Record
 from core.repo.capture import nowhere
 from core.runs import jobs
-from core.runs.actions import Conflict, keep_pasted
+from core.runs.actions import keep_pasted
+from core.runs.conflicts import Conflict
 from core.runs.settings import Settings
 from core.runs.store import open_store
 
@@ -44,7 +45,7 @@ def start_conversation(
             id=key,
             kind="conversation" if listed else "study",
             title=Issue(text=brief.goal).title,
-            project=f"{brief.example} (example)" if brief.example else name,
+            project=f"{brief.example} (example)" if brief.example else brief.name or name,
             settings=settings.model_dump_json(),
             created=time.time(),
             setup=brief.model_dump_json(),
@@ -102,7 +103,7 @@ def rewind(conversation: Conversation, entry: int) -> Conversation:
     """Back to just after a step of any branch, files included. It then pauses, so that the person can speak first."""
     store, key = conversation.store, conversation.id
     with store.transaction():
-        append(store, key, conversation.at(entry).head, Remark(rewinds=True))
+        append(store, key, conversation.at(entry).head, Remark(rewinds=True), conversation.person)
         jobs.enqueue(store, key, Record())
         return pause(conversation)
 
@@ -151,7 +152,7 @@ def note(conversation: Conversation, step: Step) -> None:
     with store.transaction():
         if head_of(store, key) != conversation.head:
             raise Conflict("The conversation has gone on since this page was drawn. Look again.")
-        append(store, key, conversation.head, step)
+        append(store, key, conversation.head, step, conversation.person)
 
 
 def said(text: str, what: str) -> str:

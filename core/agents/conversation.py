@@ -34,6 +34,9 @@ class Brief(Record):
     goal: str
     recording: tuple[RecordedAnswer, ...] = ()
     example: str = ""
+    name: str = ""
+    """Of the project, where the repository's would not do."""
+    imported: bool = False
     process: dict[str, Any] | None = None
     """The terms of the process that leads it, if one does."""
     origin: Origin | None = None
@@ -50,6 +53,8 @@ class Entry(NamedTuple):
     parent: int | None
     time: float
     step: Step
+    author: str = ""
+    """The person who took this step, where people sign in."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +72,8 @@ class Conversation:
     head: int | None
     job: Job | None
     """The unfinished one, if any."""
+    person: str = ""
+    """Who has opened it, and so signs the steps that are taken through this view."""
 
     @property
     def home(self) -> Home:
@@ -81,7 +88,7 @@ class Conversation:
         return read_rules(self.rules_text)
 
     def reloaded(self) -> "Conversation":
-        return open_conversation(self.home, self.id)
+        return open_conversation(self.home, self.id, self.person)
 
     def at(self, entry: int) -> "Conversation":
         if entry not in (each.id for each in self.entries):
@@ -129,14 +136,14 @@ class Conversation:
         return self.start.diff(self.snapshot) or None if self.path else None
 
 
-def open_conversation(home: Home, key: str) -> Conversation:
+def open_conversation(home: Home, key: str, person: str = "") -> Conversation:
     store = open_store(home)
     row = store.row("SELECT * FROM runs JOIN conversations ON run = id WHERE id = ?", key)
     if row is None:
         raise InputError("There is no such conversation.")
     job = jobs.latest(store, key)  # First: if it finishes between the two reads, it is merely seen late.
     entries = tuple(
-        Entry(each["id"], each["parent"], each["time"], _steps().validate_json(each["data"]))
+        Entry(each["id"], each["parent"], each["time"], _steps().validate_json(each["data"]), each["author"])
         for each in store.rows("SELECT * FROM steps WHERE run = ? ORDER BY id", key)
     )
     return Conversation(
@@ -148,6 +155,7 @@ def open_conversation(home: Home, key: str) -> Conversation:
         entries=entries,
         head=entries[-1].id if entries else None,
         job=job if job and job.state != "done" else None,
+        person=person,
     )
 
 
@@ -159,8 +167,8 @@ def head_of(store: Store, key: str) -> int | None:
     return cast(int | None, store.rows("SELECT max(id) FROM steps WHERE run = ?", key)[0][0])
 
 
-def append(store: Store, key: str, parent: int | None, step: Step) -> int:
-    return store.insert("steps", run=key, parent=parent, time=time.time(), data=step.model_dump_json())
+def append(store: Store, key: str, parent: int | None, step: Step, author: str = "") -> int:
+    return store.insert("steps", run=key, parent=parent, time=time.time(), data=step.model_dump_json(), author=author)
 
 
 @cache

@@ -20,7 +20,7 @@ def files_of(source: str) -> Iterator[tuple[str, bytes]]:
     path, named = Path(source).expanduser(), _ON_THE_HUB.fullmatch(source)
     is_local = not named or path.exists() or source.lower().endswith(_SUFFIXES)
     for file in _download(named[1], named[2] or "test") if named and not is_local else [path]:
-        yield file.name, read_file(file, MAX_DATA_BYTES)
+        yield file.name, read_file(file, MAX_DATA_BYTES, named=is_local)
 
 
 def _download(name: str, split: str) -> list[Path]:

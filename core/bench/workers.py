@@ -14,6 +14,7 @@ from typing import Any, Protocol, TypeVar
 
 from core.bench.parcels import Parcel
 from core.errors import InputError, PatchbayError
+from core.policy import refuse_if_shared
 from core.progress import Progress
 
 ATTEMPTS = 3
@@ -76,6 +77,7 @@ class Cluster:
     remote = True
 
     def __init__(self, address: str) -> None:
+        refuse_if_shared("send work to a scheduler")
         try:
             from distributed import Client
         except ImportError as error:

@@ -9,6 +9,7 @@ from core.bench.instances import Problem
 from core.environments.plan import Configuration, Plan, propose_plan
 from core.errors import InputError
 from core.home import Home
+from core.policy import permitted_path
 from core.progress import UNWATCHED, Progress
 from core.records import Record, first_problem
 from core.repo.capture import Origin, capture, find_repository, git_of
@@ -71,10 +72,11 @@ class Workplace(Record):
 
 
 def folder_of_clones(typed: str) -> str:
-    folder = Path(typed.strip().strip("\"'")).expanduser().resolve()
-    if typed.strip() and not folder.is_dir():
+    if not (named := typed.strip().strip("\"'")):
+        return ""
+    if not (folder := permitted_path(named).resolve()).is_dir():
         raise InputError(f"There is no folder {folder}.")
-    return str(folder) if typed.strip() else ""
+    return str(folder)
 
 
 def read_recipes(data: bytes, name: str) -> dict[str, Recipe]:

@@ -14,6 +14,7 @@ from pathlib import Path
 from core.environments.failures import SetupFailed
 from core.environments.plan import Plan
 from core.environments.project import Project
+from core.policy import check_environment
 from core.progress import UNWATCHED, Progress
 from core.repo.capture import Origin
 from core.repo.snapshot import Snapshot
@@ -59,6 +60,8 @@ class Environment:
 def prepare(
     plan: Plan, origin: Origin, snapshot: Snapshot, sandbox: Sandbox, progress: Progress = UNWATCHED
 ) -> Environment:
+    named = {"python": {"interpreter": plan.python}, "image": {"image": plan.image}}.get(plan.kind, {})
+    check_environment(isolated=sandbox.isolated, **named)
     if plan.kind == "image":
         return _from_image(plan, snapshot, progress)
     if plan.kind == "python" and (plan.python or not sandbox.image):
@@ -183,6 +186,8 @@ def _installed_python(version: str) -> Interpreter | None:
 
 
 def _pythons(version: str) -> Iterator[Path | str]:
+    if not re.fullmatch(r"[\d.]*", version):
+        raise SandboxError(f"“{version}” is no version of Python.")
     minor = ".".join(version.split(".")[:2])
     if f"{sys.version.split()[0]}.".startswith(f"{version}."):
         yield Path(sys.base_prefix, "bin", f"python{minor}")

@@ -13,7 +13,11 @@ from core.runs.settings import Settings, Setup
 from core.sprints.records import Terms
 from core.validate.settings import Repro
 
-EXAMPLES = {"tabsplit": "A bill splitter loses a cent. The most popular patch is wrong, and the tests catch it."}
+EXAMPLES = {
+    "tabsplit": "A bill splitter loses a cent. The most popular patch is wrong, and the tests catch it.",
+    "invoices": "A customer misses a discount. The model looks in the wrong files, until you step in.",
+    "updates": "An update is not offered. A wrong patch passes, because the tests are weak.",
+}
 REPLAY_NOTICE = "The model's answers in this example are model-written and replayed. Everything else runs live."
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import BaseModel, ValidationError
 
 from core.llm import prices
+from core.llm.keys import default_endpoint
 from core.llm.model import (
     Answer,
     Message,
@@ -21,6 +22,7 @@ from core.llm.model import (
     estimate_tokens,
 )
 from core.llm.settings import ModelSettings
+from core.policy import check_endpoint
 from core.progress import UNWATCHED, Progress
 
 if TYPE_CHECKING:
@@ -80,6 +82,7 @@ class EndpointModel:
     def __init__(self, settings: ModelSettings, key: str | None, progress: Progress = UNWATCHED) -> None:
         import openai
 
+        check_endpoint(settings.endpoint, default_endpoint())
         if key and not (key.isascii() and key.isprintable()):
             raise ModelError("The API key holds a line break or a character that is not ASCII.")
         self.name = settings.name

@@ -17,6 +17,11 @@ class RecordedAnswer(Record):
     stage: Literal["files", "elements", "lines", "repair", "reproduction", "agent"]
     sample_index: int
     response: str | None
+    if_prompt_holds: dict[str, str] = {}
+    """Other responses, each for a prompt that holds its text. So an example can follow a person's choice."""
+
+    def for_prompt(self, prompt: str) -> str | None:
+        return next((other for text, other in self.if_prompt_holds.items() if text in prompt), self.response)
 
     @field_validator("stage", mode="before")
     @classmethod
@@ -56,7 +61,7 @@ class _Free:
 
 
 class RecordedModel(_Free):
-    """Replays by stage and sample number, whatever the prompt."""
+    """Replays by stage and sample number."""
 
     name = "recorded answers"
     context_tokens = 1_000_000
@@ -64,17 +69,17 @@ class RecordedModel(_Free):
     def __init__(self, answers: Sequence[RecordedAnswer]) -> None:
         self._answers = answers
 
-    def _responses(self, stage: str) -> list[str | None]:
-        return [answer.response for answer in self._answers if answer.stage == stage]
+    def _of(self, stage: str) -> list[RecordedAnswer]:
+        return [answer for answer in self._answers if answer.stage == stage]
 
     def supply(self, stage: str) -> int:
-        return len(self._responses(stage))
+        return len(self._of(stage))
 
     def complete(self, request: Request, samples: Sequence[int]) -> list[Answer]:
-        responses = dict(enumerate(self._responses(request.stage)))
+        recorded = dict(enumerate(self._of(request.stage)))
         return [
             Answer(sample=sample, text=text)
-            if (text := responses.get(sample))
+            if sample in recorded and (text := recorded[sample].for_prompt(request.prompt))
             else Answer(sample=sample, error="The recording has no answer here.")
             for sample in samples
         ]

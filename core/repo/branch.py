@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from core.errors import InputError
+from core.policy import permitted_path
 from core.repo.capture import Origin
 from core.repo.git import Git
 
@@ -59,7 +60,7 @@ def commit_to_branch(folder: Path, base: str, changes: Sequence[Change], branch:
 
 def write_repository(folder: Path, changes: Sequence[Change]) -> str:
     """Makes an empty or a new folder into a repository with these commits, and returns the last."""
-    git, hidden = Git(folder), {".git", ".DS_Store"}
+    git, hidden = Git(permitted_path(folder)), {".git", ".DS_Store"}
     if folder.exists() and (not folder.is_dir() or {path.name for path in folder.iterdir()} - hidden):
         raise InputError(f"{folder} is not an empty folder. Nothing was changed.")
     folder.mkdir(parents=True, exist_ok=True)
@@ -97,7 +98,7 @@ def signing(git: Git) -> Git:
 
 def _at_root(folder: Path) -> Git:
     """From a subfolder, `git apply` would silently skip the files outside it."""
-    return Git(Path(Git(folder).ask("rev-parse", "--show-toplevel") or folder))
+    return Git(permitted_path(Git(permitted_path(folder)).ask("rev-parse", "--show-toplevel") or folder))
 
 
 def _fits(git: Git, commit: str, patch: bytes) -> bool:

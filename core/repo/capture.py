@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from core.errors import InputError
 from core.home import Home
+from core.policy import check_host, permitted_path
 from core.progress import UNWATCHED, Progress
 from core.records import Record
 from core.repo.git import Git, GitError
@@ -62,8 +63,10 @@ def find_repository(location: str, revision: str = "", subfolder: str = "") -> R
         raise InputError("The subfolder must lie inside the repository.")
     if _URL_WITH_SECRET.match(location):
         raise InputError("Leave the user and password out of the URL. Your git credential helper supplies them.")
-    if not _URL.match(location):
-        folder = Path(location).expanduser().resolve()
+    if _URL.match(location):
+        check_host(location)
+    else:
+        folder = permitted_path(location).resolve()
         if not folder.is_dir():
             raise InputError(f"There is no folder {folder}.")
         root = _git_root(folder)
@@ -71,7 +74,7 @@ def find_repository(location: str, revision: str = "", subfolder: str = "") -> R
             raise InputError(f"{folder} is not a git repository, so it has no revision {revision}.")
         if revision and Git(folder).commit_of(revision) is None:
             raise InputError(f"{root} has no revision {revision}.")
-        location, inner = str(root or folder), PurePosixPath(folder.relative_to(root or folder), inner)
+        location, inner = str(permitted_path(root or folder)), PurePosixPath(folder.relative_to(root or folder), inner)
     return Repository(location=location, revision=revision, subfolder="/".join(inner.parts))
 
 
@@ -138,6 +141,7 @@ def _fetch(home: Home, repository: Repository, progress: Progress) -> tuple[Git,
     """Bring the one clone of a URL up to date, with the user's own git configuration and credentials."""
     url, revision = repository.location, repository.revision
     clone = git_of(home, repository)
+    check_host(url)
     with home.lock(_short_name(url)):
         if clone.commit_of("refs/default") and clone.commit_of(revision) == revision:
             return clone, revision  # A commit's full id cannot have moved.

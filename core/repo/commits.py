@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from core.errors import InputError
+from core.policy import refuse_if_shared
 from core.progress import UNWATCHED, Progress
 from core.records import Record
 from core.repo.branch import APPLY, branch_ref, signing
@@ -48,6 +49,7 @@ def push(
     origin: Origin, start: Snapshot, made: Sequence[Commit], remote: str, branch: str, progress: Progress = UNWATCHED
 ) -> str:
     """Never by force, and without the user's uncommitted changes. Nothing is written to their repository."""
+    refuse_if_shared("push with its operator's credentials")
     git = git_of(start.home, origin.repository)
     if origin.commit is None:
         raise InputError("The folder is not a git repository with a commit.")

@@ -74,7 +74,11 @@ class Snapshot:
         return _source(self, path)
 
     def sources(self, paths: Iterable[str]) -> Iterator[Source]:
-        """Many files quickly, leaving out the binary ones."""
+        """Leaving out the binary files."""
+        return (Source(path, data) for path, data in self.contents(paths) if b"\0" not in data)
+
+    def contents(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        """Of many files, quickly."""
         wanted, entries = list(paths), self.entries
         for first in range(0, len(wanted), READ_AT_ONCE):
             batch = wanted[first : first + READ_AT_ONCE]
@@ -83,8 +87,7 @@ class Snapshot:
             for path in batch:
                 data = output[at + 1 : at + 1 + entries[path].size]
                 at += len(data) + 2
-                if b"\0" not in data:
-                    yield Source(path, data)
+                yield path, data
 
     def with_files(self, files: Mapping[str, bytes | None]) -> "Snapshot":
         """A snapshot in which these files are written, or for None deleted. Modes are kept."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Literal
 
-from core.errors import InputError, PatchbayError
+from core.errors import InputError
 from core.home import Home
 from core.issues import is_issue_url, issue_text, read_issue
 from core.llm.model import Answer, Usage, estimate_tokens
@@ -14,9 +14,10 @@ from core.llm.settings import ModelKind
 from core.records import Proposal
 from core.repair.candidates import MAX_CANDIDATE_BYTES
 from core.runs import jobs
+from core.runs.conflicts import Decided, conflict_with, decided_in
 from core.runs.jobs import Job, Task
 from core.runs.ledger import RunLedger
-from core.runs.revisions import Author, append
+from core.runs.revisions import Author, Kind, append
 from core.runs.run import Run, open_run
 from core.runs.settings import MAX_SAMPLES, Settings, Setup
 from core.runs.stages import Stage
@@ -26,11 +27,9 @@ from core.validate.feedback import failures_hint
 NO_SUCH_RECORDING = "The recording holds no further answers. Switch this run to another model to ask again."
 
 
-class Conflict(PatchbayError):
-    """The decision was made on a view of the run that is no longer current."""
-
-
-def start_run(home: Home, setup: Setup, settings: Settings, kind: Literal["repair", "batch"] = "repair") -> Run:
+def start_run(
+    home: Home, setup: Setup, settings: Settings, kind: Literal["repair", "batch"] = "repair", *, owner: str = ""
+) -> Run:
     """Its first job is queued: a worker takes it, or `finish` does."""
     text = issue_text(setup.issue)
     title = text if is_issue_url(text) else read_issue(text).title
@@ -40,8 +39,9 @@ def start_run(home: Home, setup: Setup, settings: Settings, kind: Literal["repai
             "runs",
             id=run_id,
             kind=kind,
+            owner=owner,
             title=title,
-            project=f"{setup.example} (example)" if setup.example else setup.repository.name,
+            project=setup.project,
             settings=settings.model_dump_json(),
             created=time.time(),
             setup=setup.model_dump_json(),
@@ -51,11 +51,11 @@ def start_run(home: Home, setup: Setup, settings: Settings, kind: Literal["repai
 
 
 @contextmanager
-def deciding(run: Run) -> Iterator[None]:
+def deciding(run: Run, decided: Decided | None = None) -> Iterator[None]:
     """A transaction that goes ahead only if the run still is what the person saw."""
     with run.store.transaction():
-        if run.reloaded().head != run.head:
-            raise Conflict("The run has changed since this page was drawn. Look again, then repeat your choice.")
+        if (latest := run.reloaded()).head != run.head:
+            raise conflict_with(next(each for each in latest.revisions if each.id > (run.head or 0)), decided)
         jobs.cancel(run.store, run.id)
         yield
 
@@ -83,29 +83,38 @@ def approve(run: Run, stage: Stage, author: Author = "person") -> Run:
     current = run.revision(stage)
     if current is None:
         raise InputError(f"The run has not reached {stage.label}.")
-    with deciding(run):
-        approval = append(
-            run.store, run.id, parent=current.id, stage=stage, kind="approval", author=author, proposal=current.proposal
-        )
-        if stage.next:
-            jobs.enqueue(run.store, run.id, Task(stage=stage.next, parent=approval, head=approval))
-    return run.reloaded()
+    return _decide(run, Decided(current.id, stage, "approval", run.proposal(stage)), author, current.proposal)
 
 
 def override(run: Run, stage: Stage, proposal: Proposal, note: str, author: Author = "person") -> Run:
     """Replace a stage's proposal with the person's. The later stages become stale."""
     current = run.revision(stage) or run.path[-1]
-    with deciding(run):
-        append(
-            run.store,
-            run.id,
-            parent=current.id,
-            stage=stage,
-            kind="override",
+    return _decide(run, Decided(current.id, stage, "override", proposal, note), author)
+
+
+def take_kept_decision(run: Run, kept: int) -> Run:
+    """The one that came first stays, as another branch."""
+    with run.store.transaction():
+        taken = _decide(run, decided_in(run, kept), "person")
+        run.store.rows("DELETE FROM kept_aside WHERE id = ?", kept)
+        return taken
+
+
+def _decide(run: Run, decided: Decided, author: Author, stored: int | None = None) -> Run:
+    """`stored` is its proposal's id, if the store has it already."""
+    with deciding(run, decided):
+        revision = append(
+            *(run.store, run.id),
+            parent=decided.parent,
+            stage=decided.stage,
+            kind=decided.kind,
             author=author,
-            proposal=proposal,
-            note=note,
+            author_name=run.person if author == "person" else "",
+            proposal=stored or decided.proposal,
+            note=decided.note,
         )
+        if decided.kind == "approval" and (following := decided.stage.next):
+            jobs.enqueue(run.store, run.id, Task(stage=following, parent=revision, head=revision))
     return run.reloaded()
 
 
@@ -199,17 +208,9 @@ def keep_pasted(ledger: RunLedger, job: Job | None, text: str) -> None:
 def return_to(run: Run, revision: int) -> Run:
     """Make an earlier revision, or another branch, the present state. Nothing is lost."""
     target = run.at(revision).path[-1]
-    with deciding(run):
-        append(
-            *(run.store, run.id),
-            parent=target.id,
-            stage=target.stage,
-            kind="approval" if target.kind == "approval" and not target.stage.next else "override",
-            author="person",
-            proposal=target.proposal,
-            note="Returned to this point",
-        )
-    return run.reloaded()
+    kind: Kind = "approval" if target.kind == "approval" and not target.stage.next else "override"
+    decided = Decided(target.id, target.stage, kind, run.at(revision).proposal(target.stage), "Returned to this point")
+    return _decide(run, decided, "person", target.proposal)
 
 
 def configure(run: Run, settings: Settings) -> Run:

@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from core.environments.failures import SetupFailed
 from core.errors import Cancelled, PatchbayError
@@ -22,7 +22,8 @@ def attempting(store: Store, job: Job, notice: Callable[[Exception], None] | Non
 
     def renew() -> None:
         while not finished.wait(jobs.LEASE_SECONDS / 6):
-            jobs.renew(store, job)
+            with suppress(PatchbayError):  # A full disk.
+                jobs.renew(store, job)
 
     threading.Thread(target=renew, daemon=True).start()
     try:

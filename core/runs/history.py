@@ -32,6 +32,12 @@ def left_recording_at(run: Run, stage: Stage) -> Stage | None:
     """The first earlier stage whose outcome is not the one that the replayed answers of `stage` were given."""
     if run.settings.model.kind != "recorded":
         return None
+    for request, _ in run.ledger.exchanges(run.proposal(stage).answers[:1]):
+        foreseen = (
+            text for each in run.setup.recording if each.stage == request.stage for text in each.if_prompt_holds
+        )
+        if any(text in request.prompt for text in foreseen):
+            return None
     for earlier in stage.earlier:
         if proposed := next((revision for revision in run.path if revision.stage == earlier), None):
             original = load_proposal(run.store, earlier, proposed.proposal)

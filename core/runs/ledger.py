@@ -17,12 +17,14 @@ class RunLedger:
     def find(self, request: Request, sample: int) -> Answer | None:
         return self._answer(request.key, sample)
 
-    def keep(self, request: Request, answers: Sequence[Answer]) -> None:
+    def keep(self, request: Request, answers: Sequence[Answer], key: str = "") -> None:
+        """`key` is the one that the request had where it was made."""
+        key = key or request.key
         with self.store.transaction():
             sql = "INSERT OR IGNORE INTO {} VALUES (?, ?, ?, ?)"
-            self.store.rows(sql.format("requests"), self.run, request.key, request.stage, request.model_dump_json())
+            self.store.rows(sql.format("requests"), self.run, key, request.stage, request.model_dump_json())
             for answer in answers:
-                self.store.rows(sql.format("answers"), self.run, request.key, answer.sample, answer.model_dump_json())
+                self.store.rows(sql.format("answers"), self.run, key, answer.sample, answer.model_dump_json())
 
     def next_sample(self) -> int:
         """A sample number that no request of this run has used."""

@@ -1,25 +1,26 @@
 """All runs at a glance, read in one query."""
 
 from dataclasses import dataclass
-from typing import cast
+from functools import lru_cache
 
 from core.home import Home
-from core.runs.jobs import Task
 from core.runs.run import State
 from core.runs.stages import Stage
-from core.runs.store import open_store
+from core.runs.store import Store, open_store
 
 TOUCHED = """(EXISTS (SELECT 1 FROM revisions WHERE run = runs.id AND author = 'person')
               OR EXISTS (SELECT 1 FROM jobs WHERE run = runs.id AND NOT supervised))"""
 """Of a batch's run, in SQL: a person has decided something in it, or asked for something."""
 _QUERY = f"""
-    SELECT runs.id, title, project, coalesce(head.time, created) AS time,
-           head.id AS head, head.stage, head.kind, job.task, job.state
+    SELECT json_array(runs.id, title, project, owner, created, coalesce(head.time, created),
+           coalesce(json_extract(job.task, '$.stage'), head.stage),
+           coalesce(replace(job.state, 'queued', 'running'), iif(head.kind = 'approval', 'approved', 'proposed'))
+    ) AS value
     FROM runs
     LEFT JOIN revisions AS head ON head.id = (SELECT max(id) FROM revisions WHERE run = runs.id)
     LEFT JOIN jobs AS job ON job.id = (SELECT max(id) FROM jobs WHERE run = runs.id) AND job.state != 'done'
-    WHERE runs.kind = 'repair' OR (runs.kind = 'batch' AND {TOUCHED})
-    ORDER BY time DESC
+        AND json_extract(job.task, '$.head') IS head.id
+    WHERE (runs.kind = 'repair' OR (runs.kind = 'batch' AND {TOUCHED})) AND owner = coalesce(?, owner)
 """
 
 
@@ -31,29 +32,30 @@ class Listed:
     time: float
     stage: Stage
     state: State
+    owner: str
+    created: float
 
     @property
     def waits(self) -> bool:
         return self.state not in ("running", "approved")
 
 
-def list_runs(home: Home) -> list[Listed]:
+def list_runs(home: Home, owner: str | None = None) -> list[Listed]:
     """Those that wait for a person first, then the newest. A batch's are left out until a person takes over."""
+    store = open_store(home)
+    return _listed(store, owner, store.stamp())
+
+
+@lru_cache(maxsize=4)
+def _listed(store: Store, owner: str | None, stamp: object) -> list[Listed]:
     listed = []
-    for row in open_store(home).rows(_QUERY):
-        task = Task.model_validate_json(row["task"]) if row["task"] else None
-        if task and task.head == row["head"]:
-            stage, state = task.stage, "running" if row["state"] == "queued" else row["state"]
-        else:
-            stage, state = Stage(row["stage"]), "approved" if row["kind"] == "approval" else "proposed"
-        listed.append(Listed(row["id"], row["title"], row["project"], row["time"], stage, cast(State, state)))
-    return sorted(listed, key=lambda run: not run.waits)
+    for key, title, project, who, created, time, stage, state in store.table(_QUERY, owner):
+        listed.append(Listed(key, title, project, time, Stage(stage), state, who, created))
+    return sorted(listed, key=lambda run: (not run.waits, -run.time))
 
 
-def next_waiting(home: Home, after: str) -> tuple[Listed | None, int]:
+def next_waiting(home: Home, after: str, owner: str | None = None) -> tuple[Listed | None, int]:
     """The waiting run that follows this one, in the order in which they were started; and how many others wait."""
-    order = [row["id"] for row in open_store(home).rows("SELECT id FROM runs ORDER BY created")]
-    place = order.index(after)
-    waiting = {run.id: run for run in list_runs(home) if run.waits}
-    others = [waiting[run] for run in order[place + 1 :] + order[:place] if run in waiting]
-    return next(iter(others), None), len(others)
+    started = open_store(home).rows("SELECT created FROM runs WHERE id = ?", after)[0][0]
+    others = [run for run in list_runs(home, owner) if run.waits and run.id != after]
+    return min(others, key=lambda run: (run.created < started, run.created), default=None), len(others)

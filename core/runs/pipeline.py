@@ -20,7 +20,8 @@ from core.runs.work import Work
 
 
 def _issue(run: Run, work: Work) -> Proposal:
-    case = Case(issue=read_issue(run.setup.issue), origin=capture(run.home, run.setup.repository, work.progress))
+    issue = read_issue(run.setup.issue)
+    case = Case(issue=issue, origin=run.setup.origin or capture(run.home, run.setup.repository, work.progress))
     if work.supervisor is None:  # Or the page would wait for it, to estimate the cost.
         work.progress.report("Indexing the repository")
         rank_files(run.home, case.origin, case.issue, False, None)

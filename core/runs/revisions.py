@@ -42,6 +42,18 @@ class Revision:
     proposal: int
     """An approval shares its parent's."""
 
+    @property
+    def verb(self) -> str:
+        return {"proposal": "proposed", "override": "changed", "approval": "approved"}[self.kind]
+
+    @property
+    def who(self) -> str:
+        return self.author_name or {"model": "the model", "tool": "Patchbay", "person": "a person"}[self.author]
+
+    @property
+    def deed(self) -> str:
+        return f"{self.verb} by {self.who}"
+
 
 def revisions_of(store: Store, run: str) -> tuple[Revision, ...]:
     rows = store.rows("SELECT * FROM revisions WHERE run = ? ORDER BY id", run)
@@ -77,10 +89,17 @@ def append(
         )
 
 
-@lru_cache(maxsize=256)
 def load_proposal(store: Store, stage: Stage, proposal: int) -> Proposal:
+    """The id of one whose transaction is rolled back is given out again, so that must not be remembered."""
+    return (_read if store.in_transaction else _remembered)(store, stage, proposal)
+
+
+def _read(store: Store, stage: Stage, proposal: int) -> Proposal:
     data = store.rows("SELECT data FROM proposals WHERE id = ?", proposal)[0]["data"]
     return stage.proposal_type.model_validate_json(data)
+
+
+_remembered = lru_cache(maxsize=256)(_read)
 
 
 def path_to(head: int | None, nodes: Iterable[N]) -> list[N]:

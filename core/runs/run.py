@@ -43,6 +43,10 @@ class Run:
     head: int | None
     job: Job | None
     """The unfinished one, if any."""
+    owner: str = ""
+    """Who started it."""
+    person: str = ""
+    """Who has opened it, and so signs what is decided through this view."""
 
     @property
     def home(self) -> Home:
@@ -57,7 +61,7 @@ class Run:
         return RunLedger(self.store, self.id)
 
     def reloaded(self) -> "Run":
-        return open_run(self.home, self.id)
+        return open_run(self.home, self.id, self.person)
 
     def at(self, revision: int | None) -> "Run":
         """The run as it was, or is on another branch, with that revision as its head."""
@@ -165,9 +169,10 @@ class Run:
         return self.patches.candidate(chosen).patch if chosen else None
 
 
-def open_run(home: Home, run_id: str) -> Run:
+def open_run(home: Home, run_id: str, person: str = "") -> Run:
     store = open_store(home)
-    row = store.row("SELECT title, project, settings FROM runs WHERE id = ? AND kind IN ('repair', 'batch')", run_id)
+    sql = "SELECT title, project, settings, owner FROM runs WHERE id = ? AND kind IN ('repair', 'batch')"
+    row = store.row(sql, run_id)
     if row is None:
         raise InputError("There is no such run.")
     # The job first: if it finishes between the two reads, the revisions show that.
@@ -175,9 +180,9 @@ def open_run(home: Home, run_id: str) -> Run:
     head = revisions[-1].id if revisions else None
     unfinished = job if job and job.task.head == head and job.state != "done" else None
     if job and not unfinished and job != jobs.latest(store, run_id):
-        return open_run(home, run_id)
+        return open_run(home, run_id, person)
     settings = Settings.model_validate_json(row["settings"])
-    return Run(store, run_id, row["title"], row["project"], settings, revisions, head, unfinished)
+    return Run(store, run_id, row["title"], row["project"], settings, revisions, head, unfinished, row["owner"], person)
 
 
 @lru_cache(maxsize=64)

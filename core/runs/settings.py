@@ -11,7 +11,7 @@ from core.llm.offline import RecordedAnswer
 from core.llm.settings import ModelSettings
 from core.records import Record, first_problem
 from core.repair.candidates import EditFormat
-from core.repo.capture import Repository
+from core.repo.capture import Origin, Repository
 from core.runs.stages import Stage
 from core.validate.settings import CheckSettings, Repro
 
@@ -52,6 +52,9 @@ class Settings(Record):
     checks: CheckSettings = CheckSettings()
     auto: tuple[Stage, ...] = ()
     """The stages that approve themselves."""
+    teach: bool = False
+    """Whether the pages explain each stage."""
+    guess_first: bool = False
 
 
 class Setup(Record):
@@ -67,6 +70,15 @@ class Setup(Record):
     example: str = ""
     plan: Plan | None = None
     """For the environment stage to propose, instead of working one out."""
+    origin: Origin | None = None
+    """A snapshot that has been taken already."""
+    name: str = ""
+    """Of the project, where the repository's would not do."""
+    imported: bool = False
+
+    @property
+    def project(self) -> str:
+        return f"{self.example} (example)" if self.example else self.name or self.repository.name
 
 
 def changed(record: R, **changes: Any) -> R:

@@ -34,9 +34,19 @@ class Store:
         """Of a query whose one column is `value`. Row by row, each would wait for Python's lock."""
         return list(json.loads(self.rows(f"SELECT json_group_array(value) FROM ({sql})", *values)[0][0]))
 
+    def table(self, sql: str, *values: object) -> list[list[Any]]:
+        """Like `column`, for a query whose `value` is a JSON array."""
+        return list(json.loads(self.rows(f"SELECT json_group_array(json(value)) FROM ({sql})", *values)[0][0]))
+
     def insert(self, table: str, **columns: object) -> int:
         sql = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))}) RETURNING rowid"
         return int(self.rows(sql, *columns.values())[0][0])
+
+    @property
+    def in_transaction(self) -> bool:
+        """For this thread: another's is waited for."""
+        with self._lock:
+            return self._db.in_transaction
 
     def stamp(self) -> tuple[int, int]:
         """Changes whenever any process writes."""

@@ -19,6 +19,7 @@ from core.llm.sampler import Sampler
 from core.llm.settings import ModelSettings
 from core.localize.coverage import Coverage
 from core.localize.ranking import RankedFile, rank_files, rank_with_history
+from core.policy import policy
 from core.progress import UNWATCHED, Progress
 from core.repo.history import history
 from core.runs.jobs import Task
@@ -114,6 +115,8 @@ def sandbox_for(wanted: str, only_bundled_code: Callable[[], bool]) -> Sandbox:
     try:
         return choose_sandbox(wanted)
     except SandboxError as error:
+        if policy():
+            raise
         if wanted == "auto" and only_bundled_code():
             return choose_sandbox("local")
         raise SandboxError(f"{error} {CONSENT}") from error

@@ -50,6 +50,7 @@ class Phase:
 def phases_of(project: Project) -> list[Phase]:
     phases, records = list[Phase](), project.pool.places
     for place, entry in enumerate(project.conversation.path):
+        who = entry.author or "You"
         match record := records.get(place):
             case Meeting(topic=topic, sprint=sprint):
                 group = agenda_of(topic).title if topic in ("backlog", "delivery") else f"Sprint {sprint}"
@@ -57,10 +58,10 @@ def phases_of(project: Project) -> list[Phase]:
             case TestReport():
                 phases.append(Phase(entry.id, phases[-1].group, record, closed=True))
             case Accepted(by_person=by_person):
-                phases[-1].decisions.append("You approved it." if by_person else "It was taken unattended.")
+                phases[-1].decisions.append(f"{who} approved it." if by_person else "It was taken unattended.")
             case SentBack(remark=remark):
-                phases[-1].decisions.append(f"You sent it back: {remark}")
-            case Revised(record=revised) if (words := f"You changed the {revised.kind}.") not in phases[-1].decisions:
+                phases[-1].decisions.append(f"{who} sent it back: {remark}")
+            case Revised(record=revised) if (words := f"{who} changed the {revised.kind}.") not in phases[-1].decisions:
                 phases[-1].decisions.append(words)
             case Revised() | Ticks() | Committed():
                 pass

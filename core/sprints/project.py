@@ -94,7 +94,7 @@ class Project:
         }
 
 
-def open_project(home: Home, key: str) -> Project:
-    if (conversation := open_conversation(home, key)).brief.process is None:
+def open_project(home: Home, key: str, person: str = "") -> Project:
+    if (conversation := open_conversation(home, key, person)).brief.process is None:
         raise InputError("This is a conversation, and not a project of sprints.")
     return Project(conversation)

@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from core.errors import InputError
+from core.policy import permitted_path
 from core.tables import json_values, read_file, read_json, read_text
 from core.trajectories.formats import FORMATS
 from core.trajectories.formats.values import at
@@ -52,7 +53,7 @@ class Found:
 
 def find_trajectories(paths: Iterable[Path], found: Found | None = None) -> Found:
     found = found or Found()
-    for path in (each.expanduser() for each in paths):
+    for path in map(permitted_path, paths):
         files = _files_in(path) if path.is_dir() else [path]
         continuations = {
             file

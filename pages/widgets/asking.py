@@ -13,7 +13,7 @@ from core.runs.history import left_recording_at
 from core.runs.questions import estimate
 from core.runs.run import Run
 from core.wording import count
-from pages.widgets.navigation import page_file
+from pages.widgets.navigation import settings_link
 from pages.widgets.session import doing, submitting
 from pages.widgets.text import notice, plain, write
 
@@ -56,9 +56,7 @@ def _offer_models(run: Run, stage: Stage, place: str) -> None:
     st.button(
         "Ask by copy and paste", key=f"paste:{place}", on_click=doing(actions.ask_another_model, run, stage, paste)
     )
-    st.page_link(
-        page_file("settings"), label="Set up an endpoint", icon=":material/tune:", query_params={"run": run.id}
-    )
+    settings_link("Set up an endpoint", run=run.id)
 
 
 def show_exchanges(run: Run, proposal: Proposal) -> None:

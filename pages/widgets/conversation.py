@@ -15,7 +15,7 @@ from core.runs.jobs import Job
 from core.worker import ensure_worker
 from pages.widgets.code import show_output
 from pages.widgets.job import POLL_SECONDS, ask_consent, show_paste
-from pages.widgets.navigation import go, page_file
+from pages.widgets.navigation import go, settings_link
 from pages.widgets.text import notice, plain, write
 from pages.widgets.view import view
 
@@ -35,7 +35,7 @@ def doing(
     def callback() -> None:
         try:
             action(conversation, *args, **kwargs)
-        except PatchbayError as error:
+        except (PatchbayError, OSError) as error:
             st.session_state["refusal"] = str(error)
 
     return callback
@@ -94,8 +94,7 @@ def _failure(conversation: Conversation, job: Job) -> None:
         show_output(log[-20_000:], height=220)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Try again", type="primary", on_click=doing(actions.go_on, conversation))
-        link = {"conversation": conversation.id}
-        st.page_link(page_file("settings"), label="Change its settings", icon=":material/tune:", query_params=link)
+        settings_link("Change its settings", conversation=conversation.id)
     ask_consent(job, doing(actions.consent_to_no_isolation, conversation))
 
 

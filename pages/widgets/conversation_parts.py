@@ -14,8 +14,9 @@ from core.wording import count
 from pages.widgets.agent_forms import STANDINGS
 from pages.widgets.code import show_text
 from pages.widgets.conversation import doing, submitting
-from pages.widgets.navigation import page_file
+from pages.widgets.navigation import settings_link
 from pages.widgets.rows import Row, Tool, show_rows
+from pages.widgets.sharing import more_menu
 from pages.widgets.text import notice, write
 from sandbox import SandboxError, choose_sandbox
 from sandbox.docker import Docker
@@ -23,13 +24,14 @@ from sandbox.protocol import limits_in_force
 
 
 def show_header(conversation: Conversation, standing: Standing, tools: Callable[[], object]) -> None:
-    spent, link = conversation.ledger.spent(), {"conversation": conversation.id}
+    spent = conversation.ledger.spent()
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         write(conversation.title, "title")
         with st.container(horizontal=True, vertical_alignment="center", width="content", wrap=False):
             st.text(" · ".join([conversation.project, STANDINGS[standing][0], *[str(spent)] * bool(spent.tokens)]))
             tools()
-            st.page_link(page_file("settings"), label="Settings", icon=":material/tune:", query_params=link)
+            settings_link("Settings", conversation=conversation.id)
+            more_menu(conversation)
             st.button("Others", icon=":material/list:", type="tertiary", on_click=st.query_params.clear)
 
 

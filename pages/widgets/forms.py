@@ -6,6 +6,7 @@ import streamlit as st
 
 from core.llm.keys import default_endpoint
 from core.llm.settings import PROVIDERS, ModelKind, ModelSettings
+from core.policy import policy
 from core.runs import Sampling, Stage
 from core.runs.settings import PRESETS
 from core.validate import CheckSettings
@@ -125,9 +126,9 @@ def environment_fields(checks: CheckSettings, key: str) -> Fields:
 
 def sandbox_field(checks: CheckSettings, key: str) -> str:
     """Without the tick of consent, `local` is not taken."""
-    name = st.segmented_control(
-        "Sandbox", ["auto", *SANDBOXES], default=checks.sandbox, required=True, key=f"{key}:sandbox"
-    )
+    names = [name for name in ("auto", *SANDBOXES) if name != "local" or not policy()]
+    current = checks.sandbox if checks.sandbox in names else "auto"
+    name = st.segmented_control("Sandbox", names, default=current, required=True, key=f"{key}:sandbox")
     consent = "I accept that the repository's and the model's code will run with my own rights, without isolation"
     if name == "local" and not st.checkbox(consent, checks.sandbox == "local", key=f"{key}:consent"):
         st.caption("Until you accept, the sandbox stays isolated.")

@@ -8,17 +8,22 @@ import streamlit as st
 
 from core.records import Proposal
 from core.runs import Stage, actions, jobs
+from core.runs.conflicts import kept_aside
 from core.runs.jobs import Task
 from core.runs.listing import next_waiting
 from core.runs.questions import ASK_THE_MODEL, estimate
 from core.runs.run import Run, State
+from core.teaching.guesses import awaits_guess
+from pages.widgets import teaching
 from pages.widgets.agent_forms import hand_over_button
 from pages.widgets.asking import ask_again_button, show_exchanges, show_recording_notices
 from pages.widgets.job import show_job
-from pages.widgets.navigation import follow, go, page_file
+from pages.widgets.navigation import follow, go, page_file, settings_link
 from pages.widgets.session import act, current_run, doing, show_refusal
+from pages.widgets.sharing import more_menu
 from pages.widgets.text import notice, write
 from pages.widgets.view import Handlers
+from pages.widgets.visitor import is_student
 
 P = TypeVar("P", bound=Proposal)
 STATES: dict[State, tuple[str, str]] = {
@@ -51,18 +56,26 @@ def stage_page(stage: Stage, question: str, body: Callable[[Shown[P]], None]) ->
         follow(run.stage, run.id)
         st.rerun()
     show_header(run)
-    editable = state in ("proposed", "approved")
+    editable, guessing = state in ("proposed", "approved"), awaits_guess(run, stage)
+    if guessing:
+        teaching.show_lesson(run, stage, guessing=True)
+        return teaching.show_guessing(run, stage) if editable else _explain_state(run, stage, state, run)
     seen = run.at(stale.id) if state == "stale" and (stale := run.newest(stage)) else run
     partial = jobs.so_far(run.store, run.job) if run.job and run.job.task.stage == stage else None
     proposal = partial or (seen.proposal(stage) if seen.revision(stage) else None)
     with st.container(horizontal=True, vertical_alignment="center"):
         write(question, "question")
-        if stage in (Stage.PATCHES, Stage.TESTS, Stage.DECISION) and (editable or state in ("failed", "cancelled")):
+        stuck = stage in (Stage.PATCHES, Stage.TESTS, Stage.DECISION) and (editable or state in ("failed", "cancelled"))
+        if stuck and not is_student():
             hand_over_button(run)
         if editable:
             _decide(run, stage)
     show_refusal()
     with st.container():
+        if run.settings.teach:
+            teaching.show_lesson(run, stage, guessing=False)
+            teaching.show_comparison(run, stage)
+        _show_kept_decisions(run, stage)
         _explain_state(run, stage, state, seen)
         for note in proposal.notes if proposal else ():
             notice("warning" if stage in (Stage.TESTS, Stage.DECISION) else "info", note)
@@ -71,6 +84,7 @@ def stage_page(stage: Stage, question: str, body: Callable[[Shown[P]], None]) ->
     if proposal:
         body(Shown(seen, cast(P, proposal), editable))
         show_exchanges(run, proposal)
+    return None
 
 
 def show_header(run: Run) -> None:
@@ -79,10 +93,14 @@ def show_header(run: Run) -> None:
         write(run.title, "title")
         with st.container(horizontal=True, vertical_alignment="center", width="content", wrap=False):
             st.text(_about(run))
+            if run.settings.teach:
+                teaching.switch(run, "Guess first", "guess_first")
+            teaching.switch(run, "Teach", "teach")
             st.page_link(page_file("graph"), label="Graph", icon=":material/hub:", query_params=link)
             st.page_link(page_file("history"), label="History", icon=":material/account_tree:", query_params=link)
-            st.page_link(page_file("settings"), label="Settings", icon=":material/tune:", query_params=link)
-            following, waiting = next_waiting(run.home, run.id)
+            settings_link("Settings", run=run.id)
+            more_menu(run)
+            following, waiting = next_waiting(run.home, run.id, run.person if is_student() else None)
             if following:
                 st.page_link(
                     page_file(following.stage),
@@ -125,6 +143,19 @@ def _decide(run: Run, stage: Stage) -> None:
     if blocker or cost:
         st.caption(blocker or f"Next stage: {cost}".replace("$", r"\$"), width="content")
     st.button("Approve", type="primary", icon=":material/check:", disabled=bool(blocker), on_click=approve)
+
+
+def _show_kept_decisions(run: Run, stage: Stage) -> None:
+    """Until the stage is decided anew, or for good in History."""
+    current = run.revision(stage)
+    for kept in kept_aside(run):
+        if current and kept.stage == stage and kept.time > current.time and not kept.kind == current.kind == "approval":
+            with st.container(horizontal=True, vertical_alignment="center"):
+                notice("warning", f"At the same time, it was {kept.deed}. {kept.note}", "Kept aside")
+                take = doing(actions.take_kept_decision, run, kept.id)
+                st.button("Use that instead", key=f"kept:{kept.id}", on_click=take)
+    if run.setup.imported and stage in (Stage.TESTS, Stage.DECISION) and current:
+        write("This run was imported. Until you run its tests again, their verdicts are the exporter's word.", "small")
 
 
 def _explain_state(run: Run, stage: Stage, state: State, seen: Run) -> None:

@@ -10,9 +10,10 @@ from core.runs.run import Run
 from core.runs.work import CONSENT
 from core.worker import ensure_worker
 from pages.widgets.code import show_output
-from pages.widgets.navigation import follow, page_file
+from pages.widgets.navigation import follow, page_file, settings_link
 from pages.widgets.session import doing
 from pages.widgets.text import notice, plain, write
+from pages.widgets.visitor import is_student
 
 POLL_SECONDS = 0.4
 
@@ -63,7 +64,7 @@ def _ways_on(run: Run, job: Job) -> None:
                 "Go on without waiting" if job.state == "waiting" else "Go on with what is here",
                 on_click=doing(actions.keep_what_there_is, run),
             )
-        if stage == Stage.ISSUE:
+        if stage == Stage.ISSUE and not is_student():
             st.page_link(
                 page_file("new"), label="Change the input", icon=":material/edit:", query_params={"like": run.id}
             )
@@ -72,9 +73,7 @@ def _ways_on(run: Run, job: Job) -> None:
                 page_file(Stage.ENVIRONMENT), label="Change the plan", icon=":material/edit:", query_params=link
             )
         else:
-            st.page_link(
-                page_file("settings"), label="Change this run's settings", icon=":material/tune:", query_params=link
-            )
+            settings_link("Change this run's settings", run=run.id)
     ask_consent(job, doing(actions.consent_to_no_isolation, run))
 
 

@@ -20,6 +20,7 @@ from pages.widgets.instances import STATUS_TAGS
 from pages.widgets.rows import Tool
 from pages.widgets.text import notice, write
 from pages.widgets.view import Handlers, view
+from pages.widgets.visitor import visitor
 
 AROUND_EDITS = 15
 
@@ -33,6 +34,8 @@ def queue_header(title: str) -> tuple[Queue, st.delta_generator.DeltaGenerator]:
 
 def annotator(queue: Queue) -> str:
     """The person at this browser tab. Until they have given their name, the page ends here."""
+    if signed := visitor().name:
+        return annotator_named(queue.dataset.store, signed)
     typed = st.query_params.get("annotator") or st.session_state.get("annotator")
     if not typed:
         with st.form("form:annotator", width=520):

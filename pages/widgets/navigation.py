@@ -8,6 +8,7 @@ from core import Home, PatchbayError
 from core.runs import Stage
 from core.worker import ensure_worker
 from pages.widgets.text import notice
+from pages.widgets.visitor import is_student, show_sign_in, signed_in
 
 _PAGES = Path(__file__).parents[1]
 STAGE_PAGES = {
@@ -29,6 +30,7 @@ _MENU = {
     "Benchmarks": {name: name.capitalize() for name in ("batches", "report", "annotate", "settle", "labels")},
     "Agents": {"conversation": "Conversation", "sprints": "Sprints", "trajectories": "Trajectories"},
 }
+_FOR_STUDENTS = {"": {"home": "Home"}, "Repair": _MENU["Repair"]}
 
 
 def page_file(page: Stage | str) -> Path:
@@ -38,6 +40,15 @@ def page_file(page: Stage | str) -> Path:
 def go(page: Stage | str, run: str) -> None:
     """For callbacks: the switch happens as the script starts again."""
     st.session_state["go"] = page, {"run": run}
+
+
+def go_home() -> None:
+    st.session_state["go"] = "home", {}
+
+
+def settings_link(label: str, **about: str) -> None:
+    if not is_student():
+        st.page_link(page_file("settings"), label=label, icon=":material/tune:", query_params=about)
 
 
 def go_to_conversation(key: str) -> None:
@@ -55,19 +66,23 @@ def follow(stage: Stage, run: str) -> None:
 
 
 def show_page() -> None:
+    """Every page is reached through here, a deep link to a fresh process too."""
+    st.html(_PAGES / "widgets" / "app.css")
+    if signed_in() is None:
+        return show_sign_in()
     menu = {
         section: [
             st.Page(page_file(name), title=title, url_path=name, default=name == "home")
             for name, title in pages.items()
         ]
-        for section, pages in _MENU.items()
+        for section, pages in (_FOR_STUDENTS if is_student() else _MENU).items()
     }
     page = st.navigation(menu, position="top")
-    st.html(_PAGES / "widgets" / "app.css")
     if target := st.session_state.pop("go", None):
         st.switch_page(page_file(target[0]), query_params=target[1])
     try:
         ensure_worker(Home.default())
         page.run()
-    except PatchbayError as error:
+    except (PatchbayError, OSError) as error:
         notice("error", str(error))
+    return None

@@ -1,65 +1,99 @@
 """Guards on every request to the app, before Streamlit sees it."""
 
-import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from urllib.parse import urlsplit
 
 import streamlit as st
 from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
 from starlette.requests import HTTPConnection
-from starlette.responses import PlainTextResponse, RedirectResponse
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from core import Home
-from core.access import access_token, is_loopback
+from core.access import access_token, class_token, is_loopback, person_with, same, student_token
+from core.policy import Policy, policy
 from core.worker import ensure_worker
 
 COOKIE = "patchbay_token"
+_REFUSED: Message = {"type": "websocket.close", "code": 1008}
 # Should foreign text ever be rendered as an image after all, the browser still fetches nothing.
 _POLICY = "img-src 'self' data: blob:; media-src 'self'; object-src 'none'; frame-ancestors 'none'"
-
-
-def _required_token() -> str | None:
-    return None if is_loopback(st.get_option("server.address")) else access_token(Home.default())
 
 
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
     """Jobs that a killed server left behind go on at once, without waiting for a visitor."""
-    ensure_worker(Home.default())
-    if token := _required_token():
-        address = f"http://localhost:{st.get_option('server.port')}/?token={token}"
-        print(f"\n  Patchbay listens beyond this machine, so it needs its access token. Open\n  {address}", flush=True)
+    home = Home.default()
+    if not policy() and not is_loopback(st.get_option("server.address")):
+        Policy().enforce()  # It was started by `streamlit run`.
+    ensure_worker(home)
+    if rules := policy():
+        address = f"http://localhost:{st.get_option('server.port')}/?token="
+        print(
+            f"\n  This server is shared, so it needs a sign-in. The operator's link:\n  {address}{access_token(home)}"
+        )
+        print(f"  The link for the class:\n  {address}{class_token(home)}" * rules.demo, flush=True)
     yield
 
 
 class TokenGate:
-    """Beyond loopback, a browser shows the token once in the URL, and from then on in a cookie."""
+    """A browser shows its token once in the URL, and from then on in a cookie. With OIDC, the pages ask instead."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        guarded = scope["type"] != "lifespan" and scope["path"] != "/_stcore/health"
-        token = _required_token() if guarded else None
-        if token is None:
+        rules, home = policy(), Home.default()
+        if rules is None or scope["type"] == "lifespan" or scope["path"] == "/_stcore/health":
             return await self._app(scope, receive, send)
         request = HTTPConnection(scope)
-        if scope["type"] == "http" and _matches(request.query_params.get("token"), token):
-            response = RedirectResponse(request.url.remove_query_params("token"))
-            response.set_cookie(COOKIE, token, httponly=True, samesite="lax", max_age=30 * 86400)
-            return await response(scope, receive, send)
-        if _matches(request.cookies.get(COOKIE), token):
+        kept = request.cookies.get(COOKIE, "")
+        if scope["type"] == "http" and (token := _offered(home, rules, request.query_params.get("token", ""), kept)):
+            return await _remembering(request, token)(scope, receive, send)
+
+        async def while_admitted() -> Message:
+            """A token that is withdrawn also ends the sessions that are open."""
+            message = await receive()
+            return message if person_with(home, rules, kept) else {"type": "websocket.disconnect", "code": 1008}
+
+        if person_with(home, rules, kept):
+            return await self._app(scope, while_admitted if scope["type"] == "websocket" else receive, send)
+        if rules.oidc_users:
             return await self._app(scope, receive, send)
         if scope["type"] == "websocket":
-            return await send({"type": "websocket.close", "code": 1008})
-        refusal = PlainTextResponse("Open the link with the access token, which Patchbay printed at its start.", 401)
+            return await send(_REFUSED)
+        refusal = PlainTextResponse("Open your link with its access token. The server's operator has one for you.", 401)
         return await refusal(scope, receive, send)
 
 
-def _matches(given: str | None, token: str) -> bool:
-    return secrets.compare_digest((given or "").encode(), token.encode())
+def _offered(home: Home, rules: Policy, given: str, kept: str) -> str | None:
+    """Whoever opens the class's link again stays who they were."""
+    if given and rules.demo and same(given, class_token(home)):
+        return kept if person_with(home, rules, kept) else student_token(home)
+    return given if given and person_with(home, rules, given) else None
+
+
+def _remembering(request: HTTPConnection, token: str) -> Response:
+    url = request.url.remove_query_params("token")
+    response = RedirectResponse("/" + url.path.lstrip("/\\") + f"?{url.query}" * bool(url.query))
+    secure = "https" in (url.scheme, request.headers.get("x-forwarded-proto"))
+    response.set_cookie(COOKIE, token, httponly=True, secure=secure, samesite="lax", max_age=30 * 86400)
+    return response
+
+
+class SameOrigin:
+    """To judge another site's WebSocket, Streamlit would ask an outside service for this machine's address."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        headers = HTTPConnection(scope).headers if scope["type"] == "websocket" else {}
+        if "origin" in headers and urlsplit(headers["origin"]).netloc != headers.get("host"):
+            return await send(_REFUSED)
+        return await self._app(scope, receive, send)
 
 
 class ContentPolicy:
@@ -75,4 +109,4 @@ class ContentPolicy:
         await self._app(scope, receive, with_policy)
 
 
-MIDDLEWARE = [Middleware(TokenGate), Middleware(ContentPolicy)]
+MIDDLEWARE = [Middleware(SameOrigin), Middleware(TokenGate), Middleware(ContentPolicy)]

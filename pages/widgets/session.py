@@ -7,9 +7,11 @@ import streamlit as st
 
 from core import Home, InputError, PatchbayError
 from core.runs import open_run
+from core.runs.conflicts import Conflict, keep_aside
 from core.runs.run import Run
 from pages.widgets.navigation import page_file
 from pages.widgets.text import notice
+from pages.widgets.visitor import is_student, visitor
 
 P = ParamSpec("P")
 
@@ -18,8 +20,10 @@ def find_run() -> Run | None:
     """The URL holds its id, so that a reload keeps it. The session carries it over a change of page."""
     run_id = st.query_params.get("run") or st.session_state.get("run")
     try:
-        run = open_run(Home.default(), run_id) if run_id else None
+        run = open_run(Home.default(), run_id, visitor().name) if run_id else None
     except InputError:
+        run = None
+    if run and is_student() and run.owner != run.person:
         run = None
     st.session_state["run"] = run.id if run else None
     if run and st.query_params.get("run") != run.id:
@@ -39,13 +43,16 @@ def current_run() -> Run:
 def act(action: Callable[Concatenate[Run, P], Run], run: Run, *args: P.args, **kwargs: P.kwargs) -> Run | None:
     """Do something to the run as the page drew it. A refusal is shown on the page."""
     # A second click can land before the first is drawn. That is no conflict: both are this person's.
-    latest = run.reloaded()
     try:
+        latest = run.reloaded()
         run = action(latest if st.session_state.get("own_head") == latest.head else run, *args, **kwargs)
-    except PatchbayError as error:
+    except (PatchbayError, OSError) as error:
+        if isinstance(error, Conflict) and error.decided:
+            keep_aside(run, error.decided)
         st.session_state["refusal"] = str(error)
         return None
-    st.session_state["own_head"] = run.head
+    if run.head != latest.head:
+        st.session_state["own_head"] = run.head
     return run
 
 

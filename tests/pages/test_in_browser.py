@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 
 from core.examples import example
 from core.runs import Sampling, Stage, open_run, run_unattended
+from core.sharing import html_report
 from tests.support.browser import BIN, Server, approve, arrive, button, fill, settle
 from tests.support.endpoint import completion, repairing
 from tests.support.repos import CALC, CALC_ISSUE, RIGHT, WRONG, commit, edit, git, write_files
@@ -219,7 +220,8 @@ def test_foreign_text_stays_text_on_every_page(page, server, home, endpoint):
     endpoint.respond = lambda request: completion(
         f"{name}\nline: 1\n{bait}\n" + edit(name, "x = 1", f"x = 2  # {bait}")
     )
-    write_files(home.path.parent / "calc", {name: "x = 1\n"})
+    checking = f"def test_x():\n    assert 'x = 1' in open({name!r}).read(), {bait!r}\n"
+    write_files(home.path.parent / "calc", {name: "x = 1\n", "tests/test_x.py": checking})
     setup = calc_setup(home).but(issue=f"{bait}\n\n{bait}")
     run = run_until(home, None, endpoint.settings(), setup, sampling=Sampling(samples=0))
     assert run.patch
@@ -242,7 +244,12 @@ def test_foreign_text_stays_text_on_every_page(page, server, home, endpoint):
         page.goto(f"{server.url}/{path}?run={run.id}")
         expect(page.get_by_text(bait).first).to_be_visible()
         settle(page)
+        if path == "tests":
+            button(page, "A, tests/test_x.py::test_x").click()
+            expect(page.get_by_text(f"AssertionError: {bait}").first).to_be_visible()
         assert page.get_by_test_id("stMain").locator("img, strong, .katex, [data-testid=stException]").count() == 0
+    page.set_content(html_report(home, run.id).decode())
+    assert (page.get_by_role("heading").first.inner_text(), page.locator("img, a").count()) == (bait, 0)
     assert len(endpoint.requests) == asked
 
 

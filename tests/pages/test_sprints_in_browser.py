@@ -5,16 +5,10 @@ import zipfile
 from playwright.sync_api import expect
 
 from tests.support.agents import in_turn
-from tests.support.browser import button, fill, settle
+from tests.support.browser import button, click, fill
 from tests.support.endpoint import completion
 from tests.support.repos import git
 from tests.support.sprints import BACKLOG, DELIVERY, REQUIREMENTS, planning, sprint
-
-
-def click(page, name):
-    expect(button(page, name)).to_be_visible()
-    settle(page)
-    button(page, name).click()
 
 
 def test_an_owner_takes_a_project_from_requirements_to_a_folder(page, server, endpoint, tmp_path):
@@ -48,7 +42,7 @@ def test_an_owner_takes_a_project_from_requirements_to_a_folder(page, server, en
     page.get_by_role("checkbox", name="double doubles").click()
     expect(page.get_by_text("Executability: 50%")).to_be_visible()
     with page.expect_download() as download:
-        button(page, "download Project").click()
+        button(page, "Project").click()
     assert "double.py" in zipfile.ZipFile(download.value.path()).namelist()
     click(page, "Write to a folder")
     fill(page, "An empty or a new folder", str(tmp_path / "numbers"))

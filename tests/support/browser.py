@@ -13,12 +13,18 @@ from tests.support.waiting import eventually, processes_with
 BIN = Path(sys.executable).parent
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
+
+
 class Server:
     """The app in a process of its own, on a free port."""
 
-    def __init__(self, folder, command=(BIN / "patchbay", "--no-browser", "--port"), health="_stcore/health"):
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port = free.getsockname()[1]
+    def __init__(
+        self, folder, command=(BIN / "patchbay", "--no-browser", "--port"), health="_stcore/health", port=None
+    ):
+        self.port = port or free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self._folder, self._command = folder, [*command, str(self.port)]
         self._health = f"{self.url}/{health}"
@@ -45,6 +51,12 @@ class Server:
         self.process.wait()
         for pid in workers:
             os.kill(pid, signal.SIGKILL)
+
+    close = kill
+
+
+def shared_server(folder, *flags, port=None):
+    return Server(folder, (BIN / "patchbay", "ui", "--shared", *flags, "--port"), port=port)
 
 
 def button(page, name):
@@ -79,3 +91,9 @@ def fill(page, label, text):
     page.get_by_label(label, exact=True).fill(text)
     page.get_by_label(label, exact=True).blur()
     settle(page)
+
+
+def click(page, name):
+    expect(button(page, name)).to_be_visible()
+    settle(page)
+    button(page, name).click()

@@ -49,7 +49,8 @@ class Endpoint(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        self._answer(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        self._answer(json.loads(body) if "json" in self.headers["Content-Type"] else body)
 
     def do_GET(self):
         self._answer(self.path)

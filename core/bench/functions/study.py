@@ -117,7 +117,7 @@ class Study:
         return replace(attempt, verdict=verdict, usage=ledger.spent())
 
     def _one_shot(self, problem: Problem, sample: int, ledger: RunLedger, budget: Budget, model: Model) -> bytes:
-        sql = "INSERT OR IGNORE INTO runs VALUES (?, 'study', ?, '', '{}', ?, '{}')"
+        sql = "INSERT OR IGNORE INTO runs VALUES (?, 'study', ?, '', '{}', ?, '{}', '')"
         ledger.store.rows(sql, ledger.run, problem.id, time.time())
         asked = [Message(role="user", content=self._goal(problem))]
         request = Request.of_chat("one-shot", model.name, asked, [], self.temperature)

@@ -10,7 +10,8 @@ from core.examples import example_conversation
 from core.llm import ModelSettings
 from core.llm.model import estimate_tokens
 from core.runs import Stage, candidate_outcomes
-from core.runs.actions import Conflict, approve
+from core.runs.actions import approve
+from core.runs.conflicts import Conflict
 from core.runs.listing import list_runs
 from core.trajectories.own_conversations import conversation_as_atif, trajectory_of_conversation
 from core.trajectories.reference import Labelled

@@ -7,6 +7,7 @@ from core.examples import example
 from core.llm import ModelSettings
 from core.repo.outline import Span
 from core.runs import Sampling, Stage, actions, candidate_outcomes, overrides, run_unattended
+from core.runs.conflicts import Conflict
 from core.runs.history import branches, compare, left_recording_at
 from core.runs.listing import list_runs
 from core.runs.questions import estimate
@@ -80,7 +81,7 @@ def test_sampling_more_with_a_hint_adds_new_answers_after_an_estimate(home, endp
 def test_a_decision_on_an_outdated_page_is_refused(home):
     seen = run_until(home, Stage.FILES)
     overrides.move_file(seen, seen.files.chosen[0], 1)
-    with pytest.raises(actions.Conflict):
+    with pytest.raises(Conflict):
         actions.approve(seen, Stage.FILES)
 
 

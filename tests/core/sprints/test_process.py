@@ -8,7 +8,7 @@ import pytest
 from core import InputError
 from core.agents import actions as shared
 from core.examples import example_project
-from core.runs.actions import Conflict
+from core.runs.conflicts import Conflict
 from core.sprints import actions, develop_unattended, records
 from core.sprints.phases import phases_of
 from tests.support.agents import calling, in_turn, results, writing

@@ -1,0 +1,82 @@
+"""A class goes through an example at once, each student in a real browser. The server's memory is watched."""
+
+import argparse
+import asyncio
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+from playwright.async_api import Browser, async_playwright
+
+from benchmarks.serving import CHROMIUM, PATCHBAY, serving
+from core import Home
+from core.access import class_token
+from core.runs.listing import list_runs
+
+PAGES = (
+    "issue",
+    "tree",
+    "skeletons",
+    "locations",
+    "patches",
+    "votes",
+    "environment",
+    "reproduction",
+    "tests",
+    "decision",
+)
+PATIENCE_MS = 600_000
+
+
+async def student(browser: Browser, link: str) -> None:
+    page = await (await browser.new_context(viewport={"width": 1280, "height": 720})).new_page()
+    page.set_default_timeout(PATIENCE_MS)
+    await page.goto(link)
+    await page.get_by_role("button", name="Try an example").click()
+    problem = page.locator("[data-testid=stException], .pb-notice.error")
+    for name in PAGES:
+        await page.wait_for_url(f"**/{name}?run=*")
+        await page.locator(f'.st-key-steps a[href*="{name}"]', has_text="waits for you").or_(problem).first.wait_for()
+        await page.wait_for_selector("[data-test-script-state=notRunning]")
+        if await problem.count():
+            raise RuntimeError(f"{name}: {await problem.first.inner_text()}")
+        await page.get_by_role("button", name="Approve").click()
+    await page.get_by_text("The run is finished").wait_for()
+
+
+def memory(server: psutil.Process) -> int:
+    """With its worker and the sandboxes. Pages that processes share are counted once."""
+    total = 0
+    for process in [server, *server.children(recursive=True)]:
+        with suppress(psutil.Error):
+            total += process.memory_full_info().pss
+    return total
+
+
+async def lesson(link: str, server: psutil.Process, students: int) -> None:
+    async with async_playwright() as playwright:
+        browser, started, peak = await playwright.chromium.launch(**CHROMIUM), time.monotonic(), 0
+        everyone = asyncio.gather(*(student(browser, link) for _ in range(students)), return_exceptions=True)
+        while not (await asyncio.wait([everyone], timeout=1))[0]:
+            peak = max(peak, memory(server))
+        errors = [each for each in everyone.result() if each]
+    print(f"{students - len(errors)} of {students} finished without an error, in {time.monotonic() - started:.0f} s")
+    print(f"The server's memory peaked at {peak / 1e6:,.0f} MB", *errors, sep="\n")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--students", type=int, default=30)
+    students = parser.parse_args().students
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        home = Home(Path(folder))
+        with serving(home.path, (PATCHBAY, "ui", "--demo", "--port")) as (port, server):
+            asyncio.run(lesson(f"http://127.0.0.1:{port}/?token={class_token(home)}", server, students))
+        finished = [run for run in list_runs(home) if run.state == "approved"]
+        print(f"The store has {len(finished)} finished runs, of {len({run.owner for run in finished})} students")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,84 @@
+"""Playing a run again from its start, with the answers that it got and no key. All else runs live."""
+
+from core.agents.actions import start_conversation
+from core.agents.conversation import Conversation, is_conversation
+from core.agents.written import as_text
+from core.errors import InputError
+from core.home import Home
+from core.llm.offline import RecordedAnswer
+from core.runs.actions import start_run
+from core.runs.listing import Listed, list_runs
+from core.runs.questions import ASK_THE_MODEL
+from core.runs.run import Run
+from core.runs.settings import Settings, Setup
+from core.runs.stages import Stage
+from core.runs.store import open_store
+from core.sharing.bundles import import_bundle
+
+CLASS = "(the class)"
+"""The owner of what a teacher has published."""
+
+
+def replay_of(run: Run) -> tuple[Setup, Settings]:
+    """The patches and the reproduction test that people gave are there again. Their other decisions are not."""
+    patches = run.patches.candidates if run.revision(Stage.PATCHES) else ()
+    attempt = run.reproductions.attempt if run.revision(Stage.REPRODUCTION) else None
+    given = [each.patch for each in patches if each.patch and each.origin in ("person", "agents")]
+    plan = run.plan if run.revision(Stage.ENVIRONMENT) and run.plan.kind != "off" else run.setup.plan
+    setup = run.setup.but(
+        issue=run.case.issue.text,
+        origin=run.case.origin,
+        recording=run.setup.recording or _answers(run),
+        candidates=given or run.setup.candidates,
+        repro=attempt.test if attempt and not attempt.sampled else run.setup.repro,
+        plan=plan,
+        example="",
+        imported=False,
+        name=run.setup.name or run.project,
+    )
+    return setup, run.settings.but(model=run.settings.model.but(kind="recorded"), auto=())
+
+
+def _answers(run: Run) -> list[RecordedAnswer]:
+    used = [key for stage in ASK_THE_MODEL if run.revision(stage) for key in run.proposal(stage).answers]
+    said = [(request.stage, each) for request, answers in run.ledger.exchanges(dict.fromkeys(used)) for each in answers]
+    return [
+        RecordedAnswer.model_validate(
+            {"stage": stage, "sample_index": place, "response": None if each.cut_off else each.text}
+        )
+        for place, (stage, each) in enumerate(said)
+    ]
+
+
+def replay_run(run: Run, *, teach: bool | None = None) -> Run:
+    setup, settings = replay_of(run)
+    return start_run(run.home, setup, settings if teach is None else settings.but(teach=teach), owner=run.person)
+
+
+def replay_conversation(conversation: Conversation, *, attended: bool = True) -> Conversation:
+    replies = [turn.reply for turn in conversation.transcript.turns]
+    if not replies:
+        raise InputError("No model has answered in it, so there is nothing to replay.")
+    texts = ["\n".join([each.text, *(as_text(call) for call in each.calls if call.id)]) for each in replies]
+    brief = conversation.brief.but(
+        origin=conversation.transcript.opening.origin,
+        recording=[
+            RecordedAnswer(stage="agent", sample_index=place, response=text) for place, text in enumerate(texts)
+        ],
+        handed_from=None,
+        imported=False,
+    )
+    settings = conversation.settings.but(model=conversation.settings.model.but(kind="recorded"))
+    return start_conversation(conversation.home, brief, settings, conversation.rules_text, attended=attended)
+
+
+def publish(home: Home, bundle: bytes) -> str:
+    """In demo mode, each student can then replay it. Deleting this copy takes it back."""
+    with open_store(home).transaction():
+        if is_conversation(open_store(home), key := import_bundle(home, bundle, CLASS)):
+            raise InputError("Only a repair run can be published to a class.")
+    return key
+
+
+def published(home: Home) -> list[Listed]:
+    return list_runs(home, CLASS)

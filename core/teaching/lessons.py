@@ -1,0 +1,22 @@
+"""What is said at each stage: in general, and by a bundled example about itself."""
+
+from functools import cache
+from pathlib import Path
+
+from core.runs.run import Run
+from core.runs.stages import Stage
+from core.yaml_files import read_yaml
+
+
+def explanation(stage: Stage) -> str:
+    return _texts(Path(__file__).with_name("stages.yaml"))[stage]
+
+
+def lesson(run: Run, stage: Stage) -> str:
+    file = Path(__file__).parents[1] / "examples" / run.setup.example / "lesson.yaml"
+    return _texts(file).get(stage, "") if run.setup.example and file.exists() else ""
+
+
+@cache
+def _texts(file: Path) -> dict[str, str]:
+    return read_yaml(file.read_bytes(), file.name)

@@ -1,0 +1,118 @@
+import io
+import json
+import re
+import subprocess
+import zipfile
+
+import pytest
+
+from core import Home, InputError
+from core.agents import open_conversation
+from core.agents.actions import configure
+from core.runs import Sampling, Stage, actions, open_run, run_unattended
+from core.runs.history import branches
+from core.runs.listing import list_runs
+from core.runs.overrides import toggle_file
+from core.sharing import export_bundle, html_report, import_bundle, replays
+from core.sharing.pull_request import pull_request_text
+from core.sprints.project import Project
+from tests.support import sprints
+from tests.support.agents import carry_on
+from tests.support.bundles import changed, rezipped
+from tests.support.repos import WRONG, fingerprint, write_files
+from tests.support.runs import calc_setup, run_until
+
+BAIT = "<img src=x> **b** @team"
+
+
+@pytest.fixture
+def elsewhere(tmp_path):
+    return Home(tmp_path / "elsewhere")
+
+
+@pytest.fixture
+def run(home, endpoint, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", endpoint.url)
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-SECRET")
+    write_files(home.path.parent / "calc", {"deploy.pem": "SECRET", "logo.bin": b"\0\1"})
+    setup = calc_setup(home, candidates=[WRONG.encode()]).but(issue=f"half(3) gives 1 {BAIT}")
+    return run_until(home, None, endpoint.settings(), setup, sampling=Sampling(samples=1, reproductions=0))
+
+
+def test_a_bundle_opens_whole_elsewhere_and_replays_without_a_key(run, elsewhere, endpoint, tmp_path):
+    last = run.head
+    run = actions.return_to(toggle_file(run, "pytest.ini"), last)
+    bundle, asked = export_bundle(run.home, run.id), len(endpoint.requests)
+    archive = zipfile.ZipFile(io.BytesIO(bundle))
+    inside = b"".join(map(archive.read, archive.namelist()))
+    assert [word for word in ("SECRET", "deploy.pem", str(tmp_path), endpoint.address) if word.encode() in inside] == []
+
+    copy = open_run(elsewhere, import_bundle(elsewhere, bundle))
+    assert [(each.stage, each.deed, each.time) for each in copy.revisions] == [
+        (each.stage, each.deed, each.time) for each in run.revisions
+    ]
+    assert (copy.patch, len(branches(copy)), copy.job, copy.ledger.spent()) == (run.patch, 2, None, run.ledger.spent())
+    assert (copy.settings.checks.sandbox, copy.snapshot.read("logo.bin")) == ("auto", b"\0\1")
+    setup, settings = replays.replay_of(copy)
+    again = run_unattended(elsewhere, setup, settings.but(auto=list(Stage), checks=run.settings.checks))
+    assert ([each.status for each in again.decision.ranking], again.patch) == (["passed", "failed"], run.patch)
+    assert len(endpoint.requests) == asked
+
+
+def test_a_project_of_sprints_travels_and_replays_too(home, elsewhere):
+    project = sprints.develop(
+        home, *sprints.BACKLOG, *sprints.sprint(1, "double", "2 * n", 4), *sprints.DELIVERY, max_sprints=1
+    )
+    copy = open_conversation(elsewhere, import_bundle(elsewhere, export_bundle(home, project.conversation.id)))
+    assert Project(copy).changes == project.changes
+    assert b"1 test passed." in html_report(elsewhere, copy.id)
+    again = replays.replay_conversation(configure(copy, project.conversation.settings), attended=False)
+    assert carry_on(again).patch == project.conversation.patch
+
+
+def test_a_bundle_is_not_believed_and_importing_runs_only_git(run, elsewhere, tmp_path, monkeypatch):
+    def hostile(records):
+        work = records["work"]
+        work["setup"] |= {"example": "tabsplit", "plan": {"kind": "python", "python": "/bin/evil"}}
+        for proposal in [work["setup"], *work["proposals"].values()]:
+            proposal |= {"python": "/bin/evil"} if "install" in proposal else {}
+            proposal.get("origin", {}).get("repository", {})["location"] = "/etc"
+
+    bundle, started, popen = changed(export_bundle(run.home, run.id), hostile), [], subprocess.Popen
+    monkeypatch.setattr(subprocess, "Popen", lambda argv, **more: started.append(argv[0]) or popen(argv, **more))
+    before = fingerprint(tmp_path)
+    copy = open_run(elsewhere, import_bundle(elsewhere, bundle))
+    assert {path: kept for path, kept in fingerprint(tmp_path).items() if elsewhere.path not in path.parents} == before
+    assert (set(started), copy.setup.example, copy.setup.plan.python, copy.plan.python) == ({"git"}, "", "", "")
+    assert copy.case.origin.repository.location.startswith(str(elsewhere.path))
+
+
+def test_a_bad_bundle_is_refused_with_its_cause_and_leaves_no_run(run, elsewhere):
+    bundle = export_bundle(run.home, run.id)
+    tree = zipfile.ZipFile(io.BytesIO(bundle)).read("tree")
+    blob = re.search(rb"[0-9a-f]{40}", tree)[0].decode()
+    cases = [
+        (b"not a zip", "no Patchbay bundle"),
+        (bundle[: len(bundle) // 2], "no Patchbay bundle"),
+        (rezipped(bundle, tree=tree.replace(b"pytest.ini", b"../../x")), "no repository can hold"),
+        (rezipped(bundle, tree=tree.replace(b"pytest.ini", b".GIT/config")), "no repository can hold"),
+        (rezipped(bundle, **{f"blobs/{blob}": b"other"}), "not what its id says"),
+        (rezipped(bundle, **{"bundle.json": bytes(100_000_001)}), "over 100 MB"),
+        (rezipped(bundle, **{"bundle.json": json.dumps({"format": 2}).encode()}), "newer Patchbay"),
+        (changed(bundle, lambda records: records["trees"].clear()), "do not fit together"),
+        (changed(bundle, lambda records: records["work"]["revisions"].reverse()), "do not fit together"),
+        (changed(bundle, lambda records: [*records["work"]["proposals"].values()][-1].update(chosen=99)), "99|fit"),
+    ]
+    for data, cause in cases:
+        with pytest.raises(InputError, match=cause):
+            import_bundle(elsewhere, data)
+    assert list_runs(elsewhere) == []
+    assert open_run(elsewhere, import_bundle(elsewhere, bundle)).patch == run.patch
+
+
+def test_the_report_and_the_pull_request_give_the_evidence(run):
+    report, text = html_report(run.home, run.id).decode(), pull_request_text(run)
+    assert "<ins>+    return n / 2</ins>" in report and "Breaks 1 test" in report
+    assert not re.search(r"<(img|script|link|a)\b", report)
+    assert "- `calc/ops.py`, in `half` (+1 −1)" in text and "- 2 of 3 candidates made this change." in text
+    assert "No test reproduces the issue." in text and "written by a model (gpt-4o)" in text

@@ -1,0 +1,113 @@
+"""A shared server in real browsers: signing in, deciding at once, and a class."""
+
+from contextlib import closing
+
+import pytest
+import requests
+from playwright.sync_api import expect
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
+
+from core import access
+from core.runs import Stage, open_run
+from core.sharing import export_bundle
+from tests.support.browser import approve, button, click, fill, free_port, settle, shared_server
+from tests.support.oidc import Provider
+from tests.support.repos import RIGHT
+from tests.support.runs import by_hand, calc_setup, run_until
+
+
+@pytest.fixture
+def other(browser):
+    with browser.new_context(viewport={"width": 1280, "height": 800}) as context:
+        yield context.new_page()
+
+
+def test_two_people_decide_at_once_and_neither_decision_is_lost(page, other, home, tmp_path):
+    run = by_hand(run_until(home, Stage.FILES))
+    first, second = access.add_person(home, "Reviewer 1"), access.add_person(home, "Reviewer 2")
+    with closing(shared_server(tmp_path)) as server:
+        link, stream = f"{server.url}/tree?run={run.id}", f"ws://127.0.0.1:{server.port}/_stcore/stream"
+        assert requests.get(link).status_code == 401
+        for options in (
+            {},
+            {"origin": "http://localhost:1", "additional_headers": {"Cookie": f"patchbay_token={first}"}},
+        ):
+            with pytest.raises(InvalidStatus), connect(stream, **options):
+                pass
+        page.goto(f"{link}&token={first}")
+        other.goto(f"{link}&token={second}")
+        expect(button(other, "Drop calc/ops.py")).to_be_visible()
+        approve(page, "skeletons")
+        button(other, "Drop calc/ops.py").click()
+        expect(other.get_by_role("alert")).to_contain_text("approved by Reviewer 1")
+        click(other, "Use that instead")
+        expect(button(other, "Add calc/ops.py").first).to_be_visible()
+        signed = [each.deed for each in open_run(home, run.id).revisions if each.author == "person"]
+        assert signed == ["approved by Reviewer 1", "changed by Reviewer 2"]
+
+        other.goto(f"{server.url}/new")
+        fill(other, "Repository", str(tmp_path / "calc"))
+        click(other, "Start")
+        expect(other.get_by_role("alert")).to_contain_text("--allow-folder")
+        access.remove_person(home, "Reviewer 1")
+        head = open_run(home, run.id).head
+        button(page, "Approve").click()
+        page.wait_for_timeout(500)
+        assert (page.reload().status, open_run(home, run.id).head) == (401, head)
+
+
+def test_a_student_gets_own_copies_guesses_first_and_reaches_nothing_else(page, other, home, tmp_path):
+    run = run_until(home, None, setup=calc_setup(home, candidates=[RIGHT.encode()]))
+    (tmp_path / "lesson.patchbay").write_bytes(export_bundle(home, run.id))
+    with closing(shared_server(tmp_path, "--demo")) as server:
+        other.goto(f"{server.url}/?token={access.access_token(home)}")
+        click(other, "Import a bundle")
+        other.locator("input[type=file]").set_input_files(tmp_path / "lesson.patchbay")
+        click(other, "Pull request")
+        expect(other.get_by_text("written by a person")).to_be_visible()
+        other.keyboard.press("Escape")
+        click(other, "More")
+        click(other, "Publish to the class")
+        expect(other.get_by_text("Each student can now")).to_be_visible()
+
+        page.goto(f"{server.url}/decision?run={run.id}&token={access.class_token(home)}")
+        expect(page.get_by_text("This link's run is not here")).to_be_visible()
+        page.goto(f"{server.url}/settings")
+        expect(page.get_by_text("No runs yet")).to_be_visible()
+        page.keyboard.press("Escape")
+        click(page, "Start my copy")
+        expect(page.get_by_text("All that the model will know")).to_be_visible()
+        settle(page)
+        page.get_by_text("Guess first").click()
+        approve(page, "tree")
+        expect(page.get_by_text("Chosen, the likeliest first")).to_have_count(0)
+        page.get_by_role("checkbox", name="calc/ops.py").click()
+        click(page, "Show the answer")
+        expect(page.get_by_text("Both: calc/ops.py.")).to_be_visible()
+        click(page, "More")
+        page.get_by_text("I am sure").click()
+        click(page, "Delete it")
+        expect(page.get_by_text("No runs yet")).to_be_visible()
+
+
+def test_oidc_admits_only_the_allowed_addresses_also_on_a_deep_link(page, home, tmp_path, endpoint):
+    run, port = by_hand(run_until(home, Stage.ISSUE)), free_port()
+    endpoint.respond = provider = Provider(endpoint.address)
+    (tmp_path / "auth.toml").write_text(
+        f'[auth]\nredirect_uri = "http://127.0.0.1:{port}/oauth2callback"\ncookie_secret = "{"x" * 40}"\n'
+        f'client_id = "patchbay"\nclient_secret = "secret"\nserver_metadata_url = "{provider.url}/metadata"\n'
+    )
+    with closing(shared_server(tmp_path, "--oidc=auth.toml", "--allow-user=*@uni.example", port=port)) as server:
+        page.goto(f"{server.url}/issue?run={run.id}")
+        provider.email = "guest@else.example"
+        expect(button(page, "Sign in")).to_be_visible()
+        expect(page.get_by_text(run.title)).to_have_count(0)
+        click(page, "Sign in")
+        expect(page.get_by_text("guest@else.example has no access")).to_be_visible()
+        click(page, "Sign out")
+        provider.email = "tutor@uni.example"
+        click(page, "Sign in")
+        click(page, run.title)
+        approve(page, "tree")
+    assert run.reloaded().revision(Stage.ISSUE).deed == "approved by tutor@uni.example"

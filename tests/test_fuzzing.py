@@ -1,0 +1,236 @@
+"""Each parser reads seeded mutations of good input, or refuses them with a cause. FUZZ_SECONDS goes on longer."""
+
+import json
+import os
+import random
+import time
+import traceback
+from contextlib import suppress
+from itertools import count, takewhile
+
+import pytest
+
+from core import InputError
+from core.agents.written import as_text, read_commands
+from core.llm.model import Answer
+from core.localize.answers import read_mentions, read_paths
+from core.localize.elements import elements_meant
+from core.repair.candidates import Candidate, build
+from core.repo.diffs import read_diff
+from core.repo.outline import Span
+from core.runs import Sampling
+from core.sharing import export_bundle, import_bundle
+from core.sprints import reading
+from core.trajectories.assessment import assess
+from core.trajectories.files import read_trajectories
+from core.trajectories.own_conversations import conversation_as_atif
+from core.trajectories.reference import Labelled
+from tests.support import sprints
+from tests.support.agents import FIX, converse_on
+from tests.support.bench import GOLD
+from tests.support.bundles import changed
+from tests.support.repos import CALC, RIGHT, edit
+from tests.support.runs import run_until
+
+PIECES = [
+    *(
+        "\n",
+        "\r",
+        "\r\n",
+        "\0",
+        "\t",
+        " ",
+        "\f",
+        "\ufeff",
+        "é",
+        "\u2028",
+        "\\",
+        '"',
+        "'",
+        "`",
+        "```",
+        "../",
+        "/",
+        ":",
+        "-",
+        "+",
+        "²",
+    ),
+    *("<<<<<<< SEARCH\n", "=======\n", ">>>>>>> REPLACE\n", "### ", "@@ -0,0 +1 @@\n", "--- /dev/null\n", "+++ b/x\n"),
+    *(
+        "\\ No newline at end of file\n",
+        "rename from calc/ops.py\n",
+        "new mode 120000\n",
+        '"a/\\303"',
+        "line: ",
+        "0",
+        "9" * 30,
+        "9" * 5000,
+    ),
+]
+VALUES = [
+    None,
+    True,
+    -1,
+    0,
+    10**30,
+    1.5,
+    1e400,
+    "",
+    "x",
+    "../x",
+    "\0",
+    "\ud800",
+    "0" * 40,
+    [],
+    [None],
+    [[]],
+    {},
+    {"": {}},
+]
+
+
+def mutated(chance, text):
+    for _ in range(chance.randint(1, 4)):
+        start, lines = chance.randint(0, len(text)), text.splitlines(True) or [""]
+        start = text.rfind("\n", 0, start) + 1 if chance.random() < 0.4 else start
+        end = start + chance.choice([0, 0, 1, 5, 40])
+        text = text[:start] + chance.choice([chance.choice(PIECES), chance.choice(lines), ""]) + text[end:]
+    return text
+
+
+def mutate_json(chance, value):
+    def places(holder):
+        for key, each in holder.items() if isinstance(holder, dict) else enumerate(holder):
+            yield holder, key
+            yield from places(each) if isinstance(each, dict | list) else ()
+
+    for _ in range(chance.randint(1, 2)):
+        found = [*places(value)]
+        (holder, key), (other, name) = chance.choice(found), chance.choice(found)
+        choices = [
+            chance.choice(VALUES),
+            other[name],
+            *[mutated(chance, holder[key]) for _ in "ab" if isinstance(holder[key], str)],
+        ]
+        holder[key] = json.loads(json.dumps(chance.choice(choices)))
+        if chance.random() < 0.15 and len(found) > 2:
+            del holder[key]
+    return value
+
+
+def candidates(*seeds):
+    def prepare(home, snapshot, endpoint):
+        def attempt(chance):
+            given, everywhere = (
+                mutated(chance, chance.choice(seeds)).encode(),
+                [Span(path="calc/ops.py", start=1, end=6)],
+            )
+            built = build(
+                snapshot,
+                Candidate(number=1, origin="person", given=given, locations=everywhere, edit_format="functions"),
+            )
+            assert snapshot.with_patch(built.patch).tree == built.tree if built.patch else built.reason
+            assert not built.patch or (read_diff(built.patch) and built.editable())
+
+        return attempt
+
+    return prepare
+
+
+def locations(home, snapshot, endpoint):
+    def attempt(chance):
+        answer = Answer(
+            sample=0, text=mutated(chance, "```\ncalc/ops.py\nfunction: half\nlines: 1-2, 5\nclass: A.b\n```\n")
+        )
+        assert set(read_paths(answer, snapshot.files)) <= set(snapshot.files)
+        for mention in read_mentions(answer, snapshot.files):
+            assert all(each.path == mention.path for each in elements_meant(snapshot, mention))
+
+    return attempt
+
+
+def commands(home, snapshot, endpoint):
+    def attempt(chance):
+        text = mutated(chance, f"Now:\n{FIX}\n/cat a.py 1-2\n{sprints.BACKLOG[0]}\nTasks: 1\nTask 1: a.py\nStart: `a`")
+        assert all(as_text(call).startswith("/") for call in read_commands(text)[1])
+        tasks = reading.backlog(text).tasks
+        assert reading.sprint_plan(text, tasks).tasks and reading.tests_by_task(text, tasks[:1], tasks)
+
+    return attempt
+
+
+def trajectories(home, snapshot, endpoint):
+    call = {"id": "1", "function": {"name": "bash", "arguments": '{"command": "cd x && sed -i s/a/b/ a.py | pytest"}'}}
+    seeds = [
+        json.loads(conversation_as_atif(converse_on(home, "/cat calc/ops.py", FIX, "/run ls", "/stop"))),
+        {
+            "trajectory": [{"action": "edit 1:2\nx\nend_of_edit", "observation": "", "thought": "", "state": "{}"}],
+            "info": {},
+        },
+        {
+            "messages": [
+                {"role": "assistant", "content": "```bash\nls\n```", "tool_calls": [call]},
+                {"role": "tool", "content": "1 passed"},
+            ]
+        },
+        [
+            {"id": 1, "source": "agent", "action": "run", "args": {"command": "cat a.py"}},
+            {"observation": "run", "cause": 1, "content": ""},
+        ],
+    ]
+
+    def attempt(chance):
+        data = json.dumps(mutate_json(chance, json.loads(json.dumps(chance.choice(seeds))))).encode()
+        for trajectory in read_trajectories(data, "run.json"):
+            run = Labelled(trajectory)
+            assert assess(run, [run, run])
+
+    return attempt
+
+
+def bundles(home, snapshot, endpoint):
+    run = run_until(home, None, endpoint.settings(), sampling=Sampling(samples=0, reproductions=0))
+    project = sprints.develop(home, *sprints.BACKLOG, *sprints.sprint(1, "double", "2 * n", 4))
+    seeds = [export_bundle(home, key) for key in (run.id, project.conversation.id)]
+
+    def attempt(chance):
+        data = bytearray(chance.choice(seeds))
+        if chance.random() < 0.2:
+            data[chance.randrange(len(data))] = chance.randrange(256)
+        else:
+            data = changed(data, lambda records: mutate_json(chance, records))
+        assert export_bundle(home, import_bundle(home, bytes(data)))
+
+    return attempt
+
+
+PARSERS = {
+    "edits": candidates(RIGHT, RIGHT + edit("new.py", "", "x = 1"), "```python\ndef half(n):\n    return n / 2\n```"),
+    "diffs": candidates(GOLD, f"```diff\n{GOLD}--- /dev/null\n+++ b/new.py\n@@ -0,0 +1 @@\n+x = 1\n```"),
+    "locations": locations,
+    "commands": commands,
+    "trajectories": trajectories,
+    "bundles": bundles,
+}
+
+
+@pytest.mark.parametrize("parser", PARSERS)
+def test_a_parser_reads_or_refuses(parser, home, snapshot_of, endpoint):
+    attempt, end = (
+        PARSERS[parser](home, snapshot_of(CALC), endpoint),
+        time.monotonic() + float(os.environ.get("FUZZ_SECONDS", "0")),
+    )
+    failures, read = {}, 0
+    for seed in takewhile(lambda seed: seed < 40 or time.monotonic() < end, count()):
+        try:
+            with suppress(InputError):
+                attempt(random.Random(seed))
+                read += 1
+        except Exception as error:  # noqa: BLE001 - all of them are reported below
+            place = [*traceback.walk_tb(error.__traceback__)][-1]
+            failures.setdefault(
+                f"{place[0].f_code.co_filename}:{place[1]} {type(error).__name__}", (seed, str(error)[:200])
+            )
+    print(f"{parser}: {seed + 1:,} cases, of which {read:,} were read")
+    assert (failures, read > 0) == ({}, True)

@@ -1,0 +1,126 @@
+"""SIGKILL for the server, the worker, a batch and whoever is deciding, at seeded points. KILLS sets their number."""
+
+import os
+import random
+import subprocess
+import sys
+from contextlib import closing, suppress
+from pathlib import Path
+
+import psutil
+import pytest
+
+from core.agents import Brief, open_conversation
+from core.agents.actions import start_conversation
+from core.bench.batches import plan_runs
+from core.bench.coordinator import launch
+from core.runs import Sampling, Settings, Stage, open_run
+from core.runs.actions import start_run
+from core.runs.store import Store, open_store
+from core.validate import CheckSettings
+from sandbox.docker import LABEL
+from tests.support.agents import FIX
+from tests.support.bench import runnable, settings_for
+from tests.support.browser import Server
+from tests.support.components import working_sandbox
+from tests.support.endpoint import completion
+from tests.support.runs import calc_setup
+from tests.support.waiting import eventually
+
+SAID = ["/cat calc/ops.py", "/test", FIX, "/run sleep 0.3; echo x > note.txt", "/test", "/stop"]
+
+
+def a_run(home, endpoint, checks):
+    settings = Settings(model=endpoint.settings(), sampling=Sampling(samples=3, reproductions=0), checks=checks)
+    key = start_run(home, calc_setup(home), settings).id
+    return key, lambda: (run := open_run(home, key)).state(Stage.DECISION) == "approved" and run.patch, list
+
+
+def a_conversation(home, endpoint, checks):
+    endpoint.respond = lambda request: completion(
+        SAID[sum(each["role"] == "assistant" for each in request["messages"])]
+    )
+    brief = Brief(repository=calc_setup(home).repository, goal="Make half exact")
+    settings = Settings(model=endpoint.settings(), checks=checks)
+    key = start_conversation(home, brief, settings, "commands: {editing: allow, edit: ask, run: ask}").id
+    return key, lambda: (it := open_conversation(home, key)).standing == "stop" and it.patch, list
+
+
+def a_batch(home, endpoint, checks):
+    dataset, settings = runnable(home), settings_for(home, endpoint.settings())
+    batch = plan_runs(dataset, "", dataset.ids, settings.but(each=settings.each.but(checks=checks)))
+
+    def done():
+        return batch.counts()["done"] == 2 and open_run(home, batch.items()[0].run).patch
+
+    return "", done, lambda: launch(batch)
+
+
+# Each with about as many of the store's changes as it makes, which is what a point is counted in.
+KINDS = [("run", a_run, 30), ("conversation", a_conversation, 21), ("batch", a_batch, 52)]
+
+
+def progress(store):
+    return sum(store.rows(f"SELECT count(*) FROM {table}")[0][0] for table in ("revisions", "steps", "answers"))
+
+
+def answers(store):
+    return {tuple(row) for row in store.rows("SELECT * FROM answers")}
+
+
+def working_in(home):
+    """What was started for this home folder, by the server or by this test."""
+    found = []
+    for process in psutil.process_iter():
+        with suppress(psutil.Error):
+            marks = f"{process.environ().get('PATCHBAY_HOME')} {process.cwd()} {process.cmdline()}"
+            found += [process] if str(home.path) in marks and process.pid != os.getpid() else []
+    return found
+
+
+def containers(home):
+    import docker
+
+    labels = (each["Labels"][LABEL] for each in docker.from_env().api.containers(all=True, filters={"label": LABEL}))
+    return [label for label in labels if label.startswith(str(home.path))]
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("KILLS", "3"))))
+def test_nothing_acknowledged_is_lost_and_the_work_goes_on(seed, home, endpoint, tmp_path, record_property):
+    (kind, start, changes), chance = KINDS[seed % 3], random.Random(seed)
+    sandbox = working_sandbox("docker" if seed % 4 == 3 else "bubblewrap").name
+    key, done, go_on = start(home, endpoint, CheckSettings(sandbox=sandbox))
+    person = [sys.executable, "-m", "tests.support.person", kind, key]
+    store, root = open_store(home), Path(__file__).parents[1]
+
+    with closing(Server(tmp_path)) as server, subprocess.Popen(person, cwd=root, stdout=subprocess.PIPE) as deciding:
+        go_on()
+        point, own = chance.randrange(changes), {os.getpid(), server.process.pid}
+        eventually(lambda: progress(store) >= point or done(), 180)
+        with suppress(subprocess.TimeoutExpired):
+            deciding.wait(chance.random() * 0.3)
+        paid = answers(store)
+        record_property("finished before the kill", bool(done()))
+        for process in [each for each in working_in(home) if is_child(each, own)]:
+            process.kill()
+        acknowledged = {int(line) for line in deciding.stdout.read().split()}
+    eventually(lambda: not working_in(home) and (sandbox != "docker" or not containers(home)))
+
+    reopened, table = Store(home), "steps" if kind == "conversation" else "revisions"
+    assert reopened.rows("PRAGMA integrity_check")[0][0] == "ok"
+    assert acknowledged <= set(reopened.column(f"SELECT id AS value FROM {table}")) and paid <= answers(reopened)
+    stored, asked = len(answers(reopened)), len(endpoint.requests)
+    with closing(Server(tmp_path)), subprocess.Popen(person, cwd=root, stdout=subprocess.DEVNULL) as deciding:
+        try:
+            go_on()
+            assert b"+    return n / 2" in eventually(done, 180)
+            eventually(lambda: not any(home.folder("work").iterdir()))
+        finally:
+            deciding.kill()
+    assert sum(each.get("n", 1) for each in endpoint.requests[asked:]) == len(answers(store)) - stored
+
+
+def is_child(process, parents):
+    with suppress(psutil.Error):
+        return process.ppid() in parents
+    return False
