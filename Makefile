@@ -6,8 +6,9 @@ BIN := .venv/bin
 run: .venv/installed
 	$(BIN)/patchbay
 
+# One more than there are cores, since many tests wait for a browser.
 test: .venv/dev-installed
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n $$(($$(getconf _NPROCESSORS_ONLN) + 1)) --dist worksteal
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .

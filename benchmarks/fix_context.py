@@ -9,30 +9,38 @@ from benchmarks.mutants import mutants
 from core import Home
 from core.environments.build import prepare
 from core.environments.plan import propose_plan
+from core.localize.coverage import Coverage
 from core.repo import find_repository
 from core.repo.capture import capture
 from core.repo.graph import dependency_graph
 from core.repo.paths import is_test
 from core.repo.snapshot import Snapshot
-from core.runs.ledger import StoredReports
-from core.runs.store import open_store
 from core.sprints.briefings import MAX_CODE_BYTES
 from core.sprints.context import fix_context, frames_of
 from core.sprints.records import Failure
-from core.sprints.testing import dependencies_first, failures_in
+from core.sprints.testing import dependencies_first, failures_in, watching
 from core.validate.commands import narrowed
-from core.validate.runner import Order, Runner, open_runner
+from core.validate.reports import Report
+from core.validate.runner import InMemory, Order, Runner, open_runner
+from core.validate.spectrum import coverage_in
 from sandbox import Limits, choose_sandbox
+
+
+class Forgetful(InMemory):
+    """Each report is large, and is needed once."""
+
+    def keep(self, key: str, report: Report) -> None:
+        pass
 
 
 def faults(
     snapshot: Snapshot, package: str, runner: Runner, command: str, seed: int
-) -> Iterator[tuple[str, Snapshot, list[Failure]]]:
+) -> Iterator[tuple[str, Snapshot, list[Failure], Coverage]]:
     """One changed expression in each file in turn. Those that no test notices, or that hang, are passed over."""
     tests = dependencies_first(
         snapshot, [path for path in snapshot.files if is_test(path) and "/test_" in path and path.endswith(".py")]
     )
-    order = Order(command=narrowed(snapshot, command, tests), files=tuple(tests))
+    order = watching(snapshot, Order(command=narrowed(snapshot, command, tests), files=tuple(tests)))
     before = runner.run(snapshot, order)
     print(f"{len(before.passed):,} tests pass in {before.seconds:.0f} s", flush=True)
     paths = [path for path in snapshot.files if path.startswith(package) and path.endswith(".py") and not is_test(path)]
@@ -43,7 +51,7 @@ def faults(
             report = runner.run(mutant, order)
             failures = failures_in(report, tests, excused=before.failing)
             if failures and not report.problem:
-                yield path, mutant, failures
+                yield path, mutant, failures, coverage_in([report], [each.test for each in failures])
 
 
 def main() -> None:
@@ -60,12 +68,9 @@ def main() -> None:
     sizes = {path: snapshot.files[path].size for path in dependency_graph(snapshot) if not is_test(path)}
     print(f"At {(origin.commit or '')[:8]}: {len(sizes)} source files of {sum(sizes.values()):,} bytes", flush=True)
     plan = propose_plan(snapshot, python=arguments.python)
-    environment, reports = (
-        prepare(plan, origin, snapshot, choose_sandbox()),
-        StoredReports(open_store(home), "benchmark"),
-    )
+    environment = prepare(plan, origin, snapshot, choose_sandbox())
     held, traced, shares = list[bool](), list[bool](), list[float]()
-    with open_runner(home, environment, Limits(seconds=arguments.timeout), 1, reports) as runner:
+    with open_runner(home, environment, Limits(seconds=arguments.timeout), 1, Forgetful()) as runner:
         found = faults(snapshot, arguments.package, runner, plan.command, arguments.seed)
         for _, (path, mutant, failures) in zip(range(arguments.faults), found, strict=False):
             context = fix_context(mutant, failures, MAX_CODE_BYTES)

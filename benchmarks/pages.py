@@ -135,10 +135,7 @@ def main() -> None:
                     page, f"http://127.0.0.1:{port}/{name}?run={run.id}", page.locator(f"{TARGETS[name]}:visible")
                 )
                 usual, worst = median(times), quantiles(times, n=20, method="inclusive")[-1]
-                print(
-                    f"{name or 'home':13}{usual:5.0f} ms, {usual / empty:.1f} times; p95 {worst:.0f} ms",
-                    flush=True,
-                )
+                print(f"{name or 'home':13}{usual:5.0f} ms, {usual / empty:.1f} times; p95 {worst:.0f} ms", flush=True)
 
 
 if __name__ == "__main__":

@@ -50,8 +50,6 @@ app.add_typer(score.app, name="trajectories")
 
 
 def main() -> None:
-    from cli.output import refuse
-
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A terminal need not know UTF-8.
     try:
@@ -59,6 +57,7 @@ def main() -> None:
     except (typer.Abort, KeyboardInterrupt):
         sys.exit(130)
     except Exception as error:
+        from cli.output import refuse
         from core import PatchbayError
         from sandbox import SandboxError
 

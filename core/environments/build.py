@@ -55,6 +55,8 @@ class Environment:
     """Where an editable install points. The sandbox shows the work copy there."""
     tools: tuple[Path, ...] = ()
     """Folders of packages that the interpreter lacks."""
+    borrowed: bool = False
+    """It is Patchbay's own Python, whose pytest plugins the project has not asked for."""
 
 
 def prepare(
@@ -69,10 +71,9 @@ def prepare(
         packages = [folder.stat().st_mtime_ns for path in python.folders for folder in path.glob("python*/*-packages")]
         checkout = None if origin.repository.is_url else Path(origin.repository.location)
         packages += [folder.stat().st_mtime_ns for folder in checkout.glob("node_modules")] if checkout else []
-        identity = _digest(sandbox.name, python, packages, checkout)
-        return Environment(
-            sandbox, python.executable, identity, python.folders, checkout, checkout if plan.python else None
-        )
+        identity = _digest(sandbox.name, python, packages, checkout, plan.python)
+        found = Environment(sandbox, python.executable, identity, python.folders, checkout)
+        return replace(found, installed_at=checkout) if plan.python else replace(found, borrowed=True)
     if plan.kind == "python":  # Patchbay's own Python need not run in a container.
         plan = plan.but(kind="build", install=["uv pip install pytest"])
     return _build(plan, origin, snapshot, sandbox, progress)

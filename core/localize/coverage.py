@@ -17,8 +17,12 @@ class Coverage(Record):
     """Of each that a failing test takes: its file and line, and how many failing and passing tests take it."""
 
     def file_signals(self, paths: Sequence[str]) -> Signals:
-        lines = self._suspicion()
-        return _signals([max(lines.get(path, {}).values(), default=0) for path in paths])
+        suspicion = self.of_files()
+        return _signals([suspicion.get(path, 0) for path in paths])
+
+    def of_files(self) -> dict[str, float]:
+        """Each file is as suspect as its most suspect branch, from 0 to 1."""
+        return {path: max(lines.values()) for path, lines in self._suspicion().items()}
 
     def element_signals(self, elements: Sequence[Element]) -> Signals:
         lines = self._suspicion()

@@ -1,6 +1,7 @@
 """The text of a pull request, drafted from a run's evidence alone. No model has a say in it."""
 
 import re
+from collections import Counter
 
 from core.errors import InputError
 from core.repo.diffs import FileDiff, read_diff
@@ -17,16 +18,17 @@ def pull_request_text(run: Run, *, with_test: bool = False) -> str:
         raise InputError("No patch is chosen.")
     candidate, trials, trial = run.representative(rank.group), run.trials, run.trials.trial(rank.group)
     files = read_diff((candidate.patch or b"") + (reproduction_patch(run) or b"") * with_test)
-    failed = sum(each.status == "failed" for each in run.decision.ranking if each != rank)
+    others = Counter(each.status for each in run.decision.ranking if each != rank)
     evidence = [
         f"{rank.status.capitalize()}. {_plain(rank.verdict)}",
         f"The tests ran with {_code(trials.command)}." * bool(trials.command),
         f"{rank.votes} of {count(len(run.patches.candidates), 'candidate')} made this change.",
-        f"{count(failed, 'other change')} failed." * bool(failed),
+        f"{count(others['failed'], 'other change')} failed." * bool(others["failed"]),
     ]
     doubts = [
         *map(_plain, [*candidate.warnings, *(trial.doubts() if trial else ())]),
         *(f"{_code(test)} was excluded, and does not count." for test in trials.excluded),
+        f"The tests do not tell it from {count(others['passed'], 'other change')}." * bool(others["passed"]),
         "The whole suite has not run with it." * (not rank.whole_suite),
         "No test reproduces the issue." * (not run.reproductions.attempt or trials.repro_set_aside),
     ]

@@ -91,14 +91,14 @@ fixing:
 
     Your message gives the cause in a line or two.
   check: |
-    Does the Developer's change reach the cause? The tests will be run again once you agree. If the Developer shows that a test contradicts the criteria, mend that test and keep its name. Never weaken a test that is right. If the start command is at fault, agree with the message "Start: COMMAND".
+    Does the Developer's change reach the cause? The tests will be run again once you agree. If the Developer shows that a test contradicts the criteria, mend that test and keep its name. Never weaken a test that is right. If the start command is at fault, give a better one as you agree: /stop Start: COMMAND
 review:
   title: Sprint review
   assistant: Scrum Master
   instructor: Product Manager
   reads: [board, test_report, unsettled, what_next]
   work: |
-    The tests have marked the tasks, and that stands. Say in a few lines what works now, what does not, and what another sprint should do differently.
+    The tests have marked the tasks, and that stands. Say in a few lines what works now. If tasks remain, say what another sprint should do differently. Propose nothing that is not in the backlog.
   check: |
     Check the Scrum Master's review. Object only if it says something that the board and the test report do not bear out, or gives up on a task that another sprint could finish.
 delivery:

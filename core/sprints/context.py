@@ -36,6 +36,15 @@ def fix_context(snapshot: Snapshot, failures: Sequence[Failure], room: int, chan
     return chosen
 
 
+def reachable(snapshot: Snapshot, starts: Iterable[str]) -> dict[str, int]:
+    """The nearest files that these import, directly or not, each with its distance."""
+    import networkx
+
+    graph = dependency_graph(snapshot)
+    layers = enumerate(networkx.bfs_layers(graph, sorted(path for path in starts if path in graph)))
+    return dict(islice(((path, distance) for distance, layer in layers for path in layer), NEAREST_FILES))
+
+
 def frames_of(snapshot: Snapshot, failure: Failure) -> list[tuple[str, Element | None]]:
     """Innermost first: each one's file, and the definition that holds its line."""
     return [
@@ -46,8 +55,6 @@ def frames_of(snapshot: Snapshot, failure: Failure) -> list[tuple[str, Element |
 
 def _weights(snapshot: Snapshot, failures: Sequence[Failure]) -> dict[str, float]:
     """Weight flows from the frames to the definitions whose names they use, within what they import."""
-    import networkx
-
     graph, files, flow = dependency_graph(snapshot), defaultdict[str, float](float), defaultdict[Element, float](float)
     failures = [failure for failure in failures if failure.detail]
     in_file = Counter(failure.file for failure in failures)
@@ -57,9 +64,7 @@ def _weights(snapshot: Snapshot, failures: Sequence[Failure]) -> dict[str, float
             files[path] += weight
             if element:
                 flow[element] += weight
-    starts = [path for path in {*files, *in_file} if path in graph]
-    layers = enumerate(networkx.bfs_layers(graph, sorted(starts)))
-    near = dict(islice(((path, distance) for distance, layer in layers for path in layer), NEAREST_FILES))
+    near = reachable(snapshot, {*files, *in_file})
     defined = defaultdict[str, list[Element]](list)
     for source in snapshot.sources(near):
         files[source.path] += 0.05 * 0.3 ** near[source.path]

@@ -10,6 +10,7 @@ from core.agents.workshop import Workshop
 from core.repo.graph import dependency_graph
 from core.repo.paths import is_test
 from core.repo.snapshot import Snapshot
+from core.sprints.context import reachable
 from core.sprints.pool import Pool
 from core.sprints.records import Failure, FileResult, Mark, Status, Task, TestPlan, TestReport
 from core.sprints.scope import affected
@@ -76,6 +77,12 @@ def _run(workshop: Workshop, snapshot: Snapshot, files: Sequence[str]) -> Report
     command = workshop.plan.command
     picking = Order(command=narrowed(snapshot, command, files), files=tuple(files))
     return workshop.runner.run(without_secrets(snapshot), picking if can_pick(command) else Order(command=command))
+
+
+def watching(snapshot: Snapshot, order: Order) -> Order:
+    """Notes which branches each test takes, in the Python files that the tests can reach."""
+    paths = [path for path in reachable(snapshot, order.files or ()) if path.endswith(".py") and not is_test(path)]
+    return order.but(watched=dict.fromkeys(sorted(paths)))
 
 
 def _failed_before(workshop: Workshop, start: Snapshot, report: Report) -> set[str]:

@@ -24,6 +24,10 @@ class Level:
     spent: Usage | None = None
     """On the answers by which the stage got here."""
 
+    @property
+    def label(self) -> str:
+        return {Stage.ISSUE: "Repository", Stage.DECISION: "Patch"}.get(self.stage, self.stage.label)
+
     def price(self, run: Run) -> float | None:
         """Of one prompt that held it all, with the model that the settings name."""
         return prices.price(run.settings.model, self.tokens, 0)
@@ -48,7 +52,7 @@ def funnel(run: Run) -> list[Level]:
         amount = count(sum(len(span.lines) for span in spans), "line")
         levels.append(Level(Stage.LINES, amount, _tokens(run, spans), [*map(str, spans)], spent.get("lines")))
     if patch := run.patch:
-        changed = [line.text for file in read_diff(patch) for hunk in file.hunks for line in hunk if line.sign != " "]
+        changed = [line.text for file in read_diff(patch) for hunk in file.hunks for line in hunk if line.sign == "+"]
         tokens, names = len("\n".join(changed)) // BYTES_PER_TOKEN, [file.path for file in read_diff(patch)]
         levels.append(Level(Stage.DECISION, "+{} −{} lines".format(*size(patch)), tokens, names, spent.get("repair")))
     return levels

@@ -150,12 +150,13 @@ def command_in(
         f'python() {{ {shlex.quote(str(environment.python))} "$@"; }}',
         line,
     ]
+    no_plugins = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"} if environment.borrowed else {}
     return Command(
         ("/bin/sh", "-c", "\n".join(script)),
         copy.work,
         copy.root / snapshot.subfolder,
         (*environment.readable, *tools),
-        {"PYTHONPATH": imports, "PYTHONHASHSEED": "0", **(variables or {})},
+        {"PYTHONPATH": imports, "PYTHONHASHSEED": "0", **no_plugins, **(variables or {})},
         limits,
         {environment.installed_at: copy.root} if environment.installed_at and environment.sandbox.isolated else {},
     )

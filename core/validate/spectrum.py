@@ -1,6 +1,6 @@
 """Running a failing test, and the passing tests most like it, to see which branches each takes."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from core.environments.build import prepare
 from core.environments.plan import propose_plan
@@ -14,6 +14,7 @@ from core.repo.capture import Origin
 from core.repo.paths import is_test
 from core.repo.snapshot import Snapshot
 from core.validate.commands import can_pick
+from core.validate.reports import Report
 from core.validate.reproduction import repro_path, run_repro
 from core.validate.runner import Order, Runner, open_runner
 from core.validate.selection import TEST_MODULE
@@ -34,30 +35,33 @@ def measure_coverage(
     report = run_repro(runner, snapshot, repro, Order(command="", watched=watched))
     if report.problem or not report.failing:
         raise InputError(f"The reproduction test tells nothing of the place. {report.problem or 'It passes.'}")
-    failing = {
-        mark: count for mark, tests in report.marks.items() if (count := len(set(report.failing).intersection(tests)))
-    }
-    taken = {mark: mark.rpartition(":") for mark in failing if "." in mark.rpartition(":")[2]}
-    if not taken:
+    if not (taken := coverage_in([report], report.failing).branches):
         raise InputError("The reproduction test fails before it runs any Python function of the repository.")
     reports = [report]
     like = [path for path in Search(snapshot, issue).like_tests if TEST_MODULE.search(path)]
     files = tuple(path for path in like if path != repro_path(snapshot, repro))[:TEST_FILES]
     if files and can_pick(command):
-        watched = dict.fromkeys(sorted({path for path, _, _ in taken.values()}))
+        watched = dict.fromkeys(sorted({path for path, *_ in taken}))
         reports.append(runner.run(snapshot, Order(command=command, files=files, watched=watched)))
-    passing = [(set(each.passed), each.marks) for each in reports]
+    return coverage_in(reports, report.failing)
+
+
+def coverage_in(reports: Sequence[Report], failing: Collection[str]) -> Coverage:
+    """Of watched runs. The failing tests are the first one's."""
+    failed, passing = set(failing), [(set(each.passed), each.marks) for each in reports]
     branches = [
         (
             path,
             int(place.partition(".")[0]),
-            failing[mark],
+            count,
             sum(len(tests & {*marks.get(mark, ())}) for tests, marks in passing),
         )
-        for mark, (path, _, place) in taken.items()
+        for mark, takers in reports[0].marks.items()
+        for path, _, place in [mark.rpartition(":")]
+        if "." in place and (count := len(failed.intersection(takers)))
     ]
     return Coverage(
-        failing=len(report.failing), passing=sum(len(tests) for tests, _ in passing), branches=sorted(branches)
+        failing=len(failed), passing=sum(len(tests) for tests, _ in passing), branches=tuple(sorted(branches))
     )
 
 

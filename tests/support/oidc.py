@@ -17,10 +17,16 @@ class Provider:
         asked, now = dict(parse_qsl(query)), int(time.time())
         if path == "/authorize":
             self._nonce = asked["nonce"]
-            return 302, b"", {"Location": f"{asked['redirect_uri']}?{urlencode({'code': 'c', 'state': asked['state']})}"}
+            return (
+                302,
+                b"",
+                {"Location": f"{asked['redirect_uri']}?{urlencode({'code': 'c', 'state': asked['state']})}"},
+            )
         if path == "/token":
             claims = {"iss": self.url, "aud": "patchbay", "iat": now, "exp": now + 600, "nonce": self._nonce}
-            signed = jwt.encode({"alg": "RS256", "kid": self._key.kid}, claims | {"sub": "1", "email": self.email}, self._key)
+            signed = jwt.encode(
+                {"alg": "RS256", "kid": self._key.kid}, claims | {"sub": "1", "email": self.email}, self._key
+            )
             return 200, {"access_token": "a", "token_type": "Bearer", "id_token": signed}
         if path == "/keys":
             return 200, {"keys": [self._key.as_dict(private=False)]}

@@ -13,7 +13,7 @@ from core.validate.reports import Report
 from core.validate.runner import Order, Runner
 
 CODE, TESTS = "solution.py", "test_solution.py"
-PYTEST = "PYTEST_DISABLE_PLUGIN_AUTOLOAD=1 python -m pytest"
+PYTEST = "python -m pytest"
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,7 @@
-import sqlite3
 
 import pytest
 
-from core import Home, InputError
+from core import InputError
 from core.examples import example
 from core.llm import ModelSettings
 from core.repo.outline import Span
@@ -11,7 +10,6 @@ from core.runs.conflicts import Conflict
 from core.runs.history import branches, compare, left_recording_at
 from core.runs.listing import list_runs
 from core.runs.questions import estimate
-from core.runs.store import Store
 from core.validate import CheckSettings
 from tests.support.endpoint import completion, refusal, repairing
 from tests.support.repos import RIGHT, WRONG, edit
@@ -194,12 +192,3 @@ def test_the_key_reaches_its_endpoint_and_nothing_in_the_home_folder(home, endpo
     run_until(home, Stage.FILES, endpoint.settings())
     assert endpoint.authorizations == ["Bearer sk-very-secret"]
     assert not any(b"sk-very-secret" in file.read_bytes() for file in home.path.rglob("*") if file.is_file())
-
-
-def test_a_store_from_a_newer_version_is_refused_unharmed(tmp_path):
-    with sqlite3.connect(tmp_path / "patchbay.db") as newer:
-        newer.execute("PRAGMA user_version = 99")
-    before = (tmp_path / "patchbay.db").read_bytes()
-    with pytest.raises(InputError, match="newer Patchbay"):
-        Store(Home(tmp_path))
-    assert (tmp_path / "patchbay.db").read_bytes() == before

@@ -1,0 +1,64 @@
+"""What an earlier version has stored opens whole. What a later one has stored is refused, and not harmed."""
+
+import sqlite3
+import tarfile
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from core import InputError
+from core.agents import open_conversation
+from core.agents.listing import list_conversations
+from core.bench.annotation.labels import entries
+from core.bench.annotation.schemes import built_in
+from core.bench.datasets import find_dataset
+from core.bench.predictions import systems
+from core.runs import Stage, actions, inbox, open_run
+from core.runs.conflicts import kept_aside
+from core.runs.listing import list_runs
+from core.runs.migrations import MIGRATIONS
+from core.runs.store import Store, open_store
+from core.sharing import html_report, import_bundle
+from core.sharing.contents import FORMAT
+from core.sprints import open_project
+from core.trajectories.library import listed
+from tests.support.runs import work_off
+
+FIXTURES = Path(__file__).parent / "fixtures"
+
+
+def test_there_are_fixtures_of_todays_formats():
+    assert (FIXTURES / f"store-{len(MIGRATIONS)}.tar.xz").exists() and (FIXTURES / f"bundle-{FORMAT}.patchbay").exists()
+
+
+@pytest.mark.parametrize("file", sorted(FIXTURES.glob("store-*")), ids=lambda file: file.name)
+def test_a_store_opens_whole_and_its_work_goes_on(file, home):
+    with tarfile.open(file) as archive:
+        archive.extractall(home.path, filter="data")
+    waiting, finished = (open_run(home, each.id) for each in list_runs(home))
+    assert b"+    return n / 2" in finished.snapshot.diff(finished.representative("A").patched(finished.snapshot))
+    assert ([rank.status for rank in finished.decision.ranking], len(kept_aside(finished))) == (["passed", "failed"], 1)
+    assert all(finished.at(each.id).proposal(each.stage).summary() for each in finished.revisions)
+    assert work_off(actions.paste_answer(waiting, "calc/ops.py")).state(Stage.FILES) == "approved"
+    project, talk = sorted(list_conversations(home), key=lambda each: not each.led)
+    assert [task["status"] for task in open_project(home, project.id).summary()["tasks"]] == ["done", "open"]
+    assert b"n / 2" in open_conversation(home, talk.id).patch
+    assert all(html_report(home, each.id) for each in (waiting, finished, project, talk))
+    store = open_store(home)
+    others = inbox.entries(home), systems(find_dataset(home, "calc")), entries(store, built_in("issues")), listed(store)
+    assert [len(each) for each in others] == [1, 1, 1, 1]
+
+
+@pytest.mark.parametrize("file", sorted(FIXTURES.glob("bundle-*")), ids=lambda file: file.name)
+def test_a_bundle_opens(file, home):
+    assert b"+    return n / 2" in open_run(home, import_bundle(home, file.read_bytes())).patch
+
+
+def test_a_store_of_a_newer_version_is_refused_and_stays_as_it_is(home):
+    with closing(sqlite3.connect(file := home.path / "patchbay.db")) as db:
+        db.executescript(f"CREATE TABLE later (x); PRAGMA user_version = {len(MIGRATIONS) + 1}")
+    before = file.read_bytes()
+    with pytest.raises(InputError, match="newer Patchbay"):
+        Store(home)
+    assert file.read_bytes() == before
