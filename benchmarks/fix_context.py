@@ -69,11 +69,12 @@ def main() -> None:
     print(f"At {(origin.commit or '')[:8]}: {len(sizes)} source files of {sum(sizes.values()):,} bytes", flush=True)
     plan = propose_plan(snapshot, python=arguments.python)
     environment = prepare(plan, origin, snapshot, choose_sandbox())
-    held, traced, shares = list[bool](), list[bool](), list[float]()
+    held, unwatched, traced, shares = list[bool](), list[bool](), list[bool](), list[float]()
     with open_runner(home, environment, Limits(seconds=arguments.timeout), 1, Forgetful()) as runner:
         found = faults(snapshot, arguments.package, runner, plan.command, arguments.seed)
-        for _, (path, mutant, failures) in zip(range(arguments.faults), found, strict=False):
-            context = fix_context(mutant, failures, MAX_CODE_BYTES)
+        for _, (path, mutant, failures, coverage) in zip(range(arguments.faults), found, strict=False):
+            context = fix_context(mutant, failures, coverage.of_files(), MAX_CODE_BYTES)
+            unwatched.append(path in fix_context(mutant, failures, {}, MAX_CODE_BYTES))
             held.append(path in context)
             traced.append(any(file == path for failure in failures for file, _ in frames_of(mutant, failure)))
             shares.append(sum(sizes[file] for file in context) / sum(sizes.values()))
@@ -81,7 +82,8 @@ def main() -> None:
                 f"  {path}: {'held' if held[-1] else 'MISSED'}; {len(failures)} fail, first in {failures[0].file}",
                 flush=True,
             )
-    print(f"The context holds the faulty file in {sum(held)} of {len(held)}; the tracebacks name it in {sum(traced)}")
+    print(f"The context holds the faulty file in {sum(held)} of {len(held)}")
+    print(f"Without the watched run it would in {sum(unwatched)}; the tracebacks name it in {sum(traced)}")
     print(f"It is {fmean(shares):.1%} of the source on average, and {max(shares):.1%} at most")
 
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from benchmarks.data import Data
 from cli.output import Echo, print_figure
-from core.bench.batches import batch_settings, plan_grading, plan_runs
 from core.bench.coordinator import carry_out
 from core.bench.datasets import Dataset, find_dataset
 from core.bench.evaluation import grade_of
+from core.bench.planning import batch_settings, plan_grading, plan_runs
 from core.bench.predictions import import_predictions
 from core.bench.report import build_report
 from core.bench.workplace import Workplace, read_recipes

@@ -12,7 +12,8 @@ from benchmarks.data import Data
 from benchmarks.edits import recorded_locations
 from benchmarks.mutants import mutants
 from core import Home
-from core.environments.build import Environment, prepare
+from core.environments.build import prepare
+from core.environments.environment import Environment
 from core.environments.plan import propose_plan
 from core.progress import Progress
 from core.records import Proposal

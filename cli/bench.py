@@ -78,7 +78,7 @@ def run(
     json: options.Json = False,
 ) -> None:
     """Run the pipeline on each instance. The same command resumes it, and pays for nothing twice."""
-    from core.bench.batches import batch_settings, plan_runs
+    from core.bench.planning import batch_settings, plan_runs
     from core.bench.recordings import read_recordings
     from core.bench.selection import select
     from core.runs.settings import changed
@@ -126,7 +126,7 @@ def evaluate(
     json: options.Json = False,
 ) -> None:
     """Grade predictions by the hidden tests; or, given the official harness's report, take its verdicts."""
-    from core.bench.batches import batch_settings, plan_grading
+    from core.bench.planning import batch_settings, plan_grading
     from core.bench.report import build_report
     from core.bench.selection import select
     from core.runs.settings import changed

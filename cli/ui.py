@@ -44,7 +44,7 @@ def ui(
     from core import Home
     from core.access import is_loopback
     from core.llm import ModelSettings
-    from core.policy import Policy
+    from core.policy import Policy, serving
     from core.runs.settings import changed
     from core.runs.store import open_store
 
@@ -66,6 +66,8 @@ def ui(
         flags += [f"--secrets.files={_checked_secrets(oidc, bool(allow_user))}"]
     if shared or rules != Policy() or not is_loopback(address):
         rules.enforce()
+        with serving(Home.default()):  # So that a second one is refused here, in one line.
+            pass
         # With the sign-in as the guard, any host name will do. Streamlit's greeting would look up the public address.
         flags += ["--server.allowedHosts=*", "--logger.hideWelcomeMessage=true", "--server.headless=true"]
     app = Path(__file__).parents[1] / "app.py"

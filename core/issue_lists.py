@@ -9,6 +9,7 @@ from pathlib import Path
 from core.errors import InputError
 from core.issues import Issue, issue_text
 from core.policy import permitted_path
+from core.records import storable
 from core.tables import MAX_TABLE_BYTES, Row, read_table, read_text
 
 MAX_ISSUES = 5000
@@ -72,7 +73,7 @@ def _from_markdown(name: str, text: str) -> list[Row]:
 def _issue(row: Row) -> ListedIssue:
     def first(names: tuple[str, ...]) -> str:
         value = next((row[name] for name in names if row.get(name) not in (None, "")), "")
-        return str(value).encode(errors="replace").decode().strip()
+        return storable(str(value)).strip()
 
     comments = row["comments"] if isinstance(row.get("comments"), list) else []
     said = [f"Comment:\n{each['body']}" for each in comments if isinstance(each, dict) and each.get("body")]

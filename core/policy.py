@@ -1,6 +1,9 @@
 """What the users of a shared server may name. The server hands it to its workers through their environment."""
 
+import hashlib
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -39,6 +42,27 @@ def policy() -> Policy | None:
 @cache
 def _read(text: str) -> Policy:
     return Policy.model_validate_json(text)
+
+
+def _lock_of_policy() -> str:
+    return f"shared-{hashlib.sha256(os.environ.get(VARIABLE, '').encode()).hexdigest()[:12]}"
+
+
+@contextmanager
+def serving(home: Home) -> Iterator[None]:
+    """While a shared server runs, only a worker under its policy takes the home folder's jobs."""
+    if home.is_locked("shared"):
+        raise InputError(f"Another shared server uses {home.path}.")
+    with home.lock(_lock_of_policy()), home.lock("shared"):
+        yield
+
+
+def may_take_jobs(home: Home) -> bool:
+    return not home.is_locked("shared") or home.is_locked(_lock_of_policy())
+
+
+def worker_lock() -> str:
+    return f"worker-{_lock_of_policy()}" if policy() else "worker"
 
 
 def permitted_path(named: str | Path) -> Path:

@@ -31,3 +31,8 @@ def first_problem(error: ValidationError) -> str:
     field = ".".join(map(str, problem["loc"]))
     message = problem["msg"].removeprefix("Value error, ")
     return f"{field}: {message}" if field else message
+
+
+def storable(text: str) -> str:
+    """File names and JSON can hold lone surrogates, which UTF-8 cannot."""
+    return text.encode(errors="replace").decode()

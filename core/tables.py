@@ -12,6 +12,7 @@ from typing import Any
 
 from core.errors import InputError
 from core.policy import permitted_path
+from core.records import storable
 
 MAX_TABLE_BYTES = 50_000_000
 LINES_ABOVE_HEADER = 20
@@ -93,7 +94,7 @@ def unguarded(cell: str) -> str:
 def text_of(row: Row, *columns: str) -> str:
     """Of the first of these columns that is filled."""
     value = next((row[name] for name in columns if row.get(name) not in (None, "")), "")
-    return unguarded(str(value).encode(errors="replace").decode()).strip()
+    return unguarded(storable(str(value))).strip()
 
 
 def truth_of(row: Row, column: str) -> bool | None:

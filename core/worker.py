@@ -8,6 +8,7 @@ import time
 from core.agents.conversation import is_conversation
 from core.errors import PatchbayError
 from core.home import Home
+from core.policy import may_take_jobs, worker_lock
 from core.processes import calling
 from core.runs import jobs
 from core.runs.execute import execute
@@ -26,7 +27,7 @@ def ensure_worker(home: Home) -> None:
     with home.lock("starting-worker"):
         if home in _started and _started[home].poll() is None:
             return
-        if home.is_locked("worker"):
+        if home.is_locked(worker_lock()):
             return
         with (home.path / "patchbay.log").open("ab") as log:
             _started[home] = subprocess.Popen(
@@ -43,11 +44,11 @@ def main(server: str) -> None:
     """Serve while the server that started it lives, and then until the jobs in hand are done."""
     home = Home.default()
     store, running = open_store(home), list[threading.Thread]()
-    with home.lock("worker"):
+    with home.lock(worker_lock()):
         clear_abandoned_work(home)
         while (running := [thread for thread in running if thread.is_alive()]) or os.getppid() == int(server):
             try:
-                busy = _take_work(store, running)
+                busy = may_take_jobs(home) and _take_work(store, running)
             except (PatchbayError, OSError):  # A full disk. The jobs keep, and are taken once there is room.
                 busy = False
             if not busy:

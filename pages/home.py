@@ -11,7 +11,7 @@ from core.agents.listing import Listed as Talk
 from core.agents.listing import waiting_conversations
 from core.examples import EXAMPLES, example
 from core.policy import policy
-from core.runs import Stage, inbox, open_run
+from core.runs import Stage, inbox
 from core.runs.actions import start_run
 from core.runs.listing import Listed, list_runs
 from core.sharing import replays
@@ -35,7 +35,7 @@ def try_example(name: str) -> None:
 
 
 def start_copy(key: str) -> None:
-    go(Stage.ISSUE, replays.replay_run(open_run(Home.default(), key, visitor().name), teach=True).id)
+    go(Stage.ISSUE, replays.copy_for(Home.default(), key, visitor().name).id)
 
 
 def visible() -> tuple[list[Listed], list[Talk]]:

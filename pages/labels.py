@@ -10,11 +10,11 @@ from core.bench.annotation.schemes import BUILT_IN, EXAMPLE, keep_scheme, read_s
 from core.bench.annotation.subsets import Subset, distribution, keep_subset, subsets
 from core.bench.annotation.suggestions import check_suggestions, checks_table
 from core.wording import count
-from pages.widgets.datasets import done, file_fields, refusals
+from pages.widgets.datasets import done, file_fields
 from pages.widgets.figures import download, show_figure, show_instances, show_table
 from pages.widgets.labelling import queue_header
 from pages.widgets.navigation import page_file
-from pages.widgets.text import notice, plain, write
+from pages.widgets.text import notice, plain, refusals, write
 
 NO_LABELS = "No labels yet. Annotate, or import some."
 

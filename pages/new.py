@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from core import Home, InputError, PatchbayError
+from core import Home, InputError
 from core.issues import issue_text
 from core.llm import read_recording
 from core.repo import Repository, find_repository
@@ -12,7 +12,7 @@ from core.runs.settings import PRESETS, changed, default_settings
 from core.validate.settings import repro_from
 from pages.widgets import forms
 from pages.widgets.navigation import follow
-from pages.widgets.text import notice
+from pages.widgets.text import refusals
 from pages.widgets.visitor import visitor
 
 home = Home.default()
@@ -63,7 +63,7 @@ with how:
     start = st.button("Start", type="primary", icon=":material/play_arrow:")
 
     if start:
-        try:
+        with refusals():
             if uploaded and pasted.strip():
                 raise InputError("There is both a pasted and an uploaded issue. Remove one.")
             if model["kind"] == "recorded" and not answers and not before.recording:
@@ -84,5 +84,3 @@ with how:
             )
             follow(Stage.ISSUE, start_run(home, setup, chosen, owner=visitor().name).id)
             st.rerun()
-        except PatchbayError as error:
-            notice("error", str(error))

@@ -15,7 +15,7 @@ from core.wording import megabytes
 from pages.widgets import forms
 from pages.widgets.navigation import go, go_to_conversation
 from pages.widgets.session import find_run
-from pages.widgets.text import Tone, notice, write
+from pages.widgets.text import Tone, notice, refusals, write
 from pages.widgets.visitor import visitor
 
 TONES: dict[str, Tone] = {"ok": "success", "warning": "warning", "problem": "error"}
@@ -31,12 +31,10 @@ def caches_dialog() -> None:
         if st.checkbox(f"{what} · up to {megabytes(sizes[name])}", True, key=f"cache:{name}")
     ]
     if st.button("Clear", type="primary", disabled=not ticked):
-        try:
+        with refusals():
             with st.spinner("Clearing"):
                 clear_caches(home, ticked)
             notice("success", f"{megabytes(max(0, sum(sizes.values()) - sum(cache_sizes(home).values())))} are freed.")
-        except PatchbayError as error:
-            notice("error", str(error))
 
 
 home, run = Home.default(), find_run() if "run" in st.query_params else None

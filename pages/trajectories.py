@@ -98,7 +98,8 @@ with side:
     matching = [
         run
         for run in runs
-        if all(word in f"{run.task} {run.model} {run.tier} {run.lucky_kind} {run.name}".casefold() for word in words)
+        for about in [f"{run.task} {run.model} {run.tier or ''} {run.lucky_kind or ''} {run.name}".casefold()]
+        if all(word in about for word in words)
     ]
     chosen = next((run for run in runs if run.id == st.query_params.get("trajectory")), (matching or runs)[0])
     rows: list[Row | str] = [row(run, run == chosen) for run in matching[:SHOWN]]

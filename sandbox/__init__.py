@@ -20,7 +20,8 @@ def choose_sandbox(name: str = "auto") -> Sandbox:
             if (problem := sandbox.problem()) is None:
                 return sandbox
             problems.append(problem)
-    raise SandboxError(f"No isolated sandbox works here: {'; '.join(problems)}.")
+    what = "No isolated sandbox works" if name == "auto" else f"The {name} sandbox does not work"
+    raise SandboxError(f"{what} here: {'; '.join(problems)}.")
 
 
 __all__ = ["Command", "Limits", "Result", "Sandbox", "SandboxError", "choose_sandbox"]

@@ -26,7 +26,8 @@ def test_each_command_is_understood_and_each_link_leads_somewhere(page):
                 command = command.commands[words.pop(0)]
             assert not hasattr(command, "commands") and not command.make_context("patchbay", words).args
     for target, _, anchor in (link.partition("#") for link in re.findall(r"\]\((?!http)([^)]+)\)", PAGES[page])):
-        assert (file := (page.parent / target).resolve() if target else page).exists()
+        file = (page.parent / target).resolve() if target else page
+        assert file.exists()
         headings = re.findall(r"(?m)^#+ (.*)", PAGES.get(file, ""))
         assert not anchor or anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
 

@@ -12,8 +12,8 @@ import pytest
 
 from core.agents import Brief, open_conversation
 from core.agents.actions import start_conversation
-from core.bench.batches import plan_runs
 from core.bench.coordinator import launch
+from core.bench.planning import plan_runs
 from core.runs import Sampling, Settings, Stage, open_run
 from core.runs.actions import start_run
 from core.runs.store import Store, open_store

@@ -11,7 +11,7 @@ from core.agents.written import read_commands
 from core.errors import InputError
 from core.home import Home
 from core.issues import Issue
-from core.records import Record
+from core.records import Record, storable
 from core.repo.capture import nowhere
 from core.runs import jobs
 from core.runs.actions import keep_pasted
@@ -158,4 +158,4 @@ def note(conversation: Conversation, step: Step) -> None:
 def said(text: str, what: str) -> str:
     if not text.strip() or len(text) > MAX_TEXT:
         raise InputError(f"The {what} is empty, or over {MAX_TEXT:,} characters.")
-    return text.strip().encode(errors="replace").decode()
+    return storable(text.strip())

@@ -14,6 +14,7 @@ from core.agents.workshop import Workshop
 from core.agents.written import as_text
 from core.errors import InputError
 from core.llm.budget import BudgetExceeded
+from core.records import storable
 from core.wording import count
 
 Awaits = Literal["approval", "answer"]
@@ -71,20 +72,15 @@ class Engine:
             desk = Desk(self.workshop, self.rules, agent, start, before, approved=approval is not None)
             outcome, output = _attempt(desk, call)
         except InputError as error:
-            return Result(call=call, outcome="refused", output=_storable(str(error)))
+            return Result(call=call, outcome="refused", output=storable(str(error)))
         return Result(call=call, outcome=outcome, output=output, state=None if desk.state == before else desk.state)
 
 
 def _attempt(desk: Desk, call: Call) -> tuple[Outcome, str]:
     try:
-        return "done", _storable(checked(call).carry_out(desk))
+        return "done", storable(checked(call).carry_out(desk))
     except Failed as failure:
-        return "failed", _storable(str(failure))
-
-
-def _storable(text: str) -> str:
-    """A file's name need not be UTF-8."""
-    return text.encode(errors="replace").decode()
+        return "failed", storable(str(failure))
 
 
 def permitted(rules: Rules, turn: Turn, call: Call) -> Agent:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from core.environments.build import Environment
+from core.environments.environment import Environment
 from core.errors import Cancelled
 from core.progress import Progress
 from core.repo.capture import NEVER_SOURCE

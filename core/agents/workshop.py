@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from core.agents.shell import Shell
-from core.environments.build import Environment, prepare
+from core.environments.build import prepare, sandbox_of
+from core.environments.environment import Environment
 from core.environments.plan import Plan
 from core.home import Home
 from core.progress import UNWATCHED, Progress
@@ -15,7 +16,6 @@ from core.validate.runner import Runner, open_runner
 from core.validate.settings import CheckSettings
 from core.validate.work_copies import work_folder
 from sandbox import Sandbox
-from sandbox.docker import Docker
 
 
 @dataclass
@@ -40,7 +40,7 @@ class Workshop:
     @cached_property
     def _environment(self) -> Environment:
         """From the user's files, never the agents': a build has the network."""
-        sandbox = Docker(self.plan.image) if self.plan.kind == "image" else self.sandbox()
+        sandbox = sandbox_of(self.plan, self.sandbox)
         return prepare(self.plan, self.origin, self.origin.snapshot(self.home), sandbox, self.progress)
 
     @cached_property

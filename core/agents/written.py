@@ -12,6 +12,7 @@ from core.agents.commands import COMMANDS
 from core.agents.steps import Call
 from core.errors import InputError
 from core.llm.model import ToolCall
+from core.records import storable
 
 MAX_CALLS = 20
 _FENCE = re.compile(r"(\s*)(`{3,}|~{3,})\s*([^`]*)")
@@ -76,7 +77,7 @@ def _json_calls(text: str) -> Iterator[Call]:
         given = value.get("arguments", value.get("parameters"))
         if isinstance(value.get("name"), str) and given is not None:
             arguments = given if isinstance(given, str) else json.dumps(given)
-            yield from_tool_call(ToolCall(name=value["name"].encode(errors="replace").decode(), arguments=arguments))
+            yield from_tool_call(ToolCall(name=storable(value["name"]), arguments=arguments))
 
 
 def _read_lines(text: str, pattern: re.Pattern[str]) -> tuple[str, list[Call]]:

@@ -24,6 +24,7 @@ from core.llm.budget import BudgetExceeded, TotalBudget, TotalExceeded
 from core.llm.model import ModelError, PromptTooLong
 from core.processes import calling
 from core.progress import UNWATCHED, Progress
+from core.records import storable
 from core.runs import jobs
 from core.runs.work import model_for
 from sandbox import SandboxError, choose_sandbox
@@ -100,7 +101,7 @@ class Coordinator(Progress):
         except Exception as error:
             log.exception("Instance %s failed", item.instance)
             state, message = "failed", f"Patchbay has a bug here ({type(error).__name__})."
-        self._batch.update_item(item.instance, state=state, message=message.encode(errors="replace").decode())
+        self._batch.update_item(item.instance, state=state, message=storable(message))
         if state != "waiting":
             counts = self._batch.counts()
             done = counts["done"] + counts["failed"]

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from core.errors import InputError
+from core.errors import InputError, located
 from core.issues import issue_text
-from core.records import Record
+from core.records import Record, storable
 from core.tables import Row, read_table, text_of
 
 MAX_DATA_BYTES = 1_000_000_000
@@ -47,10 +47,8 @@ def read_instances(files: Iterable[tuple[str, bytes]]) -> list[Instance]:
     found: dict[str, Instance] = {}
     for name, data in files:
         for where, key, row in rows_by_instance(data, name):
-            try:
+            with located(where):
                 instance = _instance(key, row)
-            except InputError as error:
-                raise InputError(f"{where}: {error}") from error
             if found.setdefault(key, instance) != instance:
                 raise InputError(f"{where}: it is there twice, with different content.")
             if len(found) > MAX_INSTANCES:
@@ -120,4 +118,4 @@ def _names(row: Row, column: str) -> list[str]:
                     value = [ast.literal_eval(name) for name in _QUOTED.findall(value)]
     if not isinstance(value, list) or not all(isinstance(name, str) for name in value):
         raise InputError(f"its {column.upper()} is not a whole list of tests. A spreadsheet cuts long cells.")
-    return [name.encode(errors="replace").decode() for name in value]
+    return [storable(name) for name in value]

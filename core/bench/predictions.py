@@ -8,7 +8,7 @@ from typing import Literal
 from core.bench.datasets import Dataset, checked_name
 from core.bench.instances import patch_of, rows_by_instance
 from core.bench.sources import name_for
-from core.errors import InputError
+from core.errors import InputError, located
 from core.llm.model import Usage
 from core.records import Record
 from core.repo.outline import Span
@@ -101,10 +101,8 @@ def import_predictions(dataset: Dataset, name: str, data: bytes, system: str = "
     found: dict[tuple[str, str], Prediction] = {}
     for where, key, row in rows_by_instance(data, name):
         whose = system or text_of(row, "model_name_or_path", "system", "model") or name_for(name)
-        try:
+        with located(where):
             prediction = _prediction(row)
-        except InputError as error:
-            raise InputError(f"{where}: {error}") from error
         if found.setdefault((checked_name(whose, "system"), key), prediction) != prediction:
             raise InputError(f"{where}: {whose} has two different predictions for it.")
     ids, kinds = set(dataset.ids), systems(dataset)

@@ -10,7 +10,7 @@ from core.bench.instances import rows_by_instance
 from core.errors import InputError
 from core.llm.model import Usage
 from core.llm.offline import RecordedAnswer
-from core.records import Record, first_problem
+from core.records import Record, first_problem, storable
 from core.tables import Row, text_of
 from core.wording import some
 
@@ -52,7 +52,7 @@ class _Gathered:
 
     def recording(self) -> Recording:
         answers = [
-            RecordedAnswer(stage=stage, sample_index=index, response=text and text.encode(errors="replace").decode())
+            RecordedAnswer(stage=stage, sample_index=index, response=text and storable(text))
             for stage, texts in self.responses.items()
             for index, text in enumerate(texts)
         ]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from core.bench.instances import MAX_DATA_BYTES
 from core.errors import InputError
+from core.policy import check_host
 from core.tables import read_file
 
 _SUFFIXES = (".parquet", ".jsonl", ".json", ".csv", ".tsv")
@@ -28,6 +29,7 @@ def _download(name: str, split: str) -> list[Path]:
     from huggingface_hub import hf_hub_download, list_repo_files
     from huggingface_hub.errors import RepositoryNotFoundError
 
+    check_host("https://huggingface.co")
     try:
         files = list_repo_files(name, repo_type="dataset")
         of_split = [file for file in files if re.search(rf"(^|[/_.-]){split}[/_.-]", file)]

@@ -79,7 +79,8 @@ class Project:
             newest = min(newest, as_of.year - 2012)
         wanted = min(sys.version_info.minor, max(newest, 8))
         minors = sorted(range(8, 20), key=lambda minor: abs(minor - wanted))
-        return next((f"3.{minor}" for minor in minors if f"3.{minor}.99" in allowed), f"3.{wanted}")
+        fitting = (minor for minor in minors if any(f"3.{minor}.{patch}" in allowed for patch in range(30)))
+        return f"3.{next(fitting, wanted)}"
 
     def needs_installing(self) -> bool:
         declared = self._table("project").keys() & {"dependencies", "dynamic", "scripts", "entry-points"}

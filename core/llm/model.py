@@ -48,7 +48,7 @@ class Message(Record):
 
 class Request(Record):
     stage: str
-    """As in a recording: files, elements, lines, repair, reproduction or agent; or regression."""
+    """As in a recording: files, elements, lines, repair, reproduction or agent; or else regression or one-shot."""
     model: str
     prompt: str
     temperature: float = 0
@@ -139,3 +139,9 @@ def _in_code(before: str) -> bool:
     in_fence = len(re.findall(r"^\s*```", before, re.M)) % 2 == 1
     in_edit = before.rfind("<<<<<<< SEARCH") > before.rfind(">>>>>>> REPLACE")
     return in_fence or in_edit or (before.endswith("`") and not before.endswith("```"))
+
+
+def fenced_blocks(text: str) -> list[str]:
+    """The closed ones. A fence that is indented, as in a list, indents its code too."""
+    found = re.findall(r"^([ \t]*+)(`{3,}+)[^\n]*\n(.*?)^[ \t]*+\2", text, re.S | re.M)
+    return ["".join(line.removeprefix(indent) for line in code.splitlines(True)) for indent, _, code in found]

@@ -19,7 +19,7 @@ _SAY_NOTHING = """
 class Documents:
     def __init__(self, wanted: Wanted, hits: Numbers, lengths: Numbers, usual: Numbers | None = None) -> None:
         """`hits` has a row each of documents, terms and counts. The `usual` documents tell which terms are rare."""
-        self._wanted, self.hits, self.lengths = wanted, hits, lengths
+        self.hits, self.lengths = hits, lengths
         document, term, count = hits
         usual = np.ones(len(lengths), bool) if usual is None else usual
         total, spread = int(usual.sum()), np.bincount(term[usual[document]], minlength=len(wanted.terms))

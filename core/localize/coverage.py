@@ -12,7 +12,6 @@ from core.repo.outline import Element
 
 class Coverage(Record):
     failing: int
-    passing: int
     branches: tuple[tuple[str, int, int, int], ...]
     """Of each that a failing test takes: its file and line, and how many failing and passing tests take it."""
 

@@ -5,9 +5,10 @@ import textwrap
 from collections.abc import Sequence
 
 from core.errors import InputError
+from core.llm.model import fenced_blocks
 from core.localize.excerpts import with_headers
 from core.repair.draft import Draft
-from core.repair.matching import Match
+from core.repair.matching import Match, indent_of
 from core.repo.outline import Element, Span
 from core.repo.snapshot import Snapshot
 from core.repo.source import Source
@@ -29,7 +30,7 @@ def functions_text(snapshot: Snapshot, locations: Sequence[Span]) -> list[str]:
 def replace_functions(snapshot: Snapshot, locations: Sequence[Span], answer: str) -> dict[str, bytes]:
     """The new content of each file. Only functions at the locations change; what they newly need comes along."""
     targets, drafts = functions_at(snapshot, locations), {}
-    blocks = [code for _, code in re.findall(r"^[ \t]*(`{3,})[^\n]*\n(.*?)^[ \t]*\1", answer, re.S | re.M)] or [answer]
+    blocks = fenced_blocks(answer) or [answer]
     for path in dict.fromkeys(target.path for target in targets):
         source, written = snapshot.source(path), [Source(path, block.encode()) for block in blocks]
         functions = [(code, each) for code in written for each in _outermost_functions(code)]
@@ -75,8 +76,8 @@ def _meant(written: Element, source: Source, targets: list[Element]) -> Element 
 def _replacement(source: Source, old: Element, code: Source, new: Element) -> Match:
     """Decorators stay, unless the answer has its own."""
     start = old.header[0] if new.start == new.header[0] else old.start
-    lines, indent = code.lines[new.start - 1 : new.end], _indent(source.lines[start - 1])
-    given = _indent(lines[0])
+    lines, indent = code.lines[new.start - 1 : new.end], indent_of(source.lines[start - 1])
+    given = indent_of(lines[0])
     moved = [indent + line.removeprefix(given) if line.strip() and line.startswith(given) else line for line in lines]
     return Match(start - 1, old.end, moved)
 
@@ -87,8 +88,8 @@ def _needed(source: Source, written: list[Source], replaced: list[Element], new_
     imports = [
         line
         for line in dict.fromkeys(line for code in written for line in code.lines)
-        if _IMPORT.fullmatch(line) and line not in source.lines and re.findall(r"\w+", line)[-1] in used
-        if not source.outline.named(re.findall(r"\w+", line)[-1])
+        if _IMPORT.fullmatch(line) and line not in source.lines
+        if any(name in used and not source.outline.named(name) for name in _bound_by(line))
     ]
     above = min(source.outline.around(each.start)[0].start for each in replaced) - 1
     if imports:
@@ -104,5 +105,6 @@ def _needed(source: Source, written: list[Source], replaced: list[Element], new_
     return [*(Match(above, above, [*lines, "", ""]) for lines in helpers.values()), *matches]
 
 
-def _indent(line: str) -> str:
-    return line[: len(line) - len(line.lstrip())]
+def _bound_by(line: str) -> list[str]:
+    names = line.rpartition("import ")[2].split(",")
+    return [name.split()[-1].partition(".")[0] for name in names if name.strip()]

@@ -48,7 +48,7 @@ def nearest(file: Sequence[str], search: list[str], replace: list[str]) -> list[
     places: list[tuple[float, Match]] = []
     for likeness, start, stop in sorted(scored, key=lambda place: (-place[0], place[1:])):
         if len(places) < NEAR_PLACES and all(stop <= other.start or other.stop <= start for _, other in places):
-            lines = _reindent(replace, [(_indent(search[0]), _indent(file[start]))])
+            lines = _reindent(replace, [(indent_of(search[0]), indent_of(file[start]))])
             places.append((likeness, Match(start, stop, lines, "placed where the text only resembles SEARCH")))
     return places
 
@@ -99,10 +99,10 @@ def _ignoring_space(file: Sequence[str], search: list[str], replace: list[str]) 
     wanted = [line for line in search if line.strip()]
     for at in _occurrences([file[index].strip() for index in filled], [line.strip() for line in wanted]):
         found = filled[at : at + len(wanted)]
-        indents = [(_indent(line), _indent(file[index])) for line, index in zip(wanted, found, strict=True)]
+        indents = [(indent_of(line), indent_of(file[index])) for line, index in zip(wanted, found, strict=True)]
         if _same_shape(indents):
             lines = _reindent(replace, indents)
-        elif _same_shape(indents[1:]) and not indents[0][0] and replace and not _indent(replace[0]):
+        elif _same_shape(indents[1:]) and not indents[0][0] and replace and not indent_of(replace[0]):
             # Copying often loses the indentation of the first line alone.
             lines = [indents[0][1] + replace[0], *_reindent(replace[1:], indents[1:])]
         else:
@@ -126,7 +126,7 @@ def _reindent(lines: list[str], indents: list[tuple[str, str]]) -> list[str]:
     tabbed = any("\t" in real for real in known.values()) and not any("\t" in written for written in known)
     shifted = []
     for line in lines:
-        indent = _indent(line)
+        indent = indent_of(line)
         anchor = max((written for written in known if indent.startswith(written)), key=len, default=None)
         if anchor is None:
             written = min(known, key=len)
@@ -139,7 +139,7 @@ def _reindent(lines: list[str], indents: list[tuple[str, str]]) -> list[str]:
     return shifted
 
 
-def _indent(line: str) -> str:
+def indent_of(line: str) -> str:
     return line[: len(line) - len(line.lstrip(" \t"))]
 
 

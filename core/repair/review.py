@@ -2,13 +2,13 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
 from core.repair.invented import invented_names
 from core.repo.diffs import read_diff
+from core.repo.languages.python import parse
 from core.repo.paths import is_test
 from core.repo.snapshot import Snapshot
 from core.wording import some
@@ -44,14 +44,6 @@ def review(snapshot: Snapshot, patched: Snapshot) -> Review:
         statements[file.path] = _statements(tree, added)
     named = [f"It uses “{name}”, which is not defined." for name in undefined]
     return Review(tuple(undefined), tuple(dict.fromkeys([*named, *said])), statements)
-
-
-def parse(data: bytes) -> ast.Module | None:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(data)
-    except (SyntaxError, ValueError, RecursionError):
-        return None
 
 
 @lru_cache(maxsize=16)

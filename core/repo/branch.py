@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from core.errors import InputError
-from core.policy import permitted_path
+from core.policy import permitted_path, refuse_if_shared
 from core.repo.capture import Origin
 from core.repo.git import Git
 
@@ -60,7 +60,8 @@ def commit_to_branch(folder: Path, base: str, changes: Sequence[Change], branch:
 
 def write_repository(folder: Path, changes: Sequence[Change]) -> str:
     """Makes an empty or a new folder into a repository with these commits, and returns the last."""
-    git, hidden = Git(permitted_path(folder)), {".git", ".DS_Store"}
+    refuse_if_shared("write files, of which git could take some for its configuration. Download the project")
+    git, hidden = Git(folder), {".git", ".DS_Store"}
     if folder.exists() and (not folder.is_dir() or {path.name for path in folder.iterdir()} - hidden):
         raise InputError(f"{folder} is not an empty folder. Nothing was changed.")
     folder.mkdir(parents=True, exist_ok=True)

@@ -14,7 +14,7 @@ from core.llm.settings import ModelKind
 from core.records import Proposal
 from core.repair.candidates import MAX_CANDIDATE_BYTES
 from core.runs import jobs
-from core.runs.conflicts import Decided, conflict_with, decided_in
+from core.runs.conflicts import Conflict, Decided, conflict_with, decided_in
 from core.runs.jobs import Job, Task
 from core.runs.ledger import RunLedger
 from core.runs.revisions import Author, Kind, append
@@ -56,6 +56,8 @@ def deciding(run: Run, decided: Decided | None = None) -> Iterator[None]:
     with run.store.transaction():
         if (latest := run.reloaded()).head != run.head:
             raise conflict_with(next(each for each in latest.revisions if each.id > (run.head or 0)), decided)
+        if latest.job and latest.job.active and latest.job.id != (run.job and run.job.id):
+            raise Conflict(f"Someone has just started work on {latest.stage.label}. Look at that first.", decided)
         jobs.cancel(run.store, run.id)
         yield
 

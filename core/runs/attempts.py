@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from core.environments.failures import SetupFailed
 from core.errors import Cancelled, PatchbayError
 from core.llm.offline import AnswerNeeded
+from core.records import storable
 from core.runs import jobs
 from core.runs.jobs import Awaited, Job
 from core.runs.store import Store
@@ -36,7 +37,7 @@ def attempting(store: Store, job: Job, notice: Callable[[Exception], None] | Non
     except SetupFailed as error:
         jobs.update(store, job, state="failed", message=str(error), log=error.log)
     except (PatchbayError, SandboxError, OSError) as error:
-        jobs.update(store, job, state="failed", message=str(error).encode(errors="replace").decode())
+        jobs.update(store, job, state="failed", message=storable(str(error)))
         if notice:
             notice(error)
     except Exception as error:

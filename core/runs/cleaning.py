@@ -28,6 +28,8 @@ def delete_run(home: Home, key: str) -> None:
         if store.rows("SELECT 1 FROM batch_items WHERE run = ?", key):
             raise InputError("This run belongs to a batch, whose report rests on it.")
         store.rows("UPDATE inbox SET state = 'open' WHERE run = ?", key)
+        handed = "kind = 'conversation' AND json_extract(setup, '$.handed_from[0]') = ?"
+        store.rows(f"UPDATE runs SET setup = json_remove(setup, '$.handed_from') WHERE {handed}", key)
         if not store.rows("DELETE FROM runs WHERE id = ? RETURNING id", key):
             raise InputError("There is no such run.")
 

@@ -7,8 +7,10 @@ from pydantic import Field, ValidationError
 from core.environments.plan import Plan
 from core.errors import InputError
 from core.home import Home
+from core.llm.keys import default_endpoint
 from core.llm.offline import RecordedAnswer
 from core.llm.settings import ModelSettings
+from core.policy import check_endpoint, check_environment
 from core.records import Record, first_problem
 from core.repair.candidates import EditFormat
 from core.repo.capture import Origin, Repository
@@ -98,4 +100,8 @@ def default_settings(home: Home) -> Settings:
 
 
 def save_default_settings(home: Home, settings: Settings) -> None:
+    """On a shared server, the operator's own commands start from these too, and have no limits."""
+    checks = settings.checks
+    check_environment(isolated=checks.sandbox != "local", interpreter=checks.python, image=checks.image)
+    check_endpoint(settings.model.endpoint, default_endpoint())
     home.write(_FILE, settings.model_dump_json(indent=2))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Protocol, TypeVar
 
-from core.environments.build import prepare
+from core.environments.build import prepare, sandbox_of
 from core.environments.plan import Plan
 from core.llm.budget import TotalBudget
 from core.repo.capture import Origin
@@ -12,7 +12,6 @@ from core.validate.runner import Runner, open_runner
 from core.validate.settings import CheckSettings
 from core.validate.work_copies import clear_abandoned_work
 from sandbox import choose_sandbox
-from sandbox.docker import Docker
 
 T = TypeVar("T")
 
@@ -33,7 +32,7 @@ class Supervisor(Protocol):
 def with_runner(snapshot: Snapshot, origin: Origin, plan: Plan, checks: CheckSettings, use: Callable[[Runner], T]) -> T:
     """A task for `Supervisor.call`. It needs no store."""
     clear_abandoned_work(snapshot.home)
-    sandbox = Docker(plan.image) if plan.kind == "image" else choose_sandbox(checks.sandbox)
+    sandbox = sandbox_of(plan, lambda: choose_sandbox(checks.sandbox))
     environment = prepare(plan, origin, snapshot, sandbox)
     with open_runner(snapshot.home, environment, checks.limits, checks.parallel) as runner:
         return use(runner)

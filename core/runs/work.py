@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import TypeVar
 
-from core.environments.build import prepare
+from core.environments.build import prepare, sandbox_of
 from core.environments.plan import Plan, propose_plan
 from core.home import Home
 from core.llm.budget import Budget
@@ -29,7 +29,6 @@ from core.runs.stages import Stage
 from core.runs.supervisor import Supervisor, with_runner
 from core.validate.runner import Runner, open_runner
 from sandbox import Sandbox, SandboxError, choose_sandbox
-from sandbox.docker import Docker
 
 CONSENT = "To run the tests without isolation, choose the local sandbox."
 T = TypeVar("T")
@@ -91,7 +90,7 @@ class Work:
         """In the approved environment unless another is given, which is built now if it has not been."""
         run, checks = self.run, self.run.settings.checks
         plan = plan or run.plan
-        sandbox = Docker(plan.image) if plan.kind == "image" else self._sandbox()
+        sandbox = sandbox_of(plan, self._sandbox)
         environment = prepare(plan, run.case.origin, run.snapshot, sandbox, self.progress)
         reports = StoredReports(run.store, run.id, self.task.fresh_since)
         with open_runner(run.home, environment, checks.limits, checks.parallel, reports, self.progress) as runner:

@@ -7,6 +7,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import cache
 
 from pydantic import ValidationError
 
@@ -95,9 +96,10 @@ def import_bundle(home: Home, data: bytes, owner: str = "") -> str:
     contents, store, key = _contents(archive.records_in(data)), open_store(home), secrets.token_hex(5)
     try:
         start = Snapshot(home, archive.snapshot_in(home, data))
-        trees = {name: start.with_patch(patch).tree if patch else start.tree for name, patch in contents.trees.items()}
+        patched = cache(lambda patch: start.with_patch(patch).tree if patch else start.tree)
+        trees = {name: patched(patch) for name, patch in contents.trees.items()}
         with store.transaction():
-            _keep(store, key, owner, contents, Move(nowhere(home).location, trees.__getitem__))
+            _keep(store, key, owner, contents, Move(nowhere(home).location, trees.__getitem__, patched))
             html_report(home, key)  # It reads the records, so that what no page could show is refused here.
     except (ValidationError, GitError, LookupError, StopIteration, AssertionError, UnboundLocalError) as error:
         raise InputError("The bundle is damaged: its records do not fit together.") from error

@@ -78,6 +78,8 @@ class Move:
 
     location: str
     tree: Callable[[str], str]
+    patched: Callable[[bytes], str | None] = lambda patch: None
+    """A candidate's tree follows from its patch, so that what is tested is what is shown."""
 
     def __call__(self, record: R) -> R:
         changes: dict[str, object] = {}
@@ -98,7 +100,9 @@ class Move:
                 changes = {"origin": self(record.origin)}
             case Patches():
                 changes = {
-                    "candidates": [each.but(tree=each.tree and self.tree(each.tree)) for each in record.candidates]
+                    "candidates": [
+                        each.but(tree=self.patched(each.patch) if each.patch else None) for each in record.candidates
+                    ]
                 }
             case Opening():
                 changes = {"origin": self(record.origin), "state": self(record.state)}

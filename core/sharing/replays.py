@@ -9,7 +9,7 @@ from core.llm.offline import RecordedAnswer
 from core.runs.actions import start_run
 from core.runs.listing import Listed, list_runs
 from core.runs.questions import ASK_THE_MODEL
-from core.runs.run import Run
+from core.runs.run import Run, open_run
 from core.runs.settings import Settings, Setup
 from core.runs.stages import Stage
 from core.runs.store import open_store
@@ -50,9 +50,8 @@ def _answers(run: Run) -> list[RecordedAnswer]:
     ]
 
 
-def replay_run(run: Run, *, teach: bool | None = None) -> Run:
-    setup, settings = replay_of(run)
-    return start_run(run.home, setup, settings if teach is None else settings.but(teach=teach), owner=run.person)
+def replay_run(run: Run) -> Run:
+    return start_run(run.home, *replay_of(run), owner=run.person)
 
 
 def replay_conversation(conversation: Conversation, *, attended: bool = True) -> Conversation:
@@ -82,3 +81,10 @@ def publish(home: Home, bundle: bytes) -> str:
 
 def published(home: Home) -> list[Listed]:
     return list_runs(home, CLASS)
+
+
+def copy_for(home: Home, key: str, student: str) -> Run:
+    if (run := open_run(home, key)).owner != CLASS:
+        raise InputError("That run is not published.")
+    setup, settings = replay_of(run)
+    return start_run(home, setup, settings.but(teach=True), owner=student)

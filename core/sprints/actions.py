@@ -39,7 +39,8 @@ def approve(conversation: Conversation) -> Conversation:
     pending = _pending(conversation)
     if isinstance(pending, Delivery):
         raise InputError("The project is delivered.")
-    if isinstance(pending, SprintPlan) and not Project(conversation).pool.planned:
+    pool = Project(conversation).pool
+    if isinstance(pending, SprintPlan) and pool.unfinished and not pool.planned:
         raise InputError("The plan has no task. Tick one on the board.")
     return decide(conversation, as_minute(Accepted()))
 

@@ -75,7 +75,7 @@ testing:
   work: |
     Write tests for the files to test, and for no others. Each acceptance criterion gets a test. Keep to the project's way of testing; if it has none, use pytest, with a file tests/test_NAME.py for each file. The tests will be run for you, and a failure goes to the Developer, so keep a test that the code fails.
 
-    Your message names the tests of each of the sprint's tasks, as whole files or as file::name. Its last line is a shell command that starts the program, or uses the library, and that needs nobody at the keyboard. It has this form:
+    Your message names the tests of each of the sprint's tasks, as whole files or as file::name; in a file that was there before, only by name. Its last line is a shell command that starts the program, or uses the library, and that needs nobody at the keyboard. It has this form:
 
     Task NUMBER: tests/test_one.py, tests/test_other.py::test_name
     Start: COMMAND

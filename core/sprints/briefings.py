@@ -15,7 +15,7 @@ from core.repo.paths import is_test
 from core.sprints.agendas import agenda_of
 from core.sprints.context import fix_context, frames_of
 from core.sprints.pool import Pool
-from core.sprints.records import Failure, Meeting, Review, TestReport, Topic, Work
+from core.sprints.records import Failure, Meeting, Review, TestPlan, TestReport, Topic, Work
 from core.sprints.scope import affected, to_test
 from core.sprints.static import basic_faults
 
@@ -49,7 +49,8 @@ class Parts:
 
     @property
     def unsettled(self) -> list[str]:
-        return [shortened(work.unsettled, 1000) for work in self.pool.of_this_sprint(Work) if work.unsettled]
+        outcomes: list[Work | TestPlan] = [*self.pool.of_this_sprint(Work), *self.pool.of_this_sprint(TestPlan)]
+        return [shortened(each.unsettled, 1000) for each in outcomes if each.unsettled]
 
     @cached_property
     def faults(self) -> list[str]:
@@ -106,19 +107,16 @@ class Parts:
 
     def code_for_fix(self) -> str:
         """Of the tests, only those that fail."""
-        pool, snapshot = self.pool, self.pool.snapshot
+        pool, snapshot, report = self.pool, self.pool.snapshot, self.pool.all(TestReport)[-1]
         frames = [frame for failure in self.failures for frame in frames_of(snapshot, failure)]
         tests = dict.fromkeys(element for path, element in frames if element and is_test(path))
         excerpts = [
             f"{test}\n{fenced(chr(10).join(snapshot.source(test.path).lines[test.start - 1 : test.end]))}"
             for test in tests
         ]
+        paths = fix_context(snapshot, report.failures or self.failures, report.suspicion, self.room, pool.changed)
         # A test that starts the program as a process leads nowhere in the graph.
-        paths = (
-            fix_context(snapshot, pool.all(TestReport)[-1].failures or self.failures, self.room, pool.changed)
-            or self.to_test
-        )
-        return "\n\n".join([*excerpts, self._code(paths)])
+        return "\n\n".join([*excerpts, self._code(paths or self.to_test)])
 
     def _code(self, paths: Iterable[str]) -> str:
         snapshot, sections, left_out = self.pool.snapshot, list[str](), list[str]()

@@ -1,8 +1,6 @@
 """The context for a fix: the files that the failures' tracebacks point to, and what the graph leads to from there."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import islice
 
 from core.localize.clues import find_frames
@@ -17,23 +15,40 @@ SHARE = 1 / 5
 SMALL_BYTES = 12_000
 """So much is always allowed, since a fifth of a small program may be less than one file."""
 NEAREST_FILES = 300
-HOPS = 4
-DECAY = 0.7
+HINT = 0.15
+"""Added to the suspicion of the file that raised, and of one that the sprint has changed."""
 
 
-def fix_context(snapshot: Snapshot, failures: Sequence[Failure], room: int, changed: Iterable[str] = ()) -> list[str]:
-    """Source files, likeliest first. Of those that a failure can reach, the changed ones are the first suspects."""
-    source = sum(snapshot.files[path].size for path in dependency_graph(snapshot) if not is_test(path))
-    left, chosen = min(room, max(SMALL_BYTES, int(source * SHARE))), list[str]()
-    weights, suspects = _weights(snapshot, failures), set(changed)
-    # What a file is worth, for the room that it takes.
-    for path in sorted(
-        weights, key=lambda path: (path not in suspects, -weights[path] / (snapshot.files[path].size + 2000) ** 0.5)
-    ):
+def fix_context(
+    snapshot: Snapshot,
+    failures: Sequence[Failure],
+    suspicion: Mapping[str, float],
+    room: int,
+    changed: Collection[str] = (),
+) -> list[str]:
+    """Source files, likeliest first. `suspicion` is what a watched run of the tests makes of each, from 0 to 1."""
+    framed = [path for failure in failures for path, _ in frames_of(snapshot, failure)]
+    near = reachable(snapshot, [*framed, *(failure.file for failure in failures)])
+    raised_in = next((path for path in framed if not is_test(path)), None)
+
+    def unlikelihood(path: str) -> tuple[float, int, str]:
+        signs = suspicion.get(path, 0) + HINT * ((path == raised_in) + (path in changed))
+        return -signs, near.get(path, len(near)), path
+
+    left, chosen = min(room, allowance(snapshot)), list[str]()
+    for path in sorted({*near, *suspicion} & snapshot.files.keys(), key=unlikelihood):
         if not is_test(path) and snapshot.files[path].size <= left:
             chosen.append(path)
             left -= snapshot.files[path].size
     return chosen
+
+
+def source_bytes(snapshot: Snapshot) -> int:
+    return sum(snapshot.files[path].size for path in dependency_graph(snapshot) if not is_test(path))
+
+
+def allowance(snapshot: Snapshot) -> int:
+    return max(SMALL_BYTES, int(source_bytes(snapshot) * SHARE))
 
 
 def reachable(snapshot: Snapshot, starts: Iterable[str]) -> dict[str, int]:
@@ -41,7 +56,7 @@ def reachable(snapshot: Snapshot, starts: Iterable[str]) -> dict[str, int]:
     import networkx
 
     graph = dependency_graph(snapshot)
-    layers = enumerate(networkx.bfs_layers(graph, sorted(path for path in starts if path in graph)))
+    layers = enumerate(networkx.bfs_layers(graph, sorted({path for path in starts if path in graph})))
     return dict(islice(((path, distance) for distance, layer in layers for path in layer), NEAREST_FILES))
 
 
@@ -51,39 +66,3 @@ def frames_of(snapshot: Snapshot, failure: Failure) -> list[tuple[str, Element |
         (frame.path, next(reversed(snapshot.source(frame.path).outline.around(frame.line)), None))
         for frame in reversed(find_frames(failure.detail, snapshot.files))
     ]
-
-
-def _weights(snapshot: Snapshot, failures: Sequence[Failure]) -> dict[str, float]:
-    """Weight flows from the frames to the definitions whose names they use, within what they import."""
-    graph, files, flow = dependency_graph(snapshot), defaultdict[str, float](float), defaultdict[Element, float](float)
-    failures = [failure for failure in failures if failure.detail]
-    in_file = Counter(failure.file for failure in failures)
-    for failure in failures:
-        for depth, (path, element) in enumerate(frames_of(snapshot, failure)):
-            weight = 1 / in_file[failure.file] / (1 + depth)
-            files[path] += weight
-            if element:
-                flow[element] += weight
-    near = reachable(snapshot, {*files, *in_file})
-    defined = defaultdict[str, list[Element]](list)
-    for source in snapshot.sources(near):
-        files[source.path] += 0.05 * 0.3 ** near[source.path]
-        for element in source.outline.elements:
-            defined[element.short_name].append(element)
-    for _ in range(HOPS):
-        flow, before = defaultdict(float), flow
-        for element, weight in before.items():
-            lines = snapshot.source(element.path).lines[element.start - 1 : element.end]
-            seen = {element.path, *(graph.successors(element.path) if element.path in graph else ())}
-            names = set(re.findall(r"[A-Za-z_]\w*", "\n".join(lines))) - {element.short_name}
-            used = [
-                [each for each in defined[name] if each.path in seen] or defined[name]
-                for name in sorted(names)
-                if name in defined
-            ]
-            for meanings in used:
-                for meant in meanings:
-                    flow[meant] += DECAY * weight / len(used) / len(meanings)
-        for element, weight in flow.items():
-            files[element.path] += weight
-    return files

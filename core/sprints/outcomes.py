@@ -27,8 +27,9 @@ def outcome_of(pool: Pool, meeting: Meeting, said: str, unsettled: str = "", las
         case "planning":
             return as_minute(reading.sprint_plan(said, pool.unfinished))
         case "testing":
-            tests = checked_tests(pool, reading.tests_by_task(said, pool.planned, pool.tasks))
-            return as_minute(TestPlan(tests=tests, start=checked_start(pool, reading.start_command(said))))
+            tests = checked_tests(pool, reading.tests_by_task(said, pool.planned, [*pool.planned, *pool.tests_of]))
+            start = checked_start(pool, reading.start_command(said))
+            return as_minute(TestPlan(tests=tests, start=start, unsettled=unsettled))
         case "fixing":
             with suppress(InputError):
                 return as_minute(TestPlan(tests={}, start=checked_start(pool, reading.start_command(last_words))))

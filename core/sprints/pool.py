@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import TypeVar
 
-from core.agents.steps import Minute, Opening, Remark, Step, Transcript
+from core.agents.steps import Ending, Minute, Opening, Remark, Step, Transcript
 from core.home import Home
 from core.repo.snapshot import Snapshot
 from core.sprints.records import (
@@ -152,7 +153,12 @@ class Pool:
         opening = Opening(
             goal=meeting.briefing, origin=self.transcript.opening.origin, state=Transcript(steps[:place]).state
         )
-        said = (step for step in steps[place + 1 :] if not (isinstance(step, Remark) and step.rewinds))
+        # A rewind leaves a meeting as it was. Only after an ending does it count as the owner's word to go on.
+        said = (
+            step
+            for before, step in pairwise(steps[place:])
+            if isinstance(before, Ending) or not (isinstance(step, Remark) and step.rewinds)
+        )
         return Transcript([opening, *said])
 
 

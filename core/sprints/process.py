@@ -49,12 +49,12 @@ class Process:
                 return meetings.next_step(self.engine, pool, meeting)
             case [*_, Backlog() | SprintPlan() | Review()] if not self.engine.attended:
                 return as_minute(Accepted(by_person=False))
-            case [Backlog(), Accepted()]:
-                return self._convene(pool, "planning" if pool.unfinished else "delivery")
+            case [Backlog() | SprintPlan(), Accepted()] | [SprintPlan(), SentBack()] if not pool.unfinished:
+                return self._convene(pool, "delivery")
+            case [Backlog(), Accepted()] | [SprintPlan(), SentBack()]:
+                return self._convene(pool, "planning")
             case [Backlog() | Delivery(), SentBack()]:
                 return self._convene(pool, "backlog")
-            case [SprintPlan(), SentBack()]:
-                return self._convene(pool, "planning")
             case [SprintPlan(), Accepted()] | [Review(), SentBack()]:
                 return self._convene(pool, "development")
             case [_, Work(topic=topic)] if topic in _AFTER:

@@ -60,7 +60,7 @@ def sprint_plan(text: str, unfinished: Sequence[Task]) -> SprintPlan:
 
 
 def tests_by_task(text: str, planned: Sequence[Task], tasks: Sequence[Task]) -> dict[int, tuple[str, ...]]:
-    """A task's tests run from its label to the next one, or to an empty line."""
+    """A task's tests run from its label to the next one, or to an empty line. Only `tasks` count."""
     _, *parts = _TESTS.split(re.split(rf"(?im)^{_MARKS}start(?: command)?[*_]*:", text)[0])
     named: dict[int, tuple[str, ...]] = {}
     for number, said in zip(map(int, parts[::2]), parts[1::2], strict=True):

@@ -70,6 +70,7 @@ class TestPlan(Record):
     """For each task, its tests: as `file`, or as `file::name`."""
     start: str
     """A command which shows that the program starts."""
+    unsettled: str = ""
 
 
 class Failure(Record):
@@ -97,6 +98,8 @@ class TestReport(Record):
     files: tuple[FileResult, ...]
     """In the order in which they ran."""
     failures: tuple[Failure, ...]
+    suspicion: dict[str, float] = {}
+    """Of the files that the failing tests run and few others do, where the code is too large to be shown whole."""
     failed_before: tuple[str, ...] = ()
     """Tests that failed before the project began, and do not count."""
     problem: str = ""

@@ -4,8 +4,9 @@ import ast
 import sys
 from collections.abc import Iterator
 
-from core.repair.review import parse, undefined_names
+from core.repair.review import undefined_names
 from core.repo.languages import is_code
+from core.repo.languages.python import parse
 from core.repo.languages.python_imports import PythonModules
 from core.repo.paths import is_test
 from core.repo.snapshot import Snapshot

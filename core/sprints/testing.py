@@ -10,13 +10,14 @@ from core.agents.workshop import Workshop
 from core.repo.graph import dependency_graph
 from core.repo.paths import is_test
 from core.repo.snapshot import Snapshot
-from core.sprints.context import reachable
+from core.sprints.context import SMALL_BYTES, reachable, source_bytes
 from core.sprints.pool import Pool
 from core.sprints.records import Failure, FileResult, Mark, Status, Task, TestPlan, TestReport
 from core.sprints.scope import affected
 from core.validate.commands import can_pick, narrowed
 from core.validate.reports import Report
 from core.validate.runner import Order
+from core.validate.spectrum import coverage_in
 from core.wording import count
 
 START_SECONDS = 10
@@ -42,6 +43,7 @@ def run_tests(workshop: Workshop, pool: Pool) -> TestReport:
     return TestReport(
         files=tuple(_result_of(report, path) for path in files),
         failures=tuple(failures),
+        suspicion=_suspicion(workshop, pool, files, failures),
         failed_before=tuple(test for test in report.failing if test in excused),
         problem=report.problem,
         output=report.output[-3000:] if report.problem else "",
@@ -73,10 +75,20 @@ def dependencies_first(snapshot: Snapshot, tests: Sequence[str]) -> list[str]:
     return sorted(tests, key=lambda path: reach.get(path) or len(graph))
 
 
-def _run(workshop: Workshop, snapshot: Snapshot, files: Sequence[str]) -> Report:
+def _run(workshop: Workshop, snapshot: Snapshot, files: Sequence[str], *, watched: bool = False) -> Report:
     command = workshop.plan.command
     picking = Order(command=narrowed(snapshot, command, files), files=tuple(files))
-    return workshop.runner.run(without_secrets(snapshot), picking if can_pick(command) else Order(command=command))
+    order = Order(command=command) if not can_pick(command) else watching(snapshot, picking) if watched else picking
+    return workshop.runner.run(without_secrets(snapshot), order)
+
+
+def _suspicion(workshop: Workshop, pool: Pool, files: Sequence[str], failures: Sequence[Failure]) -> dict[str, float]:
+    """From a run of its own, so that no verdict rests on watched code."""
+    if not (failures and pool.terms.graph) or source_bytes(pool.snapshot) <= SMALL_BYTES:
+        return {}
+    workshop.progress.report("Watching which code the failing tests run")
+    report = _run(workshop, pool.snapshot, files, watched=True)
+    return coverage_in([report], [each.test for each in failures]).of_files()
 
 
 def watching(snapshot: Snapshot, order: Order) -> Order:

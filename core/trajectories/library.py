@@ -9,6 +9,7 @@ from pathlib import Path
 
 from core.errors import InputError
 from core.progress import UNWATCHED, Progress
+from core.records import storable
 from core.runs.store import Store
 from core.trajectories.assessment import Assessment, assess, tier
 from core.trajectories.files import Found
@@ -28,7 +29,6 @@ class Listed:
     passed: bool | None
     score: float | None
     stages: str
-    wasted: int
     lucky_kind: str | None
 
     @property
@@ -46,7 +46,7 @@ def keep(store: Store, trajectory: Trajectory) -> str:
         store.rows(
             """INSERT INTO trajectories (id, passed, name, task, model, data) VALUES (?, ?, ?, ?, ?, ?)
                ON CONFLICT DO UPDATE SET passed = coalesce(excluded.passed, passed)""",
-            *(key, trajectory.passed, *(text.encode(errors="replace").decode() for text in texts)),
+            *(key, trajectory.passed, *(storable(text) for text in texts)),
         )
         _outdate(store, key)
     return key
@@ -119,7 +119,7 @@ def listed(store: Store, progress: Progress = UNWATCHED) -> list[Listed]:
         progress.report(f"Scoring {count(len(stale), 'run')}", done, len(stale))
         with store.transaction():
             run, found = load(store, key), assessment_of(store, key)
-            summary = [found.score, run.stages, found.wasted, found.lucky_kind(run.trajectory.passed)]
+            summary = [found.score, run.stages, found.lucky_kind(run.trajectory.passed)]
             store.rows(
                 "UPDATE trajectories SET scored_by = ?, summary = ? WHERE id = ?", _version(), json.dumps(summary), key
             )

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
-from core.errors import InputError
+from core.errors import InputError, located
 from core.tables import Row, read_table, text_of, truth_of
 from core.trajectories.trajectory import Trajectory
 
 _VERDICTS = ("resolved", "passed", "outcome", "success", "resolved_ids")
+_LISTS = ("error_ids", "unresolved_ids", "empty_patch_ids", "resolved_ids")
+"""As in the harness's own share, all but the last count as not resolved."""
 _FILES, _TASKS = ("file", "path", "trajectory", "trajectory_id", "name"), ("instance_id", "task_id", "task")
 
 
@@ -27,10 +29,8 @@ class Outcome:
 def read_outcomes(data: bytes, name: str) -> list[Outcome]:
     found: list[Outcome] = []
     for number, row in enumerate(read_table(data, name, _VERDICTS), 1):
-        try:
+        with located(f"{name}, row {number}"):
             found += _in_report(row, name) if "resolved_ids" in row else _in_row(row, name)
-        except InputError as error:
-            raise InputError(f"{name}, row {number}: {error}") from error
     if not found:
         raise InputError(f"{name} gives no outcome. It needs a column resolved, and file or instance_id.")
     return found
@@ -45,8 +45,10 @@ def apply_outcomes(trajectories: Sequence[Trajectory], outcomes: Sequence[Outcom
     for outcome in outcomes:
         places = by_file.get(_stem(outcome.file), []) if outcome.file else by_task.get(outcome.task, [])
         # Where several runs fit, the folder, the task or the model tells them apart.
-        folder = str(PurePosixPath(outcome.file).parent).removeprefix(".")
-        places = [each for each in places if str(PurePosixPath(runs[each].name).parent).endswith(folder)] or places
+        folder = PurePosixPath(outcome.file).parent.parts
+        places = [
+            each for each in places if PurePosixPath(runs[each].name).parts[-len(folder) - 1 : -1] == folder
+        ] or places
         places = [each for each in places if runs[each].task == outcome.task] or places
         places = [each for each in places if _is_about(outcome, runs[each].model)] or places * (
             bool(outcome.file) or not outcome.model
@@ -70,7 +72,7 @@ def _is_about(outcome: Outcome, model: str) -> bool:
 
 
 def _in_report(report: Row, name: str) -> list[Outcome]:
-    lists = {field: report.get(field) or [] for field in ("unresolved_ids", "empty_patch_ids", "resolved_ids")}
+    lists = {field: report.get(field) or [] for field in _LISTS}
     if not all(isinstance(tasks, list) for tasks in lists.values()):
         raise InputError("resolved_ids and unresolved_ids must be lists.")
     return [Outcome(field == "resolved_ids", name, task=str(task)) for field, tasks in lists.items() for task in tasks]

@@ -10,8 +10,9 @@ from core.agents.written import as_text
 from core.home import Home
 from core.runs.run import open_run
 from core.runs.store import open_store
+from core.trajectories.atif_writing import atif_document, metrics, with_calls
 from core.trajectories.files import read_trajectories
-from core.trajectories.own_runs import as_atif, atif_document, metrics
+from core.trajectories.own_runs import as_atif
 from core.trajectories.trajectory import Trajectory
 
 
@@ -33,6 +34,7 @@ def conversation_as_atif(conversation: Conversation) -> bytes:
 
 
 def trajectory_of_conversation(conversation: Conversation) -> Trajectory:
+    """Without steps, if no command has run."""
     if not any(turn.results for turn in conversation.transcript.turns):
         return Trajectory(())
     return read_trajectories(conversation_as_atif(conversation), f"Patchbay conversation {conversation.id}")[0]
@@ -40,7 +42,7 @@ def trajectory_of_conversation(conversation: Conversation) -> Trajectory:
 
 def _agent_step(turn: Turn, number: int) -> dict[str, Any]:
     """With the commands as they ran, since a person may have edited one. Those that never ran are left out."""
-    reply, results = turn.reply, {f"call_{number}_{place}": each for place, each in enumerate(turn.results)}
+    reply = turn.reply
     step = {
         "source": "agent",
         "model_name": reply.model,
@@ -48,12 +50,9 @@ def _agent_step(turn: Turn, number: int) -> dict[str, Any]:
         "metrics": metrics(reply.usage),
         "extra": {"agent": reply.agent},
     }
-    calls = [
-        {"tool_call_id": key, "function_name": each.call.name, "arguments": each.call.arguments}
-        for key, each in results.items()
-    ]
-    outputs = [{"source_call_id": key, "content": told(each.call, each)} for key, each in results.items()]
-    return step | {"tool_calls": calls, "observation": {"results": outputs}} if calls else step
+    return with_calls(
+        step, number, ((each.call.name, each.call.arguments, told(each.call, each)) for each in turn.results)
+    )
 
 
 def _other_step(step: Step) -> dict[str, Any] | None:

@@ -1,24 +1,18 @@
 """Patchbay's own runs in ATIF: each proposal is the agent's step, and each decision of a person is the user's."""
 
-import json
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from importlib.metadata import version
 from typing import Any
 
 from core.llm.model import Usage
-from core.llm.settings import ModelSettings
 from core.repo.diffs import read_diff
 from core.repo.outline import merge
-from core.runs.ledger import RunLedger
 from core.runs.revisions import Revision
 from core.runs.run import Run
 from core.runs.stages import Stage
+from core.trajectories.atif_writing import Call, atif_document, metrics, with_calls
 from core.trajectories.files import read_trajectories
 from core.trajectories.trajectory import Trajectory
-
-Call = tuple[str, dict[str, Any], str]
-"""A tool, its arguments and its output."""
 
 
 def as_atif(run: Run) -> bytes:
@@ -45,23 +39,6 @@ def as_atif(run: Run) -> bytes:
     return atif_document(run.ledger, run.settings.model, _task(run), steps)
 
 
-def atif_document(ledger: RunLedger, model: ModelSettings, task: str, steps: list[dict[str, Any]]) -> bytes:
-    document = {
-        "schema_version": "ATIF-v1.6",
-        "session_id": ledger.run,
-        "agent": {
-            "name": "patchbay",
-            "version": version("patchbay"),
-            "model_name": model.name if model.kind == "endpoint" else f"patchbay ({model.kind})",
-        },
-        "steps": [{"step_id": number} | step for number, step in enumerate(steps, 1)],
-        "final_metrics": {f"total_{name}": value for name, value in metrics(ledger.spent()).items()}
-        | {"total_steps": len(steps)},
-        "extra": {"task": task},
-    }
-    return json.dumps(document, indent=2).encode()
-
-
 def trajectory_of(run: Run) -> Trajectory:
     return read_trajectories(as_atif(run), f"Patchbay run {run.id}")[0]
 
@@ -77,21 +54,12 @@ def _agent_step(run: Run, revision: Revision, counted: set[tuple[str, int]], *, 
     new = set(proposal.answers) - counted
     counted |= new
     spent = sum((answer.usage for _, answers in run.ledger.exchanges(new) for answer in answers), Usage())
-    calls = {
-        f"call_{revision.id}_{number}": call
-        for number, call in enumerate(_calls(run, then, revision.stage) if stands else ())
-    }
     step = {
         "source": "agent",
         "message": "\n".join([f"{revision.stage.label}:", *proposal.summary()]),
         "metrics": metrics(spent),
     }
-    tool_calls = [
-        {"tool_call_id": key, "function_name": tool, "arguments": arguments}
-        for key, (tool, arguments, _) in calls.items()
-    ]
-    results = [{"source_call_id": key, "content": output} for key, (_, _, output) in calls.items()]
-    return step | {"tool_calls": tool_calls, "observation": {"results": results}} if calls else step
+    return with_calls(step, revision.id, _calls(run, then, revision.stage) if stands else ())
 
 
 def _calls(run: Run, then: Run, stage: Stage) -> Iterator[Call]:
@@ -122,8 +90,3 @@ def _calls(run: Run, then: Run, stage: Stage) -> Iterator[Call]:
         case Stage.TESTS if then.trials.trials:
             verdicts = (f"Group {each.group}: {then.trials.verdict(each.group).reason}" for each in then.trials.trials)
             yield "run_tests", {"command": then.trials.command}, "\n".join(verdicts)
-
-
-def metrics(usage: Usage) -> dict[str, float]:
-    cost = {} if usage.cost is None else {"cost_usd": usage.cost}
-    return {"prompt_tokens": usage.prompt_tokens, "completion_tokens": usage.answer_tokens, **cost}

@@ -194,7 +194,7 @@ def _python(arguments: Sequence[str], command: Command, stdin: str, nesting: int
         if argument == "-c":
             yield Effect("run", text="".join(rest[:1]))
         elif argument == "-m" and rest and nesting < MAX_NESTING:
-            yield from _effects(_unwrapped(rest), command, stdin, nesting + 1)
+            yield from _effects(_unwrapped(rest) or rest, command, stdin, nesting + 1)
         elif _TEST_SCRIPT.search(argument) or (argument.endswith(("manage.py", "setup.py")) and "test" in rest):
             yield from _effects(["pytest", *(each for each in rest if each != "test")], command, stdin, nesting)
         elif not argument.startswith("-") and arguments[place - 1 : place] not in (("-W",), ("-X",)):

@@ -49,7 +49,7 @@ def source_roots(snapshot: Snapshot) -> list[str]:
     inner = snapshot.subfolder
     roots = [root for root in import_roots(snapshot.entries) if not is_test(f"{root}/")]
     conventional = [root for root in roots if root.rpartition("/")[2] in ("src", "lib", "python")]
-    return list(dict.fromkeys([*(root for root in conventional if root.startswith(inner)), inner, ""]))
+    return list(dict.fromkeys([*(root for root in conventional if Path(root).is_relative_to(inner)), inner, ""]))
 
 
 def module_names(snapshot: Snapshot, changed: Iterable[str]) -> Iterator[str]:

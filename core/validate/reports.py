@@ -33,7 +33,7 @@ class Report(Record):
     titles: dict[str, str] = {}
     """The first lines of docstrings, which unittest prints in place of the ids."""
     marks: dict[str, tuple[str, ...]] = {}
-    """For each watched `path:line`, the tests that reached it; the empty id stands for anything but a test."""
+    """For each watched `path:line` or `path:line.column`, the tests that reached it. The empty id is all else."""
     problem: str = ""
     """Why the command as a whole proves nothing, or not everything."""
     stopped: bool = False

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from core.errors import InputError
 from core.issues import Issue
-from core.llm.model import Answer
+from core.llm.model import Answer, fenced_blocks
 from core.llm.prompts import prompt_over_lines
 from core.llm.sampler import Question
 from core.records import Proposal, Record
@@ -59,8 +59,7 @@ def reproduction_questions(issue: Issue, code: list[str], samples: int, hint: st
 
 def repro_in(answer: Answer) -> Repro:
     """The longest fenced block; an answer that was cut off has no whole test."""
-    blocks = re.findall(r"^(`{3,})[^\n]*\n(.*?)^\1", answer.reply, re.S | re.M)
-    code = max((code for _, code in blocks), key=len, default=answer.reply)
+    code = max(fenced_blocks(answer.reply), key=len, default=answer.reply)
     return Repro(name=FILE_NAME, content=b"" if answer.cut_off else code.encode())
 
 

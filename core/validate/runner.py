@@ -12,7 +12,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Protocol
 
-from core.environments.build import Environment
+from core.environments.environment import Environment
 from core.errors import Cancelled
 from core.home import Home
 from core.progress import UNWATCHED, Progress

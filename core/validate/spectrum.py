@@ -2,8 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from core.environments.build import prepare
-from core.environments.plan import propose_plan
+from core.environments.build import prepare, sandbox_of
 from core.errors import InputError
 from core.home import Home
 from core.issues import Issue
@@ -20,7 +19,6 @@ from core.validate.runner import Order, Runner, open_runner
 from core.validate.selection import TEST_MODULE
 from core.validate.settings import CheckSettings, Repro
 from sandbox import choose_sandbox
-from sandbox.docker import Docker
 
 TEST_FILES = 2
 
@@ -60,15 +58,13 @@ def coverage_in(reports: Sequence[Report], failing: Collection[str]) -> Coverage
         for path, _, place in [mark.rpartition(":")]
         if "." in place and (count := len(failed.intersection(takers)))
     ]
-    return Coverage(
-        failing=len(failed), passing=sum(len(tests) for tests, _ in passing), branches=tuple(sorted(branches))
-    )
+    return Coverage(failing=len(failed), branches=tuple(sorted(branches)))
 
 
 def coverage_of(home: Home, origin: Origin, issue: Issue, repro: Repro, checks: CheckSettings) -> Coverage:
     """Outside a run."""
     snapshot = origin.snapshot(home)
-    plan = propose_plan(snapshot, python=checks.python, image=checks.image, command=checks.command)
-    environment = prepare(plan, origin, snapshot, Docker(plan.image) if plan.image else choose_sandbox(checks.sandbox))
+    plan = checks.plan_for(snapshot)
+    environment = prepare(plan, origin, snapshot, sandbox_of(plan, lambda: choose_sandbox(checks.sandbox)))
     with open_runner(home, environment, checks.limits, 1) as runner:
         return measure_coverage(snapshot, issue, rank_files(home, origin, issue), repro, runner, plan.command)

@@ -4,15 +4,16 @@ from typing import Any
 
 import streamlit as st
 
-from core.bench.batches import Batch, Tests, batch_settings, plan_grading, plan_runs
+from core.bench.batches import Batch, Tests
 from core.bench.coordinator import launch
 from core.bench.datasets import Dataset
+from core.bench.planning import batch_settings, plan_grading, plan_runs
 from core.bench.predictions import systems
 from core.bench.recordings import read_recordings
 from core.bench.selection import select
 from core.runs.settings import changed
-from pages.widgets.datasets import file_fields, refusals, selection_fields
-from pages.widgets.text import notice, write
+from pages.widgets.datasets import file_fields, selection_fields
+from pages.widgets.text import notice, refusals, write
 
 TESTS: dict[Tests, str] = {"whole": "Whole suite", "nearest": "Nearest files", "none": "None"}
 

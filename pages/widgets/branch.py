@@ -5,10 +5,9 @@ from pathlib import Path
 
 import streamlit as st
 
-from core import PatchbayError
 from core.repo.branch import Change, commit_to_branch, standing
 from core.repo.capture import Origin
-from pages.widgets.text import notice, write
+from pages.widgets.text import notice, refusals, write
 
 
 @st.dialog("Apply to a new branch", width="medium")
@@ -18,7 +17,7 @@ def apply_dialog(origin: Origin, patch: bytes, key: str, changes: Sequence[Chang
     branch = st.text_input("New branch", f"patchbay/{key}").strip()
     if not folder.strip():
         return
-    try:
+    with refusals():
         clone = Path(folder.strip()).expanduser()
         now = standing(clone, origin, patch)
         if now.explanation:
@@ -29,5 +28,3 @@ def apply_dialog(origin: Origin, patch: bytes, key: str, changes: Sequence[Chang
             if st.button("Create the branch", type="primary"):
                 commit = commit_to_branch(clone, base, changes, branch)
                 notice("success", f"Commit {commit[:10]} is on the new branch. To see it: git switch {branch}")
-    except PatchbayError as error:
-        notice("error", str(error))

@@ -44,7 +44,12 @@ def doing(
 def submitting(
     action: Callable[[Conversation, str], object], conversation: Conversation, key: str
 ) -> Callable[[], None]:
-    return lambda: doing(action, conversation, st.session_state[key])()
+    def callback() -> None:
+        doing(action, conversation, text := st.session_state[key])()
+        if "refusal" in st.session_state and text.strip():  # Its field may be gone.
+            st.session_state["refusal"] += f" You wrote: {text}"
+
+    return callback
 
 
 def show_steps(conversation: Conversation, *, height: int) -> None:

@@ -8,6 +8,7 @@ from core import PatchbayError
 from core.agents import actions
 from core.agents.conversation import Conversation, Standing
 from core.agents.steps import Reply
+from core.environments.build import sandbox_of
 from core.examples import REPLAY_NOTICE
 from core.repo.diffs import size
 from core.wording import count
@@ -19,7 +20,6 @@ from pages.widgets.rows import Row, Tool, show_rows
 from pages.widgets.sharing import more_menu
 from pages.widgets.text import notice, write
 from sandbox import SandboxError, choose_sandbox
-from sandbox.docker import Docker
 from sandbox.protocol import limits_in_force
 
 
@@ -56,7 +56,7 @@ def show_sandbox(conversation: Conversation) -> None:
     checks = conversation.settings.checks
     try:
         plan = conversation.plan
-        sandbox = Docker(plan.image) if plan.kind == "image" else choose_sandbox(checks.sandbox)
+        sandbox = sandbox_of(plan, lambda: choose_sandbox(checks.sandbox))
     except (PatchbayError, SandboxError) as error:
         return notice("warning", str(error))
     write(f"The sandbox: {sandbox.name}", "label")

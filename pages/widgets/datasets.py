@@ -1,13 +1,12 @@
 """What the benchmark pages share: the choice of a data set and of its instances, and the forms that import."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
 import streamlit as st
 
-from core import Home, InputError, PatchbayError
+from core import Home, InputError
 from core.bench.annotation.subsets import subsets
 from core.bench.datasets import Dataset, dataset_names, find_dataset, import_instances
 from core.bench.harness import import_report
@@ -17,7 +16,7 @@ from core.bench.sources import name_for
 from core.bench.workplace import folder_of_clones, read_recipes
 from core.tables import read_file
 from core.wording import count
-from pages.widgets.text import notice, write
+from pages.widgets.text import notice, refusals, write
 
 
 def in_url(name: str, options: list[str], label: str, width: int) -> str:
@@ -59,15 +58,6 @@ def dataset_header(title: str) -> tuple[Dataset, st.delta_generator.DeltaGenerat
         if said := st.session_state.pop("said", None):
             notice(*said)
     return dataset, row
-
-
-@contextmanager
-def refusals() -> Iterator[None]:
-    """Shows bad input where it was given, so that the form keeps what was typed."""
-    try:
-        yield
-    except PatchbayError as error:
-        notice("error", str(error))
 
 
 def done(said: str) -> None:

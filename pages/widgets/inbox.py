@@ -15,7 +15,7 @@ from core.wording import count
 from pages.widgets.code import show_text
 from pages.widgets.navigation import follow
 from pages.widgets.rows import Row, Tag, Tool, show_rows
-from pages.widgets.text import notice, write
+from pages.widgets.text import refusals, write
 
 SHOWN = 200
 
@@ -29,7 +29,7 @@ def import_dialog() -> None:
         st.caption("From GitHub: `gh issue list --limit 500 --json number,title,body,url,comments > issues.json`")
         submitted = st.form_submit_button("Import", type="primary")
     if submitted:
-        try:
+        with refusals():
             repository = find_repository(location)
             if not uploads and not path:
                 raise InputError("Upload the issues, or name their file or folder.")
@@ -38,8 +38,6 @@ def import_dialog() -> None:
             inbox.import_issues(Home.default(), repository, issues)
             st.session_state["home_list"] = "Inbox"
             st.rerun()
-        except PatchbayError as error:
-            notice("error", str(error))
 
 
 def show_inbox(wanted: str, polling: bool) -> None:

@@ -14,11 +14,11 @@ from core.bench.places import edits_of
 from core.bench.results import status_of
 from core.repo.outline import Span, merge
 from pages.widgets.code import choose_file, code_lines, show_code, show_text
-from pages.widgets.datasets import dataset_header, in_url, refusals
+from pages.widgets.datasets import dataset_header, in_url
 from pages.widgets.diff import show_foreign_diff
 from pages.widgets.instances import STATUS_TAGS
 from pages.widgets.rows import Tool
-from pages.widgets.text import notice, write
+from pages.widgets.text import notice, refusals, write
 from pages.widgets.view import Handlers, view
 from pages.widgets.visitor import visitor
 

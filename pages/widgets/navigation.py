@@ -4,10 +4,10 @@ from pathlib import Path
 
 import streamlit as st
 
-from core import Home, PatchbayError
+from core import Home
 from core.runs import Stage
 from core.worker import ensure_worker
-from pages.widgets.text import notice
+from pages.widgets.text import refusals
 from pages.widgets.visitor import is_student, show_sign_in, signed_in
 
 _PAGES = Path(__file__).parents[1]
@@ -80,9 +80,7 @@ def show_page() -> None:
     page = st.navigation(menu, position="top")
     if target := st.session_state.pop("go", None):
         st.switch_page(page_file(target[0]), query_params=target[1])
-    try:
+    with refusals():
         ensure_worker(Home.default())
         page.run()
-    except (PatchbayError, OSError) as error:
-        notice("error", str(error))
     return None

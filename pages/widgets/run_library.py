@@ -17,8 +17,7 @@ from core.trajectories.library import Listed, describe, import_found, listed, re
 from core.trajectories.own_conversations import trajectory_of_conversation
 from core.trajectories.own_runs import trajectory_of
 from core.wording import count, some
-from pages.widgets.datasets import refusals
-from pages.widgets.text import write
+from pages.widgets.text import refusals, write
 
 TIER_TAGS: dict[str, Literal["", "good", "bad", "warn", "note"]] = {
     "Ideal": "good",
@@ -71,6 +70,8 @@ def import_form(store: Store) -> None:
                     for key in chosen
                 ]
             )
+            if not all(each.steps for each in found.trajectories):
+                raise InputError("One of these conversations has run no command yet.")
             for upload in uploads:
                 found.add(upload.name, upload.getvalue())
             said = import_found(store, find_trajectories([Path(path)] * bool(path), found))

@@ -1,7 +1,7 @@
 """Guards on every request to the app, before Streamlit sees it."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from urllib.parse import urlsplit
 
 import streamlit as st
@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from core import Home
 from core.access import access_token, class_token, is_loopback, person_with, same, student_token
-from core.policy import Policy, policy
+from core.policy import Policy, policy, serving
 from core.worker import ensure_worker
 
 COOKIE = "patchbay_token"
@@ -28,14 +28,13 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     home = Home.default()
     if not policy() and not is_loopback(st.get_option("server.address")):
         Policy().enforce()  # It was started by `streamlit run`.
-    ensure_worker(home)
-    if rules := policy():
-        address = f"http://localhost:{st.get_option('server.port')}/?token="
-        print(
-            f"\n  This server is shared, so it needs a sign-in. The operator's link:\n  {address}{access_token(home)}"
-        )
-        print(f"  The link for the class:\n  {address}{class_token(home)}" * rules.demo, flush=True)
-    yield
+    with serving(home) if (rules := policy()) else nullcontext():
+        ensure_worker(home)
+        if rules:
+            address = f"http://localhost:{st.get_option('server.port')}/?token="
+            print(f"\n  This server is shared. The operator's link:\n  {address}{access_token(home)}")
+            print(f"  The link for the class:\n  {address}{class_token(home)}" * rules.demo, flush=True)
+        yield
 
 
 class TokenGate:

@@ -45,15 +45,19 @@ def act(action: Callable[Concatenate[Run, P], Run], run: Run, *args: P.args, **k
     # A second click can land before the first is drawn. That is no conflict: both are this person's.
     try:
         latest = run.reloaded()
-        run = action(latest if st.session_state.get("own_head") == latest.head else run, *args, **kwargs)
+        run = action(latest if st.session_state.get("own") == _state(latest) else run, *args, **kwargs)
     except (PatchbayError, OSError) as error:
         if isinstance(error, Conflict) and error.decided:
             keep_aside(run, error.decided)
         st.session_state["refusal"] = str(error)
         return None
-    if run.head != latest.head:
-        st.session_state["own_head"] = run.head
+    if _state(run) != _state(latest):
+        st.session_state["own"] = _state(run)
     return run
+
+
+def _state(run: Run) -> tuple[int | None, int | None]:
+    return run.head, run.job.id if run.job else None
 
 
 def doing(

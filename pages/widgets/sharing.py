@@ -14,7 +14,7 @@ from core.sharing.archive import MAX_BUNDLE_BYTES
 from core.sharing.bundles import SUFFIX
 from pages.widgets.figures import download
 from pages.widgets.navigation import follow, go, go_home, go_to_conversation
-from pages.widgets.text import notice, write
+from pages.widgets.text import notice, refusals, write
 from pages.widgets.visitor import is_student, visitor
 
 
@@ -23,15 +23,13 @@ def more_menu(it: Run | Conversation) -> None:
     with st.popover("More", type="tertiary", key=f"more:{key}", on_change="rerun") as menu:
         if not menu.open:
             return
-        try:
+        with refusals():
             if it.path:
                 _share(it)
             write("Deleting cannot be undone. Your repository stays as it is.", "small")
             if st.button("Delete it", icon=":material/delete:", size="small", disabled=not st.checkbox("I am sure")):
                 delete_run(home, key)
                 go_home()
-        except PatchbayError as error:
-            notice("error", str(error))
     if "go" in st.session_state:
         st.rerun()
 

@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from core import Home, PatchbayError
+from core import Home
 from core.agents import Brief
 from core.agents.conversation import Conversation
+from core.policy import policy
 from core.repo import find_repository
 from core.repo.capture import nowhere
 from core.runs.settings import changed, default_settings
@@ -19,7 +20,7 @@ from pages.widgets.branch import apply_dialog
 from pages.widgets.conversation import doing, submitting
 from pages.widgets.figures import download
 from pages.widgets.navigation import go_to_project
-from pages.widgets.text import notice, write
+from pages.widgets.text import notice, refusals, write
 
 _EXAMPLE = "# A title\n\nWhat the program is for.\n\n- One requirement\n- Another, which you can tick off at the end"
 
@@ -39,7 +40,7 @@ def start_form(home: Home) -> None:
         with st.expander("The team: personas, models and rights"), st.container(key="rules"):
             team = st.text_area("Team", TEAM, height=300, label_visibility="collapsed")
         if st.button("Start", type="primary", icon=":material/play_arrow:"):
-            try:
+            with refusals():
                 brief = Brief(
                     repository=find_repository(folder) if folder.strip() else nowhere(home),
                     goal=read_requirements(file.getvalue(), file.name) if file else text,
@@ -47,8 +48,6 @@ def start_form(home: Home) -> None:
                 chosen = settings.but(model=changed(settings.model, **model), checks=changed(settings.checks, **checks))
                 go_to_project(actions.start_project(home, brief, chosen, Terms(max_sprints=sprints), team).id)
                 st.rerun()
-            except PatchbayError as error:
-                notice("error", str(error))
 
 
 def show_decision(project: Project, pending: Decidable) -> None:
@@ -102,16 +101,16 @@ def _backlog_dialog(conversation: Conversation, text: str) -> None:
     with st.container(key="rules"):
         text = st.text_area("Backlog", text, height=480, label_visibility="collapsed")
     if st.button("Save the backlog", type="primary"):
-        try:
+        with refusals():
             actions.edit_backlog(conversation, text)
             st.rerun()
-        except PatchbayError as error:
-            notice("error", str(error))
 
 
 def _take_result(project: Project) -> None:
     origin, patch = project.pool.transcript.opening.origin, project.conversation.patch
-    if project.is_new:
+    if project.is_new and policy():
+        download("Download the project", "project.zip", project.as_zip)
+    elif project.is_new:
         if st.button("Write to a folder", type="primary", icon=":material/create_new_folder:"):
             _folder_dialog(project)
     elif st.button("Apply to a new branch", type="primary", icon=":material/fork_right:"):
@@ -131,7 +130,5 @@ def _folder_dialog(project: Project) -> None:
     folder = st.text_input("An empty or a new folder", repository.location * (repository != nowhere(project.pool.home)))
     write("It becomes a git repository, with a commit for each sprint.", "small")
     if st.button("Write the project", type="primary"):
-        try:
+        with refusals():
             notice("success", actions.apply(project, folder, ""))
-        except (PatchbayError, OSError) as error:
-            notice("error", str(error))

@@ -6,10 +6,11 @@ from core import InputError, access, doctor
 from core.issue_lists import files_at
 from core.issues import read_issue
 from core.llm.keys import save_key
-from core.policy import VARIABLE, Policy
+from core.policy import VARIABLE, Policy, may_take_jobs, serving
 from core.repo import find_repository
 from core.repo.branch import write_repository
 from core.runs import Stage
+from core.runs.settings import Settings, save_default_settings
 from core.tables import read_file
 from core.validate import CheckSettings
 from tests.support.repos import CALC, WRONG, commit, write_files
@@ -35,9 +36,9 @@ def test_only_the_allowed_folders_are_opened_by_any_way(share, home, tmp_path):
         lambda: read_file(tmp_path / "open" / "link.md"),
         lambda: read_file(home.path / "keys.json"),
         lambda: [*files_at(tmp_path / "open")],
-        lambda: write_repository(tmp_path / "new", []),
+        lambda: write_repository(tmp_path / "open" / "new", []),
     ):
-        with pytest.raises(InputError, match="This server does not"):
+        with pytest.raises(InputError, match="server does not"):
             attempt()
 
 
@@ -79,3 +80,19 @@ def test_a_token_is_not_kept_and_ends_when_it_is_replaced_or_removed(home):
         None,
         "student",
     )
+
+
+def test_a_member_cannot_leave_a_program_or_an_endpoint_for_the_operators_commands(share, home, endpoint):
+    share()
+    for settings in (Settings(checks=CheckSettings(python="/bin/true")), Settings(model=endpoint.settings())):
+        with pytest.raises(InputError, match="--allow-"):
+            save_default_settings(home, settings)
+
+
+def test_while_a_shared_server_runs_no_worker_under_another_policy_takes_jobs(share, home, monkeypatch):
+    share(demo=True)
+    with serving(home):
+        assert may_take_jobs(home)
+        monkeypatch.delenv(VARIABLE)
+        assert not may_take_jobs(home)
+    assert may_take_jobs(home)

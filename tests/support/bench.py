@@ -4,9 +4,9 @@ import difflib
 import json
 import sys
 
-from core.bench.batches import batch_settings
 from core.bench.datasets import import_instances
 from core.bench.instances import read_instances
+from core.bench.planning import batch_settings
 from core.bench.predictions import import_predictions
 from core.bench.workplace import Workplace
 from core.runs import Sampling

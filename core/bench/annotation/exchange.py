@@ -13,7 +13,7 @@ from core.bench.annotation.labels import Entry, Label, State, annotator_named, k
 from core.bench.annotation.schemes import Scheme
 from core.bench.instances import rows_by_instance
 from core.bench.sources import name_for
-from core.errors import InputError
+from core.errors import InputError, located
 from core.repo.outline import Span
 from core.runs.store import Store
 from core.tables import Row, as_csv, column_name, text_of, truth_of, unguarded
@@ -39,10 +39,8 @@ def _read_rows(
     rows: Iterable[tuple[str, str, Row]], scheme: Scheme, annotator: str, found: dict[object, Entry]
 ) -> None:
     for where, key, row in rows:
-        try:
+        with located(where):
             entry = _entry(scheme, key, row, annotator)
-        except InputError as error:
-            raise InputError(f"{where}: {error}") from error
         if entry.label.values or entry.label.note or entry.state == "skipped":
             first = found.setdefault((entry.item, entry.annotator.casefold(), entry.state == "settled"), entry)
             if (first.state, first.label) != (entry.state, entry.label):

@@ -10,7 +10,7 @@ from typing import Literal
 from core.bench.annotation.schemes import Scheme
 from core.bench.datasets import checked_name
 from core.errors import InputError
-from core.records import Record
+from core.records import Record, storable
 from core.repo.outline import Span
 from core.runs.store import Store
 
@@ -77,7 +77,7 @@ def keep(store: Store, scheme: Scheme, entry: Entry) -> None:
     if len(label.note) > MAX_NOTE:
         raise InputError(f"A note holds at most {MAX_NOTE:,} characters.")
     values = {(found := scheme.dimension(name)).name: found.option(value) for name, value in label.values.items()}
-    label = label.but(values=values, note=label.note.encode(errors="replace").decode().replace("\r\n", "\n").strip())
+    label = label.but(values=values, note=storable(label.note).replace("\r\n", "\n").strip())
     row = scheme.name, entry.item, entry.annotator, entry.state, entry.time, label.model_dump_json()
     with store.transaction():
         changed = store.rows(

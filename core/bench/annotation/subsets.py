@@ -42,9 +42,8 @@ def subsets(store: Store) -> dict[str, Subset]:
 
 def members(store: Store, name: str) -> set[str]:
     known = subsets(store)
-    for subset in (
-        known[each] for each in known if each.casefold() == name.strip().casefold().replace("lite_s", "lite-s")
-    ):
+    wanted = name.strip().casefold()
+    for subset in (known[each] for each in known if each.casefold() == {"lite_s": "lite-s"}.get(wanted, wanted)):
         return set(subset.of(agreed_values(store, schemes(store)[subset.scheme])))
     raise InputError(f"There is no subset “{name}”. There are: {some([*known], 10)}.")
 

@@ -1,13 +1,14 @@
 """Problems of one function each, in HumanEval's form or in MBPP's."""
 
 import ast
-import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from textwrap import indent
 from typing import Any
 
 from core.errors import InputError
+from core.records import storable
+from core.repo.languages.python import parse
 from core.tables import read_table
 
 _HUMANEVAL = ("prompt", "entry_point", "canonical_solution", "test")
@@ -42,7 +43,7 @@ def read_problems(data: bytes, name: str) -> list[Problem]:
 def _texts(row: Mapping[str, Any], *fields: str) -> list[str]:
     if missing := [field for field in fields if row.get(field) in (None, "")]:
         raise InputError(f"has no {missing[0]}. It needs HumanEval's fields, or MBPP's.")
-    return [str(row[field]).encode(errors="replace").decode() for field in fields]
+    return [storable(str(row[field])) for field in fields]
 
 
 def _from_humaneval(row: Mapping[str, Any]) -> Problem:
@@ -57,15 +58,13 @@ def _from_mbpp(row: Mapping[str, Any]) -> Problem:
     """Its words leave the form of the result open, so the docstring shows the first of its tests."""
     key, words, code = _texts(row, "task_id", "text" if "text" in row else "prompt", "code")
     asserts, imports = row["test_list"], row.get("test_imports") or []
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            tests = "\n".join([*imports, row.get("test_setup_code") or "", *asserts])
-            named = {node.id for node in ast.walk(ast.parse(tests)) if isinstance(node, ast.Name)}
-            function = [
-                each for each in ast.parse(code).body if isinstance(each, ast.FunctionDef) and each.name in named
-            ][-1]
-    except (SyntaxError, ValueError, TypeError, IndexError, RecursionError) as error:
-        raise InputError("needs a list of assertions as its test_list, which call a function of its code.") from error
+    listed = isinstance(asserts, list) and isinstance(imports, list)
+    tests = storable("\n".join(map(str, [*imports, row.get("test_setup_code") or "", *asserts]))) if listed else ""
+    named = {node.id for node in ast.walk(parse(tests) or ast.Pass()) if isinstance(node, ast.Name)}
+    tree = parse(code) or ast.Module([], [])
+    defined = (each for each in reversed(tree.body) if isinstance(each, ast.FunctionDef))
+    if not asserts or (function := next((each for each in defined if each.name in named), None)) is None:
+        raise InputError("needs a list of assertions as its test_list, which call a function of its code.")
     said = f"{words.strip()}\n\n{asserts[0]}".replace("\\", "\\\\").replace('"""', r"\"\"\"")
     stub = f'def {function.name}({ast.unparse(function.args)}):\n    """{indent(said, "    ").lstrip()}\n    """\n'
     return Problem(key.strip(), stub, function.name, code, tests)

@@ -1,6 +1,5 @@
 """Running a study. Its attempts are stored as they go, so the same command again pays for nothing twice."""
 
-import re
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -21,7 +20,7 @@ from core.environments.plan import Plan
 from core.errors import InputError
 from core.home import Home
 from core.llm.budget import Budget, TotalBudget
-from core.llm.model import Message, Model, Request
+from core.llm.model import Message, Model, Request, fenced_blocks
 from core.llm.prompts import render
 from core.llm.sampler import Sampler
 from core.progress import UNWATCHED, Progress
@@ -122,7 +121,7 @@ class Study:
         asked = [Message(role="user", content=self._goal(problem))]
         request = Request.of_chat("one-shot", model.name, asked, [], self.temperature)
         reply = Sampler(model, ledger, budget).answer(request, sample).reply
-        blocks = re.findall(r"^```[^\n]*\n(.*?)(?:^```|\Z)", reply, re.S | re.M) or [reply]
+        blocks = fenced_blocks(f"{reply}\n```") or [reply]  # The last may be cut off.
         return self.task.from_code(problem, next((each for each in blocks if "def " in each), blocks[0])).encode()
 
     def _by_agents(

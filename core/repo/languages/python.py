@@ -66,6 +66,15 @@ class Python(Parsed):
         return PythonModules(tree.files).resolve
 
 
+def parse(code: bytes | str) -> ast.Module | None:
+    """Without the warnings that old code draws."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(code)
+    except _UNREADABLE:
+        return None
+
+
 def _compile_error(data: bytes) -> str | None:
     try:
         with warnings.catch_warnings(action="ignore"):

@@ -51,7 +51,7 @@ def import_roots(paths: Collection[str]) -> list[str]:
     """The folders that hold top-level packages or modules, shallowest first."""
     packages = _packages(paths)
     holders = {folder_of(package) for package in packages}
-    holders |= {path[: path.index("src/") + 3] for path in paths if re.search(r"(^|/)src/.*\.py$", path)}
+    holders |= {path[: f"/{path}".index("/src/") + 3] for path in paths if re.search(r"(^|/)src/.*\.py$", path)}
     roots = {h for h in holders if packages.isdisjoint([h, *map(str, PurePosixPath(h).parents)])}
     return sorted(roots | {""}, key=lambda root: (root.count("/"), root))
 

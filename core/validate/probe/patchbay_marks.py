@@ -1,6 +1,6 @@
 """Runs inside the tested project's interpreter, and notes which marked places each test reaches.
 
-Only the few watched files are changed, as they are imported and never on the disk, so it costs next to nothing.
+Only the watched files are changed, as they are imported and never on the disk, so it costs next to nothing.
 A mark is a look-up in a dictionary, which calls Python only the first time in each test.
 """
 

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from core import InputError
-from core.bench.batches import plan_runs
 from core.bench.coordinator import carry_out, launch
+from core.bench.planning import plan_runs
 from core.bench.predictions import predictions_of
 from core.bench.recordings import read_recordings
 from core.bench.report import build_report

@@ -2,14 +2,14 @@ import sys
 
 import pytest
 
-from core.bench.batches import plan_grading
 from core.bench.coordinator import carry_out
 from core.bench.evaluation import grade_of
 from core.bench.grading import grade
 from core.bench.instances import Solution
+from core.bench.planning import plan_grading
 from core.bench.results import results_of
 from core.bench.workplace import Recipe, Workplace
-from core.environments.build import Environment
+from core.environments.environment import Environment
 from core.validate.runner import open_runner
 from sandbox import Limits, choose_sandbox
 from sandbox.interpreter import Interpreter

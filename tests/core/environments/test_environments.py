@@ -50,7 +50,12 @@ def test_a_project_that_declares_nothing_needs_no_build(snapshot_of, files):
 
 @pytest.mark.parametrize(
     ("stated", "version"),
-    [("python_requires='>=3.8'", RUNNING), ("python_requires='>=3.19'", "3.19"), ("'Python :: 3.9'", "3.9")],
+    [
+        ("python_requires='>=3.8'", RUNNING),
+        ("python_requires='>=3.19'", "3.19"),
+        ("python_requires='==3.9.7'", "3.9"),
+        ("'Python :: 3.9'", "3.9"),
+    ],
 )
 def test_the_python_version_is_one_that_the_project_supports(snapshot_of, stated, version):
     assert propose_plan(snapshot_of({"setup.py": stated})).python == version

@@ -61,3 +61,8 @@ def test_a_run_asks_for_whole_functions(home, endpoint):
     endpoint.respond = respond
     run = run_until(home, Stage.PATCHES, endpoint.settings(), sampling=Sampling(edit_format="functions", total=1))
     assert b"+    return n / 2" in run.patches.candidate(1).patch
+
+
+def test_an_import_comes_along_if_any_of_its_names_is_used_also_from_an_indented_fence(snapshot_of):
+    answer = "1. So:\n   ```\n   from math import floor, ceil\n\n   def size(self):\n       return floor(1.5)\n   ```"
+    assert "import os\nfrom math import floor, ceil\n" in rewritten(snapshot_of, answer)

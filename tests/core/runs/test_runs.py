@@ -1,4 +1,3 @@
-
 import pytest
 
 from core import InputError
@@ -192,3 +191,11 @@ def test_the_key_reaches_its_endpoint_and_nothing_in_the_home_folder(home, endpo
     run_until(home, Stage.FILES, endpoint.settings())
     assert endpoint.authorizations == ["Bearer sk-very-secret"]
     assert not any(b"sk-very-secret" in file.read_bytes() for file in home.path.rglob("*") if file.is_file())
+
+
+def test_a_job_that_someone_else_has_just_started_is_not_cancelled(home, endpoint):
+    run = run_until(home, Stage.FILES, endpoint.settings())
+    first = actions.ask_again(run, Stage.FILES, "Look at add")
+    with pytest.raises(Conflict, match="just started work"):
+        actions.ask_again(run, Stage.FILES, "Look at half")
+    assert run.reloaded().job == first.job

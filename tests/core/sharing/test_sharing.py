@@ -53,6 +53,8 @@ def test_a_bundle_opens_whole_elsewhere_and_replays_without_a_key(run, elsewhere
     ]
     assert (copy.patch, len(branches(copy)), copy.job, copy.ledger.spent()) == (run.patch, 2, None, run.ledger.spent())
     assert (copy.settings.checks.sandbox, copy.snapshot.read("logo.bin")) == ("auto", b"\0\1")
+    with pytest.raises(InputError, match="not published"):
+        replays.copy_for(elsewhere, copy.id, "Student")
     setup, settings = replays.replay_of(copy)
     again = run_unattended(elsewhere, setup, settings.but(auto=list(Stage), checks=run.settings.checks))
     assert ([each.status for each in again.decision.ranking], again.patch) == (["passed", "failed"], run.patch)

@@ -36,12 +36,9 @@ def test_static_checks_find_new_faults_only(snapshot_of):
     ]
 
 
-def test_the_context_follows_the_names_that_a_failing_test_uses_and_keeps_to_a_fifth(snapshot_of):
-    filler = "# " + "x" * 9000 + "\n"
-    files = {f"app/m{number}.py": f"{filler}def f{number}():\n    return 1\n" for number in range(11)}
-    files["app/m7.py"] = f"{filler}from app.m3 import f3\ndef f7():\n    return f3()\n"
-    files["app/__init__.py"] = "".join(f"from app.m{number} import *\n" for number in range(11))
-    snapshot = snapshot_of(files | {"tests/test_it.py": "import app\n\ndef test_it():\n    assert app.f7() == 2\n"})
-    failure = Failure(test="test_it", file="tests/test_it.py", detail="tests/test_it.py:4: AssertionError")
-    assert set(fix_context(snapshot, [failure], 10**6)) - {"app/__init__.py"} == {"app/m7.py", "app/m3.py"}
-    assert fix_context(snapshot, [failure], 9500, ["app/m5.py"])[0] == "app/m5.py"
+def test_the_context_starts_at_the_traceback_and_keeps_to_a_fifth(snapshot_of):
+    files = {f"m{number}.py": f"import m{(number + 1) % 11}\n# {'x' * 9000}\n" for number in range(11)}
+    snapshot = snapshot_of(files | {"tests/test_it.py": "import m0\n"})
+    failure = Failure(test="test_it", file="", detail='File "/work/m7.py", line 1\nValueError')
+    assert fix_context(snapshot, [failure], {}, 10**6) == ["m7.py", "m8.py"]
+    assert fix_context(snapshot, [failure], {"m5.py": 0.9}, 9500) == ["m5.py"]

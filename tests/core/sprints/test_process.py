@@ -188,3 +188,26 @@ def test_the_owner_edits_sends_back_overrules_rewinds_and_ticks(home):
     back = shared.rewind(project.conversation, phases_of(project)[3].entry)
     assert (back.patch, statuses(go(back))) == (None, ["open", "open"])
     assert statuses(go(shared.go_on(back))) == ["done", "open"]
+
+
+def test_in_a_large_project_the_developer_gets_the_file_that_only_the_failing_test_runs(home, tmp_path):
+    rules = {f"rule{n}.py": f"# {'x' * 7000}\ndef apply(n):\n    return {n} * n\n" for n in range(5)}
+    table = "".join(f"import {name[:-3]}\n" for name in rules)
+    table += "def times(k, n):\n    return globals()[f'rule{k}'].apply(n)\n"
+    commit(folder := tmp_path / "rules", rules | {"table.py": table})
+    code = writing("double.py", 'from table import times\n\ndef double(n):\n    """Twice."""\n    return times(3, n)')
+    project = develop(home, *BACKLOG, *planning(1), *coding(code), *REVIEWS, *checking(1, "double", 4), folder=folder)
+    assert sorted(meetings(project, "fixing")[0].files) == ["double.py", "rule3.py", "table.py"]
+
+
+def test_a_task_that_was_never_planned_is_not_marked_and_can_be_dropped(home):
+    tested, agreed = checking(1, "double", 4)
+    tested = tested.replace("Start", "2. tests/test_double.py\nStart")
+    work = [*coding(function("double", "2 * n")), *REVIEWS, tested, agreed]
+    project = develop(home, *BACKLOG, *planning(1), *work, *review(), *planning(2), *DELIVERY, attended=True)
+    for _ in range(3):
+        project = go(actions.approve(project.conversation))
+    assert statuses(project) == ["done", "open"]
+    assert (
+        go(actions.approve(actions.edit_backlog(project.conversation, str(project.pool.tasks[0])))).standing == "stop"
+    )

@@ -104,3 +104,7 @@ def test_a_correction_changes_what_follows_from_the_step():
 )
 def test_any_line_of_shell_gets_a_stage(parts):
     assert {*run_of([" ".join(parts), "".join(parts)]).stages} <= {*"EIVO"}
+
+
+def test_a_wrapper_with_nothing_to_run_is_still_a_step():
+    assert len(run_of(["python -m coverage run --help"]).acts) == 1
