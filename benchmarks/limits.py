@@ -31,9 +31,8 @@ def edits(number: int) -> bytes:
 
 
 def steps(number: int) -> bytes:
-    return json.dumps(
-        {"trajectory": [{"action": f"cat {each}.py", "observation": ""} for each in range(number)]}
-    ).encode()
+    taken = [{"action": f"cat {each}.py", "observation": ""} for each in range(number)]
+    return json.dumps({"trajectory": taken, "info": {}}).encode()
 
 
 def zipped(size: int) -> bytes:

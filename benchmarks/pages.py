@@ -23,20 +23,29 @@ from core.runs.run import Run
 from core.sharing import export_bundle, import_bundle
 from core.validate import CheckSettings
 
-CANDIDATES, RUNS, CLICKS, WARM_UP = 42, 1000, 20, 2
+CANDIDATES, RUNS, WARM_UP = 42, 1000, 2
 EMPTY = "import streamlit as st\n\nst.button('Click')\n"
-# From the click until the frame after the script's last element has been drawn.
-TIMER = """() => new Promise((done) => {
-    const app = document.querySelector('[data-testid=stApp]');
-    let started = 0, ran = false;
-    addEventListener('pointerup', () => { started = performance.now(); }, { once: true, capture: true });
-    new MutationObserver((_, observer) => {
-        if (app.dataset.testScriptState !== 'notRunning') return (ran = true);
-        if (!ran) return;
-        observer.disconnect();
-        requestAnimationFrame(() => setTimeout(() => done(performance.now() - started)));
-    }).observe(app, { attributeFilter: ['data-test-script-state'] });
-})"""
+# From the click to the frame after the last thing that it brings: a message of the server's, or a change to the page.
+TIMER = """
+    let clicked = 0, drawn = 0, answered = false;
+    const note = () => requestAnimationFrame(() => setTimeout(() => { drawn = performance.now(); }));
+    const watch = (root) => new MutationObserver(note).observe(root, { childList: true, subtree: true });
+    const attach = Element.prototype.attachShadow;
+    Element.prototype.attachShadow = function (options) {
+        const root = attach.call(this, options);
+        return watch(root), root;
+    };
+    window.WebSocket = class extends WebSocket {
+        constructor(...given) {
+            super(...given);
+            this.addEventListener("message", () => { answered = true; note(); });
+        }
+    };
+    watch(document);
+    addEventListener("pointerup", () => { clicked = performance.now(); answered = false; }, true);
+    window.timed = () => answered && drawn > clicked && performance.now() - drawn > 400
+        && document.querySelector("[data-test-script-state=notRunning]") && drawn - clicked;
+"""
 # On each page, what is clicked: the first two matches in turn.
 TARGETS = {
     "issue": 'label:has-text("Edit the issue")',
@@ -86,18 +95,17 @@ def fill(home: Home) -> None:
             import_bundle(home, bundle)
 
 
-def clicks(page: Page, url: str, targets: Locator) -> list[float]:
+def clicks(page: Page, url: str, targets: Locator, wanted: int) -> list[float]:
     page.goto(url)
     times = []
-    for number in range(WARM_UP + CLICKS):
+    for number in range(WARM_UP + wanted):
         targets.first.wait_for()
-        page.wait_for_selector("[data-test-script-state=notRunning]")
-        page.wait_for_timeout(300 if number else 2000)
-        page.evaluate(f"() => {{ window.timed = ({TIMER})(); }}")
+        page.wait_for_function("timed()", polling=100)
         targets.nth((number + 1) % min(2, targets.count())).click()
-        times.append(float(page.evaluate("() => window.timed")))
+        times.append(float(page.wait_for_function("timed()", polling=100).json_value()))
         if page.get_by_role("dialog").count():
             page.keyboard.press("Escape")
+            page.wait_for_timeout(500)
     return times[WARM_UP:]
 
 
@@ -115,6 +123,7 @@ def main() -> None:
     Data.add_arguments(parser)
     parser.add_argument("instance")
     parser.add_argument("--python", default="", help="instead of building an environment")
+    parser.add_argument("--clicks", type=int, default=20, help="on each page")
     parser.add_argument("--page", action="append", choices=TARGETS)
     arguments, home = parser.parse_args(), Home.default()
     run = large_run(home, Data(arguments.data, arguments.repositories), arguments.instance, arguments.python)
@@ -123,16 +132,22 @@ def main() -> None:
     print(f"patchbay --help: {start_of(PATCHBAY, '--help'):.2f} s; Python: {start_of(sys.executable, '-c', ''):.2f} s")
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
         page = playwright.chromium.launch(**CHROMIUM).new_page(viewport={"width": 1440, "height": 900})
+        page.add_init_script(TIMER)
         Path(folder, "empty.py").write_text(EMPTY, encoding="utf-8")
         flags = ["--server.address=127.0.0.1", "--server.headless=true", "--browser.gatherUsageStats=false"]
         flags += ["--runner.postScriptGC=false", "--server.fileWatcherType=none", "--server.port"]
         with serving(home.path, [sys.executable, "-m", "streamlit", "run", f"{folder}/empty.py", *flags]) as (port, _):
-            empty = median(clicks(page, f"http://127.0.0.1:{port}", page.get_by_role("button", name="Click")))
+            empty = median(
+                clicks(page, f"http://127.0.0.1:{port}", page.get_by_role("button", name="Click"), arguments.clicks)
+            )
         print(f"The empty page: {empty:.0f} ms", flush=True)
         with serving(home.path) as (port, _):
             for name in arguments.page or TARGETS:
                 times = clicks(
-                    page, f"http://127.0.0.1:{port}/{name}?run={run.id}", page.locator(f"{TARGETS[name]}:visible")
+                    page,
+                    f"http://127.0.0.1:{port}/{name}?run={run.id}",
+                    page.locator(f"{TARGETS[name]}:visible"),
+                    arguments.clicks,
                 )
                 usual, worst = median(times), quantiles(times, n=20, method="inclusive")[-1]
                 print(f"{name or 'home':13}{usual:5.0f} ms, {usual / empty:.1f} times; p95 {worst:.0f} ms", flush=True)

@@ -16,7 +16,7 @@ from pages.widgets.code import code_lines, show_code
 from pages.widgets.frame import show_header
 from pages.widgets.graph import show_graph
 from pages.widgets.rows import Row, show_rows
-from pages.widgets.session import current_run, doing, remembered, show_refusal
+from pages.widgets.session import current_run, doing, in_place, remembered, show_refusal
 from pages.widgets.text import notice, write
 
 LISTED = 400
@@ -33,6 +33,70 @@ def show_skeleton(run: Run, snapshot: Snapshot, path: str) -> None:
     show_code("skeleton", code_lines(source, source.outline.skeleton, gaps=False), height=440, scroll_to=path)
 
 
+def show_side(run: Run, centre: Centre, selected: str) -> None:
+    context = traceback_context(run.snapshot, run.case.issue.text)
+    tabs = st.tabs(["Skeleton", "Test plan", *["Traceback"] * bool(context)], key="graph_side", on_change="rerun")
+    with tabs[0]:
+        show_skeleton(run, centre.after, selected)
+    if tabs[1].open:
+        with tabs[1]:
+            show_plan(plan_tests(run.snapshot, centre.paths, centre.after))
+    for tab in tabs[2:]:
+        with tab:
+            show_rows(
+                "context", [Row(each.name, f"{each} · {why}") for each, why in context], {}, height=520, mono=True
+            )
+
+
+def show_plan(plan: list[str]) -> None:
+    tests = sum(map(is_test, plan))
+    affects = f"{count(len(plan) - tests, 'source file')} and {count(tests, 'test file')}"
+    write(f"A change here affects {affects}. Each stands after what it imports.", "small")
+    rows: list[Row | str] = [Row(path, tags=[("test", "note")] * is_test(path)) for path in plan[:LISTED]]
+    rows += [f"And {len(plan) - LISTED:,} more; patchbay graph lists them all"] * (len(plan) > LISTED)
+    show_rows("plan", rows, {}, height=480, mono=True)
+
+
+def show_around(run: Run, named: dict[str, Centre]) -> None:
+    graph, looking = dependency_graph(run.snapshot), remembered(run, "graph")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        write("What do these files import, and what depends on them?", "question")
+        with_tests = st.toggle("Tests", False, key="graph_tests")
+        depth = st.segmented_control(
+            "Depth", [1, 2, 3], default=1, required=True, format_func="Depth {}".format, label_visibility="collapsed"
+        )
+        around = st.selectbox("Around", [*named, *graph], key="graph_centre", label_visibility="collapsed", width=340)
+    centre = named.get(around or "") or Centre([around or ""], run.snapshot, run.snapshot)
+    patched, (added, removed) = centre.after, changed_edges(run.snapshot, centre.after)
+    if centre.first is None:
+        notice("info", "Patchbay reads no imports in these files. Choose a file of code above.")
+        return
+    if looking.get("around") != around:
+        looking.update(around=around, unfolded=set(), selected=centre.first)
+    selected = looking["selected"] if looking["selected"] in centre.graph else centre.first
+    picture, side = st.columns([9, 4])
+    with picture:
+        unfolded = {*looking["unfolded"], *(path for edge in [*added, *removed] for path in edge)}
+        handlers = {"select": lambda path: looking.update(selected=path), "unfold": looking["unfolded"].add}
+        show_graph(
+            *neighbourhood(centre.shown(with_tests=with_tests), centre.paths, depth, unfolded),
+            handlers,
+            selected=selected,
+            added=added,
+            removed=removed,
+            height=590,
+        )
+        with st.container(horizontal=True, vertical_alignment="center"):
+            changes = f"The patch adds {count(len(added), 'import')} (green) and removes {len(removed)} (red, dashed). "
+            changes = changes if added or removed else "The patch changes no import. "
+            legend = "An arrow leads to what a file imports. Click a file for its skeleton, or a package to unfold it."
+            write(changes * (patched != run.snapshot) + legend, "small")
+            if looking["unfolded"]:
+                st.button("Fold again", size="small", on_click=looking["unfolded"].clear)
+    with side:
+        show_side(run, centre, selected)
+
+
 run = current_run()
 show_header(run)
 show_refusal()
@@ -40,58 +104,6 @@ if not run.revision(Stage.ISSUE):
     notice("info", "The graph is there once the repository's snapshot has been taken.")
     st.stop()
 with st.spinner("Reading the imports"):
-    graph, named, looking = dependency_graph(run.snapshot), named_centres(run), remembered(run, "graph")
-with st.container(horizontal=True, vertical_alignment="center"):
-    write("What do these files import, and what depends on them?", "question")
-    with_tests = st.toggle("Tests", False, key="graph_tests")
-    depth = st.segmented_control(
-        "Depth", [1, 2, 3], default=1, required=True, format_func="Depth {}".format, label_visibility="collapsed"
-    )
-    around = st.selectbox("Around", [*named, *graph], key="graph_centre", label_visibility="collapsed", width=340)
-centre = named.get(around or "") or Centre([around or ""], run.snapshot, run.snapshot)
-patched, (added, removed) = centre.after, changed_edges(run.snapshot, centre.after)
-if centre.first is None:
-    notice("info", "Patchbay reads no imports in these files. Choose a file of code above.")
-    st.stop()
-if looking.get("around") != around:
-    looking.update(around=around, unfolded=set(), selected=centre.first)
-selected = looking["selected"] if looking["selected"] in centre.graph else centre.first
-picture, side = st.columns([9, 4])
-with picture:
-    unfolded = {*looking["unfolded"], *(path for edge in [*added, *removed] for path in edge)}
-    handlers = {"select": lambda path: looking.update(selected=path), "unfold": looking["unfolded"].add}
-    show_graph(
-        *neighbourhood(centre.shown(with_tests=with_tests), centre.paths, depth, unfolded),
-        handlers,
-        selected=selected,
-        added=added,
-        removed=removed,
-        height=590,
-    )
-    with st.container(horizontal=True, vertical_alignment="center"):
-        changes = f"The patch adds {count(len(added), 'import')} (green) and removes {len(removed)} (red, dashed). "
-        changes = changes if added or removed else "The patch changes no import. "
-        legend = "An arrow leads to what a file imports. Click a file for its skeleton, or a package to unfold it."
-        write(changes * (patched != run.snapshot) + legend, "small")
-        if looking["unfolded"]:
-            st.button("Fold again", size="small", on_click=looking["unfolded"].clear)
-with side:
-    plan, context = (
-        plan_tests(run.snapshot, centre.paths, patched),
-        traceback_context(run.snapshot, run.case.issue.text),
-    )
-    tabs = st.tabs(["Skeleton", f"Test plan ({len(plan):,})", *["Traceback"] * bool(context)])
-    with tabs[0]:
-        show_skeleton(run, patched, selected)
-    with tabs[1]:
-        tests = sum(map(is_test, plan))
-        affects = f"{count(len(plan) - tests, 'source file')} and {count(tests, 'test file')}"
-        write(f"A change here affects {affects}. Each stands after what it imports.", "small")
-        rows: list[Row | str] = [Row(path, tags=[("test", "note")] * is_test(path)) for path in plan[:LISTED]]
-        rows += [f"And {len(plan) - LISTED:,} more; patchbay graph lists them all"] * (len(plan) > LISTED)
-        show_rows("plan", rows, {}, height=480, mono=True)
-    for tab in tabs[2:]:
-        with tab:
-            show_rows(
-                "context", [Row(each.name, f"{each} · {why}") for each, why in context], {}, height=520, mono=True
-            )
+    dependency_graph(run.snapshot)
+    centres = named_centres(run)
+in_place(lambda: show_around(run, centres))

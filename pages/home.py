@@ -83,6 +83,7 @@ def show_runs(wanted: str, polling: bool) -> None:
         write(f"{count(len(found) - SHOWN, 'older run')} not shown. Search to find them.", "small")
 
 
+@st.fragment
 def show_own_issues(*, first: bool) -> None:
     with st.container(border=True):
         st.subheader("Your own issues")

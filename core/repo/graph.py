@@ -50,6 +50,8 @@ def dependency_graph(snapshot: Snapshot) -> "DiGraph[str]":
 
 def changed_edges(snapshot: Snapshot, patched: Snapshot) -> tuple[list[Edge], list[Edge]]:
     """The edges that a patch adds, and those that it removes."""
+    if patched == snapshot:
+        return [], []
     before, after = (set(dependency_graph(side).edges) for side in (snapshot, patched))
     return sorted(after - before), sorted(before - after)
 

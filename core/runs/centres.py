@@ -6,6 +6,7 @@ from functools import cached_property
 import networkx
 
 from core.localize.context import traceback_context
+from core.repo.diffs import read_diff
 from core.repo.graph import dependency_graph
 from core.repo.paths import is_test
 from core.repo.snapshot import Snapshot
@@ -41,6 +42,7 @@ def named_centres(run: Run) -> dict[str, Centre]:
     framed = [each.path for each, why in traceback_context(snapshot, run.case.issue.text) if "traceback" in why]
     found["The issue's traceback"] = Centre([*dict.fromkeys(framed)], snapshot, snapshot)
     for group in run.votes.kept if run.revision(Stage.VOTES) else ():
-        patched = run.representative(group.label).patched(snapshot)
-        found[f"Group {group.label}'s patch"] = Centre(snapshot.changed(patched), snapshot, patched)
+        candidate = run.representative(group.label)
+        changed = [file.path for file in read_diff(candidate.patch or b"")]
+        found[f"Group {group.label}'s patch"] = Centre(changed, snapshot, candidate.patched(snapshot))
     return {name: centre for name, centre in found.items() if centre.paths}

@@ -54,6 +54,7 @@ class Examination:
     likely_files: Collection[str] = ()
     """Watched beside those that the patches change, so that a later patch can use the same baseline."""
     progress: Progress = UNWATCHED
+    quick_seconds: float = field(default_factory=lambda: QUICK_SECONDS)
     _subjects: dict[str, Subject] = field(default_factory=dict)
     _baseline: Future[Report] | None = None
     _ahead: dict[str, Future[Report]] = field(default_factory=dict)
@@ -75,7 +76,11 @@ class Examination:
             self._start_baseline()
         if not self.trials.trials:
             self._read_and_reproduce()
-        if self._baseline and wait([self._baseline], QUICK_SECONDS).done and self.before().seconds < QUICK_SECONDS:
+        if (
+            self._baseline
+            and wait([self._baseline], self.quick_seconds).done
+            and self.before().seconds < self.quick_seconds
+        ):
             self.deepen(Depth.WHOLE, list(self.groups))
         while step := next_step(self.trials, self.ranking):
             self.deepen(*step)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Generic, TypeVar, cast
 
 import streamlit as st
@@ -19,7 +20,7 @@ from pages.widgets.agent_forms import hand_over_button
 from pages.widgets.asking import ask_again_button, show_exchanges, show_recording_notices
 from pages.widgets.job import show_job
 from pages.widgets.navigation import follow, go, page_file, settings_link
-from pages.widgets.session import act, current_run, doing, show_refusal
+from pages.widgets.session import act, current_run, doing, in_place, show_refusal
 from pages.widgets.sharing import more_menu
 from pages.widgets.text import notice, write
 from pages.widgets.view import Handlers
@@ -59,10 +60,14 @@ def stage_page(stage: Stage, question: str, body: Callable[[Shown[P]], None]) ->
     editable, guessing = state in ("proposed", "approved"), awaits_guess(run, stage)
     if guessing:
         teaching.show_lesson(run, stage, guessing=True)
-        return teaching.show_guessing(run, stage) if editable else _explain_state(run, stage, state, run)
+        return (
+            in_place(partial(teaching.show_guessing, run, stage))
+            if editable
+            else _explain_state(run, stage, state, run)
+        )
     seen = run.at(stale.id) if state == "stale" and (stale := run.newest(stage)) else run
-    partial = jobs.so_far(run.store, run.job) if run.job and run.job.task.stage == stage else None
-    proposal = partial or (seen.proposal(stage) if seen.revision(stage) else None)
+    so_far = jobs.so_far(run.store, run.job) if run.job and run.job.task.stage == stage else None
+    proposal = so_far or (seen.proposal(stage) if seen.revision(stage) else None)
     with st.container(horizontal=True, vertical_alignment="center"):
         write(question, "question")
         stuck = stage in (Stage.PATCHES, Stage.TESTS, Stage.DECISION) and (editable or state in ("failed", "cancelled"))
@@ -82,8 +87,8 @@ def stage_page(stage: Stage, question: str, body: Callable[[Shown[P]], None]) ->
         if editable and stage in ASK_THE_MODEL:
             show_recording_notices(run, stage)
     if proposal:
-        body(Shown(seen, cast(P, proposal), editable))
-        show_exchanges(run, proposal)
+        in_place(partial(body, Shown(seen, cast(P, proposal), editable)))
+        in_place(partial(show_exchanges, run, proposal))
     return None
 
 

@@ -1,9 +1,10 @@
 """Syntax colours, line by line, as classes that `view.css` maps to the theme."""
 
 from functools import lru_cache
+from html import escape
 from pathlib import PurePosixPath
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name, get_lexer_for_filename
 from pygments.token import Token, is_token_subtype
@@ -57,9 +58,9 @@ def as_html(tokens: Tokens, marked: range = range(0)) -> Markup:
         if column > MAX_LINE:
             html.append("…")
             break
-        start, stop = (max(0, edge - column) for edge in (marked.start, marked.stop))
-        before, inside, after = map(escape, (text[:start], text[start:stop], text[stop:MAX_LINE]))
-        inner = f"{before}<mark>{inside}</mark>{after}" if inside else f"{before}{after}"
+        start, stop = max(0, marked.start - column), max(0, marked.stop - column)
+        inside = f"<mark>{escape(text[start:stop])}</mark>" if start < min(stop, len(text)) else ""
+        inner = f"{escape(text[:start])}{inside}{escape(text[stop:MAX_LINE])}" if inside else escape(text[:MAX_LINE])
         html.append(f'<span class="{style}">{inner}</span>' if style else inner)
         column += len(text)
     return Markup("".join(html))

@@ -78,6 +78,7 @@ def show_page() -> None:
         for section, pages in (_FOR_STUDENTS if is_student() else _MENU).items()
     }
     page = st.navigation(menu, position="top")
+    st.session_state.pop("acted", None)
     if target := st.session_state.pop("go", None):
         st.switch_page(page_file(target[0]), query_params=target[1])
     with refusals():

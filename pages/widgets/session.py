@@ -10,7 +10,7 @@ from core.runs import open_run
 from core.runs.conflicts import Conflict, keep_aside
 from core.runs.run import Run
 from pages.widgets.navigation import page_file
-from pages.widgets.text import notice
+from pages.widgets.text import notice, refusals
 from pages.widgets.visitor import is_student, visitor
 
 P = ParamSpec("P")
@@ -43,6 +43,7 @@ def current_run() -> Run:
 def act(action: Callable[Concatenate[Run, P], Run], run: Run, *args: P.args, **kwargs: P.kwargs) -> Run | None:
     """Do something to the run as the page drew it. A refusal is shown on the page."""
     # A second click can land before the first is drawn. That is no conflict: both are this person's.
+    st.session_state["acted"] = True
     try:
         latest = run.reloaded()
         run = action(latest if st.session_state.get("own") == _state(latest) else run, *args, **kwargs)
@@ -74,6 +75,15 @@ def doing(
 def submitting(action: Callable[..., Run], run: Run, *args: object, key: str) -> Callable[[], None]:
     """`doing`, with what the widget of that key then holds as the last argument."""
     return lambda: doing(action, run, *args, st.session_state[key])()
+
+
+@st.fragment
+def in_place(draw: Callable[[], object]) -> None:
+    """A click inside that only looks at something redraws only this part. One that decides redraws the page."""
+    if st.session_state.pop("acted", False) or "go" in st.session_state:
+        st.rerun()
+    with refusals():
+        draw()
 
 
 def show_refusal() -> None:

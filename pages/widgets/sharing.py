@@ -19,6 +19,12 @@ from pages.widgets.visitor import is_student, visitor
 
 
 def more_menu(it: Run | Conversation) -> None:
+    with st.container(width="content"):
+        _menu(it)
+
+
+@st.fragment
+def _menu(it: Run | Conversation) -> None:
     home, key = it.home, it.id
     with st.popover("More", type="tertiary", key=f"more:{key}", on_change="rerun") as menu:
         if not menu.open:

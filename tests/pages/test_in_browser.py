@@ -220,7 +220,7 @@ def test_foreign_text_stays_text_on_every_page(page, server, home, endpoint):
     endpoint.respond = lambda request: completion(
         f"{name}\nline: 1\n{bait}\n" + edit(name, "x = 1", f"x = 2  # {bait}")
     )
-    checking = f"def test_x():\n    assert 'x = 1' in open({name!r}).read(), {bait!r}\n"
+    checking = f"def test_x():\n    with open({name!r}) as file:\n        assert 'x = 1' in file.read(), {bait!r}\n"
     write_files(home.path.parent / "calc", {name: "x = 1\n", "tests/test_x.py": checking})
     setup = calc_setup(home).but(issue=f"{bait}\n\n{bait}")
     run = run_until(home, None, endpoint.settings(), setup, sampling=Sampling(samples=0))

@@ -1,3 +1,22 @@
+// Changes only what differs, which keeps the focus and the open folds, and spares the layout of a large table.
+function become(shown, wanted) {
+  const nodes = [...wanted.childNodes];
+  nodes.forEach((node, place) => {
+    const old = shown.childNodes[place];
+    if (!old) return shown.append(node);
+    if (old.isEqualNode(node)) return;
+    const same = old.nodeType === Node.ELEMENT_NODE && old.nodeName === node.nodeName && old.dataset.key === node.dataset.key;
+    if (!same) return old.replaceWith(node);
+    for (const name of new Set([...old.getAttributeNames(), ...node.getAttributeNames()])) {
+      if (name === "open" || old.getAttribute(name) === node.getAttribute(name)) continue;
+      if (node.hasAttribute(name)) old.setAttribute(name, node.getAttribute(name));
+      else old.removeAttribute(name);
+    }
+    become(old, node);
+  });
+  while (shown.childNodes.length > nodes.length) shown.lastChild.remove();
+}
+
 export default function ({ data, parentElement, setTriggerValue }) {
   const root = parentElement.querySelector(".root");
   // A height is meant for a window of 900 pixels, and grows or shrinks with the real one, by its share.
@@ -5,11 +24,9 @@ export default function ({ data, parentElement, setTriggerValue }) {
   root.classList.toggle("boxed", Boolean(data.height));
 
   if (root.shown !== data.html) {
-    const focused = parentElement.activeElement?.dataset.do;
-    const folds = new Map([...root.querySelectorAll("details")].map((fold) => [fold.dataset.key, fold.open]));
-    root.innerHTML = root.shown = data.html; // Escaped by its template.
-    for (const fold of root.querySelectorAll("details")) fold.open = folds.get(fold.dataset.key) ?? fold.open;
-    [...root.querySelectorAll("[data-do]")].find((button) => button.dataset.do === focused)?.focus({ preventScroll: true });
+    const wanted = document.createElement("template");
+    wanted.innerHTML = root.shown = data.html; // Escaped by its template.
+    become(root, wanted.content);
   }
   if (root.scrolledTo !== data.scrollTo) {
     root.scrolledTo = data.scrollTo;
