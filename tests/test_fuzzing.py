@@ -106,7 +106,8 @@ def mutate_json(chance, value):
             yield from places(each) if isinstance(each, dict | list) else ()
 
     for _ in range(chance.randint(1, 2)):
-        found = [*places(value)]
+        if not (found := [*places(value)]):
+            break
         (holder, key), (other, name) = chance.choice(found), chance.choice(found)
         choices = [
             chance.choice(VALUES),

@@ -42,6 +42,8 @@ from core.sharing.report import html_report
 from core.sprints.project import Project
 
 SUFFIX = ".patchbay"
+_MISFITS = (ValidationError, GitError, LookupError, StopIteration, OverflowError, AssertionError, UnboundLocalError)
+"""What code that trusts its records raises on some that are each valid, and do not belong together."""
 
 
 def export_bundle(home: Home, key: str) -> bytes:
@@ -101,7 +103,7 @@ def import_bundle(home: Home, data: bytes, owner: str = "") -> str:
         with store.transaction():
             _keep(store, key, owner, contents, Move(nowhere(home).location, trees.__getitem__, patched))
             html_report(home, key)  # It reads the records, so that what no page could show is refused here.
-    except (ValidationError, GitError, LookupError, StopIteration, AssertionError, UnboundLocalError) as error:
+    except _MISFITS as error:
         raise InputError("The bundle is damaged: its records do not fit together.") from error
     return key
 

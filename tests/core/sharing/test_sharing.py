@@ -102,6 +102,7 @@ def test_a_bad_bundle_is_refused_with_its_cause_and_leaves_no_run(run, elsewhere
         (rezipped(bundle, **{"bundle.json": bytes(100_000_001)}), "over 100 MB"),
         (rezipped(bundle, **{"bundle.json": json.dumps({"format": 2}).encode()}), "newer Patchbay"),
         (changed(bundle, lambda records: records["trees"].clear()), "do not fit together"),
+        (changed(bundle, lambda records: records["exchanges"][0]["answers"][0].update(sample=10**30)), "do not fit"),
         (changed(bundle, lambda records: records["work"]["revisions"].reverse()), "do not fit together"),
         (changed(bundle, lambda records: [*records["work"]["proposals"].values()][-1].update(chosen=99)), "99|fit"),
     ]
