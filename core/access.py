@@ -39,11 +39,7 @@ def access_token(home: Home) -> str:
 
 def people(home: Home) -> dict[str, str]:
     """Each name, with the hash of its token."""
-    path = home.path / _PEOPLE
-    try:
-        return dict(json.loads(path.read_bytes())) if path.exists() else {}
-    except (ValueError, TypeError) as error:
-        raise InputError(f"{path} is damaged. Delete it, and add the people again.") from error
+    return home.read_table(_PEOPLE, "add the people again")
 
 
 def add_person(home: Home, name: str) -> str:

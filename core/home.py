@@ -1,6 +1,7 @@
 """The folder that holds all of Patchbay's state."""
 
 import fcntl
+import json
 import os
 import tempfile
 from collections.abc import Iterator
@@ -39,6 +40,14 @@ class Home:
         with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=self.path, delete=False) as file:
             file.write(text)
         Path(file.name).replace(self.path / name)
+
+    def read_table(self, name: str, remedy: str) -> dict[str, str]:
+        """A JSON object that `write` has stored; empty if there is none yet."""
+        path = self.path / name
+        try:
+            return dict(json.loads(path.read_bytes())) if path.exists() else {}
+        except (ValueError, TypeError) as error:
+            raise InputError(f"{path} is damaged. Delete it, and {remedy}.") from error
 
     @contextmanager
     def lock(self, name: str) -> Iterator[None]:

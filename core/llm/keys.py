@@ -3,7 +3,6 @@
 import json
 import os
 
-from core.errors import InputError
 from core.home import Home
 
 OPENAI = "https://api.openai.com/v1"
@@ -27,8 +26,4 @@ def save_key(home: Home, endpoint: str, key: str) -> None:
 
 
 def _saved(home: Home) -> dict[str, str]:
-    path = home.path / _FILE
-    try:
-        return dict(json.loads(path.read_bytes())) if path.exists() else {}
-    except (ValueError, TypeError) as error:
-        raise InputError(f"{path} is damaged. Delete it, and enter the key again.") from error
+    return home.read_table(_FILE, "enter the key again")
