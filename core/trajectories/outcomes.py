@@ -6,12 +6,11 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from core.errors import InputError, located
+from core.harness_reports import verdicts_in
 from core.tables import Row, read_table, text_of, truth_of
 from core.trajectories.trajectory import Trajectory
 
 _VERDICTS = ("resolved", "passed", "outcome", "success", "resolved_ids")
-_LISTS = ("error_ids", "unresolved_ids", "empty_patch_ids", "resolved_ids")
-"""As in the harness's own share, all but the last count as not resolved."""
 _FILES, _TASKS = ("file", "path", "trajectory", "trajectory_id", "name"), ("instance_id", "task_id", "task")
 
 
@@ -72,10 +71,8 @@ def _is_about(outcome: Outcome, model: str) -> bool:
 
 
 def _in_report(report: Row, name: str) -> list[Outcome]:
-    lists = {field: report.get(field) or [] for field in _LISTS}
-    if not all(isinstance(tasks, list) for tasks in lists.values()):
-        raise InputError("resolved_ids and unresolved_ids must be lists.")
-    return [Outcome(field == "resolved_ids", name, task=str(task)) for field, tasks in lists.items() for task in tasks]
+    verdicts = verdicts_in(report, name).items()
+    return [Outcome(verdict == "resolved", name, task=task) for task, verdict in verdicts if verdict != "environment"]
 
 
 def _in_row(row: Row, name: str) -> list[Outcome]:
