@@ -85,4 +85,6 @@ def _warnings(ranking: list[Rank], trials: Trials) -> tuple[str, ...]:
     if ranking[0].status == "failed":
         faults = count(trials.verdict(ranking[0].group).faults, "test")
         return (f"No candidate passes. The groups are ranked by fewest broken tests; the best fails {faults}.",)
+    if not ranking[0].whole_suite:
+        return (f"Group {ranking[0].group} has not been through the whole suite. Choose it, and that will run.",)
     return ()

@@ -113,6 +113,14 @@ def test_whichever_patch_is_chosen_gets_the_whole_suite(home, slow_suite):
     assert (run.decision.chosen, [rank.whole_suite for rank in run.decision.ranking]) == (2, [True, True])
 
 
+def test_tests_that_were_stopped_early_leave_a_warning_until_the_whole_suite_has_run(home, slow_suite):
+    run = run_until(home, Stage.TESTS, setup=calc_setup(home, candidates=[RIGHT.encode()]))
+    stopped = run.trials.including(run.trials.trial("A").but(depth=Depth.AFFECTED))
+    run = work_off(actions.approve(by_hand(actions.override(run, Stage.TESTS, stopped, "")), Stage.TESTS))
+    assert "Group A has not been through the whole suite" in run.decision.notes[0]
+    assert work_off(overrides.choose_patch(run, 1)).decision.notes == ()
+
+
 def test_a_second_run_computes_no_result_twice_until_the_user_asks(home, monkeypatch):
     monkeypatch.setattr("core.validate.trials.QUICK_SECONDS", 120)
     counting = f"def test_it():\n    with open('{home.path}/runs', 'a') as runs:\n        runs.write('x')\n"
