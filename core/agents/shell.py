@@ -31,7 +31,7 @@ class Shell:
     """Between commands, its folder keeps what a build has made and what git ignores. All else is the snapshot's."""
 
     def __init__(self, folder: Path, environment: Environment, limits: Limits, progress: Progress) -> None:
-        self._copy = WorkCopy(folder, environment.built)
+        self._copy = WorkCopy(folder, environment)
         self._environment, self._limits, self._progress = environment, limits, progress
         self._made: set[str] = set()
 

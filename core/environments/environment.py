@@ -40,6 +40,14 @@ class Environment:
     borrowed: bool = False
     """It is Patchbay's own Python, whose pytest plugins the project has not asked for."""
 
+    @property
+    def within_project(self) -> dict[Path, Path]:
+        """What the sandbox mounts over the work copy, such as a virtual environment's parts, by its place there."""
+        project = self.installed_at
+        if project is None or not self.sandbox.isolated:
+            return {}
+        return {path.relative_to(project): path for path in self.readable if project in path.parents and path.exists()}
+
 
 def set_up(sandbox: Sandbox, command: Command, progress: Progress) -> str:
     try:

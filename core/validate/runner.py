@@ -172,7 +172,7 @@ def open_runner(
     progress: Progress = UNWATCHED,
 ) -> Iterator[Runner]:
     with ExitStack() as stack:
-        copies = [WorkCopy(stack.enter_context(work_folder(home)), environment.built) for _ in range(parallel)]
+        copies = [WorkCopy(stack.enter_context(work_folder(home)), environment) for _ in range(parallel)]
         runner = Runner(environment, limits, copies, InMemory() if reports is None else reports, progress)
         stack.callback(runner.close)
         yield runner

@@ -180,8 +180,9 @@ class Trials(Proposal):
             return Verdict("untested", f"So far it has been through the {trial.depth.label} only.")
         scope = "that passed before" if trial.depth == Depth.WHOLE else "that it can affect"
         but = f", but for {len(trial.broken)} excluded" if trial.broken else ""
+        spares = "does not break the one test" if trial.ran == 1 else f"breaks none of the {trial.ran:,} tests"
         merits = {
-            f"breaks none of the {count(trial.ran, 'test')} {scope}{but}": trial.ran,
+            f"{spares} {scope}{but}": trial.ran,
             "no test runs the changed code": self.baseline.passed and not trial.ran,
             f"mends {count(len(trial.fixed), 'failing test')}": trial.fixed,
             "passes the reproduction test": repro,

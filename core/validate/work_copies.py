@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from core.environments.environment import Environment
 from core.home import Home
 from core.processes import is_alive
 from core.repo.git import Git
@@ -17,12 +18,11 @@ _BUILT = ("*version*.py", "*.so")
 
 
 class WorkCopy:
-    def __init__(self, folder: Path, built: Path | None) -> None:
-        """`built` is a copy of the project in which an install has left version files and modules."""
+    def __init__(self, folder: Path, environment: Environment) -> None:
         self.work = folder / "work"
         """The sandbox may write here, and so not to git's index beside it."""
         self.root = self.work / "repository"
-        self._index, self._built = folder / "index", built
+        self._index, self._built, self._mounted = folder / "index", environment.built, environment.within_project
         self._shown: Snapshot | None = None
         self._extras: list[Path] = []
 
@@ -49,6 +49,7 @@ class WorkCopy:
         git("read-tree", "-u", "--reset", snapshot.tree)
         if self._shown is None:
             self._add_built_files(snapshot)
+            self._add_mount_points()
         elif not sparing_leftovers:
             git.ask("clean", "-ffdxq", "--exclude=__pycache__/", *(f"--exclude=/{path}" for path in self._extras))
         # Python would take an edit of the same length, within the same second, for the file that it had compiled.
@@ -57,6 +58,14 @@ class WorkCopy:
                 for compiled in cache.glob(f"{file.stem}.*"):
                     compiled.unlink()
         self._shown = snapshot
+
+    def _add_mount_points(self) -> None:
+        """A warm container loses what is mounted on a path that is removed, and would make the path as root."""
+        for path, source in self._mounted.items():
+            if (point := (self.root / path).resolve()).is_relative_to(self.root):
+                point.parent.mkdir(parents=True, exist_ok=True)
+                (point.mkdir if source.is_dir() else point.touch)(exist_ok=True)
+                self._extras.append(path)
 
     def _add_built_files(self, snapshot: Snapshot) -> None:
         """Git ignores them, but a package may not import without them."""

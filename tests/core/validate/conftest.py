@@ -26,7 +26,7 @@ def judge(home, tmp_path_factory):
         command="",
         repro=None,
         sandbox="local",
-        python=sys.executable,
+        python="",
         timeout=120,
         slow=False,
         progress=UNWATCHED,
@@ -35,7 +35,8 @@ def judge(home, tmp_path_factory):
         folder = write_files(tmp_path_factory.mktemp("project"), files) if isinstance(files, dict) else files
         origin = capture(home, find_repository(str(folder)))
         snapshot, sandbox = origin.snapshot(home), working_sandbox(sandbox)
-        plan = Plan(kind="image", image=sandbox.image) if sandbox.image else Plan(kind="python", python=python)
+        plan = Plan(kind="python", python=python or sys.executable)
+        plan = Plan(kind="image", image=sandbox.image) if sandbox.image and not python else plan
         groups = {
             label: snapshot.with_files({path: text.encode() for path, text in patch.items()})
             for label, patch in zip("ABCDEFGH", patches, strict=False)

@@ -133,15 +133,18 @@ def test_a_reproduction_test_that_shows_no_bug_is_pointed_out(judge):
     assert "does not show the bug" in judge(CALC, repro="def test_it(): pass").notes[0]
 
 
-def test_the_patched_copy_is_tested_and_not_the_editable_install(judge, home, tmp_path):
+@pytest.mark.parametrize(("sandbox", "env"), [("local", "env"), ("bubblewrap", "repo/.venv"), ("docker", "repo/.venv")])
+def test_the_patched_copy_is_tested_and_not_the_editable_install(judge, tmp_path, sandbox, env):
     files = {"src/calc/__init__.py": "from . import _version", "src/calc/ops.py": OPS, "tests/test_ops.py": UNITTEST}
     commit(repo := tmp_path / "repo", files | {".gitignore": "_version.py"})
     write_files(repo, {"src/calc/_version.py": ""})
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "env"], check=True)
-    write_files(next(tmp_path.glob("env/lib/*/site-packages")), {"calc.pth": f"{repo}/src"})
-    wrong = {"src/calc/ops.py": WRONG["calc/ops.py"]}
-    trials = judge(repo, wrong, python=str(tmp_path / "env"), command="python -m unittest discover -s tests")
-    assert (trials.baseline.passed, statuses(trials)) == (2, ["failed"])
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / env], check=True)
+    write_files(next(tmp_path.glob(f"{env}/lib/*/site-packages")), {"calc.pth": f"{repo}/src"})
+    patches = [{"src/calc/ops.py": patch["calc/ops.py"]} for patch in (WRONG, RIGHT)]
+    command = "python -m unittest discover -s tests"
+    trials = judge(repo, *patches, sandbox=sandbox, python=str(tmp_path / env), command=command)
+    assert (trials.baseline.passed, statuses(trials)) == (2, ["failed", "passed"])
+    assert [each.outcome for each in trials.trial("A").broken.values()] == ["failed"]
 
 
 def test_tests_that_import_another_copy_prove_nothing(judge, tmp_path):
