@@ -46,11 +46,8 @@ class Project:
 
     def test_command(self) -> str:
         """Django's runner is kept to one process, since Patchbay runs several patches at once."""
-        if (
-            "manage.py" in self._paths
-            and "pytest" not in self._text("pyproject.toml")
-            and "pytest.ini" not in self._paths
-        ):
+        uses_pytest = "pytest" in self._text("pyproject.toml") or "pytest.ini" in self._paths
+        if "manage.py" in self._paths and not (uses_pytest or any(self._pytest_options())):
             return "python manage.py test"
         if command := self.other_test_command():
             return command
@@ -116,9 +113,11 @@ class Project:
 
     def pytest_plugins(self) -> list[str]:
         """Those without which pytest would refuse the project's own options."""
-        options = [self._table("tool", "pytest"), self._section("setup.cfg", "tool:pytest")]
-        options += [self._section(path, "pytest") for path in ("pytest.ini", "tox.ini")]
-        return [plugin for plugin, sign in _PLUGINS.items() if re.search(sign, str(options))]
+        return [plugin for plugin, sign in _PLUGINS.items() if re.search(sign, str(self._pytest_options()))]
+
+    def _pytest_options(self) -> list[object]:
+        sections = ("setup.cfg", "tool:pytest"), ("pytest.ini", "pytest"), ("tox.ini", "pytest")
+        return [self._table("tool", "pytest"), *(self._section(*each) for each in sections)]
 
     def locked_versions(self) -> tuple[str, list[str]]:
         """Its lock file's name, and the requirements that it pins. Newer releases may well break the tests."""

@@ -8,16 +8,18 @@ from functools import lru_cache
 
 from core.repair.invented import invented_names
 from core.repo.diffs import read_diff
+from core.repo.graph import belongs_to_tests
 from core.repo.languages.python import parse
-from core.repo.paths import is_test
 from core.repo.snapshot import Snapshot
 from core.wording import some
+
+_COMPILED = (".c", ".cc", ".cpp", ".h", ".pxd", ".pyx", ".rs")
 
 
 @dataclass(frozen=True)
 class Review:
     undefined: tuple[str, ...]
-    """Names that are certain to raise NameError when their line runs."""
+    """Names that neither the file nor Python defines."""
     warnings: tuple[str, ...]
     statements: dict[str, tuple[int, ...]]
     """The first line of each statement that the patch adds or changes, by file."""
@@ -26,7 +28,7 @@ class Review:
 @lru_cache(maxsize=512)
 def review(snapshot: Snapshot, patched: Snapshot) -> Review:
     files = read_diff(snapshot.diff(patched))
-    tests = [file.path for file in files if is_test(file.path)]
+    tests = [file.path for file in files if belongs_to_tests(snapshot, file.path)]
     undefined, said, statements = list[str](), [f"It edits the tests: {some(tests)}."] if tests else [], {}
     for file in (file for file in files if file.path.endswith(".py") and not file.deleted and file.path not in tests):
         new, old = patched.read(file.path) or b"", snapshot.read(file.path) or b""
@@ -42,6 +44,9 @@ def review(snapshot: Snapshot, patched: Snapshot) -> Review:
         said += _swallowed_exceptions(nodes, added)
         said += invented_names(snapshot, file.path, tree, nodes, added)
         statements[file.path] = _statements(tree, added)
+    compiled = [file.path for file in files if file.path.endswith(_COMPILED)]
+    if compiled and any(path in snapshot.entries for path in ("setup.py", "pyproject.toml")):
+        said.append(f"Unless the test command compiles it, the tests miss its change to {some(compiled)}.")
     named = [f"It uses “{name}”, which is not defined." for name in undefined]
     return Review(tuple(undefined), tuple(dict.fromkeys([*named, *said])), statements)
 
@@ -57,7 +62,9 @@ def undefined_names(data: bytes) -> frozenset[str]:
             if getattr(node, field, None) is not None:
                 setattr(node, field, ast.copy_location(ast.Constant(None), getattr(node, field)))
     return frozenset(
-        str(message.message_args[0]) for message in Checker(tree).messages if isinstance(message, UndefinedName)
+        str(message.message_args[0])
+        for message in Checker(tree, "__init__.py").messages
+        if isinstance(message, UndefinedName)
     )
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from core.repo.facts import facts
 from core.repo.languages import Language, is_code, language_of
 from core.repo.languages.text import Resolver
-from core.repo.paths import is_vendored
+from core.repo.paths import is_test, is_vendored
 from core.repo.snapshot import Snapshot
 from core.repo.source import Source
 
@@ -70,3 +70,16 @@ def plan_tests(snapshot: Snapshot, changed: Collection[str], patched: Snapshot |
     members = {cycle: sorted(cycles.nodes[cycle]["members"], key=nearness.__getitem__) for cycle in cycles}
     order = networkx.lexicographical_topological_sort(cycles.reverse(), key=lambda cycle: nearness[members[cycle][0]])
     return [path for cycle in order for path in members[cycle]]
+
+
+def belongs_to_tests(snapshot: Snapshot, path: str) -> bool:
+    """A path such as `django/test/client.py` only looks so: its package imports it."""
+    import networkx
+
+    doubtful = (
+        is_test(path) and "/" in path and not any(name in f"/{path}" for name in ("/tests", "/test_", "/conftest"))
+    )
+    if not doubtful or path not in (graph := dependency_graph(snapshot)):
+        return is_test(path)
+    package = path.partition("/")[0] + "/"
+    return not any(user.startswith(package) and not is_test(user) for user in networkx.ancestors(graph, path))

@@ -54,6 +54,11 @@ def _outcome(run: Run, candidate: Candidate) -> CandidateOutcome:
     if group is None:
         return CandidateOutcome(candidate.number, candidate.patch, "untested", "It has not been voted on or tested.")
     verdict = (run.trials if run.revision(Stage.TESTS) else Trials()).verdict(group.label)
+    # A patch that was chosen instead of the best has been through the whole suite since.
+    ranks = run.decision.ranking if run.revision(Stage.DECISION) else ()
+    status, reason = next(
+        ((rank.status, rank.verdict) for rank in ranks if rank.group == group.label), (verdict.status, verdict.reason)
+    )
     return CandidateOutcome(
-        candidate.number, candidate.patch, verdict.status, verdict.reason, group.votes, group.label, candidate.warnings
+        candidate.number, candidate.patch, status, reason, group.votes, group.label, candidate.warnings
     )

@@ -86,7 +86,13 @@ def decision_stage(run: Run, work: Work) -> Proposal:
             rank.group for rank in run.decision.ranking if rank.whole_suite or rank.candidate == work.task.chosen
         ]
         examination.deepen(Depth.WHOLE, checked)
-    return propose_decision(run.patches, run.votes, examination.trials).but(chosen=work.task.chosen)
+    decision = propose_decision(run.patches, run.votes, examination.trials)
+    late = [
+        f"Group {rank.group} fails the whole suite, which the Tests stage had not run with it. {rank.verdict}"
+        for rank in decision.ranking
+        if rank.status == "failed" != run.trials.verdict(rank.group).status
+    ]
+    return decision.but(chosen=work.task.chosen, notes=[*late, *decision.notes])
 
 
 def _examination(run: Run, work: Work, known: Trials | None) -> Callable[[Runner], Examination]:

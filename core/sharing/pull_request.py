@@ -30,7 +30,7 @@ def pull_request_text(run: Run, *, with_test: bool = False) -> str:
         *(f"{_code(test)} was excluded, and does not count." for test in trials.excluded),
         f"The tests do not tell it from {count(others['passed'], 'other change')}." * bool(others["passed"]),
         "The whole suite has not run with it." * (not rank.whole_suite),
-        "No test reproduces the issue." * (not run.reproductions.attempt or trials.repro_set_aside),
+        "No test reproduces the issue." * (not trials.reproduced),
     ]
     sections = {"Changes": [_change(run, file) for file in files], "Evidence": evidence, "To check": doubts}
     lines = [f"Fix: {run.title}", *["", f"Fixes {run.case.issue.url}"] * bool(run.case.issue.url)]

@@ -9,7 +9,7 @@ from core.repo.languages.python_imports import import_roots
 from core.repo.paths import is_test
 from core.repo.snapshot import Snapshot
 
-_REPORTS_EACH_TEST = re.compile(r"\b(pytest|py\.test|unittest|patchbay_one_file)\b")
+_REPORTS_EACH_TEST = re.compile(r"(\b(pytest|py\.test|patchbay_one_file)|-m\s*unittest)\b")
 _TAKES_LABELS = re.compile(r"[^;&|<>\n]*\b(runtests\.py|manage\.py test)\b(?P<arguments>[^;&|<>\n]*)")
 _TAKES_PATHS = re.compile(r"[^;&|<>\n]*\b(pytest|py\.test)\b[^;&|<>\n]*")
 
@@ -21,6 +21,11 @@ def reports_each_test(command: str) -> bool:
 def can_pick(command: str) -> bool:
     """Whether the probe can be expected to run only some of a command's tests."""
     return "{junit}" not in command and bool(reports_each_test(command) or _TAKES_LABELS.fullmatch(command))
+
+
+def ends_with_its_runner(command: str) -> bool:
+    """Otherwise it may check more than the probe sees, as a script or a Makefile can."""
+    return can_pick(re.split(r"&&|[;\n]", command.strip())[-1])
 
 
 def with_labels(snapshot: Snapshot, command: str, files: Sequence[str]) -> str:

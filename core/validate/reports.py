@@ -19,7 +19,7 @@ WHOLE_COMMAND = "(the test command)"
 DETAILS_KEPT = 300
 OUTPUT_KEPT = 20_000
 _WORSE: tuple[Outcome, ...] = ("passed", "skipped", "failed", "error")
-_ANSI = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 
 
 class Report(Record):
@@ -38,6 +38,7 @@ class Report(Record):
     """Why the command as a whole proves nothing, or not everything."""
     stopped: bool = False
     """It left out the remaining tests after a failure, as it was allowed to."""
+    exit_code: int = 0
     output: str = ""
     seconds: float = 0
 
@@ -74,7 +75,7 @@ def read_report(
         """Each work copy has another `root`, which would make equal tests look different."""
         return data.replace(bytes(root) + b"/", b"").replace(bytes(root.parent), b"(work)")
 
-    output = _ANSI.sub("", anywhere(result.output).decode(errors="replace"))
+    output = COLOURS.sub("", anywhere(result.output).decode(errors="replace"))
     events = list(_events(anywhere(probe)) if junit is None else _junit_events(anywhere(junit)))
     if not events and junit is None and by_exit_code and result.exit_code not in (126, 127):
         outcome: Outcome = "failed" if result.exit_code else "passed"
@@ -91,12 +92,13 @@ def read_report(
             failures.setdefault(test.id, test)
     report = Report(
         outcomes=outcomes,
-        details={name: _ANSI.sub("", test.detail) for name, test in failures.items()},
+        details={name: COLOURS.sub("", test.detail) for name, test in failures.items()},
         raised={name: test.raised for name, test in failures.items()},
         files={file: tuple(tests) for file, tests in files.items()},
         titles={event.id: event.detail for event in events if event.event == "title"},
         marks=_marks(anywhere(marks)),
         stopped=any(event.stopped for event in events),
+        exit_code=result.exit_code,
         output=output[-OUTPUT_KEPT:],
         seconds=result.seconds,
     )

@@ -6,14 +6,14 @@ from functools import lru_cache
 from pathlib import PurePosixPath
 
 from core.repo.diffs import read_diff
-from core.repo.graph import dependency_graph
-from core.repo.paths import is_test
+from core.repo.graph import belongs_to_tests, dependency_graph
 from core.repo.snapshot import Snapshot
 from core.validate.branches import changed_branches
 from core.validate.reports import Report
 
 NEAREST_FILES = 2
 TEST_MODULE = re.compile(r"(^|/)(test[^/]*|[^/]*_test)\.py$")
+_IMPORT = re.compile(rb"^(?:import|from)\s.*", re.M)
 _AROUND, _BLIND, _LOADED = "around ", "?:0", 0  # As the probe writes them.
 
 
@@ -21,7 +21,7 @@ def nearest_files(snapshot: Snapshot, patched: Snapshot) -> tuple[str, ...]:
     """The test files that are named after what a patch changes, or that mention it most. Needs no test run."""
     names = set()
     for file in read_diff(snapshot.diff(patched)):
-        if not file.created and not is_test(file.path) and file.path.endswith(".py"):
+        if not file.created and file.path.endswith(".py") and not belongs_to_tests(snapshot, file.path):
             outline = snapshot.source(file.path).outline
             lines = [
                 line.old or hunk[len(hunk) // 2].old or 0 for hunk in file.hunks for line in hunk if line.sign != " "
@@ -55,9 +55,11 @@ def affected_tests(snapshot: Snapshot, patched: Snapshot, changed: Sequence[str]
         if f"{path}:{_LOADED}" not in baseline.marks:
             return None  # Not Python, new, or loaded in a way that the probe does not see.
         marks = {mark.removeprefix(f"{path}:"): tests for mark, tests in baseline.marks.items()}
-        branches = changed_branches(snapshot.read(path) or b"", patched.read(path) or b"", marks)
+        old, new = snapshot.read(path) or b"", patched.read(path) or b""
+        branches = changed_branches(old, new, marks)
         tests = {test for branch in branches or () for test in marks[branch]}
-        if branches is None or "" in tests:
+        untried_import = not tests and _IMPORT.findall(old) != _IMPORT.findall(new)
+        if branches is None or "" in tests or untried_import:
             files = _test_files_depending_on(snapshot, path, baseline)
             if files is None:
                 return None

@@ -7,10 +7,10 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from core.repair.review import review
-from core.repo.paths import is_test
+from core.repo.graph import belongs_to_tests
 from core.repo.snapshot import Snapshot
 from core.repo.source import Source
-from core.validate.reports import Outcome, Report
+from core.validate.reports import WHOLE_COMMAND, Outcome, Report
 from core.validate.reproduction import run_repro
 from core.validate.runner import Order, Runner
 from core.validate.settings import Repro
@@ -35,11 +35,11 @@ class Subject:
 
     @cached_property
     def changed(self) -> tuple[str, ...]:
-        return tuple(path for path in self.snapshot.changed(self.patched) if not is_test(path))
+        return tuple(path for path in self.snapshot.changed(self.patched) if path not in self._tests_changed)
 
     @cached_property
     def _tests_changed(self) -> list[str]:
-        return [path for path in self.snapshot.changed(self.patched) if is_test(path)]
+        return [path for path in self.snapshot.changed(self.patched) if belongs_to_tests(self.snapshot, path)]
 
     @cached_property
     def judged(self) -> Snapshot:
@@ -79,6 +79,8 @@ class Subject:
         doubtful = [test for test in suspects if test not in trial.broken and test not in trial.flaky]
         flaky = {*trial.flaky, *(self._flaky(doubtful, before, order) if doubtful and not after.problem else ())}
         broken = {test: _as_break(test, after) for test in suspects if test not in flaky}
+        if order.files is None and self._fails_beside_its_tests(order, before, after):
+            broken[WHOLE_COMMAND] = Break(outcome="failed", detail=after.output[-6000:])
         self.passed.update(after.passed)
         self.seen.update(expected)
         self.stopped = after.stopped
@@ -90,6 +92,11 @@ class Subject:
             problem=trial.problem or after.problem,
             output=after.output if broken or not trial.broken else trial.output,
         )
+
+    def _fails_beside_its_tests(self, order: Order, before: Report, after: Report) -> bool:
+        """In `pytest && npm test`, only the exit code tells of the second half."""
+        unexplained = after.exit_code and not (before.exit_code or after.failing or after.problem)
+        return bool(unexplained and self.runner.run(self.judged, order.but(attempt=1)).exit_code)
 
     def _flaky(self, suspects: list[str], before: Report, first: Order) -> list[str]:
         """A failure holds if it recurs, and the same tests pass without the patch. In doubt, it holds."""

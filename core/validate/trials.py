@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from core.progress import UNWATCHED, Progress
 from core.repair.review import review
 from core.repo.snapshot import Snapshot
-from core.validate.commands import can_pick
+from core.validate.commands import can_pick, ends_with_its_runner
 from core.validate.reports import Report
 from core.validate.reproduction import run_repro
 from core.validate.runner import Order, Runner
@@ -143,8 +143,8 @@ class Examination:
 
     def _read_and_reproduce(self) -> None:
         read = [
-            Trial(group=label, undefined=review(self.snapshot, patched).undefined)
-            for label, patched in self.groups.items()
+            Trial(group=label, undefined=review(self.snapshot, each.patched).undefined, only_tests=not each.changed)
+            for label, each in self._subjects.items()
         ]
         self.trials = self.trials.but(trials=read)
         self._report("Static checks are done")
@@ -207,7 +207,8 @@ class Examination:
     def _affected_tests(self, label: str, before: Report) -> set[str] | None:
         if label not in self._affected_by:
             subject = self._subjects[label]
-            tests = affected_tests(self.snapshot, subject.judged, subject.changed, before)
+            in_sight = ends_with_its_runner(self.trials.command)
+            tests = affected_tests(self.snapshot, subject.judged, subject.changed, before) if in_sight else None
             self._affected_by[label] = (
                 tests if tests is not None and len(tests) <= len(before.outcomes) * MOST else None
             )

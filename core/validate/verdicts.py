@@ -49,6 +49,8 @@ class Trial(Record):
     group: str
     depth: Depth = Depth.READ
     undefined: tuple[str, ...] = ()
+    only_tests: bool = False
+    """It changes nothing else."""
     repro: Report | None = None
     ran: int = 0
     """How many of the tests that passed before have run with it."""
@@ -155,6 +157,11 @@ class Trials(Proposal):
         tried = [trial.repro for trial in self.trials if not trial.undefined]
         return self.repro_sampled and bool(tried) and all(report and not passes(report) for report in tried)
 
+    @property
+    def reproduced(self) -> bool:
+        """A test that counts shows the bug."""
+        return self.repro_before is not None and not passes(self.repro_before) and not self.repro_set_aside
+
     def verdict(self, group: str) -> Verdict:
         measured = self._measured(self.trial(group))
         if overruling := self.overruled.get(group):
@@ -173,8 +180,10 @@ class Trials(Proposal):
         }
         if any(faults.values()):
             return Verdict("failed", " ".join(words for words in faults if faults[words]), sum(faults.values()))
+        if trial.only_tests:
+            return Verdict("untested", "It changes only tests, and a patch is judged by the tests as they were.")
         if self.baseline and self.baseline.problem:
-            also = " It passes the reproduction test." if repro else ""
+            also = " It passes the reproduction test." if repro and self.reproduced else ""
             return Verdict("untested", f"Even without a patch, the suite proves nothing: {self.baseline.problem}{also}")
         if self.baseline is None or trial.depth < Depth.AFFECTED:
             return Verdict("untested", f"So far it has been through the {trial.depth.label} only.")
@@ -185,7 +194,7 @@ class Trials(Proposal):
             f"{spares} {scope}{but}": trial.ran,
             "no test runs the changed code": self.baseline.passed and not trial.ran,
             f"mends {count(len(trial.fixed), 'failing test')}": trial.fixed,
-            "passes the reproduction test": repro,
+            "passes the reproduction test": repro and self.reproduced,
         }
         reason = "; ".join(words for words in merits if merits[words])
         if not reason:

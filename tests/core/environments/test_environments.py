@@ -75,6 +75,7 @@ def test_the_user_beats_patchbay_toml_which_beats_the_guess(snapshot_of):
     assert propose_plan(snapshot).summary() == ["A new environment, with Python 3.10", "make deps", "make check"]
     assert propose_plan(snapshot, python="/my/python", command="mine").summary() == ["/my/python", "mine"]
     assert propose_plan(snapshot_of({"manage.py": ""})).command == "python manage.py test"
+    assert "pytest" in propose_plan(snapshot_of({"manage.py": "", "setup.cfg": "[tool:pytest]\nx = 1"})).command
 
 
 @pytest.mark.parametrize("stated", ["network = true", "python = './mine'", "python = 3.10", "test = "])

@@ -113,6 +113,17 @@ def test_whichever_patch_is_chosen_gets_the_whole_suite(home, slow_suite):
     assert (run.decision.chosen, [rank.whole_suite for rank in run.decision.ranking]) == (2, [True, True])
 
 
+def test_a_chosen_patch_that_only_the_whole_suite_rejects_is_reported_as_failed(home, slow_suite):
+    reads = "import pathlib\ndef test_text(): assert '0.5' not in pathlib.Path('calc/ops.py').read_text()"
+    write_files(home.path.parent / "calc", {"tests/test_y.py": reads})
+    other = RIGHT.replace("n / 2", "n * 0.5")
+    run = run_until(home, Stage.DECISION, setup=calc_setup(home, candidates=[RIGHT.encode(), other.encode()]))
+    assert [each.status for each in candidate_outcomes(run)] == ["passed", "passed"]
+    run = work_off(overrides.choose_patch(run, 2))
+    assert [each.status for each in candidate_outcomes(run)] == ["passed", "failed"]
+    assert "Group B fails the whole suite" in run.decision.notes[0]
+
+
 def test_tests_that_were_stopped_early_leave_a_warning_until_the_whole_suite_has_run(home, slow_suite):
     run = run_until(home, Stage.TESTS, setup=calc_setup(home, candidates=[RIGHT.encode()]))
     stopped = run.trials.including(run.trials.trial("A").but(depth=Depth.AFFECTED))

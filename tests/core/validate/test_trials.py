@@ -130,7 +130,8 @@ def test_the_reproduction_test_must_pass(judge, repro):
 
 
 def test_a_reproduction_test_that_shows_no_bug_is_pointed_out(judge):
-    assert "does not show the bug" in judge(CALC, repro="def test_it(): pass").notes[0]
+    trials = judge(CALC, RIGHT, repro="def test_it(): pass")
+    assert "does not show the bug" in trials.notes[0] and "reproduction" not in trials.verdict("A").reason
 
 
 @pytest.mark.parametrize(("sandbox", "env"), [("local", "env"), ("bubblewrap", "repo/.venv"), ("docker", "repo/.venv")])
@@ -154,3 +155,27 @@ def test_tests_that_import_another_copy_prove_nothing(judge, tmp_path):
     )
     assert statuses(trials) != ["passed"]
     assert "instead of the patched copy" in trials.verdict("A").reason
+
+
+def test_product_code_under_a_tests_name_is_tested_and_a_patch_of_tests_alone_does_not_pass(judge):
+    files = {"calc/test/client.py": "ONE = 1\n", "calc/ops.py": f"from calc.test.client import ONE\n{OPS}"}
+    trials = judge(CALC | files, {"calc/test/client.py": "raise OSError\n"}, {"tests/test_new.py": "x = 1\n"})
+    assert statuses(trials) == ["failed", "untested"]
+
+
+def test_what_a_command_checks_after_its_tests_counts(judge):
+    command = "python -m pytest && python -c 'from calc.ops import half; assert half(3) == 1'"
+    trials = judge(CALC, RIGHT, {"calc/ops.py": OPS + "# nothing\n"}, command=command, slow=True)
+    assert (statuses(trials), list(trials.trial("A").broken)) == (["failed", "passed"], ["(the test command)"])
+
+
+def test_a_new_import_is_tried_even_if_no_test_runs_the_code_that_uses_it(judge):
+    old = OPS + "\n\ndef unused():\n    return 0\n"
+    patches = [
+        {"calc/ops.py": f"import {name}\n" + old.replace("return 0", f"return {name}")} for name in ("os", "nosuch")
+    ]
+    assert statuses(judge(CALC | {"calc/ops.py": old}, *patches, slow=True)) == ["passed", "failed"]
+
+
+def test_a_command_that_is_only_named_unittest_is_read_by_its_exit_code(judge):
+    assert statuses(judge(CALC | {"unittest": "exit 0"}, RIGHT, command="sh ./unittest")) == ["passed"]
