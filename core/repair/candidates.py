@@ -1,5 +1,6 @@
 """A candidate is one proposed fix: an answer or a pasted diff, and the patch that came of it or why none did."""
 
+import re
 from collections.abc import Sequence
 from typing import Literal
 
@@ -17,6 +18,8 @@ from core.repo.snapshot import Snapshot
 MAX_CANDIDATE_BYTES = 2_000_000
 EditFormat = Literal["blocks", "functions"]
 """SEARCH/REPLACE blocks, or whole functions, which small models get right more often."""
+_BEYOND_BLOCKS = re.compile(rb"^(deleted file|new mode|new file mode 1[02]0[70]|GIT binary|index 0+\.\.e69de29)", re.M)
+"""What only a diff can say. That blob is the empty file."""
 
 
 class Candidate(Record):
@@ -53,6 +56,8 @@ class Candidate(Record):
 
     def editable(self) -> str:
         """Its edits as blocks, which unlike a diff stay right when a person adds a line."""
+        if self.patch and _BEYOND_BLOCKS.search(self.patch):
+            return self.patch.decode(errors="replace")
         try:
             blocks = as_blocks(self.patch) if self.patch else []
         except InputError:

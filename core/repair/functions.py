@@ -1,5 +1,6 @@
 """The edit format for small models: they write a function again, whole, and it replaces the one of its name."""
 
+import ast
 import re
 import textwrap
 from collections.abc import Sequence
@@ -9,6 +10,7 @@ from core.llm.model import fenced_blocks
 from core.localize.excerpts import with_headers
 from core.repair.draft import Draft
 from core.repair.matching import Match, indent_of
+from core.repo.languages.python import parse
 from core.repo.outline import Element, Span
 from core.repo.snapshot import Snapshot
 from core.repo.source import Source
@@ -78,8 +80,21 @@ def _replacement(source: Source, old: Element, code: Source, new: Element) -> Ma
     start = old.header[0] if new.start == new.header[0] else old.start
     lines, indent = code.lines[new.start - 1 : new.end], indent_of(source.lines[start - 1])
     given = indent_of(lines[0])
-    moved = [indent + line.removeprefix(given) if line.strip() and line.startswith(given) else line for line in lines]
+    kept = _inside_strings(lines)
+    moved = [
+        indent + line.removeprefix(given) if line.strip() and line.startswith(given) and place not in kept else line
+        for place, line in enumerate(lines)
+    ]
     return Match(start - 1, old.end, moved)
+
+
+def _inside_strings(lines: Sequence[str]) -> set[int]:
+    """The places of the lines whose indent is part of a value. A docstring moves with its function."""
+    tree = parse("\n".join(["if True:" if indent_of(lines[0]) else "", *lines]).encode())
+    nodes = list(ast.walk(tree)) if tree else []
+    docstrings = [node.value for node in nodes if isinstance(node, ast.Expr)]
+    strings = [node for node in nodes if isinstance(node, ast.Constant | ast.JoinedStr) and node not in docstrings]
+    return {place for node in strings for place in range(node.lineno - 1, (node.end_lineno or 0) - 1)}
 
 
 def _needed(source: Source, written: list[Source], replaced: list[Element], new_text: str) -> list[Match]:

@@ -66,3 +66,9 @@ def test_a_run_asks_for_whole_functions(home, endpoint):
 def test_an_import_comes_along_if_any_of_its_names_is_used_also_from_an_indented_fence(snapshot_of):
     answer = "1. So:\n   ```\n   from math import floor, ceil\n\n   def size(self):\n       return floor(1.5)\n   ```"
     assert "import os\nfrom math import floor, ceil\n" in rewritten(snapshot_of, answer)
+
+
+def test_a_string_keeps_its_value_when_its_function_is_indented(snapshot_of):
+    answer = 'def size(self):\n    """One.\n    Two."""\n    return """a\n  b"""'
+    wanted = '        """One.\n        Two."""\n        return """a\n  b"""'
+    assert rewritten(snapshot_of, answer) == CODE.replace("        return 1", wanted)

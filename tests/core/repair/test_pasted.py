@@ -66,3 +66,10 @@ def test_what_is_offered_for_editing_gives_the_same_patch(snapshot_of):
     snapshot = snapshot_of({"p/m.py": BEFORE})
     candidate = pasted(snapshot, DIFF)
     assert pasted(snapshot, candidate.editable().encode()).patch == candidate.patch
+
+
+@pytest.mark.parametrize("files", [{"old.py": None}, {"p/__init__.py": b""}])
+def test_editing_keeps_what_only_a_diff_can_say(snapshot_of, files):
+    snapshot = snapshot_of({"p/m.py": "x = 1\n", "old.py": "y = 1\n"})
+    patch = snapshot.diff(snapshot.with_files(files | {"p/m.py": b"x = 2\n"}))
+    assert pasted(snapshot, pasted(snapshot, patch).editable().encode()).patch == patch
