@@ -22,7 +22,7 @@ class Home:
     def default(cls) -> "Home":
         """`PATCHBAY_HOME`, or else the user's data folder."""
         path = Path(os.environ.get("PATCHBAY_HOME") or platformdirs.user_data_dir("patchbay"))
-        return cls(path.expanduser().resolve())
+        return cls(expanded(path).resolve())
 
     def __post_init__(self) -> None:
         try:
@@ -64,3 +64,8 @@ class Home:
             except BlockingIOError:
                 return True
         return False
+
+
+def expanded(named: str | Path) -> Path:
+    """With `~` as the home folder. Unlike in pathlib, `~repos` is a folder's name if no user is called so."""
+    return Path(os.path.expanduser(named))  # noqa: PTH111

@@ -20,6 +20,7 @@ from core.runs.settings import Settings
 from core.runs.store import open_store
 
 MAX_TEXT = 500_000
+NO_MODEL = "Agents need a model. Choose an endpoint, or copy and paste."
 
 
 def start_conversation(
@@ -36,7 +37,7 @@ def start_conversation(
     read_rules(rules)
     brief = brief.but(goal=said(brief.goal, "goal"))
     if settings.model.kind == "none":
-        raise InputError("Agents need a model. Choose an endpoint, or copy and paste.")
+        raise InputError(NO_MODEL)
     store, key = open_store(home), key or secrets.token_hex(5)
     name = "new project" if brief.repository == nowhere(home) else brief.repository.name
     with store.transaction():
@@ -130,7 +131,7 @@ def configure(conversation: Conversation, settings: Settings) -> Conversation:
 
 
 def consent_to_no_isolation(conversation: Conversation) -> Conversation:
-    settings = conversation.settings
+    settings = conversation.reloaded().settings
     return go_on(configure(conversation, settings.but(checks=settings.checks.but(sandbox="local"))))
 
 

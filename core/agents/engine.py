@@ -19,6 +19,8 @@ from core.wording import count
 
 Awaits = Literal["approval", "answer"]
 
+WENT_WRONG = "A command before it went wrong. Read its result first."
+
 
 class Leader(Protocol):
     """What takes a conversation from step to step: the engine, or a process that is built on it."""
@@ -91,7 +93,7 @@ def permitted(rules: Rules, turn: Turn, call: Call) -> Agent:
         offered = f" You have: {', '.join(rules.offered(agent))}." if agent else ""
         raise InputError(f"The rules deny you {call.name}.{offered}")
     if call.name == "stop" and any(result.outcome != "done" for result in turn.results):
-        raise InputError("A command before it went wrong. Read its result first.")
+        raise InputError(WENT_WRONG)
     return agent
 
 

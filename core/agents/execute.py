@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import closing
 from functools import cache, partial
 
-from core.agents.actions import start_conversation
+from core.agents.actions import NO_MODEL, start_conversation
 from core.agents.conversation import Brief, Conversation, append, open_conversation
 from core.agents.engine import Engine, Leader
 from core.agents.handover import return_if_awaited
@@ -16,6 +16,7 @@ from core.errors import Cancelled
 from core.home import Home
 from core.llm.budget import Budget, TotalBudget
 from core.llm.model import Model, ModelError
+from core.llm.offline import RecordedModel
 from core.llm.sampler import Sampler
 from core.progress import UNWATCHED, Progress
 from core.repo.capture import capture
@@ -104,7 +105,7 @@ def _engine(conversation: Conversation, opening: Opening, progress: Progress, to
     @cache
     def model(name: str) -> Model:
         if (found := model_for(home, settings.model.named(name), brief.recording, progress)) is None:
-            raise ModelError("Agents need a model. Choose an endpoint, or copy and paste.")
+            raise ModelError(NO_MODEL)
         return found
 
     def sampler(agent: Agent) -> Sampler:
@@ -123,7 +124,11 @@ def _engine(conversation: Conversation, opening: Opening, progress: Progress, to
     edited = any(
         isinstance(entry.step, Approval) and entry.step.call.name != "commit" for entry in conversation.entries
     )
-    bundled = bool(brief.example and recorded and not (edited or rules.build or rules.lint or settings.checks.command))
+    live = any(
+        isinstance(entry.step, Reply) and entry.step.model != RecordedModel.name for entry in conversation.entries
+    )
+    changed = edited or live or rules.build or rules.lint or settings.checks.command
+    bundled = bool(brief.example and recorded and not changed)
     sandbox = partial(sandbox_for, settings.checks.sandbox, lambda: bundled)
     workshop = Workshop(home, opening.origin, settings.checks, sandbox, brief.plan, brief.laid.keys(), progress)
     tools = settings.model.kind == "endpoint" and settings.model.tool_calls

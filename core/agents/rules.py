@@ -1,5 +1,6 @@
 """The user's rules: who the agents are, what each may do and write, and when they must end."""
 
+import re
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -54,7 +55,7 @@ def _listed(written: Any) -> Any:
 
 
 def _pattern(written: str) -> str:
-    pattern = "/" + written[2:] if written.startswith("./") else "**" if written == "." else written
+    pattern = "**" if written == "." else re.sub(r"^(!?)\./", r"\1/", written)
     GitIgnoreSpec.from_lines([pattern])
     return pattern
 
@@ -127,7 +128,7 @@ class Rules(_Section):
         groups = {"commands": "all", "git": "git"}
         return {
             key: {group: "deny", **_rights(value)}
-            if (group := groups.get(column_name(key))) and isinstance(value, list)
+            if (group := groups.get(column_name(key))) and value != "" and isinstance(_listed(value), list)
             else value
             for key, value in written.items()
         }
@@ -154,7 +155,7 @@ class Rules(_Section):
         return [name for name in COMMANDS if self.right(agent, name) != "deny"]
 
     def may_write(self, agent: Agent, path: str) -> bool:
-        return all(_spec(patterns).match_file(path) for patterns in (self.writable, agent.writable))
+        return _admits(self.writable, path) and _admits(agent.writable, path)
 
 
 def _stated(rights: dict[str, Right], command: str) -> Right | None:
@@ -162,9 +163,15 @@ def _stated(rights: dict[str, Right], command: str) -> Right | None:
     return next((rights[name] for name in (command, COMMANDS[command].group, "all") if name in rights), None)
 
 
-@lru_cache(maxsize=64)
-def _spec(patterns: tuple[str, ...]) -> GitIgnoreSpec:
-    return GitIgnoreSpec.from_lines(patterns)
+def _admits(patterns: tuple[str, ...], path: str) -> bool:
+    """The last pattern that matches decides. Unlike in .gitignore, `!folder/` takes back all that lies in it."""
+    matching = [pattern for pattern in patterns if _spec(pattern.removeprefix("!")).match_file(path)]
+    return bool(matching) and not matching[-1].startswith("!")
+
+
+@lru_cache(maxsize=256)
+def _spec(pattern: str) -> GitIgnoreSpec:
+    return GitIgnoreSpec.from_lines([pattern])
 
 
 @lru_cache(maxsize=16)

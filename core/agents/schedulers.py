@@ -35,7 +35,7 @@ def priority(rules: Rules, turns: Sequence[Turn]) -> Agent:
 
 def _addressed(rules: Rules, turn: Turn) -> Iterator[Agent | None]:
     for result in turn.results:
-        if result.call.name == "talk" and result.outcome == "done":
+        if result.talks:
             yield rules.agent(str(result.call.arguments.get("to") or ""))
 
 

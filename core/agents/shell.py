@@ -1,7 +1,6 @@
 """Running a shell command on a snapshot, and reading what it has done to the files."""
 
 import os
-import re
 import stat
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -12,6 +11,7 @@ from core.errors import Cancelled
 from core.progress import Progress
 from core.repo.capture import NEVER_SOURCE
 from core.repo.snapshot import MAX_FILE_BYTES, Snapshot
+from core.validate.reports import COLOURS
 from core.validate.runner import command_in
 from core.validate.work_copies import WorkCopy
 from sandbox import Limits, Result
@@ -52,6 +52,11 @@ class Shell:
         _make_plain(copy.root)
         return result, self._changes(snapshot) if keeping else Changes()
 
+    def run_afresh(self, snapshot: Snapshot, line: str, seconds: float) -> Result:
+        """Without what earlier commands have left."""
+        self._copy.show(snapshot)
+        return self.run(snapshot, line, seconds, keeping=False)[0]
+
     def _untracked(self) -> list[str]:
         excludes = [f"--exclude={pattern}" for pattern in NEVER_SOURCE]
         return self._copy.git.names("ls-files", "-z", "--others", "--exclude-standard", *excludes)
@@ -77,8 +82,7 @@ class Shell:
 
 
 def printed(result: Result) -> str:
-    """Without colours."""
-    return re.sub(r"\x1b\[[0-9;]*[A-Za-z]", "", result.output.decode(errors="replace")).strip()
+    return COLOURS.sub("", result.output.decode(errors="replace")).strip()
 
 
 def _is_small_file(file: Path, root: Path) -> bool:

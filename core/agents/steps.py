@@ -75,6 +75,11 @@ class Result(Record):
     by_person: bool = False
     """A denial, or the answer to a question."""
 
+    @property
+    def talks(self) -> bool:
+        """A message has reached another agent."""
+        return self.call.name == "talk" and self.outcome == "done"
+
 
 class Remark(Record):
     """The person speaks. Without a text, it only lets the agents go on."""
@@ -112,7 +117,7 @@ class Turn:
 
     @property
     def talked(self) -> bool:
-        return any(result.call.name == "talk" and result.outcome == "done" for result in self.results)
+        return any(result.talks for result in self.results)
 
 
 @dataclass(frozen=True)

@@ -206,7 +206,7 @@ class EndpointModel:
         """The words for an error that a retry may mend. Any other is raised."""
         said = error.body.get("message") if isinstance(error.body, dict) else None
         problem = f"answered {error.status_code}: {said or error.message}"
-        if error.status_code == 413 or _TOO_LONG.search(error.response.text):
+        if error.status_code == 413 or (error.status_code != 429 and _TOO_LONG.search(error.response.text)):
             raise PromptTooLong(str(self._error(problem))) from None
         if error.status_code in (401, 403):
             raise self._error("refused the API key" if self._key else "needs an API key") from None

@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from core.errors import InputError
-from core.home import Home
+from core.home import Home, expanded
 
 DEFAULT_MODEL = "Qwen/Qwen2.5-Coder-1.5B-Instruct"
 DEFAULT_PORT = 8765
@@ -35,7 +35,7 @@ def prepare_serving(home: Home, given: str, port: int) -> Serving:
         socket.create_server(("127.0.0.1", port)).close()
     except OSError as error:
         raise InputError(f"Port {port} is not free. Give another with --port.") from error
-    local = Path(given).expanduser().resolve()
+    local = expanded(given).resolve()
     name, files = (local.name, local) if local.is_dir() else (given, _downloaded(given))
     if not (files / "config.json").exists() or not any(files.glob("*.safetensors")):
         raise InputError(

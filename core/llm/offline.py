@@ -17,6 +17,7 @@ class RecordedAnswer(Record):
     stage: Literal["files", "elements", "lines", "repair", "reproduction", "agent"]
     sample_index: int
     response: str | None
+    cut_off: bool = False
     if_prompt_holds: dict[str, str] = {}
     """Other responses, each for a prompt that holds its text. So an example can follow a person's choice."""
 
@@ -78,7 +79,7 @@ class RecordedModel(_Free):
     def complete(self, request: Request, samples: Sequence[int]) -> list[Answer]:
         recorded = dict(enumerate(self._of(request.stage)))
         return [
-            Answer(sample=sample, text=text)
+            Answer(sample=sample, text=text, cut_off=recorded[sample].cut_off)
             if sample in recorded and (text := recorded[sample].for_prompt(request.prompt))
             else Answer(sample=sample, error="The recording has no answer here.")
             for sample in samples

@@ -33,7 +33,7 @@ class Question(NamedTuple):
     temperature: float = 0
 
 
-class Reply(NamedTuple):
+class Arrival(NamedTuple):
     question: int
     """Its place in the list that was asked."""
     position: int
@@ -60,7 +60,7 @@ class Sampler:
     notes: list[str] = field(default_factory=list)
     used: list[tuple[str, int]] = field(default_factory=list)
 
-    def ask(self, questions: Sequence[Question]) -> Iterator[Reply]:
+    def ask(self, questions: Sequence[Question]) -> Iterator[Arrival]:
         """Replies as they arrive. When the server finds a prompt too long, the rest is asked with a shorter one."""
         slots = [(index, nth) for index, question in enumerate(questions) for nth in range(question.samples)]
         unanswered = {(index, self.first_sample + nth): position for position, (index, nth) in enumerate(slots)}
@@ -71,7 +71,7 @@ class Sampler:
                 for index, answer in self._answers(requests, list(unanswered)):
                     self.used.append((requests[index].key, answer.sample))
                     self.notes += [note for note in (*cuts, *answer.notes) if note not in self.notes]
-                    yield Reply(index, unanswered.pop((index, answer.sample)), answer)
+                    yield Arrival(index, unanswered.pop((index, answer.sample)), answer)
                 return
             except AnswerNeeded as needed:
                 needed.notes = cuts

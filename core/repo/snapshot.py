@@ -17,6 +17,7 @@ MAX_FILE_BYTES = 2_000_000
 """Larger files reach the tests, but are not listed, ranked or edited."""
 READ_AT_ONCE = 200
 EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
+_AS_THEY_ARE = b"* -filter -ident -working-tree-encoding -export-ignore -export-subst !diff\n"
 
 
 class Entry(NamedTuple):
@@ -35,11 +36,11 @@ def object_store(home: Home) -> Git:
     path = home.path / "objects.git"
     git = Git(home.path, {"GIT_DIR": str(path), "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"})
     attributes = path / "info" / "attributes"
-    if not attributes.exists():
+    if not attributes.exists() or attributes.read_bytes() != _AS_THEY_ARE:
         with home.lock("objects"):
             git("init", "--bare", "--template=", "--object-format=sha1")
             attributes.parent.mkdir(exist_ok=True)
-            attributes.write_text("* -filter -ident -working-tree-encoding !diff\n")
+            attributes.write_bytes(_AS_THEY_ARE)
     return git
 
 

@@ -1,11 +1,13 @@
 """Playing a run again from its start, with the answers that it got and no key. All else runs live."""
 
+from collections.abc import Sequence
+
 from core.agents.actions import start_conversation
 from core.agents.conversation import Conversation, is_conversation
 from core.agents.written import as_text
 from core.errors import InputError
 from core.home import Home
-from core.llm.offline import RecordedAnswer
+from core.llm.offline import RecordedAnswer, RecordedModel
 from core.runs.actions import start_run
 from core.runs.listing import Listed, list_runs
 from core.runs.questions import ASK_THE_MODEL
@@ -28,7 +30,7 @@ def replay_of(run: Run) -> tuple[Setup, Settings]:
     setup = run.setup.but(
         issue=run.case.issue.text,
         origin=run.case.origin,
-        recording=run.setup.recording or _answers(run),
+        recording=_recording(run),
         candidates=given or run.setup.candidates,
         repro=attempt.test if attempt and not attempt.sampled else run.setup.repro,
         plan=plan,
@@ -39,12 +41,16 @@ def replay_of(run: Run) -> tuple[Setup, Settings]:
     return setup, run.settings.but(model=run.settings.model.but(kind="recorded"), auto=())
 
 
-def _answers(run: Run) -> list[RecordedAnswer]:
+def _recording(run: Run) -> Sequence[RecordedAnswer]:
+    """Its own, unless another model has answered since."""
     used = [key for stage in ASK_THE_MODEL if run.revision(stage) for key in run.proposal(stage).answers]
-    said = [(request.stage, each) for request, answers in run.ledger.exchanges(dict.fromkeys(used)) for each in answers]
+    exchanges = run.ledger.exchanges(dict.fromkeys(used))
+    if run.setup.recording and all(request.model == RecordedModel.name for request, _ in exchanges):
+        return run.setup.recording
+    said = [(request.stage, each) for request, answers in exchanges for each in answers]
     return [
         RecordedAnswer.model_validate(
-            {"stage": stage, "sample_index": place, "response": None if each.cut_off else each.text}
+            {"stage": stage, "sample_index": place, "response": each.text, "cut_off": each.cut_off}
         )
         for place, (stage, each) in enumerate(said)
     ]
@@ -62,8 +68,10 @@ def replay_conversation(conversation: Conversation, *, attended: bool = True) ->
     brief = conversation.brief.but(
         origin=conversation.transcript.opening.origin,
         recording=[
-            RecordedAnswer(stage="agent", sample_index=place, response=text) for place, text in enumerate(texts)
+            RecordedAnswer(stage="agent", sample_index=place, response=texts[place], cut_off=reply.cut_off)
+            for place, reply in enumerate(replies)
         ],
+        example="",
         handed_from=None,
         imported=False,
     )

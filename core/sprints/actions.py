@@ -1,12 +1,11 @@
 """What the product owner can do. Pausing, remarks, rewinding and settings are those of any conversation."""
 
 from collections.abc import Collection
-from pathlib import Path
 
 from core.agents.actions import decide, note, said, start_conversation
 from core.agents.conversation import Brief, Conversation
 from core.errors import InputError
-from core.home import Home
+from core.home import Home, expanded
 from core.repo.branch import commit_to_branch, write_repository
 from core.runs.settings import Settings
 from core.sprints import reading
@@ -84,7 +83,7 @@ def tick(conversation: Conversation, met: Collection[int]) -> Conversation:
 
 def apply(project: Project, folder: str, branch: str) -> str:
     """Each sprint becomes a commit: in an empty folder for a new project, or else on a branch. Says what was done."""
-    origin, path = project.pool.transcript.opening.origin, Path(folder.strip()).expanduser().absolute()
+    origin, path = project.pool.transcript.opening.origin, expanded(folder.strip()).absolute()
     if not folder.strip():
         raise InputError("Name a folder.")
     if project.is_new:

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from core.agents.commands import COMMANDS
-from core.agents.engine import Engine
+from core.agents.engine import WENT_WRONG, Engine
 from core.agents.rules import Rules
 from core.agents.schedulers import token
 from core.agents.steps import Call, Ending, Reply, Result, Step, Transcript, Turn
@@ -23,24 +23,24 @@ _AGREES = re.compile(r"\W*(i )?(agreed?|approved?|lgtm|looks good( to me)?|no (o
 
 
 def next_step(engine: Engine, pool: Pool, meeting: Meeting) -> Step | None:
-    agenda, minutes = agenda_of(meeting.topic), pool.minutes
+    agenda, dialogue = agenda_of(meeting.topic), pool.dialogue
     rules = _rules(engine.rules, agenda, meeting)
     assistant, instructor = (rules.agent(name) for name in (agenda.assistant, agenda.instructor))
     assert assistant and instructor
-    if minutes.ending:
+    if dialogue.ending:
         return None
-    instructs = token(rules, minutes.turns) == instructor
+    instructs = token(rules, dialogue.turns) == instructor
     goal = render("sprints/duty.jinja", briefing=meeting.briefing, agenda=agenda, instructs=instructs)
     # Answers are numbered through the whole project, which is what a recording and a rewind go by.
     voice = replace(engine.voice, sample=lambda _: engine.voice.sample(pool.transcript), repository=pool.snapshot)
-    shown = Transcript([minutes.opening.but(goal=goal), *minutes.steps[1:]])
-    step = _limit(minutes, assistant.name) or replace(engine, rules=rules, voice=voice).next_step(shown)
+    shown = Transcript([dialogue.opening.but(goal=goal), *dialogue.steps[1:]])
+    step = _limit(dialogue, assistant.name) or replace(engine, rules=rules, voice=voice).next_step(shown)
     if isinstance(step, Ending) and step.ended not in ("budget", "error"):
         return _close(pool, meeting, assistant.name, step)
     if isinstance(step, Reply):
         return _understood(step, instructs, agenda.assistant if instructs else agenda.instructor)
-    if isinstance(step, Result) and step.call.name == "talk" and step.outcome == "done":
-        turn = replace(minutes.turns[-1], results=[*minutes.turns[-1].results, step])
+    if isinstance(step, Result) and step.talks:
+        turn = replace(dialogue.turns[-1], results=[*dialogue.turns[-1].results, step])
         if problem := _against(pool, meeting, turn, by_assistant=turn.reply.agent == assistant.name):
             return step.but(outcome="refused", output=problem)
     return step
@@ -60,11 +60,11 @@ def _rules(team: Rules, agenda: Agenda, meeting: Meeting) -> Rules:
     )
 
 
-def _limit(minutes: Transcript, assistant: str) -> Ending | None:
+def _limit(dialogue: Transcript, assistant: str) -> Ending | None:
     """Counted since the owner last spoke, or let them go on."""
-    if minutes.next_call or not minutes.unprompted:
+    if dialogue.next_call or not dialogue.unprompted:
         return None
-    turns = minutes.turns[-minutes.unprompted :]
+    turns = dialogue.turns[-dialogue.unprompted :]
     if len(turns) >= UNREADABLE and all(map(_came_to_nothing, turns[-UNREADABLE:])):
         last = turns[-1]
         cause = (
@@ -85,7 +85,7 @@ def _understood(reply: Reply, instructs: bool, other: str) -> Reply:
     """Plain words are a message, or an agreement. Either ends a turn, so what comes after it is dropped."""
     calls, lines = list(reply.calls), reply.text.strip().splitlines()
     if lines and not reply.cut_off and not any(call.name in COMMANDS or call.id for call in calls):
-        agrees = instructs and any(map(_AGREES.fullmatch, (lines[0], lines[-1])))
+        agrees = instructs and _AGREES.fullmatch(lines[-1])
         return reply.but(prose="", calls=[Call(name="stop" if agrees else "talk", arguments={"message": reply.text})])
     for place, call in enumerate(calls):
         if call.name in ("talk", "stop"):
@@ -110,7 +110,7 @@ def _against(pool: Pool, meeting: Meeting, turn: Turn, *, by_assistant: bool) ->
     """Why a message cannot be passed on."""
     wrong = [result for result in turn.results if result.outcome != "done"]
     if any(result.outcome == "refused" or result.state for result in wrong):
-        return "A command before it went wrong. Read its result first."
+        return WENT_WRONG
     try:
         if by_assistant:
             outcome_of(pool, meeting, said_in(turn))
@@ -121,7 +121,7 @@ def _against(pool: Pool, meeting: Meeting, turn: Turn, *, by_assistant: bool) ->
 
 def _close(pool: Pool, meeting: Meeting, assistant: str, ending: Ending) -> Step:
     """At a limit, the last version that could be read stands. Without one, the run stops."""
-    agenda, talks = agenda_of(meeting.topic), [turn for turn in pool.minutes.turns if turn.talked]
+    agenda, talks = agenda_of(meeting.topic), [turn for turn in pool.dialogue.turns if turn.talked]
     handed = [turn for turn in talks if turn.reply.agent == assistant]
     objections = [turn for turn in talks if turn.reply.agent != assistant]
     unsettled = said_in(objections[-1]) if objections and ending.ended != "stop" else ""

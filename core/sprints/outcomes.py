@@ -1,7 +1,6 @@
 """From what an assistant has said and done to a typed record. What cannot be read raises, and is asked for again."""
 
 from contextlib import suppress
-from dataclasses import replace
 
 from core.agents.steps import Minute, Turn
 from core.errors import InputError
@@ -39,8 +38,7 @@ def outcome_of(pool: Pool, meeting: Meeting, said: str, unsettled: str = "", las
             return _delivered(pool, reading.manual(said))
     if pool.snapshot == pool.start:
         raise InputError("No file has been written. Write each with /write, before you talk.")
-    changed = replace(pool.snapshot, tree=pool.minutes.opening.state.tree).changed(pool.snapshot)
-    return as_minute(Work(topic=meeting.topic, changed=tuple(changed), unsettled=unsettled))
+    return as_minute(Work(topic=meeting.topic, changed=tuple(pool.changed_in_meeting), unsettled=unsettled))
 
 
 def _delivered(pool: Pool, manual: str) -> Minute:

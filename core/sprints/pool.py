@@ -145,8 +145,12 @@ class Pool:
     def changed(self) -> list[str]:
         return self.base.changed(self.snapshot)
 
+    @property
+    def changed_in_meeting(self) -> list[str]:
+        return replace(self.start, tree=self.dialogue.opening.state.tree).changed(self.snapshot)
+
     @cached_property
-    def minutes(self) -> Transcript:
+    def dialogue(self) -> Transcript:
         """Of the last meeting, as a conversation of its own."""
         place, meeting = [(place, entry) for place, entry in self.places.items() if isinstance(entry, Meeting)][-1]
         steps: Sequence[Step] = self.transcript.steps

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Any, cast
 
 from core.agents.conversation import Conversation, Standing, open_conversation
+from core.agents.steps import Transcript
 from core.errors import InputError
 from core.home import Home
 from core.repo.branch import Change
@@ -50,6 +51,11 @@ class Project:
             Change(replace(pool.start, tree=before).diff(replace(pool.start, tree=after)), message)
             for (before, _), (after, message) in pairwise([(pool.start.tree, ""), *made])
         ]
+
+    def pool_at(self, entry: int) -> Pool:
+        """As it was just after that step."""
+        steps = [each.step for each in self.conversation.path if each.id <= entry]
+        return replace(self.pool, transcript=Transcript(steps))
 
     def as_zip(self) -> bytes:
         return self.pool.snapshot.git("archive", "--format=zip", self.pool.snapshot.tree)

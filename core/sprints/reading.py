@@ -17,6 +17,7 @@ _TASK = re.compile(
 _BULLET = re.compile(r"\s*+(?:[-*+•–]|\d[\d.]*+\)?|[a-z][.)])\s++(?:\[[ x]\] )?(?P<text>\S.*)", re.I)
 _CRITERIA = re.compile(rf"{_MARKS}(?:acceptance(?: criteria)?|criteria)[*_]*+(?::[*_]*+\s*+(?P<text>.*)|\s*+)", re.I)
 _TESTS = re.compile(rf"^{_MARKS}(?:task ?#?|t)?(\d{{1,3}})\b(?: ?\([^)\n]*+\))?[*_]*+ ?[:.]", re.I | re.M)
+_NEXT = re.compile(r"[\W_]*+(?:(?:a|another|more|new|next|one|ready|start|the|to) )*+(deliver|sprint)")
 _TARGET = re.compile(r"(?<![\w./-])[\w./-]+\.\w++(?:::\w++)*+")
 
 
@@ -79,9 +80,9 @@ def start_command(text: str) -> str:
 
 
 def delivers(text: str) -> bool:
-    if not (word := re.search(r"deliver|sprint", _labelled(text, "next").lower())):
+    if not (word := _NEXT.match(_labelled(text, "next").lower())):
         raise InputError("End with the line “Next: sprint”, or “Next: deliver”.")
-    return word[0] == "deliver"
+    return word[1] == "deliver"
 
 
 def manual(text: str) -> str:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from core.errors import InputError
 from core.repo.graph import imports_of, plan_tests
@@ -26,7 +25,7 @@ def to_test(pool: Pool) -> list[str]:
 def checked_tests(pool: Pool, named: Mapping[int, Sequence[str]]) -> dict[int, tuple[str, ...]]:
     """Those that the Tester names must exist, and those that it has written must be about the files to test."""
     snapshot, wanted = pool.snapshot, set(to_test(pool))
-    written = replace(snapshot, tree=pool.minutes.opening.state.tree).changed(snapshot)
+    written = pool.changed_in_meeting
     for path, imported in imports_of(snapshot, [path for path in written if path in snapshot.files]).items():
         subjects = [other for other in imported if not is_test(other)]
         # A task that is planned again may be about files which an earlier sprint has changed.

@@ -9,14 +9,20 @@ agents:
   - name: Developer
     persona: You are the Developer of a small team. You write plain, complete code, with a docstring for each module, class and function.
     commands: [grep, cat, write, edit, delete, run, test, talk]
-    writable: ["**", "!**/tests/**", "!**/test/**", "!**/__tests__/**", "!test_*.py", "!*_test.*", "!*.test.*", "!*.spec.*", "!conftest.py"]
+    writable: [
+      "**", "!tests/", "!test/", "!__tests__/", "!testdata/", "!test_*.py", "!test_*.c", "!*_test.*", "!*_tests.py",
+      "!tests.py", "!tests.rs", "!?*Test.java", "!?*Tests.java", "!*.test.*", "!*.spec.*", "!conftest.py",
+    ]
   - name: Senior Developer
     persona: You are the Senior Developer of a small team. You read code closely, and name real faults with their places. You leave matters of taste alone.
     commands: [grep, cat, talk]
   - name: Tester
     persona: You are the Tester of a small team. Your tests check what the acceptance criteria say, whatever the code does.
     commands: [grep, cat, write, edit, delete, run, test, talk]
-    writable: [tests/, test/, __tests__/, "test_*.py", "*_test.*", "*.test.*", "*.spec.*"]
+    writable: [
+      tests/, test/, __tests__/, testdata/, "test_*.py", "test_*.c", "*_test.*", "*_tests.py",
+      tests.py, tests.rs, "?*Test.java", "?*Tests.java", "*.test.*", "*.spec.*",
+    ]
 
 limits:
   steps: 24   # Answers in one meeting.

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from pathlib import PurePosixPath
 
 from core.agents.commands.command import shortened
 from core.agents.desk import without_secrets
@@ -34,8 +35,8 @@ def run_tests(workshop: Workshop, pool: Pool) -> TestReport:
     excused = _failed_before(workshop, pool.start, report) - named
     failures = failures_in(report, files, excused)
     workshop.progress.report("Starting the program")
-    result, _ = workshop.shell.run(without_secrets(pool.snapshot), start, START_SECONDS, keeping=False)
-    output = shortened(printed(result), 3000)
+    result = workshop.shell.run_afresh(without_secrets(pool.snapshot), start, START_SECONDS)
+    output = printed(result)
     crashed = "Traceback (most recent call last)" in output
     starts = not crashed and (result.ended == "timeout" or (result.ended == "exit" and not result.exit_code))
     broken = [each.test for each in failures if each.test not in named]
@@ -49,7 +50,7 @@ def run_tests(workshop: Workshop, pool: Pool) -> TestReport:
         output=report.output[-3000:] if report.problem else "",
         start=start,
         starts=starts,
-        start_output=output,
+        start_output=shortened(output, 3000),
         marks=tuple(
             _mark(task, targets, report, objection if task in pool.planned else "")
             for task, targets in pool.tests_of.items()
@@ -125,9 +126,16 @@ def _tests_at(report: Report, target: str) -> Sequence[str]:
     path, _, name = target.partition("::")
     if path in report.files:
         wanted = set(name.split("::")) - {""}
-        return [test for test in report.files[path] if wanted <= set(re.split(r"::|\.", test.partition("[")[0]))]
+        return [test for test in report.files[path] if wanted <= _names_in(test, path)]
     tells_files = report.files or any(test.endswith(".py") for test in report.outcomes)
     return _tests_in(report, path) if tells_files else list(report.outcomes)
+
+
+def _names_in(test: str, path: str) -> set[str]:
+    """Its class and its function. Its module, which may have the name of a function, is left out."""
+    names = re.split(r"::|[./]", test.partition("[")[0])
+    module = PurePosixPath(path).stem
+    return set(names[names.index(module) + 1 :] or names) if module in names else set(names)
 
 
 def _result_of(report: Report, path: str) -> FileResult:

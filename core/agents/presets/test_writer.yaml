@@ -11,7 +11,10 @@ git:
   merge: deny
   push: deny
 
-writable: [tests/, test/, testing/, __tests__/, "test_*.py", "*_test.*", "*.test.*", "*.spec.*"]
+writable: [
+  tests/, testing/, test/, __tests__/, testdata/, "test_*.py", "test_*.c", "*_test.*",
+  "*_tests.py", tests.py, tests.rs, "?*Test.java", "?*Tests.java", "*.test.*", "*.spec.*",
+]
 
 limits:
   steps: 40

@@ -25,6 +25,14 @@ def test_the_stricter_rule_wins_and_a_name_beats_its_group():
     assert rights(text, "write", "delete", "run", "edit", "cat") == ["ask", "deny", "ask", "deny", "allow"]
     assert rights("commands: [cat, stop]", "cat", "ls", "commit") == ["allow", "deny", "deny"]
     assert rights("git: [status]", "status", "commit", "cat") == ["allow", "deny", "allow"]
+    assert rights("commands: reading, stop", "cat", "write", "stop") == ["allow", "deny", "allow"]
+
+
+@pytest.mark.parametrize("protected", ["tests", "tests/", "./tests", "tests/*", "/tests/**"])
+def test_a_folder_is_protected_however_it_is_written(protected):
+    rules = read_rules(f"writable: ['*.py', '!{protected}', tests/new.py]")
+    paths = "a.py", "tests/a.py", "tests/unit/a.py", "tests/new.py"
+    assert [rules.may_write(rules.agents[0], path) for path in paths] == [True, False, False, True]
 
 
 def test_push_needs_its_own_name_and_never_goes_without_asking():

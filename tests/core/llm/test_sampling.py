@@ -117,7 +117,7 @@ def test_an_empty_response_is_an_error_for_that_sample_alone(endpoint, body):
 
 
 def test_a_rate_limit_is_waited_out(endpoint):
-    limited = refusal(429, "Slow down", Retry_After="0.1")
+    limited = refusal(429, "Too many tokens, please wait", Retry_After="0.1")
     endpoint.respond = lambda request: limited if len(endpoint.requests) < 3 else completion("ok")
     assert ask(sampler_for(endpoint))[0].text == "ok"
 

@@ -9,6 +9,7 @@ import pytest
 from core import Home, InputError
 from core.agents import open_conversation
 from core.agents.actions import configure
+from core.llm.offline import RecordedAnswer
 from core.runs import Sampling, Stage, actions, open_run, run_unattended
 from core.runs.history import branches
 from core.runs.listing import list_runs
@@ -17,7 +18,7 @@ from core.sharing import export_bundle, html_report, import_bundle, replays
 from core.sharing.pull_request import pull_request_text
 from core.sprints.project import Project
 from tests.support import sprints
-from tests.support.agents import carry_on
+from tests.support.agents import carry_on, converse_on, writing
 from tests.support.bundles import changed, rezipped
 from tests.support.repos import WRONG, fingerprint, write_files
 from tests.support.runs import calc_setup, run_until
@@ -70,6 +71,20 @@ def test_a_project_of_sprints_travels_and_replays_too(home, elsewhere):
     assert b"1 test passed." in html_report(elsewhere, copy.id)
     again = replays.replay_conversation(configure(copy, project.conversation.settings), attended=False)
     assert carry_on(again).patch == project.conversation.patch
+
+
+def test_a_replay_has_the_answers_of_the_model_that_took_over_from_a_recording(home, endpoint):
+    unused = RecordedAnswer(stage="repair", sample_index=0, response="Unused")
+    setup = calc_setup(home, recording=[unused], example="tabsplit")
+    run = run_until(home, Stage.PATCHES, endpoint.settings(), setup=setup)
+    again, _ = replays.replay_of(run)
+    assert unused not in again.recording and any(each.stage == "repair" for each in again.recording)
+
+
+def test_a_report_marks_a_deleted_line_that_looks_like_a_header(home, tmp_path):
+    folder = write_files(tmp_path / "sql", {"a.sql": "-- old\n"})
+    conversation = converse_on(home, writing("a.sql", "-- new"), "/stop", folder=folder)
+    assert re.findall(rb"<del>(.*?)</del>", html_report(home, conversation.id)) == [b"--- old"]
 
 
 def test_a_bundle_is_not_believed_and_importing_runs_only_git(run, elsewhere, tmp_path, monkeypatch):

@@ -7,13 +7,16 @@ import pytest
 
 from core import InputError
 from core.agents import actions as shared
+from core.agents.rules import read_rules
 from core.examples import example_project
+from core.repo.paths import is_test
 from core.runs.conflicts import Conflict
 from core.sprints import actions, develop_unattended, records
+from core.sprints.agendas import TEAM
 from core.sprints.phases import phases_of
 from tests.support.agents import calling, in_turn, results, writing
 from tests.support.endpoint import completion
-from tests.support.repos import CALC, commit, fingerprint, git
+from tests.support.repos import CALC, commit, fingerprint, git, write_files
 from tests.support.sprints import (
     BACKLOG,
     DELIVERY,
@@ -211,3 +214,29 @@ def test_a_task_that_was_never_planned_is_not_marked_and_can_be_dropped(home):
     assert (
         go(actions.approve(actions.edit_backlog(project.conversation, str(project.pool.tasks[0])))).standing == "stop"
     )
+
+
+def test_only_the_tester_writes_what_counts_as_a_test():
+    team = read_rules(TEAM)
+    tests = "app/tests.py", "a_tests.py", "src/ATest.java", "src/tests.rs", "a_test.go", "a.spec.ts", "b/tests/c.json"
+    for path in (*tests, "app/views.py", "src/Test.java", "latest/a.py"):
+        rights = [team.may_write(team.agent(role), path) for role in ("Tester", "Developer")]
+        assert rights == [is_test(path), not is_test(path)], path
+
+
+def test_an_objection_after_kind_words_is_an_objection(home):
+    project = develop(home, BACKLOG[0], "Looks good.\nBut halving is missing.", attended=True)
+    assert (
+        project.pool.pending is None
+        and "halving is missing" in results(project.conversation)[-1].call.arguments["message"]
+    )
+
+
+def test_a_task_is_judged_by_its_own_test_and_a_start_in_a_clean_folder(home, tmp_path):
+    folder = write_files(tmp_path / "given", {".gitignore": "*.db", ".gitattributes": "/tests export-ignore"})
+    tests = writing("tests/test_double.py", "import double\n\ndef test_double(): pass\n\ndef test_other(): pass")
+    named = f"{tests}\n/talk\nTask 1: tests/test_double.py::test_double\nStart: python double.py && test ! -e old.db"
+    work = [*planning(1), *coding(function("double", "2 * n"), "/run touch old.db"), *REVIEWS, named, YES]
+    project = develop(home, *BACKLOG, *work, folder=folder)
+    assert project.pool.marks[0].reason == "1 test passed."
+    assert "tests/test_double.py" in zipfile.ZipFile(io.BytesIO(project.as_zip())).namelist()

@@ -83,3 +83,9 @@ def test_tests_and_the_start_command_may_come_in_markdown():
 )
 def test_requirements_are_a_list_or_else_sentences(saved):
     assert single_requirements(read_requirements(saved, "r.md")) == ["It adds two numbers.", "It lists."]
+
+
+def test_a_review_that_could_mean_either_is_asked_for_again():
+    assert [reading.delivers(f"Next: {said}") for said in ("**Deliver**, no sprint", "another sprint")] == [True, False]
+    with pytest.raises(InputError, match="End with the line"):
+        reading.delivers("Next: do not deliver yet")
