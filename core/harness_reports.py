@@ -1,5 +1,6 @@
 """The verdicts in a report of the official `swebench` harness."""
 
+from pathlib import PurePosixPath
 from typing import Literal
 
 from core.errors import InputError
@@ -31,3 +32,10 @@ def _verdict(instance: dict[str, object]) -> Official:
     if instance["resolved"] is True:
         return "resolved"
     return "environment" if instance.get("infra_failure") else "unresolved"
+
+
+def models_named_by(file: str) -> set[str]:
+    """The harness writes a model's slash as two underscores. Any dot may be the one that ends its name."""
+    parts = PurePosixPath(file).name.split(".")
+    names = {".".join(parts[:end]) for end in range(1, len(parts))}
+    return names | {name.replace("__", "/") for name in names}

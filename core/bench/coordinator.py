@@ -1,5 +1,6 @@
 """Carrying out a batch. The model calls, the budget and the store stay here; workers index and test."""
 
+import itertools
 import logging
 import math
 import subprocess
@@ -54,7 +55,8 @@ class Coordinator(Progress):
     def __init__(self, batch: Batch, workers: Workers, echo: Progress) -> None:
         self._batch, self._workers, self._echo, settings = batch, workers, echo, batch.settings
         self._stopped, self._halted, self._model_failures = threading.Event(), False, 0
-        self._own = threading.local()
+        self._own, counts = threading.local(), batch.counts()
+        self._numbers, self._total = itertools.count(counts["done"] + 1), counts.total()
         model = model_for(batch.dataset.home, settings.each.model) if batch.makes_runs else None
         tokens = math.inf if settings.max_tokens is None else settings.max_tokens
         self.budget = TotalBudget(model, settings.max_cost, tokens, batch.usages()) if model else None
@@ -103,9 +105,7 @@ class Coordinator(Progress):
             state, message = "failed", f"Patchbay has a bug here ({type(error).__name__})."
         self._batch.update_item(item.instance, state=state, message=storable(message))
         if state != "waiting":
-            counts = self._batch.counts()
-            done = counts["done"] + counts["failed"]
-            self._echo.report(f"[{done}/{counts.total()}] {item.instance}: {state}. {message}".strip())
+            self._echo.report(f"[{next(self._numbers)}/{self._total}] {item.instance}: {state}. {message}".strip())
 
     def _run_and_grade(self, item: Item) -> str:
         batch, dataset, settings, said = self._batch, self._batch.dataset, self._batch.settings, ""

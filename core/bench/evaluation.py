@@ -57,6 +57,8 @@ def evaluate(
     except (PatchbayError, SandboxError) as error:
         log = error.log[-LOG_KEPT:] if isinstance(error, SetupFailed) else ""
         grades = {solution.patch: Grade(status="environment", reason=str(error), log=log)}
+        if (before := grade_of(dataset, instance, solution.patch)) and before.status != "environment":
+            return grades[solution.patch]  # A passing outage must not take the instance out of every system's share.
     with dataset.store.transaction():
         for patch, each in grades.items():
             dataset.store.rows(

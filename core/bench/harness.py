@@ -1,11 +1,9 @@
 """Importing the verdicts of the official `swebench` harness."""
 
-from pathlib import Path
-
 from core.bench.datasets import Dataset, checked_name
 from core.bench.predictions import Prediction, keep_prediction, predictions_of, systems
 from core.errors import InputError
-from core.harness_reports import verdicts_in
+from core.harness_reports import models_named_by, verdicts_in
 from core.tables import read_json
 from core.wording import count
 
@@ -14,7 +12,7 @@ def import_report(dataset: Dataset, name: str, data: bytes, system: str = "") ->
     """Returns the system, and what happened in words."""
     ids, kinds = set(dataset.ids), systems(dataset)
     verdicts = {key: status for key, status in verdicts_in(read_json(data, name), name).items() if key in ids}
-    named = [known for known in kinds if Path(name).name.startswith(f"{known.replace('/', '__')}.")]
+    named = [known for known in kinds if known in models_named_by(name)]
     if not verdicts:
         raise InputError(f"{name} has no verdict on an instance of {dataset.name}.")
     if not system and not named:

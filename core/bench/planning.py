@@ -90,6 +90,17 @@ def _keep(
                  ON CONFLICT DO UPDATE SET settings = excluded.settings RETURNING id"""
         batch = store.rows(sql, dataset.name, name, settings.model_dump_json())[0][0]
         for key in ids:
-            sql = "INSERT OR IGNORE INTO batch_items (batch, instance, recording) VALUES (?, ?, ?)"
-            store.rows(sql, batch, key, recordings.get(key, Recording()).model_dump_json())
+            sql = """INSERT INTO batch_items (batch, instance, recording) VALUES (?, ?, ?)
+                     ON CONFLICT DO UPDATE SET recording = recording RETURNING recording"""
+            given = recordings.get(key, Recording())
+            kept = store.rows(sql, batch, key, given.model_dump_json())[0][0]
+            if key in recordings and Recording.model_validate_json(kept) != given:
+                raise InputError(f"The batch “{name}” replays other answers for {key}. Give this one another name.")
+        if before and _grades(settings) > _grades(before.settings):  # Their runs stay, and cost nothing again.
+            store.rows("UPDATE batch_items SET state = 'waiting' WHERE batch = ? AND state = 'done'", batch)
     return batches_of(dataset)[name]
+
+
+def _grades(settings: BatchSettings) -> int:
+    """How much: nothing, the chosen patches, or all samples."""
+    return 0 if settings.graded is None else 1 + settings.grade_samples

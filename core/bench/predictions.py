@@ -116,7 +116,8 @@ def import_predictions(dataset: Dataset, name: str, data: bytes, system: str = "
         before = {whose: predictions_of(dataset, whose) for whose in names}
         for (whose, key), prediction in kept.items():
             old = before[whose].get(key)
-            official = old.official if old and old.patch in (prediction.patch, b"") else None
+            same = old and (old.patch == prediction.patch or (not old.patch and old.official != "no patch"))
+            official = old.official if old and same else None
             keep_prediction(dataset, whose, "imported", key, prediction.but(official=official))
     others = f" {len(found) - len(kept):,} for other instances are left out." * (len(found) > len(kept))
     return names, f"Imported {count(len(kept), 'prediction')} of {some(names)}.{others}"

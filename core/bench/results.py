@@ -71,9 +71,12 @@ def _system(dataset: Dataset, ids: Sequence[str], name: str, kind: Kind) -> Syst
     found = stored_grades(dataset, keys.values())
     grades = {pair: found[key] for pair, key in keys.items() if key in found}
     # A missing patch counts only where the system's other patches are judged, or it would be all that counts.
-    published = any(each.official or each.claimed is not None for each in stored.values())
-    patched = [(key, each.patch) for key, each in made.items() if each.patch]
-    graded = not patched or any(pair in grades and pair[1] != listed[pair[0]].gold for pair in patched)
+    patched = {(key, each.patch): each for key, each in made.items() if each.patch}
+    told = {pair for pair, each in patched.items() if each.official or each.claimed is not None}
+    unfit_ones = {key for key in made if (gold := grades.get((key, listed[key].gold))) and gold.status == "environment"}
+    judged = all(pair in told or pair in grades or pair[0] in unfit_ones for pair in patched)
+    published = judged and any(each.official or each.claimed is not None for each in stored.values())
+    graded = judged or any(pair in grades and pair[1] != listed[pair[0]].gold for pair in patched)
 
     def result(key: str, prediction: Prediction) -> Result:
         gold, own = (

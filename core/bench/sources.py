@@ -6,6 +6,7 @@ from pathlib import Path
 
 from core.bench.instances import MAX_DATA_BYTES
 from core.errors import InputError
+from core.home import expanded
 from core.policy import check_host
 from core.tables import read_file
 
@@ -18,7 +19,7 @@ def name_for(source: str) -> str:
 
 
 def files_of(source: str) -> Iterator[tuple[str, bytes]]:
-    path, named = Path(source).expanduser(), _ON_THE_HUB.fullmatch(source)
+    path, named = expanded(source), _ON_THE_HUB.fullmatch(source)
     is_local = not named or path.exists() or source.lower().endswith(_SUFFIXES)
     for file in _download(named[1], named[2] or "test") if named and not is_local else [path]:
         yield file.name, read_file(file, MAX_DATA_BYTES, named=is_local)

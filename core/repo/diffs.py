@@ -62,6 +62,10 @@ def size(patch: bytes) -> tuple[int, int]:
     return sum(file.count("+") for file in files), sum(file.count("-") for file in files)
 
 
+def size_in_words(patch: bytes) -> str:
+    return "+{} −{}".format(*size(patch))
+
+
 def _bare(line: str) -> str:
     return line.removesuffix("\n").removesuffix("\r")
 
@@ -69,5 +73,8 @@ def _bare(line: str) -> str:
 def _path(written: str) -> str:
     written = written.strip()
     if written.startswith('"'):  # git writes unusual bytes as C escapes.
-        written = codecs.escape_decode(written[1:-1].encode())[0].decode(errors="replace")
+        try:
+            written = codecs.escape_decode(written[1:-1].encode())[0].decode(errors="replace")
+        except ValueError as error:
+            raise InputError(f"The diff is malformed: {written} is no path.") from error
     return written[2:] if written.startswith(("a/", "b/")) else written

@@ -2,9 +2,10 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, replace
 from functools import cache, lru_cache
+from itertools import groupby
 from pathlib import Path
 
 from core.errors import InputError
@@ -38,7 +39,8 @@ class Listed:
 
 def keep(store: Store, trajectory: Trajectory) -> str:
     """A run that is there already keeps its corrections, and its outcome unless this one has any."""
-    key = hashlib.sha256(f"{trajectory.digest} {trajectory.request}".encode(errors="replace")).hexdigest()[:12]
+    whose = "" if trajectory.steps else f" {trajectory.model} {trajectory.task}"
+    key = hashlib.sha256(f"{trajectory.digest} {trajectory.request}{whose}".encode(errors="replace")).hexdigest()[:12]
     data = {"steps": [*map(asdict, trajectory.steps)], "format": trajectory.format, "request": trajectory.request}
     texts = trajectory.name, trajectory.task, trajectory.model, json.dumps(data, ensure_ascii=False)
     with store.transaction():
@@ -67,9 +69,12 @@ def import_found(store: Store, found: Found) -> str:
         return f"Gave {count(len(judged), 'run')} an outcome."
     runs = found.with_outcomes()
     with store.transaction():
-        keys = {keep(store, run) for run in runs}
+        keys = [keep(store, run) for run in runs]
+        for key, read, run in zip(keys, found.trajectories, runs, strict=True):
+            if (read.task, read.model) != (run.task, run.model):  # It may be here already, under its old names.
+                describe(store, key, task=storable(run.task), model=storable(run.model))
     without = sum(run.passed is None for run in runs)
-    return f"Imported {count(len(keys), 'run')}." + f" {without:,} came without an outcome." * bool(without)
+    return f"Imported {count(len(set(keys)), 'run')}." + f" {without:,} came without an outcome." * bool(without)
 
 
 def describe(store: Store, key: str, **columns: object) -> None:
@@ -107,22 +112,23 @@ def load(store: Store, key: str) -> Labelled:
     return _labelled(store, key, *row)
 
 
-def assessment_of(store: Store, key: str) -> Assessment:
-    run = load(store, key)
-    return assess(run, choose_donors(run, _passing(store, run.trajectory.task)))
+def assessment_of(store: Store, key: str, read: Callable[..., Labelled] | None = None) -> Assessment:
+    run, sql = load(store, key), "SELECT id, name, task, model, passed, corrections FROM trajectories"
+    passing = store.rows(f"{sql} WHERE task = ? AND passed", run.trajectory.task)
+    return assess(run, choose_donors(run, [(read or _labelled)(store, *row) for row in passing]))
 
 
 def listed(store: Store, progress: Progress = UNWATCHED) -> list[Listed]:
     """All, after scoring those whose task has changed."""
-    stale = store.rows("SELECT id FROM trajectories WHERE scored_by IS NOT ? ORDER BY task", _version())
-    for done, (key,) in enumerate(stale):
-        progress.report(f"Scoring {count(len(stale), 'run')}", done, len(stale))
-        with store.transaction():
-            run, found = load(store, key), assessment_of(store, key)
-            summary = [found.score, run.stages, found.lucky_kind(run.trajectory.passed)]
-            store.rows(
-                "UPDATE trajectories SET scored_by = ?, summary = ? WHERE id = ?", _version(), json.dumps(summary), key
-            )
+    stale = store.rows("SELECT id, task FROM trajectories WHERE scored_by IS NOT ? ORDER BY task", _version())
+    for _, of_task in groupby(enumerate(stale), key=lambda each: each[1]["task"]):
+        read = cache(_labelled)  # A task may have more passes than are otherwise kept in memory.
+        for done, (key, _) in of_task:
+            progress.report(f"Scoring {count(len(stale), 'run')}", done, len(stale))
+            with store.transaction():
+                run, found = load(store, key), assessment_of(store, key, read)
+                summary = json.dumps([found.score, run.stages, found.lucky_kind(run.trajectory.passed)])
+                store.rows("UPDATE trajectories SET scored_by = ?, summary = ? WHERE id = ?", _version(), summary, key)
     rows = store.rows(
         "SELECT id, name, task, model, passed, summary FROM trajectories WHERE summary IS NOT NULL ORDER BY task, name"
     )
@@ -130,13 +136,6 @@ def listed(store: Store, progress: Progress = UNWATCHED) -> list[Listed]:
         Listed(key, name, task, model, _outcome(passed), *json.loads(summary))
         for key, name, task, model, passed, summary in rows
     ]
-
-
-def _passing(store: Store, task: str) -> Sequence[Labelled]:
-    rows = store.rows(
-        "SELECT id, name, task, model, passed, corrections FROM trajectories WHERE task = ? AND passed", task
-    )
-    return [_labelled(store, *row) for row in rows]
 
 
 @lru_cache(maxsize=256)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from core.errors import InputError, located
-from core.harness_reports import verdicts_in
+from core.harness_reports import models_named_by, verdicts_in
 from core.tables import Row, read_table, text_of, truth_of
 from core.trajectories.trajectory import Trajectory
 
@@ -41,17 +41,17 @@ def apply_outcomes(trajectories: Sequence[Trajectory], outcomes: Sequence[Outcom
     for place, run in enumerate(runs):
         by_file.setdefault(_stem(run.name), []).append(place)
         by_task.setdefault(run.task, []).append(place)
+    folders = {folder for run in runs for folder in _folders(run.name)}
+    owners = {owner for run in runs for owner in _owners(run)}
     for outcome in outcomes:
         places = by_file.get(_stem(outcome.file), []) if outcome.file else by_task.get(outcome.task, [])
         # Where several runs fit, the folder, the task or the model tells them apart.
-        folder = PurePosixPath(outcome.file).parent.parts
-        places = [
-            each for each in places if PurePosixPath(runs[each].name).parts[-len(folder) - 1 : -1] == folder
-        ] or places
+        if (folder := PurePosixPath(outcome.file).parent.parts) in folders:
+            places = [each for each in places if folder in _folders(runs[each].name)]
         places = [each for each in places if runs[each].task == outcome.task] or places
-        places = [each for each in places if _is_about(outcome, runs[each].model)] or places * (
-            bool(outcome.file) or not outcome.model
-        )
+        about = {outcome.model} if outcome.model else models_named_by(outcome.source) & owners
+        own = [each for each in places if about & _owners(runs[each])]
+        places = own if about and not outcome.file else own or places
         if len(places) > 1:
             what = outcome.file or outcome.task
             raise InputError(
@@ -65,9 +65,15 @@ def apply_outcomes(trajectories: Sequence[Trajectory], outcomes: Sequence[Outcom
     return runs
 
 
-def _is_about(outcome: Outcome, model: str) -> bool:
-    """The harness names its report after the model."""
-    return outcome.model == model or PurePosixPath(outcome.source).name.startswith(f"{model.replace('/', '__')}.")
+def _folders(name: str) -> set[tuple[str, ...]]:
+    """Every way to name its folder, from the last part to the whole path."""
+    parts = PurePosixPath(name).parent.parts
+    return {parts[start:] for start in range(len(parts))}
+
+
+def _owners(run: Trajectory) -> set[str]:
+    """Runs that do not name their model are often kept in a folder that does."""
+    return {run.model, *PurePosixPath(run.name).parent.parts}
 
 
 def _in_report(report: Row, name: str) -> list[Outcome]:

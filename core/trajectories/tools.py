@@ -28,7 +28,7 @@ _NEW = ("file_text", "new_str", "newString", "new_string", "new_content", "conte
 _OLD = ("old_str", "oldString", "old_string", "to_replace", "old")
 _COMMANDS = ("command", "keystrokes", "cmd")
 _REFUSED = re.compile(
-    r"ERROR:|Error: |No replacement was performed|Invalid `|Your proposed edit has introduced|command not found"
+    r"ERROR:|\bError: |No replacement was performed|Invalid `|Your proposed edit has introduced|command not found"
     r"|error: (unrecognized input|corrupt patch|No valid patches|patch )|Hunk #\d+ FAILED|^sed: "
     r"|No such file or directory",
     re.M,
@@ -63,7 +63,8 @@ def effects_of(step: Step) -> Sequence[Effect]:
 
 def was_refused(step: Step) -> bool:
     """Of a step that was to change a file. Few formats keep an exit code, so this goes by how its output starts."""
-    return _REFUSED.search(step.output[:300]) is not None and "has been edited" not in step.output[:300]
+    start = step.output[:300].partition("Traceback (most recent call last)")[0]  # Of a program that ran after it.
+    return _REFUSED.search(start) is not None and "has been edited" not in start
 
 
 def in_words(step: Step) -> str:

@@ -76,7 +76,7 @@ class Queue:
         return [entry for entry in entries(self.dataset.store, self.scheme) if entry.item in known]
 
     def before(self, item: str, annotator: str) -> str | None:
-        """The item that this person finished or skipped before that one."""
+        """The item that this person finished or skipped before that one. Their first has only itself."""
         earlier = [each for each, state in self.states_of(annotator).items() if state != "open"]
         return next(reversed(earlier[: earlier.index(item) or 1] if item in earlier else earlier), None)
 

@@ -9,6 +9,7 @@ from pydantic import ConfigDict, Field, ValidationError, field_validator
 
 from core.bench.datasets import checked_name
 from core.errors import InputError
+from core.home import expanded
 from core.records import Record, first_problem
 from core.runs.store import Store
 from core.tables import column_name, read_file
@@ -101,7 +102,7 @@ def schemes(store: Store) -> dict[str, Scheme]:
 
 def find_scheme(store: Store, named: str) -> Scheme:
     """By its name, or from its YAML file, which is then kept."""
-    known, path = schemes(store), Path(named).expanduser()
+    known, path = schemes(store), expanded(named)
     if named not in known and not path.is_file():
         raise InputError(f"There is no scheme or file “{named}”. The schemes are {some([*known], 10)}.")
     return known.get(named) or keep_scheme(store, read_scheme(read_file(path), path.name))

@@ -253,3 +253,17 @@ def test_an_instance_without_a_repository_is_refused_with_that_cause(home, endpo
     dataset = dataset_of(home, [row(1, repo="", patch=GOLD)])
     [item] = carry_out(plan_runs(dataset, "", dataset.ids, settings_for(home, endpoint.settings()))).items()
     assert (item.state, "gives no repo" in item.message) == ("failed", True)
+
+
+def test_a_finished_batch_can_be_graded_for_nothing_but_not_given_other_answers(home):
+    dataset, settings = runnable(home, 1), settings_for(home)
+
+    def plan(answer, **changes):
+        rows = [{"instance_id": dataset.ids[0], "stage": "repair", "sample_index": 0, "response": answer}]
+        return plan_runs(dataset, "", dataset.ids, settings.but(**changes), read_recordings([("a.jsonl", jsonl(rows))]))
+
+    carry_out(plan(RIGHT))
+    with pytest.raises(InputError, match="other answers"):
+        plan(WRONG)
+    carry_out(plan(RIGHT, graded=()))
+    assert results_of(dataset, dataset.ids)[0].having("resolved") == list(dataset.ids)

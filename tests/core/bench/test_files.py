@@ -113,6 +113,22 @@ def test_a_bad_file_of_predictions_changes_nothing(home):
     assert predictions_of(dataset, "theirs")["acme__calc-1"].patch == GOOD.encode()
 
 
+def test_missing_patches_count_only_once_the_others_are_judged_and_their_verdict_does_not_stick(home):
+    dataset = dataset_of(home, [row(n) for n in range(1, 4)])
+    predict(dataset, "theirs", [GOOD, GOOD, ""])
+    one, two, three = dataset.ids
+
+    def statuses(**report):
+        import_report(dataset, "theirs.run.json", json.dumps(report).encode())
+        return [each.status for each in results_of(dataset, dataset.ids)[0].results.values()]
+
+    assert statuses(resolved_ids=[one]) == ["resolved", "not graded", "not graded"]
+    assert statuses(resolved_ids=[two]) == ["resolved", "resolved", "no patch"]
+    statuses(resolved_ids=[], empty_patch_ids=[three])
+    predict(dataset, "theirs", [GOOD] * 3)
+    assert statuses(resolved_ids=[one])[2] == "not graded"
+
+
 def test_the_official_report_beats_a_claim_and_holds_only_for_the_patch_that_it_judged(home):
     dataset = dataset_of(home, [row(n) for n in range(1, 6)])
     predict(dataset, "org/theirs", [GOOD] * 5, resolved=["no"] * 2 + [None] * 3)

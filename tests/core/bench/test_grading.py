@@ -121,6 +121,8 @@ def test_an_environment_that_does_not_build_is_reported_as_that_until_it_is_mend
     assert "no wheel" in grade_of(dataset, second, GOLD.encode()).log
     dataset.keep_workplace(dataset.workplace.but(recipes={second: recipes["acme/calc@1.10"], first: recipes[second]}))
     assert statuses() == [["resolved", "resolved"], ["no patch", "no patch"]]
+    predict(dataset, "third", [GOOD.replace("0.5", "0.50")])
+    assert statuses()[:2] == [["resolved", "resolved"], ["no patch", "no patch"]]
 
 
 def test_the_official_image_is_used_where_docker_has_it_and_gets_pytest(home, tmp_path):

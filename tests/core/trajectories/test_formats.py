@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 from core import InputError
 from core.trajectories.assessment import assess
 from core.trajectories.files import find_trajectories, read_trajectories
+from core.trajectories.outcomes import Outcome, apply_outcomes
 from core.trajectories.reference import Labelled
+from core.trajectories.trajectory import Trajectory
 from tests.support.repos import write_files
 from tests.support.trajectories import SOUND, TEST, as_mini
 
@@ -158,6 +160,13 @@ def test_a_folder_loads_around_its_bad_files_and_takes_its_outcomes(tmp_path):
     ]
     causes = ["cut.json is cut off", "other.json is in no format", "spoiled.json looks like ATIF, but a field 'source'"]
     assert [cause in problem for cause, problem in zip(causes, found.problems, strict=True)] == [True] * 3
+
+
+def test_an_outcome_for_a_run_that_is_missing_is_not_given_to_another_models():
+    runs = [Trajectory((), name="A/t1.traj", task="t1"), Trajectory((), name="B/t2.traj", task="t2")]
+    outcomes = [Outcome(False, "A.run.json", task="t2"), Outcome(False, "all.csv", "A/t2.traj", model="A")]
+    assert apply_outcomes(runs, outcomes) == runs
+    assert apply_outcomes(runs, [Outcome(True, "B.run.json", task="t2")])[1].passed
 
 
 def test_a_report_that_could_mean_either_of_two_runs_is_refused(tmp_path):

@@ -108,3 +108,9 @@ def test_any_line_of_shell_gets_a_stage(parts):
 
 def test_a_wrapper_with_nothing_to_run_is_still_a_step():
     assert len(run_of(["python -m coverage run --help"]).acts) == 1
+
+
+def test_an_edit_has_not_failed_because_the_script_after_it_has():
+    command = f"{EDIT} && python repro.py"
+    outputs = "Traceback (most recent call last):\n  ...\nOSError: No such file or directory", "sed: no input files"
+    assert [run_of([command], {command: output}).acts[0].refused for output in outputs] == [False, True]
