@@ -24,10 +24,11 @@ def demo(
     """Repair a bundled example. Needs no key."""
     from cli.output import say
     from core.examples import REPLAY_NOTICE, example
+    from core.runs.settings import changed
 
     setup, settings = example(name.lower())
     say(REPLAY_NOTICE)
-    carry_out(setup, settings.but(checks=settings.checks.but(sandbox=sandbox or "auto")), stop_at, output, json)
+    carry_out(setup, settings.but(checks=changed(settings.checks, sandbox=sandbox or "auto")), stop_at, output, json)
 
 
 def fix(

@@ -24,7 +24,7 @@ def inbox(
     from core.repo import find_repository
     from core.runs.inbox import entries, import_issues, triage
 
-    home, given = Home.default(), read_issue_list(file for path in issues for file in files_at(path.expanduser()))
+    home, given = Home.default(), read_issue_list(file for path in issues for file in files_at(path))
     ids = import_issues(home, find_repository(repo, rev, subfolder), given)
     triage(home, Echo())
     by_id = {entry.id: entry for entry in entries(home)}

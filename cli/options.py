@@ -73,9 +73,10 @@ MaxCost = Annotated[float | None, typer.Option(metavar="DOLLARS", min=0, help="T
 
 def read_file(path: str | Path, what: str) -> bytes:
     from core import InputError
+    from core.home import expanded
 
     try:
-        with sys.stdin.buffer if path == "-" else Path(path).expanduser().open("rb") as file:
+        with sys.stdin.buffer if path == "-" else expanded(path).open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise InputError(f"Cannot read the {what} {path}: {error.strerror}.") from error

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from cli import options
+from cli.bench_options import Output
 
 if TYPE_CHECKING:
     from core.trajectories.assessment import Assessment
@@ -16,7 +17,6 @@ app = typer.Typer(help="Import agents' runs into the app, and export runs.", ric
 Outcomes = Annotated[
     list[Path] | None, typer.Option(metavar="FILE", help="A CSV of outcomes, or the SWE-bench harness's report.")
 ]
-Output = Annotated[Path | None, typer.Option(metavar="FILE", help="Default: standard output.")]
 
 
 def score(

@@ -34,7 +34,7 @@ def sprint(
     """Let a team of agents build what the requirements ask for, and print its diff. DIR stays as it is."""
     from cli.agent import settings_for_agents
     from cli.output import Echo, print_json, print_table, say
-    from core import Home
+    from core import Home, PatchbayError
     from core.agents import Brief
     from core.repo import find_repository
     from core.sprints import Terms, actions, develop_unattended
@@ -59,11 +59,16 @@ def sprint(
     say(f"Ended by {result['ended']}. {result['message']}".strip() + f" Spent {spent}." * bool(spent.tokens))
     if output and patch:
         output.write_bytes(patch)
-    if apply and project.delivery:
-        say(actions.apply(project, brief.repository.location, f"patchbay/{result['run']}"))
+    applied = False
+    try:
+        if apply and project.delivery:
+            say(actions.apply(project, brief.repository.location, f"patchbay/{result['run']}"))
+            applied = True
+    except PatchbayError as error:  # The work is paid for, so its result is still given.
+        say(f"It was not applied. {error}")
     if json:
         print_json(result | {"patch": patch})
-    elif patch and not output and not (apply and project.delivery):
+    elif patch and not output and not applied:
         sys.stdout.buffer.write(patch)
-    done = result["ended"] == "stop" and not project.pool.unfinished
+    done = result["ended"] == "stop" and not project.pool.unfinished and applied == apply
     raise typer.Exit(0 if done else 2 if project.conversation.job else 1)

@@ -18,6 +18,8 @@ def _allowing(metavar: str, what: str) -> Any:
 def by_default(context: typer.Context, port: Port = None, no_browser: NoBrowser = False) -> None:
     if context.invoked_subcommand is None:
         ui(port, no_browser)
+    elif port or no_browser:
+        raise typer.BadParameter("Give --port and --no-browser after the command ui.")
 
 
 def ui(

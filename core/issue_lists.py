@@ -9,8 +9,7 @@ from pathlib import Path
 from core.errors import InputError
 from core.issues import Issue, issue_text
 from core.policy import permitted_path
-from core.records import storable
-from core.tables import MAX_TABLE_BYTES, Row, read_table, read_text
+from core.tables import MAX_TABLE_BYTES, Row, read_table, read_text, text_of
 
 MAX_ISSUES = 5000
 TITLES = ("title", "summary", "subject")
@@ -71,14 +70,10 @@ def _from_markdown(name: str, text: str) -> list[Row]:
 
 
 def _issue(row: Row) -> ListedIssue:
-    def first(names: tuple[str, ...]) -> str:
-        value = next((row[name] for name in names if row.get(name) not in (None, "")), "")
-        return storable(str(value)).strip()
-
     comments = row["comments"] if isinstance(row.get("comments"), list) else []
     said = [f"Comment:\n{each['body']}" for each in comments if isinstance(each, dict) and each.get("body")]
-    if not (first(TITLES) or first(_BODIES)):
+    if not (text_of(row, *TITLES) or text_of(row, *_BODIES)):
         raise InputError("It has neither a title nor a body. Fill one in, or ask gh for --json number,title,body,url.")
-    text = "\n\n".join([" ".join(first(TITLES).split()), first(_BODIES), *said])
-    number = re.sub(r"^#|(?<=\d)\.0$", "", unicodedata.normalize("NFKC", first(_NUMBERS)))
-    return ListedIssue(text=issue_text(text.encode(errors="replace")), url=first(_URLS), number=number[:200])
+    text = "\n\n".join([" ".join(text_of(row, *TITLES).split()), text_of(row, *_BODIES), *said])
+    number = re.sub(r"^#|(?<=\d)\.0$", "", unicodedata.normalize("NFKC", text_of(row, *_NUMBERS)))
+    return ListedIssue(text=issue_text(text.encode(errors="replace")), url=text_of(row, *_URLS), number=number[:200])

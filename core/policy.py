@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from core.errors import InputError
-from core.home import Home
+from core.home import Home, expanded
 from core.records import Record
 
 VARIABLE = "PATCHBAY_POLICY"
@@ -67,7 +67,7 @@ def worker_lock() -> str:
 
 def permitted_path(named: str | Path) -> Path:
     """With `~` expanded. Links are followed before it is judged, and Patchbay's own data is never within reach."""
-    path = Path(os.path.expanduser(named))  # noqa: PTH111 - pathlib raises for an unknown user
+    path = expanded(named)
     if rules := policy():
         real = path.resolve()
         if real.is_relative_to(Home.default().path) or not any(map(real.is_relative_to, rules.folders)):

@@ -9,10 +9,9 @@ import streamlit as st
 from core.bench.annotation.labels import Label, State, amend, own_entry
 from core.bench.annotation.suggestions import suggest
 from core.repo.outline import Span
-from pages.widgets.labelling import annotator, change_annotator, queue_header, show_evidence, show_form
+from pages.widgets.labelling import annotator, annotator_button, queue_header, show_evidence, show_form
 from pages.widgets.navigation import page_file
-from pages.widgets.text import notice, plain, write
-from pages.widgets.visitor import visitor
+from pages.widgets.text import notice, write
 
 BUTTONS = {"done": ("Save and next", "Enter"), "skip": ("Skip", "S"), "back": ("Back", "B")}
 STATES: dict[str, State] = {"done": "done", "skip": "skipped"}
@@ -54,13 +53,7 @@ with header:
         label_visibility="collapsed",
         width=280,
     )
-    st.button(
-        plain(name),
-        icon=":material/person:",
-        help="Change the annotator",
-        on_click=change_annotator,
-        disabled=bool(visitor().name),
-    )
+    annotator_button(name)
 if item is None:
     notice("success", "No item needs you now. Your earlier ones, and those that you skipped, are in the list above.")
     st.page_link(page_file("labels"), label="See the team's progress", icon=":material/arrow_forward:")

@@ -11,9 +11,11 @@ from core.runs.settings import changed
 from core.wording import count
 from pages.widgets.batch_forms import grade_dialog, run_dialog
 from pages.widgets.datasets import dataset_header, import_dialog, workplace_dialog
+from pages.widgets.dialogs import in_dialog
 from pages.widgets.figures import download
 from pages.widgets.instances import STATUS_TAGS, instance_dialog
 from pages.widgets.navigation import go, page_file
+from pages.widgets.refusals import guarded
 from pages.widgets.rows import Row, Tag, Tool, show_rows
 from pages.widgets.text import notice, write
 
@@ -39,7 +41,8 @@ def item_row(batch: Batch, item: Item, result: Result | None) -> Row:
 
 
 def show_items(batch: Batch, search: str, polling: bool) -> None:
-    if "go" in st.session_state or st.session_state.pop("redraw", False) or (polling and not batch.is_running()):
+    ended = polling and not batch.is_running() and not in_dialog()
+    if "go" in st.session_state or st.session_state.pop("redraw", False) or ended:
         st.rerun()  # A click inside the fragment reruns only the fragment.
     items = batch.items()
     st.progress(sum(item.state in ("done", "failed") for item in items) / len(items))
@@ -80,7 +83,7 @@ def show_batch(batch: Batch) -> None:
                 "Stopping" if stopping else "Stop",
                 icon=":material/stop:",
                 disabled=stopping,
-                on_click=lambda: batch.update(stopping=True),
+                on_click=guarded(lambda: batch.update(stopping=True)),
             )
         elif counts["done"] < counts.total():
             if batch.makes_runs and batch.settings.each.model.kind == "endpoint":
@@ -95,7 +98,10 @@ def show_batch(batch: Batch) -> None:
                     width=150,
                 )
             st.button(
-                "Resume" if counts["waiting"] else "Try the failed again", type="primary", on_click=resume, args=[batch]
+                "Resume" if counts["waiting"] else "Try the failed again",
+                type="primary",
+                on_click=guarded(resume),
+                args=[batch],
             )
         if batch.name in systems(batch.dataset):
             download("Predictions", "predictions.jsonl", lambda: export_predictions(batch.dataset, batch.name))

@@ -8,7 +8,7 @@ from core.agents.conversation import Conversation
 from core.agents.listing import list_conversations
 from core.examples import example_conversation
 from core.repo.branch import Change
-from core.repo.diffs import read_diff, size
+from core.repo.diffs import read_diff, size_in_words
 from core.trajectories.assessment import assess
 from core.trajectories.own_conversations import conversation_as_atif, trajectory_of_conversation
 from core.trajectories.reference import Labelled
@@ -27,7 +27,7 @@ from pages.widgets.conversation_parts import (
 from pages.widgets.diff import show_diff
 from pages.widgets.figures import download
 from pages.widgets.navigation import go_to_conversation, page_file
-from pages.widgets.session import show_refusal
+from pages.widgets.refusals import show_refusal
 from pages.widgets.text import notice, write
 from pages.widgets.timeline import show_summary, show_timeline
 from pages.widgets.visitor import visitor
@@ -40,7 +40,7 @@ def show_changes(conversation: Conversation) -> None:
         return notice("info", "No file has changed.")
     with st.container(horizontal=True, vertical_alignment="center"):
         commits = conversation.transcript.state.commits
-        changed = "+{} −{} in {}".format(*size(patch), count(len(read_diff(patch)), "file"))
+        changed = f"{size_in_words(patch)} in {count(len(read_diff(patch)), 'file')}"
         write(changed + f" · {count(len(commits), 'commit')}" * bool(commits), "label")
         download("Download the diff", f"patchbay-{conversation.id}.diff", lambda: patch)
         if not conversation.brief.example and st.button(

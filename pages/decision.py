@@ -1,11 +1,14 @@
 """Decision: the ranked groups, and the chosen patch to download or to put on a branch."""
 
+from functools import partial
+
 import streamlit as st
 
 from core.repo.branch import Change
 from core.runs import Stage
 from core.runs.outcome import reproduction_patch
 from core.runs.overrides import choose_patch
+from core.runs.run import Run
 from core.sharing.pull_request import pull_request_text
 from core.validate.decision import Decision, Rank
 from core.wording import count
@@ -14,7 +17,7 @@ from pages.widgets.diff import choose_layout
 from pages.widgets.evidence import show_patch
 from pages.widgets.frame import Shown, stage_page
 from pages.widgets.rows import STATUS_TAGS, Row, Tag, show_rows
-from pages.widgets.session import act
+from pages.widgets.session import act, in_place
 from pages.widgets.text import notice, write
 from pages.widgets.visitor import is_student
 
@@ -33,6 +36,35 @@ def pull_request_dialog(text: str) -> None:
     st.code(description, language="markdown", wrap_lines=True)
 
 
+def show_chosen(run: Run, decision: Decision, patch: bytes) -> None:
+    group = next(rank.group for rank in decision.ranking if rank.candidate == decision.chosen)
+    candidate, test = run.representative(group), reproduction_patch(run)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        write(f"Candidate #{candidate.number}", "label")
+        with_test = bool(test) and st.toggle("With its test", help="Adds the reproduction test to the diff.")
+        if test and with_test:
+            patch += test
+            candidate = candidate.but(patch=patch)
+        choose_layout()
+        st.download_button(
+            "Download the diff",
+            patch,
+            f"patchbay-{run.id}.diff",
+            "text/x-diff",
+            icon=":material/download:",
+            on_click="ignore",
+        )
+        if st.button("Pull request", icon=":material/description:"):
+            pull_request_dialog(pull_request_text(run, with_test=with_test))
+        if (
+            not run.setup.example
+            and not is_student()
+            and st.button("Apply to a new branch", icon=":material/fork_right:")
+        ):
+            apply_dialog(run.case.origin, patch, run.id, [Change(patch, f"Fix: {run.title}")])
+    show_patch(run, candidate, run.trials.trial(group), height=490)
+
+
 def body(shown: Shown[Decision]) -> None:
     run, decision, patch = shown.run, shown.proposal, shown.run.patch
     if shown.editable and run.state(Stage.DECISION) == "approved":
@@ -42,35 +74,9 @@ def body(shown: Shown[Decision]) -> None:
         write("Ranked by verdict, then by votes. Click to choose.", "small")
         rows = [row(place, rank, rank.candidate == decision.chosen) for place, rank in enumerate(decision.ranking, 1)]
         show_rows("ranking", rows, shown.edits(choose=lambda number: act(choose_patch, run, number)), height=540)
-    if patch is None:
-        return
-    group = next(rank.group for rank in decision.ranking if rank.candidate == decision.chosen)
-    candidate, test = run.representative(group), reproduction_patch(run)
-    with detail:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            write(f"Candidate #{candidate.number}", "label")
-            with_test = bool(test) and st.toggle("With its test", help="Adds the reproduction test to the diff.")
-            if test and with_test:
-                patch += test
-                candidate = candidate.but(patch=patch)
-            choose_layout()
-            st.download_button(
-                "Download the diff",
-                patch,
-                f"patchbay-{run.id}.diff",
-                "text/x-diff",
-                icon=":material/download:",
-                on_click="ignore",
-            )
-            if st.button("Pull request", icon=":material/description:"):
-                pull_request_dialog(pull_request_text(run, with_test=with_test))
-            if (
-                not run.setup.example
-                and not is_student()
-                and st.button("Apply to a new branch", icon=":material/fork_right:")
-            ):
-                apply_dialog(run.case.origin, patch, run.id, [Change(patch, f"Fix: {run.title}")])
-        show_patch(run, candidate, run.trials.trial(group), height=490)
+    if patch is not None:
+        with detail:
+            in_place(partial(show_chosen, run, decision, patch))
 
 
 stage_page(Stage.DECISION, "Which patch do you take?", body)

@@ -5,6 +5,7 @@ import streamlit as st
 from core.environments.plan import Plan, PlanKind
 from core.runs import Stage
 from core.runs.overrides import change_plan
+from core.runs.run import Run
 from pages.widgets.code import show_text
 from pages.widgets.frame import Shown, stage_page
 from pages.widgets.rows import Row, show_rows
@@ -26,39 +27,55 @@ EXPLAINED = {
 }
 
 
-def fields(kind: PlanKind, plan: Plan, key: str) -> dict[str, object]:
-    python, changes = plan.python if kind == plan.kind else "", dict[str, object](kind=kind)
-    if kind == "build":
-        changes["python"] = st.text_input("Python version", python, placeholder="3.12", key=f"{key}:version").strip()
-        install = st.text_area(
-            "Install commands", "\n".join(plan.install), placeholder="uv pip install -e . pytest", key=f"{key}:install"
-        )
-        changes["install"] = tuple(filter(str.strip, install.splitlines()))
-    elif kind == "image":
-        changes["image"] = st.text_input("Image", plan.image, key=f"{key}:image").strip()
-        changes["python"] = st.text_input(
-            "Python in the image", python, placeholder="Found by itself", key=f"{key}:inside"
-        ).strip()
-    elif kind == "python":
-        changes["python"] = st.text_input(
-            "Interpreter", python, placeholder="Patchbay's own", key=f"{key}:python"
-        ).strip()
-    if kind != "off":
-        changes["command"] = st.text_input("Test command", plan.command, key=f"{key}:command").strip()
-    return changes
+def fields(kind: PlanKind, plan: Plan) -> dict[str, tuple[str, str, str]]:
+    """Each with its label, its placeholder, and what the plan has."""
+    python = plan.python if kind == plan.kind else ""
+    particular = {
+        "build": {
+            "python": ("Python version", "3.12", python),
+            "install": ("Install commands", "uv pip install -e . pytest", "\n".join(plan.install)),
+        },
+        "image": {"image": ("Image", "", plan.image), "python": ("Python in the image", "Found by itself", python)},
+        "python": {"python": ("Interpreter", "Patchbay's own", python)},
+    }
+    return {} if kind == "off" else particular[kind] | {"command": ("Test command", "", plan.command)}
+
+
+def form_key(run: Run) -> str:
+    return f"plan:{run.revision(Stage.ENVIRONMENT)}"
+
+
+def unsaved(run: Run) -> dict[str, object]:
+    """What the form holds, if that is not the plan."""
+    key = form_key(run)
+    kind = st.session_state.get(key, run.plan.kind)
+    changes = dict[str, object](kind=kind)
+    for name, (*_, value) in fields(kind, run.plan).items():
+        typed = st.session_state.get(f"{key}:{kind}:{name}", value)
+        if typed != value or name == "python":
+            changes[name] = tuple(filter(str.strip, typed.splitlines())) if name == "install" else typed.strip()
+    return changes if run.plan.but(**changes) != run.plan else {}
+
+
+def saved(run: Run) -> Run:
+    return change_plan(run, **changes) if (changes := unsaved(run)) else run
 
 
 def show_form(shown: Shown[Plan]) -> None:
-    run, plan = shown.run, shown.proposal
-    key = f"plan:{run.revision(Stage.ENVIRONMENT)}"
+    run, plan, key = shown.run, shown.proposal, form_key(shown.run)
     kind = st.segmented_control(
         "Where the tests run", KINDS, default=plan.kind, required=True, format_func=KINDS.__getitem__, key=key
     )
     write(EXPLAINED[kind], "small")
-    changes = fields(kind, plan, key)
-    if shown.editable and plan.but(**changes) != plan:
-        notice("warning", "Approve takes the plan as it was, until you save these changes.", "Unsaved")
-        st.button("Save the plan", on_click=doing(change_plan, run, **changes))
+    for name, (label, placeholder, value) in fields(kind, plan).items():
+        field = st.text_area if name == "install" else st.text_input
+        field(label, value, placeholder=placeholder, key=f"{key}:{kind}:{name}")
+    if shown.editable and unsaved(run):
+        approved = run.state(Stage.ENVIRONMENT) == "approved"
+        notice(
+            "info", "The later stages keep the old plan." if approved else "Approve saves them too.", "Unsaved changes"
+        )
+        st.button("Save the plan", on_click=doing(saved, run))
 
 
 def body(shown: Shown[Plan]) -> None:
@@ -74,4 +91,4 @@ def body(shown: Shown[Plan]) -> None:
         write("A patchbay.toml in the repository can state the plan for every run.", "small")
 
 
-stage_page(Stage.ENVIRONMENT, "Is this how the project is installed and tested?", body)
+stage_page(Stage.ENVIRONMENT, "Is this how the project is installed and tested?", body, saved)

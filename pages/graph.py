@@ -15,8 +15,9 @@ from core.wording import count
 from pages.widgets.code import code_lines, show_code
 from pages.widgets.frame import show_header
 from pages.widgets.graph import show_graph
+from pages.widgets.refusals import show_refusal
 from pages.widgets.rows import Row, show_rows
-from pages.widgets.session import current_run, doing, in_place, remembered, show_refusal
+from pages.widgets.session import current_run, doing, in_place, remembered
 from pages.widgets.text import notice, write
 
 LISTED = 400

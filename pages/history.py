@@ -16,8 +16,9 @@ from pages.widgets.diff import show_diff
 from pages.widgets.figures import download
 from pages.widgets.frame import show_header
 from pages.widgets.navigation import go
+from pages.widgets.refusals import show_refusal
 from pages.widgets.rows import Row, Tool, show_rows
-from pages.widgets.session import act, current_run, show_refusal
+from pages.widgets.session import act, current_run
 from pages.widgets.text import notice, write
 
 

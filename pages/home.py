@@ -17,11 +17,12 @@ from core.runs.listing import Listed, list_runs
 from core.sharing import replays
 from core.wording import ago, count
 from pages.widgets.agent_forms import conversation_row
+from pages.widgets.dialogs import in_dialog
 from pages.widgets.frame import STATES
 from pages.widgets.inbox import import_dialog, show_entry, show_inbox
 from pages.widgets.navigation import go, go_to_conversation, page_file
+from pages.widgets.refusals import guarded, show_refusal
 from pages.widgets.rows import Row, Tag, Tool, show_rows
-from pages.widgets.session import show_refusal
 from pages.widgets.sharing import bundle_dialog
 from pages.widgets.text import write
 from pages.widgets.visitor import is_student, visitor
@@ -60,7 +61,7 @@ def row(run: Listed) -> Row:
 
 def show_runs(wanted: str, polling: bool) -> None:
     runs, talks = visible()
-    if polling and not any(run.state == "running" for run in runs):
+    if polling and not any(run.state == "running" for run in runs) and not in_dialog():
         st.rerun()
     found = [run for run in runs if wanted.casefold() in f"{run.title} {run.project} {run.owner} {run.id}".casefold()]
 
@@ -77,7 +78,7 @@ def show_runs(wanted: str, polling: bool) -> None:
         height=640,
         empty=empty,
     )
-    if "go" in st.session_state:
+    if "go" in st.session_state or "refusal" in st.session_state:
         st.rerun()  # A click inside the fragment reruns only the fragment.
     if len(found) > SHOWN:
         write(f"{count(len(found) - SHOWN, 'older run')} not shown. Search to find them.", "small")
@@ -109,7 +110,7 @@ def show_examples(*, first: bool) -> None:
                     type="primary" if first and not place else "secondary",
                     icon=":material/play_arrow:",
                     width=160,
-                    on_click=try_example,
+                    on_click=guarded(try_example),
                     args=[name],
                 )
     if (rules := policy()) and rules.demo and (offered := replays.published(Home.default())):

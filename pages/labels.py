@@ -14,7 +14,8 @@ from pages.widgets.datasets import done, file_fields
 from pages.widgets.figures import download, show_figure, show_instances, show_table
 from pages.widgets.labelling import queue_header
 from pages.widgets.navigation import page_file
-from pages.widgets.text import notice, plain, refusals, write
+from pages.widgets.refusals import guarded, refusals
+from pages.widgets.text import notice, plain, write
 
 NO_LABELS = "No labels yet. Annotate, or import some."
 
@@ -68,7 +69,7 @@ def show_team() -> None:
                 MAX_PER_ITEM,
                 queue.per_item,
                 key=(key := f"per_item:{dataset.name}:{scheme.name}"),
-                on_change=lambda: queue.set_per_item(st.session_state[key]),
+                on_change=guarded(lambda: queue.set_per_item(st.session_state[key])),
                 width=180,
             )
         show_table("team", queue.team_table(), height=560, empty=NO_LABELS)

@@ -12,7 +12,7 @@ from core.runs.settings import PRESETS, changed, default_settings
 from core.validate.settings import repro_from
 from pages.widgets import forms
 from pages.widgets.navigation import follow
-from pages.widgets.text import refusals
+from pages.widgets.refusals import refusals
 from pages.widgets.visitor import visitor
 
 home = Home.default()

@@ -7,7 +7,7 @@ import streamlit as st
 from core.localize.excerpts import window, with_headers
 from core.repair.candidates import Candidate
 from core.repair.patches import Patches, blank_edit
-from core.repo.diffs import read_diff, size
+from core.repo.diffs import read_diff, size_in_words
 from core.runs import Stage, overrides
 from core.wording import count, some
 from pages.widgets.code import code_lines, show_code, show_text
@@ -39,7 +39,7 @@ def row(candidate: Candidate, selected: bool) -> Row:
     }
     if candidate.patch:
         files = some([file.path.rpartition("/")[2] for file in read_diff(candidate.patch)])
-        detail = "+{} −{} in {}".format(*size(candidate.patch), files)
+        detail = f"{size_in_words(candidate.patch)} in {files}"
     else:
         detail = candidate.reason.partition(" The nearest")[0]
     title, tags = (

@@ -33,7 +33,7 @@ def row(attempt: Attempt, chosen: bool, selected: bool) -> Row:
 
 
 def show_editor(shown: Shown[Reproductions], name: str, text: str, looking: dict[str, Any]) -> None:
-    key = f"repro:{shown.run.head}:{hash(text)}"
+    key = f"repro:{shown.run.id}:{hash(text)}"
 
     def save() -> None:
         if act(write_reproduction, shown.run, st.session_state[key], name):

@@ -14,8 +14,9 @@ from core.runs.settings import changed, default_settings, save_default_settings
 from core.wording import megabytes
 from pages.widgets import forms
 from pages.widgets.navigation import go, go_to_conversation
+from pages.widgets.refusals import refusals
 from pages.widgets.session import find_run
-from pages.widgets.text import Tone, notice, refusals, write
+from pages.widgets.text import Tone, notice, write
 from pages.widgets.visitor import visitor
 
 TONES: dict[str, Tone] = {"ok": "success", "warning": "warning", "problem": "error"}

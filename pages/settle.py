@@ -8,8 +8,8 @@ from core.bench.annotation.labels import Label, agreed, history_of, save
 from core.bench.figures import Table
 from core.wording import count
 from pages.widgets.figures import show_table
-from pages.widgets.labelling import annotator, change_annotator, queue_header, show_evidence, show_form
-from pages.widgets.text import notice, plain
+from pages.widgets.labelling import annotator, annotator_button, queue_header, show_evidence, show_form
+from pages.widgets.text import notice
 
 BUTTONS = {"done": ("Settle and next", "Enter"), "skip": ("Later", "S")}
 
@@ -44,7 +44,7 @@ with header:
     with st.popover("History", disabled=item is None, width="content"), st.container(width=900):
         rows = [entry.in_words() for entry in history_of(store, scheme, item or "")]
         show_table("history", Table(("When", "Who", "State", "Values", "Note", "Locations"), rows), height=500)
-    st.button(plain(name), icon=":material/person:", help="Change the annotator", on_click=change_annotator)
+    annotator_button(name)
 if item is None:
     waits = f"To keep annotators blind, an item comes here only once it has {count(queue.per_item, 'label')}."
     notice("success", f"No disagreement is open. {waits}")

@@ -16,9 +16,9 @@ from core.sprints.records import Meeting
 from pages.widgets import conversation_parts as around
 from pages.widgets import sprint_parts
 from pages.widgets.agent_forms import show_beginning
-from pages.widgets.conversation import HEIGHTS, doing, show_standing
+from pages.widgets.conversation import HEIGHTS, show_standing
 from pages.widgets.navigation import go_to_project
-from pages.widgets.session import show_refusal
+from pages.widgets.refusals import show_refusal
 from pages.widgets.sprint_forms import show_decision, show_downloads, start_form
 from pages.widgets.view import Handlers, view
 from pages.widgets.visitor import visitor
@@ -31,10 +31,15 @@ def show_phases(project: Project, beside: str) -> None:
     conversation, phases = project.conversation, phases_of(project) if project.conversation.path else []
     newest = next((phase.entry for phase in reversed(phases) if isinstance(phase.subject, Meeting)), None)
     opened = st.session_state.get(key := f"opened:{conversation.id}", {}).get(newest, newest)
+
+    def open_report(entry: int) -> None:
+        st.session_state[beside] = "Tests"
+        sprint_parts.choose_report(project, entry)
+
     handlers: Handlers = {
         "open": lambda entry: st.session_state.update({key: {newest: None if entry == opened else entry}}),
-        "report": lambda: st.session_state.update({beside: "Tests"}),
-        "rewind": lambda entry: doing(rewind, conversation, entry)(),
+        "report": open_report,
+        "rewind": lambda entry: rewind(conversation, entry),
     }
     view(
         *("phases", "phases", handlers),
@@ -60,8 +65,8 @@ def show_project(project: Project) -> None:
         show_phases(project, beside)
         with st.container():
             show_decision(project, pending) if pending else show_standing(conversation)
-        if not pending and conversation.settings.model.kind != "recorded":
-            around.show_remark_field(conversation)
+        if conversation.settings.model.kind != "recorded":
+            around.show_remark_field(conversation, disabled=bool(pending))
         around.show_replay_notice(conversation)
     with side:
         parts: dict[str, Callable[[Project], None]] = (

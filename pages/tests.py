@@ -1,5 +1,8 @@
 """Tests: a grid of groups by tests, with each output a click away."""
 
+from textwrap import shorten
+from typing import Any
+
 import streamlit as st
 
 from core.runs import Stage, actions, overrides
@@ -10,12 +13,13 @@ from pages.widgets.code import show_output
 from pages.widgets.evidence import doubts, show_patch
 from pages.widgets.frame import Shown, stage_page
 from pages.widgets.navigation import go, page_file
-from pages.widgets.session import act, doing, remembered, submitting
+from pages.widgets.session import act, doing, in_place, remembered, submitting
 from pages.widgets.text import notice, write
 from pages.widgets.view import view
 
 FOLDED, UNFOLDED, SETS = 5, 200, 40
 """Rows for each set of tests that the same patches break, and how many such sets."""
+COMMAND_WIDTH = 80
 REPRO = "the reproduction test"
 
 
@@ -78,8 +82,9 @@ def show_overruling(shown: Shown[Trials], trial: Trial) -> None:
         )
 
 
-def show_selection(shown: Shown[Trials], trial: Trial | None, test: str) -> None:
-    trials, who = shown.proposal, f"Group {trial.group}" if trial else "Before any patch"
+def show_selection(shown: Shown[Trials], group: str, test: str) -> None:
+    trials, trial = shown.proposal, shown.proposal.trial(group)
+    who = f"Group {group}" if trial else "Before any patch"
     write(f"{who}: {test}" if test else f"{who}, after the {trial.depth.label}" if trial else who, "label")
     if test == REPRO:
         report = trial.repro if trial else trials.repro_before
@@ -112,18 +117,26 @@ def body(shown: Shown[Trials]) -> None:
             if baseline
             else ""
         )
-        write(f"{trials.command}{before} · {trials.limits[0]}: {', '.join(trials.limits[1:])}", "small")
+        command = shorten(trials.command, COMMAND_WIDTH, placeholder=" …")
+        write(f"{command}{before} · {trials.limits[0]}: {', '.join(trials.limits[1:])}", "small")
         show_model_buttons(shown)
     looking = remembered(run, "tests")
     unfolded: set[str] = looking.setdefault("unfolded", set())
     first = "" if baseline and baseline.problem else trials.trials[0].group
-    group, test = selected = looking.get("cell", [first, ""])
+
+    def selected() -> list[str]:
+        return list(looking.get("cell", [first, ""]))
+
+    def select(*cell: str) -> None:
+        looking["cell"] = cell
+        st.rerun("selection")  # The grid is large, and moves its own mark.
+
     sets = [
         (tests[: (most := UNFOLDED if tests[0] in unfolded else FOLDED)], len(tests[most:]))
         for tests in trials.broken_tests()[:SETS]
     ]
     handlers = {
-        "show": lambda *cell: looking.update(cell=list(cell)),
+        "show": select,
         "unfold": unfolded.add,
         **shown.edits(
             exclude=lambda test: act(overrides.exclude_tests, run, [test]),
@@ -133,10 +146,16 @@ def body(shown: Shown[Trials]) -> None:
     warned = {trial.group: doubts(run.representative(trial.group), trial) for trial in trials.trials}
     grid, output = st.columns([3, 2])
     with grid:
-        values = {"trials": trials, "votes": run.votes, "sets": sets, "selected": selected, "doubts": warned}
+        values: dict[str, Any] = {
+            "trials": trials,
+            "votes": run.votes,
+            "sets": sets,
+            "selected": selected(),
+            "doubts": warned,
+        }
         view("grid", "grid", handlers, height=560, scroll_to=None, repro=REPRO, passes=passes, **values)
     with output:
-        show_selection(shown, trials.trial(group), test)
+        in_place(lambda: show_selection(shown, *selected()), "selection")
 
 
 stage_page(Stage.TESTS, "Do the verdicts hold?", body)

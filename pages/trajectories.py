@@ -5,6 +5,7 @@ import streamlit as st
 from core import Home
 from core.runs.store import open_store
 from core.trajectories.library import Listed, assessment_of, load
+from pages.widgets.refusals import show_refusal
 from pages.widgets.rows import Row, show_rows
 from pages.widgets.run_library import TIER_TAGS, edit_dialog, import_form, scored_runs
 from pages.widgets.text import notice, write
@@ -70,6 +71,7 @@ header.title("Trajectories")
 with st.container():
     for said in st.session_state.pop("imported", ()):
         notice(*said)
+    show_refusal()
     runs = scored_runs(store)
 if not runs:
     write(

@@ -22,7 +22,7 @@ class Interpreter:
     @classmethod
     def find(cls, named: str) -> "Interpreter":
         """From a program's path or name, or a virtual environment's folder. It is run, to see through shims."""
-        path = Path(named).expanduser()
+        path = Path(os.path.expanduser(named))  # noqa: PTH111 - pathlib raises for an unknown user
         program = shutil.which(path / "bin" / "python" if path.is_dir() else path)
         if program is None:
             raise SandboxError(f"There is no Python at {named}.")

@@ -18,7 +18,7 @@ from core.repair.blocks import Block
 from core.repair.candidates import Candidate, EditFormat, build
 from core.repair.functions import functions_at, functions_text
 from core.repair.signatures import signatures_text
-from core.repo.diffs import size
+from core.repo.diffs import size_in_words
 from core.repo.outline import merge
 from core.repo.snapshot import Snapshot
 from core.wording import count
@@ -47,7 +47,7 @@ class Patches(Proposal):
     def summary(self) -> list[str]:
         return [
             f"#{candidate.number}: "
-            + ("+{} −{} ({})".format(*size(candidate.patch), str(candidate.tree)[:7]) if candidate.patch else "invalid")
+            + (f"{size_in_words(candidate.patch)} ({str(candidate.tree)[:7]})" if candidate.patch else "invalid")
             + (", rejected" if candidate.rejected else "")
             for candidate in self.candidates
         ]

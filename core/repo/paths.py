@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Collection
-from pathlib import Path
 
 from core.errors import InputError
+from core.home import expanded
 from core.wording import some
 
 _TEST = re.compile(
@@ -67,7 +67,7 @@ def resolve(written: str, paths: Collection[str]) -> str | None:
 
 def files_named(written: str, root: str, paths: Collection[str]) -> list[str]:
     """The file that a user means, or those of a folder; from the root, from the working folder, or by its end."""
-    given = Path(written).expanduser().resolve()
+    given = expanded(written).resolve()
     spellings = [written.replace("\\", "/").removeprefix("./").rstrip("/")]
     spellings += [given.relative_to(root).as_posix()] if given.is_relative_to(root) else []
     for name in spellings:

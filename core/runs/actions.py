@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Literal
 
@@ -221,10 +221,16 @@ def configure(run: Run, settings: Settings) -> Run:
     return run.reloaded()
 
 
+def adjust(run: Run, change: Callable[[Settings], Settings]) -> Run:
+    """Change the settings as they are now, which someone may have saved since the page was drawn."""
+    with run.store.transaction():
+        return configure(run, change(run.reloaded().settings))
+
+
 def ask_another_model(run: Run, stage: Stage, kind: ModelKind) -> Run:
-    switched = configure(run, run.settings.but(model=run.settings.model.but(kind=kind)))
+    switched = adjust(run, lambda settings: settings.but(model=settings.model.but(kind=kind)))
     return ask_again(switched, stage, more=1 if stage == Stage.PATCHES else None)
 
 
 def consent_to_no_isolation(run: Run) -> Run:
-    return resume(configure(run, run.settings.but(checks=run.settings.checks.but(sandbox="local"))))
+    return resume(adjust(run, lambda settings: settings.but(checks=settings.checks.but(sandbox="local"))))

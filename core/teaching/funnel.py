@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from core.llm import prices
 from core.llm.model import Usage
-from core.repo.diffs import read_diff, size
+from core.repo.diffs import read_diff, size_in_words
 from core.repo.outline import Span, merge
 from core.repo.paths import is_data
 from core.runs.run import Run
@@ -54,7 +54,7 @@ def funnel(run: Run) -> list[Level]:
     if patch := run.patch:
         changed = [line.text for file in read_diff(patch) for hunk in file.hunks for line in hunk if line.sign == "+"]
         tokens, names = len("\n".join(changed)) // BYTES_PER_TOKEN, [file.path for file in read_diff(patch)]
-        levels.append(Level(Stage.DECISION, "+{} −{} lines".format(*size(patch)), tokens, names, spent.get("repair")))
+        levels.append(Level(Stage.DECISION, f"{size_in_words(patch)} lines", tokens, names, spent.get("repair")))
     return levels
 
 

@@ -6,6 +6,7 @@ from pydantic import Field, field_validator
 
 from core.environments.plan import Plan, propose_plan
 from core.errors import InputError
+from core.home import expanded
 from core.records import Record
 from core.repo.languages import is_code
 from core.repo.snapshot import Snapshot
@@ -87,4 +88,4 @@ class CheckSettings(Record):
     def _from_anywhere(cls, path: str) -> str:
         """Not resolved, since a virtual environment's interpreter is a link out of it."""
         path = path.strip()
-        return str(Path(path).expanduser().absolute()) if "/" in path or (path and Path(path).exists()) else path
+        return str(expanded(path).absolute()) if "/" in path or (path and Path(path).exists()) else path

@@ -19,6 +19,7 @@ from core.tables import read_text
 from core.wording import ago
 from pages.widgets import forms
 from pages.widgets.navigation import go_to_conversation
+from pages.widgets.refusals import guarded, refusals, show_refusal
 from pages.widgets.rows import Row, Tag, show_rows
 from pages.widgets.text import notice, write
 
@@ -54,7 +55,8 @@ def show_beginning(title: str, lead: str, listed: list[Listed], example: str, tr
             or st.segmented_control("Show", views, default="New", required=True, label_visibility="collapsed") == "New"
         )
         about = f"{example} It needs no key: their answers are replayed."
-        st.button("Try an example", icon=":material/play_arrow:", help=about, on_click=try_example)
+        st.button("Try an example", icon=":material/play_arrow:", help=about, on_click=guarded(try_example))
+    show_refusal()
     write(lead, "question")
     if not new:
         show_rows("earlier", [*map(conversation_row, listed[:SHOWN])], {"converse": go_to_conversation}, height=660)
@@ -146,8 +148,6 @@ def _hand_over_dialog(run: Run) -> None:
 def rules_dialog(conversation: Conversation) -> None:
     text = rules_field(conversation.id, conversation.rules_text, height=480)
     if st.button("Save the rules", type="primary"):
-        try:
+        with refusals():
             actions.change_rules(conversation, text)
             st.rerun()
-        except PatchbayError:
-            write("They are not saved. Mend the mistake above.", "small")

@@ -13,12 +13,14 @@ from core.bench.recordings import read_recordings
 from core.bench.selection import select
 from core.runs.settings import changed
 from pages.widgets.datasets import file_fields, selection_fields
-from pages.widgets.text import notice, refusals, write
+from pages.widgets.dialogs import dialog
+from pages.widgets.refusals import refusals
+from pages.widgets.text import notice, write
 
 TESTS: dict[Tests, str] = {"whole": "Whole suite", "nearest": "Nearest files", "none": "None"}
 
 
-@st.dialog("New batch", width="large")
+@dialog("New batch", width="large")
 def run_dialog(dataset: Dataset) -> None:
     saved = batch_settings(dataset.home)
     model = saved.each.model
@@ -60,7 +62,7 @@ def run_dialog(dataset: Dataset) -> None:
                 _start(plan_runs(dataset, name.strip(), select(dataset, *chosen), settings, recordings, limit))
 
 
-@st.dialog("Grade by the hidden tests", width="large")
+@dialog("Grade by the hidden tests", width="large")
 def grade_dialog(dataset: Dataset) -> None:
     saved = batch_settings(dataset.home)
     with st.form("form:grade", border=False):

@@ -1,13 +1,14 @@
 """Putting a patch on a new branch of the user's clone."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import streamlit as st
 
+from core.home import expanded
 from core.repo.branch import Change, commit_to_branch, standing
 from core.repo.capture import Origin
-from pages.widgets.text import notice, refusals, write
+from pages.widgets.refusals import refusals
+from pages.widgets.text import notice, write
 
 
 @st.dialog("Apply to a new branch", width="medium")
@@ -18,7 +19,7 @@ def apply_dialog(origin: Origin, patch: bytes, key: str, changes: Sequence[Chang
     if not folder.strip():
         return
     with refusals():
-        clone = Path(folder.strip()).expanduser()
+        clone = expanded(folder.strip())
         now = standing(clone, origin, patch)
         if now.explanation:
             notice("warning" if now.bases else "error", now.explanation)

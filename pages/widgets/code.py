@@ -54,9 +54,9 @@ def show_text(key: str, text: str, *, height: int, growth: float = 1, prose: boo
     view("text", key, height=height, growth=growth, scroll_to=hash(text), text=text, prose=prose, tail=tail)
 
 
-def show_output(text: str, *, height: int) -> None:
+def show_output(text: str, *, height: int, key: str = "output") -> None:
     """Of a log or a traceback the end matters most, so that is in sight first."""
-    show_text("output", text, height=height, tail=True)
+    show_text(key, text, height=height, tail=True)
 
 
 def choose_file(paths: Sequence[str], looking: dict[str, Any], first: str | None) -> str:

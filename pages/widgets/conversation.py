@@ -5,7 +5,6 @@ from typing import Concatenate, ParamSpec
 
 import streamlit as st
 
-from core import PatchbayError
 from core.agents import actions, handover
 from core.agents.conversation import Conversation, head_of
 from core.agents.steps import Call
@@ -16,6 +15,7 @@ from core.worker import ensure_worker
 from pages.widgets.code import show_output
 from pages.widgets.job import POLL_SECONDS, ask_consent, show_paste
 from pages.widgets.navigation import go, settings_link
+from pages.widgets.refusals import guarded, with_typed
 from pages.widgets.text import notice, plain, write
 from pages.widgets.view import view
 
@@ -31,32 +31,20 @@ def doing(
     **kwargs: P.kwargs,
 ) -> Callable[[], None]:
     """A widget's callback. A refusal is shown on the page."""
-
-    def callback() -> None:
-        try:
-            action(conversation, *args, **kwargs)
-        except (PatchbayError, OSError) as error:
-            st.session_state["refusal"] = str(error)
-
-    return callback
+    return guarded(lambda: action(conversation, *args, **kwargs))
 
 
 def submitting(
     action: Callable[[Conversation, str], object], conversation: Conversation, key: str
 ) -> Callable[[], None]:
-    def callback() -> None:
-        doing(action, conversation, text := st.session_state[key])()
-        if "refusal" in st.session_state and text.strip():  # Its field may be gone.
-            st.session_state["refusal"] += f" You wrote: {text}"
-
-    return callback
+    return with_typed(key, lambda text: action(conversation, text))
 
 
 def show_steps(conversation: Conversation, *, height: int) -> None:
     view(
         "conversation",
         "conversation",
-        {"rewind": lambda entry: doing(actions.rewind, conversation, entry)()},
+        {"rewind": lambda entry: actions.rewind(conversation, entry)},
         height=height,
         scroll_to=conversation.head,
         entries=conversation.path,
@@ -96,7 +84,7 @@ def _progress(conversation: Conversation, drawn: Job) -> None:
 def _failure(conversation: Conversation, job: Job) -> None:
     notice("error", job.message)
     if log := jobs.log_of(conversation.store, job):
-        show_output(log[-20_000:], height=220)
+        show_output(log[-20_000:], height=220, key="log")
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Try again", type="primary", on_click=doing(actions.go_on, conversation))
         settings_link("Change its settings", conversation=conversation.id)

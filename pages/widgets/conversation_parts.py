@@ -10,7 +10,7 @@ from core.agents.conversation import Conversation, Standing
 from core.agents.steps import Reply
 from core.environments.build import sandbox_of
 from core.examples import REPLAY_NOTICE
-from core.repo.diffs import size
+from core.repo.diffs import size_in_words
 from core.wording import count
 from pages.widgets.agent_forms import STANDINGS
 from pages.widgets.code import show_text
@@ -72,7 +72,7 @@ def show_branches(conversation: Conversation) -> None:
     for tip in reversed(conversation.left_branches):
         branch = conversation.at(tip.id)
         turns, patch = branch.transcript.turns, branch.patch
-        title = count(len(turns), "answer") + (", +{} −{}".format(*size(patch)) if patch else ", no change")
+        title = count(len(turns), "answer") + (f", {size_in_words(patch)}" if patch else ", no change")
         rows.append(
             Row(title, turns[-1].reply.text[:200] if turns else "", tools=[Tool("Return here", ("rewind", tip.id))])
         )
@@ -82,9 +82,12 @@ def show_branches(conversation: Conversation) -> None:
     )
 
 
-def show_remark_field(conversation: Conversation) -> None:
+def show_remark_field(conversation: Conversation, *, disabled: bool = False) -> None:
     st.chat_input(
-        "Say something to the agents", key="remark", on_submit=submitting(actions.remark, conversation, "remark")
+        "Say something to the agents",
+        key="remark",
+        disabled=disabled,
+        on_submit=submitting(actions.remark, conversation, "remark"),
     )
 
 

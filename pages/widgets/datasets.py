@@ -16,7 +16,9 @@ from core.bench.sources import name_for
 from core.bench.workplace import folder_of_clones, read_recipes
 from core.tables import read_file
 from core.wording import count
-from pages.widgets.text import notice, refusals, write
+from pages.widgets.dialogs import dialog
+from pages.widgets.refusals import refusals, show_refusal
+from pages.widgets.text import notice, write
 
 
 def in_url(name: str, options: list[str], label: str, width: int) -> str:
@@ -56,12 +58,13 @@ def dataset_header(title: str) -> tuple[Dataset, st.delta_generator.DeltaGenerat
         dataset = find_dataset(home, in_url("data", names, "Data set", 200))
     with st.container():
         if said := st.session_state.pop("said", None):
-            notice(*said)
+            notice("success", said)
+        show_refusal()
     return dataset, row
 
 
 def done(said: str) -> None:
-    st.session_state["said"] = "success", said
+    st.session_state["said"] = said
     st.rerun()
 
 
@@ -115,7 +118,7 @@ def dataset_form() -> None:
             done(f"{dataset.name} has {count(len(dataset.ids), 'instance')}.")
 
 
-@st.dialog("Import", width="medium")
+@dialog("Import", width="medium")
 def import_dialog(dataset: Dataset) -> None:
     importers = {"Predictions": import_predictions, "The official harness's report": import_report}
     *tabs, another = st.tabs([*importers, "Another data set"])
@@ -131,7 +134,7 @@ def import_dialog(dataset: Dataset) -> None:
         dataset_form()
 
 
-@st.dialog("Repositories and environments", width="medium")
+@dialog("Repositories and environments", width="medium")
 def workplace_dialog(dataset: Dataset) -> None:
     workplace = dataset.workplace
     with st.form("form:workplace", border=False):

@@ -20,7 +20,8 @@ from pages.widgets.agent_forms import hand_over_button
 from pages.widgets.asking import ask_again_button, show_exchanges, show_recording_notices
 from pages.widgets.job import show_job
 from pages.widgets.navigation import follow, go, page_file, settings_link
-from pages.widgets.session import act, current_run, doing, in_place, show_refusal
+from pages.widgets.refusals import show_refusal
+from pages.widgets.session import act, current_run, doing, in_place
 from pages.widgets.sharing import more_menu
 from pages.widgets.text import notice, write
 from pages.widgets.view import Handlers
@@ -50,7 +51,10 @@ class Shown(Generic[P]):
         return handlers if self.editable else {}
 
 
-def stage_page(stage: Stage, question: str, body: Callable[[Shown[P]], None]) -> None:
+def stage_page(
+    stage: Stage, question: str, body: Callable[[Shown[P]], None], save: Callable[[Run], Run] = lambda run: run
+) -> None:
+    """`save` stores what the page's fields hold, before the stage is approved."""
     run = current_run()
     state = run.state(stage)
     if st.session_state.pop("following", False) and run.stage != stage:
@@ -74,7 +78,7 @@ def stage_page(stage: Stage, question: str, body: Callable[[Shown[P]], None]) ->
         if stuck and not is_student():
             hand_over_button(run)
         if editable:
-            _decide(run, stage)
+            _decide(run, stage, save)
     show_refusal()
     with st.container():
         if run.settings.teach:
@@ -126,7 +130,7 @@ def _about(run: Run) -> str:
     return " · ".join([run.project, *([str(spent)] if spent.tokens else [])])
 
 
-def _decide(run: Run, stage: Stage) -> None:
+def _decide(run: Run, stage: Stage, save: Callable[[Run], Run]) -> None:
     if stage in ASK_THE_MODEL:
         ask_again_button(run, stage)
     elif stage == Stage.TESTS:
@@ -140,7 +144,7 @@ def _decide(run: Run, stage: Stage) -> None:
         return
 
     def approve() -> None:
-        if act(actions.approve, run, stage) and following:
+        if act(lambda seen: actions.approve(save(seen), stage), run) and following:
             follow(following, run.id)
 
     blocker = actions.blocker(run, stage)

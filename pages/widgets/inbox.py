@@ -5,7 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from core import Home, InputError, PatchbayError
+from core import Home, InputError
 from core.issue_lists import files_at, read_issue_list
 from core.repo import find_repository
 from core.runs import Stage, inbox
@@ -13,14 +13,16 @@ from core.runs.inbox import Entry
 from core.runs.settings import default_settings
 from core.wording import count
 from pages.widgets.code import show_text
+from pages.widgets.dialogs import dialog, in_dialog
 from pages.widgets.navigation import follow
+from pages.widgets.refusals import guarded, refusals
 from pages.widgets.rows import Row, Tag, Tool, show_rows
-from pages.widgets.text import refusals, write
+from pages.widgets.text import write
 
 SHOWN = 200
 
 
-@st.dialog("Import issues", width="medium")
+@dialog("Import issues", width="medium")
 def import_dialog() -> None:
     with st.form("import", border=False):
         location = st.text_input("Repository", placeholder="A folder on this machine, or a git URL")
@@ -34,7 +36,7 @@ def import_dialog() -> None:
             if not uploads and not path:
                 raise InputError("Upload the issues, or name their file or folder.")
             files = [(each.name, each.getvalue()) for each in uploads]
-            issues = read_issue_list([*files, *(files_at(Path(path).expanduser()) if path else ())])
+            issues = read_issue_list([*files, *(files_at(Path(path)) if path else ())])
             inbox.import_issues(Home.default(), repository, issues)
             st.session_state["home_list"] = "Inbox"
             st.rerun()
@@ -44,7 +46,7 @@ def show_inbox(wanted: str, polling: bool) -> None:
     home, state = Home.default(), st.session_state
     entries = {entry.id: entry for entry in inbox.entries(home)}
     unranked = sum(entry.files is None for entry in entries.values())
-    if "go" in state or state.pop("inbox_changed", False) or (polling and not unranked):
+    if "go" in state or state.pop("inbox_changed", False) or (polling and not unranked and not in_dialog()):
         st.rerun()  # A click inside the fragment reruns only the fragment.
     showing = "dismissed" if state.get("show_dismissed") else "open"
     found = [each for each in entries.values() if each.state == showing and wanted.casefold() in _words(each)]
@@ -52,20 +54,16 @@ def show_inbox(wanted: str, polling: bool) -> None:
     chosen = [entry.id for entry in found if entry.id in ticked]
 
     def start(*ids: int) -> None:
-        try:
-            runs = inbox.start(home, ids, default_settings(home))
-        except PatchbayError as error:
-            state["refusal"] = str(error)
-        else:
-            state["home_list"] = "Runs"
-            if len(runs) == 1:
-                follow(Stage.ISSUE, runs[0])
         state["inbox_changed"] = True
+        runs = inbox.start(home, ids, default_settings(home))
+        state["home_list"] = "Runs"
+        if len(runs) == 1:
+            follow(Stage.ISSUE, runs[0])
 
     def move(*ids: int) -> None:
+        state["inbox_changed"] = True
         inbox.mark(home, ids, "open" if showing == "dismissed" else "dismissed")
         ticked.difference_update(ids)
-        state["inbox_changed"] = True
 
     verb = "Restore" if showing == "dismissed" else "Dismiss"
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -76,8 +74,10 @@ def show_inbox(wanted: str, polling: bool) -> None:
                 "Tick all", size="small", disabled=not found, on_click=ticked.update, args=[[e.id for e in found]]
             )
         number = f" {len(chosen):,}" * bool(chosen)
-        st.button(f"Start{number}", type="primary", size="small", disabled=not chosen, on_click=start, args=chosen)
-        st.button(f"{verb}{number}", size="small", disabled=not chosen, on_click=move, args=chosen)
+        st.button(
+            f"Start{number}", type="primary", size="small", disabled=not chosen, on_click=guarded(start), args=chosen
+        )
+        st.button(f"{verb}{number}", size="small", disabled=not chosen, on_click=guarded(move), args=chosen)
         write(f"Finding the files for {count(unranked, 'issue')}…" if unranked else "", "small")
         st.toggle("Dismissed", key="show_dismissed")
     read = entries.get(state.get("reading", 0))

@@ -7,6 +7,7 @@ from core.bench.predictions import Status
 from core.bench.results import results_of
 from core.runs import open_run
 from pages.widgets.code import show_text
+from pages.widgets.dialogs import dialog
 from pages.widgets.diff import show_foreign_diff
 from pages.widgets.navigation import go
 from pages.widgets.rows import Tag
@@ -23,7 +24,7 @@ STATUS_TAGS: dict[Status, Tag] = {
 _TONES: dict[str, Tone] = {"good": "success", "bad": "error", "warn": "warning"}
 
 
-@st.dialog("Instance", width="large")
+@dialog("Instance", width="large")
 def instance_dialog(dataset: Dataset, key: str, system: str = "") -> None:
     results = {each.name: each.results[key] for each in results_of(dataset, [key])}
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -30,7 +30,7 @@ def show_job(run: Run, job: Job) -> None:
         if job.state == "failed":
             notice("error", job.message)
             if log := jobs.log_of(run.store, job):
-                show_output(log[-20_000:], height=440)
+                show_output(log[-20_000:], height=440, key="log")
         else:
             notice("info", "The job was cancelled. Resuming it pays for nothing twice.")
         _ways_on(run, job)

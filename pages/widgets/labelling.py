@@ -17,8 +17,9 @@ from pages.widgets.code import choose_file, code_lines, show_code, show_text
 from pages.widgets.datasets import dataset_header, in_url
 from pages.widgets.diff import show_foreign_diff
 from pages.widgets.instances import STATUS_TAGS
+from pages.widgets.refusals import refusals
 from pages.widgets.rows import Tool
-from pages.widgets.text import notice, refusals, write
+from pages.widgets.text import notice, plain, write
 from pages.widgets.view import Handlers, view
 from pages.widgets.visitor import visitor
 
@@ -51,9 +52,13 @@ def annotator(queue: Queue) -> str:
     return name
 
 
-def change_annotator() -> None:
-    st.session_state.pop("annotator", None)
-    st.query_params.pop("annotator", None)
+def annotator_button(name: str) -> None:
+    def change() -> None:
+        st.session_state.pop("annotator", None)
+        st.query_params.pop("annotator", None)
+
+    signed = bool(visitor().name)
+    st.button(plain(name), icon=":material/person:", help="Change the annotator", on_click=change, disabled=signed)
 
 
 def show_evidence(
@@ -104,10 +109,7 @@ def show_form(
     """`buttons` gives each request its words and key. `on_sent` gets the request, the item, and the form's fields."""
 
     def send(asked: str, sent_for: str, fields: dict[str, Any]) -> None:
-        try:
-            on_sent(asked, sent_for, fields)
-        except PatchbayError as error:
-            st.session_state["said"] = "error", str(error)
+        on_sent(asked, sent_for, fields)  # If it refuses, the form stays as it was filled.
         st.session_state["sent"] = st.session_state.get("sent", 0) + (asked != "draft")
 
     view(

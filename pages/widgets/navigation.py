@@ -7,7 +7,7 @@ import streamlit as st
 from core import Home
 from core.runs import Stage
 from core.worker import ensure_worker
-from pages.widgets.text import refusals
+from pages.widgets.refusals import refusals
 from pages.widgets.visitor import is_student, show_sign_in, signed_in
 
 _PAGES = Path(__file__).parents[1]
@@ -78,7 +78,8 @@ def show_page() -> None:
         for section, pages in (_FOR_STUDENTS if is_student() else _MENU).items()
     }
     page = st.navigation(menu, position="top")
-    st.session_state.pop("acted", None)
+    for passed in ("acted", "in_dialog"):
+        st.session_state.pop(passed, None)
     if target := st.session_state.pop("go", None):
         st.switch_page(page_file(target[0]), query_params=target[1])
     with refusals():

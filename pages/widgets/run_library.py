@@ -17,7 +17,8 @@ from core.trajectories.library import Listed, describe, import_found, listed, re
 from core.trajectories.own_conversations import trajectory_of_conversation
 from core.trajectories.own_runs import trajectory_of
 from core.wording import count, some
-from pages.widgets.text import refusals, write
+from pages.widgets.refusals import refusals
+from pages.widgets.text import write
 
 TIER_TAGS: dict[str, Literal["", "good", "bad", "warn", "note"]] = {
     "Ideal": "good",

@@ -31,10 +31,16 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     with serving(home) if (rules := policy()) else nullcontext():
         ensure_worker(home)
         if rules:
-            address = f"http://localhost:{st.get_option('server.port')}/?token="
+            address = f"http://{_host(st.get_option('server.address'))}:{st.get_option('server.port')}/?token="
             print(f"\n  This server is shared. The operator's link:\n  {address}{access_token(home)}")
             print(f"  The link for the class:\n  {address}{class_token(home)}" * rules.demo, flush=True)
         yield
+
+
+def _host(listening: str | None) -> str:
+    if not listening or listening in ("0.0.0.0", "::") or is_loopback(listening):
+        return "localhost"
+    return f"[{listening}]" if ":" in listening else listening
 
 
 class TokenGate:

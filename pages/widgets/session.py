@@ -10,7 +10,8 @@ from core.runs import open_run
 from core.runs.conflicts import Conflict, keep_aside
 from core.runs.run import Run
 from pages.widgets.navigation import page_file
-from pages.widgets.text import notice, refusals
+from pages.widgets.refusals import refusals, with_typed
+from pages.widgets.text import notice
 from pages.widgets.visitor import is_student, visitor
 
 P = ParamSpec("P")
@@ -74,23 +75,22 @@ def doing(
 
 def submitting(action: Callable[..., Run], run: Run, *args: object, key: str) -> Callable[[], None]:
     """`doing`, with what the widget of that key then holds as the last argument."""
-    return lambda: doing(action, run, *args, st.session_state[key])()
+    return with_typed(key, lambda text: act(action, run, *args, text))
 
 
-@st.fragment
-def in_place(draw: Callable[[], object]) -> None:
-    """A click inside that only looks at something redraws only this part. One that decides redraws the page."""
-    if st.session_state.pop("acted", False) or "go" in st.session_state:
+def in_place(draw: Callable[[], object], key: str | None = None) -> None:
+    """A click inside that only looks at something redraws only this part. One that decides redraws the page.
+
+    With a key, a callback elsewhere can redraw it alone, by `st.rerun(key)`.
+    """
+    st.fragment(_drawn_or_page, key=key)(draw)
+
+
+def _drawn_or_page(draw: Callable[[], object]) -> None:
+    if st.session_state.pop("acted", False) or "go" in st.session_state or "refusal" in st.session_state:
         st.rerun()
     with refusals():
         draw()
-
-
-def show_refusal() -> None:
-    # In a container that is always there, so that the elements below keep their places and their state.
-    with st.container():
-        if refusal := st.session_state.pop("refusal", None):
-            notice("error", refusal)
 
 
 def remembered(run: Run, name: str) -> dict[str, Any]:

@@ -12,9 +12,11 @@ from core.runs.store import open_store
 from core.sharing import export_bundle, html_report, import_bundle, replays
 from core.sharing.archive import MAX_BUNDLE_BYTES
 from core.sharing.bundles import SUFFIX
+from pages.widgets.dialogs import dialog
 from pages.widgets.figures import download
 from pages.widgets.navigation import follow, go, go_home, go_to_conversation
-from pages.widgets.text import notice, refusals, write
+from pages.widgets.refusals import refusals
+from pages.widgets.text import notice, write
 from pages.widgets.visitor import is_student, visitor
 
 
@@ -59,7 +61,7 @@ def _share(it: Run | Conversation) -> None:
         notice("success", "Each student can now replay it. To take it back, delete its copy, which is on Home.")
 
 
-@st.dialog("Import a bundle")
+@dialog("Import a bundle")
 def bundle_dialog() -> None:
     home = Home.default()
     write("Nothing runs until you replay it, or run its tests again.", "small")

@@ -20,7 +20,8 @@ from pages.widgets.branch import apply_dialog
 from pages.widgets.conversation import doing, submitting
 from pages.widgets.figures import download
 from pages.widgets.navigation import go_to_project
-from pages.widgets.text import notice, refusals, write
+from pages.widgets.refusals import refusals
+from pages.widgets.text import notice, write
 
 _EXAMPLE = "# A title\n\nWhat the program is for.\n\n- One requirement\n- Another, which you can tick off at the end"
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from core.repo.diffs import read_diff, size
+from core.repo.diffs import read_diff, size_in_words
 from core.repo.graph import changed_edges, dependency_graph
 from core.repo.neighbourhood import in_one_column
 from core.repo.paths import is_test
@@ -41,20 +41,34 @@ def show_board(project: Project) -> None:
     return view("board", "board", handlers if editable else {}, height=HEIGHT + 45, columns=columns, planned=planned)
 
 
+def _newest(pool: Pool) -> int:
+    return max(1, pool.sprint - (pool.snapshot == pool.sprint_start))
+
+
 def _chosen_sprint(pool: Pool) -> Pool:
     """As it stood at that sprint's end. The control stays on the newest until another is chosen."""
-    newest = max(1, pool.sprint - (pool.snapshot == pool.sprint_start))
+    st.session_state.setdefault(key := f"sprint:{_newest(pool)}", _newest(pool))
     sprint = st.segmented_control(
         "Sprint",
-        range(1, newest + 1),
-        default=newest,
+        range(1, _newest(pool) + 1),
         required=True,
         format_func="Sprint {}".format,
-        key=f"sprint:{newest}",
+        key=key,
         label_visibility="collapsed",
         size="small",
     )
-    return pool.until_end_of(sprint)
+    return pool.until_end_of(sprint or _newest(pool))
+
+
+def _report_key(pool: Pool) -> str:
+    return f"report:{pool.sprint}:{len(pool.of_this_sprint(TestReport))}"
+
+
+def choose_report(project: Project, entry: int) -> None:
+    """Set the controls to the run of the tests that this step records."""
+    then, now = project.pool_at(entry), project.pool
+    st.session_state[f"sprint:{_newest(now)}"] = min(then.sprint, _newest(now))
+    st.session_state[_report_key(now.until_end_of(then.sprint))] = len(then.of_this_sprint(TestReport)) - 1
 
 
 def show_sprint_diff(project: Project) -> None:
@@ -62,7 +76,7 @@ def show_sprint_diff(project: Project) -> None:
         pool = _chosen_sprint(project.pool)
         patch = b"".join(change.patch for change in project.changes[pool.sprint - 1 : pool.sprint])
         if patch:
-            write("+{} −{} in {}".format(*size(patch), count(len(read_diff(patch)), "file")), "label")
+            write(f"{size_in_words(patch)} in {count(len(read_diff(patch)), 'file')}", "label")
     if patch:
         show_diff("diff", pool.sprint_start, patch, height=HEIGHT)
     else:
@@ -87,16 +101,17 @@ def show_sprint_graph(project: Project) -> None:
 
 def show_sprint_tests(project: Project) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        reports = _chosen_sprint(project.pool).of_this_sprint(TestReport)
-        place = len(reports) - 1
-        if place > 0:
+        pool = _chosen_sprint(project.pool)
+        reports = pool.of_this_sprint(TestReport)
+        place = st.session_state.setdefault(_report_key(pool), len(reports) - 1)
+        if len(reports) > 1:
             names = {each: f"Run {each + 1} {'✓' if report.clean else '✗'}" for each, report in enumerate(reports)}
-            place = st.segmented_control(
+            st.segmented_control(
                 "Run",
                 names,
-                default=place,
                 required=True,
                 format_func=names.__getitem__,
+                key=_report_key(pool),
                 label_visibility="collapsed",
                 size="small",
             )

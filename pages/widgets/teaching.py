@@ -23,7 +23,7 @@ def switch(run: Run, label: str, setting: str) -> None:
     """It is kept with the run, so that a reload and a shared link keep it."""
     on = getattr(run.settings, setting)
     changes = {setting: not on} | ({"guess_first": False} if setting == "teach" else {})
-    flip = doing(actions.configure, run, run.settings.but(**changes))
+    flip = doing(actions.adjust, run, lambda settings: settings.but(**changes))
     st.toggle(label, on, key=f"{setting}:{run.id}:{on}", on_change=flip)
 
 

@@ -1,14 +1,10 @@
 """Text from users, repositories and models, shown as text: Streamlit would read it as Markdown."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from html import escape
 from typing import Literal
 
 import streamlit as st
-
-from core import PatchbayError
 
 Tone = Literal["info", "success", "warning", "error"]
 _MARKS = {"info": "Note", "success": "Done", "warning": "Warning", "error": "Problem"}
@@ -27,12 +23,3 @@ def write(text: str, style: Literal["title", "question", "label", "small"]) -> N
 def notice(tone: Tone, text: str, mark: str = "") -> None:
     role = "alert" if tone == "error" else "status"
     st.html(f'<div class="pb-notice {tone}" role="{role}"><b>{mark or _MARKS[tone]}</b> {escape(text)}</div>')
-
-
-@contextmanager
-def refusals() -> Iterator[None]:
-    """Shows bad input where it was given, so that the form keeps what was typed."""
-    try:
-        yield
-    except (PatchbayError, OSError) as error:
-        notice("error", str(error))

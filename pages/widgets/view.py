@@ -14,6 +14,7 @@ import streamlit as st
 from markupsafe import Markup
 
 from core.wording import count
+from pages.widgets.refusals import guarded
 
 _FOLDER = Path(__file__).parent / "views"
 Handlers = Mapping[str, Callable[..., object]]
@@ -39,7 +40,7 @@ def view(
     def dispatch() -> None:
         name, *arguments = st.session_state[key].act or [None]
         if handlers and name in handlers:
-            handlers[name](*arguments)
+            guarded(handlers[name])(*arguments)
 
     html = _templates().get_template(f"{template}.html").render(does=does, can=list(handlers or ()), **values)
     mount = st.components.v2.component(

@@ -53,7 +53,13 @@ export default function ({ data, parentElement, setTriggerValue }) {
   root.onclick = (event) => {
     if (event.target.dataset.zoom) zoom(Number(event.target.dataset.zoom));
     const button = event.target.closest("[data-do]");
-    if (button) setTriggerValue("act", JSON.parse(button.dataset.do));
+    if (!button) return;
+    const act = JSON.parse(button.dataset.do);
+    if (act[0] === root.querySelector("[data-selects]")?.dataset.selects) {
+      root.querySelector(".selected")?.classList.remove("selected");
+      button.classList.add("selected");
+    }
+    setTriggerValue("act", act);
   };
 
   // Dragging over line numbers picks a range.
