@@ -47,20 +47,11 @@ def show_chosen(run: Run, decision: Decision, patch: bytes) -> None:
             candidate = candidate.but(patch=patch)
         choose_layout()
         st.download_button(
-            "Download the diff",
-            patch,
-            f"patchbay-{run.id}.diff",
-            "text/x-diff",
-            icon=":material/download:",
-            on_click="ignore",
+            "Download the diff", patch, f"patchbay-{run.id}.diff", "text/x-diff", size="small", on_click="ignore"
         )
-        if st.button("Pull request", icon=":material/description:"):
+        if st.button("Pull request", size="small"):
             pull_request_dialog(pull_request_text(run, with_test=with_test))
-        if (
-            not run.setup.example
-            and not is_student()
-            and st.button("Apply to a new branch", icon=":material/fork_right:")
-        ):
+        if not run.setup.example and not is_student() and st.button("Apply to a new branch", size="small"):
             apply_dialog(run.case.origin, patch, run.id, [Change(patch, f"Fix: {run.title}")])
     show_patch(run, candidate, run.trials.trial(group), height=490)
 

@@ -15,7 +15,7 @@ from pages.widgets.figures import download, show_figure, show_instances, show_ta
 from pages.widgets.labelling import queue_header
 from pages.widgets.navigation import page_file
 from pages.widgets.refusals import guarded, refusals
-from pages.widgets.text import notice, plain, write
+from pages.widgets.text import code_area, notice, plain, write
 
 NO_LABELS = "No labels yet. Annotate, or import some."
 
@@ -38,9 +38,10 @@ def labels_dialog() -> None:
 @st.dialog("A scheme of your own", width="medium")
 def scheme_dialog() -> None:
     with st.form("form:scheme", border=False):
-        text = st.text_area(
+        text = code_area(
             "In YAML. Under a new name, it is a new scheme.",
             EXAMPLE if scheme.name in BUILT_IN else scheme.as_yaml(),
+            labelled=True,
             height=340,
         )
         upload = st.file_uploader("Or upload it")

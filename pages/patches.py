@@ -16,7 +16,7 @@ from pages.widgets.evidence import show_patch
 from pages.widgets.frame import Shown, stage_page
 from pages.widgets.rows import Row, Tag, Tool, show_rows
 from pages.widgets.session import act, doing, remembered
-from pages.widgets.text import notice, write
+from pages.widgets.text import code_area, notice, write
 
 ORIGINS = {
     "greedy": "greedy",
@@ -69,7 +69,7 @@ def show_editor(shown: Shown[Patches], candidate: Candidate | None, looking: dic
             "label",
         )
         text = candidate.editable() if candidate else blank_edit(run.snapshot, run.locations.sets)
-        st.text_area("Edits", text, key=key, height=440 if candidate else 340, label_visibility="collapsed")
+        code_area("Edits", text, key=key, height=440 if candidate else 340)
         if candidate is None:
             st.file_uploader("Or upload a diff", key="diff_file", max_upload_size=2)
         with st.container(horizontal=True):
@@ -128,9 +128,8 @@ def body(shown: Shown[Patches]) -> None:
     listing, detail = st.columns([2, 5])
     with listing:
         with st.container(horizontal=True, vertical_alignment="center"):
-            write(
-                f"{sum(each.counts for each in candidates)} of {count(len(candidates), 'candidate')} will vote", "label"
-            )
+            voting = f"{sum(each.counts for each in candidates)} of {count(len(candidates), 'candidate')} will vote"
+            write(voting if candidates else "Candidates", "label")
             st.button(
                 "Write one", size="small", disabled=not shown.editable, on_click=lambda: looking.update(editing="new")
             )

@@ -14,7 +14,7 @@ from pages.widgets.code import code_lines, show_code, show_output
 from pages.widgets.frame import Shown, stage_page
 from pages.widgets.rows import Row, Tag, Tool, show_rows
 from pages.widgets.session import act, remembered
-from pages.widgets.text import write
+from pages.widgets.text import code_area, write
 
 BLANK_TEST = FILE_NAME, "def test_the_issue():\n    assert ...\n"
 BLANK_SCRIPT = "reproduction.sh", "# A shell script that exits with an error while the bug is there.\n"
@@ -41,7 +41,7 @@ def show_editor(shown: Shown[Reproductions], name: str, text: str, looking: dict
 
     with st.form("editor", border=False):
         write("A test file, or a script, that fails now and passes after the fix", "label")
-        st.text_area("Test", text, key=key, height=420, label_visibility="collapsed")
+        code_area("Test", text, key=key, height=420)
         with st.container(horizontal=True):
             st.form_submit_button("Try it and use it", on_click=save)
             st.form_submit_button("Discard", on_click=looking.clear)

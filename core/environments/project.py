@@ -106,7 +106,10 @@ class Project:
         if packaged and not extras and not arguments and "pytest" in self._text("requirements.txt"):
             arguments, reasons = ["-r", "requirements.txt"], ["Its requirements.txt has pytest."]
         if packaged:
-            return ["-e", f".[{','.join(extras)}]" if extras else ".", *arguments], ["It is a package.", *reasons]
+            return ["-e", f".[{','.join(extras)}]" if extras else ".", *arguments], [
+                "It is a package, so it is installed with what it depends on.",
+                *reasons,
+            ]
         if "requirements.txt" in self._paths:
             return ["-r", "requirements.txt", *arguments], ["There is a requirements.txt.", *reasons]
         return arguments, reasons

@@ -8,6 +8,7 @@ from core.repo.diffs import FileDiff, read_diff
 from core.runs.outcome import reproduction_patch
 from core.runs.run import Run
 from core.runs.stages import Stage
+from core.validate.verdicts import passes
 from core.wording import count
 
 
@@ -19,8 +20,10 @@ def pull_request_text(run: Run, *, with_test: bool = False) -> str:
     candidate, trials, trial = run.representative(rank.group), run.trials, run.trials.trial(rank.group)
     files = read_diff((candidate.patch or b"") + (reproduction_patch(run) or b"") * with_test)
     others = Counter(each.status for each in run.decision.ranking if each != rank)
+    mends = trials.reproduced and trial and trial.repro and passes(trial.repro)
     evidence = [
         f"{rank.status.capitalize()}. {_plain(rank.verdict)}",
+        "It passes the reproduction test." * bool(mends and rank.status == "failed"),
         f"The tests ran with {_code(trials.command)}." * bool(trials.command),
         f"{rank.votes} of {count(len(run.patches.candidates), 'candidate')} made this change.",
         f"{count(others['failed'], 'other change')} failed." * bool(others["failed"]),
@@ -74,4 +77,9 @@ def _code(text: str) -> str:
 
 def _plain(text: str) -> str:
     """Names from a repository must not become markup, links or mentions."""
-    return " ".join(_code(word) if re.search(r"[\\`*_<>\[\]@#&~|]|://", word) else word for word in text.split())
+    return " ".join(_word(word) for word in text.split())
+
+
+def _word(word: str) -> str:
+    name = word.rstrip(".,;")
+    return _code(name) + word[len(name) :] if re.search(r"[\\`*_<>\[\]@#&~|]|://", name) else word

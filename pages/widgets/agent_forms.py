@@ -21,7 +21,7 @@ from pages.widgets import forms
 from pages.widgets.navigation import go_to_conversation
 from pages.widgets.refusals import guarded, refusals, show_refusal
 from pages.widgets.rows import Row, Tag, show_rows
-from pages.widgets.text import notice, write
+from pages.widgets.text import code_area, notice, write
 
 SHOWN = 100
 STANDINGS: dict[Standing, Tag] = {
@@ -82,8 +82,7 @@ def rules_field(key: str, current: str | None = None, *, height: int) -> str:
     problem = st.container()
     try:
         text = read_text(file.getvalue(), file.name) if file else text
-        with st.container(key="rules"):
-            text = st.text_area("Rules", text, height=height, key=f"{key}:{hash(text)}", label_visibility="collapsed")
+        text = code_area("Rules", text, height=height, key=f"{key}:{hash(text)}")
         read_rules(text)
     except PatchbayError as error:
         with problem:

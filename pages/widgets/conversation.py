@@ -16,7 +16,7 @@ from pages.widgets.code import show_output
 from pages.widgets.job import POLL_SECONDS, ask_consent, show_paste
 from pages.widgets.navigation import go, settings_link
 from pages.widgets.refusals import guarded, with_typed
-from pages.widgets.text import notice, plain, write
+from pages.widgets.text import code_area, notice, plain, write
 from pages.widgets.view import view
 
 P = ParamSpec("P")
@@ -100,10 +100,7 @@ def _approval(conversation: Conversation, call: Call) -> None:
 
     with st.form(f"approval:{conversation.head}", enter_to_submit=False):
         write(f"{conversation.transcript.turns[-1].reply.agent} wants to do this. You can edit it first.", "label")
-        with st.container(key="command"):
-            st.text_area(
-                "Command", given, key=key, height=68 if "\n" not in given else 150, label_visibility="collapsed"
-            )
+        code_area("Command", given, key=key, height=68 if "\n" not in given else 150)
         with st.container(horizontal=True, vertical_alignment="center"):
             st.form_submit_button("Approve", type="primary", icon=":material/check:", on_click=approve)
             st.form_submit_button(

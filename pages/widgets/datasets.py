@@ -18,7 +18,7 @@ from core.tables import read_file
 from core.wording import count
 from pages.widgets.dialogs import dialog
 from pages.widgets.refusals import refusals, show_refusal
-from pages.widgets.text import notice, write
+from pages.widgets.text import code_area, notice, write
 
 
 def in_url(name: str, options: list[str], label: str, width: int) -> str:
@@ -148,8 +148,12 @@ def workplace_dialog(dataset: Dataset) -> None:
             "small",
         )
         example = 'owner/name@1.2:\n  python: "3.9"\n  install: uv pip install -e . pytest\n  test: python -m pytest'
-        recipes = st.text_area(
-            "Environments of your own, in YAML", workplace.recipes_text(), placeholder=example, height=170
+        recipes = code_area(
+            "Environments of your own, in YAML",
+            workplace.recipes_text(),
+            labelled=True,
+            placeholder=example,
+            height=170,
         )
         if st.form_submit_button("Save", type="primary"):
             with refusals():

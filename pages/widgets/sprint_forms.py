@@ -21,7 +21,7 @@ from pages.widgets.conversation import doing, submitting
 from pages.widgets.figures import download
 from pages.widgets.navigation import go_to_project
 from pages.widgets.refusals import refusals
-from pages.widgets.text import notice, write
+from pages.widgets.text import code_area, notice, write
 
 _EXAMPLE = "# A title\n\nWhat the program is for.\n\n- One requirement\n- Another, which you can tick off at the end"
 
@@ -38,8 +38,8 @@ def start_form(home: Home) -> None:
         sprints = most.number_input("Sprints at most", 1, 20, Terms().max_sprints)
         model = forms.model_fields(settings.model, "sprints")
         checks = forms.environment_fields(settings.checks, "sprints")
-        with st.expander("The team: personas, models and rights"), st.container(key="rules"):
-            team = st.text_area("Team", TEAM, height=300, label_visibility="collapsed")
+        with st.expander("The team: personas, models and rights"):
+            team = code_area("Team", TEAM, height=300)
         if st.button("Start", type="primary", icon=":material/play_arrow:"):
             with refusals():
                 brief = Brief(
@@ -99,8 +99,7 @@ def _backlog_dialog(conversation: Conversation, text: str) -> None:
     write(
         "A numbered line for each task, and a dash for each criterion. A task that you reword is open again.", "small"
     )
-    with st.container(key="rules"):
-        text = st.text_area("Backlog", text, height=480, label_visibility="collapsed")
+    text = code_area("Backlog", text, height=480)
     if st.button("Save the backlog", type="primary"):
         with refusals():
             actions.edit_backlog(conversation, text)

@@ -2,7 +2,7 @@
 
 import re
 from html import escape
-from typing import Literal
+from typing import Any, Literal
 
 import streamlit as st
 
@@ -23,3 +23,9 @@ def write(text: str, style: Literal["title", "question", "label", "small"]) -> N
 def notice(tone: Tone, text: str, mark: str = "") -> None:
     role = "alert" if tone == "error" else "status"
     st.html(f'<div class="pb-notice {tone}" role="{role}"><b>{mark or _MARKS[tone]}</b> {escape(text)}</div>')
+
+
+def code_area(label: str, text: str, *, labelled: bool = False, **options: Any) -> str:
+    """A text area in which indentation can be seen."""
+    with st.container(key=f"code-{label}"):
+        return str(st.text_area(label, text, label_visibility="visible" if labelled else "collapsed", **options))
