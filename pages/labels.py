@@ -134,9 +134,9 @@ def show_suggestions() -> None:
     show_table("suggestions", checks_table(check_suggestions(dataset)), empty=NO_LABELS)
 
 
-if header.button("Own scheme", icon=":material/edit:"):
+if header.button("Own scheme", icon=":material/edit:", size="small"):
     scheme_dialog()
-if header.button("Import", icon=":material/upload:"):
+if header.button("Import", icon=":material/upload:", size="small"):
     labels_dialog()
 with header:
     download("CSV", "labels.csv", lambda: export_labels(scheme, entries, as_json=False))

@@ -135,12 +135,11 @@ def _decide(run: Run, stage: Stage, save: Callable[[Run], Run]) -> None:
         ask_again_button(run, stage)
     elif stage == Stage.TESTS:
         st.button("Run again", icon=":material/refresh:", on_click=doing(actions.ask_again, run, stage))
-    following = stage.next
+    # Without Ctrl or Alt, a shortcut is off while a field is typed in, so it cannot pass over unsaved text.
+    following, onward = stage.next, partial(st.button, type="primary", shortcut="Shift+A")
     if run.state(stage) == "approved":
         if following:
-            st.button(
-                "Continue", type="primary", icon=":material/arrow_forward:", on_click=go, args=(following, run.id)
-            )
+            onward("Continue", icon=":material/arrow_forward:", on_click=go, args=(following, run.id))
         return
 
     def approve() -> None:
@@ -151,7 +150,7 @@ def _decide(run: Run, stage: Stage, save: Callable[[Run], Run]) -> None:
     cost = following and not blocker and estimate(run, Task(stage=following, parent=run.head, head=run.head))
     if blocker or cost:
         st.caption(blocker or f"Next stage: {cost}".replace("$", r"\$"), width="content")
-    st.button("Approve", type="primary", icon=":material/check:", disabled=bool(blocker), on_click=approve)
+    onward("Approve", icon=":material/check:", disabled=bool(blocker), on_click=approve)
 
 
 def _show_kept_decisions(run: Run, stage: Stage) -> None:

@@ -2,13 +2,14 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import streamlit as st
 from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
 from starlette.requests import HTTPConnection
-from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from core import Home
@@ -17,6 +18,7 @@ from core.policy import Policy, policy, serving
 from core.worker import ensure_worker
 
 COOKIE = "patchbay_token"
+_SIGN_IN = Path(__file__).with_name("views") / "sign_in.html"
 _REFUSED: Message = {"type": "websocket.close", "code": 1008}
 # Should foreign text ever be rendered as an image after all, the browser still fetches nothing.
 _POLICY = "img-src 'self' data: blob:; media-src 'self'; object-src 'none'; frame-ancestors 'none'"
@@ -69,8 +71,7 @@ class TokenGate:
             return await self._app(scope, receive, send)
         if scope["type"] == "websocket":
             return await send(_REFUSED)
-        refusal = PlainTextResponse("Open your link with its access token. The server's operator has one for you.", 401)
-        return await refusal(scope, receive, send)
+        return await HTMLResponse(_SIGN_IN.read_bytes(), 401)(scope, receive, send)
 
 
 def _offered(home: Home, rules: Policy, given: str, kept: str) -> str | None:

@@ -25,7 +25,15 @@ def test_the_example_from_the_first_page_to_the_downloaded_patch(page, server, t
     page.goto(server.url)
     button(page, "Try an example").click()
     expect(page.get_by_text("model-written and replayed. Everything else runs live")).to_be_visible()
-    for following in ("tree", "skeletons", "locations", "patches"):
+    approve(page, "tree")
+    page.get_by_placeholder("Search the tree").press("Shift+A")
+    expect(page.get_by_placeholder("Search the tree")).to_have_value("A")
+    page.get_by_placeholder("Search the tree").blur()
+    arrive(page)
+    page.keyboard.press("Shift+A")
+    page.wait_for_url("**/skeletons?run=*")
+    arrive(page)
+    for following in ("locations", "patches"):
         approve(page, following)
 
     button(page, "#4 replayed").click()

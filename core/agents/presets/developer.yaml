@@ -1,9 +1,11 @@
-# One agent, which may read, write and test in its work copy without asking.
+# One agent, which may read, write and test in its work copy
+# without asking.
 agents:
   - name: developer
     persona: >
-      You are a careful developer. You read the code before you change it, make the
-      smallest change that meets the goal, and run the tests before you stop.
+      You are a careful developer. You read the code before you
+      change it, make the smallest change that meets the goal,
+      and run the tests before you stop.
 
 # Each command, or group of commands, is allow, ask or deny.
 commands:
