@@ -81,7 +81,7 @@ def _warnings(ranking: list[Rank], trials: Trials) -> tuple[str, ...]:
     if not ranking:
         return ("No candidate is a valid patch.",)
     if ranking[0].status == "untested":
-        return ("No patch has passed any test. The groups are ranked by votes alone.",)
+        return ("No suite confirms a patch. The groups that have not failed are ranked by votes alone.",)
     if ranking[0].status == "failed":
         faults = count(trials.verdict(ranking[0].group).faults, "test")
         return (f"No candidate passes. The groups are ranked by fewest broken tests; the best fails {faults}.",)
