@@ -10,20 +10,14 @@ from statistics import median, quantiles
 
 from playwright.sync_api import Locator, Page, sync_playwright
 
+from benchmarks.busy_home import add_data, add_runs, examples_of_agents, large_run
 from benchmarks.data import Data
 from benchmarks.serving import CHROMIUM, PATCHBAY, serving
-from benchmarks.verdicts import candidates_for
 from core import Home
-from core.examples import example
-from core.llm import ModelSettings
-from core.llm.offline import RecordedAnswer
-from core.runs import Settings, Setup, Stage, open_run, run_unattended
+from core.runs import actions
 from core.runs.listing import list_runs
-from core.runs.run import Run
-from core.sharing import export_bundle, import_bundle
-from core.validate import CheckSettings
 
-CANDIDATES, RUNS, WARM_UP = 42, 1000, 2
+WARM_UP = 2
 EMPTY = "import streamlit as st\n\nst.button('Click')\n"
 # From the click to the frame after the last thing that it brings: a message of the server's, or a change to the page.
 TIMER = """
@@ -46,53 +40,47 @@ TIMER = """
     window.timed = () => answered && drawn > clicked && performance.now() - drawn > 400
         && document.querySelector("[data-test-script-state=notRunning]") && drawn - clicked;
 """
-# On each page, what is clicked: the first two matches in turn.
-TARGETS = {
+
+
+def radios(*names: str) -> str:
+    return ", ".join(f'[role=radio]:has-text("{name}")' for name in names)
+
+
+# A page, and what is clicked on it: the first two matches in turn.
+LOOKING = {
+    "home": 'button:has-text("Import issues")',
+    "new": radios("Copy and paste", "Endpoint"),
+    "settings": radios("Copy and paste", "Endpoint"),
     "issue": 'label:has-text("Edit the issue")',
     "tree": "button.leaf:enabled",
     "skeletons": ".row button.main:enabled",
     "locations": ".row button.main:enabled",
     "patches": ".row button.main:enabled",
     "votes": ".row button.main:enabled",
-    "environment": '[role=radio]:is(:has-text("An interpreter"), :has-text("No tests"))',
+    "environment": radios("An interpreter", "No tests"),
     "reproduction": 'button:has-text("Write one")',
     "tests": "thead button:enabled",
-    "decision": '[role=radio]:is(:has-text("Unified"), :has-text("Side by side"))',
+    "decision": radios("Unified", "Side by side"),
     "graph": "button.node:not(.package)",
     "history": 'button:has-text("More")',
-    "": 'button:has-text("Import issues")',
+    "batches": 'button:has-text("New batch")',
+    "report": "button.measure",
+    "annotate": "[data-send=skip]",
+    "settle": "[data-send=skip]",
+    "labels": radios("Team", "Distribution"),
+    "conversation": radios("Diff", "Timeline"),
+    "sprints": radios("Board", "Graph"),
+    "trajectories": ".row button.main:enabled",
 }
-
-
-def large_run(home: Home, data: Data, name: str, python: str) -> Run:
-    """With only the nearest tests as its suite, which the pages cannot tell. It is kept for the next time."""
-    instance = next(each for each in data.instances() if each["instance_id"] == name)
-    origin = data.origin(home, instance)
-    if done := [
-        each for each in list_runs(home) if each.project == origin.repository.name and each.stage == Stage.DECISION
-    ]:
-        return open_run(home, done[0].id)
-    rows = [row for row in data.rows("recorded_answers.jsonl") if row["instance_id"] == name]
-    patches, _ = candidates_for(origin.snapshot(home), rows, CANDIDATES)
-    located = {(row["stage"], row["sample_index"]): RecordedAnswer(**row) for row in rows if row["stage"] != "repair"}
-    setup = Setup(
-        repository=origin.repository,
-        issue=instance["problem_statement"],
-        recording=tuple(located.values()),
-        candidates=tuple(each.patch or b"" for each in patches.candidates),
-    )
-    checks = CheckSettings(python=python, nearest_only=True)
-    return run_unattended(
-        home, setup, Settings(model=ModelSettings(kind="recorded"), checks=checks, auto=tuple(Stage.DECISION.earlier))
-    )
-
-
-def fill(home: Home) -> None:
-    if (lacking := RUNS - len(list_runs(home))) > 0:
-        setup, settings = example("tabsplit")
-        bundle = export_bundle(home, run_unattended(home, setup, settings.but(auto=Stage.DECISION.earlier)).id)
-        for _ in range(lacking - 1):
-            import_bundle(home, bundle)
+# These clicks store a revision. The last stage comes first, since each makes the later ones stale.
+DECIDING = {
+    "decision": ".row:has(.bad) button.main:enabled",
+    "tests": "button.tick",
+    "votes": '.row button:text-matches("Drop|Restore")',
+    "patches": 'button:has-text("Reject"), button:has-text("Restore")',
+    "skeletons": ".code button.tick",
+    "tree": 'button[title="Move down"]:enabled',
+}
 
 
 def clicks(page: Page, url: str, targets: Locator, wanted: int) -> list[float]:
@@ -118,39 +106,46 @@ def start_of(*command: str) -> float:
     return median(times)
 
 
+def empty_page(page: Page, home: Home, wanted: int) -> float:
+    flags = ["--server.address=127.0.0.1", "--server.headless=true", "--browser.gatherUsageStats=false"]
+    flags += ["--runner.postScriptGC=false", "--server.fileWatcherType=none", "--server.port"]
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "empty.py").write_text(EMPTY, encoding="utf-8")
+        with serving(home.path, [sys.executable, "-m", "streamlit", "run", f"{folder}/empty.py", *flags]) as (port, _):
+            return median(clicks(page, f"http://127.0.0.1:{port}", page.get_by_role("button", name="Click"), wanted))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     Data.add_arguments(parser)
+    parser.add_argument("agents_runs", help="a folder of them, for the Trajectories page")
     parser.add_argument("instance")
     parser.add_argument("--python", default="", help="instead of building an environment")
-    parser.add_argument("--clicks", type=int, default=20, help="on each page")
-    parser.add_argument("--page", action="append", choices=TARGETS)
+    parser.add_argument("--clicks", type=int, default=20, help="of each kind")
+    parser.add_argument("--page", action="append", choices=LOOKING)
     arguments, home = parser.parse_args(), Home.default()
-    run = large_run(home, Data(arguments.data, arguments.repositories), arguments.instance, arguments.python)
-    fill(home)
+    data = Data(arguments.data, arguments.repositories)
+    run = large_run(home, data, arguments.instance, arguments.python)
+    add_runs(home)
+    add_data(home, data, arguments.agents_runs)
+    conversation, project = examples_of_agents(home)
+    about = {"conversation": f"conversation={conversation}", "sprints": f"project={project}"}
+    about |= dict.fromkeys(("annotate", "settle"), f"annotator=rater{time.time():.0f}")
     print(f"{len(run.patches.candidates)} candidates in {len(run.votes.groups)} groups; {len(list_runs(home)):,} runs")
     print(f"patchbay --help: {start_of(PATCHBAY, '--help'):.2f} s; Python: {start_of(sys.executable, '-c', ''):.2f} s")
-    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
+    with sync_playwright() as playwright, serving(home.path) as (port, _):
         page = playwright.chromium.launch(**CHROMIUM).new_page(viewport={"width": 1440, "height": 900})
         page.add_init_script(TIMER)
-        Path(folder, "empty.py").write_text(EMPTY, encoding="utf-8")
-        flags = ["--server.address=127.0.0.1", "--server.headless=true", "--browser.gatherUsageStats=false"]
-        flags += ["--runner.postScriptGC=false", "--server.fileWatcherType=none", "--server.port"]
-        with serving(home.path, [sys.executable, "-m", "streamlit", "run", f"{folder}/empty.py", *flags]) as (port, _):
-            empty = median(
-                clicks(page, f"http://127.0.0.1:{port}", page.get_by_role("button", name="Click"), arguments.clicks)
-            )
-        print(f"The empty page: {empty:.0f} ms", flush=True)
-        with serving(home.path) as (port, _):
-            for name in arguments.page or TARGETS:
-                times = clicks(
-                    page,
-                    f"http://127.0.0.1:{port}/{name}?run={run.id}",
-                    page.locator(f"{TARGETS[name]}:visible"),
-                    arguments.clicks,
-                )
-                usual, worst = median(times), quantiles(times, n=20, method="inclusive")[-1]
-                print(f"{name or 'home':13}{usual:5.0f} ms, {usual / empty:.1f} times; p95 {worst:.0f} ms", flush=True)
+        print(f"The empty page: {(empty := empty_page(page, home, arguments.clicks)):.0f} ms", flush=True)
+        try:
+            for kind, targets in {"Looking": LOOKING, "Deciding": DECIDING}.items():
+                for name in (name for name in targets if name in (arguments.page or targets)):
+                    url = f"http://127.0.0.1:{port}/{name.removeprefix('home')}?{about.get(name, f'run={run.id}')}"
+                    times = clicks(page, url, page.locator(f":is({targets[name]}):visible"), arguments.clicks)
+                    usual, worst = median(times), quantiles(times, n=20, method="inclusive")[-1]
+                    print(f"{kind:9}{name:13}{usual:5.0f} ms, {usual / empty:.1f} times; p95 {worst:.0f}", flush=True)
+        finally:
+            actions.return_to(run.reloaded(), run.path[-1].id)
 
 
 if __name__ == "__main__":
