@@ -28,6 +28,7 @@ from pages.widgets.diff import show_diff
 from pages.widgets.figures import download
 from pages.widgets.navigation import go_to_conversation, page_file
 from pages.widgets.refusals import show_refusal
+from pages.widgets.session import in_place
 from pages.widgets.text import notice, write
 from pages.widgets.timeline import show_summary, show_timeline
 from pages.widgets.visitor import visitor
@@ -64,6 +65,21 @@ def show_stages(conversation: Conversation) -> None:
     download("Export as ATIF", f"{conversation.id}.json", lambda: conversation_as_atif(conversation))
 
 
+def show_beside(conversation: Conversation) -> None:
+    parts = {
+        "Diff": show_changes,
+        "Timeline": show_stages,
+        "Prompts": show_prompt,
+        "Sandbox": show_sandbox,
+        "Branches": show_branches,
+    }
+    part = st.segmented_control(
+        "Beside it", parts, default="Diff", required=True, label_visibility="collapsed", key="beside"
+    )
+    if conversation.path:
+        parts[part](conversation)
+
+
 def rules_button(conversation: Conversation) -> None:
     running = conversation.standing == "running"  # A dialog would close whenever a step arrives.
     if st.button(
@@ -85,18 +101,7 @@ def show_conversation(conversation: Conversation) -> None:
         show_remark_field(conversation)
         show_replay_notice(conversation)
     with side:
-        parts = {
-            "Diff": show_changes,
-            "Timeline": show_stages,
-            "Prompts": show_prompt,
-            "Sandbox": show_sandbox,
-            "Branches": show_branches,
-        }
-        part = st.segmented_control(
-            "Beside it", parts, default="Diff", required=True, label_visibility="collapsed", key="beside"
-        )
-        if conversation.path:
-            parts[part](conversation)
+        in_place(lambda: show_beside(conversation))
 
 
 if key := st.query_params.get("conversation"):

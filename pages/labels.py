@@ -15,12 +15,13 @@ from pages.widgets.figures import download, show_figure, show_instances, show_ta
 from pages.widgets.labelling import queue_header
 from pages.widgets.navigation import page_file
 from pages.widgets.refusals import guarded, refusals
+from pages.widgets.session import in_place
 from pages.widgets.text import code_area, notice, plain, write
 
 NO_LABELS = "No labels yet. Annotate, or import some."
 
 queue, header = queue_header("Labels")
-dataset, store, scheme, entries = queue.dataset, queue.dataset.store, queue.scheme, queue.entries()
+dataset, store, scheme = queue.dataset, queue.dataset.store, queue.scheme
 
 
 @st.dialog("Import labels")
@@ -80,14 +81,14 @@ def show_team() -> None:
             )
     with right:
         write("Agreement", "label")
-        found = agreement(scheme, entries)
+        found = agreement(scheme, queue.entries())
         show_table("fleiss", overall_table(found), height=300, empty="No item has labels of two annotators yet.")
         if found:
             show_table("cohen", pairs_table(found), height=440)
 
 
 def show_distribution() -> None:
-    figure = distribution(scheme, agreed_by_item(entries))
+    figure = distribution(scheme, agreed_by_item(queue.entries()))
     show_figure(dataset, figure, height=640) if figure.bars else notice("info", NO_LABELS)
 
 
@@ -121,7 +122,7 @@ def show_subsets() -> None:
                 keep_subset(store, name, subset)
                 done(f"The subset {name} can now be chosen for batches and in the report.")
     with right:
-        values = agreed_by_item(entries)
+        values = agreed_by_item(queue.entries())
         kept = subset.of(values)
         with st.container(horizontal=True, vertical_alignment="center"):
             write(f"Keeps {len(kept):,} of {len(values):,} labelled", "label")
@@ -139,9 +140,11 @@ if header.button("Own scheme", icon=":material/edit:", size="small"):
 if header.button("Import", icon=":material/upload:", size="small"):
     labels_dialog()
 with header:
-    download("CSV", "labels.csv", lambda: export_labels(scheme, entries, as_json=False))
-    download("JSON Lines", "labels.jsonl", lambda: export_labels(scheme, entries, as_json=True))
+    download("CSV", "labels.csv", lambda: export_labels(scheme, queue.entries(), as_json=False))
+    download("JSON Lines", "labels.jsonl", lambda: export_labels(scheme, queue.entries(), as_json=True))
 parts = {"Team": show_team, "Distribution": show_distribution}
 parts |= {"Subsets": show_subsets} if scheme.about == "instances" else {}
 parts |= {"Suggestions": show_suggestions} if scheme.name == "issues" else {}
-parts[st.segmented_control("Part", parts, default="Team", required=True, label_visibility="collapsed")]()
+in_place(
+    lambda: parts[st.segmented_control("Part", parts, default="Team", required=True, label_visibility="collapsed")]()
+)

@@ -1,5 +1,7 @@
 """Report: how the systems did on a data set, with the instances behind every bar."""
 
+from functools import partial
+
 import streamlit as st
 
 from core.bench.figures import table_csv
@@ -9,6 +11,7 @@ from core.bench.selection import select
 from pages.widgets.datasets import dataset_header, selection_fields
 from pages.widgets.figures import download, show_figure, show_table
 from pages.widgets.navigation import page_file
+from pages.widgets.session import in_place
 from pages.widgets.text import notice, plain
 
 dataset, header = dataset_header("Report")
@@ -43,4 +46,4 @@ with st.container(horizontal=True, vertical_alignment="center"):
     download("Summary", "summary.csv", lambda: table_csv(report.summary()))
     download("Verdicts", "verdicts.csv", lambda: table_csv(report.verdicts()))
 if title:
-    show_figure(dataset, figures[title], height=670 - min(290, 30 * (len(report.systems) + 1)))
+    in_place(partial(show_figure, dataset, figures[title], height=670 - min(290, 30 * (len(report.systems) + 1))))

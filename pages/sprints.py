@@ -19,6 +19,7 @@ from pages.widgets.agent_forms import show_beginning
 from pages.widgets.conversation import HEIGHTS, show_standing
 from pages.widgets.navigation import go_to_project
 from pages.widgets.refusals import show_refusal
+from pages.widgets.session import in_place
 from pages.widgets.sprint_forms import show_decision, show_downloads, start_form
 from pages.widgets.view import Handlers, view
 from pages.widgets.visitor import visitor
@@ -54,6 +55,24 @@ def show_phases(project: Project, beside: str) -> None:
     )
 
 
+def show_beside(project: Project, beside: str) -> None:
+    conversation = project.conversation
+    parts: dict[str, Callable[[Project], None]] = {"Delivery": sprint_parts.show_delivery} if project.delivery else {}
+    parts |= {
+        "Board": sprint_parts.show_board,
+        "Graph": sprint_parts.show_sprint_graph,
+        "Diff": sprint_parts.show_sprint_diff,
+        "Tests": sprint_parts.show_sprint_tests,
+        "Prompts": lambda _: around.show_prompt(conversation),
+        "Sandbox": lambda _: around.show_sandbox(conversation),
+        "Branches": lambda _: around.show_branches(conversation),
+    }
+    st.session_state.setdefault(beside, next(iter(parts)))
+    part = st.segmented_control("Beside it", parts, required=True, label_visibility="collapsed", key=beside)
+    if conversation.path:
+        parts[part or "Board"](project)
+
+
 def show_project(project: Project) -> None:
     conversation = project.conversation
     around.show_header(conversation, project.standing, lambda: show_downloads(project))
@@ -69,22 +88,7 @@ def show_project(project: Project) -> None:
             around.show_remark_field(conversation, disabled=bool(pending))
         around.show_replay_notice(conversation)
     with side:
-        parts: dict[str, Callable[[Project], None]] = (
-            {"Delivery": sprint_parts.show_delivery} if project.delivery else {}
-        )
-        parts |= {
-            "Board": sprint_parts.show_board,
-            "Graph": sprint_parts.show_sprint_graph,
-            "Diff": sprint_parts.show_sprint_diff,
-            "Tests": sprint_parts.show_sprint_tests,
-            "Prompts": lambda _: around.show_prompt(conversation),
-            "Sandbox": lambda _: around.show_sandbox(conversation),
-            "Branches": lambda _: around.show_branches(conversation),
-        }
-        st.session_state.setdefault(beside, next(iter(parts)))
-        part = st.segmented_control("Beside it", parts, required=True, label_visibility="collapsed", key=beside)
-        if conversation.path:
-            parts[part or "Board"](project)
+        in_place(lambda: show_beside(project, beside))
 
 
 if key := st.query_params.get("project"):

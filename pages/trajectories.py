@@ -8,6 +8,7 @@ from core.trajectories.library import Listed, assessment_of, load
 from pages.widgets.refusals import show_refusal
 from pages.widgets.rows import Row, show_rows
 from pages.widgets.run_library import TIER_TAGS, edit_dialog, import_form, scored_runs
+from pages.widgets.session import in_place
 from pages.widgets.text import notice, write
 from pages.widgets.timeline import show_reference, show_step, show_summary, show_timeline
 from pages.widgets.trajectory_models import show_models
@@ -20,6 +21,10 @@ def row(run: Listed, selected: bool) -> Row:
     outcome = {True: "passed", False: "failed", None: "no outcome"}[run.passed]
     tags = [(f"{run.tier} {run.score:.0f}", TIER_TAGS[run.tier]) if run.tier else (outcome, "")]
     return Row(run.model, f"{run.task} · {len(run.stages)} steps", tags, click=("open", run.id), selected=selected)
+
+
+def about(run: Listed) -> str:
+    return f"{run.task} {run.model} {run.tier or ''} {run.lucky_kind or ''} {run.name}".casefold()
 
 
 def show_one(run: Listed, others: list[Listed]) -> None:
@@ -97,13 +102,9 @@ with side:
         .casefold()
         .split()
     )
-    matching = [
-        run
-        for run in runs
-        for about in [f"{run.task} {run.model} {run.tier or ''} {run.lucky_kind or ''} {run.name}".casefold()]
-        if all(word in about for word in words)
-    ]
-    chosen = next((run for run in runs if run.id == st.query_params.get("trajectory")), (matching or runs)[0])
+    matching = [run for run in runs if all(word in about(run) for word in words)]
+    wanted = st.query_params.get("trajectory")
+    chosen = next((run for run in runs if run.id == wanted), (matching or runs)[0])
     rows: list[Row | str] = [row(run, run == chosen) for run in matching[:SHOWN]]
     rows += [f"And {len(matching) - SHOWN:,} more. Search to find them."] * (len(matching) > SHOWN)
     show_rows(
@@ -115,4 +116,4 @@ with side:
     )
 with main:
     same_task = [run for run in runs if run.task == chosen.task and run != chosen]
-    show_one(chosen, sorted(same_task, key=lambda run: -(run.score or 0)))
+    in_place(lambda: show_one(chosen, sorted(same_task, key=lambda run: -(run.score or 0))))

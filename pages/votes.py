@@ -45,12 +45,15 @@ def body(shown: Shown[Votes]) -> None:
                 "Compare", ["Against the original", *others], label_visibility="collapsed", width=220
             )
             choose_layout()
-        before = run.representative(others[against].label).patched(run.snapshot) if against in others else run.snapshot
+        before, candidate = run.snapshot, run.representative(selected.label)
+        patch = candidate.patch or b""
         if against in others:
+            before = run.representative(others[against].label).patched(run.snapshot)
+            patch = before.diff(candidate.patched(run.snapshot))
             write(
                 f"Lines with − are only in {others[against].label}; lines with + are only in {selected.label}.", "small"
             )
-        show_diff("diff", before, before.diff(run.representative(selected.label).patched(run.snapshot)), height=540)
+        show_diff("diff", before, patch, height=540)
 
 
 stage_page(Stage.VOTES, "Which groups are worth testing?", body)

@@ -129,6 +129,11 @@ def listed(store: Store, progress: Progress = UNWATCHED) -> list[Listed]:
                 run, found = load(store, key), assessment_of(store, key, read)
                 summary = json.dumps([found.score, run.stages, found.lucky_kind(run.trajectory.passed)])
                 store.rows("UPDATE trajectories SET scored_by = ?, summary = ? WHERE id = ?", _version(), summary, key)
+    return _listed(store, store.stamp())
+
+
+@lru_cache(maxsize=1)
+def _listed(store: Store, stamp: object) -> list[Listed]:
     rows = store.rows(
         "SELECT id, name, task, model, passed, summary FROM trajectories WHERE summary IS NOT NULL ORDER BY task, name"
     )

@@ -46,9 +46,10 @@ def propose_decision(patches: Patches, votes: Votes, trials: Trials) -> Decision
         }
 
     def wins_by(better: Group, worse: Group) -> str:
-        return next(words for words, merit in merits(better).items() if merit != merits(worse)[words])
+        return next(words for words, merit in ranked[better.label].items() if merit != ranked[worse.label][words])
 
-    groups = sorted(votes.kept, key=lambda group: list(merits(group).values()))
+    ranked = {group.label: merits(group) for group in votes.kept}
+    groups = sorted(votes.kept, key=lambda group: list(ranked[group.label].values()))
     ranking = []
     for place, group in enumerate(groups):
         if place + 1 < len(groups):

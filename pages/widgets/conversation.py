@@ -15,7 +15,8 @@ from core.worker import ensure_worker
 from pages.widgets.code import show_output
 from pages.widgets.job import POLL_SECONDS, ask_consent, show_paste
 from pages.widgets.navigation import go, settings_link
-from pages.widgets.refusals import guarded, with_typed
+from pages.widgets.refusals import with_typed
+from pages.widgets.session import deciding
 from pages.widgets.text import code_area, notice, plain, write
 from pages.widgets.view import view
 
@@ -30,8 +31,7 @@ def doing(
     *args: P.args,
     **kwargs: P.kwargs,
 ) -> Callable[[], None]:
-    """A widget's callback. A refusal is shown on the page."""
-    return guarded(lambda: action(conversation, *args, **kwargs))
+    return deciding(lambda: action(conversation, *args, **kwargs))
 
 
 def submitting(

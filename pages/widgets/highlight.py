@@ -1,13 +1,13 @@
 """Syntax colours, line by line, as classes that `view.css` maps to the theme."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from html import escape
 from pathlib import PurePosixPath
 
 from markupsafe import Markup
 from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name, get_lexer_for_filename
-from pygments.token import Token, is_token_subtype
+from pygments.token import Token, _TokenType, is_token_subtype
 from pygments.util import ClassNotFound
 
 MAX_HIGHLIGHTED = 600_000
@@ -35,11 +35,15 @@ def tokens_by_line(path: str, text: str) -> list[Tokens]:
     lexer = _lexer("file.py" if name.suffix == ".py" else name.name)
     lines: list[Tokens] = [[]]
     for kind, value in lexer.get_tokens(text.translate(_VISIBLE) + "\n"):
-        style = next((name for parent, name in _CLASSES if is_token_subtype(kind, parent)), "")
-        first, *rest = value.split("\n")
+        style, (first, *rest) = _style(kind), value.split("\n")
         lines[-1].append((style, first))
         lines += [[(style, part)] for part in rest]
     return lines
+
+
+@cache
+def _style(kind: _TokenType) -> str:
+    return next((name for parent, name in _CLASSES if is_token_subtype(kind, parent)), "")
 
 
 @lru_cache(maxsize=256)

@@ -10,7 +10,7 @@ from core.runs import open_run
 from core.runs.conflicts import Conflict, keep_aside
 from core.runs.run import Run
 from pages.widgets.navigation import page_file
-from pages.widgets.refusals import refusals, with_typed
+from pages.widgets.refusals import guarded, refusals, with_typed
 from pages.widgets.text import notice
 from pages.widgets.visitor import is_student, visitor
 
@@ -76,6 +76,16 @@ def doing(
 def submitting(action: Callable[..., Run], run: Run, *args: object, key: str) -> Callable[[], None]:
     """`doing`, with what the widget of that key then holds as the last argument."""
     return with_typed(key, lambda text: act(action, run, *args, text))
+
+
+def deciding(action: Callable[[], object]) -> Callable[[], None]:
+    """A widget's callback that changes something other than a run. A refusal is shown on the page."""
+
+    def callback() -> None:
+        st.session_state["acted"] = True
+        guarded(action)()
+
+    return callback
 
 
 def in_place(draw: Callable[[], object], key: str | None = None) -> None:

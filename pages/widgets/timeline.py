@@ -10,8 +10,8 @@ from core.trajectories.matching import alignment
 from core.trajectories.reference import Labelled
 from core.trajectories.tools import in_words
 from pages.widgets.code import show_text
-from pages.widgets.refusals import guarded
 from pages.widgets.run_library import TIER_TAGS
+from pages.widgets.session import deciding
 from pages.widgets.text import notice, write
 from pages.widgets.view import view
 
@@ -66,10 +66,10 @@ def show_step(store: Store, key: str, run: Labelled, found: Assessment, place: i
             key=choice,
             label_visibility="collapsed",
             size="small",
-            on_change=guarded(lambda: correct(store, key, place, st.session_state[choice])),
+            on_change=deciding(lambda: correct(store, key, place, st.session_state[choice])),
         )
         if place in run.corrections:
-            st.button("Undo", size="small", on_click=guarded(correct), args=(store, key, place, None))
+            st.button("Undo", size="small", on_click=deciding(lambda: correct(store, key, place, None)))
     waste = [
         f"Wasted: {each.kind}" + f", {each.tokens:,} tokens in all." * bool(each.tokens)
         for each in found.waste

@@ -11,7 +11,7 @@ from typing import Any
 
 import jinja2
 import streamlit as st
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from core.wording import count
 from pages.widgets.refusals import guarded
@@ -35,7 +35,7 @@ def view(
 
     def does(name: str, *arguments: object) -> Markup:
         known = name in (handlers or {})
-        return Markup('data-do="{}"').format(json.dumps([name, *arguments])) if known else Markup("disabled")
+        return Markup(f'data-do="{escape(json.dumps([name, *arguments]))}"' if known else "disabled")
 
     def dispatch() -> None:
         name, *arguments = st.session_state[key].act or [None]
