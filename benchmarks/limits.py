@@ -71,7 +71,10 @@ def heavy_instances(size: int) -> bytes:
 
 def heavy_runs(size: int) -> bytes:
     taken = [{"action": f"cat {each}.py", "observation": words(10_000).decode()} for each in range(100)]
-    return lines(size // len(json.dumps(taken) + " " * 40), lambda each: {"trajectory": taken, "info": {"n": each}})
+    return lines(
+        size // (len(json.dumps(taken)) + 80),
+        lambda each: {"trajectory": [*taken, {"action": f"ls {each}", "observation": ""}], "info": {}},
+    )
 
 
 def modules(number: int) -> dict[str, bytes]:

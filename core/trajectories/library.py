@@ -73,7 +73,7 @@ def import_found(store: Store, found: Found) -> str:
         for key, read, run in zip(keys, found.trajectories, runs, strict=True):
             if (read.task, read.model) != (run.task, run.model):  # It may be here already, under its old names.
                 describe(store, key, task=storable(run.task), model=storable(run.model))
-    without = sum(run.passed is None for run in runs)
+    without = len(set(keys) - {key for key, run in zip(keys, runs, strict=True) if run.passed is not None})
     return f"Imported {count(len(set(keys)), 'run')}." + f" {without:,} came without an outcome." * bool(without)
 
 

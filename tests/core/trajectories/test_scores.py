@@ -149,6 +149,13 @@ def test_the_tiers_start_at_their_thresholds():
     ]
 
 
+def test_a_run_that_comes_twice_is_counted_once(home):
+    found = Found()
+    for name in ("a.json", "copy of a.json"):
+        found.add(name, as_mini(SOUND, "a").encode())
+    assert library.import_found(open_store(home), found) == "Imported 1 run. 1 came without an outcome."
+
+
 def test_stored_scores_follow_outcomes_and_corrections(home):
     store, found = open_store(home), Found()
     for name, commands in {"a": SOUND, "b": ["ls", *SOUND], "c": [TEST, EDIT, OTHER, "ls"]}.items():
