@@ -3,15 +3,13 @@
 import json
 import os
 import subprocess
-import sys
 from hashlib import sha256
 
 import pytest
 
 from tests.support.bench import GOOD, USELESS, clones, jsonl, row
 from tests.support.browser import BIN
-
-IN_THIS_PYTHON = ("--sandbox", "local", "--python", sys.executable)
+from tests.support.interpreter import plain_python
 
 
 @pytest.fixture
@@ -39,7 +37,9 @@ def test_run_evaluate_report_and_export(patchbay, tmp_path, endpoint):
     assert [each["state"] for each in ran["instances"]] == ["done", "done", "failed"]
 
     patchbay("bench", "import", "calc", "--predictions", "theirs.json")
-    graded = patchbay("bench", "evaluate", "calc", "--repo", "calc", *IN_THIS_PYTHON, "--json")
+    graded = patchbay(
+        "bench", "evaluate", "calc", "--repo", "calc", "--sandbox=local", "--python", plain_python(), "--json"
+    )
     assert [(each["system"], each["resolved"], each["judged"]) for each in graded["systems"]] == [
         ("mine", 2, 2),
         ("theirs", 1, 2),

@@ -1,7 +1,6 @@
 """The benchmark pages in a real browser."""
 
 import json
-import sys
 
 from playwright.sync_api import expect
 
@@ -12,6 +11,7 @@ from core.runs.settings import save_default_settings
 from core.validate import CheckSettings
 from tests.support.bench import OPS, clones, jsonl, row, runnable
 from tests.support.browser import button, settle
+from tests.support.interpreter import plain_python
 from tests.support.repos import RIGHT, WRONG
 from tests.support.waiting import eventually
 
@@ -30,7 +30,7 @@ def test_from_a_file_through_a_batch_to_the_report_and_into_a_run(page, server, 
     button(page, "Import the data set").click()
     button(page, "Repositories and environments").click()
     page.get_by_label("Folder of clones").fill(str(tmp_path / "clones"))
-    page.get_by_label("Environments of your own").fill(f"acme/calc:\n  interpreter: {sys.executable}")
+    page.get_by_label("Environments of your own").fill(f"acme/calc:\n  interpreter: {plain_python()}")
     button(page, "Save").click()
     expect(page.get_by_text("Saved, for the instances")).to_be_visible()
 

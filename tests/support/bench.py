@@ -2,7 +2,6 @@
 
 import difflib
 import json
-import sys
 
 from core.bench.datasets import import_instances
 from core.bench.instances import read_instances
@@ -10,6 +9,7 @@ from core.bench.planning import batch_settings
 from core.bench.predictions import import_predictions
 from core.bench.workplace import Workplace
 from core.runs import Sampling
+from tests.support.interpreter import plain_python
 from tests.support.repos import CALC, CALC_ISSUE, commit
 
 OPS, TESTS = "calc/ops.py", "tests/test_ops.py"
@@ -83,6 +83,6 @@ def settings_for(home, model=None, **changes):
     each = settings.each.but(
         model=model or settings.each.model,
         sampling=Sampling(location_samples=1, location_sets=1, samples=2, reproductions=0),
-        checks=settings.each.checks.but(sandbox="local", python=sys.executable),
+        checks=settings.each.checks.but(sandbox="local", python=plain_python()),
     )
     return settings.but(each=each, **{"workers": 2} | changes)

@@ -33,6 +33,7 @@ from tests.support.bench import (
     settings_for,
 )
 from tests.support.endpoint import completion, refusal, repairing
+from tests.support.interpreter import plain_python
 from tests.support.repos import RIGHT, WRONG, edit, git
 from tests.support.runs import work_off
 from tests.support.waiting import eventually, processes_with
@@ -181,7 +182,7 @@ def test_without_an_environment_the_votes_stand_in_until_it_is_mended(home):
     batch = carry_out(plan_runs(dataset, "", dataset.ids, with_checks(settings_for(home), python=""), recordings))
     [prediction] = predictions_of(dataset, "replay").values()
     assert (states(batch), b"1.5" in prediction.patch, prediction.tested) == (["failed"], True, False)
-    dataset.keep_workplace(dataset.workplace.but(recipes={"acme/calc": Recipe(interpreter=sys.executable)}))
+    dataset.keep_workplace(dataset.workplace.but(recipes={"acme/calc": Recipe(interpreter=plain_python())}))
     assert states(carry_out(batch)) == ["done"]
     [prediction] = predictions_of(dataset, "replay").values()
     assert (b"n / 2" in prediction.patch, b"1.5" in prediction.greedy, prediction.trail.files) == (True, True, (OPS,))

@@ -1,5 +1,3 @@
-import sys
-
 import pytest
 
 from core.bench.coordinator import carry_out
@@ -30,6 +28,7 @@ from tests.support.bench import (
     settings_for,
 )
 from tests.support.components import working_sandbox
+from tests.support.interpreter import plain_python
 from tests.support.repos import CALC, write_files
 
 
@@ -38,7 +37,7 @@ def graded(home, snapshot_of):
     def graded(*patches, files=CALC, hidden=HIDDEN_TEST, command="python -m pytest", **lists):
         lists = {"fail_to_pass": [f"{TESTS}::test_odd_CANARY"], "pass_to_pass": [f"{TESTS}::test_half"]} | lists
         solution = Solution(patch=GOLD.encode(), test_patch=diff(TESTS, "", hidden, files).encode(), **lists)
-        environment = Environment(choose_sandbox("local"), Interpreter.find(sys.executable).executable, "")
+        environment = Environment(choose_sandbox("local"), Interpreter.find(plain_python()).executable, "")
         with open_runner(home, environment, Limits(), 1) as runner:
             grades = grade(snapshot_of(files), command, solution, [each.encode() for each in patches], runner)
         return {patch.decode(): each for patch, each in grades.items()}
@@ -108,7 +107,7 @@ def test_an_environment_that_does_not_build_is_reported_as_that_until_it_is_mend
     dataset, settings = runnable(home), settings_for(home)
     first, second = dataset.ids
     settings = settings.but(each=settings.each.but(checks=settings.each.checks.but(python="")))
-    recipes = {"acme/calc@1.10": Recipe(interpreter=sys.executable), second: Recipe(install="echo no wheel; false")}
+    recipes = {"acme/calc@1.10": Recipe(interpreter=plain_python()), second: Recipe(install="echo no wheel; false")}
     dataset.keep_workplace(dataset.workplace.but(recipes=recipes))
     predict(dataset, "theirs", [GOOD, GOOD])
     predict(dataset, "silent", ["", ""])

@@ -1,5 +1,3 @@
-import sys
-
 import pytest
 
 from core.environments.build import prepare
@@ -13,6 +11,7 @@ from core.validate.trials import Examination
 from core.validate.verdicts import Trials
 from sandbox import Limits
 from tests.support.components import working_sandbox
+from tests.support.interpreter import plain_python
 from tests.support.repos import write_files
 
 
@@ -35,7 +34,7 @@ def judge(home, tmp_path_factory):
         folder = write_files(tmp_path_factory.mktemp("project"), files) if isinstance(files, dict) else files
         origin = capture(home, find_repository(str(folder)))
         snapshot, sandbox = origin.snapshot(home), working_sandbox(sandbox)
-        plan = Plan(kind="python", python=python or sys.executable)
+        plan = Plan(kind="python", python=python or plain_python())
         plan = Plan(kind="image", image=sandbox.image) if sandbox.image and not python else plan
         groups = {
             label: snapshot.with_files({path: text.encode() for path, text in patch.items()})
