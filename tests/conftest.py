@@ -16,8 +16,8 @@ settings.load_profile("quick")
 
 
 def pytest_collection_modifyitems(items):
-    """The longest test starts first, so that it is not left to run alone at the end."""
-    items.sort(key=lambda item: item.path.name != "test_container.py")
+    """The long tests of the whole product start first, so that none is left to run alone at the end."""
+    items.sort(key=lambda item: item.path.parent.name != "tests")
 
 
 @pytest.fixture(autouse=True)
