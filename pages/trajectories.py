@@ -23,10 +23,6 @@ def row(run: Listed, selected: bool) -> Row:
     return Row(run.model, f"{run.task} · {len(run.stages)} steps", tags, click=("open", run.id), selected=selected)
 
 
-def about(run: Listed) -> str:
-    return f"{run.task} {run.model} {run.tier or ''} {run.lucky_kind or ''} {run.name}".casefold()
-
-
 def show_one(run: Listed, others: list[Listed]) -> None:
     labelled, found = load(store, run.id), assessment_of(store, run.id)
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -95,14 +91,10 @@ if showing == "Models":
     st.stop()
 side, main = st.columns([1, 4])
 with side:
-    words = (
-        st.text_input(
-            "Search", placeholder="Task, model or tier", type="search", live=True, label_visibility="collapsed"
-        )
-        .casefold()
-        .split()
+    search = st.text_input(
+        "Search", placeholder="Task, model or tier", type="search", live=True, label_visibility="collapsed"
     )
-    matching = [run for run in runs if all(word in about(run) for word in words)]
+    matching = [run for run in runs if run.matches(search)]
     wanted = st.query_params.get("trajectory")
     chosen = next((run for run in runs if run.id == wanted), (matching or runs)[0])
     rows: list[Row | str] = [row(run, run == chosen) for run in matching[:SHOWN]]

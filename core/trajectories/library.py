@@ -36,6 +36,10 @@ class Listed:
     def tier(self) -> str | None:
         return tier(self.score, self.passed)
 
+    def matches(self, search: str) -> bool:
+        about = f"{self.task} {self.model} {self.tier or ''} {self.lucky_kind or ''} {self.name}"
+        return all(word in about.casefold() for word in search.casefold().split())
+
 
 def keep(store: Store, trajectory: Trajectory) -> str:
     """A run that is there already keeps its corrections, and its outcome unless this one has any."""

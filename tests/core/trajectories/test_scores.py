@@ -156,6 +156,16 @@ def test_a_run_that_comes_twice_is_counted_once(home):
     assert library.import_found(open_store(home), found) == "Imported 1 run. 1 came without an outcome."
 
 
+def test_a_search_needs_every_word_in_any_case_and_order():
+    run = library.Listed("1", "a.json", "calc-1", "Alpha", True, 100, "EIV", None)
+    assert [run.matches(each) for each in ("", "IDEAL  calc alpha", "alpha lucky", "none")] == [
+        True,
+        True,
+        False,
+        False,
+    ]
+
+
 def test_stored_scores_follow_outcomes_and_corrections(home):
     store, found = open_store(home), Found()
     for name, commands in {"a": SOUND, "b": ["ls", *SOUND], "c": [TEST, EDIT, OTHER, "ls"]}.items():
