@@ -234,4 +234,5 @@ def test_a_parser_reads_or_refuses(parser, home, snapshot_of, endpoint):
                 f"{place[0].f_code.co_filename}:{place[1]} {type(error).__name__}", (seed, str(error)[:200])
             )
     print(f"{parser}: {seed + 1:,} cases, of which {read:,} were read")
-    assert (failures, read > 0) == ({}, True)
+    assert not failures, "\n".join(f"{place}: {case}" for place, case in failures.items())
+    assert read > 0

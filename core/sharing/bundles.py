@@ -1,6 +1,5 @@
 """A run or a conversation as one file, with all its branches, and back. Importing runs nothing."""
 
-import json
 import re
 import secrets
 import time
@@ -24,9 +23,9 @@ from core.runs.ledger import RunLedger
 from core.runs.revisions import load_proposal
 from core.runs.run import Run, open_run
 from core.runs.settings import default_settings
-from core.runs.stages import Stage
 from core.runs.store import Store, open_store
 from core.sharing import archive
+from core.sharing.consistency import check_contents, check_revisions, misfit, read_proposals
 from core.sharing.contents import (
     FORMAT,
     BundledConversation,
@@ -42,8 +41,6 @@ from core.sharing.report import html_report
 from core.sprints.project import Project
 
 SUFFIX = ".patchbay"
-_MISFITS = (ValidationError, GitError, LookupError, StopIteration, OverflowError, AssertionError, UnboundLocalError)
-"""What code that trusts its records raises on some that are each valid, and do not belong together."""
 
 
 def export_bundle(home: Home, key: str) -> bytes:
@@ -95,16 +92,29 @@ def _of_conversation(conversation: Conversation, move: Move) -> BundledConversat
 
 def import_bundle(home: Home, data: bytes, owner: str = "") -> str:
     """Returns the id of the new run, or conversation. It is imported whole, or not at all."""
-    contents, store, key = _contents(archive.records_in(data)), open_store(home), secrets.token_hex(5)
-    try:
-        start = Snapshot(home, archive.snapshot_in(home, data))
-        patched = cache(lambda patch: start.with_patch(patch).tree if patch else start.tree)
-        trees = {name: patched(patch) for name, patch in contents.trees.items()}
-        with store.transaction():
-            _keep(store, key, owner, contents, Move(nowhere(home).location, trees.__getitem__, patched))
-            html_report(home, key)  # It reads the records, so that what no page could show is refused here.
-    except _MISFITS as error:
-        raise InputError("The bundle is damaged: its records do not fit together.") from error
+    contents = _contents(archive.records_in(data))
+    check_contents(contents)
+    start = Snapshot(home, archive.snapshot_in(home, data))
+
+    @cache
+    def patched_tree(patch: bytes) -> str:
+        try:
+            return start.with_patch(patch).tree if patch else start.tree
+        except GitError as error:
+            raise misfit(f"a patch does not apply: {error}") from error
+
+    trees = {name: patched_tree(patch) for name, patch in contents.trees.items()}
+
+    def imported_tree(name: str) -> str:
+        if name not in trees:
+            raise misfit(f"the tree {name[:40]!r} is missing")
+        return trees[name]
+
+    store = open_store(home)
+    key = secrets.token_hex(5)
+    with store.transaction():
+        _keep(store, key, owner, contents, Move(nowhere(home).location, imported_tree, patched_tree))
+        html_report(home, key)  # It reads the records, so that nothing is kept that no page could show.
     return key
 
 
@@ -151,10 +161,12 @@ def _keep(store: Store, key: str, owner: str, contents: Contents, move: Move) ->
 
 
 def _keep_revisions(store: Store, key: str, work: BundledRun, move: Move) -> None:
-    stored: dict[tuple[Stage, int], int] = {}
-    for stage, number in dict.fromkeys((each.stage, each.proposal) for each in work.revisions):
-        proposal = stage.proposal_type.model_validate_json(json.dumps(work.proposals[number]))
-        stored[stage, number] = store.insert("proposals", run=key, data=move(proposal).model_dump_json())
+    proposals = {name: move(proposal) for name, proposal in read_proposals(work).items()}
+    check_revisions(store.home, work, proposals)
+    stored = {
+        name: store.insert("proposals", run=key, data=proposal.model_dump_json())
+        for name, proposal in proposals.items()
+    }
     columns = {"stage", "kind", "author", "author_name", "note"}
     rows = (
         (each, each.model_dump(include=columns) | {"proposal": stored[each.stage, each.proposal]})
