@@ -1,12 +1,13 @@
-"""Settings: the model, the budget, the sandbox and the sampling, for the open run or for new runs."""
+"""The Settings page sets the model, the budget, the sandbox and the sampling, for the open run or for new runs."""
 
 from collections.abc import Callable
 
 import streamlit as st
 
-from core import Home, PatchbayError, doctor
+from core import Home, InputError, PatchbayError, doctor
 from core.agents import actions, open_conversation
-from core.llm.keys import key_for, save_key
+from core.llm.keys import endpoints_with_saved_keys, environment_key, key_for, remove_key, save_key
+from core.llm.settings import ModelSettings
 from core.runs import Settings, Stage
 from core.runs.actions import configure
 from core.runs.cleaning import CACHES, cache_sizes, clear_caches
@@ -14,7 +15,7 @@ from core.runs.settings import changed, default_settings, save_default_settings
 from core.wording import megabytes
 from pages.widgets import forms
 from pages.widgets.navigation import go, go_to_conversation
-from pages.widgets.refusals import refusals
+from pages.widgets.refusals import guarded, refusals, show_refusal
 from pages.widgets.session import find_run
 from pages.widgets.text import Tone, notice, write
 from pages.widgets.visitor import visitor
@@ -38,7 +39,68 @@ def caches_dialog() -> None:
             notice("success", f"{megabytes(max(0, sum(sizes.values()) - sum(cache_sizes(home).values())))} are freed.")
 
 
-home, run = Home.default(), find_run() if "run" in st.query_params else None
+def endpoint_on_page(saved_model: ModelSettings, base_url: str) -> str:
+    """Returns the endpoint that the Base URL field names, spelled as keys are saved, or else the field's text."""
+    try:
+        return changed(saved_model, base_url=base_url).endpoint
+    except InputError:
+        return base_url
+
+
+def key_field(endpoint: str, form_key: str) -> str:
+    """Draws the field for an endpoint's API key, and returns what was typed into it for that endpoint.
+
+    The field is emptied when its key has been saved, and when the endpoint changes, so that a key never reaches another
+    endpoint. It stays the same widget throughout, so that it keeps the focus when a person tabs into it from the URL.
+    """
+    field = f"{form_key}:key"
+    if field not in st.session_state:
+        st.session_state["key_field"] = {"endpoint": endpoint, "warning": ""}
+    state = st.session_state["key_field"]
+    if st.session_state.pop("key_was_saved", False):
+        st.session_state[field] = ""
+    if st.session_state.get(field):
+        state["warning"] = ""
+        if state["endpoint"] != endpoint:
+            st.session_state[field] = ""
+            state["warning"] = f"The key that you typed was for {state['endpoint']}, so it has been cleared."
+    state["endpoint"] = endpoint
+
+    if environment_key(endpoint):
+        hint = "OPENAI_API_KEY is used for this endpoint, before any key saved here."
+    elif key_for(home, endpoint):
+        hint = "This endpoint has a key. Type to replace it."
+    else:
+        hint = "None yet. A local server may need none."
+    typed_key = st.text_input("API key", type="password", placeholder=hint, autocomplete="off", key=field)
+    with st.container():
+        if state["warning"]:
+            notice("warning", state["warning"])
+    return typed_key.strip()
+
+
+def saved_keys() -> None:
+    """Lists the endpoints that have a saved key, each with a button that removes the key."""
+    endpoints = endpoints_with_saved_keys(home)
+    if not endpoints:
+        return
+    with st.container(border=True):
+        st.subheader("Saved keys")
+        for endpoint in endpoints:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                write(endpoint, "small")
+                st.button(
+                    "Remove", key=f"remove-key:{endpoint}", size="small", on_click=guarded(on_remove), args=[endpoint]
+                )
+
+
+def on_remove(endpoint: str) -> None:
+    remove_key(home, endpoint)
+    st.session_state["settings_outcome"] = f"The key for {endpoint} is removed."
+
+
+home = Home.default()
+run = find_run() if "run" in st.query_params else None
 conversation = open_conversation(home, st.query_params["conversation"]) if "conversation" in st.query_params else None
 with st.container(horizontal=True, vertical_alignment="center"):
     st.title("Settings")
@@ -60,6 +122,10 @@ subject = run or conversation
 write(f"For “{subject.title}”, from its next job on." if subject else "Each new run starts from these.", "small")
 saved, key = (subject.settings, subject.id) if subject else (default_settings(home), "defaults")
 outcome = st.container()
+with outcome:
+    show_refusal()
+    if last_outcome := st.session_state.pop("settings_outcome", None):
+        notice("success", last_outcome)
 checks_asked: list[tuple[st.delta_generator.DeltaGenerator, Callable[[Settings], doctor.Finding]]] = []
 
 
@@ -68,7 +134,8 @@ def heading(title: str, check: Callable[[Settings], doctor.Finding]) -> None:
         st.subheader(title)
         asked = st.button("Check", key=f"check:{title}", size="small")
     place = st.container()
-    checks_asked.extend([(place, check)] if asked else [])
+    if asked:
+        checks_asked.append((place, check))
 
 
 left, right = st.columns(2)
@@ -79,15 +146,13 @@ with left.container(border=True):
     new_key = ""
     if model["kind"] == "endpoint":
         model |= forms.endpoint_fields(saved.model, key)
-        has_key = key_for(home, model["base_url"].strip().rstrip("/") or saved.model.but(base_url="").endpoint)
-        hint = "This endpoint has a key. Type to replace it." if has_key else "None yet. A local server may need none."
+        endpoint = endpoint_on_page(saved.model, model["base_url"])
         if visitor().role == "operator":
-            new_key = st.text_input("API key", type="password", placeholder=hint, autocomplete="off", key=f"{key}:key")
+            new_key = key_field(endpoint, key)
+        elif key_for(home, endpoint):
+            write("The server has a key for this endpoint. Its operator keeps the keys.", "small")
         else:
-            write(
-                f"The server has {'a' if has_key else 'no'} key for this endpoint. Its operator keeps the keys.",
-                "small",
-            )
+            write("The server has no key for this endpoint. Its operator keeps the keys.", "small")
         model |= forms.numbers(
             saved.model,
             key,
@@ -101,6 +166,9 @@ with left.container(border=True):
         )
     elif model["kind"] == "paste":
         model |= forms.numbers(saved.model, key, context_tokens="Tokens that your chat window takes")
+with left.container():
+    if visitor().role == "operator":
+        saved_keys()
 with left.container(border=True):
     heading("Budget", lambda settings: doctor.check_budget(settings.model))
     model |= forms.numbers(
@@ -154,17 +222,18 @@ try:
         with place:
             notice(TONES[finding.status], finding.detail, "Works" if finding.status == "ok" else "")
     if save:
-        if new_key:
-            save_key(home, settings.model.endpoint, new_key)
         if run:
             configure(run, settings)
         elif conversation:
             actions.configure(conversation, settings)
         else:
             save_default_settings(home, settings)
-        with outcome:
-            notice("success", "The settings are saved.")
-    elif settings != saved:
+        if new_key:
+            save_key(home, settings.model.endpoint, new_key)
+            st.session_state["key_was_saved"] = True
+        st.session_state["settings_outcome"] = "The settings are saved."
+        st.rerun()  # The key's field has been drawn already, and can be emptied only before it is drawn.
+    elif settings != saved or new_key:
         with outcome:
             write("There are unsaved changes.", "small")
 except PatchbayError as error:

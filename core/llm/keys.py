@@ -1,4 +1,4 @@
-"""API keys. Each belongs to one endpoint, and none enters the store."""
+"""This module keeps the API keys. Each key belongs to one endpoint, and none enters the store."""
 
 import json
 import os
@@ -10,20 +10,39 @@ _FILE = "keys.json"
 
 
 def default_endpoint() -> str:
-    """The endpoint to which `OPENAI_API_KEY` belongs."""
+    """Returns the endpoint to which `OPENAI_API_KEY` belongs."""
     return (os.environ.get("OPENAI_BASE_URL") or OPENAI).strip().rstrip("/")
 
 
 def key_for(home: Home, endpoint: str) -> str | None:
-    from_environment = os.environ.get("OPENAI_API_KEY", "").strip() if endpoint == default_endpoint() else ""
-    return from_environment or _saved(home).get(endpoint)
+    """Returns the key to send to an endpoint. The environment's key comes before a saved one."""
+    return environment_key(endpoint) or _saved_keys(home).get(endpoint)
+
+
+def environment_key(endpoint: str) -> str:
+    """Returns `OPENAI_API_KEY` if it belongs to this endpoint, and otherwise an empty string."""
+    if endpoint != default_endpoint():
+        return ""
+    return os.environ.get("OPENAI_API_KEY", "").strip()
+
+
+def endpoints_with_saved_keys(home: Home) -> list[str]:
+    return sorted(_saved_keys(home))
 
 
 def save_key(home: Home, endpoint: str, key: str) -> None:
-    """An empty key forgets the endpoint's."""
-    keys = _saved(home) | {endpoint: key.strip()}
-    home.write(_FILE, json.dumps({address: key for address, key in keys.items() if key}, indent=2))
+    """Saves the key of an endpoint, in place of any earlier one. An empty key removes the earlier one."""
+    with home.lock("keys"):
+        keys = _saved_keys(home)
+        keys.pop(endpoint, None)
+        if key.strip():
+            keys[endpoint] = key.strip()
+        home.write(_FILE, json.dumps(keys, indent=2))
 
 
-def _saved(home: Home) -> dict[str, str]:
+def remove_key(home: Home, endpoint: str) -> None:
+    save_key(home, endpoint, "")
+
+
+def _saved_keys(home: Home) -> dict[str, str]:
     return home.read_table(_FILE, "enter the key again")
