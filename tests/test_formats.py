@@ -1,4 +1,7 @@
-"""What an earlier version has stored opens whole. What a later one has stored is refused, and not harmed."""
+"""What an earlier version has stored opens whole. What a later one has stored is refused, and not harmed.
+
+`tests/promises/test_stored_work.py` goes through fuller fixtures.
+"""
 
 import sqlite3
 import tarfile
@@ -29,7 +32,9 @@ FIXTURES = Path(__file__).parent / "fixtures"
 
 
 def test_there_are_fixtures_of_todays_formats():
-    assert (FIXTURES / f"store-{len(MIGRATIONS)}.tar.xz").exists() and (FIXTURES / f"bundle-{FORMAT}.patchbay").exists()
+    """`python -m tests.fixtures.write` writes those that are missing."""
+    assert (FIXTURES / f"home-{len(MIGRATIONS)}.tar.xz").exists()
+    assert (FIXTURES / f"bundles-{FORMAT}.tar.xz").exists()
 
 
 @pytest.mark.parametrize("file", sorted(FIXTURES.glob("store-*")), ids=lambda file: file.name)
