@@ -1,12 +1,10 @@
-import os
-
 import pytest
 from hypothesis import HealthCheck, settings
 
-from core import Home
 from core.repo import find_repository
 from core.repo.capture import capture
 from tests.support.endpoint import Endpoint
+from tests.support.homes import isolated_home
 from tests.support.repos import write_files
 
 settings.register_profile(
@@ -23,11 +21,7 @@ def pytest_collection_modifyitems(items):
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """Every test has its own home folder, and none of the developer's keys or git configuration."""
-    monkeypatch.setenv("PATCHBAY_HOME", str(tmp_path / "home"))
-    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
-    for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL", "GH_TOKEN", "GITHUB_TOKEN", "GH_HOST"):
-        monkeypatch.delenv(name, raising=False)
-    return Home.default()
+    return isolated_home(monkeypatch, tmp_path)
 
 
 @pytest.fixture

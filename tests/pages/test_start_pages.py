@@ -1,0 +1,171 @@
+"""Home, New run and Settings."""
+
+import json
+
+import pytest
+
+from core.runs import Stage, open_run
+from core.sharing import export_bundle
+from tests.support.agents import FIX, converse_on
+from tests.support.app import Tab
+from tests.support.endpoint import refusal
+from tests.support.repos import CALC, CALC_ISSUE, write_files
+from tests.support.runs import work_off
+from tests.support.stages import back_at, queued_at
+
+pytestmark = pytest.mark.usefixtures("no_workers")
+
+
+def test_home_starts_an_example(home):
+    tab = Tab("home")
+    tab.click("Try an example")
+    run = open_run(home, tab.query["run"])
+    assert (tab.page, run.setup.example, run.state(Stage.ISSUE)) == ("issue", "tabsplit", "running")
+    assert "Nothing has been decided yet." in Tab("history", run=run.id).text
+    assert "once the repository's snapshot has been taken" in Tab("graph", run=run.id).text
+
+
+def test_home_says_where_each_run_stands_and_opens_it_there(finished, endpoint):
+    assert "half(3) gives 1 ✓ finished" in Tab("home").text
+    endpoint.respond = lambda request: refusal(401, "Incorrect API key")
+    run = queued_at(finished, Stage.LINES, endpoint.settings())
+    assert "Edit locations: running" in Tab("home").text
+    run = work_off(run)
+    assert "Edit locations: failed" in Tab("home").text
+    back_at(run, Stage.FILES)
+    tab = Tab("home")
+    assert "Runs · 1 waiting for you" in tab.text
+    tab.click("half(3) gives 1")
+    assert (tab.page, tab.query) == ("tree", {"run": run.id})
+
+
+def test_home_searches_the_runs(finished):
+    tab = Tab("home")
+    tab.fill("Search", "HALF")
+    assert "half(3) gives 1" in tab.text
+    tab.fill("Search", "double")
+    assert "No run matches." in tab.text
+
+
+def test_home_lists_a_conversation_that_waits(home):
+    conversation = converse_on(home, FIX, rules="commands: {edit: ask}")
+    tab = Tab("home")
+    tab.click("Make half exact waits for your approval")
+    assert (tab.page, tab.query) == ("conversation", {"conversation": conversation.id})
+
+
+def test_home_imports_a_bundle_and_refuses_another_file(finished, home):
+    tab = Tab("home")
+    tab.click("Import a bundle")
+    tab.upload("A run that was exported", "notes.txt", b"not a zip")
+    assert tab.errors == ["Problem This is no Patchbay bundle, or it is damaged."]
+    tab.upload("A run that was exported", "run.patchbay", export_bundle(home, finished.id))
+    assert tab.page == "decision"
+    assert "This run was imported." in tab.text
+    assert open_run(home, tab.query["run"]).patch == finished.patch
+
+
+def test_home_imports_issues_then_dismisses_one_and_starts_another(home, tmp_path):
+    issues = [{"number": 1, "title": "half(3) gives 1"}, {"number": 2, "title": "Buy followers"}]
+    tab = Tab("home")
+    tab.click("Import issues")
+    tab.fill("Repository", str(write_files(tmp_path / "calc", CALC)))
+    tab.upload("JSON, CSV or Markdown files", "issues.json", json.dumps(issues).encode())
+    tab.click("Import")
+    assert "Inbox · 2 open" in tab.text
+    assert "Finding the files for 2 issues" in tab.text
+    tab.click("Dismiss Buy followers")
+    assert "Inbox · 1 open" in Tab("home").text
+    tab.click("Start half(3) gives 1")
+    assert open_run(home, tab.query["run"]).title == "half(3) gives 1"
+    assert "Inbox · 0 open" in Tab("home").text
+
+
+def test_new_starts_a_run_with_what_was_typed(home, tmp_path):
+    tab = Tab("new")
+    tab.fill("Repository", str(write_files(tmp_path / "calc", CALC)))
+    tab.fill("Issue", CALC_ISSUE)
+    tab.fill("Model", "paste")
+    tab.fill("Test command", "python -m pytest tests")
+    tab.fill("Stages that approve themselves", [Stage.VOTES])
+    tab.click("Start")
+    assert tab.page == "issue"
+    assert "Waiting for the worker" in tab.text
+    run = work_off(open_run(home, tab.query["run"]))
+    assert (run.case.issue.text, run.settings.model.kind) == (CALC_ISSUE, "paste")
+    assert (run.settings.checks.command, run.settings.auto) == ("python -m pytest tests", (Stage.VOTES,))
+
+
+def test_new_refuses_a_missing_folder_and_keeps_the_issue(tmp_path):
+    tab = Tab("new")
+    tab.fill("Repository", str(tmp_path / "missing"))
+    tab.fill("Issue", CALC_ISSUE)
+    tab.click("Start")
+    [error] = tab.errors
+    assert str(tmp_path / "missing") in error
+    assert (tab.page, tab.value("Issue")) == ("new", CALC_ISSUE)
+    assert "No runs yet." in Tab("home").text
+
+
+def test_a_run_whose_folder_has_gone_fails_at_its_issue_and_can_be_started_anew(home, tmp_path):
+    folder = write_files(tmp_path / "calc", CALC)
+    tab = Tab("new")
+    tab.fill("Repository", str(folder))
+    tab.fill("Issue", CALC_ISSUE)
+    tab.click("Start")
+    folder.rename(tmp_path / "moved")
+    run = work_off(open_run(home, tab.query["run"]))
+    tab.redraw()
+    assert len(tab.errors) == 1
+    assert "Change the input" in tab.text
+    assert Tab("new", like=run.id).value("Issue") == CALC_ISSUE
+
+
+def test_settings_are_stored_only_when_saved():
+    tab = Tab("settings")
+    tab.fill("Seconds per command", 77)
+    assert "There are unsaved changes." in tab.text
+    assert Tab("settings").value("Seconds per command") != 77
+    tab.click("Save")
+    assert "The settings are saved." in tab.text
+    assert Tab("settings").value("Seconds per command") == 77
+
+
+def test_settings_of_a_run_leave_the_defaults_alone(finished):
+    tab = Tab("settings", run=finished.id)
+    assert "For “half(3) gives 1”, from its next job on." in tab.text
+    tab.fill("Seconds per command", 77)
+    tab.click("Save")
+    assert finished.reloaded().settings.checks.timeout == 77
+    assert Tab("settings").value("Seconds per command") != 77
+    tab.click("Back to the run")
+    assert tab.page == "decision"
+
+
+def test_settings_refuse_a_value_out_of_range():
+    tab = Tab("settings")
+    tab.fill("Seconds per command", 0)
+    tab.click("Save")
+    [error] = tab.errors
+    assert "timeout" in error
+    assert Tab("settings").value("Seconds per command") > 0
+
+
+def test_settings_save_a_key_that_runs_then_send_and_never_show_it(finished, endpoint):
+    tab = Tab("settings", run=finished.id)
+    tab.fill("Model", "endpoint")
+    tab.fill("Model name", "gpt-4o")
+    tab.fill("Base URL", endpoint.url)
+    tab.fill("API key", "sk-test")
+    tab.click("Save")
+    work_off(queued_at(finished.reloaded(), Stage.FILES))
+    assert endpoint.authorizations == ["Bearer sk-test"]
+    assert Tab("settings", run=finished.id).value("API key") == ""
+
+
+def test_settings_clear_the_caches_and_leave_runs_whole(finished):
+    tab = Tab("settings")
+    tab.click("Clear caches")
+    tab.click("Clear")
+    assert "are freed." in tab.text
+    assert "+ return n / 2" in Tab("decision", run=finished.id).text
