@@ -1,91 +1,140 @@
-"""The decision stage: the groups in order, each with the reason for its place."""
+"""The Decision stage ranks the groups, and gives the reason for each group's place."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
 
 from core.records import Proposal, Record
 from core.repair.patches import Patches
 from core.repair.votes import Group, Votes
 from core.repo.diffs import size
-from core.validate.verdicts import Depth, Status, Trials
+from core.validate.verdict_rules import Status, Verdict
+from core.validate.verdicts import Depth, Trials
 from core.wording import count
 
-_STATUS_ORDER: tuple[Status, ...] = ("passed", "untested", "failed")
+_STATUSES_BEST_FIRST: tuple[Status, ...] = ("passed", "untested", "failed")
 
 
 class Rank(Record):
+    """A Rank is one group's row in the ranking."""
+
     group: str
     candidate: int
     votes: int
     status: Status
     verdict: str
     whole_suite: bool
+    """The group's patch has been through the whole suite."""
     why: str
-    """Why it stands above the next group."""
+    """This says why the group stands above the next one."""
 
 
 class Decision(Proposal):
+    """A Decision holds the groups, best first, and the candidate that is chosen."""
+
     ranking: tuple[Rank, ...]
     chosen: int | None
-    """A candidate's number."""
+    """This is the number of the chosen candidate."""
 
     def summary(self) -> list[str]:
         return [f"Chosen: candidate #{self.chosen}" if self.chosen else "Nothing chosen"]
 
 
+@dataclass(frozen=True)
+class _Contender:
+    """A _Contender holds the facts by which one group is ranked."""
+
+    group: Group
+    verdict: Verdict
+    fixed_tests: int
+    changed_lines: int
+    ran_whole_suite: bool
+
+
+@dataclass(frozen=True)
+class _Criterion:
+    """A _Criterion gives each group a cost. The group with the lower cost wins, for the reason given."""
+
+    reason: str
+    cost: Callable[[_Contender], int]
+
+
+def _faults_if_failed(contender: _Contender) -> int:
+    """Returns 0 for a group that a person has overruled to passed, since its faults do not count."""
+    return contender.verdict.faults if contender.verdict.status == "failed" else 0
+
+
+_CRITERIA = (
+    _Criterion(
+        "it has the better test verdict", lambda contender: _STATUSES_BEST_FIRST.index(contender.verdict.status)
+    ),
+    _Criterion("it breaks fewer tests", _faults_if_failed),
+    _Criterion("it has more votes", lambda contender: -contender.group.votes),
+    _Criterion("the votes are equal, and it mends more failing tests", lambda contender: -contender.fixed_tests),
+    _Criterion("the votes are equal, and it is the smaller change", lambda contender: contender.changed_lines),
+    _Criterion("nothing else tells them apart, and it came first", lambda contender: contender.group.members[0]),
+)
+"""The first criterion in which two groups differ decides between them."""
+
+
 def propose_decision(patches: Patches, votes: Votes, trials: Trials) -> Decision:
-    def merits(group: Group) -> dict[str, int]:
-        """What ranks a group, the weightiest first; less is better. Each key is the words for winning by it."""
-        verdict, trial = trials.verdict(group.label), trials.trial(group.label)
-        return {
-            "it has the better test verdict": _STATUS_ORDER.index(verdict.status),
-            "it breaks fewer tests": verdict.faults if verdict.status == "failed" else 0,
-            "it has more votes": -group.votes,
-            "the votes are equal, and it mends more failing tests": -len(trial.fixed) if trial else 0,
-            "the votes are equal, and it is the smaller change": sum(
-                size(patches.candidate(group.representative).patch or b"")
-            ),
-            "nothing else tells them apart, and it came first": group.members[0],
-        }
-
-    def wins_by(better: Group, worse: Group) -> str:
-        return next(words for words, merit in ranked[better.label].items() if merit != ranked[worse.label][words])
-
-    ranked = {group.label: merits(group) for group in votes.kept}
-    groups = sorted(votes.kept, key=lambda group: list(ranked[group.label].values()))
-    ranking = []
-    for place, group in enumerate(groups):
-        if place + 1 < len(groups):
-            why = f"Above {groups[place + 1].label}: {wins_by(group, groups[place + 1])}."
-        else:
-            why = "" if place else "The only group."
-        verdict, trial = trials.verdict(group.label), trials.trial(group.label)
-        ranking.append(
-            Rank(
-                group=group.label,
-                candidate=group.representative,
-                votes=group.votes,
-                status=verdict.status,
-                verdict=verdict.reason,
-                whole_suite=bool(trial and trial.depth == Depth.WHOLE),
-                why=why,
-            )
+    """Ranks the groups, and chooses the candidate that represents the best one."""
+    contenders = [_contender(group, patches, trials) for group in votes.kept]
+    contenders.sort(key=lambda contender: [criterion.cost(contender) for criterion in _CRITERIA])
+    ranking = [
+        Rank(
+            group=contender.group.label,
+            candidate=contender.group.representative,
+            votes=contender.group.votes,
+            status=contender.verdict.status,
+            verdict=contender.verdict.reason,
+            whole_suite=contender.ran_whole_suite,
+            why=_explain_place(contenders, place),
         )
-    return Decision(
-        ranking=tuple(ranking), chosen=ranking[0].candidate if ranking else None, notes=_warnings(ranking, trials)
-    )
+        for place, contender in enumerate(contenders)
+    ]
+    chosen = ranking[0].candidate if ranking else None
+    return Decision(ranking=tuple(ranking), chosen=chosen, notes=_warnings(ranking, trials))
 
 
 def ranked_groups(patches: Patches, votes: Votes, trials: Trials) -> list[str]:
-    """The groups' labels, best first, as these trials would rank them."""
+    """Returns the groups' labels, best first, as these trials would rank them."""
     return [rank.group for rank in propose_decision(patches, votes, trials).ranking]
 
 
+def _contender(group: Group, patches: Patches, trials: Trials) -> _Contender:
+    trial = trials.trial(group.label)
+    diff = patches.candidate(group.representative).patch or b""
+    return _Contender(
+        group=group,
+        verdict=trials.verdict(group.label),
+        fixed_tests=len(trial.fixed) if trial else 0,
+        changed_lines=sum(size(diff)),
+        ran_whole_suite=trial is not None and trial.depth == Depth.WHOLE,
+    )
+
+
+def _explain_place(ranked: list[_Contender], place: int) -> str:
+    """Returns why the group at this place stands above the next one. The last of several needs no reason."""
+    if len(ranked) == 1:
+        return "The only group."
+    if place == len(ranked) - 1:
+        return ""
+    better = ranked[place]
+    worse = ranked[place + 1]
+    deciding = next(criterion for criterion in _CRITERIA if criterion.cost(better) != criterion.cost(worse))
+    return f"Above {worse.group.label}: {deciding.reason}."
+
+
 def _warnings(ranking: list[Rank], trials: Trials) -> tuple[str, ...]:
+    """Returns what the user should know before accepting the best group."""
     if not ranking:
         return ("No candidate is a valid patch.",)
-    if ranking[0].status == "untested":
+    best = ranking[0]
+    if best.status == "untested":
         return ("No suite confirms a patch. The groups that have not failed are ranked by votes alone.",)
-    if ranking[0].status == "failed":
-        faults = count(trials.verdict(ranking[0].group).faults, "test")
+    if best.status == "failed":
+        faults = count(trials.verdict(best.group).faults, "test")
         return (f"No candidate passes. The groups are ranked by fewest broken tests; the best fails {faults}.",)
-    if not ranking[0].whole_suite:
-        return (f"Group {ranking[0].group} has not been through the whole suite. Choose it, and that will run.",)
+    if not best.whole_suite:
+        return (f"Group {best.group} has not been through the whole suite. Choose it, and that will run.",)
     return ()

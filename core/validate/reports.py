@@ -1,4 +1,4 @@
-"""What one test command did, read from its structured report and never from what it printed."""
+"""A Report says what one test command did. It is read from structured output, and never from printed text."""
 
 import json
 import re
@@ -15,36 +15,49 @@ from sandbox import Result
 
 Outcome = Literal["passed", "skipped", "failed", "error"]
 WHOLE_COMMAND = "(the test command)"
-"""The one test of a command that reports nothing but its exit code."""
-DETAILS_KEPT = 300
+"""This is the id of the only test of a command that reports nothing but its exit code."""
+IMPORTED_LINE = 0
+"""The probe notes that a watched file was imported with a mark on this line, as in `calc/ops.py:0`."""
+MAX_FAILURES_WITH_DETAIL = 300
+FAILURE_DETAIL_KEPT = 6000
 OUTPUT_KEPT = 20_000
-_WORSE: tuple[Outcome, ...] = ("passed", "skipped", "failed", "error")
 COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+"""This matches a terminal's escape sequences, such as `ESC[31m` for red."""
+_OUTCOMES_BEST_FIRST: tuple[Outcome, ...] = ("passed", "skipped", "failed", "error")
+_COMMAND_DID_NOT_START = (126, 127)
+"""A shell exits with one of these if the program is not executable, or is not found."""
 
 
 class Report(Record):
+    """A Report holds the result of one run of a test command. Its dictionaries are by test id, unless they say not."""
+
     outcomes: dict[str, Outcome] = {}
     details: dict[str, str] = {}
-    """Why each test failed."""
+    """This says why each failed test failed."""
     raised: dict[str, str] = {}
-    """The class of exception with which it did."""
+    """This names the class of the exception with which each failed test failed."""
     files: dict[str, tuple[str, ...]] = {}
-    """The tests in each file, where the runner tells."""
+    """This lists the tests in each file, if the runner names files."""
     titles: dict[str, str] = {}
-    """The first lines of docstrings, which unittest prints in place of the ids."""
+    """These are the first lines of the tests' docstrings, which unittest prints in place of the ids."""
     marks: dict[str, tuple[str, ...]] = {}
-    """For each watched `path:line` or `path:line.column`, the tests that reached it. The empty id is all else."""
+    """This lists the tests that reached each watched `path:line` or `path:line.column`.
+
+    The empty id stands for code that ran outside any test.
+    """
     problem: str = ""
-    """Why the command as a whole proves nothing, or not everything."""
+    """This says why the run proves nothing, or is incomplete."""
     stopped: bool = False
-    """It left out the remaining tests after a failure, as it was allowed to."""
+    """The run left out the remaining tests after a failure, as its request allowed."""
     exit_code: int = 0
     output: str = ""
     seconds: float = 0
 
     @property
     def explanation(self) -> str:
-        return "\n".join(filter(None, [self.problem, *(self.details.values() or [self.output])]))
+        """Returns the problem and the failures' details. Without any details, it gives the output in their place."""
+        details = list(self.details.values()) or [self.output]
+        return "\n".join(text for text in [self.problem, *details] if text)
 
     @property
     def passed(self) -> list[str]:
@@ -54,8 +67,21 @@ class Report(Record):
     def failing(self) -> list[str]:
         return [test for test, outcome in self.outcomes.items() if outcome in ("failed", "error")]
 
+    def has_passed(self, test: str) -> bool:
+        return self.outcomes.get(test) == "passed"
+
+    def tests_in(self, files: Iterable[str]) -> set[str]:
+        return {test for file in files for test in self.files.get(file, ())}
+
+    def files_holding(self, tests: Iterable[str]) -> list[str]:
+        """Returns the files that hold any of these tests, in the order in which they ran."""
+        wanted = set(tests)
+        return [file for file, tests_in_file in self.files.items() if not wanted.isdisjoint(tests_in_file)]
+
 
 class _Event(Record):
+    """An _Event is one line of the probe's report. JUnit files and exit codes are turned into the same events."""
+
     event: Literal["start", "title", "test", "finish"]
     id: str = ""
     outcome: Outcome = "error"
@@ -63,32 +89,36 @@ class _Event(Record):
     detail: str = ""
     raised: str = ""
     strays: tuple[str, ...] = ()
+    """Changed modules were imported from these files, which lie outside the work copy."""
     stopped: bool = False
 
 
 def read_report(
     result: Result, probe: bytes, junit: bytes | None, marks: bytes, *, by_exit_code: bool, root: Path
 ) -> Report:
-    """`junit` is None unless the command was to write it. `by_exit_code` admits a command that reports nothing."""
+    """Returns the report of a command that ran in the work copy at `root`.
 
-    def anywhere(data: bytes) -> bytes:
-        """Each work copy has another `root`, which would make equal tests look different."""
-        return data.replace(bytes(root) + b"/", b"").replace(bytes(root.parent), b"(work)")
+    `probe` and `marks` are the files that the probe wrote. `junit` is None unless the command was to write that file.
+    With `by_exit_code`, a command that reports no tests counts as one test, which passes if the command exits with 0.
+    """
+    output = COLOURS.sub("", _without_root(result.output, root).decode(errors="replace"))
+    if junit is not None:
+        events = _junit_events(_without_root(junit, root))
+    else:
+        events = list(_probe_events(_without_root(probe, root)))
+        if not events and by_exit_code and result.exit_code not in _COMMAND_DID_NOT_START:
+            events = _exit_code_events(result.exit_code, output)
 
-    output = COLOURS.sub("", anywhere(result.output).decode(errors="replace"))
-    events = list(_events(anywhere(probe)) if junit is None else _junit_events(anywhere(junit)))
-    if not events and junit is None and by_exit_code and result.exit_code not in (126, 127):
-        outcome: Outcome = "failed" if result.exit_code else "passed"
-        whole = _Event(event="test", id=WHOLE_COMMAND, outcome=outcome, detail=output[-6000:])
-        events = [_Event(event="start"), whole, _Event(event="finish")]
     outcomes: dict[str, Outcome] = {}
     failures: dict[str, _Event] = {}
     files: dict[str, list[str]] = {}
-    for test in (event for event in events if event.event == "test"):
+    test_events = [event for event in events if event.event == "test"]
+    for test in test_events:
         if test.file and test.id not in outcomes:
             files.setdefault(test.file, []).append(test.id)
-        outcomes[test.id] = max(test.outcome, outcomes.get(test.id, "passed"), key=_WORSE.index)
-        if test.outcome in ("failed", "error") and len(failures) < DETAILS_KEPT:
+        # A test has several events if it has subtests or its tear-down fails. The worst one counts.
+        outcomes[test.id] = max(test.outcome, outcomes.get(test.id, "passed"), key=_OUTCOMES_BEST_FIRST.index)
+        if test.outcome in ("failed", "error") and len(failures) < MAX_FAILURES_WITH_DETAIL:
             failures.setdefault(test.id, test)
     report = Report(
         outcomes=outcomes,
@@ -96,25 +126,31 @@ def read_report(
         raised={name: test.raised for name, test in failures.items()},
         files={file: tuple(tests) for file, tests in files.items()},
         titles={event.id: event.detail for event in events if event.event == "title"},
-        marks=_marks(anywhere(marks)),
+        marks=_read_marks(_without_root(marks, root)),
         stopped=any(event.stopped for event in events),
         exit_code=result.exit_code,
         output=output[-OUTPUT_KEPT:],
         seconds=result.seconds,
     )
-    return report.but(problem=_problem(result, events, report))
+    return report.but(problem=_find_problem(result, events, report))
 
 
-def _marks(log: bytes) -> dict[str, tuple[str, ...]]:
-    marks: dict[str, set[str]] = {}
+def _without_root(data: bytes, root: Path) -> bytes:
+    """Removes the work copy's path. Each work copy has its own, which would make equal tests look different."""
+    return data.replace(bytes(root) + b"/", b"").replace(bytes(root.parent), b"(work)")
+
+
+def _read_marks(log: bytes) -> dict[str, tuple[str, ...]]:
+    """Returns the tests that reached each mark. A line of the log holds a test's id, a tab and a mark."""
+    tests_by_mark: dict[str, set[str]] = {}
     for line in set(log.splitlines()):
         test, _, mark = line.partition(b"\t")
-        marks.setdefault(mark.decode(errors="replace"), set()).add(unquote(test))
-    return {mark: tuple(sorted(tests)) for mark, tests in marks.items()}
+        tests_by_mark.setdefault(mark.decode(errors="replace"), set()).add(unquote(test))
+    return {mark: tuple(sorted(tests)) for mark, tests in tests_by_mark.items()}
 
 
-def _problem(result: Result, events: list[_Event], report: Report) -> str:
-    kinds = [event.event for event in events]
+def _find_problem(result: Result, events: list[_Event], report: Report) -> str:
+    """Returns the first reason for which the run cannot be trusted, or an empty string."""
     if result.ended == "timeout":
         return f"The test command timed out after {result.seconds:.0f} seconds."
     if result.ended != "exit":
@@ -122,25 +158,34 @@ def _problem(result: Result, events: list[_Event], report: Report) -> str:
     if not events:
         last_line = report.output.strip().rpartition("\n")[2][:200]
         return f"The tests did not start (exit code {result.exit_code}). {last_line}".strip()
+    kinds = [event.event for event in events]
     if kinds.count("finish") < kinds.count("start"):
         return f"The test run crashed or stopped early (exit code {result.exit_code})."
-    if strays := [stray for event in events for stray in event.strays]:
+    strays = [stray for event in events for stray in event.strays]
+    if strays:
         return f"The tests imported {strays[0]} instead of the patched copy."
     if not report.outcomes:
         return "No tests were collected."
     return ""
 
 
-def _events(probe: bytes) -> Iterator[_Event]:
+def _probe_events(probe: bytes) -> Iterator[_Event]:
     for line in probe.splitlines():
         try:
             # Test names and messages may hold lone surrogates, which cannot be stored.
-            yield _Event.model_validate_json(json.dumps(json.loads(line), ensure_ascii=False).encode(errors="replace"))
+            storable_line = json.dumps(json.loads(line), ensure_ascii=False).encode(errors="replace")
+            yield _Event.model_validate_json(storable_line)
         except (ValueError, ValidationError, RecursionError):
-            yield _Event(event="start")  # A torn line: the run counts as unfinished.
+            yield _Event(event="start")  # The line is incomplete. A start without a finish marks the run as crashed.
 
 
-def _junit_events(xml: bytes) -> Iterable[_Event]:
+def _exit_code_events(exit_code: int, output: str) -> list[_Event]:
+    outcome: Outcome = "failed" if exit_code else "passed"
+    test = _Event(event="test", id=WHOLE_COMMAND, outcome=outcome, detail=output[-FAILURE_DETAIL_KEPT:])
+    return [_Event(event="start"), test, _Event(event="finish")]
+
+
+def _junit_events(xml: bytes) -> list[_Event]:
     import junitparser
 
     try:
@@ -148,10 +193,18 @@ def _junit_events(xml: bytes) -> Iterable[_Event]:
     except (ParseError, junitparser.JUnitXmlError):
         return []
     events = [_Event(event="start"), _Event(event="finish")]
-    for case in (case for suite in suites for case in suite):
-        outcome: Outcome = "error" if case.is_error else "failed" if case.is_failure else "passed"
-        detail = "\n".join(f"{entry.message or ''}\n{entry.text or ''}" for entry in case.result)[-6000:]
-        name = ".".join(filter(None, [case.classname, case.name]))
-        skipped = case.is_skipped and outcome == "passed"
-        events.append(_Event(event="test", id=name, outcome="skipped" if skipped else outcome, detail=detail))
+    for suite in suites:
+        for case in suite:
+            outcome: Outcome
+            if case.is_error:
+                outcome = "error"
+            elif case.is_failure:
+                outcome = "failed"
+            elif case.is_skipped:
+                outcome = "skipped"
+            else:
+                outcome = "passed"
+            name = ".".join(part for part in (case.classname, case.name) if part)
+            detail = "\n".join(f"{entry.message or ''}\n{entry.text or ''}" for entry in case.result)
+            events.append(_Event(event="test", id=name, outcome=outcome, detail=detail[-FAILURE_DETAIL_KEPT:]))
     return events

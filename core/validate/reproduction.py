@@ -1,10 +1,11 @@
-"""The reproduction stage: tests sampled from the issue, kept if they fail for its reason, and voted on."""
+"""The Reproduction stage runs tests that were written from the issue, and chooses one that shows the bug."""
 
 import re
 import shlex
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from core.errors import InputError
 from core.issues import Issue
@@ -15,50 +16,61 @@ from core.records import Proposal, Record
 from core.repo.snapshot import Snapshot
 from core.repo.source import Source
 from core.validate.reports import WHOLE_COMMAND, Report
-from core.validate.runner import Order, Runner
+from core.validate.runner import Order, Runner, RunsTests
 from core.validate.settings import FILE_NAME, Repro
 
-_CHECK_FAILED = ("AssertionError", "Failed")
+_ASSERTION_ERRORS = ("AssertionError", "Failed")
+"""A test's own check raises one of these. `Failed` comes from `pytest.fail` and `pytest.raises`."""
+_TEST_FUNCTION = re.compile(r"(^|\.)test")
+"""This finds the dotted name of a test function, such as `test_half` or `Ops.test_half`."""
+_TEST_FOLDERS = ("tests", "test", "testing")
 
 
 class Attempt(Record):
+    """An Attempt holds one reproduction test, and what it did on the unpatched code."""
+
     number: int
     test: Repro
     sampled: bool
+    """A model wrote the test."""
     shows_bug: bool = False
     reason: str = ""
     output: str = ""
     votes: int = 1
+    """This many samples are the same test, apart from their layout, comments and docstrings."""
 
 
 class Reproductions(Proposal):
+    """Reproductions is the proposal of the Reproduction stage: every attempt, and the number of the chosen one."""
+
     attempts: tuple[Attempt, ...] = ()
     chosen: int | None = None
 
     @property
     def attempt(self) -> Attempt | None:
+        """Returns the chosen attempt."""
         return next((attempt for attempt in self.attempts if attempt.number == self.chosen), None)
 
     def choosing(self, number: int | None) -> "Reproductions":
+        """Returns a copy in which this attempt is chosen, or with None, no attempt."""
         if number is not None and number not in [attempt.number for attempt in self.attempts]:
             raise InputError(f"There is no reproduction test {number}.")
         return self.but(chosen=number)
 
     def summary(self) -> list[str]:
-        return (
-            self.attempt.test.content.decode(errors="replace").splitlines()
-            if self.attempt
-            else ["No reproduction test"]
-        )
+        if self.attempt is None:
+            return ["No reproduction test"]
+        return self.attempt.test.content.decode(errors="replace").splitlines()
 
 
 def reproduction_questions(issue: Issue, code: list[str], samples: int, hint: str) -> list[Question]:
     prompt = prompt_over_lines("validate/reproduction.jinja", issue.text, code, hint=hint)
-    return [Question("reproduction", prompt, samples, 0.8 if samples > 1 else 0)]
+    temperature = 0.8 if samples > 1 else 0
+    return [Question("reproduction", prompt, samples, temperature)]
 
 
 def repro_in(answer: Answer) -> Repro:
-    """The longest fenced block; an answer that was cut off has no whole test."""
+    """Returns the answer's longest fenced block as a test. An answer that was cut off gives an empty test."""
     code = max(fenced_blocks(answer.reply), key=len, default=answer.reply)
     return Repro(name=FILE_NAME, content=b"" if answer.cut_off else code.encode())
 
@@ -66,75 +78,103 @@ def repro_in(answer: Answer) -> Repro:
 def propose_reproductions(
     snapshot: Snapshot, issue: Issue, runner: Runner, earlier: Reproductions, tests: list[Repro], *, sampled: bool
 ) -> Reproductions:
-    """The earlier attempts and these. A person's test is chosen whatever it shows; of samples, the commonest."""
+    """Runs each distinct test on the unpatched code, adds it to the earlier attempts, and chooses one of them all."""
 
-    def meaning(test: Repro) -> bytes:
-        return Source(test.usual_name, test.content).language.normalise(test.content, docstrings=False)
+    def run_attempt(attempt: Attempt) -> Attempt:
+        if attempt.test.content.strip():
+            report = run_repro(runner, snapshot, attempt.test)
+        else:
+            report = Report(problem="The answer has no whole test.")
+        judgement = _judge(report, issue)
+        return attempt.but(shows_bug=judgement.shows_bug, reason=judgement.reason, output=report.explanation)
 
-    def tried(number: int, test: Repro) -> Attempt:
-        report = (
-            run_repro(runner, snapshot, test)
-            if test.content.strip()
-            else Report(problem="The answer has no whole test.")
-        )
-        shows_bug, reason = _judge(report, issue)
-        return Attempt(
-            number=number,
-            test=test,
-            sampled=sampled,
-            shows_bug=shows_bug,
-            reason=reason,
-            output=report.explanation,
-            votes=votes[meaning(test)],
-        )
-
-    votes, distinct = Counter(map(meaning, tests)), {meaning(test): test for test in reversed(tests)}
-    first = len(earlier.attempts) + 1
+    votes = _count_votes(tests)
+    not_yet_run = [
+        Attempt(number=number, test=test, sampled=sampled, votes=votes[test])
+        for number, test in enumerate(votes, len(earlier.attempts) + 1)
+    ]
     with ThreadPoolExecutor(runner.parallel) as pool:
-        new = list(pool.map(tried, range(first, first + len(votes)), [distinct[key] for key in votes]))
-    best = max(
-        (each for each in new if each.shows_bug or not sampled), key=lambda each: each.votes, default=earlier.attempt
+        new_attempts = list(pool.map(run_attempt, not_yet_run))
+    chosen = _choose(earlier.attempt, new_attempts, sampled=sampled)
+    notes = []
+    if new_attempts and chosen is None:
+        notes.append("No sampled test fails for the reported reason, so none is chosen.")
+    return earlier.but(
+        attempts=(*earlier.attempts, *new_attempts), chosen=chosen.number if chosen else None, notes=notes
     )
-    own = earlier.attempt if sampled and earlier.attempt and not earlier.attempt.sampled else None
-    chosen = own or best
-    notes = () if chosen or not new else ("No sampled test fails for the reported reason, so none is chosen.",)
-    return earlier.but(attempts=(*earlier.attempts, *new), chosen=chosen and chosen.number, notes=notes)
 
 
-def _judge(report: Report, issue: Issue) -> tuple[bool, str]:
-    if report.problem or not report.failing:
-        return False, report.problem or "It passes without a fix."
+def _count_votes(tests: list[Repro]) -> Counter[Repro]:
+    """Counts the tests. Those that differ only in layout, comments and docstrings count for the first of them."""
+    first_with_code: dict[bytes, Repro] = {}
+    votes: Counter[Repro] = Counter()
+    for test in tests:
+        code = Source(test.usual_name, test.content).language.normalise(test.content, docstrings=False)
+        first = first_with_code.setdefault(code, test)
+        votes[first] += 1
+    return votes
+
+
+def _choose(chosen_earlier: Attempt | None, new_attempts: list[Attempt], *, sampled: bool) -> Attempt | None:
+    """Returns a person's test, whatever it shows, or else the sample with the most votes that shows the bug."""
+    if sampled and chosen_earlier is not None and not chosen_earlier.sampled:
+        return chosen_earlier
+    eligible = [attempt for attempt in new_attempts if attempt.shows_bug or not sampled]
+    return max(eligible, key=lambda attempt: attempt.votes, default=chosen_earlier)
+
+
+class _Judgement(NamedTuple):
+    shows_bug: bool
+    reason: str
+
+
+def _judge(report: Report, issue: Issue) -> _Judgement:
+    """Decides whether a test shows the bug: it must fail an assertion, or raise an exception that the issue names."""
+    if report.problem:
+        return _Judgement(False, report.problem)
+    if not report.failing:
+        return _Judgement(False, "It passes without a fix.")
     if report.failing == [WHOLE_COMMAND]:
-        return True, "It exits with an error."
+        return _Judgement(True, "It exits with an error.")
     for test in report.failing:
         raised = report.raised.get(test, "")
         if not raised:
-            return False, "It cannot be imported."
-        if raised not in _CHECK_FAILED and not re.search(rf"\b{re.escape(raised)}\b", issue.text):
-            return False, f"It fails with {raised}, which the issue does not report."
-    named = [raised for raised in report.raised.values() if raised not in _CHECK_FAILED]
-    return True, f"It fails with {named[0]}, as reported." if named else "Its assertion fails."
+            return _Judgement(False, "It cannot be imported.")
+        issue_names_it = re.search(rf"\b{re.escape(raised)}\b", issue.text)
+        if raised not in _ASSERTION_ERRORS and not issue_names_it:
+            return _Judgement(False, f"It fails with {raised}, which the issue does not report.")
+    exceptions = [raised for raised in report.raised.values() if raised not in _ASSERTION_ERRORS]
+    if exceptions:
+        return _Judgement(True, f"It fails with {exceptions[0]}, as reported.")
+    return _Judgement(True, "Its assertion fails.")
 
 
-def run_repro(runner: Runner, snapshot: Snapshot, repro: Repro, like: Order | None = None) -> Report:
-    """`like` says what a patch has changed, and what to watch."""
+def run_repro(runner: RunsTests, snapshot: Snapshot, repro: Repro, like: Order | None = None) -> Report:
+    """Adds the reproduction test to the snapshot and runs it. `like` gives the request's fields but its command."""
     path = repro_path(snapshot, repro)
-    functions = [each.name for each in Source(path, repro.content).outline.elements if each.kind == "function"]
-    form = "" if any(re.search(r"(^|\.)test", name) for name in functions) else " --script"
     argument = shlex.quote("./" + str(PurePosixPath(path).relative_to(snapshot.subfolder)))
-    command = f"{repro.runs_with} {argument}" if repro.runs_with else f"python -m patchbay_one_file {argument}{form}"
-    order = (like or Order(command="")).but(command=command)
-    return runner.run(snapshot.with_files({path: repro.content}), order)
+    if repro.runs_with:
+        command = f"{repro.runs_with} {argument}"
+    elif _has_test_functions(Source(path, repro.content)):
+        command = f"python -m patchbay_one_file {argument}"
+    else:
+        command = f"python -m patchbay_one_file {argument} --script"
+    request = Order(command=command) if like is None else like.but(command=command)
+    return runner.run(snapshot.with_files({path: repro.content}), request)
+
+
+def _has_test_functions(source: Source) -> bool:
+    functions = [element for element in source.outline.elements if element.kind == "function"]
+    return any(_TEST_FUNCTION.search(function.name) for function in functions)
 
 
 def repro_path(snapshot: Snapshot, repro: Repro) -> str:
-    """Where it lies in the repository; or else in the folder of tests, whose fixtures it may use."""
+    """Returns the test's own path in the repository, or else one in the tests' folder, whose fixtures it may use."""
     if "/" in repro.name and PurePosixPath(repro.name).is_relative_to(snapshot.subfolder):
         return repro.name
     root = PurePosixPath(snapshot.subfolder)
-    folders = [
-        root / name
-        for name in ("tests", "test", "testing")
-        if any(path.startswith(f"{root / name}/") for path in snapshot.files)
-    ]
-    return str(next(iter(folders), root) / repro.usual_name)
+    for name in _TEST_FOLDERS:
+        folder = root / name
+        if any(path.startswith(f"{folder}/") for path in snapshot.files):
+            return str(folder / repro.usual_name)
+    return str(root / repro.usual_name)

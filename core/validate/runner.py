@@ -1,4 +1,4 @@
-"""Running test commands on snapshots: in warm sandboxes, several at once, and never the same one twice."""
+"""A Runner runs test commands on snapshots, several at once and in warm sandboxes. It caches every report."""
 
 import hashlib
 import json
@@ -28,29 +28,40 @@ PROBE = Path(__file__).parent / "probe"
 
 
 class Order(Record):
-    """One run of a test command."""
+    """An Order is a request for one run of a test command. Its JSON is part of the report's cache key."""
 
     command: str
     changed: tuple[str, ...] = ()
-    """The files of a patch, of which the tests must import the work copy's."""
+    """A patch changes these files, so the tests must import them from the work copy."""
     files: tuple[str, ...] | None = None
+    """If this is given, only the tests in these files run. A test runner that cannot select tests runs them all."""
     tests: tuple[str, ...] | None = None
-    """Only the tests in these files, and with these ids. A runner that cannot pick runs them all."""
+    """If this is given, only the tests with these ids run."""
     watched: dict[str, tuple[int, ...] | None] = {}
-    """Note which tests reach these statements of each file, or with None, each of its branches."""
+    """The probe notes which tests reach these lines of each file. With None, it watches every branch of the file."""
     tolerated: tuple[str, ...] | None = None
-    """If given, a slow run stops once a test has failed that is not among these."""
+    """If this is given, a slow run stops once a test that is not among these has failed."""
     attempt: int = 0
-    """Tells a deliberate rerun from the first run."""
+    """A rerun has a higher number than the first run, so that it is not answered from the cache."""
+
+
+class RunsTests(Protocol):
+    """This is all that the verdict rules need of a runner, so they can be tested with a scripted one."""
+
+    def run(self, snapshot: Snapshot, order: Order) -> Report: ...
 
 
 class Reports(Protocol):
+    """This is a cache of reports."""
+
     def find(self, key: str) -> Report | None: ...
 
     def keep(self, key: str, report: Report) -> None: ...
 
 
 class InMemory(dict[str, Report]):
+    """This cache of reports lasts only as long as the object does."""
+
     def find(self, key: str) -> Report | None:
         return self.get(key)
 
@@ -59,74 +70,89 @@ class InMemory(dict[str, Report]):
 
 
 class Runner:
+    """A Runner runs each command in one of its work copies. `open_runner` makes one."""
+
     def __init__(
         self, environment: Environment, limits: Limits, copies: list[WorkCopy], reports: Reports, progress: Progress
     ) -> None:
-        self.environment, self.limits, self.parallel = environment, limits, len(copies)
-        self._reports, self._progress, self._closed = reports, progress, False
-        self._under_way: dict[str, threading.Lock] = {}
-        self._idle: queue.LifoQueue[WorkCopy] = queue.LifoQueue()
+        self.environment = environment
+        self.limits = limits
+        self.parallel = len(copies)
+        self._reports = reports
+        self._progress = progress
+        self._closed = False
+        self._locks_by_key: dict[str, threading.Lock] = {}
+        self._idle_copies: queue.LifoQueue[WorkCopy] = queue.LifoQueue()
         for copy in copies:
-            self._idle.put(copy)
+            self._idle_copies.put(copy)
 
     def run(self, snapshot: Snapshot, order: Order) -> Report:
-        """Waits for a free work copy, so any number of threads may call it."""
-        key = self._key(snapshot, order)
-        with self._under_way.setdefault(key, threading.Lock()):
+        """Returns the cached report, or else waits for a free work copy and runs the command. It is thread-safe."""
+        key = self._cache_key(snapshot, order)
+        # A second thread with the same request waits here, and then finds the first one's report.
+        with self._locks_by_key.setdefault(key, threading.Lock()):
             if report := self._reports.find(key):
                 return report
-            copy = self._idle.get()
+            copy = self._idle_copies.get()
             try:
                 report = self._run_in(copy, snapshot, order)
             finally:
-                self._idle.put(copy)
+                self._idle_copies.put(copy)
             self._reports.keep(key, report)
             return report
 
-    def _stopping(self) -> bool:
-        return self._closed or self._progress.cancelled()
-
     def close(self) -> None:
-        """Stop what still runs, and give up the warm sandboxes."""
+        """Stops the commands that are still running, and releases the warm sandboxes."""
         self._closed = True
-        copies = [self._idle.get() for _ in range(self.parallel)]
+        copies = [self._idle_copies.get() for _ in range(self.parallel)]
         for copy in copies:
             self.environment.sandbox.release(copy.work)
-            self._idle.put(copy)
+            self._idle_copies.put(copy)
 
-    def _key(self, snapshot: Snapshot, order: Order) -> str:
-        parts = snapshot.tree, snapshot.subfolder, order.model_dump_json(), self.environment.identity, self.limits
-        probe = b"".join(path.read_bytes() for path in sorted(PROBE.glob("*.py")))
-        return hashlib.sha256(repr(parts).encode() + probe).hexdigest()
+    def _should_stop(self) -> bool:
+        return self._closed or self._progress.cancelled()
+
+    def _cache_key(self, snapshot: Snapshot, order: Order) -> str:
+        """Returns a hash of all that can change a report. That includes the probe's source, byte for byte."""
+        parts = (snapshot.tree, snapshot.subfolder, order.model_dump_json(), self.environment.identity, self.limits)
+        probe_source = b"".join(path.read_bytes() for path in sorted(PROBE.glob("*.py")))
+        return hashlib.sha256(repr(parts).encode() + probe_source).hexdigest()
 
     def _run_in(self, copy: WorkCopy, snapshot: Snapshot, order: Order) -> Report:
-        if self._stopping():
+        if self._should_stop():
             raise Cancelled("Cancelled.")
         copy.show(snapshot)
-        environment, work = self.environment, copy.work
-        report, junit, marks, order_file = (
-            work / name for name in ("report.jsonl", "junit.xml", "marks", "order.json")
-        )
-        if not (probe := work.parent / "probe").exists():  # Docker on macOS sees only shared folders.
+        order_file = copy.work / "order.json"
+        report_file = copy.work / "report.jsonl"
+        junit_file = copy.work / "junit.xml"
+        marks_file = copy.work / "marks"
+        probe = copy.work.parent / "probe"
+        if not probe.exists():  # The probe is copied because Docker on macOS sees only shared folders.
             shutil.copytree(PROBE, probe)
+
         variables = {
             "PYTEST_PLUGINS": "patchbay_probe",
-            "PATCHBAY_REPORT": str(report),
+            "PATCHBAY_REPORT": str(report_file),
             "PATCHBAY_ORDER": str(order_file),
         }
-        line = with_labels(snapshot, order.command, order.files or ()).replace("{junit}", shlex.quote(str(junit)))
-        command = command_in(environment, copy, snapshot, line, self.limits, [probe], variables)
-        roots = [str(copy.root), *map(str, command.aliases)]
-        told = {"roots": roots, "modules": list(module_names(snapshot, order.changed)), "marks": str(marks)}
-        order_file.write_text(json.dumps(order.model_dump() | told), encoding="ascii")
-        result = environment.sandbox.run(command, self._stopping)
+        line = with_labels(snapshot, order.command, order.files or ())
+        line = line.replace("{junit}", shlex.quote(str(junit_file)))
+        command = command_in(self.environment, copy, snapshot, line, self.limits, [probe], variables)
+        probe_settings = {
+            "roots": [str(root) for root in (copy.root, *command.aliases)],
+            "modules": list(module_names(snapshot, order.changed)),
+            "marks": str(marks_file),
+        }
+        order_file.write_text(json.dumps(order.model_dump() | probe_settings), encoding="ascii")
+
+        result = self.environment.sandbox.run(command, self._should_stop)
         if result.ended == "cancelled":
             raise Cancelled("Cancelled.")
         return read_report(
             result,
-            _read_plain_file(report),
-            _read_plain_file(junit) if "{junit}" in order.command else None,
-            _read_plain_file(marks),
+            probe=_read_regular_file(report_file),
+            junit=_read_regular_file(junit_file) if "{junit}" in order.command else None,
+            marks=_read_regular_file(marks_file),
             by_exit_code=not reports_each_test(order.command),
             root=copy.root,
         )
@@ -141,24 +167,34 @@ def command_in(
     tools: Sequence[Path] = (),
     variables: Mapping[str, str] | None = None,
 ) -> Command:
-    """A shell's line, for which `python` is the environment's, and imports the project from the work copy."""
+    """Returns a command that runs a line of shell in the work copy.
+
+    In that line, `python` is the environment's interpreter, and it imports the project from the work copy.
+    `tools` are further folders from which it can import.
+    """
     tools = [*tools, *environment.tools]
-    # Ahead of an installed copy of the project, editable or not.
-    imports = os.pathsep.join(map(str, [*(copy.root / root for root in source_roots(snapshot)), *tools]))
+    # PYTHONPATH comes before an installed copy of the project, editable or not.
+    project_folders = [copy.root / root for root in source_roots(snapshot)]
+    env = {"PYTHONPATH": os.pathsep.join(str(folder) for folder in [*project_folders, *tools]), "PYTHONHASHSEED": "0"}
+    if environment.borrowed:
+        env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    env.update(variables or {})
+    aliases = {}
+    if environment.installed_at and environment.sandbox.isolated:
+        aliases[environment.installed_at] = copy.root
     script = [
         f'PATH={shlex.quote(str(environment.python.parent))}:"$PATH"',
         f'python() {{ {shlex.quote(str(environment.python))} "$@"; }}',
         line,
     ]
-    no_plugins = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"} if environment.borrowed else {}
     return Command(
-        ("/bin/sh", "-c", "\n".join(script)),
-        copy.work,
-        copy.root / snapshot.subfolder,
-        (*environment.readable, *tools),
-        {"PYTHONPATH": imports, "PYTHONHASHSEED": "0", **no_plugins, **(variables or {})},
-        limits,
-        {environment.installed_at: copy.root} if environment.installed_at and environment.sandbox.isolated else {},
+        argv=("/bin/sh", "-c", "\n".join(script)),
+        work=copy.work,
+        cwd=copy.root / snapshot.subfolder,
+        readable=(*environment.readable, *tools),
+        env=env,
+        limits=limits,
+        aliases=aliases,
     )
 
 
@@ -171,6 +207,7 @@ def open_runner(
     reports: Reports | None = None,
     progress: Progress = UNWATCHED,
 ) -> Iterator[Runner]:
+    """Yields a runner with `parallel` work copies, and removes them afterwards."""
     with ExitStack() as stack:
         copies = [WorkCopy(stack.enter_context(work_folder(home)), environment) for _ in range(parallel)]
         runner = Runner(environment, limits, copies, InMemory() if reports is None else reports, progress)
@@ -178,8 +215,8 @@ def open_runner(
         yield runner
 
 
-def _read_plain_file(path: Path) -> bytes:
-    """The tests could have put a link or a pipe here, to make Patchbay read what they cannot."""
+def _read_regular_file(path: Path) -> bytes:
+    """Returns nothing for a link or a pipe, with which the tests could make Patchbay read what they cannot."""
     if path.is_symlink() or not path.is_file():
         return b""
     with path.open("rb") as file:

@@ -1,19 +1,20 @@
-"""What the tests showed of each group, and the verdicts that follow from it and from the user's exclusions."""
+"""These records hold what the tests showed of each group, and what the user has excluded or overruled."""
 
-from dataclasses import dataclass
 from enum import IntEnum
 from typing import Literal
 
 from core.errors import InputError
 from core.records import Proposal, Record
 from core.validate.reports import Report
-from core.wording import count, some
+from core.validate.verdict_rules import Evidence, Verdict, decide_verdict
+from core.wording import some
 
-Status = Literal["passed", "failed", "untested"]
+_ID_SEPARATORS = ("::", "[", ".", "/")
+"""One of these follows a folder, a file, a class or a function within a test's id."""
 
 
 class Depth(IntEnum):
-    """How far a patch has been examined. Each step costs more than the one before."""
+    """A Depth says how far a patch has been tested. Each step costs more than the one before."""
 
     READ = 0
     REPRODUCTION = 1
@@ -23,11 +24,20 @@ class Depth(IntEnum):
 
     @property
     def label(self) -> str:
-        return ("static checks", "reproduction test", "nearest tests", "affected tests", "whole suite")[self]
+        return _DEPTH_LABELS[self]
+
+
+_DEPTH_LABELS = {
+    Depth.READ: "static checks",
+    Depth.REPRODUCTION: "reproduction test",
+    Depth.NEAREST: "nearest tests",
+    Depth.AFFECTED: "affected tests",
+    Depth.WHOLE: "whole suite",
+}
 
 
 class Baseline(Record):
-    """The unpatched code."""
+    """A Baseline sums up the run of the whole suite on the unpatched code."""
 
     passed: int
     failing: tuple[str, ...]
@@ -37,172 +47,195 @@ class Baseline(Record):
 
 
 class Break(Record):
-    """A test that passed before the patch and has not passed with it."""
+    """A Break says what became of a test that passed before the patch and has not passed with it."""
 
     outcome: Literal["failed", "error", "skipped", "not run", "rewritten"]
     detail: str = ""
 
 
 class Trial(Record):
-    """One group's patch under the tests."""
+    """A Trial holds what the tests have shown of one group's patch."""
 
     group: str
     depth: Depth = Depth.READ
     undefined: tuple[str, ...] = ()
+    """The patch uses these names, which nothing defines."""
     only_tests: bool = False
-    """It changes nothing else."""
+    """The patch changes tests and nothing else."""
     repro: Report | None = None
     ran: int = 0
-    """How many of the tests that passed before have run with it."""
+    """This many of the tests that passed before have run with the patch."""
     broken: dict[str, Break] = {}
     spared: tuple[str, ...] = ()
-    """Of the tests that other patches break, those that it passes."""
+    """Other patches break these tests, and this patch passes them."""
     flaky: tuple[str, ...] = ()
     fixed: tuple[str, ...] = ()
+    """These tests failed before the patch and pass with it."""
     unreached: dict[str, tuple[int, ...]] = {}
-    """For each file in which that could be watched, the changed statements that no test ran."""
+    """No test has run the changed statements on these lines. Only files that could be watched are listed."""
     problem: str = ""
+    """This says why a run with the patch proves nothing: it crashed, for example, or passed a limit."""
     output: str = ""
 
     def outcome(self, test: str) -> str | None:
-        """Of a test that some patch breaks; None if it has not run with this one."""
+        """Returns how a test that some patch breaks did with this patch, or None if it has not run with it."""
         if test in self.broken:
             return self.broken[test].outcome
-        return "flaky" if test in self.flaky else "passed" if test in self.spared else None
+        if test in self.flaky:
+            return "flaky"
+        if test in self.spared:
+            return "passed"
+        return None
 
     @property
     def never_run(self) -> dict[str, tuple[int, ...]]:
-        """Known only once every test that could run them has had its turn."""
-        return {path: lines for path, lines in self.unreached.items() if lines and self.depth >= Depth.AFFECTED}
+        """Returns the changed lines that no test runs. They are known only once all affected tests have run."""
+        if self.depth < Depth.AFFECTED:
+            return {}
+        return {path: lines for path, lines in self.unreached.items() if lines}
 
     def doubts(self) -> list[str]:
-        lines = [f"{path.rpartition('/')[2]}:{line}" for path, lines in self.never_run.items() for line in lines]
-        said = {
-            f"No test ran its change at {some(lines)}.": lines,
-            f"Flaky, and not counted: {some(self.flaky)}.": self.flaky,
-        }
-        return [words for words in said if said[words]]
+        """Returns sentences that weaken the verdict without changing it."""
+        places = [f"{path.rpartition('/')[2]}:{line}" for path, lines in self.never_run.items() for line in lines]
+        doubts = []
+        if places:
+            doubts.append(f"No test ran its change at {some(places)}.")
+        if self.flaky:
+            doubts.append(f"Flaky, and not counted: {some(self.flaky)}.")
+        return doubts
 
     @property
     def behaviour(self) -> object:
-        """Equal for patches that no test has told apart."""
-        return frozenset(self.broken), self.fixed, self.undefined, bool(self.problem), self.repro and passes(self.repro)
+        """Returns a hashable value that is equal for patches that no test has told apart."""
+        passes_repro = None if self.repro is None else passes(self.repro)
+        return frozenset(self.broken), self.fixed, self.undefined, bool(self.problem), passes_repro
 
 
 class Overruling(Record):
+    """An Overruling is a person's verdict on a group, which takes the place of the measured one."""
+
     status: Literal["passed", "failed"]
     reason: str
 
 
-@dataclass(frozen=True)
-class Verdict:
-    status: Status
-    reason: str
-    faults: int = 0
-    """The tests that it breaks, and one more for each other thing that is wrong."""
-
-
 class Trials(Proposal):
+    """Trials is the proposal of the Tests stage. It holds a trial for each group, from which the verdicts follow."""
+
     command: str = ""
-    """Empty when tests are turned off."""
+    """The test command is empty when tests are turned off."""
     limits: tuple[str, ...] = ()
-    """The sandbox, and what it enforced."""
+    """These are the sandbox's name and the limits that it enforced."""
     baseline: Baseline | None = None
     repro_before: Report | None = None
+    """This is the report of the reproduction test on the unpatched code."""
     repro_sampled: bool = False
+    """A model wrote the reproduction test."""
     trials: tuple[Trial, ...] = ()
     excluded: tuple[str, ...] = ()
     overruled: dict[str, Overruling] = {}
     suggested: tuple[str, ...] | None = None
-    """The broken tests that the model thinks the fix should change, once it has been asked."""
+    """The model thinks that these broken tests are outdated. The value is None until it has been asked."""
 
     def trial(self, group: str) -> Trial | None:
         return next((trial for trial in self.trials if trial.group == group), None)
 
     def including(self, trial: Trial) -> "Trials":
+        """Returns a copy in which this trial replaces the earlier one of its group."""
         return self.but(trials=tuple(trial if other.group == trial.group else other for other in self.trials))
 
     def is_excluded(self, test: str) -> bool:
-        """An exclusion also covers what lies under it: a file's tests, or a test's parameters."""
-        return any(
-            test == name or test.startswith(tuple(name + mark for mark in ("::", "[", ".", "/")))
-            for name in self.excluded
-        )
+        """Returns whether the user has excluded the test, or its folder, file, class or parametrised function."""
+        for name in self.excluded:
+            prefixes = tuple(name + separator for separator in _ID_SEPARATORS)
+            if test == name or test.startswith(prefixes):
+                return True
+        return False
 
     def breaks(self, trial: Trial) -> list[str]:
+        """Returns the tests that the patch breaks and that are not excluded."""
         return [test for test in trial.broken if not self.is_excluded(test)]
 
     def broken_tests(self) -> list[list[str]]:
-        """Every test that some patch breaks, in sets that the same patches break. Those that split best come first."""
-        sets: dict[tuple[bool, ...], list[str]] = {}
-        for test in dict.fromkeys(test for trial in self.trials for test in trial.broken):
-            sets.setdefault(tuple(test in trial.broken for trial in self.trials), []).append(test)
-        return [sets[by] for by in sorted(sets, key=lambda by: -by.count(True) * by.count(False))]
+        """Returns every test that some patch breaks, in lists of tests that the same patches break.
+
+        The lists that split the patches most evenly come first, since they best tell the patches apart.
+        """
+        all_broken = dict.fromkeys(test for trial in self.trials for test in trial.broken)
+        tests_by_breakers: dict[tuple[str, ...], list[str]] = {}
+        for test in all_broken:
+            breakers = tuple(trial.group for trial in self.trials if test in trial.broken)
+            tests_by_breakers.setdefault(breakers, []).append(test)
+
+        def pairs_told_apart(breakers: tuple[str, ...]) -> int:
+            return len(breakers) * (len(self.trials) - len(breakers))
+
+        best_first = sorted(tests_by_breakers, key=pairs_told_apart, reverse=True)
+        return [tests_by_breakers[breakers] for breakers in best_first]
 
     def broken_by_all(self) -> list[str]:
-        """Such tests often assert the very behaviour that the issue asks to change."""
-        ran = [trial for trial in self.trials if trial.ran and not trial.problem]
-        return [test for test in self.breaks(ran[0]) if all(test in trial.broken for trial in ran)] if ran else []
+        """Returns the tests that every tested patch breaks. They often assert what the issue asks to change."""
+        tested = [trial for trial in self.trials if trial.ran and not trial.problem]
+        if not tested:
+            return []
+        return [test for test in self.breaks(tested[0]) if all(test in trial.broken for trial in tested)]
 
     def alike(self) -> list[list[Trial]]:
-        """The groups in sets that behave the same."""
-        sets: dict[object, list[Trial]] = {}
+        """Returns the trials in lists of those that no test has told apart."""
+        trials_by_behaviour: dict[object, list[Trial]] = {}
         for trial in self.trials:
-            sets.setdefault(trial.behaviour, []).append(trial)
-        return list(sets.values())
+            trials_by_behaviour.setdefault(trial.behaviour, []).append(trial)
+        return list(trials_by_behaviour.values())
 
     @property
     def repro_set_aside(self) -> bool:
-        """A sampled test that every patch fails is more likely wrong than all of them are."""
-        tried = [trial.repro for trial in self.trials if not trial.undefined]
-        return self.repro_sampled and bool(tried) and all(report and not passes(report) for report in tried)
+        """Returns whether every patch fails a sampled reproduction test, which is then likelier to be the wrong one."""
+        reports = [trial.repro for trial in self.trials if not trial.undefined]
+        if not self.repro_sampled or not reports:
+            return False
+        return all(report is not None and not passes(report) for report in reports)
 
     @property
     def reproduced(self) -> bool:
-        """A test that counts shows the bug."""
+        """Returns whether a reproduction test fails on the unpatched code and has not been set aside."""
         return self.repro_before is not None and not passes(self.repro_before) and not self.repro_set_aside
 
     def verdict(self, group: str) -> Verdict:
-        measured = self._measured(self.trial(group))
+        """Returns a group's verdict. A person's overruling comes before what the tests showed."""
+        trial = self.trial(group)
+        if trial is None:
+            measured = Verdict("untested", "The tests were not run.")
+        else:
+            measured = decide_verdict(self._evidence(trial))
         if overruling := self.overruled.get(group):
             return Verdict(overruling.status, f"Overruled: {overruling.reason}", measured.faults)
         return measured
 
-    def _measured(self, trial: Trial | None) -> Verdict:
-        if trial is None:
-            return Verdict("untested", "The tests were not run.")
-        broken, repro = self.breaks(trial), None if self.repro_set_aside else trial.repro
-        faults = {
-            f"Uses the undefined name {some(trial.undefined)}.": len(trial.undefined),
-            trial.problem: bool(trial.problem),
-            f"Breaks {count(len(broken), 'test')}: {some(broken, 2)}.": len(broken),
-            "Fails the reproduction test.": repro is not None and not passes(repro),
-        }
-        if any(faults.values()):
-            return Verdict("failed", " ".join(words for words in faults if faults[words]), sum(faults.values()))
-        if trial.only_tests:
-            return Verdict("untested", "It changes only tests, and a patch is judged by the tests as they were.")
-        if self.baseline and self.baseline.problem:
-            also = " It passes the reproduction test." if repro and self.reproduced else ""
-            return Verdict("untested", f"Even without a patch, the suite proves nothing: {self.baseline.problem}{also}")
-        if self.baseline is None or trial.depth < Depth.AFFECTED:
-            return Verdict("untested", f"So far it has been through the {trial.depth.label} only.")
-        scope = "that passed before" if trial.depth == Depth.WHOLE else "that it can affect"
-        but = f", but for {len(trial.broken)} excluded" if trial.broken else ""
-        spares = "does not break the one test" if trial.ran == 1 else f"breaks none of the {trial.ran:,} tests"
-        merits = {
-            f"{spares} {scope}{but}": trial.ran,
-            "no test runs the changed code": self.baseline.passed and not trial.ran,
-            f"mends {count(len(trial.fixed), 'failing test')}": trial.fixed,
-            "passes the reproduction test": repro and self.reproduced,
-        }
-        reason = "; ".join(words for words in merits if merits[words])
-        if not reason:
-            return Verdict("untested", "No test passes, with the patch or without it.")
-        return Verdict("passed", f"{reason[0].upper()}{reason[1:]}.")
+    def has_failed(self, group: str) -> bool:
+        return self.verdict(group).status == "failed"
+
+    def _evidence(self, trial: Trial) -> Evidence:
+        broken_tests = self.breaks(trial)
+        repro = None if self.repro_set_aside else trial.repro
+        return Evidence(
+            undefined_names=trial.undefined,
+            changes_only_tests=trial.only_tests,
+            problem=trial.problem,
+            broken_tests=broken_tests,
+            excluded_breaks=len(trial.broken) - len(broken_tests),
+            fixed_tests=trial.fixed,
+            tests_compared=trial.ran,
+            fails_reproduction=repro is not None and not passes(repro),
+            fixes_reproduction=repro is not None and passes(repro) and self.reproduced,
+            has_baseline=self.baseline is not None,
+            baseline_problem=self.baseline.problem if self.baseline else "",
+            baseline_has_passing_tests=self.baseline is not None and self.baseline.passed > 0,
+            last_step=trial.depth.label,
+            ran_affected_tests=trial.depth >= Depth.AFFECTED,
+            ran_whole_suite=trial.depth == Depth.WHOLE,
+        )
 
     def overruling(self, group: str, status: Literal["passed", "failed"] | None, reason: str) -> "Trials":
-        """With None, the measured verdict stands again."""
+        """Returns a copy in which the group's verdict is overruled. A status of None restores the measured verdict."""
         others = {label: overruling for label, overruling in self.overruled.items() if label != group}
         if status is None:
             return self.but(overruled=others)
@@ -216,4 +249,5 @@ class Trials(Proposal):
 
 
 def passes(report: Report) -> bool:
+    """Returns whether a run finished, with at least one test passed and none failed."""
     return not report.problem and bool(report.passed) and not report.failing

@@ -1,0 +1,119 @@
+"""These rules compare a test run with a patch to the run without it, and decide what counts as a failure."""
+
+from collections.abc import Collection
+
+from core.validate.flakiness import find_flaky_tests
+from core.validate.patch_under_test import PatchUnderTest
+from core.validate.reports import FAILURE_DETAIL_KEPT, IMPORTED_LINE, WHOLE_COMMAND, Report
+from core.validate.runner import Order, RunsTests
+from core.validate.verdicts import Break, Trial
+
+COLLECTION_ERROR_KEPT = 1500
+"""A file's error is copied to each of its tests, so only this many characters of it are kept."""
+
+
+def run_and_compare(
+    runner: RunsTests, patch: PatchUnderTest, trial: Trial, request: Order, baseline: Report
+) -> Trial | None:
+    """Runs the requested tests with the patch, and returns the trial with how they differ from the baseline.
+
+    Returns None if the request selects tests that cannot run apart from the rest of the suite.
+    """
+    report = runner.run(patch.with_original_tests, request)
+
+    # Rule 1: a crash is the patch's fault, unless the same selection of tests also crashes without the patch.
+    if report.problem and _selection_cannot_run(runner, patch, request):
+        return None
+
+    # Rule 2: a test that passed in the baseline must pass again. To be skipped or missing is to fail.
+    expected = _tests_expected_to_pass(request, baseline, report)
+    failures = [test for test in expected if not report.has_passed(test)]
+
+    # Rule 3: a flaky failure does not count. Each test is checked once, and none is checked after a crash.
+    flaky = set(trial.flaky)
+    new_failures = [test for test in failures if test not in trial.broken and test not in flaky]
+    if new_failures and not report.problem:
+        flaky.update(find_flaky_tests(runner, patch, new_failures, request, baseline))
+    broken = {test: _describe_break(test, report) for test in failures if test not in flaky}
+
+    # Rule 4: a whole command that exited with 0 in the baseline must do so again.
+    if request.files is None and _command_fails_beside_its_tests(runner, patch, request, baseline, report):
+        broken[WHOLE_COMMAND] = Break(outcome="failed", detail=report.output[-FAILURE_DETAIL_KEPT:])
+
+    # Rule 5: a test that the patch rewrites or deletes is broken, even if the original test still passes.
+    rewritten = patch.rewritten_tests(baseline)
+
+    patch.passed_tests.update(report.passed)
+    patch.compared_tests.update(expected)
+    patch.stopped_early = report.stopped
+    fixed = {test for test in baseline.failing if report.has_passed(test)}
+    keeps_earlier_output = bool(trial.broken) and not broken  # The earlier output shows the failures.
+    return trial.but(
+        ran=max(trial.ran, len(patch.compared_tests)),
+        broken=trial.broken | rewritten | broken,
+        flaky=sorted(flaky),
+        fixed=sorted(fixed.union(trial.fixed)),
+        unreached=unreached_statements(patch, trial, report),
+        problem=trial.problem or report.problem,
+        output=trial.output if keeps_earlier_output else report.output,
+    )
+
+
+def unreached_statements(patch: PatchUnderTest, trial: Trial, report: Report) -> dict[str, tuple[int, ...]]:
+    """Returns the changed statements that neither this run nor an earlier one has reached, by file.
+
+    A file is listed only once the probe has seen it imported, since otherwise its statements were not watched.
+    """
+    unreached = dict(trial.unreached)
+    for path, changed_lines in patch.changed_statements.items():
+        if f"{path}:{IMPORTED_LINE}" in report.marks:
+            lines = trial.unreached.get(path, changed_lines)
+            unreached[path] = tuple(line for line in lines if f"{path}:{line}" not in report.marks)
+    return unreached
+
+
+def _selection_cannot_run(runner: RunsTests, patch: PatchUnderTest, request: Order) -> bool:
+    """Returns whether the request is for only some tests, and those cannot run even on the unpatched code."""
+    if not request.files:
+        return False
+    without_patch = runner.run(patch.unpatched, request.but(changed=(), watched={}, tolerated=None))
+    return bool(without_patch.problem)
+
+
+def _tests_expected_to_pass(request: Order, baseline: Report, report: Report) -> list[str]:
+    """Returns the requested tests that passed in the baseline, except those left out by a run that stopped early."""
+    requested: Collection[str]
+    if request.files is None:
+        requested = baseline.outcomes.keys()
+    elif request.tests is None:
+        requested = baseline.tests_in(request.files)
+    else:
+        requested = set(request.tests)
+    expected = [test for test in baseline.passed if test in requested]
+    if report.stopped:
+        return [test for test in expected if test in report.outcomes]
+    return expected
+
+
+def _command_fails_beside_its_tests(
+    runner: RunsTests, patch: PatchUnderTest, request: Order, baseline: Report, report: Report
+) -> bool:
+    """Returns whether the command exits with an error twice, although its report shows no failure.
+
+    In `pytest && npm test`, for example, only the exit code shows that the second half failed.
+    """
+    newly_fails = report.exit_code != 0 and baseline.exit_code == 0
+    is_explained = bool(report.failing or report.problem)
+    if not newly_fails or is_explained:
+        return False
+    return runner.run(patch.with_original_tests, request.but(attempt=1)).exit_code != 0
+
+
+def _describe_break(test: str, report: Report) -> Break:
+    """Returns how a test failed to pass. A test that never ran is explained by its file's error, if there is one."""
+    file = test.partition("::")[0]
+    detail = report.details.get(test) or report.details.get(file, "")[-COLLECTION_ERROR_KEPT:]
+    outcome = report.outcomes.get(test)
+    if outcome is None or outcome == "passed":
+        return Break(outcome="not run", detail=detail)
+    return Break(outcome=outcome, detail=detail)
