@@ -1,4 +1,4 @@
-"""Taking test failures back to the model: which tests are outdated, and what to do better next time."""
+"""This module shows test failures to the model, to ask which tests are outdated or to get better patches."""
 
 import re
 
@@ -6,41 +6,62 @@ from core.issues import Issue
 from core.llm.prompts import prompt_over_lines
 from core.llm.sampler import Question, Sampler
 from core.repair.candidates import Candidate
-from core.validate.verdicts import Trials
+from core.validate.verdicts import Trial, Trials
 
 TESTS_SHOWN = 30
 PATCHES_SHOWN = 3
+FAILURES_SHOWN_PER_PATCH = 2
 DETAIL_CHARACTERS = 1500
+PATCH_CHARACTERS = 3000
+_OUTDATED_LINE = re.compile(r"outdated\W*:(.*)", re.I)
+"""This finds the line that ends the model's answer, such as `**Outdated:** 2, 5`."""
 
 
 def suggest_outdated(issue: Issue, trials: Trials, sampler: Sampler) -> Trials:
-    tests = [test for alike in reversed(trials.broken_tests()) for test in alike][:TESTS_SHOWN]
+    """Asks the model which broken tests assert the old behaviour, and returns the trials with its suggestion."""
+    # The tests that tell the patches apart least, such as those that all of them break, are shown first.
+    broken_tests = [test for tests in reversed(trials.broken_tests()) for test in tests]
+    tests_by_number = dict(enumerate(broken_tests[:TESTS_SHOWN], 1))
     lines = []
-    for number, test in enumerate(tests, 1):
+    for number, test in tests_by_number.items():
         detail = next(trial.broken[test].detail for trial in trials.trials if test in trial.broken)
         lines += [f"### Test {number}: {test}", *detail[-DETAIL_CHARACTERS:].splitlines(), ""]
-    [reply] = sampler.ask(
-        [Question("regression", prompt_over_lines("validate/outdated.jinja", issue.text, lines, hint=""))]
-    )
-    last = re.findall(r"outdated\W*:(.*)", reply.answer.reply, re.I)[-1:]
-    numbers = {int(number) for line in last for number in re.findall(r"\d{1,4}", line)}
-    return trials.but(suggested=[test for number, test in enumerate(tests, 1) if number in numbers])
+    prompt = prompt_over_lines("validate/outdated.jinja", issue.text, lines, hint="")
+    [reply] = sampler.ask([Question("regression", prompt)])
+    outdated = _outdated_numbers(reply.answer.reply)
+    return trials.but(suggested=[test for number, test in tests_by_number.items() if number in outdated])
+
+
+def _outdated_numbers(answer: str) -> set[int]:
+    """Returns the numbers on the answer's last `Outdated:` line."""
+    lines = _OUTDATED_LINE.findall(answer)
+    if not lines:
+        return set()
+    return {int(number) for number in re.findall(r"\d{1,4}", lines[-1])}
 
 
 def failures_hint(trials: Trials, failed: dict[str, Candidate]) -> str:
-    """What to tell the model for one more round."""
-    order = "These earlier patches failed their tests. Write a fix of the original code that avoids their mistakes."
-    return "\n\n".join([order, *failed_patches(trials, failed)])
+    """Returns the hint for another round of patches. `failed` maps each failed group's label to its candidate."""
+    instruction = (
+        "These earlier patches failed their tests. Write a fix of the original code that avoids their mistakes."
+    )
+    return "\n\n".join([instruction, *failed_patches(trials, failed)])
 
 
 def failed_patches(trials: Trials, failed: dict[str, Candidate]) -> list[str]:
-    """A few that failed in different ways, and how."""
-    parts = []
-    different = [next((trial for trial in alike if trial.group in failed), None) for alike in trials.alike()]
-    for trial in list(filter(None, different))[:PATCHES_SHOWN]:
-        details = [trial.broken[test].detail for test in trials.breaks(trial)[:2]]
-        details += list(trial.repro.details.values())[:1] if trial.repro and not trials.repro_set_aside else []
-        patch = (failed[trial.group].patch or b"").decode(errors="replace")[: 2 * DETAIL_CHARACTERS]
-        output = "\n".join([trials.verdict(trial.group).reason, *(detail[-DETAIL_CHARACTERS:] for detail in details)])
-        parts.append(f"<patch>\n{patch}</patch>\n<failure>\n{output}\n</failure>")
-    return parts
+    """Returns, for a prompt, a few patches that failed in different ways, each with its failures."""
+    examples = []
+    for alike in trials.alike():
+        failed_alike = [trial for trial in alike if trial.group in failed]
+        if failed_alike:
+            examples.append(failed_alike[0])
+    return [_describe_failed_patch(trials, trial, failed[trial.group]) for trial in examples[:PATCHES_SHOWN]]
+
+
+def _describe_failed_patch(trials: Trials, trial: Trial, candidate: Candidate) -> str:
+    details = [trial.broken[test].detail for test in trials.breaks(trial)[:FAILURES_SHOWN_PER_PATCH]]
+    if trial.repro and not trials.repro_set_aside:
+        details += list(trial.repro.details.values())[:1]
+    patch = (candidate.patch or b"").decode(errors="replace")[:PATCH_CHARACTERS]
+    failure = "\n".join([trials.verdict(trial.group).reason, *(detail[-DETAIL_CHARACTERS:] for detail in details)])
+    return f"<patch>\n{patch}</patch>\n<failure>\n{failure}\n</failure>"

@@ -1,4 +1,4 @@
-"""How a run's candidates are tested."""
+"""These settings say how a run's candidates are tested, and with which reproduction test."""
 
 from pathlib import Path
 
@@ -15,77 +15,87 @@ from sandbox import SANDBOXES, Limits
 
 MAX_REPRO_BYTES = 1_000_000
 FILE_NAME = "test_reproduction_of_issue.py"
-_PROGRAMS = {".sh": "sh"} | dict.fromkeys((".js", ".mjs", ".cjs", ".ts"), "node")
+_PROGRAM_BY_SUFFIX = {".sh": "sh", ".js": "node", ".mjs": "node", ".cjs": "node", ".ts": "node"}
 
 
 class Repro(Record):
-    """A test file that should fail before the fix and pass after it."""
+    """A Repro is a reproduction test: a file that should fail before the fix and pass after it."""
 
     name: str
-    """Its path from the repository's root if it lies inside, and otherwise its file name."""
+    """This is the file's path from the repository's root if it lies inside, and otherwise its bare name."""
     content: bytes
 
     @property
     def runs_with(self) -> str | None:
-        """The program, unless it is Python."""
-        return _PROGRAMS.get(Path(self.name).suffix.lower())
+        """Returns the program that runs the file, or None if the file is Python."""
+        return _PROGRAM_BY_SUFFIX.get(Path(self.name).suffix.lower())
 
     @property
     def usual_name(self) -> str:
-        return str(Path(FILE_NAME).with_suffix(Path(self.name).suffix.lower())) if self.runs_with else FILE_NAME
+        """Returns the file name that the test gets if it has no path of its own in the repository."""
+        if self.runs_with is None:
+            return FILE_NAME
+        suffix = Path(self.name).suffix.lower()
+        return str(Path(FILE_NAME).with_suffix(suffix))
 
 
 def repro_from(name: str, content: bytes) -> Repro:
+    """Returns a person's file as a reproduction test. Raises InputError if it could not be run."""
     if not content.strip() or len(content) > MAX_REPRO_BYTES:
         raise InputError(f"The reproduction test {name} is empty, or over 1 MB.")
     repro = Repro(name=name, content=content)
     if is_code(name) and not repro.runs_with and not name.endswith(".py"):
         raise InputError(f"Patchbay cannot run {name} by itself. Give a shell script that builds and runs it.")
     source = Source(repro.usual_name, content)
-    # The tests' own Python may know newer syntax than this one, but none knows a stray character.
-    if (error := source.language.new_syntax_error(b"", content)) and (
-        "character" in error or not source.outline.parses
-    ):
+    error = source.language.new_syntax_error(b"", content)
+    # The tests' own Python may accept newer syntax than this one does, but no version accepts a stray character.
+    if error and ("character" in error or not source.outline.parses):
         raise InputError(f"The reproduction test {name} has a syntax error: {error}.")
     return repro
 
 
 class CheckSettings(Record):
+    """CheckSettings say whether tests run, in which sandbox and environment, and within which limits."""
+
     enabled: bool = True
     sandbox: str = "auto"
     """Naming `local` is the user's consent to running code without isolation."""
     python: str = ""
     image: str = ""
     command: str = ""
-    """What is given here overrides what the environment stage works out from the repository."""
+    """`python`, `image` and `command` override what the Environment stage works out from the repository."""
     timeout: float = Field(1800, gt=0)
-    """Seconds for each test command."""
+    """Each test command may take this many seconds."""
     memory_mb: int = Field(4096, ge=64)
     processes: int = Field(512, ge=8)
     network: bool = False
     parallel: int = Field(2, ge=1, le=64)
     excluded: tuple[str, ...] = ()
-    """Tests that are excluded from the start."""
+    """These tests are excluded from the start."""
     nearest_only: bool = False
-    """Take the test files nearest to the patches for the whole suite."""
+    """If this is set, the test files nearest to the patches stand in for the whole suite."""
 
     @property
     def limits(self) -> Limits:
-        return Limits(self.timeout, self.memory_mb, self.processes, self.network)
+        return Limits(seconds=self.timeout, memory_mb=self.memory_mb, processes=self.processes, network=self.network)
 
     def plan_for(self, snapshot: Snapshot) -> Plan:
         return propose_plan(snapshot, python=self.python, image=self.image, command=self.command)
 
     @field_validator("sandbox")
     @classmethod
-    def _exists(cls, name: str) -> str:
+    def _check_sandbox_name(cls, name: str) -> str:
         if name.lower() not in ("auto", *SANDBOXES):
             raise ValueError(f"choose auto, {', '.join(SANDBOXES)}")
         return name.lower()
 
     @field_validator("python")
     @classmethod
-    def _from_anywhere(cls, path: str) -> str:
-        """Not resolved, since a virtual environment's interpreter is a link out of it."""
+    def _make_path_absolute(cls, path: str) -> str:
+        """Returns a path as an absolute one, and a program's name as it is.
+
+        Links are not resolved, because a virtual environment's interpreter is a link that leads out of it.
+        """
         path = path.strip()
-        return str(expanded(path).absolute()) if "/" in path or (path and Path(path).exists()) else path
+        is_path = "/" in path or (path != "" and Path(path).exists())
+        return str(expanded(path).absolute()) if is_path else path

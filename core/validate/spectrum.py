@@ -1,4 +1,7 @@
-"""Running a failing test, and the passing tests most like it, to see which branches each takes."""
+"""This module runs a failing test and similar passing tests, and records which branches each one takes.
+
+Spectrum-based fault localization ranks the code by those records.
+"""
 
 from collections.abc import Collection, Sequence
 
@@ -20,51 +23,60 @@ from core.validate.selection import TEST_MODULE
 from core.validate.settings import CheckSettings, Repro
 from sandbox import choose_sandbox
 
-TEST_FILES = 2
+SIMILAR_TEST_FILES = 2
 
 
 def measure_coverage(
     snapshot: Snapshot, issue: Issue, ranking: Sequence[RankedFile], repro: Repro, runner: Runner, command: str
 ) -> Coverage:
-    """Only the ranked Python files are watched."""
-    watched = dict.fromkeys(
-        sorted(each.path for each in ranking if each.path.endswith(".py") and not is_test(each.path))
-    )
-    report = run_repro(runner, snapshot, repro, Order(command="", watched=watched))
-    if report.problem or not report.failing:
-        raise InputError(f"The reproduction test tells nothing of the place. {report.problem or 'It passes.'}")
-    if not (taken := coverage_in([report], report.failing).branches):
+    """Returns the branches that the reproduction test takes in the ranked Python files, and who else takes them."""
+    python_files = sorted(file.path for file in ranking if file.path.endswith(".py") and not is_test(file.path))
+    repro_report = run_repro(runner, snapshot, repro, Order(command="", watched=dict.fromkeys(python_files)))
+    if repro_report.problem or not repro_report.failing:
+        raise InputError(f"The reproduction test tells nothing of the place. {repro_report.problem or 'It passes.'}")
+    branches_taken = coverage_in([repro_report], repro_report.failing).branches
+    if not branches_taken:
         raise InputError("The reproduction test fails before it runs any Python function of the repository.")
-    reports = [report]
-    like = [path for path in Search(snapshot, issue).like_tests if TEST_MODULE.search(path)]
-    files = tuple(path for path in like if path != repro_path(snapshot, repro))[:TEST_FILES]
-    if files and can_pick(command):
-        watched = dict.fromkeys(sorted({path for path, *_ in taken}))
-        reports.append(runner.run(snapshot, Order(command=command, files=files, watched=watched)))
-    return coverage_in(reports, report.failing)
+
+    reports = [repro_report]
+    repro_file = repro_path(snapshot, repro)
+    similar = [path for path in Search(snapshot, issue).like_tests if TEST_MODULE.search(path) and path != repro_file]
+    if similar and can_pick(command):
+        files_reached = sorted({path for path, *_ in branches_taken})
+        request = Order(
+            command=command, files=tuple(similar[:SIMILAR_TEST_FILES]), watched=dict.fromkeys(files_reached)
+        )
+        reports.append(runner.run(snapshot, request))
+    return coverage_in(reports, repro_report.failing)
 
 
 def coverage_in(reports: Sequence[Report], failing: Collection[str]) -> Coverage:
-    """Of watched runs. The failing tests are the first one's."""
-    failed, passing = set(failing), [(set(each.passed), each.marks) for each in reports]
-    branches = [
-        (
-            path,
-            int(place.partition(".")[0]),
-            count,
-            sum(len(tests & {*marks.get(mark, ())}) for tests, marks in passing),
-        )
-        for mark, takers in reports[0].marks.items()
-        for path, _, place in [mark.rpartition(":")]
-        if "." in place and (count := len(failed.intersection(takers)))
-    ]
-    return Coverage(failing=len(failed), branches=tuple(sorted(branches)))
+    """Returns each branch that a failing test took, with the numbers of failing and passing tests that took it.
+
+    The reports are of runs that watched branches. The failing tests are in the first report.
+    """
+    failing_tests = set(failing)
+    passing_tests_by_report = [set(report.passed) for report in reports]
+    branches = []
+    for mark, tests in reports[0].marks.items():
+        path, _, position = mark.rpartition(":")
+        is_branch = "." in position  # A branch's mark is `path:line.column`, and any other is `path:line`.
+        failing_count = len(failing_tests.intersection(tests))
+        if not is_branch or failing_count == 0:
+            continue
+        passing_count = 0
+        for report, passing_tests in zip(reports, passing_tests_by_report, strict=True):
+            passing_count += len(passing_tests.intersection(report.marks.get(mark, ())))
+        line = int(position.partition(".")[0])
+        branches.append((path, line, failing_count, passing_count))
+    return Coverage(failing=len(failing_tests), branches=tuple(sorted(branches)))
 
 
 def coverage_of(home: Home, origin: Origin, issue: Issue, repro: Repro, checks: CheckSettings) -> Coverage:
-    """Outside a run."""
+    """Prepares the environment and measures the coverage, for a caller that has no run."""
     snapshot = origin.snapshot(home)
     plan = checks.plan_for(snapshot)
-    environment = prepare(plan, origin, snapshot, sandbox_of(plan, lambda: choose_sandbox(checks.sandbox)))
-    with open_runner(home, environment, checks.limits, 1) as runner:
+    sandbox = sandbox_of(plan, lambda: choose_sandbox(checks.sandbox))
+    environment = prepare(plan, origin, snapshot, sandbox)
+    with open_runner(home, environment, checks.limits, parallel=1) as runner:
         return measure_coverage(snapshot, issue, rank_files(home, origin, issue), repro, runner, plan.command)
