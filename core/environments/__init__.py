@@ -1,3 +1,3 @@
-"""Environments: working out how a project is installed and tested, and building that once."""
+"""This package works out how a project is installed and tested, and builds that environment once."""
 
 __all__: list[str] = []

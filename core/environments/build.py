@@ -1,4 +1,4 @@
-"""Making a plan real: finding its interpreter, or else having its environment made."""
+"""This module turns a plan into an environment: an image, an existing interpreter, or a new virtual environment."""
 
 import sys
 from collections.abc import Callable
@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from core.environments.environment import Environment, digest
-from core.environments.images import from_image
+from core.environments.images import environment_from_image
 from core.environments.plan import Plan
-from core.environments.venvs import build
+from core.environments.venvs import build_venv
 from core.policy import check_environment
 from core.progress import UNWATCHED, Progress
 from core.repo.capture import Origin
@@ -19,25 +19,45 @@ from sandbox.interpreter import Interpreter
 
 
 def sandbox_of(plan: Plan, otherwise: Callable[[], Sandbox]) -> Sandbox:
-    """An image runs in Docker, whatever the settings say."""
+    """Returns Docker if the plan names an image, whatever the settings say. Any other plan gets `otherwise()`."""
     return Docker(plan.image) if plan.kind == "image" else otherwise()
 
 
 def prepare(
     plan: Plan, origin: Origin, snapshot: Snapshot, sandbox: Sandbox, progress: Progress = UNWATCHED
 ) -> Environment:
-    named = {"python": {"interpreter": plan.python}, "image": {"image": plan.image}}.get(plan.kind, {})
-    check_environment(isolated=sandbox.isolated, **named)
+    """Returns the environment that a plan describes, and builds it first if it needs that and is not cached."""
+    check_environment(
+        isolated=sandbox.isolated,
+        interpreter=plan.python if plan.kind == "python" else "",
+        image=plan.image if plan.kind == "image" else "",
+    )
     if plan.kind == "image":
-        return from_image(plan, snapshot, progress)
-    if plan.kind == "python" and (plan.python or not sandbox.image):
-        python = Interpreter.find(plan.python or sys.executable)
-        packages = [folder.stat().st_mtime_ns for path in python.folders for folder in path.glob("python*/*-packages")]
-        checkout = None if origin.repository.is_url else Path(origin.repository.location)
-        packages += [folder.stat().st_mtime_ns for folder in checkout.glob("node_modules")] if checkout else []
-        identity = digest(sandbox.name, python, packages, checkout, plan.python)
-        found = Environment(sandbox, python.executable, identity, python.folders, checkout)
-        return replace(found, installed_at=checkout) if plan.python else replace(found, borrowed=True)
-    if plan.kind == "python":  # Patchbay's own Python need not run in a container.
+        return environment_from_image(plan, snapshot, progress)
+    if plan.kind == "python":
+        if plan.python or not sandbox.image:
+            return _environment_from_interpreter(plan, origin, sandbox)
+        # Patchbay's own Python may not run in a container, so an environment with pytest alone takes its place.
         plan = plan.but(kind="build", install=["uv pip install pytest"])
-    return build(plan, origin, snapshot, sandbox, progress)
+    return build_venv(plan, origin, snapshot, sandbox, progress)
+
+
+def _environment_from_interpreter(plan: Plan, origin: Origin, sandbox: Sandbox) -> Environment:
+    """Returns the environment of the interpreter that the plan names, or else of Patchbay's own."""
+    interpreter = Interpreter.find(plan.python or sys.executable)
+    checkout = None if origin.repository.is_url else Path(origin.repository.location)
+    package_folders = [packages for folder in interpreter.folders for packages in folder.glob("python*/*-packages")]
+    if checkout:
+        package_folders += checkout.glob("node_modules")
+    # Installing or removing a package changes its folder's time, and so the identity.
+    modification_times = [folder.stat().st_mtime_ns for folder in package_folders]
+    environment = Environment(
+        sandbox=sandbox,
+        python=interpreter.executable,
+        identity=digest(sandbox.name, interpreter, modification_times, checkout, plan.python),
+        readable=interpreter.folders,
+        built=checkout,
+    )
+    if plan.python:
+        return replace(environment, installed_at=checkout)
+    return replace(environment, borrowed=True)

@@ -1,201 +1,166 @@
-"""What a Python project's own files say about installing and testing it. They are read, never run."""
+"""This module finds what a project's own files say about installing and testing it. They are read, and never run."""
 
-import configparser
 import re
 import sys
 import tomllib
 from collections import Counter
-from collections.abc import Collection
 from contextlib import suppress
 from datetime import date
-from functools import cached_property
-from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple
 
-from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
+from core.environments.project_files import ProjectFiles
+from core.environments.requirements import InstallArguments, find_install_arguments
 from core.repo.snapshot import Snapshot
 
-_FOR_TESTS = re.compile(r"(unit[-_])?test(s|ing)?", re.I)
-_FOR_DEVELOPMENT = re.compile(r"dev(el(op(ment)?)?)?", re.I)
-_PLUGINS = {
+_OPTION_PATTERN_BY_PLUGIN = {
     "pytest-asyncio": r"asyncio[-_]mode",
     "pytest-cov": r"--cov\b",
     "pytest-django": r"(?i)django_settings_module",
     "pytest-timeout": r"--timeout|'timeout'",
     "pytest-xdist": r"(?<![\w-])-n ?(auto|\d)",
 }
-_PYTHON_PROJECT = ("pyproject.toml", "setup.py", "pytest.ini")
-_PYTHON_TEST = r"(^|/)(test_[^/]*|[^/]*_test|tests)\.py$"
-_OTHER_TESTS = (
-    ("package.json", r'"test"\s*:', "npm test"),
-    ("go.mod", r"module", "go test ./..."),
-    ("Cargo.toml", r"\[", "cargo test --offline"),
-    ("pom.xml", r"<project", "mvn --offline test"),
-    ("Makefile", r"(?m)^test *:", "make test"),
-    ("Makefile", r"(?m)^check *:", "make check"),
+_PYTHON_PROJECT_FILES = ("pyproject.toml", "setup.py", "pytest.ini")
+_PYTHON_TEST_FILE = re.compile(r"(^|/)(test_[^/]*|[^/]*_test|tests)\.py$")
+"""This finds a path such as `tests/test_ops.py`, `ops_test.py` or `shop/tests.py`."""
+_REQUIRES_PYTHON = re.compile(r"(?:requires-python|python_requires)\s*=\s*[\"']?([^\"'\n]+)")
+"""This finds `>=3.9` in `requires-python = ">=3.9"`."""
+_PYTHON_CLASSIFIER = re.compile(r"Python :: 3\.(\d+)")
+_MINOR_VERSIONS = range(8, 20)
+"""A plan chooses among these versions of Python 3. uv installs for none before 3.8."""
+_YEAR_MINUS_MINOR_VERSION = 2012
+"""Python 3.8 was the newest for most of 2020, and each year since has had one more."""
+_LOCK_FILES = ("uv.lock", "poetry.lock", "pdm.lock")
+
+
+class _UsualCommand(NamedTuple):
+    """A project is tested with `command` if its `file` holds the `pattern`."""
+
+    file: str
+    pattern: str
+    command: str
+
+
+_COMMANDS_OF_OTHER_LANGUAGES = (
+    _UsualCommand("package.json", r'"test"\s*:', "npm test"),
+    _UsualCommand("go.mod", r"module", "go test ./..."),
+    _UsualCommand("Cargo.toml", r"\[", "cargo test --offline"),
+    _UsualCommand("pom.xml", r"<project", "mvn --offline test"),
+    _UsualCommand("Makefile", r"(?m)^test *:", "make test"),
+    _UsualCommand("Makefile", r"(?m)^check *:", "make check"),
 )
-_REQUIREMENTS = re.compile(r"(?:requirements[-_./](\w+)|(\w+)[-_./]requirements)\.txt")
+
+
+class LockFile(NamedTuple):
+    """A LockFile holds the file's name and the requirements that it pins. Both are empty if there is no such file."""
+
+    name: str
+    requirements: list[str]
 
 
 class Project:
+    """A Project answers the questions from which a plan is made."""
+
     def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
-        self._paths = {str(PurePosixPath(path).relative_to(snapshot.subfolder)) for path in snapshot.files}
+        self._files = ProjectFiles(snapshot)
 
     def test_command(self) -> str:
-        """Django's runner is kept to one process, since Patchbay runs several patches at once."""
-        uses_pytest = "pytest" in self._text("pyproject.toml") or "pytest.ini" in self._paths
-        if "manage.py" in self._paths and not (uses_pytest or any(self._pytest_options())):
+        if "manage.py" in self._files.paths and not self._uses_pytest():
             return "python manage.py test"
-        if command := self.other_test_command():
+        if command := self.other_language_test_command():
             return command
         for script in ("runtests.py", "tests/runtests.py"):
-            if "get_runner" in self._text(script):
-                return f"python {script}" + (
-                    " --parallel 1" if '"--parallel"' in self._text(script).replace("'", '"') else ""
-                )
+            text = self._files.text(script)
+            if "get_runner" in text:  # The script starts Django's runner.
+                # That runner is kept to one process, since Patchbay runs several patches at once.
+                has_parallel_option = '"--parallel"' in text.replace("'", '"')
+                return f"python {script} --parallel 1" if has_parallel_option else f"python {script}"
         return "python -m pytest"
 
-    def other_test_command(self) -> str | None:
-        """The usual one, for a project that is not Python's."""
-        if not self._paths.isdisjoint(_PYTHON_PROJECT) or any(re.search(_PYTHON_TEST, path) for path in self._paths):
+    def other_language_test_command(self) -> str | None:
+        """Returns the usual test command of a project that is not in Python, or None."""
+        has_python_configuration = not self._files.paths.isdisjoint(_PYTHON_PROJECT_FILES)
+        if has_python_configuration or any(_PYTHON_TEST_FILE.search(path) for path in self._files.paths):
             return None
-        return next((command for path, sign, command in _OTHER_TESTS if re.search(sign, self._text(path))), None)
+        for usual in _COMMANDS_OF_OTHER_LANGUAGES:
+            if re.search(usual.pattern, self._files.text(usual.file)):
+                return usual.command
+        return None
 
     def python_version(self, as_of: date | None = None) -> str:
-        """The running version if the project supports it, or else the nearest that it does."""
-        text = "\n".join(map(self._text, ("pyproject.toml", "setup.cfg", "setup.py")))
-        allowed = SpecifierSet()
-        if stated := re.search(r"(?:requires-python|python_requires)\s*=\s*[\"']?([^\"'\n]+)", text):
-            with suppress(InvalidSpecifier):
-                allowed = SpecifierSet(stated[1])
-        newest = max(map(int, re.findall(r"Python :: 3\.(\d+)", text)), default=99)
-        if as_of:  # 3.8 came out late in 2019, and one more has each year since.
-            newest = min(newest, as_of.year - 2012)
-        wanted = min(sys.version_info.minor, max(newest, 8))
-        minors = sorted(range(8, 20), key=lambda minor: abs(minor - wanted))
-        fitting = (minor for minor in minors if any(f"3.{minor}.{patch}" in allowed for patch in range(30)))
-        return f"3.{next(fitting, wanted)}"
+        """Returns the running version of Python if the project supports it, or else the nearest one that it does.
+
+        With `as_of`, a version that had come out by that day is preferred.
+        """
+        metadata = "\n".join(self._files.text(path) for path in ("pyproject.toml", "setup.cfg", "setup.py"))
+        preferred = sys.version_info.minor
+        if classified := [int(minor) for minor in _PYTHON_CLASSIFIER.findall(metadata)]:
+            preferred = min(preferred, max(classified))
+        if as_of:
+            preferred = min(preferred, as_of.year - _YEAR_MINUS_MINOR_VERSION)
+        preferred = max(preferred, min(_MINOR_VERSIONS))
+
+        allowed = _allowed_python_versions(metadata)
+        for minor in sorted(_MINOR_VERSIONS, key=lambda minor: abs(minor - preferred)):
+            if any(f"3.{minor}.{micro}" in allowed for micro in range(30)):
+                return f"3.{minor}"
+        return f"3.{preferred}"
 
     def needs_installing(self) -> bool:
-        declared = self._table("project").keys() & {"dependencies", "dynamic", "scripts", "entry-points"}
-        declares = any(self._table("project")[key] for key in declared) or self._table("tool", "poetry")
-        return bool(declares) or "setup.py" in self._paths or self.requirements()[0] not in ([], ["-e", "."])
+        """Returns False if the tests can import the project from its folder, and need no other package."""
+        metadata = self._files.pyproject_table("project")
+        if any(metadata.get(key) for key in ("dependencies", "dynamic", "scripts", "entry-points")):
+            return True
+        if self._files.pyproject_table("tool", "poetry") or "setup.py" in self._files.paths:
+            return True
+        return self.install_arguments().arguments not in ([], ["-e", "."])
 
-    def requirements(self) -> tuple[list[str], list[str]]:
-        """The arguments for `uv pip install`, and the reason for each."""
-        packaged = "setup.py" in self._paths or any(self._table(*key) for key in (("project",), ("build-system",)))
-        extras, arguments, reasons = list[str](), list[str](), list[str]()
-        for purpose in (_FOR_TESTS, _FOR_DEVELOPMENT):
-            extras = _matching(purpose, self._extras())
-            for group in _matching(purpose, self._table("dependency-groups")):
-                arguments += ["--group", group]
-                reasons.append(f"pyproject.toml has the dependency group “{group}”.")
-            for path in sorted(self._paths):
-                if (named := _REQUIREMENTS.fullmatch(path)) and purpose.fullmatch(named[1] or named[2]):
-                    arguments += ["-r", path]
-                    reasons.append(f"There is a {path}.")
-            if not extras and not arguments and (listed := self._listed_by_tools(purpose)):
-                arguments += listed
-                reasons.append("Its tox, Poetry or Hatch configuration lists what the tests need.")
-            if extras or arguments:
-                break
-        reasons += [f"The package has the extra “{extra}”." for extra in extras]
-        if packaged and not extras and not arguments and "pytest" in self._text("requirements.txt"):
-            arguments, reasons = ["-r", "requirements.txt"], ["Its requirements.txt has pytest."]
-        if packaged:
-            return ["-e", f".[{','.join(extras)}]" if extras else ".", *arguments], [
-                "It is a package, so it is installed with what it depends on.",
-                *reasons,
-            ]
-        if "requirements.txt" in self._paths:
-            return ["-r", "requirements.txt", *arguments], ["There is a requirements.txt.", *reasons]
-        return arguments, reasons
+    def install_arguments(self) -> InstallArguments:
+        return find_install_arguments(self._files)
 
     def pytest_plugins(self) -> list[str]:
-        """Those without which pytest would refuse the project's own options."""
-        return [plugin for plugin, sign in _PLUGINS.items() if re.search(sign, str(self._pytest_options()))]
+        """Returns the plugins without which pytest would refuse the project's own options."""
+        options = str(self._pytest_options())
+        return [plugin for plugin, pattern in _OPTION_PATTERN_BY_PLUGIN.items() if re.search(pattern, options)]
 
-    def _pytest_options(self) -> list[object]:
-        sections = ("setup.cfg", "tool:pytest"), ("pytest.ini", "pytest"), ("tox.ini", "pytest")
-        return [self._table("tool", "pytest"), *(self._section(*each) for each in sections)]
-
-    def locked_versions(self) -> tuple[str, list[str]]:
-        """Its lock file's name, and the requirements that it pins. Newer releases may well break the tests."""
-        for path in ("uv.lock", "poetry.lock", "pdm.lock"):
+    def lock_file(self) -> LockFile:
+        """Returns the first lock file that can be read. Releases newer than those it pins may break the tests."""
+        for name in _LOCK_FILES:
             with suppress(tomllib.TOMLDecodeError, KeyError, TypeError):
-                packages = tomllib.loads(self._text(path))["package"]
-                versions = Counter(package["name"] for package in packages)
-                # Several versions are for several Pythons, and are left to the resolver.
-                return path, [
-                    f"{package['name']}=={package['version']}"
-                    for package in packages
-                    if versions[package["name"]] == 1 and "registry" in package.get("source", ["registry"])
-                ]
-        return "", []
+                packages = tomllib.loads(self._files.text(name))["package"]
+                return LockFile(name, _pinned_requirements(packages))
+        return LockFile("", [])
 
-    def _extras(self) -> set[str]:
-        in_script = self._text("setup.py").partition("extras_require")[2]
-        return {
-            *self._table("project", "optional-dependencies"),
-            *self._section("setup.cfg", "options.extras_require"),
-            *re.findall(r"[\"']([\w-]+)[\"']\s*[:\]]", in_script),
-        }
+    def _uses_pytest(self) -> bool:
+        is_mentioned = "pytest" in self._files.text("pyproject.toml") or "pytest.ini" in self._files.paths
+        return is_mentioned or any(self._pytest_options())
 
-    def _listed_by_tools(self, purpose: re.Pattern[str]) -> list[str]:
-        poetry, hatch = self._table("tool", "poetry", "group"), self._table("tool", "hatch", "envs")
-        listed = [
-            name
-            for group in _matching(purpose, poetry)
-            for name in self._table("tool", "poetry", "group", group, "dependencies")
+    def _pytest_options(self) -> list[dict[str, Any]]:
+        """Returns pytest's section of each file that can configure it."""
+        return [
+            self._files.pyproject_table("tool", "pytest"),
+            self._files.ini_section("setup.cfg", "tool:pytest"),
+            self._files.ini_section("pytest.ini", "pytest"),
+            self._files.ini_section("tox.ini", "pytest"),
         ]
-        listed += [
-            line
-            for env in _matching(purpose, hatch)
-            for line in self._table("tool", "hatch", "envs", env).get("dependencies", ())
-        ]
-        if purpose is _FOR_TESTS:
-            listed += self._section("tox.ini", "testenv").get("deps", "").splitlines()
-            listed += self._table("tool", "tox", "env_run_base").get("deps", ())
-        else:
-            listed += self._table("tool", "poetry", "dev-dependencies")
-        return [line.strip() for line in map(str, listed) if _is_requirement(line) and line.strip() != "poetry"]
-
-    def _text(self, path: str) -> str:
-        data = self._snapshot.read(str(PurePosixPath(self._snapshot.subfolder, path))) if path in self._paths else None
-        return (data or b"").decode("utf-8-sig", "replace")
-
-    @cached_property
-    def _pyproject(self) -> dict[str, Any]:
-        """A broken file is left for the installer to complain of."""
-        with suppress(tomllib.TOMLDecodeError, RecursionError):
-            return tomllib.loads(self._text("pyproject.toml"))
-        return {}
-
-    def _table(self, *keys: str) -> dict[str, Any]:
-        table = self._pyproject
-        for key in keys:
-            table = found if isinstance(found := table.get(key), dict) else {}
-        return table
-
-    def _section(self, path: str, name: str) -> dict[str, str]:
-        parser = configparser.ConfigParser(interpolation=None, strict=False)
-        with suppress(configparser.Error, KeyError):
-            parser.read_string(self._text(path))
-            return dict(parser[name])
-        return {}
 
 
-def _matching(purpose: re.Pattern[str], names: Collection[str]) -> list[str]:
-    return sorted(name for name in names if purpose.fullmatch(name))
+def _allowed_python_versions(metadata: str) -> SpecifierSet:
+    """Returns the versions that the project requires. If it states none that can be read, any is allowed."""
+    if match := _REQUIRES_PYTHON.search(metadata):
+        with suppress(InvalidSpecifier):
+            return SpecifierSet(match[1])
+    return SpecifierSet()
 
 
-def _is_requirement(line: str) -> bool:
-    """Not one of tox's conditions or substitutions."""
-    try:
-        Requirement(line.strip())
-    except InvalidRequirement:
-        return False
-    return True
+def _pinned_requirements(packages: list[dict[str, Any]]) -> list[str]:
+    """Returns `name==version` for each of a lock file's packages that comes from a package index."""
+    versions_by_name = Counter(package["name"] for package in packages)
+    requirements = []
+    for package in packages:
+        if versions_by_name[package["name"]] > 1:
+            continue  # Its versions are for different Pythons, so the resolver chooses.
+        if "source" not in package or "registry" in package["source"]:
+            requirements.append(f"{package['name']}=={package['version']}")
+    return requirements

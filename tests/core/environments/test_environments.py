@@ -66,7 +66,7 @@ def test_a_lock_file_pins_the_versions_and_pytests_options_name_its_plugins(snap
     other = '[[package]]\nname = "six"\nversion = "1.16.0"\nsource = { registry = "any" }\n'
     snapshot = snapshot_of({"setup.py": "", "uv.lock": own + other, "pytest.ini": "[pytest]\nasyncio_mode = auto"})
     assert propose_plan(snapshot).install == ('uv pip install -e . pytest pytest-asyncio -c "$LOCKED"',)
-    assert Project(snapshot).locked_versions() == ("uv.lock", ["six==1.16.0"])
+    assert Project(snapshot).lock_file() == ("uv.lock", ["six==1.16.0"])
 
 
 def test_the_user_beats_patchbay_toml_which_beats_the_guess(snapshot_of):
@@ -105,9 +105,11 @@ def test_in_a_clean_process():
 @pytest.mark.parametrize("name", ["bubblewrap", "docker"])
 def test_an_environment_is_built_once_and_every_process_in_it_imports_the_patched_copy(home, tmp_path, name):
     files = {"pyproject.toml": VERSIONED, "src/calc/__init__.py": "RIGHT = True", "tests/test_it.py": BY_SUBPROCESS}
-    commit(repo := tmp_path / "repo", files)
+    repo = tmp_path / "repo"
+    commit(repo, files)
     git(repo, "tag", "v2.5")
-    origin, sandbox = capture(home, find_repository(str(repo))), working_sandbox(name)
+    origin = capture(home, find_repository(str(repo)))
+    sandbox = working_sandbox(name)
     snapshot = origin.snapshot(home)
     environment = prepare(propose_plan(snapshot), origin, snapshot, sandbox)
     patched = snapshot.with_files({"src/calc/__init__.py": b"RIGHT = None"})
@@ -116,7 +118,8 @@ def test_an_environment_is_built_once_and_every_process_in_it_imports_the_patche
         assert runner.run(patched, Order(command="python -m pytest")).failing == [
             "tests/test_it.py::test_in_a_clean_process"
         ]
-    (marker := environment.built / "marker").touch()
+    marker = environment.built / "marker"
+    marker.touch()
     assert prepare(propose_plan(patched), origin, patched, sandbox) == environment
     assert marker.exists()
 
@@ -146,6 +149,5 @@ WORKDIR /testbed
     command = "cd / && python -I -c 'from calc import ops, _version; assert ops.half(4) + _version.V == 9'"
     with open_runner(home, environment, Limits(), 1) as runner:
         report = runner.run(snapshot, Order(command=command))
-    assert (len(report.passed), str(environment.python)) == (1, "/opt/miniconda3/envs/testbed/bin/python"), (
-        report.output
-    )
+    assert len(report.passed) == 1, report.output
+    assert str(environment.python) == "/opt/miniconda3/envs/testbed/bin/python"
