@@ -1,4 +1,4 @@
-"""Linux namespaces through bubblewrap: no network, and of the machine only its programs, read-only."""
+"""This back end isolates a command in Linux namespaces, through bubblewrap."""
 
 import shutil
 import tempfile
@@ -8,27 +8,37 @@ from pathlib import Path
 from sandbox.process import run_process
 from sandbox.protocol import Command, Result
 
-_PROGRAMS = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store")
-# Not all of /etc, which also holds passwords and the credentials of package indexes.
-_CONFIGURATION = (
-    *("alternatives", "fonts", "group", "hosts", "java*", "ld.so.*", "localtime", "mime.types", "nsswitch.conf"),
-    *(
-        "os-release",
-        "passwd",
-        "protocols",
-        "python3*",
-        "services",
-        "ssl/certs",
-        "ssl/openssl.cnf",
-        "timezone",
-        "pki/tls/certs",
-        "pki/ca-trust",
-        "ca-certificates",
-    ),
+_PROGRAM_FOLDERS = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store")
+_READABLE_IN_ETC = (
+    "alternatives",
+    "fonts",
+    "group",
+    "hosts",
+    "java*",
+    "ld.so.*",
+    "localtime",
+    "mime.types",
+    "nsswitch.conf",
+    "os-release",
+    "passwd",
+    "protocols",
+    "python3*",
+    "services",
+    "ssl/certs",
+    "ssl/openssl.cnf",
+    "timezone",
+    "pki/tls/certs",
+    "pki/ca-trust",
+    "ca-certificates",
 )
+"""The rest of /etc stays hidden, because it holds passwords and the credentials of package indexes."""
+_THREADS_PER_PROCESS = 8
+"""The kernel's limit on processes also counts threads, so it is set this many times higher than the command's."""
 
 
 class Bubblewrap:
+    """A command sees this machine's programs read-only, and none of the user's files. By default it has no network."""
+
     name = "bubblewrap"
     isolated = True
     image: str | None = None
@@ -38,25 +48,27 @@ class Bubblewrap:
             return "bubblewrap is not installed"
         with tempfile.TemporaryDirectory() as folder:
             result = self.run(Command(("true",), Path(folder), Path(folder)))
-        said = " ".join(result.output.decode(errors="replace").split())
-        return f"bubblewrap does not start ({said})" if result.exit_code else None
+        if result.exit_code == 0:
+            return None
+        message = " ".join(result.output.decode(errors="replace").split())
+        return f"bubblewrap does not start ({message})"
 
     def run(self, command: Command, cancelled: Callable[[], bool] = bool) -> Result:
         argv = [shutil.which("bwrap") or "bwrap", "--unshare-all", "--die-with-parent", "--cap-drop", "ALL"]
         argv += ["--hostname", "localhost", "--proc", "/proc", "--dev", "/dev"]
-        # On the disk and not in memory, where it would escape the limit.
+        # /tmp is a folder on the disk. In a tmpfs, its files would take memory without counting towards the limit.
         (command.work / "root-tmp").mkdir(exist_ok=True)
         argv += ["--bind", str(command.work / "root-tmp"), "/tmp"]
-        argv += (
-            ["--share-net", "--ro-bind-try", "/etc/resolv.conf", "/etc/resolv.conf"] if command.limits.network else []
-        )
-        for path in [*_PROGRAMS, *(str(path) for pattern in _CONFIGURATION for path in Path("/etc").glob(pattern))]:
+        if command.limits.network:
+            argv += ["--share-net", "--ro-bind-try", "/etc/resolv.conf", "/etc/resolv.conf"]
+        configuration = [str(path) for pattern in _READABLE_IN_ETC for path in Path("/etc").glob(pattern)]
+        for path in [*_PROGRAM_FOLDERS, *configuration]:
             argv += ["--ro-bind-try", path, path]
         for source, target, writable in command.mounts():
             argv += ["--bind" if writable else "--ro-bind", str(source), str(target)]
         argv += ["--remount-ro", "/", "--chdir", str(command.cwd), "--"]
-        # A fork bomb outruns any watcher. This counts threads too, hence the margin.
-        argv += ["prlimit", f"--nproc={command.limits.processes * 8}"] if Path("/usr/bin/prlimit").exists() else []
+        if Path("/usr/bin/prlimit").exists():  # A fork bomb is faster than the checks in `run_process`.
+            argv += ["prlimit", f"--nproc={command.limits.processes * _THREADS_PER_PROCESS}"]
         return run_process([*argv, *command.argv], command, cancelled)
 
     def release(self, work: Path) -> None:

@@ -1,6 +1,7 @@
-"""A container for each work folder, kept warm between commands."""
+"""This back end isolates a command in a Docker container."""
 
 import os
+import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -10,23 +11,29 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from sandbox.protocol import Command, Ending, Output, Result, SandboxError
+from sandbox.protocol import BYTES_PER_MB, Command, Ending, Output, Result, SandboxError
 
 DEFAULT_IMAGE = "python:3.12-slim"
 LABEL = "patchbay.work"
-_ONE_STREAM = ("/bin/sh", "-c", 'exec "$@" 2>&1', "sandbox")  # Docker does not keep the order between two.
+_MERGE_OUTPUT_STREAMS = ("/bin/sh", "-c", 'exec "$@" 2>&1', "sandbox")
+"""This goes before each command, because Docker does not keep the order between standard output and standard error."""
+_KILLED_EXIT_CODE = 128 + signal.SIGKILL
+_IDLE_PROCESSES = 2
+"""An idle container runs only its init and the `cat` that waits on its standard input."""
 
 
 @dataclass
 class _Container:
     id: str
-    shape: object
-    """Its mounts and limits. A command that needs others gets a new container."""
-    lifeline: Any
-    """Its standard input. When this closes, as it does if Patchbay dies, the container ends and is removed."""
+    configuration: object
+    """This holds the container's mounts and limits. A command that needs others gets a new container."""
+    stdin: Any
+    """When this socket closes, as it does if Patchbay dies, the container ends and is removed."""
 
 
 class Docker:
+    """Each work folder gets one container, which keeps running between commands so that they start quickly."""
+
     name = "docker"
     isolated = True
 
@@ -42,23 +49,23 @@ class Docker:
 
     def problem(self) -> str | None:
         try:
-            with _explained():
+            with _as_sandbox_error():
                 self._api.ping()
         except SandboxError:
             return "no Docker engine answers"
         return None
 
     def has_image(self) -> bool:
-        """False also without an engine."""
-        with suppress(SandboxError), _explained():
+        """Returns whether the image is on this machine. Returns False if no engine answers."""
+        with suppress(SandboxError), _as_sandbox_error():
             return bool(self._api.inspect_image(self.image))
         return False
 
     def inspect(self) -> tuple[str, Path]:
-        """The image's id and its working folder. It is pulled if it is not here."""
+        """Returns the image's id and its working folder. It pulls the image if that is not on this machine."""
         import docker.errors
 
-        with _explained():
+        with _as_sandbox_error():
             try:
                 image = self._api.inspect_image(self.image)
             except docker.errors.ImageNotFound:
@@ -67,84 +74,107 @@ class Docker:
         return image["Id"], Path(image["Config"].get("WorkingDir") or "/")
 
     def run(self, command: Command, cancelled: Callable[[], bool] = bool) -> Result:
-        with _explained():
-            container, started, output = self._container_for(command), time.monotonic(), Output()
+        with _as_sandbox_error():
+            container = self._container_for(command)
+            started = time.monotonic()
+            output = Output()
             execution = self._api.exec_create(
-                container.id, [*_ONE_STREAM, *command.argv], environment=command.environment(), workdir=str(command.cwd)
+                container.id,
+                [*_MERGE_OUTPUT_STREAMS, *command.argv],
+                environment=command.environment(),
+                workdir=str(command.cwd),
             )
-            reader = threading.Thread(target=self._read, args=[execution, output], daemon=True)
+            reader = threading.Thread(target=self._start_and_read, args=[execution, output], daemon=True)
             reader.start()
             ended = self._wait(execution, reader, started + command.limits.seconds, cancelled)
             exit_code = self._api.exec_inspect(execution)["ExitCode"] if ended == "exit" else -9
-            killed_for_memory = exit_code == 137  # SIGKILL. Not every engine reports OOMKilled for an exec.
-            # Beside the init and the process that holds the lifeline, anything is a leftover.
-            if ended != "exit" or killed_for_memory or len(self._api.top(container.id)["Processes"]) > 2:
+            if exit_code == _KILLED_EXIT_CODE:  # Not every engine reports OOMKilled for an exec.
+                ended = "memory"
+            if ended != "exit" or self._has_leftover_processes(container):
                 self.release(command.work)
             reader.join(5)
-        return Result("memory" if killed_for_memory else ended, exit_code, bytes(output), time.monotonic() - started)
+        return Result(ended, exit_code, bytes(output), time.monotonic() - started)
 
     def release(self, work: Path) -> None:
         if container := self._containers.pop(work, None):
-            with suppress(SandboxError), _explained():
+            with suppress(SandboxError), _as_sandbox_error():
                 self._api.remove_container(container.id, force=True)
-            container.lifeline.close()
+            container.stdin.close()
 
-    def _read(self, execution: Any, output: Output) -> None:
-        with suppress(SandboxError), _explained():
+    def _has_leftover_processes(self, container: _Container) -> bool:
+        return len(self._api.top(container.id)["Processes"]) > _IDLE_PROCESSES
+
+    def _start_and_read(self, execution: Any, output: Output) -> None:
+        with suppress(SandboxError), _as_sandbox_error():
             for chunk in self._api.exec_start(execution, stream=True):
                 output.add(chunk)
 
     def _wait(self, execution: Any, reader: threading.Thread, deadline: float, cancelled: Callable[[], bool]) -> Ending:
-        """The SDK's exec has no time limit, and its stream outlasts the command if a child holds it open."""
+        """Waits for the command, and returns how it ended.
+
+        It polls, because the SDK's exec has no time limit, and a child can hold the stream open after the command ends.
+        """
         while True:
             reader.join(0.2)
             state = self._api.exec_inspect(execution)
             if not state["Running"] and state["ExitCode"] is not None:
                 return "exit"
-            if cancelled() or time.monotonic() > deadline:
-                return "cancelled" if cancelled() else "timeout"
+            if cancelled():
+                return "cancelled"
+            if time.monotonic() > deadline:
+                return "timeout"
             if not reader.is_alive():
                 time.sleep(0.02)
 
     def _container_for(self, command: Command) -> _Container:
+        """Returns the work folder's running container if it suits the command, and otherwise starts a new one."""
         from docker.types import Mount
 
-        limits, mounts = command.limits, command.mounts()
-        shape = mounts, limits.memory_mb, limits.processes, limits.network
-        if (warm := self._containers.get(command.work)) and warm.shape == shape:
-            return warm
+        limits = command.limits
+        mounts = command.mounts()
+        configuration = (mounts, limits.memory_mb, limits.processes, limits.network)
+        running = self._containers.get(command.work)
+        if running and running.configuration == configuration:
+            return running
         self.release(command.work)
-        host = self._api.create_host_config(
-            mounts=[Mount(str(target), str(source), "bind", not writable) for source, target, writable in mounts],
+        memory_bytes = limits.memory_mb * BYTES_PER_MB
+        host_config = self._api.create_host_config(
+            mounts=[
+                Mount(target=str(target), source=str(source), type="bind", read_only=not writable)
+                for source, target, writable in mounts
+            ],
             tmpfs={"/tmp": "exec,mode=1777"},
             read_only=True,
             network_mode="host" if limits.network else "none",
-            mem_limit=limits.memory_mb << 20,
-            memswap_limit=limits.memory_mb << 20,
+            mem_limit=memory_bytes,
+            memswap_limit=memory_bytes,
             pids_limit=limits.processes,
             cap_drop=["ALL"],
             security_opt=["no-new-privileges"],
             init=True,
             auto_remove=True,
         )
+        image_id, _ = self.inspect()
         created = self._api.create_container(
-            self.inspect()[0],
+            image_id,
             entrypoint=["cat"],
             command=[],
             stdin_open=True,
             user=f"{os.getuid()}:{os.getgid()}",
             labels={LABEL: str(command.work)},
-            host_config=host,
+            host_config=host_config,
             use_config_proxy=False,
         )
-        lifeline = self._api.attach_socket(created, {"stdin": 1, "stream": 1})
-        self._containers[command.work] = container = _Container(created["Id"], shape, lifeline)
+        stdin = self._api.attach_socket(created, {"stdin": 1, "stream": 1})
+        container = _Container(created["Id"], configuration, stdin)
+        self._containers[command.work] = container
         self._api.start(created)
         return container
 
 
 @contextmanager
-def _explained() -> Iterator[None]:
+def _as_sandbox_error() -> Iterator[None]:
+    """Turns the errors of Docker's SDK into a SandboxError that gives the engine's explanation."""
     from docker.errors import DockerException
 
     try:

@@ -1,4 +1,4 @@
-"""No isolation: the command runs as the user, with only a clean environment and the limits on its size."""
+"""This back end runs a command with no isolation."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -8,6 +8,8 @@ from sandbox.protocol import Command, Result
 
 
 class Local:
+    """A command runs as the user, with clean environment variables and limits on time, memory and processes."""
+
     name = "local"
     isolated = False
     image: str | None = None

@@ -1,4 +1,4 @@
-"""Running a program on this machine within its limits, and ending it with all its children."""
+"""This module runs a program on this machine within its limits, and ends it with all its children."""
 
 import os
 import selectors
@@ -11,20 +11,30 @@ from typing import IO
 
 import psutil
 
-from sandbox.protocol import Command, Ending, Limits, Output, Result
+from sandbox.protocol import BYTES_PER_MB, Command, Ending, Limits, Output, Result
 
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
 CHECK_SECONDS = 0.25
-# Standard input is a pipe from Patchbay. If Patchbay dies it closes, and the watcher kills the process group.
-_WATCHED = 'exec 3<&0 </dev/null; (read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-'
+"""The limits, and whether the command is cancelled, are checked this often."""
+_KILL_IF_PATCHBAY_DIES = 'exec 3<&0 </dev/null; (read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-'
+"""This script runs its arguments as a command, beside a subshell that waits on a pipe from Patchbay.
+
+If Patchbay dies, the pipe closes, and the subshell kills the process group.
+"""
+_CHUNK_BYTES = 65_536
+_MAX_CHUNKS_AFTER_EXIT = 32
+"""This empties the pipe, and stops even if a process that escaped goes on writing to it."""
 
 
 def run_process(argv: Sequence[str], command: Command, cancelled: Callable[[], bool]) -> Result:
-    started = checked = time.monotonic()
-    output, family = Output(), list[psutil.Process]()
-    ended: Ending | None = None
+    """Runs `argv` with the command's folder, environment and limits, and then kills whatever it left running."""
+    started = time.monotonic()
+    last_checked = started
+    output = Output()
+    process_tree: list[psutil.Process] = []
+    stopped_by: Ending | None = None
     process = subprocess.Popen(
-        ["/bin/sh", "-c", _WATCHED, "sandbox", *argv],
+        ["/bin/sh", "-c", _KILL_IF_PATCHBAY_DIES, "sandbox", *argv],
         cwd=command.cwd,
         env={"PATH": SYSTEM_PATH} | command.environment(),
         stdin=subprocess.PIPE,
@@ -35,47 +45,63 @@ def run_process(argv: Sequence[str], command: Command, cancelled: Callable[[], b
     with process:
         assert process.stdout
         try:
-            while not ended and process.poll() is None:
-                if not _read(process.stdout, output, 0.025):
-                    time.sleep(0.002)
-                if time.monotonic() - checked > CHECK_SECONDS:
-                    checked, family = time.monotonic(), _family(process.pid) or family
-                    ended = "cancelled" if cancelled() else _limit_passed(command.limits, checked - started, family)
+            while stopped_by is None and process.poll() is None:
+                if not _read_chunk(process.stdout, output, timeout=0.025):
+                    time.sleep(0.002)  # A closed pipe returns at once, and the loop must not spin.
+                if time.monotonic() - last_checked > CHECK_SECONDS:
+                    last_checked = time.monotonic()
+                    process_tree = _process_tree(process.pid) or process_tree
+                    if cancelled():
+                        stopped_by = "cancelled"
+                    else:
+                        stopped_by = _exceeded_limit(command.limits, last_checked - started, process_tree)
         finally:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, signal.SIGKILL)
-            for member in family:  # Those that have left the process group.
-                with suppress(psutil.Error):
-                    member.kill()
-        for _ in range(32):  # What is still in the pipe, and no more.
-            if not _read(process.stdout, output, 0):
+            _kill_all(process.pid, process_tree)
+        for _ in range(_MAX_CHUNKS_AFTER_EXIT):
+            if not _read_chunk(process.stdout, output, timeout=0):
                 break
-    return Result(ended or "exit", process.returncode, bytes(output), time.monotonic() - started)
+    return Result(stopped_by or "exit", process.returncode, bytes(output), time.monotonic() - started)
 
 
-def _family(pid: int) -> list[psutil.Process]:
+def _process_tree(pid: int) -> list[psutil.Process]:
+    """Returns a process and all its descendants, or nothing if it has ended."""
     try:
-        return [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
+        root = psutil.Process(pid)
+        return [root, *root.children(recursive=True)]
     except psutil.Error:
         return []
 
 
-def _limit_passed(limits: Limits, seconds: float, family: list[psutil.Process]) -> Ending | None:
-    """Watched, since the kernel's own limits hold for each process and not for their sum, and not for root."""
+def _kill_all(process_group: int, process_tree: list[psutil.Process]) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(process_group, signal.SIGKILL)
+    for process in process_tree:  # Some of these may have left the process group.
+        with suppress(psutil.Error):
+            process.kill()
+
+
+def _exceeded_limit(limits: Limits, seconds: float, process_tree: list[psutil.Process]) -> Ending | None:
+    """Returns the limit that the processes have exceeded together, if any.
+
+    The kernel's own limits would not do: they hold for each process and not for the sum, and not for root.
+    """
     if seconds > limits.seconds:
         return "timeout"
-    if len(family) > limits.processes:
+    if len(process_tree) > limits.processes:
         return "processes"
-    memory = 0
-    for member in family:
+    memory_bytes = 0
+    for process in process_tree:
         with suppress(psutil.Error):
-            memory += member.memory_info().rss
-    return "memory" if memory > limits.memory_mb << 20 else None
+            memory_bytes += process.memory_info().rss
+    if memory_bytes > limits.memory_mb * BYTES_PER_MB:
+        return "memory"
+    return None
 
 
-def _read(pipe: IO[bytes], output: Output, wait: float) -> bool:
+def _read_chunk(pipe: IO[bytes], output: Output, timeout: float) -> bool:
+    """Adds one chunk from the pipe to the output, and returns whether one came in time."""
     with selectors.DefaultSelector() as selector:
         selector.register(pipe, selectors.EVENT_READ)
-        chunk = os.read(pipe.fileno(), 1 << 16) if selector.select(wait) else b""
+        chunk = os.read(pipe.fileno(), _CHUNK_BYTES) if selector.select(timeout) else b""
     output.add(chunk)
     return bool(chunk)

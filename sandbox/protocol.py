@@ -1,12 +1,15 @@
-"""What every sandbox offers: one command in, one result out."""
+"""Every sandbox follows this protocol: it takes a Command, and returns a Result."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Protocol
 
+BYTES_PER_MB = 1024 * 1024
 MAX_OUTPUT_BYTES = 200_000
-"""Of longer output, the start and the end are kept."""
+"""Longer output is cut in the middle."""
+_HEAD_BYTES = MAX_OUTPUT_BYTES // 4
+"""This much of the start of long output is kept. The rest of what is kept comes from its end."""
 
 Ending = Literal["exit", "timeout", "cancelled", "memory", "processes"]
 
@@ -17,6 +20,8 @@ class SandboxError(RuntimeError):
 
 @dataclass(frozen=True)
 class Limits:
+    """Limits hold for a command together with all its children. Their `repr` is part of a report's cache key."""
+
     seconds: float = 600
     memory_mb: int = 4096
     processes: int = 512
@@ -25,59 +30,74 @@ class Limits:
 
 @dataclass(frozen=True)
 class Command:
-    """Every path is the same inside the sandbox as outside."""
+    """A Command says what to run, and what it may touch. Every path is the same inside the sandbox as outside."""
 
     argv: tuple[str, ...]
     work: Path
-    """The only folder that the command may write to."""
+    """This is the only folder that the command may write to."""
     cwd: Path
     readable: tuple[Path, ...] = ()
-    """What it may read beside the system's programs."""
+    """The command may read these paths, beside the system's programs."""
     env: Mapping[str, str] = field(default_factory=dict)
-    """Its environment, beside a path, a home and a temporary folder. Nothing of the user's is inherited."""
+    """The command gets these variables beside PATH, LANG, HOME and TMPDIR. It inherits none of the user's."""
     limits: Limits = Limits()
     aliases: Mapping[Path, Path] = field(default_factory=dict)
-    """Further paths at which an isolated sandbox shows a part of `work`."""
+    """An isolated sandbox shows each value, which is a folder within `work`, at its key's path too."""
 
     def environment(self) -> dict[str, str]:
+        """Returns the command's environment variables, and creates its home and temporary folders."""
         scratch = {"HOME": self.work / "home", "TMPDIR": self.work / "tmp"}
         for folder in scratch.values():
             folder.mkdir(exist_ok=True)
         return {"LANG": "C.UTF-8"} | {name: str(folder) for name, folder in scratch.items()} | dict(self.env)
 
     def mounts(self) -> list[tuple[Path, Path, bool]]:
-        """Source, target and whether it is writable; outer targets first, so that none hides another."""
+        """Returns each mount as `(source, target, writable)`. Outer targets come first, so that none hides another."""
         mounts = [(path, path, False) for path in dict.fromkeys(self.readable) if path.exists()]
-        mounts += [(self.work, self.work, True), *((source, alias, True) for alias, source in self.aliases.items())]
-        return sorted(mounts, key=lambda mount: len(mount[1].parts))
+        mounts.append((self.work, self.work, True))
+        mounts += [(source, alias, True) for alias, source in self.aliases.items()]
+        return sorted(mounts, key=_depth_of_target)
+
+
+def _depth_of_target(mount: tuple[Path, Path, bool]) -> int:
+    _, target, _ = mount
+    return len(target.parts)
 
 
 @dataclass(frozen=True)
 class Result:
+    """A Result says how a command ended, and what it printed."""
+
     ended: Ending
     exit_code: int
     output: bytes
-    """Standard output and standard error, interleaved."""
+    """This holds standard output and standard error, interleaved."""
     seconds: float
 
 
 class Sandbox(Protocol):
+    """A Sandbox runs commands within their limits. An isolated one also keeps them from the user's files."""
+
     name: str
     isolated: bool
     image: str | None
-    """Where its programs come from, if not from this machine."""
+    """The sandbox's programs come from this image. With None, they are this machine's."""
 
     def problem(self) -> str | None:
-        """Why it cannot be used on this machine."""
+        """Returns why the sandbox cannot be used on this machine, or None if it can."""
 
     def run(self, command: Command, cancelled: Callable[[], bool] = bool) -> Result:
-        """When this returns, or the calling process dies, nothing that the command started is left running."""
+        """Runs a command until it exits, exceeds a limit, or `cancelled()` is true. The default, `bool()`, never is.
+
+        When this returns, or the calling process dies, nothing that the command started is left running.
+        """
 
     def release(self, work: Path) -> None:
-        """Give up whatever was kept warm for further commands in this folder."""
+        """Frees whatever was kept running for further commands in this folder."""
 
 
 def limits_in_force(sandbox: Sandbox, limits: Limits) -> list[str]:
+    """Returns phrases that tell the user what a command in this sandbox can and cannot do."""
     network = "network allowed" if limits.network or not sandbox.isolated else "no network"
     return [
         "writes only its work copy" if sandbox.isolated else "can read and write all your files",
@@ -91,7 +111,7 @@ def limits_in_force(sandbox: Sandbox, limits: Limits) -> list[str]:
 
 
 class Output:
-    """Collects a stream in bounded memory."""
+    """An Output collects a stream in bounded memory, by dropping the middle of a long one."""
 
     def __init__(self) -> None:
         self._kept = bytearray()
@@ -99,10 +119,11 @@ class Output:
 
     def add(self, chunk: bytes) -> None:
         self._kept += chunk
-        if (excess := len(self._kept) - MAX_OUTPUT_BYTES) > 0:
-            del self._kept[MAX_OUTPUT_BYTES // 4 : MAX_OUTPUT_BYTES // 4 + excess]
+        excess = len(self._kept) - MAX_OUTPUT_BYTES
+        if excess > 0:
+            del self._kept[_HEAD_BYTES : _HEAD_BYTES + excess]
             self._dropped += excess
 
     def __bytes__(self) -> bytes:
         gap = b"\n[%d bytes left out]\n" % self._dropped if self._dropped else b""
-        return bytes(self._kept[: MAX_OUTPUT_BYTES // 4] + gap + self._kept[MAX_OUTPUT_BYTES // 4 :])
+        return bytes(self._kept[:_HEAD_BYTES] + gap + self._kept[_HEAD_BYTES:])

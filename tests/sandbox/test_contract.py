@@ -1,4 +1,4 @@
-"""What every back end must do, and what every isolated one must do besides."""
+"""These tests state what every back end must do, and what every isolated one must do besides."""
 
 import os
 import secrets
@@ -27,7 +27,7 @@ def work(tmp_path):
 
 @pytest.fixture
 def sleep():
-    """A command that nothing else on this machine runs."""
+    """Returns an argument for `sleep` that no other process has, so that the test can find its own."""
     return f"300.{secrets.randbelow(10**9)}"
 
 
@@ -40,7 +40,7 @@ def run(name, work, script, cancelled=bool, **more):
 
 
 def python_in(name):
-    """An interpreter for that sandbox, and what must be readable for it."""
+    """Returns an interpreter for that sandbox, and the paths that it must be able to read."""
     python = Interpreter.find(sys.executable)
     return ("python3", ()) if SANDBOXES[name]().image else (python.executable, python.folders)
 
@@ -72,7 +72,8 @@ def test_endless_output_is_cut_in_the_middle(name, work):
 def test_nothing_is_left_running(name, work, sleep, ended):
     script = f"sleep {sleep} & touch started; " + ("true" if ended == "exit" else "wait")
     cancelled = (work / "started").exists if ended == "cancelled" else bool
-    sandbox, limits = working_sandbox(name), Limits(seconds=2 if ended == "timeout" else 60)
+    sandbox = working_sandbox(name)
+    limits = Limits(seconds=2 if ended == "timeout" else 60)
     assert sandbox.run(Command(("/bin/sh", "-c", script), work, work, limits=limits), cancelled).ended == ended
     eventually(lambda: not processes_with(sleep))
     sandbox.release(work)
