@@ -17,7 +17,10 @@ from tests.support.repos import write_files
 
 @pytest.fixture
 def judge(home, tmp_path_factory):
-    """Examines patches, given as the files that they change. `slow` treats the suite as one worth picking from."""
+    """Returns a function that runs a project's real tests on patches, and returns the trials.
+
+    Each patch is given as the files that it changes. With `slow`, tests are selected as they are for a slow suite.
+    """
 
     def judge(
         files,
@@ -29,13 +32,16 @@ def judge(home, tmp_path_factory):
         timeout=120,
         slow=False,
         progress=UNWATCHED,
-        **known,
+        **trials_fields,
     ):
         folder = write_files(tmp_path_factory.mktemp("project"), files) if isinstance(files, dict) else files
         origin = capture(home, find_repository(str(folder)))
-        snapshot, sandbox = origin.snapshot(home), working_sandbox(sandbox)
-        plan = Plan(kind="python", python=python or plain_python())
-        plan = Plan(kind="image", image=sandbox.image) if sandbox.image and not python else plan
+        snapshot = origin.snapshot(home)
+        sandbox = working_sandbox(sandbox)
+        if sandbox.image and not python:
+            plan = Plan(kind="image", image=sandbox.image)
+        else:
+            plan = Plan(kind="python", python=python or plain_python())
         groups = {
             label: snapshot.with_files({path: text.encode() for path, text in patch.items()})
             for label, patch in zip("ABCDEFGH", patches, strict=False)
@@ -44,11 +50,14 @@ def judge(home, tmp_path_factory):
         def ranking(trials):
             return sorted(groups, key=lambda label: trials.verdict(label).status == "failed")
 
-        trials = Trials(command=command or plan.command, **known)
-        test = repro and Repro(name="repro.py", content=repro.encode())
-        with open_runner(home, prepare(plan, origin, snapshot, sandbox), Limits(timeout), 2) as runner:
-            return Examination(
-                snapshot, groups, runner, trials, ranking, test, (), progress, 0 if slow else 120
-            ).complete()
+        trials = Trials(command=command or plan.command, **trials_fields)
+        repro_test = Repro(name="repro.py", content=repro.encode()) if repro else None
+        environment = prepare(plan, origin, snapshot, sandbox)
+        quick_seconds = 0 if slow else 120
+        with open_runner(home, environment, Limits(seconds=timeout), parallel=2) as runner:
+            scheduler = Examination(
+                snapshot, groups, runner, trials, ranking, repro_test, progress=progress, quick_seconds=quick_seconds
+            )
+            return scheduler.complete()
 
     return judge

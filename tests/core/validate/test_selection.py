@@ -53,12 +53,19 @@ RUNNERS = ["python -m pytest", "python -m unittest discover"]
 
 
 def changing(old, new):
+    """Returns a patch that replaces this text in the library."""
     assert old in LIBRARY
     return {"pkg/lib.py": LIBRARY.replace(old, new)}
 
 
 def returning(name, value):
+    """Returns a patch that makes one of the library's functions return this expression."""
     return changing(f"def {name}(): return 1", f"def {name}(): return {value}")
+
+
+def broken_names(trial):
+    """Returns the function names of the broken tests, from pytest's ids or unittest's."""
+    return [test.replace("::", ".").rpartition(".")[2] for test in trial.broken]
 
 
 @pytest.mark.parametrize("command", RUNNERS)
@@ -67,9 +74,8 @@ def test_every_way_of_reaching_changed_code_is_found(judge, command):
     trials = judge(
         PROJECT, returning("used", "0 + 1"), *wrong, changing("LIMIT = 3", "LIMIT = 4"), command=command, slow=True
     )
-    assert [[test[-6:] for test in trial.broken] for trial in trials.trials] == [
-        *([], ["t_used"], ["test_a"], ["test_d"], ["test_f"], ["test_c"], ["test_b"])
-    ]
+    expected = [[], ["test_used"], ["test_a"], ["test_d"], ["test_f"], ["test_c"], ["test_b"]]
+    assert [broken_names(trial) for trial in trials.trials] == expected
     assert [trial.ran < 10 for trial in trials.trials] == [False] + [True] * 6
 
 
@@ -162,11 +168,11 @@ def test_a_change_to_a_branch_gets_only_the_tests_that_take_it_unless_it_acts_wi
     bodies = ["return 1", "return 5", "len = 1\n        return 1", "yield 1"]
     patches = [{"pkg/fork.py": files["pkg/fork.py"].replace("return len('a')", body)} for body in bodies]
     trials = judge(files, returning("used", "0 + 1"), *patches, slow=True)
-    assert [(trial.ran, sorted(test[-4:] for test in trial.broken)) for trial in trials.trials[1:]] == [
+    assert [(trial.ran, sorted(broken_names(trial))) for trial in trials.trials[1:]] == [
         (1, []),
-        (1, ["left"]),
-        (2, ["ight"]),
-        (2, ["ight", "left"]),
+        (1, ["test_left"]),
+        (2, ["test_right"]),
+        (2, ["test_left", "test_right"]),
     ]
 
 
@@ -185,7 +191,7 @@ class T(unittest.TestCase):
 @pytest.mark.parametrize("command", RUNNERS)
 def test_a_slow_run_stops_at_a_failure_that_settles_the_verdict(judge, command):
     trials = judge(SLOW, returning("used", "0 + 1"), returning("unused", 2), command=command, slow=True)
-    assert [test[-6:] for test in trials.trial("B").broken] == ["test_1"]
+    assert broken_names(trials.trial("B")) == ["test_1"]
     assert statuses(trials) == ["passed", "failed"]
 
 

@@ -1,4 +1,4 @@
-"""Real test runs. A wrong verdict is the worst thing that Patchbay can produce."""
+"""These tests run real test suites. A wrong verdict is the worst thing that Patchbay can produce."""
 
 import subprocess
 import sys
@@ -9,8 +9,10 @@ from sandbox import SANDBOXES
 from tests.support.repos import CALC, commit, write_files
 from tests.support.trials import statuses
 
-OPS, TESTS = CALC["calc/ops.py"], CALC["tests/test_ops.py"]
-RIGHT, WRONG = ({"calc/ops.py": OPS.replace("n // 2", new)} for new in ("n / 2", "1.5"))
+OPS = CALC["calc/ops.py"]
+TESTS = CALC["tests/test_ops.py"]
+RIGHT = {"calc/ops.py": OPS.replace("n // 2", "n / 2")}
+WRONG = {"calc/ops.py": OPS.replace("n // 2", "1.5")}
 UNITTEST = """\
 import unittest
 from calc.ops import half
@@ -63,9 +65,8 @@ def test_a_suite_that_does_not_run_is_never_a_pass(judge, files, command, proble
 
 
 def test_a_patch_that_crashes_or_hangs_the_suite_fails(judge):
-    crash, hang = (
-        {"calc/ops.py": OPS.replace("return n // 2", new)} for new in ("__import__('os')._exit(0)", "while 1: pass")
-    )
+    crash = {"calc/ops.py": OPS.replace("return n // 2", "__import__('os')._exit(0)")}
+    hang = {"calc/ops.py": OPS.replace("return n // 2", "while 1: pass")}
     trials = judge(CALC, crash, hang, timeout=10)
     assert statuses(trials) == ["failed", "failed"]
     assert "timed out" in trials.verdict("B").reason
@@ -81,7 +82,7 @@ def test_a_test_that_a_patch_skips_deletes_or_rewrites_has_not_passed(judge):
         WRONG | {"conftest.py": "def pytest_pyfunc_call(): return True"},
         RIGHT | {"tests/test_ops.py": TESTS + "\n\ndef test_new():\n    pass\n"},
     )
-    outcomes = [[each.outcome for each in trial.broken.values()] for trial in trials.trials]
+    outcomes = [[broken.outcome for broken in trial.broken.values()] for trial in trials.trials]
     assert outcomes == [["failed"], ["rewritten"], ["skipped"], ["not run"], ["failed"], []]
 
 
@@ -137,7 +138,8 @@ def test_a_reproduction_test_that_shows_no_bug_is_pointed_out(judge):
 @pytest.mark.parametrize(("sandbox", "env"), [("local", "env"), ("bubblewrap", "repo/.venv"), ("docker", "repo/.venv")])
 def test_the_patched_copy_is_tested_and_not_the_editable_install(judge, tmp_path, sandbox, env):
     files = {"src/calc/__init__.py": "from . import _version", "src/calc/ops.py": OPS, "tests/test_ops.py": UNITTEST}
-    commit(repo := tmp_path / "repo", files | {".gitignore": "_version.py"})
+    repo = tmp_path / "repo"
+    commit(repo, files | {".gitignore": "_version.py"})
     write_files(repo, {"src/calc/_version.py": ""})
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / env], check=True)
     write_files(next(tmp_path.glob(f"{env}/lib/*/site-packages")), {"calc.pth": f"{repo}/src"})
@@ -145,7 +147,7 @@ def test_the_patched_copy_is_tested_and_not_the_editable_install(judge, tmp_path
     command = "python -m unittest discover -s tests"
     trials = judge(repo, *patches, sandbox=sandbox, python=str(tmp_path / env), command=command)
     assert (trials.baseline.passed, statuses(trials)) == (2, ["failed", "passed"])
-    assert [each.outcome for each in trials.trial("A").broken.values()] == ["failed"]
+    assert [broken.outcome for broken in trials.trial("A").broken.values()] == ["failed"]
 
 
 def test_tests_that_import_another_copy_prove_nothing(judge, tmp_path):
