@@ -1,14 +1,13 @@
-"""The loop of a conversation, one step at a time. It knows nothing of the store."""
+"""The engine works out the next step of a conversation from the steps so far. It knows nothing of the store."""
 
 from dataclasses import dataclass, replace
 from typing import Literal, Protocol
 
-from core.agents.commands import checked
-from core.agents.commands.command import Failed
-from core.agents.desk import Desk
-from core.agents.rules import Agent, Rules
+from core.agents.commands import command_from_call
+from core.agents.commands.context import CommandContext, CommandFailed
+from core.agents.rules import Agent, Rules, effective_rules
 from core.agents.schedulers import SCHEDULERS
-from core.agents.steps import STALLED_AFTER, Approval, Call, Ending, Outcome, Result, Step, Transcript, Turn
+from core.agents.steps import STALLED_AFTER, Approval, Call, CommandOutcome, Ending, Result, Step, Transcript, Turn
 from core.agents.voice import Voice
 from core.agents.workshop import Workshop
 from core.agents.written import as_text
@@ -19,91 +18,114 @@ from core.wording import count
 
 Awaits = Literal["approval", "answer"]
 
-WENT_WRONG = "A command before it went wrong. Read its result first."
+EARLIER_COMMAND_FAILED = "A command before it went wrong. Read its result first."
 
 
 class Leader(Protocol):
-    """What takes a conversation from step to step: the engine, or a process that is built on it."""
+    """This protocol takes a conversation from step to step. The engine has it, and so has a process such as sprints."""
 
-    def next_step(self, transcript: Transcript) -> Step | None: ...
+    def next_step(self, transcript: Transcript) -> Step | None:
+        """Returns the next step, or None if the conversation has ended or waits for the person."""
 
     def awaits(self, transcript: Transcript) -> str | None:
-        """What it stands at, when there is no next step."""
+        """Returns why there is no next step, such as "approval"."""
 
 
 @dataclass(frozen=True)
 class Engine:
+    """An Engine asks the agents' models for answers, and runs the commands in those answers under the rules."""
+
     rules: Rules
     workshop: Workshop
     voice: Voice
     attended: bool
-    """If not, whatever needs approval is denied."""
+    """This is true if a person is there to be asked. If not, a command that needs approval is denied."""
 
     def next_step(self, transcript: Transcript) -> Step | None:
-        """None when the conversation has ended, or waits for the person."""
-        if transcript.ending or (self.attended and self.awaits(transcript)):
+        """Returns the next step, or None if the conversation has ended or waits for the person."""
+        if transcript.ending:
             return None
+        if self.attended and self.awaits(transcript):
+            return None
+        last_step = transcript.steps[-1]
+        if isinstance(last_step, Result) and last_step.call.name == "stop" and last_step.outcome == "done":
+            return Ending(ended="stop", words=last_step.output)
         turn = transcript.open_turn
-        if isinstance(last := transcript.steps[-1], Result) and last.call.name == "stop" and last.outcome == "done":
-            return Ending(ended="stop", words=last.output)
-        if turn and (call := transcript.next_call):
-            return self._carry_out(transcript, turn, call)
+        call = transcript.next_call
+        if turn and call:
+            return self._run_call(transcript, turn, call)
         if transcript.unprompted >= self.rules.limits.steps:
             return Ending(ended="max_steps", words=f"The limit of {count(self.rules.limits.steps, 'step')} is reached.")
         if transcript.stalled:
             return Ending(ended="stalled", words=f"The last {STALLED_AFTER} answers tried nothing new.")
-        agent = SCHEDULERS[self.rules.scheduler](self.rules, transcript.turns)
+        return self._ask_next_agent(transcript)
+
+    def awaits(self, transcript: Transcript) -> Awaits | None:
+        return awaits(self.rules, transcript)
+
+    def _ask_next_agent(self, transcript: Transcript) -> Step:
+        scheduler = SCHEDULERS[self.rules.scheduler]
+        agent = scheduler(self.rules, transcript.turns)
         self.workshop.progress.report(f"Asking {agent.name}")
         try:
             return self.voice.reply(self.rules, agent, transcript)
         except BudgetExceeded as error:
             return Ending(ended="budget", words=str(error))
 
-    def awaits(self, transcript: Transcript) -> Awaits | None:
-        return awaits(self.rules, transcript)
-
-    def _carry_out(self, transcript: Transcript, turn: Turn, call: Call) -> Result:
-        approval = last if isinstance(last := transcript.steps[-1], Approval) else None
-        call, before = approval.call if approval else call, transcript.state
+    def _run_call(self, transcript: Transcript, turn: Turn, call: Call) -> Result:
+        last_step = transcript.steps[-1]
+        approved = False
+        if isinstance(last_step, Approval):
+            approved = True
+            call = last_step.call  # The person may have edited it.
         start = replace(self.workshop.origin.snapshot(self.workshop.home), tree=transcript.opening.state.tree)
+        state_before = transcript.state
         try:
             agent = permitted(self.rules, turn, call)
-            if self.rules.right(agent, call.name) == "ask" and not approval:
+            if self.rules.right(agent, call.name) == "ask" and not approved:
                 raise InputError(f"{call.name} needs the user's approval, and nobody is here to give it.")
-            self.workshop.progress.report(f"{agent.name}: {as_text(call).splitlines()[0][:120]}")
-            desk = Desk(self.workshop, self.rules, agent, start, before, approved=approval is not None)
-            outcome, output = _attempt(desk, call)
+            first_line = as_text(call).splitlines()[0]
+            self.workshop.progress.report(f"{agent.name}: {first_line[:120]}")
+            context = CommandContext(self.workshop, effective_rules(self.rules, agent), start, state_before, approved)
+            outcome, output = _execute(call, context)
         except InputError as error:
             return Result(call=call, outcome="refused", output=storable(str(error)))
-        return Result(call=call, outcome=outcome, output=output, state=None if desk.state == before else desk.state)
+        new_state = None if context.state == state_before else context.state
+        return Result(call=call, outcome=outcome, output=storable(output), state=new_state)
 
 
-def _attempt(desk: Desk, call: Call) -> tuple[Outcome, str]:
+def _execute(call: Call, context: CommandContext) -> tuple[CommandOutcome, str]:
     try:
-        return "done", storable(checked(call).carry_out(desk))
-    except Failed as failure:
-        return "failed", storable(str(failure))
+        return "done", command_from_call(call).execute(context)
+    except CommandFailed as failure:
+        return "failed", str(failure)
 
 
 def permitted(rules: Rules, turn: Turn, call: Call) -> Agent:
-    """Checks a command's form and its agent's right to it."""
-    checked(call)
+    """Returns the agent that gave a call. It raises InputError if the call is malformed or is not allowed."""
+    command_from_call(call)
     agent = rules.agent(turn.reply.agent)
-    if agent is None or rules.right(agent, call.name) == "deny":
-        offered = f" You have: {', '.join(rules.offered(agent))}." if agent else ""
-        raise InputError(f"The rules deny you {call.name}.{offered}")
+    if agent is None:  # The user has taken the agent out of the rules since it answered.
+        raise InputError(f"The rules deny you {call.name}.")
+    if rules.right(agent, call.name) == "deny":
+        raise InputError(f"The rules deny you {call.name}. You have: {', '.join(rules.offered(agent))}.")
     if call.name == "stop" and any(result.outcome != "done" for result in turn.results):
-        raise InputError(WENT_WRONG)
+        raise InputError(EARLIER_COMMAND_FAILED)
     return agent
 
 
 def awaits(rules: Rules, transcript: Transcript) -> Awaits | None:
-    """What the next command needs from the person. One that will be refused anyway needs nothing."""
-    turn, call, last = transcript.open_turn, transcript.next_call, transcript.steps[-1]
-    if turn is None or call is None or isinstance(last, Approval | Ending):
+    """Returns what the next command needs from the person. A command that will be refused anyway needs nothing."""
+    turn = transcript.open_turn
+    call = transcript.next_call
+    if turn is None or call is None or isinstance(transcript.steps[-1], Approval | Ending):
         return None
     try:
         agent = permitted(rules, turn, call)
     except InputError:
         return None
-    return "answer" if call.name == "ask" else "approval" if rules.right(agent, call.name) == "ask" else None
+    if call.name == "ask":
+        return "answer"
+    if rules.right(agent, call.name) == "ask":
+        return "approval"
+    return None

@@ -1,202 +1,201 @@
-"""The user's rules: who the agents are, what each may do and write, and when they must end."""
+"""The user's rules say who the agents are, what each may do and write, and when the conversation must end."""
 
-import re
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
-from pathspec import GitIgnoreSpec
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from core.agents.commands import COMMANDS
+from core.agents.effective_rules import EffectiveRules, Right, is_same_name
+from core.agents.rule_values import PathPatterns, Rights, patterns_admit, split_commas
 from core.errors import InputError
 from core.records import Record
 from core.tables import column_name
 from core.yaml_files import as_yaml, line_of, read_yaml
 
-Right = Literal["deny", "ask", "allow"]
-PRESETS = {
-    name: Path(__file__).with_name("presets").joinpath(f"{column_name(name)}.yaml").read_text(encoding="utf-8")
-    for name in ("Developer", "Developer and reviewer", "Test writer")
-}
+
+def _read_preset(title: str) -> str:
+    file = Path(__file__).with_name("presets") / f"{column_name(title)}.yaml"
+    return file.read_text(encoding="utf-8")
+
+
+PRESETS = {title: _read_preset(title) for title in ("Developer", "Developer and reviewer", "Test writer")}
 DEFAULT_RULES = PRESETS["Developer"]
 _STRICTEST_FIRST: tuple[Right, ...] = ("deny", "ask", "allow")
-_UNLESS_STATED: dict[str, Right] = {"merge": "ask", "push": "deny"}
-_SPELLINGS = {
-    spelling: right
-    for right, spellings in {
-        "allow": "allow allowed yes true on",
-        "ask": "ask approve approval",
-        "deny": "deny denied no false off",
-    }.items()
-    for spelling in spellings.split()
-}
-_GROUPS = {
-    group: [name for name, command in COMMANDS.items() if group in (command.group, "all")]
-    for group in ("all", *dict.fromkeys(command.group for command in COMMANDS.values()))
-}
-
-
-def _right(written: Any) -> str:
-    if (right := _SPELLINGS.get(str(written).strip().lower())) is None:
-        raise ValueError("it must be allow, ask or deny")
-    return right
-
-
-def _command(name: str) -> str:
-    name = column_name(name).removeprefix("git_")
-    if name not in COMMANDS and name not in _GROUPS:
-        raise ValueError(f"there is no command “{name}”. Choose from {', '.join([*COMMANDS, *_GROUPS])}")
-    return name
-
-
-def _listed(written: Any) -> Any:
-    return [part.strip() for part in written.split(",") if part.strip()] if isinstance(written, str) else written
-
-
-def _pattern(written: str) -> str:
-    pattern = "**" if written == "." else re.sub(r"^(!?)\./", r"\1/", written)
-    GitIgnoreSpec.from_lines([pattern])
-    return pattern
-
-
-def _rights(written: Any) -> Any:
-    """A plain list allows what it names."""
-    names = _listed(written)
-    return dict.fromkeys(map(str, names), "allow") if isinstance(names, list) else names
-
-
-Rights = Annotated[
-    dict[Annotated[str, AfterValidator(_command)], Annotated[Right, BeforeValidator(_right)]], BeforeValidator(_rights)
-]
-Paths = Annotated[tuple[Annotated[str, AfterValidator(_pattern)], ...], BeforeValidator(_listed)]
+_RIGHT_UNLESS_NAMED: dict[str, Right] = {"merge": "ask", "push": "deny"}
+"""These commands have no more than this right, unless the rules name the command itself and not just its group."""
+_GROUP_OF_SECTION = {"commands": "all", "git": "git"}
+"""Each of these keys of the rules is about this group of commands."""
 
 
 class _Section(Record):
+    """A section is one mapping in the rules' YAML. It refuses unknown keys."""
+
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True, allow_inf_nan=False)
 
     @model_validator(mode="before")
     @classmethod
-    def _in_any_spelling(cls, written: Any) -> Any:
-        """A key without a value is as good as absent, but where it lists what is permitted."""
+    def _normalize_keys(cls, written: Any) -> Any:
+        """Accepts a key in any spelling, and drops a key that has no value.
+
+        An empty `commands` or `writable` is kept, because it means that nothing is permitted.
+        """
         if not isinstance(written, dict):
             return written
-        named = {column_name(key): value for key, value in written.items()}
-        return {key: value for key, value in named.items() if value != "" or key in ("commands", "writable")}
+        normalized = {column_name(key): value for key, value in written.items()}
+        return {key: value for key, value in normalized.items() if value != "" or key in ("commands", "writable")}
 
 
 class Agent(_Section):
+    """An Agent is one participant of a conversation, with its model and its own rights."""
+
     name: str = Field(pattern=r"^\w[\w -]{0,39}$")
     persona: str = ""
     model: str = ""
-    """Its name at the endpoint of the settings; empty for the model named there."""
+    """This names a model at the settings' endpoint. If it is empty, the settings' own model is used."""
     temperature: float = Field(0, ge=0, le=2)
     priority: int = 0
     commands: Rights = {"all": "allow"}
-    """What is not named here is denied to this agent."""
-    writable: Paths = ("**",)
+    """A command that is not named here, by itself or by a group, is denied to this agent."""
+    writable: PathPatterns = ("**",)
 
 
-class Limits(_Section):
+class ConversationLimits(_Section):
+    """These limits bound a conversation. Where `tokens` or `cost` is None, the cap in the settings applies."""
+
     steps: int = Field(50, ge=1, le=1000)
     tokens: int | None = Field(None, ge=0)
     cost: float | None = Field(None, ge=0)
-    """None for the caps of the settings."""
     seconds: float = Field(300, gt=0)
-    """For each `run`, `build` and `lint`. Tests have the settings' limit."""
+    """Each `run`, `build` and `lint` may take this long. Tests have their limit in the settings."""
 
 
 class Rules(_Section):
+    """Rules hold a whole rules file. `commands`, `git` and `writable` apply to every agent, on top of its own."""
+
     agents: tuple[Agent, ...] = Field((Agent(name="developer"),), min_length=1, max_length=20)
-    scheduler: Annotated[
-        Literal["round_robin", "token", "priority"],
-        BeforeValidator(lambda written: column_name(str(written)).removesuffix("_based")),
-    ] = "round_robin"
+    scheduler: Literal["round_robin", "token", "priority"] = "round_robin"
     turn: int = Field(1, ge=1)
-    """How many answers each agent gives in a round robin."""
+    """In a round robin, each agent gives this many answers in a row."""
     commands: Rights = {}
     git: Rights = {}
-    writable: Paths = ("**",)
-    limits: Limits = Limits()
+    writable: PathPatterns = ("**",)
+    limits: ConversationLimits = ConversationLimits()
     build: str = ""
     lint: str = ""
 
+    @field_validator("scheduler", mode="before")
+    @classmethod
+    def _normalize_scheduler(cls, written: Any) -> str:
+        """Accepts spellings such as "Round Robin" and "Token-Based"."""
+        return column_name(str(written)).removesuffix("_based")
+
     @model_validator(mode="before")
     @classmethod
-    def _a_list_is_all_there_is(cls, written: Any) -> Any:
-        """As for an agent, `commands: [cat, ls]` denies the rest."""
-        groups = {"commands": "all", "git": "git"}
-        return {
-            key: {group: "deny", **_rights(value)}
-            if (group := groups.get(column_name(key))) and value != "" and isinstance(_listed(value), list)
-            else value
-            for key, value in written.items()
-        }
+    def _deny_what_a_list_omits(cls, written: Any) -> Any:
+        """Makes `commands: [cat, ls]` deny all other commands, as it does for an agent. The same goes for `git`."""
+        sections = dict(written)
+        for key, value in written.items():
+            group = _GROUP_OF_SECTION.get(column_name(key))
+            names = split_commas(value)
+            if group and value != "" and isinstance(names, list):
+                sections[key] = {group: "deny"} | {str(name): "allow" for name in names}
+        return sections
 
     @model_validator(mode="after")
-    def _names_differ(self) -> Self:
+    def _check_names_differ(self) -> Self:
         names = [agent.name.lower() for agent in self.agents]
-        if twice := next((name for name in names if names.count(name) > 1), None):
-            raise ValueError(f"two agents are named {twice}")
+        for name in names:
+            if names.count(name) > 1:
+                raise ValueError(f"two agents are named {name}")
         return self
 
     def agent(self, name: str) -> Agent | None:
-        return next((agent for agent in self.agents if agent.name.lower() == name.strip().lower()), None)
+        """Returns the agent of this name, in upper or lower case."""
+        return next((agent for agent in self.agents if is_same_name(agent.name, name)), None)
 
     def right(self, agent: Agent, command: str) -> Right:
-        """The stricter of what all may do and what this agent may. Only its own name turns `push` on."""
-        stated = [right for rights in (self.commands, self.git) if (right := _stated(rights, command))]
-        if command in _UNLESS_STATED and command not in self.commands | self.git | agent.commands:
-            stated.append(_UNLESS_STATED[command])
-        ceiling: Right = "ask" if command == "push" else "allow"
-        return min(*stated, _stated(agent.commands, command) or "deny", ceiling, key=_STRICTEST_FIRST.index)
+        """Returns the agent's right to a command, which is the strictest of all the rules that apply."""
+        rights: list[Right] = [_stated_right(agent.commands, command) or "deny"]
+        for general_rights in (self.commands, self.git):
+            if stated := _stated_right(general_rights, command):
+                rights.append(stated)
+        is_named = command in self.commands or command in self.git or command in agent.commands
+        if command in _RIGHT_UNLESS_NAMED and not is_named:
+            rights.append(_RIGHT_UNLESS_NAMED[command])
+        if command == "push":  # A push cannot be undone, so no rule lets it go without asking.
+            rights.append("ask")
+        return min(rights, key=_STRICTEST_FIRST.index)
 
     def offered(self, agent: Agent) -> list[str]:
+        """Returns the names of the commands that the agent may give, with or without approval."""
         return [name for name in COMMANDS if self.right(agent, name) != "deny"]
 
     def may_write(self, agent: Agent, path: str) -> bool:
-        return _admits(self.writable, path) and _admits(agent.writable, path)
+        return patterns_admit(self.writable, path) and patterns_admit(agent.writable, path)
 
 
-def _stated(rights: dict[str, Right], command: str) -> Right | None:
-    """A command's own name beats its group's."""
-    return next((rights[name] for name in (command, COMMANDS[command].group, "all") if name in rights), None)
+def _stated_right(rights: dict[str, Right], command: str) -> Right | None:
+    """Returns what one list of rights says of a command. Its own name beats its group, which beats `all`."""
+    for name in (command, COMMANDS[command].group, "all"):
+        if name in rights:
+            return rights[name]
+    return None
 
 
-def _admits(patterns: tuple[str, ...], path: str) -> bool:
-    """The last pattern that matches decides. Unlike in .gitignore, `!folder/` takes back all that lies in it."""
-    matching = [pattern for pattern in patterns if _spec(pattern.removeprefix("!")).match_file(path)]
-    return bool(matching) and not matching[-1].startswith("!")
-
-
-@lru_cache(maxsize=256)
-def _spec(pattern: str) -> GitIgnoreSpec:
-    return GitIgnoreSpec.from_lines([pattern])
+def effective_rules(rules: Rules, agent: Agent) -> EffectiveRules:
+    """Returns the rules as they apply to one agent, which is all that its commands get to see of them."""
+    return EffectiveRules(
+        rights={name: rules.right(agent, name) for name in COMMANDS},
+        may_write=partial(rules.may_write, agent),
+        agent_names=[member.name for member in rules.agents],
+        shell_seconds=rules.limits.seconds,
+        build_command=rules.build,
+        lint_command=rules.lint,
+    )
 
 
 @lru_cache(maxsize=16)
 def read_rules(text: str, name: str = "The rules") -> Rules:
+    """Parses the rules' YAML. A mistake raises an InputError that starts with `name` and gives the line."""
     data = text.encode(errors="replace")
     try:
         return Rules.model_validate(read_yaml(data, name))
     except ValidationError as error:
         problem = error.errors()[0]
+        # Only the check for duplicate agents reports no place.
         place = [part for part in problem["loc"] if part != "[key]"] or ["agents"]
-        key = next(part for part in reversed(place) if isinstance(part, str))
-        said = problem["msg"].removeprefix("Value error, ")
-        words = {
-            "extra_forbidden": f"there is no setting “{key}” here",
-            "missing": f"“{key}” is missing",
-            "string_pattern_mismatch": "a name is up to 40 letters, digits, spaces and hyphens",
-            "model_type": f"“{key}” must hold lines of the form “key: value”",
-            "tuple_type": f"“{key}” must be a list",
-        }.get(problem["type"], said if said.startswith(("there is", "two")) else f"{key}: {said[0].lower()}{said[1:]}")
-        raise InputError(f"{name}, line {line_of(data, place)}: {words}.") from error
+        innermost_key = [part for part in place if isinstance(part, str)][-1]
+        explanation = _explain_mistake(problem["type"], problem["msg"], innermost_key)
+        raise InputError(f"{name}, line {line_of(data, place)}: {explanation}.") from error
+
+
+def _explain_mistake(error_type: str, message: str, key: str) -> str:
+    """Puts one of pydantic's errors in words that suit someone who is editing the YAML."""
+    match error_type:
+        case "extra_forbidden":
+            return f"there is no setting “{key}” here"
+        case "missing":
+            return f"“{key}” is missing"
+        case "string_pattern_mismatch":
+            return "a name is up to 40 letters, digits, spaces and hyphens"
+        case "model_type":
+            return f"“{key}” must hold lines of the form “key: value”"
+        case "tuple_type":
+            return f"“{key}” must be a list"
+    message = message.removeprefix("Value error, ")
+    if message.startswith(("there is", "two")):  # The messages for an unknown command and a duplicate agent.
+        return message
+    return f"{key}: {message[0].lower()}{message[1:]}"
 
 
 def with_limits(text: str, **limits: float | None) -> str:
-    """The rules' text, in which those of these limits that are given replace its own."""
-    if not (given := {name: value for name, value in limits.items() if value is not None}):
+    """Returns the rules' text with these limits in place of its own. A limit of None changes nothing."""
+    overrides = {name: value for name, value in limits.items() if value is not None}
+    if not overrides:
         return text
     content = {column_name(key): value for key, value in read_yaml(text.encode(), "The rules").items()}
-    return as_yaml(content | {"limits": read_rules(text).limits.model_dump(exclude_unset=True) | given})
+    own_limits = read_rules(text).limits.model_dump(exclude_unset=True)
+    content["limits"] = own_limits | overrides
+    return as_yaml(content)

@@ -1,46 +1,57 @@
-"""Whose turn it is. Each scheduler reads that from the turns so far, so a rewind needs no bookkeeping."""
+"""A scheduler picks the agent that answers next. It reads only the turns so far, so a rewind needs no bookkeeping."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 from core.agents.rules import Agent, Rules
 from core.agents.steps import Turn
 
 
-def round_robin(rules: Rules, turns: Sequence[Turn]) -> Agent:
-    """Each agent in order, for a set number of answers."""
-    return rules.agents[len(turns) // rules.turn % len(rules.agents)]
+def next_in_round_robin(rules: Rules, turns: Sequence[Turn]) -> Agent:
+    """Picks the agents in order, each for `rules.turn` answers in a row."""
+    handovers = len(turns) // rules.turn
+    return rules.agents[handovers % len(rules.agents)]
 
 
-def token(rules: Rules, turns: Sequence[Turn]) -> Agent:
-    """An agent works until it talks. Then the token goes to the one addressed, or else to the next."""
-    holder = (rules.agent(turns[-1].reply.agent) if turns else None) or rules.agents[0]
+def next_by_token(rules: Rules, turns: Sequence[Turn]) -> Agent:
+    """Picks the same agent until it talks. The token then goes to the agent that it addressed, or else to the next."""
+    if not turns:
+        return rules.agents[0]
+    holder = rules.agent(turns[-1].reply.agent) or rules.agents[0]
+    addressees = _addressees(rules, turns[-1])
+    if not addressees:
+        return holder
     following = rules.agents[(rules.agents.index(holder) + 1) % len(rules.agents)]
-    addressed = [*_addressed(rules, turns[-1])] if turns else []
-    return (addressed[-1] or following) if addressed else holder
+    return addressees[-1] or following
 
 
-def priority(rules: Rules, turns: Sequence[Turn]) -> Agent:
-    """The highest that is awake. One that has talked sleeps until it is addressed, or another changes a file."""
-    asleep: set[str] = set()
+def next_by_priority(rules: Rules, turns: Sequence[Turn]) -> Agent:
+    """Picks the agent of the highest priority that is not waiting.
+
+    An agent that has talked waits until it is addressed or a file changes. If that would leave every agent waiting,
+    only the last one to talk waits.
+    """
+    waiting: set[str] = set()
     for turn in turns:
         if any(result.state for result in turn.results):
-            asleep.clear()
-        for addressee in _addressed(rules, turn):
-            asleep = (asleep | {turn.reply.agent}) - {addressee.name if addressee else ""}
-            if all(agent.name in asleep for agent in rules.agents):
-                asleep = {turn.reply.agent}
-    awake = [agent for agent in rules.agents if agent.name not in asleep]
-    return max(awake or rules.agents, key=lambda agent: agent.priority)
+            waiting.clear()
+        for addressee in _addressees(rules, turn):
+            waiting.add(turn.reply.agent)
+            if addressee:
+                waiting.discard(addressee.name)
+            if all(agent.name in waiting for agent in rules.agents):
+                waiting = {turn.reply.agent}
+    ready = [agent for agent in rules.agents if agent.name not in waiting]
+    return max(ready or rules.agents, key=lambda agent: agent.priority)
 
 
-def _addressed(rules: Rules, turn: Turn) -> Iterator[Agent | None]:
-    for result in turn.results:
-        if result.talks:
-            yield rules.agent(str(result.call.arguments.get("to") or ""))
+def _addressees(rules: Rules, turn: Turn) -> list[Agent | None]:
+    """Returns the addressee of each message in a turn, with None for a message to everybody."""
+    messages = [result.call for result in turn.results if result.talks]
+    return [rules.agent(str(message.arguments.get("to") or "")) for message in messages]
 
 
 SCHEDULERS: dict[str, Callable[[Rules, Sequence[Turn]], Agent]] = {
-    "round_robin": round_robin,
-    "token": token,
-    "priority": priority,
+    "round_robin": next_in_round_robin,
+    "token": next_by_token,
+    "priority": next_by_priority,
 }

@@ -1,4 +1,4 @@
-"""Running a shell command on a snapshot, and reading what it has done to the files."""
+"""The shell runs a command on a snapshot in the sandbox, and reads back what the command did to the files."""
 
 import os
 import stat
@@ -20,85 +20,117 @@ MAX_CHANGED_FILES = 500
 
 
 @dataclass
-class Changes:
+class FileChanges:
+    """FileChanges hold what one shell command did to the files."""
+
     files: dict[str, bytes | None] = field(default_factory=dict)
-    """None for a file that is gone."""
-    others: list[str] = field(default_factory=list)
-    """Links, and whatever is too large or too much to read."""
+    """This maps each changed path to its new content, or to None if the file was deleted."""
+    unreadable: list[str] = field(default_factory=list)
+    """These paths changed but were not read: they are links or too large, or too many files changed."""
 
 
 class Shell:
-    """Between commands, its folder keeps what a build has made and what git ignores. All else is the snapshot's."""
+    """A Shell runs the commands of one conversation, all in the same folder.
+
+    Between commands, the folder keeps what a build has made and what git ignores. All else is reset to the snapshot.
+    """
 
     def __init__(self, folder: Path, environment: Environment, limits: Limits, progress: Progress) -> None:
         self._copy = WorkCopy(folder, environment)
-        self._environment, self._limits, self._progress = environment, limits, progress
-        self._made: set[str] = set()
+        self._environment = environment
+        self._limits = limits
+        self._progress = progress
+        self._leftovers: set[str] = set()
+        """Earlier commands, such as builds, left these untracked files. They never count as changes."""
 
     def close(self) -> None:
         self._environment.sandbox.release(self._copy.work)
 
-    def run(self, snapshot: Snapshot, line: str, seconds: float, keeping: bool) -> tuple[Result, Changes]:
-        copy = self._copy
-        copy.show(snapshot, sparing_leftovers=True)
-        self._made.update(self._untracked())
-        command = command_in(self._environment, copy, snapshot, line, replace(self._limits, seconds=seconds))
+    def run(
+        self, snapshot: Snapshot, line: str, seconds: float, *, collect_changes: bool
+    ) -> tuple[Result, FileChanges]:
+        """Runs a command line. Without `collect_changes`, the new files that it makes stay in the folder."""
+        root = self._copy.root
+        self._copy.show(snapshot, sparing_leftovers=True)
+        self._leftovers.update(self._untracked_files())
+        command = command_in(self._environment, self._copy, snapshot, line, replace(self._limits, seconds=seconds))
         result = self._environment.sandbox.run(command, self._progress.cancelled)
         if result.ended == "cancelled":
             raise Cancelled("Cancelled.")
-        result = replace(result, output=result.output.replace(bytes(copy.root) + b"/", b""))
-        if copy.root.is_symlink() or not copy.root.is_dir():
-            return result, Changes(others=["the whole folder"])
-        _make_plain(copy.root)
-        return result, self._changes(snapshot) if keeping else Changes()
+        output_with_relative_paths = result.output.replace(bytes(root) + b"/", b"")
+        result = replace(result, output=output_with_relative_paths)
+        if root.is_symlink() or not root.is_dir():
+            return result, FileChanges(unreadable=["the whole folder"])
+        _make_safe_for_git(root)
+        changes = self._collect_changes(snapshot) if collect_changes else FileChanges()
+        return result, changes
 
-    def run_afresh(self, snapshot: Snapshot, line: str, seconds: float) -> Result:
-        """Without what earlier commands have left."""
+    def run_in_clean_folder(self, snapshot: Snapshot, line: str, seconds: float) -> Result:
+        """Runs a command line after removing all that earlier commands have left."""
         self._copy.show(snapshot)
-        return self.run(snapshot, line, seconds, keeping=False)[0]
+        result, _ = self.run(snapshot, line, seconds, collect_changes=False)
+        return result
 
-    def _untracked(self) -> list[str]:
+    def _untracked_files(self) -> list[str]:
         excludes = [f"--exclude={pattern}" for pattern in NEVER_SOURCE]
         return self._copy.git.names("ls-files", "-z", "--others", "--exclude-standard", *excludes)
 
-    def _changes(self, snapshot: Snapshot) -> Changes:
-        """New files are taken away. Those that the desk keeps come back with the next snapshot."""
-        root, changes = self._copy.root, Changes()
-        new = [path for path in self._untracked() if path not in self._made]
+    def _collect_changes(self, snapshot: Snapshot) -> FileChanges:
+        """Returns the changes, and removes the new files. Those that the caller keeps return with the next snapshot."""
+        new_paths = [path for path in self._untracked_files() if path not in self._leftovers]
         self._copy.git.ask("update-index", "-q", "--refresh")
-        paths = [*self._copy.git.names("diff-files", "-z", "--name-only", "--ignore-submodules"), *new]
-        for path in paths:
-            file = root / path
-            if not os.path.lexists(file) and len(paths) <= MAX_CHANGED_FILES:
-                changes.files[path] = None
-            elif len(paths) > MAX_CHANGED_FILES or not _is_small_file(file, root):
-                changes.others.append(path)
-            elif (data := file.read_bytes()) != snapshot.read(path):
-                changes.files[path] = data
-        for path in new:
-            with suppress(IsADirectoryError, PermissionError):  # Another repository, which git lists as a folder.
-                (root / path).unlink()
+        modified_paths = self._copy.git.names("diff-files", "-z", "--name-only", "--ignore-submodules")
+        changes = _read_changes(self._copy.root, [*modified_paths, *new_paths], snapshot)
+        for path in new_paths:
+            with suppress(IsADirectoryError, PermissionError):  # git lists a nested repository as a folder.
+                (self._copy.root / path).unlink()
         return changes
 
 
-def printed(result: Result) -> str:
+def plain_output(result: Result) -> str:
+    """Returns what a command printed, as text without colour codes."""
     return COLOURS.sub("", result.output.decode(errors="replace")).strip()
 
 
-def _is_small_file(file: Path, root: Path) -> bool:
-    """No link may make Patchbay read what the sandbox could not."""
-    direct = os.path.realpath(file) == str(root.resolve() / file.relative_to(root))
-    return direct and not file.is_symlink() and file.is_file() and file.stat().st_size <= MAX_FILE_BYTES
+def _read_changes(root: Path, paths: list[str], snapshot: Snapshot) -> FileChanges:
+    if len(paths) > MAX_CHANGED_FILES:
+        return FileChanges(unreadable=paths)
+    changes = FileChanges()
+    for path in paths:
+        file = root / path
+        if not os.path.lexists(file):
+            changes.files[path] = None
+        elif not _is_small_regular_file(file, root):
+            changes.unreadable.append(path)
+        elif (data := file.read_bytes()) != snapshot.read(path):
+            changes.files[path] = data
+    return changes
 
 
-def _make_plain(folder: Path) -> None:
-    """git would wait for ever on a pipe named .gitignore, and fail on what it may not read."""
+def _is_small_regular_file(file: Path, root: Path) -> bool:
+    """Returns whether a file is safe to read. A link on its path could lead to what the sandbox may not see."""
+    has_no_link_on_path = os.path.realpath(file) == str(root.resolve() / file.relative_to(root))
+    return has_no_link_on_path and not file.is_symlink() and file.is_file() and file.stat().st_size <= MAX_FILE_BYTES
+
+
+def _make_safe_for_git(folder: Path) -> None:
+    """Restores the owner's permissions, and deletes special files such as pipes and sockets.
+
+    git would fail on what it may not read, and would wait for ever on a pipe named .gitignore.
+    """
     folder.chmod(0o755)
-    for parent, folders, files in os.walk(folder):
-        for path in (Path(parent, name) for name in folders + files):
+    for parent, folder_names, file_names in os.walk(folder):
+        for name in folder_names + file_names:
+            path = Path(parent, name)
             mode = path.lstat().st_mode
-            needed = 0o700 if stat.S_ISDIR(mode) else 0o600 if stat.S_ISREG(mode) else 0
-            if mode & needed != needed:
-                path.chmod(mode | needed)
-            elif not needed and not stat.S_ISLNK(mode):
+            if stat.S_ISDIR(mode):
+                _add_permissions(path, mode, 0o700)
+            elif stat.S_ISREG(mode):
+                _add_permissions(path, mode, 0o600)
+            elif not stat.S_ISLNK(mode):
                 path.unlink()
+
+
+def _add_permissions(path: Path, mode: int, permissions: int) -> None:
+    if mode & permissions != permissions:
+        path.chmod(mode | permissions)

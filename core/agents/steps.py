@@ -1,6 +1,6 @@
-"""What a conversation is made of, and what can be read from its steps alone."""
+"""A conversation is a sequence of steps. This module defines them, and what can be read from them alone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated, Any, Literal
@@ -13,30 +13,36 @@ from core.repo.capture import Origin
 from core.repo.commits import Commit
 
 STALLED_AFTER = 3
-"""So many answers in a row that try nothing new."""
-Outcome = Literal["done", "failed", "refused"]
+"""A conversation has stalled when this many answers in a row try nothing new."""
+CommandOutcome = Literal["done", "failed", "refused"]
+"""A command that ran is "done", or "failed" if it has bad news. One that is "refused" has had no effect."""
 Ended = Literal["stop", "max_steps", "stalled", "budget", "error"]
 
 
 class State(Record):
-    """The whole work copy. Since it is a value, returning to a step brings its files back."""
+    """This holds the whole work copy: its git tree and the agents' commits.
+
+    Steps store it as a value, so returning to a step brings that step's files back.
+    """
 
     tree: str
     commits: tuple[Commit, ...] = ()
 
 
 class Call(Record):
-    """A command as an agent gave it, not yet checked."""
+    """A call is a command as an agent gave it, before its name and its arguments are checked."""
 
     name: str
     arguments: dict[str, Any] = {}
     id: str = ""
-    """Of a tool call; empty for a command that was written as text."""
+    """This is the id of the tool call. It is empty for a command that was written as text."""
     problem: str = ""
-    """Why it could not be read."""
+    """If the call could not be parsed, this says why."""
 
 
 class Opening(Record):
+    """An Opening is the first step. It holds the goal and the files that the agents start from."""
+
     kind: Literal["opening"] = "opening"
     goal: str
     origin: Origin
@@ -44,62 +50,70 @@ class Opening(Record):
 
 
 class Reply(Record):
-    """One answer of a model."""
+    """A Reply is one answer of an agent's model, with the commands that were found in it."""
 
     kind: Literal["reply"] = "reply"
     agent: str
     model: str = ""
     text: str = ""
     prose: str = ""
-    """The text without its commands."""
+    """This is the text without its commands."""
     calls: tuple[Call, ...] = ()
     cut_off: bool = False
     usage: Usage = Usage()
     answer: tuple[str, int] = ("", 0)
-    """Its request's key and its sample number."""
+    """The request's key and the sample number identify the stored answer."""
 
 
 class Approval(Record):
+    """An Approval is the person's consent to the command that waits."""
+
     kind: Literal["approval"] = "approval"
     call: Call
-    """Perhaps edited."""
+    """This is the command to run, which the person may have edited."""
 
 
 class Result(Record):
+    """A result says how one command went."""
+
     kind: Literal["result"] = "result"
     call: Call
-    outcome: Outcome
+    outcome: CommandOutcome
     output: str
     state: State | None = None
-    """If the command has changed it."""
+    """This is the work copy after the command, or None if the command left it unchanged."""
     by_person: bool = False
-    """A denial, or the answer to a question."""
+    """This is true if the person gave the result, by denying the command or by answering a question."""
 
     @property
     def talks(self) -> bool:
-        """A message has reached another agent."""
+        """Returns whether the command delivered a message to another agent."""
         return self.call.name == "talk" and self.outcome == "done"
 
 
 class Remark(Record):
-    """The person speaks. Without a text, it only lets the agents go on."""
+    """A Remark is something that the person says to the agents. One without a text only lets them go on."""
 
     kind: Literal["remark"] = "remark"
     text: str = ""
     rewinds: bool = False
+    """This is true for the first step of the branch that a rewind starts."""
 
 
 class Ending(Record):
+    """An Ending says why the conversation stopped. A Remark after it lets the agents go on."""
+
     kind: Literal["ending"] = "ending"
     ended: Ended
     words: str
 
 
 class Minute(Record):
-    """A record of the process that leads the conversation, if one does. Only that process can read its entry."""
+    """This step holds a record of the process that drives the conversation, such as the backlog of a sprint project."""
 
     kind: Literal["minute"] = "minute"
     entry: dict[str, Any]
+    """This is the record as JSON. Only the process that wrote it can read it."""
     state: State | None = None
 
 
@@ -108,11 +122,11 @@ Step = Annotated[Opening | Reply | Approval | Result | Remark | Ending | Minute,
 
 @dataclass
 class Turn:
-    """An answer, and the results of as many of its commands as have run."""
+    """A Turn is one reply, with the results of those of its commands that have run."""
 
     reply: Reply
     tree: str
-    """Before it."""
+    """This is the git tree of the work copy before the turn."""
     results: list[Result] = field(default_factory=list)
 
     @property
@@ -122,7 +136,7 @@ class Turn:
 
 @dataclass(frozen=True)
 class Transcript:
-    """The steps of one branch, from its opening on."""
+    """A Transcript holds the steps of one branch of a conversation, from its opening on."""
 
     steps: Sequence[Step]
 
@@ -132,22 +146,30 @@ class Transcript:
 
     @property
     def state(self) -> State:
-        states = (step.state for step in reversed(self.steps) if isinstance(step, Opening | Result | Minute))
-        return next(filter(None, states))
+        """Returns the work copy as it is after the last step."""
+        for step in reversed(self.steps):
+            if isinstance(step, Opening | Result | Minute) and step.state:
+                return step.state
+        return self.opening.state
 
     @property
     def ending(self) -> Ending | None:
-        return last if isinstance(last := self.steps[-1], Ending) else None
+        last_step = self.steps[-1]
+        return last_step if isinstance(last_step, Ending) else None
 
     @cached_property
     def parts(self) -> list[Turn | Remark]:
-        parts, tree = list[Turn | Remark](), self.opening.state.tree
+        """Returns what a model is shown of the conversation, in order: the turns, and the remarks that have a text."""
+        parts: list[Turn | Remark] = []
+        tree = self.opening.state.tree
         for step in self.steps:
             if isinstance(step, Reply):
-                parts.append(turn := Turn(step, tree))
+                turn = Turn(step, tree)
+                parts.append(turn)
             elif isinstance(step, Result):
                 turn.results.append(step)
-                tree = step.state.tree if step.state else tree
+                if step.state:
+                    tree = step.state.tree
             elif isinstance(step, Remark) and step.text:
                 parts.append(step)
         return parts
@@ -158,31 +180,44 @@ class Transcript:
 
     @property
     def open_turn(self) -> Turn | None:
-        """The last one, unless the person has spoken since, which drops its remaining commands."""
-        return self.parts[-1] if self.parts and isinstance(self.parts[-1], Turn) else None
+        """Returns the last turn, or None if the person has spoken since. A remark drops a turn's remaining commands."""
+        if self.parts and isinstance(self.parts[-1], Turn):
+            return self.parts[-1]
+        return None
 
     @property
     def next_call(self) -> Call | None:
+        """Returns the first command of the open turn that has no result yet."""
         turn = self.open_turn
-        return next(iter(turn.reply.calls[len(turn.results) :]), None) if turn else None
+        if turn is None:
+            return None
+        remaining = turn.reply.calls[len(turn.results) :]
+        return remaining[0] if remaining else None
 
     @property
     def unprompted(self) -> int:
-        """How many answers there have been since the person last spoke, or let the agents go on."""
-        last = max((place for place, step in enumerate(self.steps) if isinstance(step, Remark)), default=0)
-        return sum(isinstance(step, Reply) for step in self.steps[last:])
+        """Returns the number of replies since the person last spoke or let the agents go on."""
+        replies = 0
+        for step in reversed(self.steps):
+            if isinstance(step, Remark):
+                break
+            if isinstance(step, Reply):
+                replies += 1
+        return replies
 
     @property
     def stalled(self) -> bool:
-        return self.unprompted >= STALLED_AFTER and not any([*self._news()][-STALLED_AFTER:])
+        """Returns whether the last few turns only repeated commands that had been given on the same files."""
+        if self.unprompted < STALLED_AFTER:
+            return False
+        turns = self.turns
+        return _attempts_in(turns[-STALLED_AFTER:]) <= _attempts_in(turns[:-STALLED_AFTER])
 
-    def _news(self) -> Iterator[bool]:
-        """For each turn, whether it gave a command that had not been given on the same files."""
-        seen: set[tuple[str, ...]] = set()
-        for turn in self.turns:
-            tried = {
-                (turn.reply.agent, turn.tree, call.name, repr(sorted(call.arguments.items())))
-                for call in turn.reply.calls
-            }
-            yield not tried <= seen
-            seen |= tried
+
+def _attempts_in(turns: Sequence[Turn]) -> set[tuple[str, ...]]:
+    """Returns a key for each command in these turns. The key is equal if an agent repeats it on the same files."""
+    return {
+        (turn.reply.agent, turn.tree, call.name, repr(sorted(call.arguments.items())))
+        for turn in turns
+        for call in turn.reply.calls
+    }

@@ -1,62 +1,85 @@
-"""Asking an agent's model for its next answer."""
+"""This module asks an agent's model for its next answer, and turns that answer into a Reply."""
 
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from core.agents.commands import COMMANDS
-from core.agents.messages import Viewpoint, overview
+from core.agents.messages import ChatBuilder, repository_overview
 from core.agents.rules import Agent, Rules
 from core.agents.steps import Call, Reply, Transcript
-from core.agents.written import MAX_CALLS, from_tool_call, read_commands
+from core.agents.tool_calls import MAX_CALLS, from_tool_call
+from core.agents.written import read_commands
 from core.llm.model import Answer, PromptTooLong, Request, ToolsRefused, estimate_tokens
 from core.llm.sampler import SHRINKS, Sampler
 from core.repo.snapshot import Snapshot
 
 STAGE = "agent"
+"""The agents' requests are stored and recorded under this stage name."""
 
 
 @dataclass
 class Voice:
-    sampler: Callable[[Agent], Sampler]
-    sample: Callable[[Transcript], int]
-    """The number of the next answer."""
-    tools: bool
-    repository: Snapshot
-    """Of which the agents get an overview."""
-    _without_tools: set[str] = field(default_factory=set)
-    _rooms: dict[str, int] = field(default_factory=dict)
-    """Of the models whose server has found a prompt too long."""
+    """This client asks the agents' models, and remembers which servers refuse tools or long prompts."""
 
-    def room(self, rules: Rules) -> int:
-        """The tokens that a prompt may take with any of the agents' models."""
+    sampler: Callable[[Agent], Sampler]
+    """This returns the sampler for an agent's model."""
+    sample: Callable[[Transcript], int]
+    """This returns the sample number of the next answer."""
+    tools: bool
+    """This is true if commands should be offered as tool calls."""
+    repository: Snapshot
+    """The agents get an overview of these files."""
+    _models_without_tools: set[str] = field(default_factory=set)
+    _lowered_token_limits: dict[str, int] = field(default_factory=dict)
+    """This holds a smaller limit for each model whose server has found a prompt too long."""
+
+    def max_prompt_tokens(self, rules: Rules) -> int:
+        """Returns the size of the largest prompt that all the agents' models can take."""
         return min(self.sampler(agent).room for agent in rules.agents)
 
     def reply(self, rules: Rules, agent: Agent, transcript: Transcript) -> Reply:
-        sampler, shrinks = self.sampler(agent), 0
-        name = sampler.model.name
+        """Returns the agent's next reply. If the server refuses the tools or the length, it adapts and asks again."""
+        sampler = self.sampler(agent)
+        model = sampler.model.name
+        times_too_long = 0
         while True:
-            offers = self.tools and name not in self._without_tools
-            tools = [COMMANDS[command].as_tool() for command in rules.offered(agent)] if offers else []
-            room = self._rooms.get(name, sampler.room) - estimate_tokens(json.dumps(tools))
-            messages = Viewpoint(rules, agent, offers, overview(self.repository)).messages(transcript, room)
-            request = Request.of_chat(STAGE, name, messages, tools, agent.temperature)
+            request = self._build_request(rules, agent, transcript, sampler)
             try:
-                return _as_reply(agent, request, sampler.answer(request, self.sample(transcript)))
+                answer = sampler.answer(request, self.sample(transcript))
             except ToolsRefused:
-                self._without_tools.add(name)
+                self._models_without_tools.add(model)
             except PromptTooLong:
-                if (shrinks := shrinks + 1) > SHRINKS:
+                times_too_long += 1
+                if times_too_long > SHRINKS:
                     raise
-                self._rooms[name] = estimate_tokens(request.prompt) * 2 // 3
+                self._lowered_token_limits[model] = estimate_tokens(request.prompt) * 2 // 3
+            else:
+                return _as_reply(agent, request, answer)
+
+    def _build_request(self, rules: Rules, agent: Agent, transcript: Transcript, sampler: Sampler) -> Request:
+        model = sampler.model.name
+        offers_tools = self.tools and model not in self._models_without_tools
+        tools = [COMMANDS[name].as_tool() for name in rules.offered(agent)] if offers_tools else []
+        token_limit = self._lowered_token_limits.get(model, sampler.room)
+        builder = ChatBuilder(rules, agent, offers_tools, repository_overview(self.repository))
+        messages = builder.messages(transcript, token_limit - estimate_tokens(json.dumps(tools)))
+        return Request.of_chat(STAGE, model, messages, tools, agent.temperature)
 
 
 def _as_reply(agent: Agent, request: Request, answer: Answer) -> Reply:
-    prose, calls = (answer.reply.strip(), []) if answer.calls else read_commands(answer.reply)
-    calls += [from_tool_call(call, f"c{answer.sample:05}{place:03}") for place, call in enumerate(answer.calls)]
+    if answer.calls:
+        prose = answer.reply.strip()
+        calls = [
+            from_tool_call(call, fallback_id=f"c{answer.sample:05}{index:03}")
+            for index, call in enumerate(answer.calls)
+        ]
+    else:
+        prose, calls = read_commands(answer.reply)
     if len(calls) > MAX_CALLS:
+        first_too_many = calls[MAX_CALLS]
         problem = f"One answer may give {MAX_CALLS} commands. This one and those after it were not run."
-        calls[MAX_CALLS:] = [Call(name=calls[MAX_CALLS].name, id=calls[MAX_CALLS].id, problem=problem)]
+        calls = [*calls[:MAX_CALLS], Call(name=first_too_many.name, id=first_too_many.id, problem=problem)]
     return Reply(
         agent=agent.name,
         model=request.model,

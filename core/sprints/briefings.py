@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from core.agents.commands.command import shortened
+from core.agents.output import shortened
 from core.agents.written import fenced
 from core.issues import Issue
 from core.llm.prompts import render

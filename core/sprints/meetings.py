@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 
 from core.agents.commands import COMMANDS
-from core.agents.engine import WENT_WRONG, Engine
+from core.agents.engine import EARLIER_COMMAND_FAILED, Engine
 from core.agents.rules import Rules
-from core.agents.schedulers import token
+from core.agents.schedulers import next_by_token
 from core.agents.steps import Call, Ending, Reply, Result, Step, Transcript, Turn
 from core.errors import InputError
 from core.llm.prompts import render
@@ -29,7 +29,7 @@ def next_step(engine: Engine, pool: Pool, meeting: Meeting) -> Step | None:
     assert assistant and instructor
     if dialogue.ending:
         return None
-    instructs = token(rules, dialogue.turns) == instructor
+    instructs = next_by_token(rules, dialogue.turns) == instructor
     goal = render("sprints/duty.jinja", briefing=meeting.briefing, agenda=agenda, instructs=instructs)
     # Answers are numbered through the whole project, which is what a recording and a rewind go by.
     voice = replace(engine.voice, sample=lambda _: engine.voice.sample(pool.transcript), repository=pool.snapshot)
@@ -110,7 +110,7 @@ def _against(pool: Pool, meeting: Meeting, turn: Turn, *, by_assistant: bool) ->
     """Why a message cannot be passed on."""
     wrong = [result for result in turn.results if result.outcome != "done"]
     if any(result.outcome == "refused" or result.state for result in wrong):
-        return WENT_WRONG
+        return EARLIER_COMMAND_FAILED
     try:
         if by_assistant:
             outcome_of(pool, meeting, said_in(turn))

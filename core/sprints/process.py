@@ -75,7 +75,7 @@ class Process:
 
     def _convene(self, pool: Pool, topic: Topic) -> Minute:
         self.engine.workshop.progress.report(phase_title(topic, pool.sprint))
-        return as_minute(convene(pool, topic, self.engine.voice.room(self.engine.rules)))
+        return as_minute(convene(pool, topic, self.engine.voice.max_prompt_tokens(self.engine.rules)))
 
 
 def standing(team: Rules, pool: Pool) -> str | None:

@@ -4,10 +4,9 @@ import re
 from collections.abc import Collection, Sequence
 from pathlib import PurePosixPath
 
-from core.agents.commands.command import shortened
-from core.agents.desk import without_secrets
-from core.agents.shell import printed
-from core.agents.workshop import Workshop
+from core.agents.output import shortened
+from core.agents.shell import plain_output
+from core.agents.workshop import Workshop, without_secrets
 from core.repo.graph import dependency_graph
 from core.repo.paths import is_test
 from core.repo.snapshot import Snapshot
@@ -35,8 +34,8 @@ def run_tests(workshop: Workshop, pool: Pool) -> TestReport:
     excused = _failed_before(workshop, pool.start, report) - named
     failures = failures_in(report, files, excused)
     workshop.progress.report("Starting the program")
-    result = workshop.shell.run_afresh(without_secrets(pool.snapshot), start, START_SECONDS)
-    output = printed(result)
+    result = workshop.shell.run_in_clean_folder(without_secrets(pool.snapshot), start, START_SECONDS)
+    output = plain_output(result)
     crashed = "Traceback (most recent call last)" in output
     starts = not crashed and (result.ended == "timeout" or (result.ended == "exit" and not result.exit_code))
     broken = [each.test for each in failures if each.test not in named]

@@ -1,35 +1,59 @@
-"""What agents can do. To add a command, write its class and list it here."""
+"""This package holds the commands that agents can give. To add one, write its class and list it in `_CLASSES`.
+
+Imports go one way. The rules import this table, and a command learns of the rules only through its `CommandContext`.
+"""
 
 from pydantic import ValidationError
 
 from core.agents.commands import editing, git, reading, running, talking
-from core.agents.commands.command import Command
+from core.agents.commands.command import AgentCommand
 from core.agents.steps import Call
 from core.errors import InputError
 from core.records import first_problem
 
-COMMANDS: dict[str, type[Command]] = {
-    command.__name__.lower(): command
-    for command in (
-        *(reading.Grep, reading.Find, reading.Ls, reading.Cat, reading.Retrieve),
-        *(editing.Write, editing.Edit, editing.Insert, editing.Delete),
-        *(running.Build, running.Run, running.Test, running.Syntax, running.Lint),
-        *(git.Status, git.Diff, git.Commit, git.Merge, git.Push),
-        *(talking.Talk, talking.Ask, talking.Stop),
-    )
-}
+_CLASSES: tuple[type[AgentCommand], ...] = (
+    reading.GrepCommand,
+    reading.FindCommand,
+    reading.LsCommand,
+    reading.CatCommand,
+    reading.RetrieveCommand,
+    editing.WriteCommand,
+    editing.EditCommand,
+    editing.InsertCommand,
+    editing.DeleteCommand,
+    running.BuildCommand,
+    running.RunCommand,
+    running.TestCommand,
+    running.SyntaxCommand,
+    running.LintCommand,
+    git.StatusCommand,
+    git.DiffCommand,
+    git.CommitCommand,
+    git.MergeCommand,
+    git.PushCommand,
+    talking.TalkCommand,
+    talking.AskCommand,
+    talking.StopCommand,
+)
+COMMANDS = {command.name: command for command in _CLASSES}
+"""This maps each command's name to its class, in the order in which models are shown them."""
 
 
-def checked(call: Call) -> Command:
-    """The command that a call means, if its form is right."""
-    if call.name not in COMMANDS:
+def command_from_call(call: Call) -> AgentCommand:
+    """Returns the command that a call means, or raises an InputError that tells the model how to write it."""
+    command = COMMANDS.get(call.name)
+    if command is None:
         raise InputError(call.problem or f"There is no command “{call.name}”.")
-    command = COMMANDS[call.name]
+    if call.problem:
+        raise InputError(f"{call.problem} {_usage_hint(command, call)}")
     try:
-        if call.problem:
-            raise InputError(call.problem)
         return command.model_validate(call.arguments)
-    except (ValidationError, InputError) as error:
-        problem = f"{first_problem(error)}." if isinstance(error, ValidationError) else str(error)
-        form = f"It takes: {', '.join(command.model_fields) or 'nothing'}." if call.id else f"Write:\n{command.usage()}"
-        raise InputError(f"{problem} {form}") from error
+    except ValidationError as error:
+        raise InputError(f"{first_problem(error)}. {_usage_hint(command, call)}") from error
+
+
+def _usage_hint(command: type[AgentCommand], call: Call) -> str:
+    is_tool_call = bool(call.id)
+    if is_tool_call:
+        return f"It takes: {', '.join(command.model_fields) or 'nothing'}."
+    return f"Write:\n{command.usage()}"

@@ -1,56 +1,57 @@
-"""What every command has: its arguments, its description for the model, and how it is written as text."""
+"""Every command has arguments, a description for the model, and two forms: a tool call and a line of text."""
 
 import inspect
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from pydantic import ConfigDict, model_validator
 
-from core.errors import PatchbayError
+from core.agents.commands.context import CommandContext
 from core.records import Record
 
-if TYPE_CHECKING:
-    from core.agents.desk import Desk
 
-OUTPUT_CHARACTERS = 6000
+class AgentCommand(Record):
+    """An AgentCommand is one thing that an agent can do, and its fields are the arguments.
 
-
-class Failed(PatchbayError):
-    """The command ran, and what it found is bad news."""
-
-
-class Command(Record):
-    """A subclass's name is the command's, and its docstring is what the model is told."""
+    The docstring of each subclass is a prompt: the model reads it as the command's description.
+    """
 
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+    name: ClassVar[str]
     group: ClassVar[str]
-    words: ClassVar[tuple[str, ...]] = ()
-    """As text, these arguments follow its name."""
-    rest: ClassVar[str] = ""
-    """This one is the rest of the line, as it stands."""
-    blocks: ClassVar[tuple[str, ...]] = ()
-    """These come below, each in a fenced block."""
+    """The rules can grant or deny all the commands of a group at once."""
+    word_arguments: ClassVar[tuple[str, ...]] = ()
+    """In the text form, these arguments follow the name as single words, as in `/cat PATH`."""
+    line_argument: ClassVar[str] = ""
+    """In the text form, this argument takes the rest of the line as it stands, as in `/run COMMAND`."""
+    block_arguments: ClassVar[tuple[str, ...]] = ()
+    """In the text form, these arguments come below the line, each in a fenced block."""
 
-    def carry_out(self, desk: "Desk") -> str:
-        """Returns what the agent is told. Raises `Failed`, or `InputError` for what cannot be done."""
+    def execute(self, context: CommandContext) -> str:
+        """Runs the command, and returns the text that the agent gets back.
+
+        It raises CommandFailed if it ran and has bad news, and InputError if it cannot be run as given.
+        """
         raise NotImplementedError
 
     @model_validator(mode="before")
     @classmethod
-    def _as_models_give_them(cls, given: dict[str, Any]) -> dict[str, Any]:
-        """Null stands for nothing, and a command with one argument does not mind what it is called."""
-        given = {name: value for name, value in given.items() if value is not None}
-        return (
-            dict(zip(cls.model_fields, given.values(), strict=True))
-            if len(given) == len(cls.model_fields) == 1
-            else given
-        )
+    def _forgive_common_slips(cls, arguments: dict[str, Any]) -> dict[str, Any]:
+        """Drops null arguments, and lets a model call the only argument of a command by any name."""
+        arguments = {name: value for name, value in arguments.items() if value is not None}
+        if len(cls.model_fields) == 1 and len(arguments) == 1:
+            [field_name] = cls.model_fields
+            [value] = arguments.values()
+            return {field_name: value}
+        return arguments
 
     @classmethod
     def description(cls) -> str:
+        """Returns the subclass's docstring on one line."""
         return " ".join((inspect.getdoc(cls) or "").split())
 
     @classmethod
     def as_tool(cls) -> dict[str, Any]:
+        """Returns the schema by which a chat request offers this command as a tool."""
         fields = cls.model_fields
         parameters = {
             "type": "object",
@@ -59,31 +60,23 @@ class Command(Record):
             },
             "required": [name for name, field in fields.items() if field.is_required()],
         }
-        function = {"name": cls.__name__.lower(), "description": cls.description(), "parameters": parameters}
+        function = {"name": cls.name, "description": cls.description(), "parameters": parameters}
         return {"type": "function", "function": function}
 
     @classmethod
     def usage(cls) -> str:
-        fields = cls.model_fields
-        words = [
-            name.upper() if fields[name].is_required() else f"[{name.upper()}]"
-            for name in (*cls.words, cls.rest)
-            if name
-        ]
-        words += ["[START_LINE-END_LINE]"] * ("start_line" in fields)
-        words[:0] = ["[to=AGENT]"] * ("to" in fields)
-        blocks = [f"```\n{name.upper()}\n```" for name in cls.blocks]
-        return "\n".join([" ".join([f"/{cls.__name__.lower()}", *words]), *blocks])
+        """Returns the text form with placeholders, such as `/cat PATH [START_LINE-END_LINE]`."""
+        words = [f"/{cls.name}"]
+        if "to" in cls.model_fields:
+            words.append("[to=AGENT]")
+        words += [cls._placeholder(name) for name in cls.word_arguments]
+        if cls.line_argument:
+            words.append(cls._placeholder(cls.line_argument))
+        if "start_line" in cls.model_fields:
+            words.append("[START_LINE-END_LINE]")
+        blocks = [f"```\n{name.upper()}\n```" for name in cls.block_arguments]
+        return "\n".join([" ".join(words), *blocks])
 
-
-def shortened(text: str, most: int = OUTPUT_CHARACTERS) -> str:
-    """Its start and its end, which is where a program says how things went."""
-    if len(text) <= most + 50:
-        return text
-    head, tail = most // 3, most - most // 3
-    return f"{text[:head]}\n[{len(text) - most:,} characters left out]\n{text[len(text) - tail :]}"
-
-
-def listing(lines: list[str], most: int, nothing: str) -> str:
-    more = [f"[{len(lines) - most:,} more; ask for less]"] * (len(lines) > most)
-    return "\n".join([*lines[:most], *more]) or nothing
+    @classmethod
+    def _placeholder(cls, argument: str) -> str:
+        return argument.upper() if cls.model_fields[argument].is_required() else f"[{argument.upper()}]"

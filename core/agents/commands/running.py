@@ -1,12 +1,13 @@
-"""Commands that run or check the code. Of their output, the agent gets what it needs to go on."""
+"""These commands run or check the code. The agent gets only as much of the output as it needs to go on."""
 
 import io
 import shlex
-from typing import TYPE_CHECKING
 
 from pydantic import Field
 
-from core.agents.commands.command import Command, Failed, listing, shortened
+from core.agents.commands.command import AgentCommand
+from core.agents.commands.context import CommandContext, CommandFailed
+from core.agents.output import first_lines, shortened
 from core.errors import InputError
 from core.repo.languages import is_code
 from core.repo.paths import is_test
@@ -16,11 +17,9 @@ from core.validate.reports import Report
 from core.validate.runner import Order
 from core.wording import count
 
-if TYPE_CHECKING:
-    from core.agents.desk import Desk
-
-TRACEBACKS, TRACEBACK_CHARACTERS = 3, 1500
-_BUILDS = {
+MAX_TRACEBACKS = 3
+TRACEBACK_CHARACTERS = 1500
+_BUILD_COMMAND_BY_MANIFEST = {
     "Cargo.toml": "cargo build --offline",
     "go.mod": "go build ./...",
     "pom.xml": "mvn --offline --quiet compile",
@@ -28,119 +27,180 @@ _BUILDS = {
 }
 
 
-class Build(Command):
+class BuildCommand(AgentCommand):
     """Build the project."""
 
+    name = "build"
     group = "running"
 
-    def carry_out(self, desk: "Desk") -> str:
-        names = {path.removeprefix(f"{desk.snapshot.subfolder}/") for path in desk.snapshot.files}
-        usual = next((line for name, line in _BUILDS.items() if name in names), "")
-        python = "python -m compileall -q ." if any(name.endswith(".py") for name in names) else ""
-        if line := desk.rules.build or usual or python or "make" * ("Makefile" in names):
-            return desk.shell(line, keeping=False)
-        raise InputError("There is nothing to build, and the rules name no build command.")
+    def execute(self, context: CommandContext) -> str:
+        line = context.rules.build_command or _usual_build_command(context.snapshot)
+        if not line:
+            raise InputError("There is nothing to build, and the rules name no build command.")
+        return context.run_shell(line, keep_changes=False)
 
 
-class Run(Command):
+def _usual_build_command(snapshot: Snapshot) -> str | None:
+    paths = {path.removeprefix(f"{snapshot.subfolder}/") for path in snapshot.files}
+    for manifest, line in _BUILD_COMMAND_BY_MANIFEST.items():
+        if manifest in paths:
+            return line
+    if any(path.endswith(".py") for path in paths):
+        return "python -m compileall -q ."
+    if "Makefile" in paths:
+        return "make"
+    return None
+
+
+class RunCommand(AgentCommand):
     """Run a shell command in the project's folder, with its Python on the path. There is no git."""
 
-    group, rest = "running", "command"
+    name = "run"
+    group = "running"
+    line_argument = "command"
+
     command: str = Field(pattern=r"^[^\x00]+$", max_length=100_000)
 
-    def carry_out(self, desk: "Desk") -> str:
-        return desk.shell(self.command, keeping=True)
+    def execute(self, context: CommandContext) -> str:
+        return context.run_shell(self.command, keep_changes=True)
 
 
-class Test(Command):
+class TestCommand(AgentCommand):
     """Run all tests; or those of a target, which is a folder, a file, or one case as file::name."""
 
-    group, words = "running", ("target",)
+    name = "test"
+    group = "running"
+    word_arguments = ("target",)
+
     target: str = ""
 
-    def carry_out(self, desk: "Desk") -> str:
+    def execute(self, context: CommandContext) -> str:
+        report = context.run_tests(self._request(context))
+        if report.failing or report.problem:
+            raise CommandFailed(_describe_failures(report))
+        return f"{_describe_counts(report)}."
+
+    def _request(self, context: CommandContext) -> Order:
+        """Returns the request that runs just the target's tests."""
         path, _, case = self.target.partition("::")
-        command = desk.workshop.plan.command
-        if not desk.path(path) or (path == "all" and not desk.exists(path)):
-            return _verdict(desk.test(Order(command=command)))
-        files = desk.files_under(path)
-        files = files if len(files) == 1 else [file for file in files if is_test(file) and is_code(file)]
+        command = context.runtime.plan.command
+        is_root = not context.normalize_path(path)
+        if is_root or (path == "all" and not context.exists(path)):
+            return Order(command=command)
+
+        files = context.files_under(path)
+        if len(files) > 1:
+            files = [file for file in files if is_test(file) and is_code(file)]
         if not files:
             raise InputError(f"There are no tests under {path}.")
         if case:
-            return _verdict(desk.test(_one_case(desk.snapshot, command, files[0], case)))
-        named = [desk.path(path)] if "pytest" in command and len(files) > 1 else files
-        return _verdict(desk.test(Order(command=narrowed(desk.snapshot, command, named), files=tuple(files))))
+            return _request_for_case(context.snapshot, command, files[0], case)
+        # pytest finds the tests in a folder itself. Other runners are given each file.
+        targets = [context.normalize_path(path)] if "pytest" in command and len(files) > 1 else files
+        return Order(command=narrowed(context.snapshot, command, targets), files=tuple(files))
 
 
-def _one_case(snapshot: Snapshot, command: str, path: str, case: str) -> Order:
+def _request_for_case(snapshot: Snapshot, command: str, path: str, case: str) -> Order:
+    """Returns the request that runs one case, such as `test_a[1]`. Its class is looked up if the agent left it out."""
     name, bracket, parameters = case.partition("[")
-    found = snapshot.source(path).outline.named(name.replace("::", "."))
-    dotted = found[0].name if found else name.replace("::", ".")
+    dotted_name = name.replace("::", ".")
+    if definitions := snapshot.source(path).outline.named(dotted_name):
+        dotted_name = definitions[0].name
     if "pytest" in command:
-        return Order(command=narrowed(snapshot, command, [f"{path}::{dotted.replace('.', '::')}{bracket}{parameters}"]))
-    modules = module_name(snapshot, path), path.removesuffix(".py").replace("/", "."), path[:-3].rpartition("/")[2]
-    ids = tuple(f"{module}.{dotted}" for module in modules)
-    return Order(command=narrowed(snapshot, command, [path]), files=(path,), tests=ids)
+        node_id = f"{path}::{dotted_name.replace('.', '::')}{bracket}{parameters}"
+        return Order(command=narrowed(snapshot, command, [node_id]))
+
+    # The module's name in a test id depends on where the runner starts, so each likely name is given.
+    name_from_root = path.removesuffix(".py").replace("/", ".")
+    name_from_own_folder = path[: -len(".py")].rpartition("/")[2]
+    modules = [module_name(snapshot, path), name_from_root, name_from_own_folder]
+    test_ids = tuple(f"{module}.{dotted_name}" for module in modules)
+    return Order(command=narrowed(snapshot, command, [path]), files=(path,), tests=test_ids)
 
 
-def _verdict(report: Report) -> str:
+def _describe_counts(report: Report) -> str:
+    counts = f"{len(report.passed):,} passed, {len(report.failing):,} failed"
     skipped = len(report.outcomes) - len(report.passed) - len(report.failing)
-    status = f"{len(report.passed):,} passed, {len(report.failing):,} failed" + f", {skipped:,} skipped" * bool(skipped)
-    if not report.failing and not report.problem:
-        return f"{status}."
-    different = {detail[-200:]: test for test, detail in reversed(report.details.items())}
-    tracebacks = [
-        f"--- {test}\n{shortened(detail.rstrip(), TRACEBACK_CHARACTERS)}"
-        for test, detail in report.details.items()
-        if test in different.values()
-    ]
-    lines = [f"{status}. {report.problem}".strip(), listing([f"FAILED {test}" for test in report.failing], 20, "")]
-    raise Failed("\n".join(filter(None, [*lines, *(tracebacks[:TRACEBACKS] or [report.output[-2000:].strip()])])))
+    return f"{counts}, {skipped:,} skipped" if skipped else counts
 
 
-class Syntax(Command):
+def _describe_failures(report: Report) -> str:
+    """Returns the counts, the failing tests, and a few tracebacks or else the end of the output."""
+    sections = [f"{_describe_counts(report)}. {report.problem}".strip()]
+    if report.failing:
+        sections.append(first_lines([f"FAILED {test}" for test in report.failing], 20))
+    if tracebacks := _distinct_tracebacks(report):
+        sections += tracebacks[:MAX_TRACEBACKS]
+    elif end_of_output := report.output[-2000:].strip():
+        sections.append(end_of_output)
+    return "\n".join(sections)
+
+
+def _distinct_tracebacks(report: Report) -> list[str]:
+    """Returns the first of each set of tracebacks that end alike, since those most likely have one cause."""
+    by_ending: dict[str, str] = {}
+    for test, traceback in report.details.items():
+        ending = traceback[-200:]
+        if ending not in by_ending:
+            by_ending[ending] = f"--- {test}\n{shortened(traceback.rstrip(), TRACEBACK_CHARACTERS)}"
+    return list(by_ending.values())
+
+
+class SyntaxCommand(AgentCommand):
     """Check the syntax of a file or a folder, or of the files that were changed."""
 
-    group, words = "running", ("path",)
+    name = "syntax"
+    group = "running"
+    word_arguments = ("path",)
+
     path: str = ""
 
-    def carry_out(self, desk: "Desk") -> str:
-        sources = list(desk.snapshot.sources(_code(desk, self.path)))
-        errors = [
-            f"{source.path}: {error}"
-            for source in sources
-            if (error := source.language.new_syntax_error(b"", source.data))
-        ]
+    def execute(self, context: CommandContext) -> str:
+        sources = list(context.snapshot.sources(_code_files_to_check(context, self.path)))
+        errors = []
+        for source in sources:
+            if error := source.language.new_syntax_error(b"", source.data):
+                errors.append(f"{source.path}: {error}")
         if errors:
-            raise Failed(listing(errors, 20, ""))
+            raise CommandFailed(first_lines(errors, 20))
         return f"No syntax error in {count(len(sources), 'file')}."
 
 
-class Lint(Command):
+class LintCommand(AgentCommand):
     """Look for undefined names, unused imports and the like: in a file or a folder, or in what was changed."""
 
-    group, words = "running", ("path",)
+    name = "lint"
+    group = "running"
+    word_arguments = ("path",)
+
     path: str = ""
 
-    def carry_out(self, desk: "Desk") -> str:
-        from pyflakes.api import check
-        from pyflakes.reporter import Reporter
+    def execute(self, context: CommandContext) -> str:
+        paths = _code_files_to_check(context, self.path)
+        if context.rules.lint_command and paths:
+            relative_paths = ["./" + path.removeprefix(f"{context.snapshot.subfolder}/") for path in paths]
+            line = context.rules.lint_command.replace("{files}", shlex.join(relative_paths))
+            return context.run_shell(line, keep_changes=False)
 
-        paths = _code(desk, self.path)
-        if desk.rules.lint and paths:
-            inside = ["./" + path.removeprefix(f"{desk.snapshot.subfolder}/") for path in paths]
-            return desk.shell(desk.rules.lint.replace("{files}", shlex.join(inside)), keeping=False)
-        python, said = [path for path in paths if path.endswith(".py")], io.StringIO()
-        if paths and not python:
+        python_paths = [path for path in paths if path.endswith(".py")]
+        if paths and not python_paths:
             raise InputError("Only Python has a built-in linter, and the rules name no lint command.")
-        for source in desk.snapshot.sources(python):
-            check("\n".join(source.lines), source.path, Reporter(said, said))
-        if said.getvalue():
-            raise Failed(listing(said.getvalue().splitlines(), 40, ""))
-        return f"Nothing found in {count(len(python), 'file')}."
+        if warnings := _pyflakes_warnings(context.snapshot, python_paths):
+            raise CommandFailed(first_lines(warnings, 40))
+        return f"Nothing found in {count(len(python_paths), 'file')}."
 
 
-def _code(desk: "Desk", path: str) -> list[str]:
-    paths = desk.files_under(path) if path else desk.start.changed(desk.snapshot)
-    return [path for path in paths if is_code(path) and path in desk.snapshot.files]
+def _pyflakes_warnings(snapshot: Snapshot, paths: list[str]) -> list[str]:
+    from pyflakes.api import check
+    from pyflakes.reporter import Reporter
+
+    output = io.StringIO()
+    for source in snapshot.sources(paths):
+        check("\n".join(source.lines), source.path, Reporter(output, output))
+    return output.getvalue().splitlines()
+
+
+def _code_files_to_check(context: CommandContext, path: str) -> list[str]:
+    """Returns the code files under a path. Without a path, it returns those that the agents have changed."""
+    files = context.files_under(path) if path else context.start.changed(context.snapshot)
+    return [file for file in files if is_code(file) and file in context.snapshot.files]

@@ -1,45 +1,50 @@
-"""Commands that say something. What follows from them is for the engine and the schedulers."""
-
-from typing import TYPE_CHECKING
+"""These commands only say something. The engine and the schedulers decide what follows from it."""
 
 from pydantic import Field
 
-from core.agents.commands.command import Command
+from core.agents.commands.command import AgentCommand
+from core.agents.commands.context import CommandContext
 from core.errors import InputError
 
-if TYPE_CHECKING:
-    from core.agents.desk import Desk
 
-
-class Talk(Command):
+class TalkCommand(AgentCommand):
     """Say something to the other agents, or to one of them, and give up your turn."""
 
-    group, rest = "talking", "message"
+    name = "talk"
+    group = "talking"
+    line_argument = "message"
+
     message: str = Field(min_length=1)
     to: str = ""
 
-    def carry_out(self, desk: "Desk") -> str:
-        if self.to and desk.rules.agent(self.to) is None:
-            raise InputError(f"The agents are: {', '.join(agent.name for agent in desk.rules.agents)}.")
+    def execute(self, context: CommandContext) -> str:
+        if self.to and not context.rules.has_agent(self.to):
+            raise InputError(f"The agents are: {', '.join(context.rules.agent_names)}.")
         return "Said."
 
 
-class Ask(Command):
+class AskCommand(AgentCommand):
     """Ask the user what the code cannot tell you, and wait for the answer."""
 
-    group, rest = "talking", "question"
+    name = "ask"
+    group = "talking"
+    line_argument = "question"
+
     question: str = Field(min_length=1)
 
-    def carry_out(self, desk: "Desk") -> str:
-        """Reached only when nobody attends. Otherwise the person's answer is the result."""
+    def execute(self, context: CommandContext) -> str:
+        """This runs only in an unattended conversation. In any other, the person's answer is the result."""
         return "Nobody is here to answer. Decide for yourself, and say what you assumed when you stop."
 
 
-class Stop(Command):
+class StopCommand(AgentCommand):
     """End the work, because the goal is met or cannot be. Say which, and what was done."""
 
-    group, rest = "talking", "message"
+    name = "stop"
+    group = "talking"
+    line_argument = "message"
+
     message: str = ""
 
-    def carry_out(self, desk: "Desk") -> str:
+    def execute(self, context: CommandContext) -> str:
         return self.message

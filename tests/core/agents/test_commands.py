@@ -15,52 +15,60 @@ def outputs(home, *commands, **options):
 def test_reading_shows_the_work_copy_and_no_secret(home, tmp_path):
     folder = write_files(tmp_path / "shop", SHOP)
     (folder / "link").symlink_to(write_files(tmp_path, {"outside": "key"}) / "outside")
-    asked = ["/ls", "/find *.py\n/grep 'key|def tot\\w+'", "/cat shop/tax.py 4-5", "/retrieve round up", "/grep (("]
     assert outputs(home, "/grep failed", folder=folder) == ["No line matches."]
-    listing, found, matches, lines, similar, wrong, *refused = outputs(
-        home, *asked, "/cat secrets.toml\n/cat link\n/cat ../outside", folder=folder
-    )
-    assert (listing, len(found.split())) == ("shop/\ntests/", 4)
-    assert matches == "shop/cart.py:5: def total(self):\nshop/tax.py:4: def total(net):"
-    assert lines == "4|def total(net):\n5|    return net * RATE\n[The file has 9 lines.]"
-    assert similar.startswith("shop/tax.py:8-9\n8|def round_up")
-    assert "no usable regular expression" in wrong
-    assert ["secrets" in refused[0], "a link" in refused[1], "outside" in refused[2]] == [True] * 3
+    answers = ["/ls", "/find *.py\n/grep 'key|def tot\\w+'", "/cat shop/tax.py 4-5", "/retrieve round up", "/grep (("]
+    forbidden = "/cat secrets.toml\n/cat link\n/cat ../outside"
+    ls, find, grep, cat, retrieve, bad_grep, secret, link, outside = outputs(home, *answers, forbidden, folder=folder)
+    assert ls == "shop/\ntests/"
+    assert len(find.split()) == 4
+    assert grep == "shop/cart.py:5: def total(self):\nshop/tax.py:4: def total(net):"
+    assert cat == "4|def total(net):\n5|    return net * RATE\n[The file has 9 lines.]"
+    assert retrieve.startswith("shop/tax.py:8-9\n8|def round_up")
+    assert "no usable regular expression" in bad_grep
+    assert "secrets" in secret
+    assert "a link" in link
+    assert "outside" in outside
 
 
 def test_edits_keep_the_bytes_that_they_do_not_change(home, tmp_path):
     folder = write_files(tmp_path / "p", {"a.txt": b"one\r\ntwo\r\nthree\r\nfour", "b.txt": "x\nx\n", "c.txt": "c"})
     before = fingerprint(folder)
-    conversation = converse_on(
-        home,
-        *(writing("a.txt 2-2", "2\n2b"), "/insert a.txt 0\n```\nzero\n```", "/delete a.txt 5-5\n/delete c.txt"),
-        *("/edit b.txt\n```\nx\n```\n```\ny\n```", writing("a.txt 9-9", "far"), writing("new/d.py", "def (")),
-        folder=folder,
-    )
+    answers = [
+        writing("a.txt 2-2", "2\n2b"),
+        "/insert a.txt 0\n```\nzero\n```",
+        "/delete a.txt 5-5\n/delete c.txt",
+        "/edit b.txt\n```\nx\n```\n```\ny\n```",
+        writing("a.txt 9-9", "far"),
+        writing("new/d.py", "def ("),
+    ]
+    conversation = converse_on(home, *answers, folder=folder)
     assert conversation.snapshot.read("a.txt") == b"zero\r\none\r\n2\r\n2b\r\nfour"
     assert list(conversation.snapshot.files) == ["a.txt", "b.txt", "new/d.py"]
     twice, too_far, broken = (result.output for result in results(conversation)[-3:])
-    assert ("lines 1, 2" in twice, "within lines 1 to 5" in too_far, "syntax error" in broken) == (True,) * 3
+    assert "lines 1, 2" in twice
+    assert "within lines 1 to 5" in too_far
+    assert "syntax error" in broken
     assert fingerprint(folder) == before
 
 
 @pytest.mark.parametrize("command", ["python -m pytest", "python -m unittest discover -s tests"])
-def test_a_case_a_file_or_all_is_tested_and_only_failures_are_told(home, tmp_path, command):
+def test_a_case_a_file_or_all_is_tested_and_only_failures_are_shown(home, tmp_path, command):
     cases = (
         "import unittest\nclass T(unittest.TestCase):\n  def test_a(self): pass\n  def test_b(self): self.fail('oh')"
     )
     files = {"tests/test_x.py": cases, "tests/test_y.py": cases, "patchbay.toml": f"test = '{command}'"}
-    asked = "/test tests/test_x.py::test_a", "/test tests/test_x.py", "/test"
-    one, file, everything = outputs(home, *asked, folder=write_files(tmp_path / "p", files))
+    answers = "/test tests/test_x.py::test_a", "/test tests/test_x.py", "/test"
+    one, file, everything = outputs(home, *answers, folder=write_files(tmp_path / "p", files))
     assert one == "1 passed, 0 failed."
     assert file.startswith("1 passed, 1 failed.\nFAILED ") and "AssertionError: oh" in file
     assert everything.startswith("2 passed, 2 failed.") and len(everything) < 1500
 
 
 def test_checks_look_at_what_was_changed(home):
-    asked = writing("calc/new.py", "import os\nprint(nothing)"), "/syntax", "/lint", "/build"
-    _, syntax, lint, build = outputs(home, *asked)
-    assert (syntax, build) == ("No syntax error in 1 file.", "Exit code 0.")
+    answers = writing("calc/new.py", "import os\nprint(nothing)"), "/syntax", "/lint", "/build"
+    _, syntax, lint, build = outputs(home, *answers)
+    assert syntax == "No syntax error in 1 file."
+    assert build == "Exit code 0."
     assert "'os' imported but unused" in lint and "undefined name 'nothing'" in lint
 
 
@@ -85,7 +93,9 @@ def test_a_path_that_may_not_be_written_stays_unchanged_under_run(home, sandbox,
     working_sandbox(sandbox)
     conversation = converse_on(home, f"/run {line}", "/run cat tests/*.py; ls . calc", rules=ONLY_CALC, sandbox=sandbox)
     first, second = results(conversation)
-    assert (conversation.patch, first.outcome, "Undone" in first.output) == (None, "failed", True)
+    assert conversation.patch is None
+    assert first.outcome == "failed"
+    assert "Undone" in first.output
     assert second.output.startswith(f"Exit code 0.\n{CALC['tests/test_ops.py']}.:\ncalc\npytest.ini\ntests\n")
     assert "door" not in second.output
 
@@ -111,7 +121,8 @@ def test_no_write_goes_through_a_link_or_outside(home, tmp_path):
     (folder / "calc/door").symlink_to("../tests")
     paths = "calc/door/test_ops.py", "calc/door", "calc/../tests/a.py", "/tmp/a", "calc/.git/config", "tests/a.py"
     conversation = converse_on(home, "\n".join(writing(path, "x") for path in paths), rules=ONLY_CALC, folder=folder)
-    assert (outcomes(conversation), conversation.patch) == ([("write", "refused")] * 6, None)
+    assert outcomes(conversation) == [("write", "refused")] * 6
+    assert conversation.patch is None
 
 
 def test_programs_see_no_secret_and_no_key(home, tmp_path, monkeypatch):
@@ -138,30 +149,30 @@ def clone(tmp_path):
 
 
 def test_commits_and_a_merge_reach_the_remote_only_by_an_approved_push(home, clone, tmp_path):
-    before, remote = fingerprint(clone), tmp_path / "remote.git"
-    asked = f"{FIX}\n/status\n/commit Divide exactly\n/merge clash\n/merge docs\n/status", "/push fix", "/push fix"
-    conversation = converse_on(home, *asked, rules="git: {merge: allow, push: allow}", folder=clone)
+    before = fingerprint(clone)
+    remote = tmp_path / "remote.git"
+    answers = f"{FIX}\n/status\n/commit Divide exactly\n/merge clash\n/merge docs\n/status", "/push fix", "/push fix"
+    conversation = converse_on(home, *answers, rules="git: {merge: allow, push: allow}", folder=clone)
     _, dirty, _, clash, merged, clean = (result.output for result in results(conversation))
-    assert (dirty, clean) == (
-        "changed: calc/ops.py",
-        "commit 1: Divide exactly\ncommit 2: Merge docs\nNothing is uncommitted.",
-    )
+    assert dirty == "changed: calc/ops.py"
+    assert clean == "commit 1: Divide exactly\ncommit 2: Merge docs\nNothing is uncommitted."
     assert "conflicts" in clash and merged.endswith("README")
-    assert (conversation.standing, git(remote, "for-each-ref")) == ("approval", "")
+    assert conversation.standing == "approval"
+    assert git(remote, "for-each-ref") == ""
 
     for _ in range(2):
         conversation = carry_on(actions.approve(conversation))
     assert outcomes(conversation)[-2:] == [("push", "done")] * 2
     assert git(remote, "log", "--first-parent", "--format=%s", "fix") == "Merge docs\nDivide exactly\nChange"
-    assert git(remote, "rev-parse", "fix^2", "fix^{tree}").split() == [
-        git(clone, "rev-parse", "docs"),
-        conversation.snapshot.tree,
-    ]
+    assert git(remote, "rev-parse", "fix^2") == git(clone, "rev-parse", "docs")
+    assert git(remote, "rev-parse", "fix^{tree}") == conversation.snapshot.tree
     assert [data for data, _ in fingerprint(clone).values()] == [data for data, _ in before.values()]
 
 
 def test_a_push_goes_only_to_a_known_remote_and_a_merge_only_to_writable_paths(home, clone, tmp_path):
     rules = f"{ONLY_CALC}\ngit: {{merge: allow, push: ask}}"
-    asked = f"/merge docs\n{FIX}\n/commit Fix\n/push {tmp_path / 'remote.git'} fix"
-    merge, _, _, push = results(carry_on(actions.approve(converse_on(home, asked, rules=rules, folder=clone))))
-    assert "do not let you write README" in merge.output and "There is no remote" in push.output
+    answer = f"/merge docs\n{FIX}\n/commit Fix\n/push {tmp_path / 'remote.git'} fix"
+    waiting = converse_on(home, answer, rules=rules, folder=clone)
+    merge, _, _, push = results(carry_on(actions.approve(waiting)))
+    assert "do not let you write README" in merge.output
+    assert "There is no remote" in push.output

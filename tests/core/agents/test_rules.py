@@ -50,7 +50,7 @@ def test_rules_as_people_type_them_are_the_same():
 
 
 @pytest.mark.parametrize(
-    ("text", "said"),
+    ("text", "message"),
     [
         ("agents:\n  - name: a\n  - name: b\n    commands:\n      wrte: allow", "line 5: there is no command “wrte”"),
         ("turn: 1\ncommands:\n  run: maybe", "line 3: run: it must be allow, ask or deny"),
@@ -63,8 +63,8 @@ def test_rules_as_people_type_them_are_the_same():
         ("turn: 1\nturn: 2", "line 2: “turn” is there twice"),
     ],
 )
-def test_a_mistake_is_named_with_its_line(text, said):
-    with pytest.raises(InputError, match=said):
+def test_a_mistake_is_named_with_its_line(text, message):
+    with pytest.raises(InputError, match=message):
         read_rules(text)
 
 
@@ -73,19 +73,25 @@ def test_a_limit_from_outside_replaces_just_its_own():
     assert read_rules(with_limits(text, steps=2, cost=None)) == read_rules(text.replace("5", "2"))
 
 
-def order(scheduler, *deeds):
-    """Who is asked, if each in turn does the next of these deeds."""
+def speakers(scheduler, *commands):
+    """Returns the agents that a scheduler picks, as one letter each, if they give these commands one after another.
+
+    A command is its name and perhaps an addressee, as in "talk a".
+    """
     agents = "agents: [{name: a, priority: 1}, {name: b, priority: 3}, {name: c, priority: 2}]"
-    rules, turns = read_rules(f"turn: 2\n{agents}"), []
-    for deed in deeds:
-        name, _, to = deed.partition(" ")
-        call, state = Call(name=name, arguments={"to": to}), State(tree="new") if name == "write" else None
-        result = Result(call=call, outcome="done", output="", state=state)
-        turns.append(Turn(Reply(agent=SCHEDULERS[scheduler](rules, turns).name), "", [result]))
+    rules = read_rules(f"turn: 2\n{agents}")
+    turns = []
+    for command in commands:
+        name, _, addressee = command.partition(" ")
+        call = Call(name=name, arguments={"to": addressee})
+        new_state = State(tree="new") if name == "write" else None
+        result = Result(call=call, outcome="done", output="", state=new_state)
+        agent = SCHEDULERS[scheduler](rules, turns)
+        turns.append(Turn(Reply(agent=agent.name), tree="", results=[result]))
     return "".join(turn.reply.agent for turn in turns)
 
 
 def test_each_scheduler_gives_the_turn_in_its_own_way():
-    assert order("round_robin", *["ls"] * 7) == "aabbcca"
-    assert order("token", "ls", "ls", "talk", "ls", "talk a", "talk c", "talk", "ls") == "aaabbaca"
-    assert order("priority", "ls", "talk", "talk", "write", "talk", "talk b", "ls") == "bbcabcb"
+    assert speakers("round_robin", *["ls"] * 7) == "aabbcca"
+    assert speakers("token", "ls", "ls", "talk", "ls", "talk a", "talk c", "talk", "ls") == "aaabbaca"
+    assert speakers("priority", "ls", "talk", "talk", "write", "talk", "talk b", "ls") == "bbcabcb"

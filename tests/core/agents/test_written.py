@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.agents.commands import checked
+from core.agents.commands import command_from_call
 from core.agents.steps import Call
 from core.agents.written import as_text, read_commands
 
@@ -10,7 +10,7 @@ WRITE = [("write", {"path": "a.py", "content": "x = 1\n"})]
 
 
 def read(text):
-    return [(call.name, checked(call).model_dump(exclude_unset=True)) for call in read_commands(text)[1]]
+    return [(call.name, command_from_call(call).model_dump(exclude_unset=True)) for call in read_commands(text)[1]]
 
 
 @pytest.mark.parametrize(
@@ -52,7 +52,7 @@ def test_prose_and_content_are_no_commands():
 
 
 @pytest.mark.parametrize(
-    ("text", "said"),
+    ("text", "message"),
     [
         ("/write a.py\n```\nx = (", "not closed"),
         ("/write a.py\n/stop", "A fenced block must follow"),
@@ -61,8 +61,8 @@ def test_prose_and_content_are_no_commands():
         ("/dance", "There is no command"),
     ],
 )
-def test_a_wrong_form_is_explained(text, said):
-    with pytest.raises(ValueError, match=said):
+def test_a_wrong_form_is_explained(text, message):
+    with pytest.raises(ValueError, match=message):
         read(text)
 
 
