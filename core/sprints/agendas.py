@@ -1,4 +1,4 @@
-"""The team, and the agenda of each kind of meeting. Both are YAML files beside this one."""
+"""This module reads the team and the agenda of each kind of meeting, from the YAML files beside it."""
 
 from functools import cache
 from pathlib import Path
@@ -10,16 +10,21 @@ from core.sprints.records import Topic
 from core.yaml_files import read_yaml
 
 TEAM = Path(__file__).with_name("team.yaml").read_text(encoding="utf-8")
+TOPICS_OUTSIDE_SPRINTS = ("backlog", "delivery")
 
 
 class Agenda(Record):
+    """An Agenda defines one kind of meeting. The assistant does the work, and the instructor checks it."""
+
     title: str
     assistant: str
     instructor: str
     instructor_opens: bool = False
-    reads: tuple[str, ...]
-    work: str
-    check: str
+    """This is true if the instructor speaks first, as in a code review."""
+    sections: tuple[str, ...]
+    """These sections of briefing.jinja make up the meeting's briefing."""
+    assistant_prompt: str
+    instructor_prompt: str
 
 
 @cache
@@ -29,12 +34,16 @@ def agenda_of(topic: Topic) -> Agenda:
 
 
 def phase_title(topic: Topic, sprint: int) -> str:
-    return f"Sprint {sprint}: " * (topic not in ("backlog", "delivery")) + agenda_of(topic).title
+    """Returns a title such as "Sprint 2: Planning", or just "Backlog" for a meeting outside the sprints."""
+    title = agenda_of(topic).title
+    return title if topic in TOPICS_OUTSIDE_SPRINTS else f"Sprint {sprint}: {title}"
 
 
 def read_team(text: str, name: str = "The team") -> Rules:
+    """Parses a team's rules, and checks that they have every role of the default team."""
     team = read_rules(text, name)
     for role in read_rules(TEAM).agents:
-        if (agent := team.agent(role.name)) is None or team.right(agent, "talk") != "allow":
+        agent = team.agent(role.name)
+        if agent is None or team.right(agent, "talk") != "allow":
             raise InputError(f"{name} needs an agent named {role.name}, who may talk.")
     return team

@@ -1,6 +1,6 @@
-"""Each meeting's part of the pool. An agenda names the parts that it reads; each is a section of briefing.jinja."""
+"""A briefing is what a meeting is told about the project. The agenda names its sections in briefing.jinja."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -15,120 +15,170 @@ from core.repo.paths import is_test
 from core.sprints.agendas import agenda_of
 from core.sprints.context import fix_context, frames_of
 from core.sprints.pool import Pool
-from core.sprints.records import Failure, Meeting, Review, TestPlan, TestReport, Topic, Work
-from core.sprints.scope import affected, to_test
+from core.sprints.records import CodeChanges, Failure, Meeting, Review, TestPlan, TestReport, Topic
+from core.sprints.scope import affected_files, files_to_test
 from core.sprints.static import basic_faults
 
 MAX_CODE_BYTES = 120_000
-RELATED_FILES = 4
-TRACEBACKS = 3
+MAX_CODE_FILES = 200
+MAX_RELATED_FILES = 4
+MAX_EXAMPLE_TESTS = 3
+MAX_STATIC_FAULTS = 50
+MAX_TRACEBACKS = 3
+_BYTES_PER_TOKEN = 3
+_NO_LIMIT = 10**9
 
 
-def convene(pool: Pool, topic: Topic, tokens: int) -> Meeting:
-    """Code gets about half of the `tokens` that a prompt may take."""
-    parts = Parts(pool, min(MAX_CODE_BYTES, tokens * 3 // 2))
-    briefing = render("sprints/briefing.jinja", reads=agenda_of(topic).reads, pool=pool, parts=parts)
-    faults = parts.faults if topic == "basics" else ()
-    return Meeting(topic=topic, sprint=pool.sprint, briefing=briefing.strip(), files=(*parts.shown,), faults=(*faults,))
+def open_meeting(history: Pool, topic: Topic, max_prompt_tokens: int) -> Meeting:
+    """Returns the record that opens a meeting, with its briefing. Code may fill about half of a prompt."""
+    code_bytes = min(MAX_CODE_BYTES, max_prompt_tokens * _BYTES_PER_TOKEN // 2)
+    content = BriefingContent(history, code_bytes)
+    briefing = render("sprints/briefing.jinja", sections=agenda_of(topic).sections, history=history, content=content)
+    return Meeting(
+        topic=topic,
+        sprint=history.sprint,
+        briefing=briefing.strip(),
+        files=tuple(content.shown_files),
+        faults=tuple(content.static_faults) if topic == "basics" else (),
+    )
 
 
 @dataclass
-class Parts:
-    pool: Pool
-    room: int
-    """The bytes that are left for code."""
-    shown: list[str] = field(default_factory=list)
+class BriefingContent:
+    """This computes the sections that the template asks for. Those that show code share one budget of bytes."""
+
+    history: Pool
+    code_bytes_left: int
+    shown_files: list[str] = field(default_factory=list)
 
     @property
-    def report(self) -> TestReport | None:
-        return self.pool.latest(TestReport)
+    def last_test_report(self) -> TestReport | None:
+        return self.history.latest(TestReport)
 
     @property
-    def review(self) -> Review | None:
-        return self.pool.latest(Review)
+    def last_review(self) -> Review | None:
+        return self.history.latest(Review)
 
     @property
-    def unsettled(self) -> list[str]:
-        outcomes: list[Work | TestPlan] = [*self.pool.of_this_sprint(Work), *self.pool.of_this_sprint(TestPlan)]
-        return [shortened(each.unsettled, 1000) for each in outcomes if each.unsettled]
+    def unsettled_objections(self) -> list[str]:
+        """Returns the last objection of each of this sprint's meetings that ended without agreement."""
+        history = self.history
+        outcomes: list[CodeChanges | TestPlan] = [
+            *history.of_this_sprint(CodeChanges),
+            *history.of_this_sprint(TestPlan),
+        ]
+        return [shortened(outcome.unsettled, 1000) for outcome in outcomes if outcome.unsettled]
 
     @cached_property
-    def faults(self) -> list[str]:
-        return basic_faults(self.pool.base, self.pool.snapshot)[:50]
+    def static_faults(self) -> list[str]:
+        return basic_faults(self.history.base, self.history.snapshot)[:MAX_STATIC_FAULTS]
 
     @cached_property
-    def to_test(self) -> list[str]:
-        return to_test(self.pool)
+    def files_to_test(self) -> list[str]:
+        return files_to_test(self.history)
 
     @cached_property
-    def failures(self) -> list[Failure]:
-        """Of the first file that fails, which rests on the least code; without tests that fail, of the start."""
-        report = self.pool.all(TestReport)[-1]
+    def failures_to_fix(self) -> list[Failure]:
+        """Returns the failures of the first test file that fails, which is the one that depends on the least code.
+
+        If no test fails, it returns why the tests could not run, or else the failure of the start command.
+        """
+        report = self.history.all(TestReport)[-1]
         if report.failures:
-            return [each for each in report.failures if each.file == report.failures[0].file][:TRACEBACKS]
+            first_file = report.failures[0].file
+            return [failure for failure in report.failures if failure.file == first_file][:MAX_TRACEBACKS]
         if report.problem:
             return [Failure(test="The tests", file="", detail=f"{report.problem}\n{report.output}")]
         return [Failure(test=f"Starting with: {report.start}", file="", detail=report.start_output or "(no output)")]
 
     def related_code(self) -> str:
-        """What the team has written so far, and in an existing repository what is most like the tasks."""
-        pool, origin = self.pool, self.pool.transcript.opening.origin
-        about = Issue(text="\n".join(map(str, pool.planned)) or pool.requirements)
-        ranked = rank_files(pool.home, origin, about, explained=0) if pool.start.files else ()
-        alike = [each.path for each in ranked if not is_test(each.path)][:RELATED_FILES]
-        return self._code(path for path in [*pool.start.changed(pool.snapshot), *alike] if not is_test(path))
-
-    def changed_code(self) -> str:
-        """A long file that was there before is shown by its diff."""
-        pool, whole, diffs = self.pool, list[str](), list[str]()
-        changed = [path for path in pool.changed if path in pool.snapshot.files and not is_test(path)]
-        for path in changed:
-            if path in pool.base.files and pool.snapshot.files[path].size > self.room // 4 and pool.terms.graph:
-                diff = pool.base.git(
-                    "diff-tree", "-p", "-U15", pool.base.tree, pool.snapshot.tree, "--", f":(literal){path}"
-                )
-                diffs.append(f"{path}, what has changed:\n{fenced(diff.decode(errors='replace'))}")
-                self.shown.append(path)
-            else:
-                whole.append(path)
-        imported = [
-            path for paths in imports_of(pool.snapshot, whole).values() for path in paths if path not in changed
-        ]
-        return "\n\n".join([*diffs, self._code([*whole, *imported])]).strip()
-
-    def code_to_test(self) -> str:
-        """With the tests that there are for it, as a pattern."""
-        tests = [path for path in affected(self.pool) if is_test(path)][:3]
-        changed = [path for path in self.to_test if path in self.pool.changed]
-        return self._code([*changed, *tests, *self.to_test])
+        """Shows what the team has written so far, and the repository's files that are most like the tasks."""
+        return self._show_files([*self._sources_written(), *self._sources_like_the_tasks()])
 
     def delivered_code(self) -> str:
-        return self._code(path for path in self.pool.start.changed(self.pool.snapshot) if not is_test(path))
+        return self._show_files(self._sources_written())
+
+    def _sources_written(self) -> list[str]:
+        """Returns the files, other than tests, that the team has changed since the project began."""
+        return [path for path in self.history.start.changed(self.history.snapshot) if not is_test(path)]
+
+    def _sources_like_the_tasks(self) -> list[str]:
+        history = self.history
+        if not history.start.files:
+            return []
+        query = "\n".join(str(task) for task in history.planned) or history.requirements
+        ranked = rank_files(history.home, history.transcript.opening.origin, Issue(text=query), explained=0)
+        return [file.path for file in ranked if not is_test(file.path)][:MAX_RELATED_FILES]
+
+    def changed_code(self) -> str:
+        """Shows the sprint's changed files and what they import. A long file that existed before appears as a diff."""
+        history = self.history
+        changed = [path for path in history.changed if path in history.snapshot.files and not is_test(path)]
+        diffs = []
+        shown_whole = []
+        for path in changed:
+            is_long = history.snapshot.files[path].size > self.code_bytes_left // 4
+            if history.terms.graph and is_long and path in history.base.files:
+                diffs.append(self._show_diff(path))
+            else:
+                shown_whole.append(path)
+        imports = imports_of(history.snapshot, shown_whole)
+        imported = [path for paths in imports.values() for path in paths if path not in changed]
+        return "\n\n".join([*diffs, self._show_files([*shown_whole, *imported])]).strip()
+
+    def code_to_test(self) -> str:
+        """Shows the files to test, the changed ones first, and a few of their existing tests as a pattern."""
+        changed = [path for path in self.files_to_test if path in self.history.changed]
+        example_tests = [path for path in affected_files(self.history) if is_test(path)][:MAX_EXAMPLE_TESTS]
+        return self._show_files([*changed, *example_tests, *self.files_to_test])
 
     def code_for_fix(self) -> str:
-        """Of the tests, only those that fail."""
-        pool, snapshot, report = self.pool, self.pool.snapshot, self.pool.all(TestReport)[-1]
-        frames = [frame for failure in self.failures for frame in frames_of(snapshot, failure)]
-        tests = dict.fromkeys(element for path, element in frames if element and is_test(path))
-        excerpts = [
-            f"{test}\n{fenced(chr(10).join(snapshot.source(test.path).lines[test.start - 1 : test.end]))}"
-            for test in tests
-        ]
-        paths = fix_context(snapshot, report.failures or self.failures, report.suspicion, self.room, pool.changed)
-        # A test that starts the program as a process leads nowhere in the graph.
-        return "\n\n".join([*excerpts, self._code(paths or self.to_test)])
+        """Shows the failing test functions, and the source files that most likely hold the fault."""
+        history = self.history
+        report = history.all(TestReport)[-1]
+        failures = report.failures or self.failures_to_fix
+        suspects = fix_context(history.snapshot, failures, report.suspicion, self.code_bytes_left, history.changed)
+        # A test that starts the program as a process imports none of it, so the graph may give no suspect.
+        return "\n\n".join([*self._show_failing_tests(), self._show_files(suspects or self.files_to_test)])
 
-    def _code(self, paths: Iterable[str]) -> str:
-        snapshot, sections, left_out = self.pool.snapshot, list[str](), list[str]()
-        wanted: Sequence[str] = [path for path in dict.fromkeys(paths) if path in snapshot.files]
-        if not self.pool.terms.graph:
-            wanted, self.room = [path for path in snapshot.files if is_code(path)], 10**9
-        for source in snapshot.sources(wanted[:200]):
-            if len(source.data) > self.room:
+    def _show_failing_tests(self) -> list[str]:
+        """Returns a block for each definition in a test file that the tracebacks pass through."""
+        snapshot = self.history.snapshot
+        frames = [frame for failure in self.failures_to_fix for frame in frames_of(snapshot, failure)]
+        tests = dict.fromkeys(definition for path, definition in frames if definition and is_test(path))
+        blocks = []
+        for test in tests:
+            code = "\n".join(snapshot.source(test.path).lines[test.start - 1 : test.end])
+            blocks.append(f"{test}\n{fenced(code)}")
+        return blocks
+
+    def _show_diff(self, path: str) -> str:
+        base = self.history.base
+        diff = base.git("diff-tree", "-p", "-U15", base.tree, self.history.snapshot.tree, "--", f":(literal){path}")
+        self.shown_files.append(path)
+        return f"{path}, what has changed:\n{fenced(diff.decode(errors='replace'))}"
+
+    def _show_files(self, paths: Iterable[str]) -> str:
+        """Shows each of these files that fits in the budget, and names the others.
+
+        A project that runs without the dependency graph is shown all of its code instead.
+        """
+        snapshot = self.history.snapshot
+        if self.history.terms.graph:
+            wanted = [path for path in dict.fromkeys(paths) if path in snapshot.files]
+        else:
+            wanted = [path for path in snapshot.files if is_code(path)]
+            self.code_bytes_left = _NO_LIMIT
+        blocks = []
+        left_out = []
+        for source in snapshot.sources(wanted[:MAX_CODE_FILES]):
+            if len(source.data) > self.code_bytes_left:
                 left_out.append(source.path)
                 continue
-            self.room -= len(source.data)
-            self.shown.append(source.path)
-            sections.append(f"{source.path}\n{fenced(chr(10).join(source.lines))}")
-        unseen = [f"There is no room for these; use /cat or /grep: {', '.join(left_out[:20])}"] * bool(left_out)
-        return "\n\n".join([*sections, *unseen])
+            self.code_bytes_left -= len(source.data)
+            self.shown_files.append(source.path)
+            code = "\n".join(source.lines)
+            blocks.append(f"{source.path}\n{fenced(code)}")
+        if left_out:
+            blocks.append(f"There is no room for these; use /cat or /grep: {', '.join(left_out[:20])}")
+        return "\n\n".join(blocks)

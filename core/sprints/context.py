@@ -1,7 +1,6 @@
-"""The context for a fix: the files that the failures' tracebacks point to, and what the graph leads to from there."""
+"""This module picks the files to show for a fix: those in the failures' tracebacks, and those that they import."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from itertools import islice
 
 from core.localize.clues import find_frames
 from core.repo.graph import dependency_graph
@@ -10,59 +9,73 @@ from core.repo.paths import is_test
 from core.repo.snapshot import Snapshot
 from core.sprints.records import Failure
 
-SHARE = 1 / 5
-"""Of the source, at most."""
-SMALL_BYTES = 12_000
-"""So much is always allowed, since a fifth of a small program may be less than one file."""
-NEAREST_FILES = 300
-HINT = 0.15
-"""Added to the suspicion of the file that raised, and of one that the sprint has changed."""
+MAX_SHARE_OF_SOURCE = 1 / 5
+ALWAYS_ALLOWED_BYTES = 12_000
+"""The context may always be this large, since a fifth of a small program may be less than one file."""
+MAX_REACHABLE_FILES = 300
+SUSPICION_BONUS = 0.15
+"""This is added to a file's suspicion if it raised the error, and again if the sprint has changed it."""
 
 
 def fix_context(
     snapshot: Snapshot,
     failures: Sequence[Failure],
     suspicion: Mapping[str, float],
-    room: int,
+    max_bytes: int,
     changed: Collection[str] = (),
 ) -> list[str]:
-    """Source files, likeliest first. `suspicion` is what a watched run of the tests makes of each, from 0 to 1."""
-    framed = [path for failure in failures for path, _ in frames_of(snapshot, failure)]
-    near = reachable(snapshot, [*framed, *(failure.file for failure in failures)])
-    raised_in = next((path for path in framed if not is_test(path)), None)
+    """Returns the source files that most likely hold the fault, the likeliest first.
 
-    def unlikelihood(path: str) -> tuple[float, int, str]:
-        signs = suspicion.get(path, 0) + HINT * ((path == raised_in) + (path in changed))
-        return -signs, near.get(path, len(near)), path
+    `suspicion` scores files from 0 to 1 by the tests' coverage. Among equals, a file nearer to a traceback comes first.
+    """
+    in_tracebacks = [path for failure in failures for path, _ in frames_of(snapshot, failure)]
+    distances = import_distances(snapshot, [*in_tracebacks, *(failure.file for failure in failures)])
+    raised_in = next((path for path in in_tracebacks if not is_test(path)), None)
 
-    left, chosen = min(room, allowance(snapshot)), list[str]()
-    for path in sorted({*near, *suspicion} & snapshot.files.keys(), key=unlikelihood):
-        if not is_test(path) and snapshot.files[path].size <= left:
+    def likeliest_first(path: str) -> tuple[float, int, str]:
+        bonuses = sum([path == raised_in, path in changed])
+        score = suspicion.get(path, 0) + SUSPICION_BONUS * bonuses
+        return -score, distances.get(path, len(distances)), path
+
+    candidates = [path for path in {*distances, *suspicion} if path in snapshot.files and not is_test(path)]
+    bytes_left = min(max_bytes, _allowed_bytes(snapshot))
+    chosen = []
+    for path in sorted(candidates, key=likeliest_first):
+        size = snapshot.files[path].size
+        if size <= bytes_left:
             chosen.append(path)
-            left -= snapshot.files[path].size
+            bytes_left -= size
     return chosen
 
 
 def source_bytes(snapshot: Snapshot) -> int:
+    """Returns the size of the code without its tests."""
     return sum(snapshot.files[path].size for path in dependency_graph(snapshot) if not is_test(path))
 
 
-def allowance(snapshot: Snapshot) -> int:
-    return max(SMALL_BYTES, int(source_bytes(snapshot) * SHARE))
+def _allowed_bytes(snapshot: Snapshot) -> int:
+    return max(ALWAYS_ALLOWED_BYTES, int(source_bytes(snapshot) * MAX_SHARE_OF_SOURCE))
 
 
-def reachable(snapshot: Snapshot, starts: Iterable[str]) -> dict[str, int]:
-    """The nearest files that these import, directly or not, each with its distance."""
+def import_distances(snapshot: Snapshot, starts: Iterable[str]) -> dict[str, int]:
+    """Returns these files and the nearest ones that they import, each with the number of imports that lead to it."""
     import networkx
 
     graph = dependency_graph(snapshot)
-    layers = enumerate(networkx.bfs_layers(graph, sorted({path for path in starts if path in graph})))
-    return dict(islice(((path, distance) for distance, layer in layers for path in layer), NEAREST_FILES))
+    known_starts = sorted({path for path in starts if path in graph})
+    distances: dict[str, int] = {}
+    for distance, layer in enumerate(networkx.bfs_layers(graph, known_starts)):
+        for path in layer:
+            distances[path] = distance
+            if len(distances) == MAX_REACHABLE_FILES:
+                return distances
+    return distances
 
 
 def frames_of(snapshot: Snapshot, failure: Failure) -> list[tuple[str, Element | None]]:
-    """Innermost first: each one's file, and the definition that holds its line."""
-    return [
-        (frame.path, next(reversed(snapshot.source(frame.path).outline.around(frame.line)), None))
-        for frame in reversed(find_frames(failure.detail, snapshot.files))
-    ]
+    """Returns the file of each frame in a traceback, and the definition that holds its line. The innermost is first."""
+    frames = []
+    for frame in reversed(find_frames(failure.detail, snapshot.files)):
+        enclosing = snapshot.source(frame.path).outline.around(frame.line)
+        frames.append((frame.path, enclosing[-1] if enclosing else None))
+    return frames

@@ -1,131 +1,138 @@
-"""A meeting is a conversation of two on the agents' engine, until the instructor agrees or a limit is reached."""
+"""A meeting is a conversation of two on the agents' engine. It lasts until the instructor agrees, or until a limit."""
 
-import re
 from dataclasses import replace
 
-from core.agents.commands import COMMANDS
 from core.agents.engine import EARLIER_COMMAND_FAILED, Engine
 from core.agents.rules import Rules
 from core.agents.schedulers import next_by_token
-from core.agents.steps import Call, Ending, Reply, Result, Step, Transcript, Turn
+from core.agents.steps import Ending, Reply, Result, Step, Transcript, Turn
 from core.errors import InputError
 from core.llm.prompts import render
 from core.sprints.agendas import Agenda, agenda_of
-from core.sprints.outcomes import outcome_of, said_in
+from core.sprints.meeting_replies import interpret_reply
+from core.sprints.outcomes import message_in, outcome_of
 from core.sprints.pool import Pool
 from core.sprints.records import Meeting
 
-ROUNDS = 3
-"""How often the assistant hands its work over."""
-UNREADABLE = 3
-"""So many answers in a row that come to nothing stop the run."""
-_AGREES = re.compile(r"\W*(i )?(agreed?|approved?|lgtm|looks good( to me)?|no (objections?|faults?( found)?))\W*", re.I)
+MAX_ROUNDS = 3
+"""A meeting ends once the assistant has handed its work over this many times."""
+MAX_UNUSABLE_ANSWERS = 3
+"""The project stops with an error after this many unusable answers in a row."""
 
 
-def next_step(engine: Engine, pool: Pool, meeting: Meeting) -> Step | None:
-    agenda, dialogue = agenda_of(meeting.topic), pool.dialogue
-    rules = _rules(engine.rules, agenda, meeting)
-    assistant, instructor = (rules.agent(name) for name in (agenda.assistant, agenda.instructor))
+def next_step(engine: Engine, history: Pool, meeting: Meeting) -> Step | None:
+    """Returns the next step of the open meeting, or None if it waits for the owner. The last step is its outcome."""
+    agenda = agenda_of(meeting.topic)
+    dialogue = history.dialogue
+    rules = _meeting_rules(engine.rules, agenda, meeting)
+    assistant = rules.agent(agenda.assistant)
+    instructor = rules.agent(agenda.instructor)
     assert assistant and instructor
     if dialogue.ending:
         return None
-    instructs = next_by_token(rules, dialogue.turns) == instructor
-    goal = render("sprints/duty.jinja", briefing=meeting.briefing, agenda=agenda, instructs=instructs)
-    # Answers are numbered through the whole project, which is what a recording and a rewind go by.
-    voice = replace(engine.voice, sample=lambda _: engine.voice.sample(pool.transcript), repository=pool.snapshot)
-    shown = Transcript([dialogue.opening.but(goal=goal), *dialogue.steps[1:]])
-    step = _limit(dialogue, assistant.name) or replace(engine, rules=rules, voice=voice).next_step(shown)
+
+    is_instructor = next_by_token(rules, dialogue.turns) == instructor
+    goal = render("sprints/meeting_goal.jinja", briefing=meeting.briefing, agenda=agenda, is_instructor=is_instructor)
+    step: Step | None = _ending_at_limit(dialogue, assistant.name)
+    if step is None:
+        dialogue_with_goal = Transcript([dialogue.opening.but(goal=goal), *dialogue.steps[1:]])
+        step = _meeting_engine(engine, rules, history).next_step(dialogue_with_goal)
+
     if isinstance(step, Ending) and step.ended not in ("budget", "error"):
-        return _close(pool, meeting, assistant.name, step)
+        return _close(history, meeting, assistant.name, step)
     if isinstance(step, Reply):
-        return _understood(step, instructs, agenda.assistant if instructs else agenda.instructor)
+        partner = agenda.assistant if is_instructor else agenda.instructor
+        return interpret_reply(step, is_instructor=is_instructor, partner=partner)
     if isinstance(step, Result) and step.talks:
-        turn = replace(dialogue.turns[-1], results=[*dialogue.turns[-1].results, step])
-        if problem := _against(pool, meeting, turn, by_assistant=turn.reply.agent == assistant.name):
-            return step.but(outcome="refused", output=problem)
+        last_turn = dialogue.turns[-1]
+        turn = replace(last_turn, results=[*last_turn.results, step])
+        if reason := _reason_to_refuse(history, meeting, turn, by_assistant=turn.reply.agent == assistant.name):
+            return step.but(outcome="refused", output=reason)
     return step
 
 
-def _rules(team: Rules, agenda: Agenda, meeting: Meeting) -> Rules:
-    """Only the instructor can stop. Faults that the static checks have found are mended before it looks."""
-    roles = {agenda.assistant: "deny", agenda.instructor: "allow"}
-    agents = [
-        agent.but(commands=agent.commands | {"stop": right})
-        for name, right in roles.items()
-        if (agent := team.agent(name))
-    ]
-    opens = agenda.instructor_opens and not meeting.faults
-    return team.but(
-        agents=agents[::-1] if opens else agents, scheduler="token", commands=team.commands | {"stop": "allow"}
-    )
+def _meeting_rules(team: Rules, agenda: Agenda, meeting: Meeting) -> Rules:
+    """Returns the team's rules for just these two agents, who take turns by `talk`. Only the instructor may stop."""
+    agents = []
+    for name, right_to_stop in [(agenda.assistant, "deny"), (agenda.instructor, "allow")]:
+        if agent := team.agent(name):
+            agents.append(agent.but(commands=agent.commands | {"stop": right_to_stop}))
+    # The assistant mends what the static checks have found before the instructor looks at the code.
+    if agenda.instructor_opens and not meeting.faults:
+        agents.reverse()
+    return team.but(agents=agents, scheduler="token", commands=team.commands | {"stop": "allow"})
 
 
-def _limit(dialogue: Transcript, assistant: str) -> Ending | None:
-    """Counted since the owner last spoke, or let them go on."""
+def _meeting_engine(engine: Engine, rules: Rules, history: Pool) -> Engine:
+    """Returns the project's engine with the meeting's rules, and with an overview of the files as they are by then."""
+
+    def sample_number(_dialogue: Transcript) -> int:
+        # A recording and a rewind both rely on answers being numbered through the whole project.
+        return engine.voice.sample(history.transcript)
+
+    model_client = replace(engine.voice, sample=sample_number, repository=history.snapshot)
+    return replace(engine, rules=rules, voice=model_client)
+
+
+def _ending_at_limit(dialogue: Transcript, assistant: str) -> Ending | None:
+    """Returns an Ending if a limit is reached. Turns count from when the owner last spoke or let the agents go on."""
     if dialogue.next_call or not dialogue.unprompted:
         return None
     turns = dialogue.turns[-dialogue.unprompted :]
-    if len(turns) >= UNREADABLE and all(map(_came_to_nothing, turns[-UNREADABLE:])):
-        last = turns[-1]
-        cause = (
-            "It was cut off." if last.reply.cut_off else last.results[-1].output if last.results else "It was empty."
-        )
-        words = f"{UNREADABLE} answers of the {last.reply.agent} in a row could not be used. The last: {cause}"
-        return Ending(ended="error", words=words)
-    if sum(turn.reply.agent == assistant and turn.talked for turn in turns) >= ROUNDS:
-        return Ending(ended="max_steps", words=f"They did not agree in {ROUNDS} rounds.")
+    latest_turns = turns[-MAX_UNUSABLE_ANSWERS:]
+    if len(latest_turns) == MAX_UNUSABLE_ANSWERS and all(_is_unusable(turn) for turn in latest_turns):
+        last_turn = turns[-1]
+        summary = f"{MAX_UNUSABLE_ANSWERS} answers of the {last_turn.reply.agent} in a row could not be used."
+        return Ending(ended="error", words=f"{summary} The last: {_why_unusable(last_turn)}")
+    rounds = sum(turn.reply.agent == assistant and turn.talked for turn in turns)
+    if rounds >= MAX_ROUNDS:
+        return Ending(ended="max_steps", words=f"They did not agree in {MAX_ROUNDS} rounds.")
     return None
 
 
-def _came_to_nothing(turn: Turn) -> bool:
+def _is_unusable(turn: Turn) -> bool:
+    """Returns whether the turn had no command, or only commands that were refused. The owner's denials do not count."""
     return all(result.outcome == "refused" and not result.by_person for result in turn.results)
 
 
-def _understood(reply: Reply, instructs: bool, other: str) -> Reply:
-    """Plain words are a message, or an agreement. Either ends a turn, so what comes after it is dropped."""
-    calls, lines = list(reply.calls), reply.text.strip().splitlines()
-    if lines and not reply.cut_off and not any(call.name in COMMANDS or call.id for call in calls):
-        agrees = instructs and _AGREES.fullmatch(lines[-1])
-        return reply.but(prose="", calls=[Call(name="stop" if agrees else "talk", arguments={"message": reply.text})])
-    for place, call in enumerate(calls):
-        if call.name in ("talk", "stop"):
-            message = _message(call, other) or reply.prose
-            problem = call.problem or "The answer was cut off. Give a shorter one." * reply.cut_off
-            name = call.name if instructs else "talk"
-            last = call.but(name=name, arguments={"message": message or "Done." * (name == "talk")}, problem=problem)
-            return reply.but(prose="" if message == reply.prose else reply.prose, calls=[*calls[:place], last])
-    return reply
+def _why_unusable(turn: Turn) -> str:
+    if turn.reply.cut_off:
+        return "It was cut off."
+    if not turn.results:
+        return "It was empty."
+    return turn.results[-1].output
 
 
-def _message(call: Call, other: str) -> str:
-    """A role's name may hold a space, so that without quotes its second word is read as the message's first."""
-    given = {name: str(value or "") for name, value in call.arguments.items()}
-    rest_of_name = other.lower().removeprefix(given.pop("to", "").lower()).strip() if "to" in given else ""
-    return re.sub(
-        rf"(?i)^{re.escape(rest_of_name)}\b[:,]?" if rest_of_name else "^", "", "\n".join(given.values())
-    ).strip()
+def _reason_to_refuse(history: Pool, meeting: Meeting, turn: Turn, *, by_assistant: bool) -> str | None:
+    """Returns why the message that ends this turn cannot be passed on, or None if it can.
+
+    An earlier command may have been refused or have left a broken file. A test that merely failed is no reason.
+    """
+    for result in turn.results:
+        failed_with_changes = result.outcome == "failed" and result.state is not None
+        if result.outcome == "refused" or failed_with_changes:
+            return EARLIER_COMMAND_FAILED
+    if by_assistant:
+        try:
+            outcome_of(history, meeting, message_in(turn))
+        except InputError as error:
+            return str(error)
+    return None
 
 
-def _against(pool: Pool, meeting: Meeting, turn: Turn, *, by_assistant: bool) -> str:
-    """Why a message cannot be passed on."""
-    wrong = [result for result in turn.results if result.outcome != "done"]
-    if any(result.outcome == "refused" or result.state for result in wrong):
-        return EARLIER_COMMAND_FAILED
+def _close(history: Pool, meeting: Meeting, assistant: str, ending: Ending) -> Step:
+    """Returns the meeting's outcome, which comes from the assistant's last message even if the two did not agree.
+
+    If there is no message that can be read, it returns an Ending that stops the project.
+    """
+    turns_with_message = [turn for turn in history.dialogue.turns if turn.talked]
+    proposals = [turn for turn in turns_with_message if turn.reply.agent == assistant]
+    objections = [turn for turn in turns_with_message if turn.reply.agent != assistant]
+    agreed = ending.ended == "stop"
+    message = message_in(proposals[-1]) if proposals else ""
+    unsettled = message_in(objections[-1]) if objections and not agreed else ""
     try:
-        if by_assistant:
-            outcome_of(pool, meeting, said_in(turn))
+        return outcome_of(history, meeting, message, unsettled=unsettled, closing_words=ending.words)
     except InputError as error:
-        return str(error)
-    return ""
-
-
-def _close(pool: Pool, meeting: Meeting, assistant: str, ending: Ending) -> Step:
-    """At a limit, the last version that could be read stands. Without one, the run stops."""
-    agenda, talks = agenda_of(meeting.topic), [turn for turn in pool.dialogue.turns if turn.talked]
-    handed = [turn for turn in talks if turn.reply.agent == assistant]
-    objections = [turn for turn in talks if turn.reply.agent != assistant]
-    unsettled = said_in(objections[-1]) if objections and ending.ended != "stop" else ""
-    try:
-        return outcome_of(pool, meeting, said_in(handed[-1]) if handed else "", unsettled, ending.words)
-    except InputError as error:
-        return Ending(ended="error", words=f"{agenda.title} ended with nothing to go on. {ending.words} {error}")
+        title = agenda_of(meeting.topic).title
+        return Ending(ended="error", words=f"{title} ended with nothing to go on. {ending.words} {error}")

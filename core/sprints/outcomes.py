@@ -1,51 +1,87 @@
-"""From what an assistant has said and done to a typed record. What cannot be read raises, and is asked for again."""
-
-from contextlib import suppress
+"""This module turns what an assistant has said and done in a meeting into the record that closes the meeting."""
 
 from core.agents.steps import Minute, Turn
 from core.errors import InputError
 from core.sprints import reading
 from core.sprints.pool import Pool
-from core.sprints.records import Delivery, Meeting, Review, TestPlan, Work, as_minute
-from core.sprints.scope import checked_start, checked_tests
+from core.sprints.records import CodeChanges, Delivery, Meeting, Review, TestPlan, as_minute
+from core.sprints.scope import check_start_command, check_written_tests, resolve_test_targets
 
-MANUAL = "README.md"
+MANUAL_PATH = "README.md"
 
 
-def said_in(turn: Turn) -> str:
-    """Models often put the substance before the command that hands it over."""
-    message, prose = str(turn.results[-1].call.arguments["message"]).strip(), turn.reply.prose
+def message_in(turn: Turn) -> str:
+    """Returns the message that ends a turn.
+
+    Models often write the substance first and then a short `talk`, so prose longer than the message is included.
+    """
+    message = str(turn.results[-1].call.arguments["message"]).strip()
+    prose = turn.reply.prose
     return message if len(message) >= len(prose) else f"{prose}\n{message}"
 
 
-def outcome_of(pool: Pool, meeting: Meeting, said: str, unsettled: str = "", last_words: str = "") -> Minute:
-    """`unsettled` and `last_words` are the instructor's."""
+def outcome_of(history: Pool, meeting: Meeting, message: str, unsettled: str = "", closing_words: str = "") -> Minute:
+    """Returns the outcome in the assistant's message, or raises an InputError that tells it what to correct.
+
+    `unsettled` is the instructor's last objection if the two did not agree. `closing_words` is what came with `stop`.
+    """
     match meeting.topic:
         case "backlog":
-            return as_minute(reading.backlog(said))
+            return as_minute(reading.backlog(message))
         case "planning":
-            return as_minute(reading.sprint_plan(said, pool.unfinished))
+            return as_minute(reading.sprint_plan(message, history.unfinished))
         case "testing":
-            tests = checked_tests(pool, reading.tests_by_task(said, pool.planned, [*pool.planned, *pool.tests_of]))
-            start = checked_start(pool, reading.start_command(said))
-            return as_minute(TestPlan(tests=tests, start=start, unsettled=unsettled))
+            return as_minute(_test_plan(history, message, unsettled))
         case "fixing":
-            with suppress(InputError):
-                return as_minute(TestPlan(tests={}, start=checked_start(pool, reading.start_command(last_words))))
+            start_command = _corrected_start_command(history, closing_words)
+            if start_command is not None:
+                return as_minute(TestPlan(tests={}, start=start_command))
+            return as_minute(_code_changes(history, meeting, unsettled))
         case "review":
-            return as_minute(Review(summary=said, deliver=pool.must_deliver or reading.delivers(said)))
+            return as_minute(Review(summary=message, deliver=history.must_deliver or reading.asks_to_deliver(message)))
         case "delivery":
-            return _delivered(pool, reading.manual(said))
-    if pool.snapshot == pool.start:
+            return _delivery_step(history, reading.read_manual(message))
+        case "development" | "basics" | "fit" | "criteria":
+            return as_minute(_code_changes(history, meeting, unsettled))
+
+
+def _test_plan(history: Pool, message: str, unsettled: str) -> TestPlan:
+    tasks_with_tests = [*history.planned, *history.tests_of]
+    named_tests = reading.tests_by_task(message, history.planned, tasks_with_tests)
+    check_written_tests(history)
+    tests = resolve_test_targets(history, named_tests)
+    start_command = reading.read_start_command(message)
+    check_start_command(history, start_command)
+    return TestPlan(tests=tests, start=start_command, unsettled=unsettled)
+
+
+def _corrected_start_command(history: Pool, closing_words: str) -> str | None:
+    """Returns the new start command, if the Tester gave a usable one when it agreed to a fix."""
+    try:
+        command = reading.read_start_command(closing_words)
+        check_start_command(history, command)
+    except InputError:
+        return None
+    return command
+
+
+def _code_changes(history: Pool, meeting: Meeting, unsettled: str) -> CodeChanges:
+    if history.snapshot == history.start:
         raise InputError("No file has been written. Write each with /write, before you talk.")
-    return as_minute(Work(topic=meeting.topic, changed=tuple(pool.changed_in_meeting), unsettled=unsettled))
+    return CodeChanges(topic=meeting.topic, changed=tuple(history.changed_in_meeting), unsettled=unsettled)
 
 
-def _delivered(pool: Pool, manual: str) -> Minute:
-    """A new project gets the manual as its README, in its last commit, unless the team has written one."""
-    delivery, state = Delivery(instructions=manual), pool.transcript.state
-    earlier = [each.instructions.encode() for each in pool.all(Delivery)]
-    if pool.start.files or pool.snapshot.read(MANUAL) not in (None, *earlier):
+def _delivery_step(history: Pool, manual: str) -> Minute:
+    """Records the delivery. A new project's last commit gets the manual as its README, unless the team wrote one."""
+    delivery = Delivery(instructions=manual)
+    earlier_manuals = [earlier.instructions.encode() for earlier in history.all(Delivery)]
+    if history.start.files:
         return as_minute(delivery)
-    tree = pool.snapshot.with_files({MANUAL: manual.encode()}).tree
-    return as_minute(delivery, state.but(tree=tree, commits=(*state.commits[:-1], state.commits[-1].but(tree=tree))))
+    readme = history.snapshot.read(MANUAL_PATH)
+    if readme is not None and readme not in earlier_manuals:
+        return as_minute(delivery)
+
+    state = history.transcript.state
+    tree = history.snapshot.with_files({MANUAL_PATH: manual.encode()}).tree
+    amended_commit = state.commits[-1].but(tree=tree)
+    return as_minute(delivery, state.but(tree=tree, commits=(*state.commits[:-1], amended_commit)))

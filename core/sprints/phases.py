@@ -1,10 +1,10 @@
-"""A project's steps as people follow them: in phases, each a meeting or a run of the tests."""
+"""This module groups a project's steps into the phases that a page shows: meetings and runs of the tests."""
 
 from dataclasses import dataclass, field
 
 from core.agents.conversation import Entry
 from core.agents.steps import Reply, Result
-from core.sprints.agendas import agenda_of
+from core.sprints.agendas import TOPICS_OUTSIDE_SPRINTS, agenda_of
 from core.sprints.project import Project
 from core.sprints.records import Accepted, Committed, Meeting, Revised, SentBack, TestReport, Ticks
 from core.wording import count
@@ -12,14 +12,17 @@ from core.wording import count
 
 @dataclass
 class Phase:
+    """A Phase is one meeting or one run of the tests, with the decisions that followed it."""
+
     entry: int
-    """Its first step."""
+    """This is the id of its first step."""
     group: str
+    """The phase is listed under this heading, such as "Sprint 2"."""
     subject: Meeting | TestReport
     steps: list[Entry] = field(default_factory=list)
     closed: bool = False
     decisions: list[str] = field(default_factory=list)
-    """What followed it."""
+    """Each sentence says what was decided after the phase, such as that the owner approved it."""
 
     @property
     def title(self) -> str:
@@ -27,46 +30,71 @@ class Phase:
 
     @property
     def agreed(self) -> bool:
+        """Returns whether the meeting ended with the instructor's `stop`, rather than at a limit."""
         results = [entry.step for entry in self.steps if isinstance(entry.step, Result)]
-        return bool(results) and (results[-1].call.name, results[-1].outcome) == ("stop", "done")
+        return bool(results) and results[-1].call.name == "stop" and results[-1].outcome == "done"
 
     @property
     def findings(self) -> str:
+        """Returns a short summary, such as "8 passed, 2 failed" or "1 static fault, 2 objections"."""
         if isinstance(self.subject, TestReport):
-            passed, failed = sum(file.passed for file in self.subject.files), len(self.subject.failures)
-            return f"{passed:,} passed, {failed:,} failed" + ", does not start" * (not self.subject.starts)
-        instructor, speaker, objections = agenda_of(self.subject.topic).instructor, "", 0
-        for step in (entry.step for entry in self.steps):
-            speaker = step.agent if isinstance(step, Reply) else speaker
-            objections += isinstance(step, Result) and (speaker, step.call.name, step.outcome) == (
-                instructor,
-                "talk",
-                "done",
-            )
-        found = {"static fault": len(self.subject.faults), "objection": objections}
-        return ", ".join(count(number, noun) for noun, number in found.items() if number)
+            passed = sum(file.passed for file in self.subject.files)
+            findings = [f"{passed:,} passed", f"{len(self.subject.failures):,} failed"]
+            if not self.subject.starts:
+                findings.append("does not start")
+            return ", ".join(findings)
+
+        findings = []
+        if self.subject.faults:
+            findings.append(count(len(self.subject.faults), "static fault"))
+        if objections := self._count_messages_from(agenda_of(self.subject.topic).instructor):
+            findings.append(count(objections, "objection"))
+        return ", ".join(findings)
+
+    def _count_messages_from(self, agent: str) -> int:
+        speaker = ""
+        messages = 0
+        for entry in self.steps:
+            if isinstance(entry.step, Reply):
+                speaker = entry.step.agent
+            elif isinstance(entry.step, Result) and entry.step.talks and speaker == agent:
+                messages += 1
+        return messages
 
 
 def phases_of(project: Project) -> list[Phase]:
-    phases, records = list[Phase](), project.pool.places
-    for place, entry in enumerate(project.conversation.path):
-        who = entry.author or "You"
-        match record := records.get(place):
-            case Meeting(topic=topic, sprint=sprint):
-                group = agenda_of(topic).title if topic in ("backlog", "delivery") else f"Sprint {sprint}"
-                phases.append(Phase(entry.id, group, record))
+    """Returns the phases of the project's current branch, in order."""
+    phases: list[Phase] = []
+    records = project.pool.places
+    for index, entry in enumerate(project.conversation.path):
+        person = entry.author or "You"
+        record = records.get(index)
+        match record:
+            case None:  # The step is a reply, a result or the like.
+                if phases and not phases[-1].closed:
+                    phases[-1].steps.append(entry)
+            case Meeting():
+                phases.append(Phase(entry.id, _group_of(record), record))
             case TestReport():
                 phases.append(Phase(entry.id, phases[-1].group, record, closed=True))
-            case Accepted(by_person=by_person):
-                phases[-1].decisions.append(f"{who} approved it." if by_person else "It was taken unattended.")
-            case SentBack(remark=remark):
-                phases[-1].decisions.append(f"{who} sent it back: {remark}")
-            case Revised(record=revised) if (words := f"{who} changed the {revised.kind}.") not in phases[-1].decisions:
-                phases[-1].decisions.append(words)
-            case Revised() | Ticks() | Committed():
+            case Accepted():
+                phases[-1].decisions.append(
+                    f"{person} approved it." if record.by_person else "It was taken unattended."
+                )
+            case SentBack():
+                phases[-1].decisions.append(f"{person} sent it back: {record.remark}")
+            case Revised():
+                decision = f"{person} changed the {record.record.kind}."
+                if decision not in phases[-1].decisions:
+                    phases[-1].decisions.append(decision)
+            case Ticks() | Committed():
                 pass
-            case None if phases and not phases[-1].closed:
-                phases[-1].steps.append(entry)
-            case _ if record:
+            case _:  # Every other record is the outcome of a meeting.
                 phases[-1].closed = True
     return phases
+
+
+def _group_of(meeting: Meeting) -> str:
+    if meeting.topic in TOPICS_OUTSIDE_SPRINTS:
+        return agenda_of(meeting.topic).title
+    return f"Sprint {meeting.sprint}"

@@ -1,4 +1,4 @@
-"""The course of a project: what follows each record. Like the engine, it knows nothing of the store."""
+"""The process decides what follows each record of a project. Like the engine, it knows nothing of the store."""
 
 import time
 from dataclasses import dataclass
@@ -10,11 +10,12 @@ from core.agents.steps import Minute, Step, Transcript
 from core.repo.commits import Commit
 from core.sprints import meetings
 from core.sprints.agendas import phase_title
-from core.sprints.briefings import convene
+from core.sprints.briefings import open_meeting
 from core.sprints.pool import Pool
 from core.sprints.records import (
     Accepted,
     Backlog,
+    CodeChanges,
     Committed,
     Delivery,
     Meeting,
@@ -25,79 +26,102 @@ from core.sprints.records import (
     TestPlan,
     TestReport,
     Topic,
-    Work,
     as_minute,
 )
 from core.sprints.testing import run_tests
 
-FIXES = 3
-"""How often failures go to the Developer before the sprint is reviewed as it is."""
-_AFTER: dict[Topic, Topic] = {"development": "basics", "basics": "fit", "fit": "criteria", "criteria": "testing"}
+MAX_FIXES = 3
+"""Failures go to the Developer this many times, and then the sprint is reviewed as it is."""
+_NEXT_TOPIC: dict[Topic, Topic] = {"development": "basics", "basics": "fit", "fit": "criteria", "criteria": "testing"}
+"""Development is followed by three code reviews, and then by the writing of tests."""
 
 
 @dataclass(frozen=True)
 class Process:
+    """This process drives a conversation through the backlog, the sprints and the delivery."""
+
     terms: Terms
     engine: Engine
 
     def next_step(self, transcript: Transcript) -> Step | None:
-        pool = Pool(self.engine.workshop.home, self.terms, transcript)
-        match pool.course[-2:]:
+        """Returns the step that follows from the last two records, or None if the project waits for its owner."""
+        history = self._history(transcript)
+        match history.course[-2:]:
             case []:
-                return self._convene(pool, "backlog")
+                return self._open_meeting(history, "backlog")
             case [*_, Meeting() as meeting]:
-                return meetings.next_step(self.engine, pool, meeting)
+                return meetings.next_step(self.engine, history, meeting)
             case [*_, Backlog() | SprintPlan() | Review()] if not self.engine.attended:
                 return as_minute(Accepted(by_person=False))
-            case [Backlog() | SprintPlan(), Accepted()] | [SprintPlan(), SentBack()] if not pool.unfinished:
-                return self._convene(pool, "delivery")
+
+            # The owner has decided.
             case [Backlog(), Accepted()] | [SprintPlan(), SentBack()]:
-                return self._convene(pool, "planning")
+                return self._open_meeting(history, "planning" if history.unfinished else "delivery")
+            case [SprintPlan(), Accepted()]:
+                return self._open_meeting(history, "development" if history.unfinished else "delivery")
             case [Backlog() | Delivery(), SentBack()]:
-                return self._convene(pool, "backlog")
-            case [SprintPlan(), Accepted()] | [Review(), SentBack()]:
-                return self._convene(pool, "development")
-            case [_, Work(topic=topic)] if topic in _AFTER:
-                return self._convene(pool, _AFTER[topic])
-            case [_, TestPlan() | Work()]:
-                return as_minute(run_tests(self.engine.workshop, pool))
-            case [_, TestReport() as report]:
-                return self._convene(pool, "review" if report.clean or _fixed_enough(pool) else "fixing")
+                return self._open_meeting(history, "backlog")
+            case [Review(), SentBack()]:
+                return self._open_meeting(history, "development")
             case [Review(), Accepted()]:
-                return _commit(pool)
+                return _commit_sprint(history)
+
+            # The sprint goes on by itself.
+            case [_, CodeChanges(topic=topic)] if topic in _NEXT_TOPIC:
+                return self._open_meeting(history, _NEXT_TOPIC[topic])
+            case [_, TestPlan() | CodeChanges()]:  # The tests have been written, or a fix has been made.
+                return as_minute(run_tests(self.engine.workshop, history))
+            case [_, TestReport() as report]:
+                ready_for_review = report.clean or _should_stop_fixing(history)
+                return self._open_meeting(history, "review" if ready_for_review else "fixing")
             case [_, Committed()]:
-                done = pool.all(Review)[-1].deliver or not pool.unfinished
-                return self._convene(pool, "delivery" if done else "planning")
+                ready_to_deliver = history.all(Review)[-1].deliver or not history.unfinished
+                return self._open_meeting(history, "delivery" if ready_to_deliver else "planning")
         return None
 
     def awaits(self, transcript: Transcript) -> str | None:
-        return standing(self.engine.rules, Pool(self.engine.workshop.home, self.terms, transcript))
+        return idle_status(self.engine.rules, self._history(transcript))
 
-    def _convene(self, pool: Pool, topic: Topic) -> Minute:
-        self.engine.workshop.progress.report(phase_title(topic, pool.sprint))
-        return as_minute(convene(pool, topic, self.engine.voice.max_prompt_tokens(self.engine.rules)))
+    def _history(self, transcript: Transcript) -> Pool:
+        return Pool(self.engine.workshop.home, self.terms, transcript)
+
+    def _open_meeting(self, history: Pool, topic: Topic) -> Minute:
+        self.engine.workshop.progress.report(phase_title(topic, history.sprint))
+        max_prompt_tokens = self.engine.voice.max_prompt_tokens(self.engine.rules)
+        return as_minute(open_meeting(history, topic, max_prompt_tokens))
 
 
-def standing(team: Rules, pool: Pool) -> str | None:
-    """What a project stands at while no job runs; None in the middle of things."""
-    if ending := pool.transcript.ending:
+def idle_status(team: Rules, history: Pool) -> str | None:
+    """Returns how a project has ended or what it waits for, or None if it could go on by itself."""
+    if ending := history.transcript.ending:
         return ending.ended
-    if isinstance(pool.pending, Delivery):
-        return "max_steps" if pool.unfinished and pool.sprint > pool.terms.max_sprints else "stop"
-    return "decision" if pool.pending else awaits(team, pool.transcript)
+    if isinstance(history.pending, Delivery):
+        out_of_sprints = history.sprint > history.terms.max_sprints
+        return "max_steps" if history.unfinished and out_of_sprints else "stop"
+    if history.pending:
+        return "decision"
+    return awaits(team, history.transcript)
 
 
-def _fixed_enough(pool: Pool) -> bool:
-    """Also when the last attempt has changed nothing."""
-    fixes = list(takewhile(lambda meeting: meeting.topic == "fixing", reversed(pool.all(Meeting))))
-    return len(fixes) >= FIXES or (isinstance(last := pool.course[-2], Work) and not last.changed)
+def _should_stop_fixing(history: Pool) -> bool:
+    """Returns whether the fixes are used up, or the fix before this test report has changed nothing."""
+    newest_first = reversed(history.all(Meeting))
+    fixes_in_a_row = list(takewhile(lambda meeting: meeting.topic == "fixing", newest_first))
+    if len(fixes_in_a_row) >= MAX_FIXES:
+        return True
+    before_report = history.course[-2]
+    return isinstance(before_report, CodeChanges) and not before_report.changed
 
 
-def _commit(pool: Pool) -> Minute:
-    state, goal = pool.transcript.state, pool.all(SprintPlan)[-1].goal
-    tasks = [
-        f"{mark.task.number}. {mark.task.title} ({mark.status})" for mark in pool.marks if mark.task in pool.planned
+def _commit_sprint(history: Pool) -> Minute:
+    """Returns the step that commits the sprint, with its goal and the status of its tasks as the message."""
+    goal = history.all(SprintPlan)[-1].goal
+    task_lines = [
+        f"{verdict.task.number}. {verdict.task.title} ({verdict.status})"
+        for verdict in history.marks
+        if verdict.task in history.planned
     ]
-    message = "\n".join([f"Sprint {pool.sprint}: {goal}", "", *tasks, ""]).replace("\0", "")
+    message = "\n".join([f"Sprint {history.sprint}: {goal}", "", *task_lines, ""]).replace("\0", "")
+    state = history.transcript.state
     commit = Commit(message=message, tree=state.tree, time=int(time.time()))
     return as_minute(Committed(), state.but(commits=(*state.commits, commit)))

@@ -1,102 +1,190 @@
-"""Reading lists and labelled lines as models and people write them: with Markdown, and with prose around them."""
+"""This module reads backlogs, plans and labelled lines as models and people write them: in Markdown, amid prose.
+
+What cannot be read raises an InputError that says how to write it. The patterns use possessive quantifiers
+(`*+`, `++`), so that long input cannot make them backtrack.
+"""
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from core.errors import InputError
-from core.sprints.records import Backlog, SprintPlan, Task
+from core.sprints.records import Backlog, BacklogTask, SprintPlan
 from core.wording import some
 
 MAX_TASKS = 50
-_MARKS = r"[ \t>#*_`-]*+"
-_TASK = re.compile(
-    r"(?P<indent>[ \t]*+)(?P<heading>[#*_ ]*+)(?P<word>(?:task|t) ?#?)?(?P<number>\d{1,3})[*_]*+(?:[.):]| [-–—])"
-    r"[*_]*+\s++(?P<text>\S.*)",
-    re.I,
+MIN_MANUAL_WORDS = 10
+_MARKUP = r"[ \t>#*_`-]*+"
+"""This matches the Markdown that may come before a label, such as `- **` or `### `."""
+_TASK_LINE = re.compile(
+    r"""
+    (?P<indent> [ \t]*+ )
+    (?P<markup> [#*_ ]*+ )
+    (?P<word> (?:task|t) [ ]? \#? )?
+    (?P<number> \d{1,3} ) [*_]*+
+    (?: [.):] | [ ][-–—] ) [*_]*+
+    \s++ (?P<title> \S.* )
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
-_BULLET = re.compile(r"\s*+(?:[-*+•–]|\d[\d.]*+\)?|[a-z][.)])\s++(?:\[[ x]\] )?(?P<text>\S.*)", re.I)
-_CRITERIA = re.compile(rf"{_MARKS}(?:acceptance(?: criteria)?|criteria)[*_]*+(?::[*_]*+\s*+(?P<text>.*)|\s*+)", re.I)
-_TESTS = re.compile(rf"^{_MARKS}(?:task ?#?|t)?(\d{{1,3}})\b(?: ?\([^)\n]*+\))?[*_]*+ ?[:.]", re.I | re.M)
-_NEXT = re.compile(r"[\W_]*+(?:(?:a|another|more|new|next|one|ready|start|the|to) )*+(deliver|sprint)")
-_TARGET = re.compile(r"(?<![\w./-])[\w./-]+\.\w++(?:::\w++)*+")
+"""This matches `1. Add`, `**1) Add**` and `### Task 1: Add`."""
+_BULLET_LINE = re.compile(r"\s*+(?:[-*+•–]|\d[\d.]*+\)?|[a-z][.)])\s++(?:\[[ x]\] )?(?P<text>\S.*)", re.IGNORECASE)
+"""This matches `- It adds`, `* [x] It adds`, `1.2 It adds` and `a) It adds`."""
+_CRITERIA_LINE = re.compile(
+    rf"{_MARKUP}(?:acceptance(?: criteria)?|criteria)[*_]*+(?::[*_]*+\s*+(?P<text>.*)|\s*+)", re.IGNORECASE
+)
+"""This matches the heading `**Acceptance criteria:**`, and `Criteria: It adds` with a criterion on the same line."""
+_TASK_LABEL = re.compile(
+    rf"^{_MARKUP}(?:task ?#?|t)?(\d{{1,3}})\b(?: ?\([^)\n]*+\))?[*_]*+ ?[:.]", re.IGNORECASE | re.MULTILINE
+)
+"""This matches `Task 1:`, `- **T1:` and `Task 2 (List):` at the start of a line, and captures the number."""
+_START_LABEL = re.compile(rf"^{_MARKUP}start(?: command)?[*_]*:", re.IGNORECASE | re.MULTILINE)
+_TEST_TARGET = re.compile(r"(?<![\w./-])[\w./-]+\.\w++(?:::\w++)*+")
+"""This matches `tests/test_a.py` and `tests/test_a.py::Cart::test_total`."""
+_NUMBER_OR_RANGE = re.compile(r"\b(\d{1,3})(?: ?(?:[-–]|to) ?(\d{1,3}))?\b")
+"""This matches `2`, `2-4` and `2 to 4`."""
+_IN_PARENTHESES = re.compile(r"\([^()]*\)")
+_INLINE_CODE = re.compile(r"(`+)(?P<code>.+?)\1")
+_WHAT_COMES_NEXT = re.compile(
+    r"[\W_]*+(?:(?:a|another|more|new|next|one|ready|start|the|to) )*+(?P<choice>deliver|sprint)"
+)
+"""This matches "ready to deliver" and "one more sprint". It allows only filler words, so "do not deliver" fails."""
+_MARKDOWN_BLOCK = re.compile(r"(`{3,})(?:markdown|md)\n(?P<content>.*)\n\1", re.DOTALL)
+
+
+class _TaskStyle(NamedTuple):
+    """This is how a numbered line is set. One that is set differently from the first task is not a task."""
+
+    depth: int
+    is_heading: bool
+    has_word_task: bool
+
+
+@dataclass
+class _TaskDraft:
+    number: int
+    title: str
+    criteria: list[str] = field(default_factory=list)
 
 
 def backlog(text: str) -> Backlog:
-    """A task keeps its number, so that an edit leaves the others as they are."""
-    found = list[tuple[int, str, list[str]]]()
-    style, open_item = None, False
-    for line in text.splitlines():
-        task = _TASK.fullmatch(line)
-        form = task and (len(task["indent"].expandtabs(4)) // 2, "#" in task["heading"], bool(task["word"]))
-        if task and (style := style or form) == form:
-            found.append((int(task["number"]), _bare(task["text"]), []))
-            open_item = False
-        elif found and (item := _CRITERIA.fullmatch(line) or _BULLET.fullmatch(line)):
-            found[-1][2].extend([item["text"].strip()] if item["text"] else [])
-            open_item = bool(item["text"])
-        elif open_item and line[:1].isspace() and line.strip():
-            found[-1][2][-1] += f"\n     {line.strip()}"
-        else:
-            open_item = open_item and not line.strip()
-    numbers = [number for number, _, _ in found]
-    if not 0 < len(found) <= MAX_TASKS:
+    """Reads a backlog. Each task keeps the number that it is written with, so that an edit renumbers no other task."""
+    drafts = _read_task_drafts(text)
+    if not 0 < len(drafts) <= MAX_TASKS:
         raise InputError(f"A backlog has 1 to {MAX_TASKS} tasks, each on a line such as “1. Title”.")
-    if twice := [number for number in numbers if numbers.count(number) > 1]:
-        raise InputError(f"Two tasks have the number {twice[0]}. Start each criterion with a dash.")
-    if bare := [number for number, _, criteria in found if not criteria]:
-        raise InputError(f"Task {some(bare)} has no acceptance criterion. Put each below its task, after a dash.")
-    return Backlog(tasks=tuple(Task(number=number, title=title, criteria=tuple(said)) for number, title, said in found))
+    numbers = [draft.number for draft in drafts]
+    for number in numbers:
+        if numbers.count(number) > 1:
+            raise InputError(f"Two tasks have the number {number}. Start each criterion with a dash.")
+    if incomplete := [draft.number for draft in drafts if not draft.criteria]:
+        raise InputError(f"Task {some(incomplete)} has no acceptance criterion. Put each below its task, after a dash.")
+    tasks = [BacklogTask(number=draft.number, title=draft.title, criteria=tuple(draft.criteria)) for draft in drafts]
+    return Backlog(tasks=tuple(tasks))
 
 
-def sprint_plan(text: str, unfinished: Sequence[Task]) -> SprintPlan:
-    listed = re.sub(r"\([^()]*\)", "", _labelled(text, "(?:chosen |selected |sprint )?tasks?"))
-    spans = re.findall(r"\b(\d{1,3})(?: ?(?:[-–]|to) ?(\d{1,3}))?\b", listed)
-    chosen = {number for first, last in spans for number in range(int(first), int(last or first) + 1)}
-    known = {task.number: task for task in unfinished}
-    if not chosen or not chosen <= known.keys():
-        raise InputError(f"Give a line such as “Tasks: {min(known)}”, with numbers from: {some([*known], MAX_TASKS)}.")
-    tasks = [number for number in known if number in chosen]
-    goal = _bare(_labelled(text, "(?:sprint )?goal")) or known[tasks[0]].title
-    return SprintPlan(goal=goal, tasks=tuple(tasks))
+def _read_task_drafts(text: str) -> list[_TaskDraft]:
+    drafts: list[_TaskDraft] = []
+    task_style = None
+    in_criterion = False
+    for line in text.splitlines():
+        if not line.strip():
+            continue
+        task_line = _TASK_LINE.fullmatch(line)
+        if task_line and task_style is None:
+            task_style = _style_of(task_line)
+        criterion_line = _CRITERIA_LINE.fullmatch(line) or _BULLET_LINE.fullmatch(line)
+
+        if task_line and _style_of(task_line) == task_style:
+            drafts.append(_TaskDraft(int(task_line["number"]), _without_bold(task_line["title"])))
+            in_criterion = False
+        elif drafts and criterion_line:
+            in_criterion = bool(criterion_line["text"])
+            if in_criterion:
+                drafts[-1].criteria.append(criterion_line["text"].strip())
+        elif in_criterion and line[0].isspace():  # An indented line continues the criterion above it.
+            drafts[-1].criteria[-1] += f"\n     {line.strip()}"
+        else:
+            in_criterion = False
+    return drafts
 
 
-def tests_by_task(text: str, planned: Sequence[Task], tasks: Sequence[Task]) -> dict[int, tuple[str, ...]]:
-    """A task's tests run from its label to the next one, or to an empty line. Only `tasks` count."""
-    _, *parts = _TESTS.split(re.split(rf"(?im)^{_MARKS}start(?: command)?[*_]*:", text)[0])
-    named: dict[int, tuple[str, ...]] = {}
-    for number, said in zip(map(int, parts[::2]), parts[1::2], strict=True):
-        targets = _TARGET.findall(said.strip().partition("\n\n")[0])
-        named[number] = tuple(dict.fromkeys([*named.get(number, ()), *targets]))
-    if lacking := [task.number for task in planned if not named.get(task.number)]:
+def _style_of(task_line: re.Match[str]) -> _TaskStyle:
+    return _TaskStyle(
+        depth=len(task_line["indent"].expandtabs(4)) // 2,
+        is_heading="#" in task_line["markup"],
+        has_word_task=bool(task_line["word"]),
+    )
+
+
+def sprint_plan(text: str, unfinished: Sequence[BacklogTask]) -> SprintPlan:
+    """Reads the lines "Goal: ..." and "Tasks: 1, 3-4". Without a goal, the title of the first task is the goal."""
+    task_list = _IN_PARENTHESES.sub("", _value_after_label(text, "(?:chosen |selected |sprint )?tasks?"))
+    chosen: set[int] = set()
+    for first, last in _NUMBER_OR_RANGE.findall(task_list):
+        chosen.update(range(int(first), int(last or first) + 1))
+    available = {task.number: task for task in unfinished}
+    if not chosen or not chosen.issubset(available):
+        choices = some(list(available), MAX_TASKS)
+        raise InputError(f"Give a line such as “Tasks: {min(available)}”, with numbers from: {choices}.")
+    numbers = [number for number in available if number in chosen]
+    goal = _without_bold(_value_after_label(text, "(?:sprint )?goal")) or available[numbers[0]].title
+    return SprintPlan(goal=goal, tasks=tuple(numbers))
+
+
+def tests_by_task(
+    text: str, required: Sequence[BacklogTask], allowed: Sequence[BacklogTask]
+) -> dict[int, tuple[str, ...]]:
+    """Reads lines such as "Task 1: tests/test_a.py". Each `required` task needs one, and only `allowed` ones count.
+
+    A task's tests run from its label to the next label, to an empty line, or to the start command.
+    """
+    before_start_command = _START_LABEL.split(text)[0]
+    # The pieces are the text before the first label, and then each label's number and the text after it.
+    pieces = _TASK_LABEL.split(before_start_command)
+    targets_by_number: dict[int, list[str]] = {}
+    for number, text_after_label in zip(pieces[1::2], pieces[2::2], strict=True):
+        paragraph = text_after_label.strip().partition("\n\n")[0]
+        targets_by_number.setdefault(int(number), []).extend(_TEST_TARGET.findall(paragraph))
+    tests = {number: tuple(dict.fromkeys(targets)) for number, targets in targets_by_number.items() if targets}
+    if lacking := [task.number for task in required if task.number not in tests]:
         raise InputError(f"Name the tests of task {some(lacking)}, in a line such as “Task {lacking[0]}: FILE”.")
-    return {task.number: named[task.number] for task in tasks if named.get(task.number)}
+    return {task.number: tests[task.number] for task in allowed if task.number in tests}
 
 
-def start_command(text: str) -> str:
-    command = _labelled(text, "start(?: command)?")
+def read_start_command(text: str) -> str:
+    """Reads the line "Start: COMMAND". If the command is in backticks, the words after them are ignored."""
+    command = _value_after_label(text, "start(?: command)?")
     if not command or "\0" in command:
         raise InputError("Give the command that starts the program, in a line “Start: COMMAND”.")
-    return quoted[2].strip() if (quoted := re.match(r"(`+)(.+?)\1", command)) else command
+    inline_code = _INLINE_CODE.match(command)
+    return inline_code["code"].strip() if inline_code else command
 
 
-def delivers(text: str) -> bool:
-    if not (word := _NEXT.match(_labelled(text, "next").lower())):
+def asks_to_deliver(text: str) -> bool:
+    """Returns True for a review with the line "Next: deliver", and False for one with "Next: sprint"."""
+    match = _WHAT_COMES_NEXT.match(_value_after_label(text, "next").lower())
+    if match is None:
         raise InputError("End with the line “Next: sprint”, or “Next: deliver”.")
-    return word[1] == "deliver"
+    return match["choice"] == "deliver"
 
 
-def manual(text: str) -> str:
-    whole = re.fullmatch(r"(`{3,})(?:markdown|md)\n(.*)\n\1", text.strip(), re.S)
-    if len(text.split()) < 10:
+def read_manual(text: str) -> str:
+    """Returns the manual, without a Markdown fence around the whole of it."""
+    if len(text.split()) < MIN_MANUAL_WORDS:
         raise InputError("The message must be the manual itself.")
-    return f"{whole[2] if whole else text.strip()}\n"
+    block = _MARKDOWN_BLOCK.fullmatch(text.strip())
+    manual = block["content"] if block else text.strip()
+    return f"{manual}\n"
 
 
-def _labelled(text: str, label: str) -> str:
-    """What follows the last “label:” that starts a line: on that line, or else on the next that holds anything."""
-    found = re.findall(rf"(?im)^{_MARKS}{label}[*_]*+:(?:\*\*|__)?\s*+(?:```\w*+\s*+)?(.*)", text)
-    return str(found[-1]).strip() if found else ""
+def _value_after_label(text: str, label_pattern: str) -> str:
+    """Returns what follows the last "label:" that starts a line, on that line or on the next one that is not empty."""
+    label = rf"^{_MARKUP}{label_pattern}[*_]*+:(?:\*\*|__)?\s*+"
+    optional_fence = r"(?:```\w*+\s*+)?"
+    values: list[str] = re.findall(rf"{label}{optional_fence}(.*)", text, re.IGNORECASE | re.MULTILINE)
+    return values[-1].strip() if values else ""
 
 
-def _bare(text: str) -> str:
+def _without_bold(text: str) -> str:
     return text.replace("**", "").strip()

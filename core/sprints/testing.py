@@ -1,8 +1,7 @@
-"""Running a sprint's tests and its start command, and marking the tasks by what they did."""
+"""This module runs a sprint's tests and its start command, and writes the report that gives each task its status."""
 
 import re
 from collections.abc import Collection, Sequence
-from pathlib import PurePosixPath
 
 from core.agents.output import shortened
 from core.agents.shell import plain_output
@@ -10,151 +9,158 @@ from core.agents.workshop import Workshop, without_secrets
 from core.repo.graph import dependency_graph
 from core.repo.paths import is_test
 from core.repo.snapshot import Snapshot
-from core.sprints.context import SMALL_BYTES, reachable, source_bytes
+from core.sprints.context import ALWAYS_ALLOWED_BYTES, import_distances, source_bytes
 from core.sprints.pool import Pool
-from core.sprints.records import Failure, FileResult, Mark, Status, Task, TestPlan, TestReport
-from core.sprints.scope import affected
+from core.sprints.records import Failure, TestPlan, TestReport
+from core.sprints.scope import affected_files
+from core.sprints.verdicts import judge_task, result_of_file, tests_in_file, tests_of_target
 from core.validate.commands import can_pick, narrowed
 from core.validate.reports import Report
 from core.validate.runner import Order
 from core.validate.spectrum import coverage_in
 from core.wording import count
+from sandbox import Result
 
 START_SECONDS = 10
-"""A program that is still running by then, as a server would be, has started."""
-DETAILS = 30
-_HOLDS_TESTS = re.compile(r"(^|/)(test[^/]*|[^/]*_tests?)\.py$")
+"""A program that is still running after this long, as a server would be, counts as started."""
+MAX_STORED_TRACEBACKS = 30
+STORED_OUTPUT_CHARACTERS = 3000
+_PYTHON_TEST_FILE = re.compile(r"(^|/)(test[^/]*|[^/]*_tests?)\.py$")
+"""This matches `test_cart.py` and `cart_test.py`, but not `conftest.py` or other support files among the tests."""
 
 
-def run_tests(workshop: Workshop, pool: Pool) -> TestReport:
-    files, start = _test_files(pool), pool.all(TestPlan)[-1].start
-    workshop.progress.report(f"Running {count(len(files), 'test file')}")
-    report = _run(workshop, pool.snapshot, files)
-    named = {test for targets in pool.tests_of.values() for target in targets for test in _tests_at(report, target)}
-    excused = _failed_before(workshop, pool.start, report) - named
+def run_tests(runtime: Workshop, history: Pool) -> TestReport:
+    """Runs the tests and the start command on the current files, and judges every task that has tests."""
+    files = _test_files_to_run(history)
+    runtime.progress.report(f"Running {count(len(files), 'test file')}")
+    report = _run_files(runtime, history.snapshot, files)
+    task_tests = {test for target in _task_targets(history) for test in tests_of_target(report, target)}
+    excused = _failing_at_project_start(runtime, history.start, report) - task_tests
     failures = failures_in(report, files, excused)
-    workshop.progress.report("Starting the program")
-    result = workshop.shell.run_in_clean_folder(without_secrets(pool.snapshot), start, START_SECONDS)
-    output = plain_output(result)
-    crashed = "Traceback (most recent call last)" in output
-    starts = not crashed and (result.ended == "timeout" or (result.ended == "exit" and not result.exit_code))
-    broken = [each.test for each in failures if each.test not in named]
-    objection = f"{broken[0]} fails" if broken else "" if starts else "the program does not start"
+
+    runtime.progress.report("Starting the program")
+    start_command = history.all(TestPlan)[-1].start
+    start_result = runtime.shell.run_in_clean_folder(without_secrets(history.snapshot), start_command, START_SECONDS)
+    starts = _has_started(start_result)
+
+    # Only this sprint's tasks are blamed for a fault that belongs to no task.
+    general_fault = _fault_outside_tasks(failures, task_tests, starts=starts)
+    verdicts = [
+        judge_task(task, targets, report, other_fault=general_fault if task in history.planned else "")
+        for task, targets in history.tests_of.items()
+    ]
     return TestReport(
-        files=tuple(_result_of(report, path) for path in files),
+        files=tuple(result_of_file(report, path) for path in files),
         failures=tuple(failures),
-        suspicion=_suspicion(workshop, pool, files, failures),
+        suspicion=_measure_suspicion(runtime, history, files, failures),
         failed_before=tuple(test for test in report.failing if test in excused),
         problem=report.problem,
-        output=report.output[-3000:] if report.problem else "",
-        start=start,
+        output=report.output[-STORED_OUTPUT_CHARACTERS:] if report.problem else "",
+        start=start_command,
         starts=starts,
-        start_output=shortened(output, 3000),
-        marks=tuple(
-            _mark(task, targets, report, objection if task in pool.planned else "")
-            for task, targets in pool.tests_of.items()
-        ),
+        start_output=shortened(plain_output(start_result), STORED_OUTPUT_CHARACTERS),
+        marks=tuple(verdicts),
     )
 
 
-def _test_files(pool: Pool) -> list[str]:
-    """The affected ones, and those of every task so far, since a test that starts the program imports nothing."""
-    snapshot = pool.snapshot
-    named = {target.partition("::")[0] for targets in pool.tests_of.values() for target in targets}
-    files = {path for path in affected(pool) if is_test(path) and _HOLDS_TESTS.search(path)} | named
-    files &= snapshot.files.keys()
-    return dependencies_first(snapshot, sorted(files)) if pool.terms.graph else sorted(files)
+def _has_started(result: Result) -> bool:
+    if "Traceback (most recent call last)" in plain_output(result):
+        return False
+    if result.ended == "timeout":
+        return True
+    return result.ended == "exit" and not result.exit_code
+
+
+def _fault_outside_tasks(failures: Sequence[Failure], task_tests: Collection[str], *, starts: bool) -> str:
+    """Returns what is wrong apart from the tasks' own tests, or an empty string."""
+    for failure in failures:
+        if failure.test not in task_tests:
+            return f"{failure.test} fails"
+    return "" if starts else "the program does not start"
+
+
+def _task_targets(history: Pool) -> list[str]:
+    """Returns all that the Tester has named for the tasks, each as `file` or as `file::name`."""
+    return [target for targets in history.tests_of.values() for target in targets]
+
+
+def _test_files_to_run(history: Pool) -> list[str]:
+    """Returns the affected test files and those of every task so far, in the order in which to run them.
+
+    The graph alone would miss a test that starts the program as a process, since that imports nothing.
+    """
+    affected = {path for path in affected_files(history) if is_test(path) and _PYTHON_TEST_FILE.search(path)}
+    of_tasks = {target.partition("::")[0] for target in _task_targets(history)}
+    snapshot = history.snapshot
+    files = sorted(path for path in affected | of_tasks if path in snapshot.files)
+    return dependencies_first(snapshot, files) if history.terms.graph else files
 
 
 def dependencies_first(snapshot: Snapshot, tests: Sequence[str]) -> list[str]:
-    """A test file comes after those that rest on less of the code. One that imports none of it comes last."""
+    """Sorts test files by how many files they depend on, fewest first. One that imports no project file comes last."""
     import networkx
 
     graph = dependency_graph(snapshot)
-    reach = {path: len(networkx.descendants(graph, path)) for path in tests if path in graph}
-    return sorted(tests, key=lambda path: reach.get(path) or len(graph))
+    dependency_counts = {path: len(networkx.descendants(graph, path)) for path in tests if path in graph}
+    return sorted(tests, key=lambda path: dependency_counts.get(path) or len(graph))
 
 
-def _run(workshop: Workshop, snapshot: Snapshot, files: Sequence[str], *, watched: bool = False) -> Report:
-    command = workshop.plan.command
-    picking = Order(command=narrowed(snapshot, command, files), files=tuple(files))
-    order = Order(command=command) if not can_pick(command) else watching(snapshot, picking) if watched else picking
-    return workshop.runner.run(without_secrets(snapshot), order)
+def _run_files(runtime: Workshop, snapshot: Snapshot, files: Sequence[str], *, coverage: bool = False) -> Report:
+    """Runs these test files, or the whole suite if the project's test command cannot select files."""
+    command = runtime.plan.command
+    if can_pick(command):
+        request = Order(command=narrowed(snapshot, command, files), files=tuple(files))
+        if coverage:
+            request = watching(snapshot, request)
+    else:
+        request = Order(command=command)
+    return runtime.runner.run(without_secrets(snapshot), request)
 
 
-def _suspicion(workshop: Workshop, pool: Pool, files: Sequence[str], failures: Sequence[Failure]) -> dict[str, float]:
-    """From a run of its own, so that no verdict rests on watched code."""
-    if not (failures and pool.terms.graph) or source_bytes(pool.snapshot) <= SMALL_BYTES:
+def _measure_suspicion(
+    runtime: Workshop, history: Pool, files: Sequence[str], failures: Sequence[Failure]
+) -> dict[str, float]:
+    """Scores the source files by the failing tests' coverage, unless the program is small enough to show whole.
+
+    The tests run a second time for this, so that no verdict rests on instrumented code.
+    """
+    if not failures or not history.terms.graph:
         return {}
-    workshop.progress.report("Watching which code the failing tests run")
-    report = _run(workshop, pool.snapshot, files, watched=True)
-    return coverage_in([report], [each.test for each in failures]).of_files()
+    if source_bytes(history.snapshot) <= ALWAYS_ALLOWED_BYTES:
+        return {}
+    runtime.progress.report("Watching which code the failing tests run")
+    report = _run_files(runtime, history.snapshot, files, coverage=True)
+    return coverage_in([report], [failure.test for failure in failures]).of_files()
 
 
-def watching(snapshot: Snapshot, order: Order) -> Order:
-    """Notes which branches each test takes, in the Python files that the tests can reach."""
-    paths = [path for path in reachable(snapshot, order.files or ()) if path.endswith(".py") and not is_test(path)]
-    return order.but(watched=dict.fromkeys(sorted(paths)))
+def watching(snapshot: Snapshot, request: Order) -> Order:
+    """Returns a request that also records each test's branch coverage, in the Python files that the tests can reach."""
+    reachable = import_distances(snapshot, request.files or ())
+    paths = [path for path in reachable if path.endswith(".py") and not is_test(path)]
+    return request.but(watched=dict.fromkeys(sorted(paths)))
 
 
-def _failed_before(workshop: Workshop, start: Snapshot, report: Report) -> set[str]:
-    """Where the runner tells only that something has failed, nothing can be excused."""
-    old = [path for path in start.files if is_test(path) and _result_of(report, path).failed] if report.failing else []
-    return set(_run(workshop, start, old).failing) if old else set()
+def _failing_at_project_start(runtime: Workshop, start: Snapshot, report: Report) -> set[str]:
+    """Runs the failing test files on the project's original code, and returns the tests that fail there too.
+
+    It returns none if the runner does not say which files fail.
+    """
+    if not report.failing:
+        return set()
+    failing_files = [path for path in start.files if is_test(path) and result_of_file(report, path).failed]
+    if not failing_files:
+        return set()
+    return set(_run_files(runtime, start, failing_files).failing)
 
 
 def failures_in(report: Report, files: Sequence[str], excused: Collection[str]) -> list[Failure]:
-    """In the order of the files."""
-    file_of = {test: path for path in files for test in _tests_in(report, path)}
-    order = {path: place for place, path in enumerate(files)}
-    failing = sorted(
-        (test for test in report.failing if test not in excused), key=lambda test: order.get(file_of.get(test, ""), -1)
-    )
-    return [
-        Failure(test=test, file=file_of.get(test, ""), detail=report.details.get(test, "") * (place < DETAILS))
-        for place, test in enumerate(failing)
-    ]
-
-
-def _tests_in(report: Report, path: str) -> Sequence[str]:
-    """A file that cannot be imported counts as one failing test."""
-    return report.files.get(path) or [test for test in report.failing if f"/{path}".endswith(f"/{test}")]
-
-
-def _tests_at(report: Report, target: str) -> Sequence[str]:
-    path, _, name = target.partition("::")
-    if path in report.files:
-        wanted = set(name.split("::")) - {""}
-        return [test for test in report.files[path] if wanted <= _names_in(test, path)]
-    tells_files = report.files or any(test.endswith(".py") for test in report.outcomes)
-    return _tests_in(report, path) if tells_files else list(report.outcomes)
-
-
-def _names_in(test: str, path: str) -> set[str]:
-    """Its class and its function. Its module, which may have the name of a function, is left out."""
-    names = re.split(r"::|[./]", test.partition("[")[0])
-    module = PurePosixPath(path).stem
-    return set(names[names.index(module) + 1 :] or names) if module in names else set(names)
-
-
-def _result_of(report: Report, path: str) -> FileResult:
-    outcomes = [report.outcomes[test] for test in _tests_in(report, path)]
-    return FileResult(
-        path=path, passed=outcomes.count("passed"), failed=outcomes.count("failed") + outcomes.count("error")
-    )
-
-
-def _mark(task: Task, targets: Sequence[str], report: Report, objection: str) -> Mark:
-    def mark(status: Status, reason: str) -> Mark:
-        return Mark(task=task, status=status, reason=reason)
-
-    tests = {target: _tests_at(report, target) for target in targets}
-    outcomes = {test: report.outcomes[test] for found in tests.values() for test in found}
-    if failing := [test for test, outcome in outcomes.items() if outcome in ("failed", "error")]:
-        return mark("failed", f"{len(failing)} of {count(len(outcomes), 'test')} failed: {failing[0]}")
-    if report.problem:
-        return mark("failed", report.problem)
-    if unproven := [target for target, found in tests.items() if all(outcomes[test] != "passed" for test in found)]:
-        return mark("open", f"No test of {unproven[0]} ran.")
-    passed = f"{count(list(outcomes.values()).count('passed'), 'test')} passed"
-    return mark("failed", f"{passed}, but {objection}.") if objection else mark("done", f"{passed}.")
+    """Returns the failing tests that are not excused, in the order of `files`. Those of no known file come first."""
+    file_of_test = {test: path for path in files for test in tests_in_file(report, path)}
+    position_of_file = {path: position for position, path in enumerate(files)}
+    failing = [test for test in report.failing if test not in excused]
+    failing.sort(key=lambda test: position_of_file[file_of_test[test]] if test in file_of_test else -1)
+    failures = []
+    for index, test in enumerate(failing):
+        traceback = report.details.get(test, "") if index < MAX_STORED_TRACEBACKS else ""
+        failures.append(Failure(test=test, file=file_of_test.get(test, ""), detail=traceback))
+    return failures

@@ -6,12 +6,12 @@ from hypothesis import strategies as st
 
 from core import InputError
 from core.sprints import reading
-from core.sprints.records import Task
+from core.sprints.records import BacklogTask
 from core.sprints.requirements import read_requirements, single_requirements
 
 TASKS = (
-    Task(number=1, title="Add", criteria=("It adds", "It saves")),
-    Task(number=2, title="List", criteria=("It lists",)),
+    BacklogTask(number=1, title="Add", criteria=("It adds", "It saves")),
+    BacklogTask(number=2, title="List", criteria=("It lists",)),
 )
 WORDS = st.from_regex(r"[a-z][a-z `.-]{0,20}[a-z]", fullmatch=True)
 
@@ -30,9 +30,9 @@ def test_a_backlog_is_read_in_the_ways_that_it_is_written(text):
 
 
 @given(st.lists(st.tuples(WORDS, st.lists(WORDS, min_size=1, max_size=3)), min_size=1, max_size=12))
-def test_a_backlog_comes_back_from_the_editor_as_it_was(given):
+def test_a_backlog_comes_back_from_the_editor_as_it_was(drafts):
     tasks = tuple(
-        Task(number=number, title=title, criteria=criteria) for number, (title, criteria) in enumerate(given, 1)
+        BacklogTask(number=number, title=title, criteria=criteria) for number, (title, criteria) in enumerate(drafts, 1)
     )
     assert reading.backlog("\n".join(map(str, tasks))).tasks == tasks
 
@@ -55,7 +55,8 @@ def test_what_is_read_is_complete_and_all_else_is_refused(lines):
 @pytest.mark.parametrize("tasks", ["Tasks: 1, 2", "**Tasks:** 1-2", "- tasks: #2 (for 10 rows) and #1", "Tasks:\n1, 2"])
 def test_a_plan_names_tasks(tasks):
     plan = reading.sprint_plan(f"**Goal:** All of it\n{tasks}", TASKS)
-    assert (plan.goal, plan.tasks) == ("All of it", (1, 2))
+    assert plan.goal == "All of it"
+    assert plan.tasks == (1, 2)
 
 
 def test_a_task_that_is_done_cannot_be_planned():
@@ -70,7 +71,11 @@ def test_tests_and_the_start_command_may_come_in_markdown():
         1: ("t/test_a.py::A::test_x", "t/test_b.py"),
         2: ("t/test_c.py",),
     }
-    assert reading.start_command(text) == reading.start_command("Start:\n```sh\npython a.py\n```") == "python a.py"
+    assert (
+        reading.read_start_command(text)
+        == reading.read_start_command("Start:\n```sh\npython a.py\n```")
+        == "python a.py"
+    )
 
 
 @pytest.mark.parametrize(
@@ -86,6 +91,7 @@ def test_requirements_are_a_list_or_else_sentences(saved):
 
 
 def test_a_review_that_could_mean_either_is_asked_for_again():
-    assert [reading.delivers(f"Next: {said}") for said in ("**Deliver**, no sprint", "another sprint")] == [True, False]
+    assert reading.asks_to_deliver("Next: **Deliver**, no sprint") is True
+    assert reading.asks_to_deliver("Next: another sprint") is False
     with pytest.raises(InputError, match="End with the line"):
-        reading.delivers("Next: do not deliver yet")
+        reading.asks_to_deliver("Next: do not deliver yet")
