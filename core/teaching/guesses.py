@@ -1,6 +1,5 @@
 """Guess first: a student chooses among a stage's options before its proposal is shown."""
 
-import json
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -12,6 +11,7 @@ from core.repo.paths import is_test
 from core.runs.actions import override
 from core.runs.run import Run
 from core.runs.stages import Stage
+from core.store import guess_table
 from core.wording import count
 
 QUESTIONS = {
@@ -72,13 +72,12 @@ def options(run: Run, stage: Stage) -> list[Option]:
 
 def guess(run: Run, stage: Stage, names: Collection[str]) -> Run:
     """The first one counts."""
-    run.store.rows("INSERT OR IGNORE INTO guesses VALUES (?, ?, ?)", run.id, stage, json.dumps(sorted(names)))
+    guess_table.add_first(run.home, run.id, stage, names)
     return run
 
 
 def guess_at(run: Run, stage: Stage) -> list[str] | None:
-    row = run.store.row("SELECT data FROM guesses WHERE run = ? AND stage = ?", run.id, stage)
-    return json.loads(row["data"]) if row else None
+    return guess_table.find(run.home, run.id, stage)
 
 
 def use_guess(run: Run, stage: Stage) -> Run:
