@@ -22,6 +22,7 @@ from core.bench.annotation.schemes import built_in
 from core.bench.datasets import import_instances
 from core.bench.instances import Instance, read_instances
 from core.home import Home
+from core.store.database import transaction
 
 INSTANCES, ANNOTATORS, PER_ITEM, DONE_BEFORE = 2300, 20, 3, 2000
 SCHEME = built_in("issues")
@@ -72,10 +73,10 @@ def prepare(home: Home, lite: Path) -> Queue:
     ]
     queue = Queue(import_instances(home, "copies", copies), SCHEME)
     queue.set_per_item(PER_ITEM)
-    with queue.dataset.store.transaction():
+    with transaction(queue.dataset.home):
         for item in queue.items[:DONE_BEFORE]:
             for number in chance.sample(range(ANNOTATORS), PER_ITEM):
-                save(queue.dataset.store, SCHEME, item, f"rater{number}", Label(values=some_values(chance)), "done")
+                save(queue.dataset.home, SCHEME, item, f"rater{number}", Label(values=some_values(chance)), "done")
     return queue
 
 
@@ -113,7 +114,7 @@ def main() -> None:
         queue = prepare(Home(Path(folder)), arguments.data / "lite.jsonl")
         with serving(Path(folder)) as (port, _):
             empty, seconds, given = asyncio.run(measure(port, arguments.labels, arguments.pause))
-        stored = {(each.item, each.annotator): each.label.values for each in entries(queue.dataset.store, SCHEME)}
+        stored = {(each.item, each.annotator): each.label.values for each in entries(queue.dataset.home, SCHEME)}
     baseline, cuts = 1000 * quantiles(empty, n=2)[0], [1000 * each for each in quantiles(seconds, n=20)]
     print(f"The page without an item, alone: {baseline:.0f} ms at the median")
     for name, time_taken in (("median", cuts[9]), ("95th percentile", cuts[18])):

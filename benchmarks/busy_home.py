@@ -66,7 +66,7 @@ def add_data(home: Home, data: Data, agents_runs: str) -> None:
     queue.set_per_item(2)
     for item in queue.items[:DISPUTED]:
         for name in ("rater1", "rater2"):
-            save(queue.dataset.store, SCHEME, item, name, Label(values=some_values(chance)), "done")
+            save(queue.dataset.home, SCHEME, item, name, Label(values=some_values(chance)), "done")
 
 
 def examples_of_agents(home: Home) -> tuple[str, str]:

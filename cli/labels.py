@@ -10,9 +10,9 @@ from cli import bench_options as shared
 from cli import options
 
 if TYPE_CHECKING:
+    from core import Home
     from core.bench.annotation.labels import Entry
     from core.bench.annotation.schemes import Scheme
-    from core.runs.store import Store
 
 app = typer.Typer(help="Summarise, import and export labels, and measure agreement.", rich_markup_mode=None)
 File = Annotated[Path, typer.Argument(metavar="FILE", help="Labels in CSV or JSON Lines.")]
@@ -52,7 +52,7 @@ def import_(
     from core.bench.annotation.exchange import import_labels
 
     found, entries = _read([file], scheme, annotator)
-    say(import_labels(_store(), found, entries))
+    say(import_labels(_home(), found, entries))
     if json:
         print_json({"scheme": found.name, "imported": len(entries)})
 
@@ -112,8 +112,8 @@ def subset(
     from core.bench.annotation.subsets import filter_from, keep_subset, members
 
     if drop or keep:
-        keep_subset(_store(), name, filter_from(find_scheme(_store(), scheme), drop or (), keep or ()))
-    ids = sorted(members(_store(), name))
+        keep_subset(_home(), name, filter_from(find_scheme(_home(), scheme), drop or (), keep or ()))
+    ids = sorted(members(_home(), name))
     print_json({"instances": ids}) if json else print(*ids, sep="\n")
 
 
@@ -129,18 +129,17 @@ def suggestions(data: shared.Data, json: options.Json = False) -> None:
     print_json({"dimensions": [*map(asdict, checked)]}) if json else print_table(*checks_table(checked))
 
 
-def _store() -> "Store":
+def _home() -> "Home":
     from core import Home
-    from core.runs.store import open_store
 
-    return open_store(Home.default())
+    return Home.default()
 
 
 def _read(files: list[Path], scheme: str, annotator: str = "") -> tuple["Scheme", list["Entry"]]:
     from core.bench.annotation.exchange import read_labels
     from core.bench.annotation.schemes import find_scheme, schemes
 
-    possible = [find_scheme(_store(), scheme)] if scheme else [*schemes(_store()).values()]
+    possible = [find_scheme(_home(), scheme)] if scheme else [*schemes(_home()).values()]
     return read_labels(shared.contents(files), possible, annotator)
 
 
@@ -148,5 +147,5 @@ def _stored(scheme: str) -> tuple["Scheme", list["Entry"]]:
     from core.bench.annotation.labels import entries
     from core.bench.annotation.schemes import find_scheme
 
-    found = find_scheme(_store(), scheme)
-    return found, entries(_store(), found)
+    found = find_scheme(_home(), scheme)
+    return found, entries(_home(), found)

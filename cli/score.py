@@ -60,15 +60,14 @@ def import_(
     """Put runs on the Trajectories page. A file of outcomes alone applies to the runs that are there."""
     from cli.output import say
     from core import Home
-    from core.runs.store import open_store
     from core.trajectories.files import find_trajectories
     from core.trajectories.library import import_found, listed
 
-    found, store = find_trajectories(paths), open_store(Home.default())
-    say(import_found(store, found))
+    found, home = find_trajectories(paths), Home.default()
+    say(import_found(home, found))
     for problem in found.problems:
         say(f"Left out: {problem}")
-    listed(store)
+    listed(home)
 
 
 @app.command()
@@ -92,18 +91,17 @@ def best(
     """Write the best imported passes as training data."""
     from cli.output import deliver, say
     from core import Home
-    from core.runs.store import open_store
     from core.trajectories.library import listed, load
     from core.trajectories.models import best_runs
     from core.trajectories.training import as_training_data
     from core.wording import count
 
-    store = open_store(Home.default())
-    runs = best_runs(listed(store), least_score, per_task)
+    home = Home.default()
+    runs = best_runs(listed(home), least_score, per_task)
     say(f"{count(len(runs), 'run')}.")
     if not runs:
         raise typer.Exit(1)
-    deliver(as_training_data(load(store, run.id).trajectory for run in runs), output)
+    deliver(as_training_data(load(home, run.id).trajectory for run in runs), output)
 
 
 def _result(run: "Labelled", found: "Assessment", passed: bool | None) -> dict[str, Any]:

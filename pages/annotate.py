@@ -24,13 +24,13 @@ if not queue.items:
 
 
 def sent(asked: str, item: str, fields: dict[str, Any]) -> None:
-    amend(dataset.store, scheme, item, name, STATES.get(asked), **fields)
+    amend(dataset.home, scheme, item, name, STATES.get(asked), **fields)
     if asked != "draft":
         st.session_state["revisit"] = queue.before(item, name) if asked == "back" else None
 
 
 def mark(spans: Sequence[Span]) -> None:
-    amend(dataset.store, scheme, item or "", name, locations=spans)
+    amend(dataset.home, scheme, item or "", name, locations=spans)
 
 
 own = {key: state for key, state in queue.states_of(name).items() if state != "open"}
@@ -58,7 +58,7 @@ if item is None:
     notice("success", "No item needs you now. Your earlier ones, and those that you skipped, are in the list above.")
     st.page_link(page_file("labels"), label="See the team's progress", icon=":material/arrow_forward:")
     st.stop()
-label = entry.label if (entry := own_entry(dataset.store, scheme, item, name)) else Label()
+label = entry.label if (entry := own_entry(dataset.home, scheme, item, name)) else Label()
 with show_evidence(queue, item, label.locations, mark):
     suggestions = (
         suggest(dataset.problem(item).statement, dataset.solution(item).patch) if scheme.name == "issues" else {}

@@ -21,7 +21,7 @@ from pages.widgets.text import code_area, notice, plain, write
 NO_LABELS = "No labels yet. Annotate, or import some."
 
 queue, header = queue_header("Labels")
-dataset, store, scheme = queue.dataset, queue.dataset.store, queue.scheme
+dataset, home, scheme = queue.dataset, queue.dataset.home, queue.scheme
 
 
 @st.dialog("Import labels")
@@ -31,9 +31,9 @@ def labels_dialog() -> None:
         name = st.text_input("Annotator, for rows that name none", placeholder="As the file")
         if st.form_submit_button("Import the labels", type="primary"):
             with refusals():
-                found, read = read_labels(files, schemes(store).values(), name.strip(), preferred=scheme.name)
+                found, read = read_labels(files, schemes(home).values(), name.strip(), preferred=scheme.name)
                 st.session_state["choose:scheme"] = found.name
-                done(import_labels(store, found, read))
+                done(import_labels(home, found, read))
 
 
 @st.dialog("A scheme of your own", width="medium")
@@ -49,7 +49,7 @@ def scheme_dialog() -> None:
         if st.form_submit_button("Save the scheme", type="primary"):
             with refusals():
                 kept = keep_scheme(
-                    store,
+                    home,
                     read_scheme(upload.getvalue(), upload.name) if upload else read_scheme(text.encode(), "The scheme"),
                 )
                 st.session_state["choose:scheme"] = kept.name
@@ -93,7 +93,7 @@ def show_distribution() -> None:
 
 
 def show_subsets() -> None:
-    known = {name: each for name, each in subsets(store).items() if each.scheme == scheme.name}
+    known = {name: each for name, each in subsets(home).items() if each.scheme == scheme.name}
     left, right = st.columns([2, 1])
     with left:
         start = st.selectbox("Start from", known, index=0 if known else None, placeholder="Nothing dropped", width=260)
@@ -119,7 +119,7 @@ def show_subsets() -> None:
             saving = st.form_submit_button("Save the subset")
         if saving:
             with refusals():
-                keep_subset(store, name, subset)
+                keep_subset(home, name, subset)
                 done(f"The subset {name} can now be chosen for batches and in the report.")
     with right:
         values = agreed_by_item(queue.entries())

@@ -6,7 +6,7 @@ import streamlit as st
 
 from core.bench.figures import table_csv
 from core.bench.predictions import systems
-from core.bench.report import Report, build_report
+from core.bench.report import Report, build_report, data_version
 from core.bench.selection import select
 from pages.widgets.datasets import dataset_header, selection_fields
 from pages.widgets.figures import download, show_figure, show_table
@@ -20,9 +20,9 @@ with header:
     names = st.multiselect("Systems", systems(dataset), placeholder="All systems", label_visibility="collapsed")
 # Reading every patch takes a while, and a click on a bar changes nothing.
 about = dataset.name, repos, subset, names
-if st.session_state.get("report_of") != (about, dataset.store.stamp()):
+if st.session_state.get("report_of") != (about, data_version(dataset)):
     st.session_state["report"] = build_report(dataset, select(dataset, (), repos, subset), names)
-    st.session_state["report_of"] = about, dataset.store.stamp()
+    st.session_state["report_of"] = about, data_version(dataset)
 report: Report = st.session_state["report"]
 if not report.systems:
     notice("info", "There are no predictions for these instances yet.")

@@ -14,14 +14,14 @@ from pages.widgets.text import notice
 BUTTONS = {"done": ("Settle and next", "Enter"), "skip": ("Later", "S")}
 
 queue, header = queue_header("Settle")
-store, scheme, name = queue.dataset.store, queue.scheme, annotator(queue)
+home, scheme, name = queue.dataset.home, queue.scheme, annotator(queue)
 unsettled, settled = queue.disputes()
 disputes = unsettled | settled
 
 
 def sent(asked: str, item: str, fields: dict[str, Any]) -> None:
     if asked == "done":
-        save(store, scheme, item, name, Label(**fields), "settled")
+        save(home, scheme, item, name, Label(**fields), "settled")
     if asked != "draft":
         order = [*unsettled]
         following = order[order.index(item) + 1 :] + order[: order.index(item)] if item in order else order
@@ -42,7 +42,7 @@ with header:
         width=300,
     )
     with st.popover("History", disabled=item is None, width="content"), st.container(width=900):
-        rows = [entry.in_words() for entry in history_of(store, scheme, item or "")]
+        rows = [entry.in_words() for entry in history_of(home, scheme, item or "")]
         show_table("history", Table(("When", "Who", "State", "Values", "Note", "Locations"), rows), height=500)
     annotator_button(name)
 if item is None:

@@ -3,7 +3,6 @@
 import streamlit as st
 
 from core import Home
-from core.runs.store import open_store
 from core.trajectories.library import Listed, assessment_of, load
 from pages.widgets.refusals import show_refusal
 from pages.widgets.rows import Row, show_rows
@@ -14,7 +13,7 @@ from pages.widgets.timeline import show_reference, show_step, show_summary, show
 from pages.widgets.trajectory_models import show_models
 
 SHOWN = 200
-store = open_store(Home.default())
+home = Home.default()
 
 
 def row(run: Listed, selected: bool) -> Row:
@@ -24,14 +23,14 @@ def row(run: Listed, selected: bool) -> Row:
 
 
 def show_one(run: Listed, others: list[Listed]) -> None:
-    labelled, found = load(store, run.id), assessment_of(store, run.id)
+    labelled, found = load(home, run.id), assessment_of(home, run.id)
     with st.container(horizontal=True, vertical_alignment="center"):
         write(f"{run.model} on {run.task}", "title")
         part = st.segmented_control(
             "View", ["Steps", "Reference", "Side by side"], default="Steps", required=True, label_visibility="collapsed"
         )
         if st.button("Outcome", icon=":material/edit:"):
-            edit_dialog(store, run)
+            edit_dialog(home, run)
     if part == "Side by side":
         return show_pair(run, others)
     show_summary("summary", labelled, found)
@@ -41,7 +40,7 @@ def show_one(run: Listed, others: list[Listed]) -> None:
     with steps:
         place = show_timeline(run.id, labelled, found, height=590)
     with detail:
-        return show_step(store, run.id, labelled, found, place) if labelled.acts else None
+        return show_step(home, run.id, labelled, found, place) if labelled.acts else None
 
 
 def show_pair(run: Listed, others: list[Listed]) -> None:
@@ -56,7 +55,7 @@ def show_pair(run: Listed, others: list[Listed]) -> None:
     other = right.selectbox("Compare with", labels, format_func=labels.__getitem__, label_visibility="collapsed")
     for column, key in ((left, run.id), (right, other)):
         with column:
-            labelled, found = load(store, key), assessment_of(store, key)
+            labelled, found = load(home, key), assessment_of(home, key)
             show_summary(f"summary:{key}", labelled, found)
             show_timeline(key, labelled, found, height=470)
     return None
@@ -64,7 +63,7 @@ def show_pair(run: Listed, others: list[Listed]) -> None:
 
 @st.dialog("Import runs", width="medium")
 def import_dialog() -> None:
-    import_form(store)
+    import_form(home)
 
 
 header = st.container(horizontal=True, vertical_alignment="center")
@@ -73,13 +72,13 @@ with st.container():
     for said in st.session_state.pop("imported", ()):
         notice(*said)
     show_refusal()
-    runs = scored_runs(store)
+    runs = scored_runs(home)
 if not runs:
     write(
         "Tell a sound pass from a lucky one: import agents' runs, and a task's passes become its reference.", "question"
     )
     with st.container(border=True, width=720):
-        import_form(store)
+        import_form(home)
     st.stop()
 showing = header.segmented_control(
     "Show", ["Runs", "Models"], default="Runs", required=True, label_visibility="collapsed"
@@ -87,7 +86,7 @@ showing = header.segmented_control(
 if header.button("Import", icon=":material/upload:"):
     import_dialog()
 if showing == "Models":
-    show_models(store, runs)
+    show_models(home, runs)
     st.stop()
 side, main = st.columns([1, 4])
 with side:

@@ -15,7 +15,8 @@ from core.errors import InputError
 from core.home import Home
 from core.issues import Issue
 from core.repo.outline import Span
-from core.runs.store import Store, open_store
+from core.store import dataset_table, instance_table
+from core.store.database import Store, open_store, transaction
 from core.wording import some
 
 MAX_NAME = 100
@@ -37,63 +38,61 @@ class Listed:
 
 @dataclass(frozen=True)
 class Dataset:
-    store: Store
+    home: Home
     name: str
 
     @property
-    def home(self) -> Home:
-        return self.store.home
+    def store(self) -> Store:
+        return open_store(self.home)
 
     @cached_property
     def ids(self) -> list[str]:
-        return self.store.column("SELECT id AS value FROM instances WHERE dataset = ? ORDER BY rowid", self.name)
+        return instance_table.ids(self.home, self.name)
 
     @cached_property
     def listed(self) -> dict[str, Listed]:
-        sql = "SELECT id, repo, title, digest, gold, functions FROM instances WHERE dataset = ? ORDER BY rowid"
-        return {
-            key: Listed(repo, title, digest, gold, _SPANS.validate_json(functions) if functions else None)
-            for key, repo, title, digest, gold, functions in self.store.rows(sql, self.name)
-        }
+        listed = {}
+        for row in instance_table.of_dataset(self.home, self.name):
+            functions = _SPANS.validate_json(row.functions_json) if row.functions_json else None
+            listed[row.id] = Listed(row.repo, row.title, row.digest, row.gold, functions)
+        return listed
 
     def problem(self, key: str) -> Problem:
-        return Problem.model_validate_json(self._column("problem", key))
+        data = instance_table.find_problem_json(self.home, self.name, key)
+        return Problem.model_validate_json(self._require(data, key))
 
     def solution(self, key: str) -> Solution:
-        return Solution.model_validate_json(self._column("solution", key))
+        data = instance_table.find_solution_json(self.home, self.name, key)
+        return Solution.model_validate_json(self._require(data, key))
 
     def digest(self, key: str) -> str:
-        return self._column("digest", key)
+        return self._require(instance_table.find_digest(self.home, self.name, key), key)
 
     def keep_functions(self, key: str, functions: tuple[Span, ...]) -> None:
-        sql = "UPDATE instances SET functions = ? WHERE dataset = ? AND id = ?"
-        self.store.rows(sql, _SPANS.dump_json(functions).decode(), self.name, key)
+        instance_table.set_functions(self.home, self.name, key, _SPANS.dump_json(functions).decode())
 
     @property
     def workplace(self) -> Workplace:
-        return Workplace.model_validate_json(
-            self.store.rows("SELECT workplace FROM datasets WHERE name = ?", self.name)[0][0]
-        )
+        return Workplace.model_validate_json(dataset_table.workplace_json(self.home, self.name))
 
     def keep_workplace(self, workplace: Workplace) -> None:
-        self.store.rows("UPDATE datasets SET workplace = ? WHERE name = ?", workplace.model_dump_json(), self.name)
+        dataset_table.set_workplace(self.home, self.name, workplace.model_dump_json())
 
-    def _column(self, column: str, key: str) -> str:
-        row = self.store.row(f"SELECT {column} FROM instances WHERE dataset = ? AND id = ?", self.name, key)
-        if row is None:
+    def _require(self, stored: str | None, key: str) -> str:
+        if stored is None:
             raise InputError(f"{self.name} has no instance {key}.")
-        return str(row[0])
+        return stored
 
 
 def dataset_names(home: Home) -> list[str]:
-    return [row[0] for row in open_store(home).rows("SELECT name FROM datasets ORDER BY rowid")]
+    return dataset_table.names(home)
 
 
 def find_dataset(home: Home, source: str, name: str = "") -> Dataset:
     """One that is here, by its name; or else a file or a name on the Hub, which is imported."""
     known = dataset_names(home)
     if source in known and not name:
-        return Dataset(open_store(home), source)
+        return Dataset(home, source)
     if "/" not in source and not Path(source).exists():
         here = f" There are: {some(known, 10)}." if known else ""
         raise InputError(f"There is no file or imported data set “{source}”.{here}")
@@ -102,18 +101,23 @@ def find_dataset(home: Home, source: str, name: str = "") -> Dataset:
 
 def import_instances(home: Home, name: str, instances: Sequence[Instance]) -> Dataset:
     """An instance that is there already is brought up to date. If its tests changed, its grades no longer count."""
-    store, name = open_store(home), checked_name(name, "data set")
-    sql = """INSERT INTO instances VALUES (?, ?, ?, ?, ?, NULL, ?, ?, ?) ON CONFLICT DO UPDATE SET
-             (repo, title, gold, problem, solution, digest, functions) = (excluded.repo, excluded.title, excluded.gold,
-              excluded.problem, excluded.solution, excluded.digest, iif(digest = excluded.digest, functions, NULL))"""
-    with store.transaction():
-        store.rows("INSERT OR IGNORE INTO datasets (name) VALUES (?)", name)
+    name = checked_name(name, "data set")
+    with transaction(home):
+        dataset_table.add(home, name)
         for problem, solution in instances:
-            solved, title = solution.model_dump_json(), Issue(text=problem.statement).title
-            digest = hashlib.sha256(f"{problem.id} {problem.base_commit} {solved}".encode()).hexdigest()
-            values = problem.id, problem.repo, title, digest, solution.patch, problem.model_dump_json(), solved
-            store.rows(sql, name, *values)
-    return Dataset(store, name)
+            solution_json = solution.model_dump_json()
+            instance_table.save(
+                home,
+                name,
+                problem.id,
+                repo=problem.repo,
+                title=Issue(text=problem.statement).title,
+                digest=hashlib.sha256(f"{problem.id} {problem.base_commit} {solution_json}".encode()).hexdigest(),
+                gold=solution.patch,
+                problem_json=problem.model_dump_json(),
+                solution_json=solution_json,
+            )
+    return Dataset(home, name)
 
 
 def checked_name(given: str, what: str) -> str:

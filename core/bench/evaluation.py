@@ -1,7 +1,6 @@
 """Grades in the store: each distinct patch of an instance is graded once, whichever systems made it."""
 
 import hashlib
-import json
 from collections.abc import Collection, Iterable
 from functools import partial
 
@@ -12,6 +11,8 @@ from core.environments.failures import SetupFailed
 from core.errors import Cancelled, PatchbayError
 from core.repo.capture import Origin
 from core.runs.supervisor import Supervisor, with_runner
+from core.store import grade_table
+from core.store.database import transaction
 from core.validate.settings import CheckSettings
 from sandbox import SandboxError
 
@@ -21,8 +22,8 @@ def grade_key(digest: str, patch: bytes) -> str:
 
 
 def stored_grades(dataset: Dataset, keys: Iterable[str]) -> dict[str, Grade]:
-    sql = "SELECT key, data FROM grades WHERE key IN (SELECT value FROM json_each(?))"
-    return {key: Grade.model_validate_json(data) for key, data in dataset.store.rows(sql, json.dumps([*keys]))}
+    rows = grade_table.json_by_key(dataset.home, keys).items()
+    return {key: Grade.model_validate_json(data) for key, data in rows}
 
 
 def grade_of(dataset: Dataset, instance: str, patch: bytes) -> Grade | None:
@@ -59,11 +60,9 @@ def evaluate(
         grades = {solution.patch: Grade(status="environment", reason=str(error), log=log)}
         if (before := grade_of(dataset, instance, solution.patch)) and before.status != "environment":
             return grades[solution.patch]  # A passing outage must not take the instance out of every system's share.
-    with dataset.store.transaction():
+    with transaction(dataset.home):
         for patch, each in grades.items():
-            dataset.store.rows(
-                "INSERT OR REPLACE INTO grades VALUES (?, ?)", grade_key(digest, patch), each.model_dump_json()
-            )
+            grade_table.save(dataset.home, grade_key(digest, patch), each.model_dump_json())
     return grades[solution.patch]
 
 

@@ -4,6 +4,7 @@ from core.bench.datasets import Dataset, checked_name
 from core.bench.predictions import Prediction, keep_prediction, predictions_of, systems
 from core.errors import InputError
 from core.harness_reports import models_named_by, verdicts_in
+from core.store.database import transaction
 from core.tables import read_json
 from core.wording import count
 
@@ -18,7 +19,7 @@ def import_report(dataset: Dataset, name: str, data: bytes, system: str = "") ->
     if not system and not named:
         raise InputError(f"Say which system {name} is about: its file name matches none.")
     system = checked_name(system or max(named, key=len), "system")
-    with dataset.store.transaction():
+    with transaction(dataset.home):
         known = predictions_of(dataset, system)
         for key, status in verdicts.items():
             prediction = known.get(key, Prediction()).but(official=status)

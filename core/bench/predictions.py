@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable
-from typing import Literal
+from typing import Literal, cast
 
 from core.bench.datasets import Dataset, checked_name
 from core.bench.instances import patch_of, rows_by_instance
@@ -12,6 +12,8 @@ from core.errors import InputError, located
 from core.llm.model import Usage
 from core.records import Record
 from core.repo.outline import Span
+from core.store import prediction_table
+from core.store.database import transaction
 from core.tables import Row, text_of, truth_of
 from core.wording import count, some
 
@@ -60,8 +62,7 @@ def candidate_id(patch: bytes) -> str:
 
 
 def systems(dataset: Dataset) -> dict[str, Kind]:
-    sql = "SELECT system, kind FROM predictions WHERE dataset = ? GROUP BY system ORDER BY min(rowid)"
-    return {name: kind for name, kind in dataset.store.rows(sql, dataset.name)}  # noqa: C416 - rows are no pairs
+    return cast(dict[str, Kind], prediction_table.kind_by_system(dataset.home, dataset.name))
 
 
 def known_systems(dataset: Dataset, names: Iterable[str]) -> list[str]:
@@ -75,25 +76,19 @@ def known_systems(dataset: Dataset, names: Iterable[str]) -> list[str]:
 
 
 def predictions_of(dataset: Dataset, system: str) -> dict[str, Prediction]:
-    rows = dataset.store.rows(
-        "SELECT instance, data FROM predictions WHERE dataset = ? AND system = ?", dataset.name, system
-    )
+    rows = prediction_table.json_by_instance(dataset.home, dataset.name, system).items()
     return {key: Prediction.model_validate_json(data) for key, data in rows}
 
 
 def predictions_for(dataset: Dataset, key: str) -> dict[str, Prediction]:
-    sql = "SELECT system, data FROM predictions WHERE dataset = ? AND instance = ? ORDER BY rowid"
-    return {name: Prediction.model_validate_json(data) for name, data in dataset.store.rows(sql, dataset.name, key)}
+    rows = prediction_table.json_by_system(dataset.home, dataset.name, key).items()
+    return {name: Prediction.model_validate_json(data) for name, data in rows}
 
 
 def keep_prediction(dataset: Dataset, system: str, kind: Kind, key: str, prediction: Prediction) -> None:
-    dataset.store.rows(
-        "INSERT INTO predictions VALUES (?, ?, ?, ?, ?, ?) "
-        "ON CONFLICT DO UPDATE SET candidate = excluded.candidate, data = excluded.data",
-        *(dataset.name, system, key, kind),
-        candidate_id(prediction.patch) if prediction.patch else None,
-        prediction.model_dump_json(),
-    )
+    candidate = candidate_id(prediction.patch) if prediction.patch else None
+    data = prediction.model_dump_json()
+    prediction_table.save(dataset.home, dataset.name, system, key, kind=kind, candidate=candidate, data=data)
 
 
 def import_predictions(dataset: Dataset, name: str, data: bytes, system: str = "") -> tuple[list[str], str]:
@@ -112,7 +107,7 @@ def import_predictions(dataset: Dataset, name: str, data: bytes, system: str = "
         raise InputError(f"{name} has no prediction for an instance of {dataset.name}.")
     if taken := [whose for whose in names if kinds.get(whose, "imported") != "imported"]:
         raise InputError(f"{taken[0]} is the name of a batch. Give this system another.")
-    with dataset.store.transaction():
+    with transaction(dataset.home):
         before = {whose: predictions_of(dataset, whose) for whose in names}
         for (whose, key), prediction in kept.items():
             old = before[whose].get(key)

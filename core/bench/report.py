@@ -14,6 +14,7 @@ from core.bench.figures import Bar, Figure, Table, table_csv
 from core.bench.places import LEVELS, STAGES, lost_at, right_levels
 from core.bench.predictions import Status
 from core.bench.results import COUNTED, Result, System, results_of
+from core.store.database import store_version
 from core.wording import dollars
 
 
@@ -157,8 +158,8 @@ class Report:
         return Figure("agreement", "Published verdicts", note, bars, "Disagreeing")
 
     def _by_label(self) -> Iterator[Figure]:
-        for scheme in (each for each in schemes(self.dataset.store).values() if each.about == "instances"):
-            labels = agreed_values(self.dataset.store, scheme)
+        for scheme in (each for each in schemes(self.dataset.home).values() if each.about == "instances"):
+            labels = agreed_values(self.dataset.home, scheme)
             for dimension in scheme.dimensions:
                 groups = {
                     option: {key for key in labels if labels[key].get(dimension.name) == option}
@@ -179,6 +180,11 @@ class Report:
 
 def build_report(dataset: Dataset, ids: Sequence[str], systems: Sequence[str] = ()) -> Report:
     return Report(dataset, results_of(dataset, ids, systems))
+
+
+def data_version(dataset: Dataset) -> object:
+    """Returns a value that changes whenever the stored data may have, so that a caller knows when to build anew."""
+    return store_version(dataset.home)
 
 
 def _resolved_share(system: System, group: str = "", among: set[str] | None = None) -> Bar | None:

@@ -23,7 +23,7 @@ def select(
             raise InputError(f"{dataset.name} has no repository {some(unknown)}.")
         chosen = [key for key in chosen if any(dataset.listed[key].repo in found for found in meant.values())]
     if subset:
-        kept = members(dataset.store, subset)
+        kept = members(dataset.home, subset)
         chosen = [key for key in chosen if key in kept]
     if not chosen:
         raise InputError("No instance is selected." + " A subset holds only labelled instances." * bool(subset))

@@ -87,7 +87,7 @@ def selection_fields(dataset: Dataset, shown: Literal["visible", "collapsed"]) -
     return (
         st.multiselect("Repositories", repos, placeholder="All repositories", label_visibility=shown),
         st.selectbox(
-            "Subset", subsets(dataset.store), index=None, placeholder="No subset", label_visibility=shown, width=170
+            "Subset", subsets(dataset.home), index=None, placeholder="No subset", label_visibility=shown, width=170
         )
         or "",
     )

@@ -28,7 +28,7 @@ AROUND_EDITS = 15
 
 def queue_header(title: str) -> tuple[Queue, st.delta_generator.DeltaGenerator]:
     dataset, row = dataset_header(title)
-    known = schemes(dataset.store)
+    known = schemes(dataset.home)
     with row:
         return Queue(dataset, known[in_url("scheme", [*known], "Scheme", 190)]), row
 
@@ -36,17 +36,17 @@ def queue_header(title: str) -> tuple[Queue, st.delta_generator.DeltaGenerator]:
 def annotator(queue: Queue) -> str:
     """The person at this browser tab. Until they have given their name, the page ends here."""
     if signed := visitor().name:
-        return annotator_named(queue.dataset.store, signed)
+        return annotator_named(queue.dataset.home, signed)
     typed = st.query_params.get("annotator") or st.session_state.get("annotator")
     if not typed:
         with st.form("form:annotator", width=520):
             typed = st.text_input("Your name", help="Your labels are kept under it, apart from everyone else's.")
             if st.form_submit_button("Start", type="primary"):
                 with refusals():
-                    st.session_state["annotator"] = annotator_named(queue.dataset.store, typed)
+                    st.session_state["annotator"] = annotator_named(queue.dataset.home, typed)
                     st.rerun()
         st.stop()
-    st.session_state["annotator"] = name = annotator_named(queue.dataset.store, typed)
+    st.session_state["annotator"] = name = annotator_named(queue.dataset.home, typed)
     if st.query_params.get("annotator") != name:
         st.query_params["annotator"] = name
     return name

@@ -5,13 +5,12 @@ from typing import Literal
 
 import streamlit as st
 
-from core import InputError
+from core import Home, InputError
 from core.agents import open_conversation
 from core.agents.listing import list_conversations
 from core.progress import Progress
 from core.runs import open_run
 from core.runs.listing import list_runs
-from core.runs.store import Store
 from core.trajectories.files import Found, find_trajectories
 from core.trajectories.library import Listed, describe, import_found, listed, remove
 from core.trajectories.own_conversations import trajectory_of_conversation
@@ -39,15 +38,15 @@ class _Bar(Progress):
             self.place.progress(done / total, text)
 
 
-def scored_runs(store: Store) -> list[Listed]:
-    runs = listed(store, bar := _Bar())
+def scored_runs(home: Home) -> list[Listed]:
+    runs = listed(home, bar := _Bar())
     bar.place.empty()
     return runs
 
 
-def import_form(store: Store) -> None:
-    talks = {each.id: f"Agents: {each.title} ({each.project})" for each in list_conversations(store.home)}
-    own = {run.id: f"{run.title} ({run.project})" for run in list_runs(store.home)} | talks
+def import_form(home: Home) -> None:
+    talks = {each.id: f"Agents: {each.title} ({each.project})" for each in list_conversations(home)}
+    own = {run.id: f"{run.title} ({run.project})" for run in list_runs(home)} | talks
     with st.form("form:trajectories", border=False):
         uploads = st.file_uploader(
             "ATIF, OpenHands, SWE-agent, mini-swe-agent or AgentLens-Bench files", accept_multiple_files=True
@@ -65,9 +64,9 @@ def import_form(store: Store) -> None:
                 raise InputError("Upload the runs, or name their file or folder.")
             found = Found(
                 [
-                    trajectory_of_conversation(open_conversation(store.home, key))
+                    trajectory_of_conversation(open_conversation(home, key))
                     if key in talks
-                    else trajectory_of(open_run(store.home, key))
+                    else trajectory_of(open_run(home, key))
                     for key in chosen
                 ]
             )
@@ -75,7 +74,7 @@ def import_form(store: Store) -> None:
                 raise InputError("One of these conversations has run no command yet.")
             for upload in uploads:
                 found.add(upload.name, upload.getvalue())
-            said = import_found(store, find_trajectories([Path(path)] * bool(path), found))
+            said = import_found(home, find_trajectories([Path(path)] * bool(path), found))
             left_out = [("warning", some(found.problems), f"{count(len(found.problems), 'file')} left out.")] * bool(
                 found.problems
             )
@@ -84,7 +83,7 @@ def import_form(store: Store) -> None:
 
 
 @st.dialog("What is known of this run")
-def edit_dialog(store: Store, run: Listed) -> None:
+def edit_dialog(home: Home, run: Listed) -> None:
     write(run.name, "small")
     with st.form("form:outcome", border=False):
         current = next(words for words, passed in OUTCOMES.items() if passed is run.passed)
@@ -98,8 +97,8 @@ def edit_dialog(store: Store, run: Listed) -> None:
             )
     if save or gone:
         with refusals():
-            remove(store, [run.id]) if gone else describe(
-                store, run.id, passed=OUTCOMES[outcome], task=task.strip(), model=model.strip()
+            remove(home, [run.id]) if gone else describe(
+                home, run.id, passed=OUTCOMES[outcome], task=task.strip(), model=model.strip()
             )
             st.query_params["trajectory"] = run.id
             st.rerun()

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from core.runs.store import Store
+from core import Home
 from core.trajectories.assessment import WEIGHTS, Assessment, tier
 from core.trajectories.labels import STAGES
 from core.trajectories.library import correct
@@ -54,7 +54,7 @@ def show_timeline(key: str, run: Labelled, found: Assessment, *, height: int) ->
     return selected
 
 
-def show_step(store: Store, key: str, run: Labelled, found: Assessment, place: int) -> None:
+def show_step(home: Home, key: str, run: Labelled, found: Assessment, place: int) -> None:
     step, act, choice = run.trajectory.steps[place], run.acts[place], f"stage:{key}:{place}"
     st.session_state[choice] = act.stage
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -66,10 +66,10 @@ def show_step(store: Store, key: str, run: Labelled, found: Assessment, place: i
             key=choice,
             label_visibility="collapsed",
             size="small",
-            on_change=deciding(lambda: correct(store, key, place, st.session_state[choice])),
+            on_change=deciding(lambda: correct(home, key, place, st.session_state[choice])),
         )
         if place in run.corrections:
-            st.button("Undo", size="small", on_click=deciding(lambda: correct(store, key, place, None)))
+            st.button("Undo", size="small", on_click=deciding(lambda: correct(home, key, place, None)))
     waste = [
         f"Wasted: {each.kind}" + f", {each.tokens:,} tokens in all." * bool(each.tokens)
         for each in found.waste

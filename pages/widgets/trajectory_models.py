@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from core.runs.store import Store
+from core import Home
 from core.trajectories.library import Listed, load
 from core.trajectories.models import best_runs, standings
 from core.trajectories.training import as_training_data
@@ -14,7 +14,7 @@ from pages.widgets.text import notice, write
 from pages.widgets.view import view
 
 
-def show_models(store: Store, runs: Sequence[Listed]) -> None:
+def show_models(home: Home, runs: Sequence[Listed]) -> None:
     if not (ranked := standings(runs)):
         return notice("info", "Models are ranked once their runs have outcomes.")
     write("Does the model that passes most often also work best?", "question")
@@ -30,6 +30,6 @@ def show_models(store: Store, runs: Sequence[Listed]) -> None:
         download(
             f"{count(len(best), 'run')} as training data",
             "training.jsonl",
-            lambda: as_training_data(load(store, run.id).trajectory for run in best),
+            lambda: as_training_data(load(home, run.id).trajectory for run in best),
         )
     return None

@@ -4,7 +4,7 @@ import json
 
 from playwright.sync_api import expect
 
-from core.bench.annotation.labels import agreed_values, entries
+from core.bench.annotation.labels import agreed_values, drafts_of, entries
 from core.bench.annotation.schemes import built_in
 from core.runs import Settings
 from core.runs.settings import save_default_settings
@@ -60,8 +60,8 @@ def test_from_a_file_through_a_batch_to_the_report_and_into_a_run(page, server, 
 
 
 def test_two_annotators_label_by_keyboard_and_settle_their_disagreement(page, browser, server, home):
-    dataset = runnable(home, n1={"problem_statement": "<img src=x onerror=alert(1)> **half** is wrong"})
-    store, scheme = dataset.store, built_in("issues")
+    runnable(home, n1={"problem_statement": "<img src=x onerror=alert(1)> **half** is wrong"})
+    scheme = built_in("issues")
 
     def type_on(tab, item, keys):
         expect(tab.locator(f'form[data-item="acme__calc-{item}"]:not([inert])')).to_be_visible()
@@ -75,7 +75,7 @@ def test_two_annotators_label_by_keyboard_and_settle_their_disagreement(page, br
     type_on(page, 1, ["3", "1", "Enter"])
     expect(page.get_by_text("Choose a value for line location first")).to_be_visible()
     type_on(page, 1, ["u", "n", *"s1", "Escape"])
-    eventually(lambda: entries(store, scheme, "state = 'open'")[0].label.note == "s1")
+    eventually(lambda: drafts_of(home, scheme, "Rater A")[0].label.note == "s1")
     page.reload()
     expect(page.get_by_label("Note", exact=True)).to_have_value("s1")
     page.get_by_text("Mark edit locations").click()
@@ -84,7 +84,7 @@ def test_two_annotators_label_by_keyboard_and_settle_their_disagreement(page, br
     type_on(page, 1, [*"444", "Enter"])
     type_on(page, 2, ["s"])
     expect(page.get_by_text("No item needs you now")).to_be_visible()
-    first, skipped = entries(store, scheme)
+    first, skipped = entries(home, scheme)
     assert (first.in_words()[2:], skipped.state) == (
         ("done, unsure", "Info in NL, No solution, None, None, None", "s1", "calc/ops.py:5-6"),
         "skipped",
@@ -106,4 +106,4 @@ def test_two_annotators_label_by_keyboard_and_settle_their_disagreement(page, br
     expect(page.get_by_role("radio", name="Not enough info Rater B")).to_be_visible()
     type_on(page, 1, ["4", "Enter"])
     expect(page.get_by_text("No disagreement is open")).to_be_visible()
-    assert agreed_values(store, scheme)["acme__calc-1"]["description quality"] == "Not enough info"
+    assert agreed_values(home, scheme)["acme__calc-1"]["description quality"] == "Not enough info"

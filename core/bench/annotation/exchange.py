@@ -14,8 +14,9 @@ from core.bench.annotation.schemes import Scheme
 from core.bench.instances import rows_by_instance
 from core.bench.sources import name_for
 from core.errors import InputError, located
+from core.home import Home
 from core.repo.outline import Span
-from core.runs.store import Store
+from core.store.database import transaction
 from core.tables import Row, as_csv, column_name, text_of, truth_of, unguarded
 from core.wording import count, some
 
@@ -49,11 +50,11 @@ def _read_rows(
                 )
 
 
-def import_labels(store: Store, scheme: Scheme, entries: Sequence[Entry]) -> str:
+def import_labels(home: Home, scheme: Scheme, entries: Sequence[Entry]) -> str:
     """Returns what happened in words."""
-    with store.transaction():
+    with transaction(home):
         for entry in entries:
-            keep(store, scheme, replace(entry, annotator=annotator_named(store, entry.annotator)))
+            keep(home, scheme, replace(entry, annotator=annotator_named(home, entry.annotator)))
     names = list(dict.fromkeys(entry.annotator for entry in entries))
     return f"Imported {count(len(entries), 'label')} in the scheme {scheme.name}, by {some(names) or 'nobody'}."
 

@@ -5,12 +5,14 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
-from core.bench.annotation.labels import Entry, Label, agreed, by_item, entries, keep
+from core.bench.annotation.labels import Entry, Label, agreed, by_item, drafts_of, entries, keep
 from core.bench.annotation.schemes import Scheme
 from core.bench.datasets import Dataset
 from core.bench.figures import Table
 from core.bench.predictions import candidate_id, predictions_for
 from core.errors import InputError
+from core.store import label_table, prediction_table, queue_table
+from core.store.database import transaction
 
 HELD_SECONDS = 3600
 """After so long without a sign from its annotator, an open item is given to another as well."""
@@ -29,51 +31,49 @@ class Queue:
         """Equal patches of several systems are one item."""
         if self.scheme.about == "instances":
             return self.dataset.ids
-        sql = """SELECT DISTINCT instance || '#' || candidate FROM predictions
-                 WHERE dataset = ? AND candidate IS NOT NULL ORDER BY instance, candidate"""
-        return [row[0] for row in self.dataset.store.rows(sql, self.dataset.name)]
+        candidates = prediction_table.distinct_candidates(self.dataset.home, self.dataset.name)
+        return [f"{instance_id}#{candidate}" for instance_id, candidate in candidates]
 
     @property
     def per_item(self) -> int:
-        row = self.dataset.store.row("SELECT per_item FROM queues WHERE dataset = ? AND scheme = ?", *self._key)
-        return int(row[0]) if row else DEFAULT_PER_ITEM
+        return queue_table.find_per_item(self.dataset.home, self.dataset.name, self.scheme.name) or DEFAULT_PER_ITEM
 
     def set_per_item(self, annotators: int) -> None:
         if not 1 <= annotators <= MAX_PER_ITEM:
             raise InputError(f"An item goes to 1 to {MAX_PER_ITEM} annotators.")
-        self.dataset.store.rows("INSERT OR REPLACE INTO queues VALUES (?, ?, ?)", *self._key, annotators)
+        queue_table.set_per_item(self.dataset.home, self.dataset.name, self.scheme.name, annotators)
 
     def next_for(self, annotator: str) -> str | None:
         """The item that this person has open; or else the first that needs them, which is now held for them."""
-        store, now = self.dataset.store, time.time()
-        with store.transaction():
-            own, held = self.states_of(annotator), self._counts("state = 'open' AND time > ?", now - HELD_SECONDS)
-            taken, wanted = self._counts("state = 'done'") + held, self.per_item
+        home, now = self.dataset.home, time.time()
+        with transaction(home):
+            own, held = self.states_of(annotator), self._hold_counts(now)
+            taken, wanted = self._done_counts() + held, self.per_item
             # A lapsed hold without a draft has no claim on an item that others have filled.
-            for entry in entries(store, self.scheme, "annotator = ? AND state = 'open'", annotator):
+            for entry in drafts_of(home, self.scheme, annotator):
                 lapsed = entry.time <= now - HELD_SECONDS and entry.label == Label() and taken[entry.item] >= wanted
                 if entry.item in self.items and not lapsed:
-                    keep(store, self.scheme, Entry(entry.item, annotator, "open", now, entry.label))
+                    keep(home, self.scheme, Entry(entry.item, annotator, "open", now, entry.label))
                     return entry.item
             item = next((each for each in self.items if each not in own and taken[each] < wanted), None)
             if item:
-                keep(store, self.scheme, Entry(item, annotator, "open", now, Label()))
+                keep(home, self.scheme, Entry(item, annotator, "open", now, Label()))
             return item
 
     def states_of(self, annotator: str) -> dict[str, str]:
         """Of that person's items, in the order in which they were last changed."""
-        sql = "SELECT item, state FROM labels WHERE scheme = ? AND annotator = ? AND state != 'settled' ORDER BY time"
-        rows, known = self.dataset.store.rows(sql, self.scheme.name, annotator), set(self.items)
-        return {item: state for item, state in rows if item in known}
+        states = label_table.state_by_item(self.dataset.home, self.scheme.name, annotator)
+        known = set(self.items)
+        return {item: state for item, state in states.items() if item in known}
 
     def progress(self) -> tuple[int, int]:
         """The labels that have been given, of those that are wanted."""
-        done, wanted = self._counts("state = 'done'"), self.per_item
+        done, wanted = self._done_counts(), self.per_item
         return sum(min(done[item], wanted) for item in self.items), wanted * len(self.items)
 
     def entries(self) -> list[Entry]:
         known = set(self.items)
-        return [entry for entry in entries(self.dataset.store, self.scheme) if entry.item in known]
+        return [entry for entry in entries(self.dataset.home, self.scheme) if entry.item in known]
 
     def before(self, item: str, annotator: str) -> str | None:
         """The item that this person finished or skipped before that one. Their first has only itself."""
@@ -97,7 +97,7 @@ class Queue:
 
     def disputes(self) -> tuple[Disputes, Disputes]:
         """The open ones, and the settled. Only of items that have all their labels, so that annotators stay blind."""
-        wanted, held = self.per_item, self._counts("state = 'open' AND time > ?", time.time() - HELD_SECONDS)
+        wanted, held = self.per_item, self._hold_counts(time.time())
         unsettled, settled = Disputes(), Disputes()
         for item, given in sorted(by_item(self.entries()).items()):
             done = [entry for entry in given if entry.state == "done"]
@@ -112,10 +112,8 @@ class Queue:
         patches = [each.patch for each in predictions_for(self.dataset, instance).values()] if candidate else []
         return next((patch for patch in patches if candidate_id(patch) == candidate), None)
 
-    @property
-    def _key(self) -> tuple[str, str]:
-        return self.dataset.name, self.scheme.name
+    def _done_counts(self) -> Counter[str]:
+        return Counter(label_table.done_items(self.dataset.home, self.scheme.name))
 
-    def _counts(self, where: str, *values: object) -> Counter[str]:
-        sql = f"SELECT item AS value FROM labels WHERE scheme = ? AND {where}"
-        return Counter(self.dataset.store.column(sql, self.scheme.name, *values))
+    def _hold_counts(self, now: float) -> Counter[str]:
+        return Counter(label_table.items_drafted_since(self.dataset.home, self.scheme.name, now - HELD_SECONDS))

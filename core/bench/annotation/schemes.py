@@ -9,9 +9,10 @@ from pydantic import ConfigDict, Field, ValidationError, field_validator
 
 from core.bench.datasets import checked_name
 from core.errors import InputError
-from core.home import expanded
+from core.home import Home, expanded
 from core.records import Record, first_problem
-from core.runs.store import Store
+from core.store import label_table, scheme_table
+from core.store.database import transaction
 from core.tables import column_name, read_file
 from core.wording import some
 from core.yaml_files import as_yaml, read_yaml
@@ -95,36 +96,31 @@ def built_in(name: str) -> Scheme:
     return read_scheme(Path(__file__).with_name(f"{name}.yaml").read_bytes(), name)
 
 
-def schemes(store: Store) -> dict[str, Scheme]:
-    own = {name: Scheme.model_validate_json(data) for name, data in store.rows("SELECT * FROM schemes ORDER BY rowid")}
+def schemes(home: Home) -> dict[str, Scheme]:
+    own = {name: Scheme.model_validate_json(data) for name, data in scheme_table.json_by_name(home).items()}
     return {name: built_in(name) for name in BUILT_IN} | own
 
 
-def find_scheme(store: Store, named: str) -> Scheme:
+def find_scheme(home: Home, named: str) -> Scheme:
     """By its name, or from its YAML file, which is then kept."""
-    known, path = schemes(store), expanded(named)
+    known, path = schemes(home), expanded(named)
     if named not in known and not path.is_file():
         raise InputError(f"There is no scheme or file “{named}”. The schemes are {some([*known], 10)}.")
-    return known.get(named) or keep_scheme(store, read_scheme(read_file(path), path.name))
+    return known.get(named) or keep_scheme(home, read_scheme(read_file(path), path.name))
 
 
-def keep_scheme(store: Store, scheme: Scheme) -> Scheme:
+def keep_scheme(home: Home, scheme: Scheme) -> Scheme:
     """A scheme may be changed at any time, so long as every label that was given stays valid."""
     if scheme.name in BUILT_IN:
         raise InputError(f"The scheme “{scheme.name}” is built in. Give yours another name.")
     offered = {(each.name, option) for each in scheme.dimensions for option in each.options}
-    sql = "SELECT DISTINCT each.key, each.value FROM labels, json_each(data, '$.values') AS each WHERE scheme = ?"
-    with store.transaction():
-        used = {(name, option) for name, option in store.rows(sql, scheme.name)}
+    with transaction(home):
+        used = label_table.used_options(home, scheme.name)
         if gone := sorted(used - offered):
             raise InputError(f"Labels use “{gone[0][1]}” of {gone[0][0]}. Keep it, or give the scheme another name.")
-        if used and schemes(store)[scheme.name].about != scheme.about:
+        if used and schemes(home)[scheme.name].about != scheme.about:
             raise InputError("There are labels already, so the scheme must stay about the same things.")
-        store.rows(
-            "INSERT INTO schemes VALUES (?, ?) ON CONFLICT DO UPDATE SET data = excluded.data",
-            scheme.name,
-            scheme.model_dump_json(),
-        )
+        scheme_table.save(home, scheme.name, scheme.model_dump_json())
     return scheme
 
 

@@ -8,8 +8,9 @@ from core.bench.annotation.schemes import Scheme, schemes
 from core.bench.datasets import checked_name
 from core.bench.figures import Bar, Figure
 from core.errors import InputError
+from core.home import Home
 from core.records import Record
-from core.runs.store import Store
+from core.store import subset_table
 from core.wording import some
 
 Values = Mapping[str, Mapping[str, str]]
@@ -35,25 +36,25 @@ LITE_S = Subset(
 )
 
 
-def subsets(store: Store) -> dict[str, Subset]:
-    rows = store.rows("SELECT name, data FROM subsets ORDER BY rowid")
+def subsets(home: Home) -> dict[str, Subset]:
+    rows = subset_table.json_by_name(home).items()
     return {"Lite-S": LITE_S} | {name: Subset.model_validate_json(data) for name, data in rows}
 
 
-def members(store: Store, name: str) -> set[str]:
-    known = subsets(store)
+def members(home: Home, name: str) -> set[str]:
+    known = subsets(home)
     wanted = name.strip().casefold()
     for subset in (known[each] for each in known if each.casefold() == {"lite_s": "lite-s"}.get(wanted, wanted)):
-        return set(subset.of(agreed_values(store, schemes(store)[subset.scheme])))
+        return set(subset.of(agreed_values(home, schemes(home)[subset.scheme])))
     raise InputError(f"There is no subset “{name}”. There are: {some([*known], 10)}.")
 
 
-def keep_subset(store: Store, name: str, subset: Subset) -> None:
+def keep_subset(home: Home, name: str, subset: Subset) -> None:
     if (name := checked_name(name, "subset")).casefold() in ("lite-s", "lite_s"):
         raise InputError("Lite-S is built in. Give your subset another name.")
-    if not subset.dropped or schemes(store)[subset.scheme].about != "instances":
+    if not subset.dropped or schemes(home)[subset.scheme].about != "instances":
         raise InputError("A subset drops at least one value, of a scheme about instances.")
-    store.rows("INSERT OR REPLACE INTO subsets VALUES (?, ?)", name, subset.model_dump_json())
+    subset_table.save(home, name, subset.model_dump_json())
 
 
 def filter_from(scheme: Scheme, drop: Sequence[str], keep: Sequence[str]) -> Subset:

@@ -59,7 +59,7 @@ def suggest(statement: str, gold: bytes) -> dict[str, Suggestion]:
 
 def check_suggestions(dataset: Dataset) -> list[Checked]:
     scheme, found = built_in("issues"), []
-    labels = {key: values for key, values in agreed_values(dataset.store, scheme).items() if key in dataset.listed}
+    labels = {key: values for key, values in agreed_values(dataset.home, scheme).items() if key in dataset.listed}
     made = {key: suggest(dataset.problem(key).statement, dataset.listed[key].gold) for key in labels}
     for name in (dimension.name for dimension in scheme.dimensions):
         labelled = [key for key in labels if name in labels[key]]

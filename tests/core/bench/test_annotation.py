@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from statsmodels.stats import inter_rater
 
-from core import InputError
+from core import Home, InputError
 from core.bench.annotation import queue as queues
 from core.bench.annotation.agreement import agreement, cohen, fleiss
 from core.bench.annotation.exchange import export_labels, import_labels, read_labels
@@ -16,8 +16,8 @@ from core.bench.annotation.queue import Queue
 from core.bench.annotation.schemes import EXAMPLE, built_in, keep_scheme, read_scheme, schemes
 from core.bench.annotation.subsets import filter_from, keep_subset, members
 from core.bench.annotation.suggestions import check_suggestions, suggest
+from core.bench.datasets import Dataset
 from core.repo.outline import Span
-from core.runs.store import Store
 from tests.support.bench import GOOD, OPS, USELESS, dataset_of, diff, predict, row
 
 FAIR = read_scheme(b"dimensions:\n  fair: [Yes, No]", "fair.yaml")
@@ -27,13 +27,13 @@ HEADER = "instance_id,description quality,solution in description,line location,
 @pytest.fixture
 def queue(home):
     dataset = dataset_of(home, [row(n) for n in range(1, 4)])
-    return Queue(dataset, keep_scheme(dataset.store, FAIR))
+    return Queue(dataset, keep_scheme(dataset.home, FAIR))
 
 
 def label(queue, annotator, value, item=None):
     item = item or queue.next_for(annotator)
     amend(
-        queue.dataset.store,
+        queue.dataset.home,
         queue.scheme,
         item,
         annotator,
@@ -43,19 +43,22 @@ def label(queue, annotator, value, item=None):
     return item
 
 
-def test_annotators_at_once_give_each_item_its_number_of_labels_and_none_is_lost(home):
+def test_annotators_at_once_give_each_item_its_number_of_labels_and_none_is_lost(home, tmp_path):
     dataset = dataset_of(home, [row(n) for n in range(40)])
     Queue(dataset, FAIR).set_per_item(3)
 
     def annotate(name):
-        own, given = Queue(type(dataset)(Store(home), dataset.name), FAIR), []
+        # Under another path, the same home gets a connection of its own, as in another process.
+        link = tmp_path / f"home-of-{name}"
+        link.symlink_to(home.path)
+        own, given = Queue(Dataset(Home(link), dataset.name), FAIR), []
         while own.next_for(name):
             given.append((label(own, name, "Yes"), name))
         return given
 
     with ThreadPoolExecutor(8) as pool:
         given = [each for own in pool.map(annotate, "abcdefgh") for each in own]
-    assert sorted(given) == sorted((entry.item, entry.annotator) for entry in entries(dataset.store, FAIR))
+    assert sorted(given) == sorted((entry.item, entry.annotator) for entry in entries(dataset.home, FAIR))
     assert Counter(item for item, _ in given) == dict.fromkeys(dataset.ids, 3)
 
 
@@ -68,7 +71,7 @@ def test_a_skipped_or_abandoned_item_goes_to_another_and_a_draft_is_kept(queue, 
         one,
         three,
     )
-    amend(queue.dataset.store, FAIR, two, "a", note="half a thought")
+    amend(queue.dataset.home, FAIR, two, "a", note="half a thought")
     assert (queue.next_for("d"), queue.progress(), queue.entries()[0].state) == (None, (0, 3), "skipped")
     monkeypatch.setattr(queues, "HELD_SECONDS", 0)
     assert [label(queue, "d", "No") for _ in range(3)] == queue.items
@@ -76,29 +79,29 @@ def test_a_skipped_or_abandoned_item_goes_to_another_and_a_draft_is_kept(queue, 
 
 
 def test_a_disagreement_shows_once_all_have_labelled_and_settling_it_changes_no_kappa(queue):
-    store, (one, two, _) = queue.dataset.store, queue.items
+    home, (one, two, _) = queue.dataset.home, queue.items
     queue.set_per_item(3)
     for name, values in {"a": ("Yes", "No"), "b": ("No", "No")}.items():
         assert [label(queue, name, value) for value in values] == [one, two]
     assert queue.disputes() == ({}, {})
     label(queue, "c", "Yes")
     before = agreement(FAIR, queue.entries())
-    assert ([*queue.disputes()[0]], agreed_values(store, FAIR)[one]) == ([one], {})
-    save(store, FAIR, one, "a", Label(values={"fair": "No"}), "settled")
-    assert ([*map(list, queue.disputes())], agreed_values(store, FAIR)[one]) == ([[], [one]], {"fair": "No"})
+    assert ([*queue.disputes()[0]], agreed_values(home, FAIR)[one]) == ([one], {})
+    save(home, FAIR, one, "a", Label(values={"fair": "No"}), "settled")
+    assert ([*map(list, queue.disputes())], agreed_values(home, FAIR)[one]) == ([[], [one]], {"fair": "No"})
     assert agreement(FAIR, queue.entries()) == before
 
 
 def test_a_correction_keeps_the_earlier_label_in_the_history(queue):
-    store, item = queue.dataset.store, label(queue, "a", "Yes")
-    amend(store, FAIR, item, "a", values={"fair": "no"})
-    assert [(each.state, each.label.values["fair"]) for each in history_of(store, FAIR, item)] == [
+    home, item = queue.dataset.home, label(queue, "a", "Yes")
+    amend(home, FAIR, item, "a", values={"fair": "no"})
+    assert [(each.state, each.label.values["fair"]) for each in history_of(home, FAIR, item)] == [
         ("done", "Yes"),
         ("done", "No"),
     ]
     with pytest.raises(InputError, match="Choose a value for fair"):
-        amend(store, FAIR, queue.items[1], "a", "done")
-    assert annotator_named(store, " Rater  É") == annotator_named(store, "rater e\u0301") == "Rater É"
+        amend(home, FAIR, queue.items[1], "a", "done")
+    assert annotator_named(home, " Rater  É") == annotator_named(home, "rater e\u0301") == "Rater É"
 
 
 def test_equal_patches_are_one_item(queue):
@@ -123,20 +126,20 @@ def test_the_kappas_are_those_of_statsmodels(ratings):
 
 @pytest.mark.parametrize("as_json", [False, True])
 def test_labels_come_back_from_an_export_as_they_were(queue, as_json):
-    store, (one, two, _) = queue.dataset.store, queue.items
+    home, (one, two, _) = queue.dataset.home, queue.items
     marked = [Span(path="-a b.py", start=3, end=9), Span(path="c.py", start=1, end=1)]
     save(
-        store,
+        home,
         FAIR,
         one,
         "=a",
         Label(values={"fair": "Yes"}, note='=HYPERLINK("x"),\n-2', unsure=True, locations=marked),
         "done",
     )
-    save(store, FAIR, one, "=a", Label(values={"fair": "No"}), "settled")
+    save(home, FAIR, one, "=a", Label(values={"fair": "No"}), "settled")
     label(queue, "b", None, two)
     data = export_labels(FAIR, queue.entries(), as_json=as_json)
-    scheme, read = read_labels([("labels", data)], schemes(store).values())
+    scheme, read = read_labels([("labels", data)], schemes(home).values())
     assert (scheme, [each.in_words() for each in read]) == (FAIR, [each.in_words() for each in queue.entries()])
     assert [each.label for each in read] == [each.label for each in queue.entries()]
 
@@ -157,7 +160,7 @@ def test_bad_labels_are_refused_with_their_cause(text, cause):
 
 
 def test_subsets_are_filters_on_agreed_labels(queue):
-    store, scheme = queue.dataset.store, built_in("issues")
+    home, scheme = queue.dataset.home, built_in("issues")
     rows = [
         "info in nl,No solution,None",
         "Not enough info,No solution,None",
@@ -165,20 +168,20 @@ def test_subsets_are_filters_on_agreed_labels(queue):
         ",,None",
     ]
     text = HEADER + "".join(f"x-{number},{each},,\n" for number, each in enumerate(rows))
-    import_labels(store, *read_labels([("a.csv", text.encode())], schemes(store).values()))
-    keep_subset(store, "hard", filter_from(scheme, ["Not enough info"], ["line_location=none"]))
-    assert members(store, "lite-s") == members(store, "hard") == {"x-0"}
+    import_labels(home, *read_labels([("a.csv", text.encode())], schemes(home).values()))
+    keep_subset(home, "hard", filter_from(scheme, ["Not enough info"], ["line_location=none"]))
+    assert members(home, "lite-s") == members(home, "hard") == {"x-0"}
     with pytest.raises(InputError, match="several dimensions"):
         filter_from(scheme, ["None"], [])
 
 
 def test_a_scheme_may_change_but_not_under_its_labels(queue):
-    store, example = queue.dataset.store, read_scheme(EXAMPLE.encode(), "a")
+    home, example = queue.dataset.home, read_scheme(EXAMPLE.encode(), "a")
     assert read_scheme(example.as_yaml().encode(), "a") == example
     label(queue, "a", "Yes")
-    keep_scheme(store, read_scheme(b"dimensions: {fair: [Yes, Partly]}", "fair.yaml"))
+    keep_scheme(home, read_scheme(b"dimensions: {fair: [Yes, Partly]}", "fair.yaml"))
     with pytest.raises(InputError, match="Labels use “Yes”"):
-        keep_scheme(store, read_scheme(b"dimensions: {fair: [Always, Never]}", "fair.yaml"))
+        keep_scheme(home, read_scheme(b"dimensions: {fair: [Always, Never]}", "fair.yaml"))
     with pytest.raises(InputError, match="“Note” is taken"):
         read_scheme(b"dimensions: {Note: [a, b]}", "a.yaml")
 
@@ -194,9 +197,9 @@ def test_suggestions_come_from_plain_checks_and_are_never_labels(queue):
     told = suggest("In ops.py, `half` should `return n/2 + 0.0`.", gold)
     assert [each.value for each in told.values()] == ["Info in NL", "Exact patch", "None", *["Natural language"] * 2]
 
-    store = queue.dataset.store
-    assert (check_suggestions(queue.dataset), entries(store, built_in("issues"))) == ([], [])
+    home = queue.dataset.home
+    assert (check_suggestions(queue.dataset), entries(home, built_in("issues"))) == ([], [])
     text = HEADER + "acme__calc-1,,,,,None\nacme__calc-2,,,,,Keywords"
-    import_labels(store, *read_labels([("a.csv", text.encode())], schemes(store).values()))
+    import_labels(home, *read_labels([("a.csv", text.encode())], schemes(home).values()))
     [checked] = check_suggestions(queue.dataset)
     assert (checked.dimension, checked.suggested, checked.observed) == ("file location", 2, 0.5)

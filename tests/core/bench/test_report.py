@@ -12,6 +12,7 @@ from core.bench.places import functions_edited, lost_at, right_levels
 from core.bench.predictions import Prediction, Sampled, Trail, keep_prediction
 from core.bench.report import build_report
 from core.repo.outline import Span
+from core.store import grade_table
 from tests.support.bench import BREAKING, ELSEWHERE, GOLD, GOOD, OPS, TESTS, USELESS, dataset_of, diff, predict, row
 from tests.support.repos import CALC
 
@@ -64,7 +65,7 @@ def test_shares_unique_solutions_and_rates_by_label_lead_to_their_instances(home
     predict(dataset, "a", [GOOD, GOOD, ELSEWHERE], resolved=[True, True, False])
     predict(dataset, "b", [GOOD, USELESS, GOOD, ""], resolved=[True, False, True, False])
     for key in (one, three):
-        keep(dataset.store, built_in("issues"), Entry(key, "x", "done", 0, Label(values={"file location": "None"})))
+        keep(dataset.home, built_in("issues"), Entry(key, "x", "done", 0, Label(values={"file location": "None"})))
     report = build_report(dataset, dataset.ids)
     assert [(each["resolved"], each["judged"], each["no_patch"]) for each in report.summary()] == [(2, 4, 1)] * 2
     assert {key: bar.instances for key, bar in bars(report, "unique").items()} == {("", "a"): [two], ("", "b"): [three]}
@@ -97,11 +98,8 @@ def test_each_way_of_choosing_gets_its_credit_once_all_samples_are_graded(home):
 
     def grade(patch, status):
         for key in dataset.ids:
-            dataset.store.insert(
-                "grades",
-                key=grade_key(dataset.digest(key), patch),
-                data=Grade(status=status, reason="").model_dump_json(),
-            )
+            data = Grade(status=status, reason="").model_dump_json()
+            grade_table.save(home, grade_key(dataset.digest(key), patch), data)
 
     for patch, status in ((GOLD.encode(), "resolved"), (good, "resolved"), (useless, "unresolved")):
         grade(patch, status)

@@ -8,7 +8,6 @@ from scipy.spatial.distance import jensenshannon
 
 from core.examples import example
 from core.runs import Stage, actions, overrides, run_unattended
-from core.runs.store import open_store
 from core.trajectories import library
 from core.trajectories.assessment import assess, tier
 from core.trajectories.files import Found
@@ -153,7 +152,7 @@ def test_a_run_that_comes_twice_is_counted_once(home):
     found = Found()
     for name in ("a.json", "copy of a.json"):
         found.add(name, as_mini(SOUND, "a").encode())
-    assert library.import_found(open_store(home), found) == "Imported 1 run. 1 came without an outcome."
+    assert library.import_found(home, found) == "Imported 1 run. 1 came without an outcome."
 
 
 def test_a_search_needs_every_word_in_any_case_and_order():
@@ -167,25 +166,25 @@ def test_a_search_needs_every_word_in_any_case_and_order():
 
 
 def test_stored_scores_follow_outcomes_and_corrections(home):
-    store, found = open_store(home), Found()
+    found = Found()
     for name, commands in {"a": SOUND, "b": ["ls", *SOUND], "c": [TEST, EDIT, OTHER, "ls"]}.items():
         found.add(f"{name}.json", as_mini(commands, name).encode())
-    library.import_found(store, found)
-    assert [run.score for run in library.listed(store)] == [None] * 3
+    library.import_found(home, found)
+    assert [run.score for run in library.listed(home)] == [None] * 3
     (outcomes := Found()).add("outcomes.csv", b"file,passed\na.json,1\nb.json,1\nc.json,1")
-    library.import_found(store, outcomes)
-    first, _, third = before = library.listed(store)
+    library.import_found(home, outcomes)
+    first, _, third = before = library.listed(home)
     assert [(each.model, each.by_pass_rate, each.by_quality) for each in standings(before)][2] == ("c", 1, 3)
     assert [run.model for run in best_runs(before, 70, None)] in (["a", "b"], ["b", "a"])
 
-    library.correct(store, first.id, 2, "O")
-    library.import_found(store, found)
-    after = library.listed(store)
+    library.correct(home, first.id, 2, "O")
+    library.import_found(home, found)
+    after = library.listed(home)
     assert (after[0].stages, after[0].score < first.score, after[1].score != before[1].score) == ("EEOV", True, True)
-    library.correct(store, first.id, 2, None)
-    assert library.listed(store) == before
-    library.describe(store, third.id, passed=False)
-    assert [run.score is None for run in library.listed(store)] == [True, True, False]
+    library.correct(home, first.id, 2, None)
+    assert library.listed(home) == before
+    library.describe(home, third.id, passed=False, task=third.task, model=third.model)
+    assert [run.score is None for run in library.listed(home)] == [True, True, False]
     assert not any(b"sk-secret" in path.read_bytes() for path in home.path.glob("patchbay.db*"))
 
 
