@@ -1,4 +1,4 @@
-"""How long the server takes to save a label and show the next item, while a team annotates."""
+"""This benchmark measures how long the server takes to save a label and show the next item, while a team annotates."""
 
 import argparse
 import asyncio
@@ -7,8 +7,9 @@ import random
 import re
 import tempfile
 import time
+from dataclasses import dataclass, field
 from pathlib import Path
-from statistics import quantiles
+from statistics import median, quantiles
 
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
@@ -24,84 +25,129 @@ from core.bench.instances import Instance, read_instances
 from core.home import Home
 from core.store.database import transaction
 
-INSTANCES, ANNOTATORS, PER_ITEM, DONE_BEFORE = 2300, 20, 3, 2000
+INSTANCES = 2300
+ANNOTATORS = 20
+PER_ITEM = 3
+ITEMS_DONE_BEFORE = 2000
+BASELINE_LOADS = 40
 SCHEME = built_in("issues")
+# The form's HTML arrives inside JSON, so its quotes are escaped: data-item=\"copy-7\"
+_ITEM_IN_FORM = re.compile(r'data-item=\\"([^\\]+)')
 
 
-class Tab:
-    """Speaks to the server as the Annotate page's browser tab does."""
+@dataclass
+class Measurements:
+    """Measurements holds the times that were measured, and the labels that were sent."""
+
+    baseline_seconds: list[float] = field(default_factory=list)
+    """These are the times to load the page while it only asks for a name, and nobody else is working."""
+    label_seconds: list[float] = field(default_factory=list)
+    sent_values: dict[tuple[str, str], dict[str, str]] = field(default_factory=dict)
+    """This holds the values of each label, by its item and annotator."""
+
+
+class AnnotateTab:
+    """An AnnotateTab speaks to the server as a browser tab with the Annotate page does."""
 
     def __init__(self, connection: ClientConnection, query: str) -> None:
-        self._connection, self._query, self._form, self.item = connection, query, "", ""
-        self._page = ""
+        self.item = ""
+        self._connection = connection
+        self._query = query
+        self._form_id = ""
+        self._page_hash = ""
 
-    async def send(self, asked: str = "", values: dict[str, str] | None = None) -> float:
-        """Returns the seconds until the page's last element has arrived."""
-        message, started = BackMsg(), time.perf_counter()
-        message.rerun_script.page_name, message.rerun_script.query_string = "annotate", self._query
-        message.rerun_script.page_script_hash = self._page
-        if asked:
-            act = ["send", asked, self.item, {"values": values, "note": "", "unsure": False}]
-            trigger = json.dumps([{"event": "act", "value": act}])
+    async def send(self, action: str = "", values: dict[str, str] | None = None) -> float:
+        """Loads the page, or sends its form with an action. It returns the seconds until the whole page has arrived."""
+        started = time.perf_counter()
+        await self._connection.send(self._request(action, values).SerializeToString())
+        while True:
+            reply = ForwardMsg.FromString(await self._connection.recv(decode=False))
+            if reply.WhichOneof("type") == "script_finished":
+                return time.perf_counter() - started
+            self._read(reply)
+
+    def _request(self, action: str, values: dict[str, str] | None) -> BackMsg:
+        message = BackMsg()
+        message.rerun_script.page_name = "annotate"
+        message.rerun_script.query_string = self._query
+        message.rerun_script.page_script_hash = self._page_hash
+        if action:
+            fields = {"values": values, "note": "", "unsure": False}
+            trigger = json.dumps([{"event": "act", "value": ["send", action, self.item, fields]}])
             message.rerun_script.widget_states.widgets.add(
-                id=f"$$STREAMLIT_INTERNAL_KEY_{self._form}__events", json_trigger_value=trigger
+                id=f"$$STREAMLIT_INTERNAL_KEY_{self._form_id}__events", json_trigger_value=trigger
             )
-        await self._connection.send(message.SerializeToString())
-        while (reply := ForwardMsg.FromString(await self._connection.recv(decode=False))).WhichOneof(
-            "type"
-        ) != "script_finished":
-            if failure := reply.delta.new_element.exception.message:
-                raise SystemExit(f"The page failed: {failure}")
-            self._page = reply.navigation.page_script_hash or self._page
-            component = reply.delta.new_element.bidi_component
-            if shown := re.search(r'data-item=\\"([^\\]+)', component.json):
-                self._form, self.item = component.id, shown[1]
-        return time.perf_counter() - started
+        return message
+
+    def _read(self, reply: ForwardMsg) -> None:
+        """Notes what the next request needs: the page's hash, the form's id, and the item that is shown."""
+        if failure := reply.delta.new_element.exception.message:
+            raise SystemExit(f"The page failed: {failure}")
+        self._page_hash = reply.navigation.page_script_hash or self._page_hash
+        component = reply.delta.new_element.bidi_component
+        if match := _ITEM_IN_FORM.search(component.json):
+            self._form_id = component.id
+            self.item = match[1]
 
 
-def some_values(chance: random.Random) -> dict[str, str]:
-    return {each.name: chance.choice([*each.options]) for each in SCHEME.dimensions}
+def random_values(generator: random.Random) -> dict[str, str]:
+    return {dimension.name: generator.choice(list(dimension.options)) for dimension in SCHEME.dimensions}
 
 
-def prepare(home: Home, lite: Path) -> Queue:
-    """The real instances, repeated under new ids, with most of the work done already."""
-    real, chance = read_instances([(lite.name, lite.read_bytes())]), random.Random(0)
-    copies = [
-        Instance(each.problem.but(id=f"copy-{n}"), each.solution)
-        for n in range(INSTANCES)
-        for each in [real[n % len(real)]]
-    ]
+def prepare_queue(home: Home, lite_file: Path) -> None:
+    """Imports the real instances many times over under new ids, and labels most of them."""
+    originals = read_instances([(lite_file.name, lite_file.read_bytes())])
+    copies = []
+    for number in range(INSTANCES):
+        original = originals[number % len(originals)]
+        copies.append(Instance(original.problem.but(id=f"copy-{number}"), original.solution))
     queue = Queue(import_instances(home, "copies", copies), SCHEME)
     queue.set_per_item(PER_ITEM)
-    with transaction(queue.dataset.home):
-        for item in queue.items[:DONE_BEFORE]:
-            for number in chance.sample(range(ANNOTATORS), PER_ITEM):
-                save(queue.dataset.home, SCHEME, item, f"rater{number}", Label(values=some_values(chance)), "done")
-    return queue
+    generator = random.Random(0)
+    with transaction(home):
+        for item in queue.items[:ITEMS_DONE_BEFORE]:
+            for number in generator.sample(range(ANNOTATORS), PER_ITEM):
+                save(home, SCHEME, item, f"rater{number}", Label(values=random_values(generator)), "done")
 
 
-async def measure(
-    port: int, labels: int, pause: float
-) -> tuple[list[float], list[float], dict[tuple[str, str], dict[str, str]]]:
-    """The seconds of a page that only asks for a name, those of each label, and the labels that were given."""
-    address, protocols = f"ws://127.0.0.1:{port}/_stcore/stream", [Subprotocol("streamlit")]
-    seconds, given = list[float](), dict[tuple[str, str], dict[str, str]]()
+async def measure(port: int, labels_each: int, mean_pause: float) -> Measurements:
+    """Times the empty page alone, and then lets all the annotators label at once."""
+    address = f"ws://127.0.0.1:{port}/_stcore/stream"
+    protocols = [Subprotocol("streamlit")]
+    measurements = Measurements()
 
     async def annotate(name: str) -> None:
-        chance = random.Random(name)
+        generator = random.Random(name)
         async with connect(address, subprotocols=protocols, max_size=None, proxy=None) as connection:
-            await (tab := Tab(connection, f"data=copies&scheme=issues&annotator={name}")).send()
-            for _ in range(labels):
-                given[tab.item, name] = values = some_values(chance)
-                await asyncio.sleep(chance.expovariate(1 / pause))
+            tab = AnnotateTab(connection, f"data=copies&scheme=issues&annotator={name}")
+            await tab.send()
+            for _ in range(labels_each):
+                values = random_values(generator)
+                measurements.sent_values[tab.item, name] = values
+                await asyncio.sleep(generator.expovariate(1 / mean_pause))
                 await tab.send("draft", values)
-                await asyncio.sleep(chance.expovariate(1 / pause))
-                seconds.append(await tab.send("done", values))
+                await asyncio.sleep(generator.expovariate(1 / mean_pause))
+                measurements.label_seconds.append(await tab.send("done", values))
 
+    nameless_query = "data=copies&scheme=issues"
     async with connect(address, subprotocols=protocols, proxy=None) as connection:
-        empty = [await Tab(connection, "data=copies&scheme=issues").send() for _ in range(41)][1:]
+        await AnnotateTab(connection, nameless_query).send()  # The first load imports the modules, and is not timed.
+        for _ in range(BASELINE_LOADS):
+            measurements.baseline_seconds.append(await AnnotateTab(connection, nameless_query).send())
     await asyncio.gather(*(annotate(f"rater{number}") for number in range(ANNOTATORS)))
-    return empty, seconds, given
+    return measurements
+
+
+def print_times(measurements: Measurements) -> None:
+    baseline_ms = 1000 * median(measurements.baseline_seconds)
+    print(f"The page without an item, alone: {baseline_ms:.0f} ms at the median")
+    figures = {
+        "median": median(measurements.label_seconds),
+        "95th percentile": quantiles(measurements.label_seconds, n=20)[-1],
+    }
+    for name, seconds in figures.items():
+        label_ms = 1000 * seconds
+        print(f"Saving and showing the next, {name}: {label_ms:.0f} ms, {label_ms / baseline_ms:.1f} times that")
 
 
 def main() -> None:
@@ -111,16 +157,14 @@ def main() -> None:
     parser.add_argument("--pause", type=float, default=2.5, help="the mean seconds before each draft and each label")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        queue = prepare(Home(Path(folder)), arguments.data / "lite.jsonl")
-        with serving(Path(folder)) as (port, _):
-            empty, seconds, given = asyncio.run(measure(port, arguments.labels, arguments.pause))
-        stored = {(each.item, each.annotator): each.label.values for each in entries(queue.dataset.home, SCHEME)}
-    baseline, cuts = 1000 * quantiles(empty, n=2)[0], [1000 * each for each in quantiles(seconds, n=20)]
-    print(f"The page without an item, alone: {baseline:.0f} ms at the median")
-    for name, time_taken in (("median", cuts[9]), ("95th percentile", cuts[18])):
-        print(f"Saving and showing the next, {name}: {time_taken:.0f} ms, {time_taken / baseline:.1f} times that")
-    kept = sum(stored.get(key) == values for key, values in given.items())
-    print(f"{kept} of {len(seconds)} labels are stored as they were given")
+        home = Home(Path(folder))
+        prepare_queue(home, arguments.data / "lite.jsonl")
+        with serving(home.path) as (port, _):
+            measurements = asyncio.run(measure(port, arguments.labels, arguments.pause))
+        stored_values = {(entry.item, entry.annotator): entry.label.values for entry in entries(home, SCHEME)}
+    print_times(measurements)
+    intact = sum(stored_values.get(key) == values for key, values in measurements.sent_values.items())
+    print(f"{intact} of {len(measurements.label_seconds)} labels are stored as they were given")
 
 
 if __name__ == "__main__":

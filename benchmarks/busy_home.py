@@ -1,9 +1,9 @@
-"""A home folder that gives every page much to show. It is kept for the next time."""
+"""These functions fill a home folder so that every page has much to show. Each skips what is there already."""
 
 import random
 import subprocess
 
-from benchmarks.annotation import SCHEME, some_values
+from benchmarks.annotation import SCHEME, random_values
 from benchmarks.data import Data
 from benchmarks.serving import PATCHBAY
 from benchmarks.verdicts import candidates_for
@@ -23,56 +23,72 @@ from core.sharing import export_bundle, import_bundle
 from core.sprints import develop_unattended
 from core.validate import CheckSettings
 
-CANDIDATES, RUNS, DISPUTED = 42, 1000, 100
+CANDIDATES = 42
+RUNS = 1000
+DISPUTED_ITEMS = 100
 
 
 def large_run(home: Home, data: Data, name: str, python: str) -> Run:
-    """With only the nearest tests as its suite, which the pages cannot tell."""
-    instance = next(each for each in data.instances() if each["instance_id"] == name)
+    """Returns a run with many candidates on the instance `name`, which waits at its decision.
+
+    It runs only the nearest tests, which is faster and looks the same on the pages.
+    """
+    instance = next(row for row in data.instances() if row["instance_id"] == name)
     origin = data.origin(home, instance)
-    if done := [each for each in list_runs(home) if each.project == origin.repository.name]:
-        return open_run(home, done[0].id)
+    for run in list_runs(home):
+        if run.project == origin.repository.name:
+            return open_run(home, run.id)
     rows = [row for row in data.rows("recorded_answers.jsonl") if row["instance_id"] == name]
     patches, _ = candidates_for(origin.snapshot(home), rows, CANDIDATES)
-    located = {(row["stage"], row["sample_index"]): RecordedAnswer(**row) for row in rows if row["stage"] != "repair"}
+    localization_answers = {
+        (row["stage"], row["sample_index"]): RecordedAnswer(**row) for row in rows if row["stage"] != "repair"
+    }
     setup = Setup(
         repository=origin.repository,
         issue=instance["problem_statement"],
-        recording=tuple(located.values()),
-        candidates=tuple(each.patch or b"" for each in patches.candidates),
+        recording=tuple(localization_answers.values()),
+        candidates=tuple(candidate.patch or b"" for candidate in patches.candidates),
     )
-    checks = CheckSettings(python=python, nearest_only=True)
-    return run_unattended(
-        home, setup, Settings(model=ModelSettings(kind="recorded"), checks=checks, auto=tuple(Stage.DECISION.earlier))
+    settings = Settings(
+        model=ModelSettings(kind="recorded"),
+        checks=CheckSettings(python=python, nearest_only=True),
+        auto=tuple(Stage.DECISION.earlier),
     )
+    return run_unattended(home, setup, settings)
 
 
 def add_runs(home: Home) -> None:
-    if (lacking := RUNS - len(list_runs(home))) > 0:
-        setup, settings = example("tabsplit")
-        bundle = export_bundle(home, run_unattended(home, setup, settings.but(auto=Stage.DECISION.earlier)).id)
-        for _ in range(lacking - 1):
-            import_bundle(home, bundle)
+    """Adds copies of the example's run until the home has `RUNS` runs."""
+    missing = RUNS - len(list_runs(home))
+    if missing <= 0:
+        return
+    setup, settings = example("tabsplit")
+    run = run_unattended(home, setup, settings.but(auto=Stage.DECISION.earlier))
+    bundle = export_bundle(home, run.id)
+    for _ in range(missing - 1):
+        import_bundle(home, bundle)
 
 
 def add_data(home: Home, data: Data, agents_runs: str) -> None:
-    """The Lite instances with seven systems' patches, made-up labels that disagree, and agents' runs."""
+    """Imports the Lite instances with seven systems' patches, made-up labels that disagree, and agents' runs."""
     if dataset_names(home):
         return
-    lite, patches = data.folder / "lite.jsonl", data.folder / "candidate_patches.jsonl"
+    lite = data.folder / "lite.jsonl"
+    patches = data.folder / "candidate_patches.jsonl"
     subprocess.run([PATCHBAY, "bench", "import", lite, "--predictions", patches], check=True)
     subprocess.run([PATCHBAY, "trajectories", "import", agents_runs], check=True)
-    queue, chance = Queue(find_dataset(home, "lite"), SCHEME), random.Random(0)
+    queue = Queue(find_dataset(home, "lite"), SCHEME)
+    generator = random.Random(0)
     queue.set_per_item(2)
-    for item in queue.items[:DISPUTED]:
+    for item in queue.items[:DISPUTED_ITEMS]:
         for name in ("rater1", "rater2"):
-            save(queue.dataset.home, SCHEME, item, name, Label(values=some_values(chance)), "done")
+            save(home, SCHEME, item, name, Label(values=random_values(generator)), "done")
 
 
 def examples_of_agents(home: Home) -> tuple[str, str]:
-    """The ids of a conversation and of a project."""
+    """Returns the ids of the example conversation and the example project, after running them if need be."""
     if not list_conversations(home):
         converse_unattended(home, *example_conversation())
         develop_unattended(home, *example_project(home))
-    conversation, project = sorted(list_conversations(home), key=lambda each: each.led)
+    conversation, project = sorted(list_conversations(home), key=lambda listed: listed.led)
     return conversation.id, project.id

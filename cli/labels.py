@@ -1,4 +1,4 @@
-"""`patchbay labels`: summarise, import and export labels, and measure how far annotators agree."""
+"""`patchbay labels` summarises, imports and exports labels, and measures how far annotators agree."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -11,7 +11,7 @@ from cli import options
 
 if TYPE_CHECKING:
     from core import Home
-    from core.bench.annotation.labels import Entry
+    from core.bench.annotation.labels import LabelEntry
     from core.bench.annotation.schemes import Scheme
 
 app = typer.Typer(help="Summarise, import and export labels, and measure agreement.", rich_markup_mode=None)
@@ -23,19 +23,25 @@ SchemeName = Annotated[str, typer.Option("--scheme", metavar="NAME", help="A sch
 def summary(file: File, scheme: SchemeName = "", json: options.Json = False) -> None:
     """Count a file's labels, and tell which instances make Lite-S. Stores no label."""
     from cli.output import print_figure, print_json
-    from core.bench.annotation.labels import agreed_by_item
-    from core.bench.annotation.subsets import LITE_S, distribution
+    from core.bench.annotation.labels import agreed_values_by_item
+    from core.bench.annotation.subsets import LITE_S, distribution_figure
 
-    found, entries = _read([file], scheme)
-    values, counts = agreed_by_item(entries), dict[str, dict[str, float]]()
-    figure, kept = distribution(found, values), LITE_S.of(values) if found.name == LITE_S.scheme else None
-    for bar in (bar for bar in figure.bars if bar.count):
-        counts.setdefault(bar.group, {})[bar.label] = bar.count
+    label_scheme, entries = _read_files([file], scheme)
+    values_by_item = agreed_values_by_item(entries)
+    figure = distribution_figure(label_scheme, values_by_item)
+    lite_s = LITE_S.kept_items(values_by_item) if label_scheme.name == LITE_S.scheme else None
     if json:
-        return print_json({"scheme": found.name, "total": len(values), "counts": counts, "lite_s": kept})
+        counts: dict[str, dict[str, float]] = {}
+        for bar in figure.bars:
+            if bar.count:
+                counts.setdefault(bar.group, {})[bar.label] = bar.count
+        print_json({"scheme": label_scheme.name, "total": len(values_by_item), "counts": counts, "lite_s": lite_s})
+        return
     print_figure(figure)
-    print(f"\n{len(values):,} in all." + (f" Lite-S keeps {len(kept):,}." if kept is not None else ""))
-    return None
+    totals = f"{len(values_by_item):,} in all."
+    if lite_s is not None:
+        totals += f" Lite-S keeps {len(lite_s):,}."
+    print(f"\n{totals}")
 
 
 @app.command("import")
@@ -51,10 +57,10 @@ def import_(
     from cli.output import print_json, say
     from core.bench.annotation.exchange import import_labels
 
-    found, entries = _read([file], scheme, annotator)
-    say(import_labels(_home(), found, entries))
+    label_scheme, entries = _read_files([file], scheme, annotator)
+    say(import_labels(_default_home(), label_scheme, entries))
     if json:
-        print_json({"scheme": found.name, "imported": len(entries)})
+        print_json({"scheme": label_scheme.name, "imported": len(entries)})
 
 
 @app.command()
@@ -69,7 +75,8 @@ def export(
     from core.bench.annotation.exchange import export_labels
 
     as_json = output is not None and output.suffix.lower() in (".jsonl", ".json")
-    deliver(export_labels(*_stored(scheme), as_json=as_json), output)
+    label_scheme, entries = _read_stored(scheme)
+    deliver(export_labels(label_scheme, entries, as_json=as_json), output)
 
 
 @app.command()
@@ -80,16 +87,20 @@ def agreement(
 ) -> None:
     """Fleiss' kappa for each dimension, and Cohen's for each pair of annotators."""
     from cli.output import print_json, print_table, say
-    from core.bench.annotation import agreement as measures
+    from core.bench.annotation.agreement import measure_agreement, overall_table, pairs_table
 
-    found = measures.agreement(*(_read(files, scheme) if files else _stored(scheme or "issues")))
+    if files:
+        label_scheme, entries = _read_files(files, scheme)
+    else:
+        label_scheme, entries = _read_stored(scheme or "issues")
+    agreements = measure_agreement(label_scheme, entries)
     if json:
-        print_json({"dimensions": [*map(asdict, found)]})
-    elif found:
-        print_table(*measures.overall_table(found))
+        print_json({"dimensions": [asdict(dimension) for dimension in agreements]})
+    elif agreements:
+        print_table(*overall_table(agreements))
         print()
-        print_table(*measures.pairs_table(found))
-    if not found:
+        print_table(*pairs_table(agreements))
+    if not agreements:
         say("No item has labels of two annotators.")
         raise typer.Exit(1)
 
@@ -109,12 +120,17 @@ def subset(
     """List a subset's instances. With a filter on the labels, define it first."""
     from cli.output import print_json
     from core.bench.annotation.schemes import find_scheme
-    from core.bench.annotation.subsets import filter_from, keep_subset, members
+    from core.bench.annotation.subsets import save_subset, subset_from_conditions, subset_members
 
+    home = _default_home()
     if drop or keep:
-        keep_subset(_home(), name, filter_from(find_scheme(_home(), scheme), drop or (), keep or ()))
-    ids = sorted(members(_home(), name))
-    print_json({"instances": ids}) if json else print(*ids, sep="\n")
+        new_subset = subset_from_conditions(find_scheme(home, scheme), drop or (), keep or ())
+        save_subset(home, name, new_subset)
+    ids = sorted(subset_members(home, name))
+    if json:
+        print_json({"instances": ids})
+    else:
+        print("\n".join(ids))
 
 
 @app.command()
@@ -122,30 +138,38 @@ def suggestions(data: shared.Data, json: options.Json = False) -> None:
     """Compare what the plain checks suggest with the stored labels."""
     from cli.output import print_json, print_table
     from core import InputError
-    from core.bench.annotation.suggestions import check_suggestions, checks_table
+    from core.bench.annotation.suggestions import accuracy_table, check_suggestions
 
-    if not (checked := check_suggestions(shared.open_dataset(data))):
+    accuracies = check_suggestions(shared.open_dataset(data))
+    if not accuracies:
         raise InputError("None of its instances has a label in the scheme “issues”. Import some first.")
-    print_json({"dimensions": [*map(asdict, checked)]}) if json else print_table(*checks_table(checked))
+    if json:
+        print_json({"dimensions": [asdict(accuracy) for accuracy in accuracies]})
+    else:
+        print_table(*accuracy_table(accuracies))
 
 
-def _home() -> "Home":
+def _default_home() -> "Home":
     from core import Home
 
     return Home.default()
 
 
-def _read(files: list[Path], scheme: str, annotator: str = "") -> tuple["Scheme", list["Entry"]]:
+def _read_files(files: list[Path], scheme_name: str, annotator: str = "") -> tuple["Scheme", list["LabelEntry"]]:
+    """Returns the files' scheme and labels. Without a scheme's name, the columns of the files decide."""
     from core.bench.annotation.exchange import read_labels
-    from core.bench.annotation.schemes import find_scheme, schemes
+    from core.bench.annotation.schemes import all_schemes, find_scheme
 
-    possible = [find_scheme(_home(), scheme)] if scheme else [*schemes(_home()).values()]
-    return read_labels(shared.contents(files), possible, annotator)
+    home = _default_home()
+    possible_schemes = [find_scheme(home, scheme_name)] if scheme_name else list(all_schemes(home).values())
+    return read_labels(shared.contents(files), possible_schemes, annotator)
 
 
-def _stored(scheme: str) -> tuple["Scheme", list["Entry"]]:
+def _read_stored(scheme_name: str) -> tuple["Scheme", list["LabelEntry"]]:
+    """Returns the named scheme and its stored labels."""
     from core.bench.annotation.labels import entries
     from core.bench.annotation.schemes import find_scheme
 
-    found = find_scheme(_home(), scheme)
-    return found, entries(_home(), found)
+    home = _default_home()
+    scheme = find_scheme(home, scheme_name)
+    return scheme, entries(home, scheme)

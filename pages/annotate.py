@@ -1,66 +1,93 @@
-"""Annotate: one item after another, blind to the other annotators."""
+"""The Annotate page shows one item after another for labelling, and nothing of the other annotators' labels."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import streamlit as st
 
-from core.bench.annotation.labels import Label, State, amend, own_entry
-from core.bench.annotation.suggestions import suggest
+from core.bench.annotation.labels import LabelState, amend_label, own_entry
+from core.bench.annotation.suggestions import suggestions_for
 from core.repo.outline import Span
-from pages.widgets.labelling import annotator, annotator_button, queue_header, show_evidence, show_form
+from pages.widgets.labelling import (
+    FormButton,
+    annotator_button,
+    queue_header,
+    require_annotator,
+    show_evidence,
+    show_form,
+)
 from pages.widgets.navigation import page_file
 from pages.widgets.text import notice, write
 
-BUTTONS = {"done": ("Save and next", "Enter"), "skip": ("Skip", "S"), "back": ("Back", "B")}
-STATES: dict[str, State] = {"done": "done", "skip": "skipped"}
+BUTTONS = {
+    "done": FormButton("Save and next", "Enter"),
+    "skip": FormButton("Skip", "S"),
+    "back": FormButton("Back", "B"),
+}
+STATE_BY_ACTION: dict[str, LabelState] = {"done": "done", "skip": "skipped"}
 
 queue, header = queue_header("Annotate")
-dataset, scheme, name = queue.dataset, queue.scheme, annotator(queue)
+dataset = queue.dataset
+scheme = queue.scheme
+annotator = require_annotator(queue)
 if not queue.items:
     notice("info", "This scheme is about patches, and the data set has no predictions yet.")
     st.stop()
 
 
-def sent(asked: str, item: str, fields: dict[str, Any]) -> None:
-    amend(dataset.home, scheme, item, name, STATES.get(asked), **fields)
-    if asked != "draft":
-        st.session_state["revisit"] = queue.before(item, name) if asked == "back" else None
+def save_form(action: str, item: str, fields: dict[str, Any]) -> None:
+    amend_label(dataset.home, scheme, item, annotator, STATE_BY_ACTION.get(action), **fields)
+    if action == "back":
+        st.session_state["revisit"] = queue.previous_item(item, annotator)
+    elif action != "draft":
+        st.session_state["revisit"] = None
 
 
-def mark(spans: Sequence[Span]) -> None:
-    amend(dataset.home, scheme, item or "", name, locations=spans)
+def save_locations(spans: Sequence[Span]) -> None:
+    amend_label(dataset.home, scheme, item or "", annotator, locations=spans)
 
 
-own = {key: state for key, state in queue.states_of(name).items() if state != "open"}
-st.session_state["revisit"] = revisit = (
-    st.session_state.get("revisit") if st.session_state.get("revisit") in own else None
-)
-item = revisit or queue.next_for(name)
-with header:
-    mine, (given, wanted) = Counter(own.values()), queue.progress()
+def show_progress(finished: Mapping[str, LabelState]) -> None:
+    own = Counter(finished.values())
+    team = queue.progress()
     with st.container(width="content"):
-        write(f"You: {mine['done']:,} done, {mine['skipped']:,} skipped · Team: {given:,} of {wanted:,}", "small")
-    labels = {key: key + " · skipped" * (state == "skipped") for key, state in reversed(own.items())}
+        write(
+            f"You: {own['done']:,} done, {own['skipped']:,} skipped · Team: {team.given:,} of {team.wanted:,}", "small"
+        )
+
+
+def show_earlier_items(finished: dict[str, LabelState]) -> None:
+    """Shows the list from which the annotator can choose a finished item to revisit, newest first."""
+    titles = {item: f"{item} · skipped" if state == "skipped" else item for item, state in reversed(finished.items())}
     st.selectbox(
         "Your earlier items",
-        labels,
-        None,
-        labels.__getitem__,
+        titles,
+        index=None,
+        format_func=titles.__getitem__,
         key="revisit",
         placeholder="Your earlier items",
         label_visibility="collapsed",
         width=280,
     )
-    annotator_button(name)
+
+
+finished = queue.finished_by(annotator)
+revisited_item = st.session_state.get("revisit")
+if revisited_item not in finished:
+    revisited_item = None
+st.session_state["revisit"] = revisited_item
+item = revisited_item or queue.next_for(annotator)
+with header:
+    show_progress(finished)
+    show_earlier_items(finished)
+    annotator_button(annotator)
 if item is None:
     notice("success", "No item needs you now. Your earlier ones, and those that you skipped, are in the list above.")
     st.page_link(page_file("labels"), label="See the team's progress", icon=":material/arrow_forward:")
     st.stop()
-label = entry.label if (entry := own_entry(dataset.home, scheme, item, name)) else Label()
-with show_evidence(queue, item, label.locations, mark):
-    suggestions = (
-        suggest(dataset.problem(item).statement, dataset.solution(item).patch) if scheme.name == "issues" else {}
-    )
-    show_form(queue, item, label, sent, BUTTONS, suggestions)
+
+label = own_entry(dataset.home, scheme, item, annotator).label
+form_column = show_evidence(queue, item, label.locations, save_locations)
+with form_column:
+    show_form(queue, item, label, save_form, BUTTONS, suggestions=suggestions_for(dataset, scheme, item))

@@ -1,10 +1,12 @@
-"""Report: how the systems did on a data set, with the instances behind every bar."""
+"""The Report page shows how the systems did on a data set, with the instances behind every bar."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import streamlit as st
 
-from core.bench.figures import table_csv
+from core.bench.datasets import Dataset
+from core.bench.figures import Figure, table_csv
 from core.bench.predictions import systems
 from core.bench.report import Report, build_report, data_version
 from core.bench.selection import select
@@ -14,36 +16,59 @@ from pages.widgets.navigation import page_file
 from pages.widgets.session import in_place
 from pages.widgets.text import notice, plain
 
+BY_ANNOTATION = "By annotation"
+# The overview and the chart share the page's height, which is given in pixels.
+SHARED_HEIGHT = 670
+MAX_OVERVIEW_HEIGHT = 290
+ROW_HEIGHT = 30
+
+
+def cached_report(dataset: Dataset, repos: list[str], subset: str, system_names: list[str]) -> Report:
+    """Returns the session's last report while the choices and the data are the same, since building one is slow."""
+    choices = (dataset.name, repos, subset, system_names)
+    if st.session_state.get("report_of") != (choices, data_version(dataset)):
+        st.session_state["report"] = build_report(dataset, select(dataset, repos=repos, subset=subset), system_names)
+        # The version is read again, because building a report may store the results of assisted runs.
+        st.session_state["report_of"] = (choices, data_version(dataset))
+    report: Report = st.session_state["report"]
+    return report
+
+
+def choose_figure(figures: Sequence[Figure]) -> Figure | None:
+    """Shows the choice of a chart, and returns the chosen one. The charts by annotation share one button."""
+    if not figures:
+        return None
+    general = {figure.title: figure for figure in figures if not figure.by_annotation}
+    by_annotation = {figure.title: figure for figure in figures if figure.by_annotation}
+    titles = list(general)
+    if by_annotation:
+        titles.append(BY_ANNOTATION)
+    title = st.segmented_control(
+        "Chart", titles, default=titles[0], required=True, format_func=plain, label_visibility="collapsed"
+    )
+    if title != BY_ANNOTATION:
+        return general[title]
+    title = st.selectbox("Dimension", list(by_annotation), label_visibility="collapsed", width=200)
+    return by_annotation[title]
+
+
 dataset, header = dataset_header("Report")
 with header:
     repos, subset = selection_fields(dataset, "collapsed")
-    names = st.multiselect("Systems", systems(dataset), placeholder="All systems", label_visibility="collapsed")
-# Reading every patch takes a while, and a click on a bar changes nothing.
-about = dataset.name, repos, subset, names
-if st.session_state.get("report_of") != (about, data_version(dataset)):
-    st.session_state["report"] = build_report(dataset, select(dataset, (), repos, subset), names)
-    st.session_state["report_of"] = about, data_version(dataset)
-report: Report = st.session_state["report"]
+    system_names = st.multiselect("Systems", systems(dataset), placeholder="All systems", label_visibility="collapsed")
+report = cached_report(dataset, repos, subset, system_names)
 if not report.systems:
     notice("info", "There are no predictions for these instances yet.")
     st.page_link(page_file("batches"), label="Start a batch, or import predictions", icon=":material/arrow_forward:")
     st.stop()
-show_table("overview", report.overview(), height=290)
-figures = {figure.title: figure for figure in report.figures}
-by_label = [title for title in figures if figures[title].name.startswith("by ")]
+
+show_table("overview", report.overview(), height=MAX_OVERVIEW_HEIGHT)
 with st.container(horizontal=True, vertical_alignment="center"):
-    choices = [title for title in figures if title not in by_label] + ["By annotation"] * bool(by_label)
-    title = (
-        st.segmented_control(
-            "Chart", choices, default=choices[0], required=True, format_func=plain, label_visibility="collapsed"
-        )
-        if choices
-        else None
-    )
-    if title == "By annotation":
-        title = st.selectbox("Dimension", by_label, label_visibility="collapsed", width=200)
+    figure = choose_figure(report.figures)
     st.space("stretch")
     download("Summary", "summary.csv", lambda: table_csv(report.summary()))
     download("Verdicts", "verdicts.csv", lambda: table_csv(report.verdicts()))
-if title:
-    in_place(partial(show_figure, dataset, figures[title], height=670 - min(290, 30 * (len(report.systems) + 1))))
+if figure:
+    overview_rows = len(report.systems) + 1
+    overview_height = min(MAX_OVERVIEW_HEIGHT, ROW_HEIGHT * overview_rows)
+    in_place(partial(show_figure, dataset, figure, height=SHARED_HEIGHT - overview_height))

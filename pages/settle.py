@@ -1,60 +1,68 @@
-"""Settle: the items on which the annotators disagree, with what each of them chose."""
+"""The Settle page shows the items on which the annotators disagree, with what each of them chose."""
 
 from typing import Any
 
 import streamlit as st
 
-from core.bench.annotation.labels import Label, agreed, history_of, save
-from core.bench.figures import Table
+from core.bench.annotation.labels import Label, entries_table, history_of, save
 from core.wording import count
 from pages.widgets.figures import show_table
-from pages.widgets.labelling import annotator, annotator_button, queue_header, show_evidence, show_form
+from pages.widgets.labelling import (
+    FormButton,
+    annotator_button,
+    queue_header,
+    require_annotator,
+    show_evidence,
+    show_form,
+)
 from pages.widgets.text import notice
 
-BUTTONS = {"done": ("Settle and next", "Enter"), "skip": ("Later", "S")}
+BUTTONS = {"done": FormButton("Settle and next", "Enter"), "skip": FormButton("Later", "S")}
 
 queue, header = queue_header("Settle")
-home, scheme, name = queue.dataset.home, queue.scheme, annotator(queue)
-unsettled, settled = queue.disputes()
-disputes = unsettled | settled
+home = queue.dataset.home
+scheme = queue.scheme
+annotator = require_annotator(queue)
+disputes = queue.disputes()
+disputes_by_item = disputes.unsettled | disputes.settled
 
 
-def sent(asked: str, item: str, fields: dict[str, Any]) -> None:
-    if asked == "done":
-        save(home, scheme, item, name, Label(**fields), "settled")
-    if asked != "draft":
-        order = [*unsettled]
-        following = order[order.index(item) + 1 :] + order[: order.index(item)] if item in order else order
-        st.session_state["dispute"] = next(iter(following), None)
+def save_form(action: str, item: str, fields: dict[str, Any]) -> None:
+    if action == "done":
+        save(home, scheme, item, annotator, Label(**fields), "settled")
+    if action != "draft":
+        st.session_state["dispute"] = disputes.next_unsettled(after=item)
 
 
-if st.session_state.get("dispute") not in disputes:
-    st.session_state["dispute"] = next(iter(unsettled), None)
+def title_of(item: str) -> str:
+    return f"{item} · settled" if item in disputes.settled else item
+
+
+if st.session_state.get("dispute") not in disputes_by_item:
+    st.session_state["dispute"] = disputes.next_unsettled()
 with header:
     item = st.selectbox(
         "Disagreement",
-        disputes,
-        None,
-        lambda key: key + " · settled" * (key in settled),
+        disputes_by_item,
+        index=None,
+        format_func=title_of,
         key="dispute",
         placeholder="Settled items",
         label_visibility="collapsed",
         width=300,
     )
     with st.popover("History", disabled=item is None, width="content"), st.container(width=900):
-        rows = [entry.in_words() for entry in history_of(home, scheme, item or "")]
-        show_table("history", Table(("When", "Who", "State", "Values", "Note", "Locations"), rows), height=500)
-    annotator_button(name)
+        show_table("history", entries_table(history_of(home, scheme, item or "")), height=500)
+    annotator_button(annotator)
 if item is None:
-    waits = f"To keep annotators blind, an item comes here only once it has {count(queue.per_item, 'label')}."
-    notice("success", f"No disagreement is open. {waits}")
+    explanation = f"To keep annotators blind, an item comes here only once it has {count(queue.per_item, 'label')}."
+    notice("success", f"No disagreement is open. {explanation}")
     st.stop()
-votes: dict[tuple[str, str], list[str]] = {}
-for entry in (entry for entry in disputes[item] if entry.state == "done"):
-    for choice in entry.label.values.items():
-        votes.setdefault(choice, []).append(entry.annotator + " (unsure)" * entry.label.unsure)
-with show_evidence(queue, item, (), None):
-    last = disputes[item][-1]
-    label = last.label if last.state == "settled" else Label(values=agreed(disputes[item]))
-    notes = [f"{entry.annotator}: {entry.label.note}" for entry in disputes[item] if entry.label.note]
-    show_form(queue, item, label, sent, BUTTONS, votes=votes, remarks=[f"{len(unsettled):,} to settle.", *notes])
+
+dispute = disputes_by_item[item]
+form_column = show_evidence(queue, item)
+with form_column:
+    remarks = [f"{len(disputes.unsettled):,} to settle.", *dispute.notes()]
+    show_form(
+        queue, item, dispute.starting_label(), save_form, BUTTONS, votes=dispute.annotators_by_choice(), remarks=remarks
+    )

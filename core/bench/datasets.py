@@ -1,4 +1,4 @@
-"""Imported data sets in the store."""
+"""This module imports data sets into the store, and reads their instances back."""
 
 import hashlib
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from core.bench.instances import Instance, Problem, Solution, read_instances
-from core.bench.sources import files_of, name_for
+from core.bench.sources import default_name_of, read_source_files
 from core.bench.workplace import Workplace
 from core.errors import InputError
 from core.home import Home
@@ -19,25 +19,27 @@ from core.store import dataset_table, instance_table
 from core.store.database import Store, open_store, transaction
 from core.wording import some
 
-MAX_NAME = 100
+MAX_NAME_LENGTH = 100
 _SPANS = TypeAdapter(tuple[Span, ...])
 
 
 @dataclass(frozen=True)
-class Listed:
-    """As much of an instance as lists and reports need."""
+class InstanceSummary:
+    """An InstanceSummary holds as much of an instance as lists and reports need."""
 
     repo: str
     title: str
     digest: str
-    """Of what its grades depend on."""
+    """The digest is a hash of all that the instance's grades depend on: its id, its commit and its solution."""
     gold: bytes
     functions: tuple[Span, ...] | None
-    """Those that the gold patch edits. None until the repository has been read."""
+    """These are the functions that the gold patch edits, or None until the repository has been read."""
 
 
 @dataclass(frozen=True)
 class Dataset:
+    """A Dataset gives access to the stored instances of one imported data set."""
+
     home: Home
     name: str
 
@@ -47,29 +49,35 @@ class Dataset:
 
     @cached_property
     def ids(self) -> list[str]:
+        """Returns the ids of the instances, in the order in which they were imported."""
         return instance_table.ids(self.home, self.name)
 
     @cached_property
-    def listed(self) -> dict[str, Listed]:
-        listed = {}
+    def listed(self) -> dict[str, InstanceSummary]:
+        """Returns a summary of each instance, by id."""
+        summaries = {}
         for row in instance_table.of_dataset(self.home, self.name):
             functions = _SPANS.validate_json(row.functions_json) if row.functions_json else None
-            listed[row.id] = Listed(row.repo, row.title, row.digest, row.gold, functions)
-        return listed
+            summaries[row.id] = InstanceSummary(row.repo, row.title, row.digest, row.gold, functions)
+        return summaries
 
-    def problem(self, key: str) -> Problem:
-        data = instance_table.find_problem_json(self.home, self.name, key)
-        return Problem.model_validate_json(self._require(data, key))
+    def repo_names(self) -> list[str]:
+        """Returns the sorted names of the repositories that the instances name."""
+        return sorted({instance.repo for instance in self.listed.values() if instance.repo})
 
-    def solution(self, key: str) -> Solution:
-        data = instance_table.find_solution_json(self.home, self.name, key)
-        return Solution.model_validate_json(self._require(data, key))
+    def problem(self, instance_id: str) -> Problem:
+        data = instance_table.find_problem_json(self.home, self.name, instance_id)
+        return Problem.model_validate_json(self._require(data, instance_id))
 
-    def digest(self, key: str) -> str:
-        return self._require(instance_table.find_digest(self.home, self.name, key), key)
+    def solution(self, instance_id: str) -> Solution:
+        data = instance_table.find_solution_json(self.home, self.name, instance_id)
+        return Solution.model_validate_json(self._require(data, instance_id))
 
-    def keep_functions(self, key: str, functions: tuple[Span, ...]) -> None:
-        instance_table.set_functions(self.home, self.name, key, _SPANS.dump_json(functions).decode())
+    def digest(self, instance_id: str) -> str:
+        return self._require(instance_table.find_digest(self.home, self.name, instance_id), instance_id)
+
+    def save_gold_functions(self, instance_id: str, functions: tuple[Span, ...]) -> None:
+        instance_table.set_functions(self.home, self.name, instance_id, _SPANS.dump_json(functions).decode())
 
     @property
     def workplace(self) -> Workplace:
@@ -78,9 +86,10 @@ class Dataset:
     def keep_workplace(self, workplace: Workplace) -> None:
         dataset_table.set_workplace(self.home, self.name, workplace.model_dump_json())
 
-    def _require(self, stored: str | None, key: str) -> str:
+    def _require(self, stored: str | None, instance_id: str) -> str:
+        """Returns a value that was read from an instance's row, or refuses if there was no such row."""
         if stored is None:
-            raise InputError(f"{self.name} has no instance {key}.")
+            raise InputError(f"{self.name} has no instance {instance_id}.")
         return stored
 
 
@@ -89,18 +98,23 @@ def dataset_names(home: Home) -> list[str]:
 
 
 def find_dataset(home: Home, source: str, name: str = "") -> Dataset:
-    """One that is here, by its name; or else a file or a name on the Hub, which is imported."""
-    known = dataset_names(home)
-    if source in known and not name:
+    """Returns the imported data set named `source`. Failing that, it imports that file or that name on the Hub."""
+    known_names = dataset_names(home)
+    if source in known_names and not name:
         return Dataset(home, source)
     if "/" not in source and not Path(source).exists():
-        here = f" There are: {some(known, 10)}." if known else ""
-        raise InputError(f"There is no file or imported data set “{source}”.{here}")
-    return import_instances(home, name or name_for(source), read_instances(files_of(source)))
+        message = f"There is no file or imported data set “{source}”."
+        if known_names:
+            message += f" There are: {some(known_names, 10)}."
+        raise InputError(message)
+    return import_instances(home, name or default_name_of(source), read_instances(read_source_files(source)))
 
 
 def import_instances(home: Home, name: str, instances: Sequence[Instance]) -> Dataset:
-    """An instance that is there already is brought up to date. If its tests changed, its grades no longer count."""
+    """Adds the instances to the data set of that name, which is created if it is new.
+
+    An instance that is there already is updated. If its commit, patches or tests changed, its old grades do not count.
+    """
     name = checked_name(name, "data set")
     with transaction(home):
         dataset_table.add(home, name)
@@ -120,8 +134,9 @@ def import_instances(home: Home, name: str, instances: Sequence[Instance]) -> Da
     return Dataset(home, name)
 
 
-def checked_name(given: str, what: str) -> str:
-    name = " ".join(given.split())
-    if not name or len(name) > MAX_NAME or not name.isprintable():
-        raise InputError(f"Give the {what} a name of 1 to {MAX_NAME} printable characters.")
+def checked_name(typed: str, noun: str) -> str:
+    """Returns a typed name with its white space tidied, or refuses it. `noun` says what is named, such as "batch"."""
+    name = " ".join(typed.split())
+    if not name or len(name) > MAX_NAME_LENGTH or not name.isprintable():
+        raise InputError(f"Give the {noun} a name of 1 to {MAX_NAME_LENGTH} printable characters.")
     return name

@@ -1,11 +1,12 @@
-"""Grades in the store: each distinct patch of an instance is graded once, whichever systems made it."""
+"""This module grades patches and stores the grades. Each distinct patch of an instance is graded only once."""
 
 import hashlib
 from collections.abc import Collection, Iterable
 from functools import partial
 
 from core.bench.datasets import Dataset
-from core.bench.grading import LOG_KEPT, Grade, grade
+from core.bench.grading import MAX_LOG_LENGTH, Grade, grade_patches
+from core.bench.instances import Solution
 from core.bench.places import functions_edited
 from core.environments.failures import SetupFailed
 from core.errors import Cancelled, PatchbayError
@@ -17,17 +18,20 @@ from core.validate.settings import CheckSettings
 from sandbox import SandboxError
 
 
-def grade_key(digest: str, patch: bytes) -> str:
-    return hashlib.sha256(digest.encode() + patch).hexdigest()
+def grade_key(instance_digest: str, patch: bytes) -> str:
+    """Returns the key under which the patch's grade is stored, whichever system made the patch."""
+    return hashlib.sha256(instance_digest.encode() + patch).hexdigest()
 
 
 def stored_grades(dataset: Dataset, keys: Iterable[str]) -> dict[str, Grade]:
-    rows = grade_table.json_by_key(dataset.home, keys).items()
-    return {key: Grade.model_validate_json(data) for key, data in rows}
+    """Returns the grade under each of these keys that has one."""
+    return {key: Grade.model_validate_json(data) for key, data in grade_table.json_by_key(dataset.home, keys).items()}
 
 
-def grade_of(dataset: Dataset, instance: str, patch: bytes) -> Grade | None:
-    return next(iter(stored_grades(dataset, [grade_key(dataset.digest(instance), patch)]).values()), None)
+def grade_of(dataset: Dataset, instance_id: str, patch: bytes) -> Grade | None:
+    """Returns the patch's stored grade, or None if it has not been graded."""
+    key = grade_key(dataset.digest(instance_id), patch)
+    return stored_grades(dataset, [key]).get(key)
 
 
 def evaluate(
@@ -39,33 +43,58 @@ def evaluate(
     *,
     again: bool,
 ) -> Grade:
-    """Grade those that have no grade yet. Returns the gold patch's, which tells whether the environment is fit."""
-    solution, digest = dataset.solution(instance), dataset.digest(instance)
-    keys = {patch: grade_key(digest, patch) for patch in [solution.patch, *patches]}
-    known = {} if again else stored_grades(dataset, keys.values())
-    wanted = [patch for patch, key in keys.items() if key not in known or known[key].status == "environment"]
-    if not wanted:
-        return known[keys[solution.patch]]
+    """Grades the patches that have no grade yet, or all of them if `again` is set.
+
+    It returns the grade of the gold patch, which tells whether the instance's environment is fit for grading.
+    """
+    solution = dataset.solution(instance)
+    digest = dataset.digest(instance)
+    gold = solution.patch
+    keys = {patch: grade_key(digest, patch) for patch in [gold, *patches]}
+    stored = {} if again else stored_grades(dataset, keys.values())
+    ungraded = [patch for patch, key in keys.items() if key not in stored or stored[key].status == "environment"]
+    if not ungraded:
+        return stored[keys[gold]]
+
     try:
-        home, problem, workplace = dataset.home, dataset.problem(instance), dataset.workplace
-        origin = workplace.origin(home, problem)
-        note_functions(dataset, instance, origin)
-        snapshot, plan = origin.snapshot(home), workplace.plan(home, problem, origin, checks)
-        grading = partial(grade, snapshot, plan.command, solution, wanted)
-        grades = supervisor.call(partial(with_runner, snapshot, origin, plan, checks, grading))
+        grades = _run_grading(dataset, instance, solution, ungraded, checks, supervisor)
     except Cancelled:
         raise
     except (PatchbayError, SandboxError) as error:
-        log = error.log[-LOG_KEPT:] if isinstance(error, SetupFailed) else ""
-        grades = {solution.patch: Grade(status="environment", reason=str(error), log=log)}
-        if (before := grade_of(dataset, instance, solution.patch)) and before.status != "environment":
-            return grades[solution.patch]  # A passing outage must not take the instance out of every system's share.
+        log = error.log[-MAX_LOG_LENGTH:] if isinstance(error, SetupFailed) else ""
+        failure = Grade(status="environment", reason=str(error), log=log)
+        earlier = grade_of(dataset, instance, gold)
+        if earlier and earlier.status != "environment":
+            # The environment has worked before. Storing this outage would take the instance out of every share.
+            return failure
+        grades = {gold: failure}
+
     with transaction(dataset.home):
-        for patch, each in grades.items():
-            grade_table.save(dataset.home, grade_key(digest, patch), each.model_dump_json())
-    return grades[solution.patch]
+        for patch, grade in grades.items():
+            grade_table.save(dataset.home, grade_key(digest, patch), grade.model_dump_json())
+    return grades[gold]
+
+
+def _run_grading(
+    dataset: Dataset,
+    instance_id: str,
+    solution: Solution,
+    patches: Collection[bytes],
+    checks: CheckSettings,
+    supervisor: Supervisor,
+) -> dict[bytes, Grade]:
+    """Fetches the instance's repository, plans its environment, and grades the patches under the supervisor."""
+    problem = dataset.problem(instance_id)
+    workplace = dataset.workplace
+    origin = workplace.origin(dataset.home, problem)
+    note_functions(dataset, instance_id, origin)
+    snapshot = origin.snapshot(dataset.home)
+    plan = workplace.plan(dataset.home, problem, origin, checks)
+    grade_with_runner = partial(grade_patches, snapshot, plan.command, solution, patches)
+    return supervisor.call(partial(with_runner, snapshot, origin, plan, checks, grade_with_runner))
 
 
 def note_functions(dataset: Dataset, instance: str, origin: Origin) -> None:
-    """While the repository is at hand, so that a report needs none."""
-    dataset.keep_functions(instance, functions_edited(origin.snapshot(dataset.home), dataset.solution(instance).patch))
+    """Stores which functions the gold patch edits, so that a report does not need the repository."""
+    functions = functions_edited(origin.snapshot(dataset.home), dataset.solution(instance).patch)
+    dataset.save_gold_functions(instance, functions)

@@ -1,11 +1,12 @@
-"""Judging patches by an instance's hidden tests, once the gold patch has shown that the environment is fit."""
+"""This module grades patches by an instance's hidden tests, once the gold patch has shown the environment to be fit."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 
 from core.bench.instances import Solution
-from core.bench.listed_tests import files_holding, tests_meant
-from core.bench.predictions import Status
+from core.bench.listed_tests import files_of_listed_tests, tests_by_listed_name
+from core.bench.predictions import GradeStatus
 from core.errors import InputError
 from core.records import Record
 from core.repair.edits import Editor
@@ -18,105 +19,153 @@ from core.validate.reports import Report
 from core.validate.runner import Order, Runner
 from core.wording import count, some
 
-MOST_SET_ASIDE = 0.1
-"""Of PASS_TO_PASS, so many may be missing or failing with the gold patch; but always a few."""
-A_FEW = 3
-LOG_KEPT = 6000
+TOLERATED_SHARE = 0.1
+"""This share of the PASS_TO_PASS tests may be missing or failing with the gold patch."""
+TOLERATED_COUNT = 3
+"""This many of them may be, even where that is a greater share."""
+MAX_LOG_LENGTH = 6000
+MAX_FAILING_TESTS = 100
 
 
 class Grade(Record):
-    status: Status
+    """A Grade holds the verdict on one patch, with the tests that it fails and the end of their output."""
+
+    status: GradeStatus
     reason: str
     failing: tuple[str, ...] = ()
     log: str = ""
     set_aside: dict[str, str] = {}
-    """Of the gold patch: the listed tests that do not count here, each with what became of it."""
+    """Only the gold patch's grade has this. It maps each listed test that does not count here to its outcome."""
 
 
-def grade(
+@dataclass(frozen=True)
+class _ExpectedTests:
+    """An _ExpectedTests holds the ids of the listed tests that pass here with the gold patch, and so must pass."""
+
+    fail_to_pass: list[str]
+    pass_to_pass: list[str]
+    set_aside: dict[str, str]
+    """This maps each listed name that stands for no passing test to its outcome, or to "not found"."""
+
+
+def grade_patches(
     snapshot: Snapshot, command: str, solution: Solution, patches: Collection[bytes], runner: Runner
 ) -> dict[bytes, Grade]:
-    """Also of the gold patch and the empty one. If the environment is unfit, only of the gold patch, which says so."""
+    """Returns the grade of each patch, and also those of the gold patch and the empty patch.
+
+    If the environment is unfit, it returns only the gold patch's grade, which says why.
+    """
     try:
-        gold, hidden = applied(snapshot, solution.patch), applied(snapshot, solution.test_patch)
+        with_gold = _apply_patch(snapshot, solution.patch)
+        with_hidden_tests = _apply_patch(snapshot, solution.test_patch)
     except InputError as error:
         return {solution.patch: Grade(status="environment", reason=f"The data set's own patches do not apply. {error}")}
-    # Whatever a patch does to these files is undone.
-    originals = {path: hidden.read(path) for path in snapshot.changed(hidden)}
-    files = files_holding(hidden, [*solution.fail_to_pass, *solution.pass_to_pass], originals)
+    hidden_files = {path: with_hidden_tests.read(path) for path in snapshot.changed(with_hidden_tests)}
+    listed_names = [*solution.fail_to_pass, *solution.pass_to_pass]
+    test_files = files_of_listed_tests(with_hidden_tests, listed_names, hidden_files)
 
-    def run(patched: Snapshot) -> Report:
+    def run_tests(patched: Snapshot) -> Report:
         changed = [path for path in snapshot.changed(patched) if not is_test(path)]
-        order = Order(command=narrowed(hidden, command, files), changed=changed, files=files or None)
-        return runner.run(patched.with_files(originals) if originals else patched, order)
+        order = Order(
+            command=narrowed(with_hidden_tests, command, test_files), changed=changed, files=test_files or None
+        )
+        if hidden_files:
+            # The hidden files overwrite whatever the patch did to them.
+            patched = patched.with_files(hidden_files)
+        return runner.run(patched, order)
 
-    with_gold = run(gold)
-    to_mend, to_keep, set_aside = _expectations(solution, with_gold)
+    gold_report = run_tests(with_gold)
+    expected = _expected_tests(solution, gold_report)
 
-    def judge(patch: bytes) -> Grade:
+    def grade_patch(patch: bytes) -> Grade:
         try:
-            return _compare(run(applied(snapshot, patch)), to_mend, to_keep)
+            return _grade_report(run_tests(_apply_patch(snapshot, patch)), expected)
         except InputError as error:
             return Grade(status="not applied", reason=str(error))
 
-    fault = _fault(solution, with_gold, set_aside)
-    if fault or judge(b"").status == "resolved":
-        reason = fault or "Its FAIL_TO_PASS tests pass here without any patch."
-        log = with_gold.explanation[-LOG_KEPT:]
-        return {solution.patch: Grade(status="environment", reason=reason, log=log, set_aside=set_aside)}
-    grades = {patch: judge(patch) for patch in [b"", *patches]}
-    return grades | {solution.patch: _compare(with_gold, to_mend, to_keep).but(set_aside=set_aside)}
+    fault = _environment_fault(solution, gold_report, expected.set_aside)
+    if not fault and grade_patch(b"").status == "resolved":
+        fault = "Its FAIL_TO_PASS tests pass here without any patch."
+    if fault:
+        log = gold_report.explanation[-MAX_LOG_LENGTH:]
+        return {solution.patch: Grade(status="environment", reason=fault, log=log, set_aside=expected.set_aside)}
+
+    grades = {patch: grade_patch(patch) for patch in [b"", *patches]}
+    grades[solution.patch] = _grade_report(gold_report, expected).but(set_aside=expected.set_aside)
+    return grades
 
 
-def applied(snapshot: Snapshot, patch: bytes) -> Snapshot:
-    """As git would; failing that, loosely, as the official harness's `patch --fuzz` does."""
-    for options in ((), ("-C1",)):
-        with suppress(GitError):
-            return snapshot.with_patch(patch, *options) if patch else snapshot
+def _apply_patch(snapshot: Snapshot, patch: bytes) -> Snapshot:
+    """Applies the patch as git would. Failing that, it applies it loosely, as the official harness's `patch` does."""
+    if not patch:
+        return snapshot
+    with suppress(GitError):
+        return snapshot.with_patch(patch)
+    with suppress(GitError):
+        return snapshot.with_patch(patch, "-C1")  # Only one line of context has to match.
     return apply_diff(Editor(snapshot, (), 0, {}), patch)
 
 
-def _expectations(solution: Solution, gold: Report) -> tuple[list[str], list[str], dict[str, str]]:
-    """The tests that a patch must mend and keep passing, and the listed names that stand for no passing test."""
-    meant = tests_meant([*solution.fail_to_pass, *solution.pass_to_pass], gold)
-    passing = {name: [test for test in tests if gold.outcomes[test] == "passed"] for name, tests in meant.items()}
-    set_aside = {
-        name: gold.outcomes[tests[0]] if tests else "not found" for name, tests in meant.items() if not passing[name]
-    }
-    to_mend, to_keep = (
-        [test for name in names for test in passing[name]] for names in (solution.fail_to_pass, solution.pass_to_pass)
-    )
-    return list(dict.fromkeys(to_mend)), list(dict.fromkeys(to_keep)), set_aside
+def _expected_tests(solution: Solution, gold_report: Report) -> _ExpectedTests:
+    tests_by_name = tests_by_listed_name([*solution.fail_to_pass, *solution.pass_to_pass], gold_report)
+    passing_by_name = {}
+    set_aside: dict[str, str] = {}
+    for name, tests in tests_by_name.items():
+        passing_by_name[name] = [test for test in tests if gold_report.outcomes[test] == "passed"]
+        if not passing_by_name[name]:
+            set_aside[name] = gold_report.outcomes[tests[0]] if tests else "not found"
+
+    def passing_tests(names: Sequence[str]) -> list[str]:
+        return list(dict.fromkeys(test for name in names for test in passing_by_name[name]))
+
+    return _ExpectedTests(passing_tests(solution.fail_to_pass), passing_tests(solution.pass_to_pass), set_aside)
 
 
-def _fault(solution: Solution, gold: Report, set_aside: dict[str, str]) -> str:
-    """Why the gold patch does not prove the environment. An expected failure is listed too, and here is skipped."""
-    unmended = [name for name in solution.fail_to_pass if name in set_aside]
-    lost = [name for name in solution.pass_to_pass if set_aside.get(name, "skipped") != "skipped"]
-    if gold.problem:
-        return f"With the gold patch: {gold.problem}"
+def _environment_fault(solution: Solution, gold_report: Report, set_aside: dict[str, str]) -> str:
+    """Returns why the gold patch's run does not show the environment to be fit, or an empty string if it does.
+
+    Skipped tests are tolerated, because data sets also list expected failures, which are reported here as skipped.
+    """
+    if gold_report.problem:
+        return f"With the gold patch: {gold_report.problem}"
     if not solution.fail_to_pass:
         return "The data set lists no FAIL_TO_PASS tests for it."
-    if len(unmended) == len(solution.fail_to_pass) or any(set_aside[name] != "skipped" for name in unmended):
-        return f"The gold patch does not mend {some([f'{name} ({set_aside[name]})' for name in unmended], 2)} here."
-    if len(lost) > max(A_FEW, MOST_SET_ASIDE * len(solution.pass_to_pass)):
-        return f"{count(len(lost), 'PASS_TO_PASS test')} do not pass here with the gold patch: {some(lost, 2)}."
+
+    failing_or_missing = {name for name, outcome in set_aside.items() if outcome != "skipped"}
+    not_fixed = [name for name in solution.fail_to_pass if name in set_aside]
+    none_is_fixed = len(not_fixed) == len(solution.fail_to_pass)
+    if none_is_fixed or any(name in failing_or_missing for name in not_fixed):
+        with_outcomes = [f"{name} ({set_aside[name]})" for name in not_fixed]
+        return f"The gold patch does not mend {some(with_outcomes, 2)} here."
+
+    not_passing = [name for name in solution.pass_to_pass if name in failing_or_missing]
+    tolerated = max(TOLERATED_COUNT, TOLERATED_SHARE * len(solution.pass_to_pass))
+    if len(not_passing) > tolerated:
+        tests = count(len(not_passing), "PASS_TO_PASS test")
+        return f"{tests} do not pass here with the gold patch: {some(not_passing, 2)}."
     return ""
 
 
-def _compare(report: Report, to_mend: list[str], to_keep: list[str]) -> Grade:
-    unmended, broken = (
-        [test for test in tests if report.outcomes.get(test) != "passed"] for tests in (to_mend, to_keep)
-    )
-    faults = {
-        report.problem: report.problem,
-        f"Fails {len(unmended)} of {count(len(to_mend), 'FAIL_TO_PASS test')}: {some(unmended, 2)}.": unmended,
-        f"Breaks {len(broken)} of {count(len(to_keep), 'PASS_TO_PASS test')}: {some(broken, 2)}.": broken,
-    }
-    if not any(faults.values()):
-        passes = f"Passes {len(to_mend):,} FAIL_TO_PASS and {count(len(to_keep), 'PASS_TO_PASS test')}."
-        return Grade(status="resolved", reason=passes)
-    failing = [*unmended, *broken]
+def _grade_report(report: Report, expected: _ExpectedTests) -> Grade:
+    """Grades one run of the tests. The patch resolves if the run had no problem and every expected test passed."""
+    not_fixed = [test for test in expected.fail_to_pass if report.outcomes.get(test) != "passed"]
+    broken = [test for test in expected.pass_to_pass if report.outcomes.get(test) != "passed"]
+    all_fail_to_pass = count(len(expected.fail_to_pass), "FAIL_TO_PASS test")
+    all_pass_to_pass = count(len(expected.pass_to_pass), "PASS_TO_PASS test")
+
+    faults = []
+    if report.problem:
+        faults.append(report.problem)
+    if not_fixed:
+        faults.append(f"Fails {len(not_fixed)} of {all_fail_to_pass}: {some(not_fixed, 2)}.")
+    if broken:
+        faults.append(f"Breaks {len(broken)} of {all_pass_to_pass}: {some(broken, 2)}.")
+    if not faults:
+        reason = f"Passes {len(expected.fail_to_pass):,} FAIL_TO_PASS and {all_pass_to_pass}."
+        return Grade(status="resolved", reason=reason)
+
+    failing = [*not_fixed, *broken]
     log = next((report.details[test] for test in failing if test in report.details), report.explanation)
-    reason = " ".join(words for words in faults if faults[words])
-    return Grade(status="unresolved", reason=reason, failing=failing[:100], log=log[-LOG_KEPT:])
+    return Grade(
+        status="unresolved", reason=" ".join(faults), failing=failing[:MAX_FAILING_TESTS], log=log[-MAX_LOG_LENGTH:]
+    )

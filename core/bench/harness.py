@@ -1,7 +1,7 @@
-"""Importing the verdicts of the official `swebench` harness."""
+"""This module imports the verdicts of the official `swebench` harness."""
 
 from core.bench.datasets import Dataset, checked_name
-from core.bench.predictions import Prediction, keep_prediction, predictions_of, systems
+from core.bench.predictions import ImportOutcome, Prediction, keep_prediction, predictions_of, systems
 from core.errors import InputError
 from core.harness_reports import models_named_by, verdicts_in
 from core.store.database import transaction
@@ -9,19 +9,26 @@ from core.tables import read_json
 from core.wording import count
 
 
-def import_report(dataset: Dataset, name: str, data: bytes, system: str = "") -> tuple[list[str], str]:
-    """Returns the system, and what happened in words."""
-    ids, kinds = set(dataset.ids), systems(dataset)
-    verdicts = {key: status for key, status in verdicts_in(read_json(data, name), name).items() if key in ids}
-    named = [known for known in kinds if known in models_named_by(name)]
+def import_report(dataset: Dataset, name: str, data: bytes, system: str = "") -> ImportOutcome:
+    """Adds the verdicts in the file `name` to a system's predictions. Without `system`, the file's name tells which."""
+    instance_ids = set(dataset.ids)
+    in_report = verdicts_in(read_json(data, name), name)
+    verdicts = {instance_id: status for instance_id, status in in_report.items() if instance_id in instance_ids}
     if not verdicts:
         raise InputError(f"{name} has no verdict on an instance of {dataset.name}.")
-    if not system and not named:
-        raise InputError(f"Say which system {name} is about: its file name matches none.")
-    system = checked_name(system or max(named, key=len), "system")
+    system = checked_name(system or _system_named_by(dataset, name), "system")
+    kind = systems(dataset).get(system, "imported")
     with transaction(dataset.home):
-        known = predictions_of(dataset, system)
-        for key, status in verdicts.items():
-            prediction = known.get(key, Prediction()).but(official=status)
-            keep_prediction(dataset, system, kinds.get(system, "imported"), key, prediction)
-    return [system], f"Imported {count(len(verdicts), 'verdict')} on {system}."
+        predictions = predictions_of(dataset, system)
+        for instance_id, status in verdicts.items():
+            prediction = predictions.get(instance_id, Prediction())
+            keep_prediction(dataset, system, kind, instance_id, prediction.but(official=status))
+    return ImportOutcome([system], f"Imported {count(len(verdicts), 'verdict')} on {system}.")
+
+
+def _system_named_by(dataset: Dataset, file_name: str) -> str:
+    """Returns the system that a report's file name stands for. Of several that fit, the longest name wins."""
+    matching = [system for system in systems(dataset) if system in models_named_by(file_name)]
+    if not matching:
+        raise InputError(f"Say which system {file_name} is about: its file name matches none.")
+    return max(matching, key=len)

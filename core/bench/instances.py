@@ -1,10 +1,9 @@
-"""SWE-bench instances, each split into what a run may see and what only the grading may."""
+"""This module reads SWE-bench instances, and splits each into what a run may see and what only the grading may."""
 
 import ast
 import json
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 from core.errors import InputError, located
@@ -14,24 +13,33 @@ from core.tables import Row, read_table, text_of
 
 MAX_DATA_BYTES = 1_000_000_000
 MAX_INSTANCES = 100_000
-_ID = re.compile(r"\w[\w.+/-]{0,199}")
-_REPO = re.compile(r"(?:https://github\.com/)?(\w[\w.-]*/\w[\w.-]*?)(?:\.git)?")
-_QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
+
+# For example: django__django-11099
+_INSTANCE_ID = re.compile(r"\w[\w.+/-]{0,199}")
+# For example: django/django, or https://github.com/django/django.git
+_GITHUB_REPO = re.compile(r"(?:https://github\.com/)?(?P<name>\w[\w.-]*/\w[\w.-]*?)(?:\.git)?")
+_COMMIT_ID = re.compile(r"[0-9a-f]{7,40}")
+# This matches a Python string literal in single or double quotes, such as 'a[it\'s]'.
+_STRING_LITERAL = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
+# This matches what is left of a printed list without its strings, such as [, , ].
+_EMPTIED_LIST = re.compile(r"\[[\s,]*\]")
 
 
 class Problem(Record):
-    """All that a run gets. An instance's hints are not even stored."""
+    """A Problem holds all that a run may see of an instance. The instance's hints are not even stored."""
 
     id: str
     statement: str
     repo: str = ""
-    """As on GitHub: owner/name."""
+    """The repository is named as on GitHub: owner/name."""
     base_commit: str = ""
     version: str = ""
     image: str = ""
 
 
 class Solution(Record):
+    """A Solution holds what only the grading may see: the gold patch, the hidden tests, and the lists of tests."""
+
     patch: bytes = b""
     test_patch: bytes = b""
     fail_to_pass: tuple[str, ...] = ()
@@ -39,83 +47,114 @@ class Solution(Record):
 
 
 class Instance(NamedTuple):
+    """An Instance is one task of a data set."""
+
     problem: Problem
     solution: Solution
 
 
+class InstanceFileRow(NamedTuple):
+    """An InstanceFileRow is a row of any file that has a column instance_id, such as predictions or labels."""
+
+    where: str
+    """This names the row in a message, such as "lite.jsonl, row 3 (django__django-11099)"."""
+    instance_id: str
+    cells: Row
+
+
 def read_instances(files: Iterable[tuple[str, bytes]]) -> list[Instance]:
-    found: dict[str, Instance] = {}
-    for name, data in files:
-        for where, key, row in rows_by_instance(data, name):
+    """Returns the instances in the files, each given by its name and content. An exact repeat counts once."""
+    instances: dict[str, Instance] = {}
+    for file_name, data in files:
+        for where, instance_id, row in read_instance_rows(data, file_name):
             with located(where):
-                instance = _instance(key, row)
-            if found.setdefault(key, instance) != instance:
+                instance = _parse_instance(instance_id, row)
+            first = instances.setdefault(instance_id, instance)
+            if first != instance:
                 raise InputError(f"{where}: it is there twice, with different content.")
-            if len(found) > MAX_INSTANCES:
+            if len(instances) > MAX_INSTANCES:
                 raise InputError(f"A data set holds at most {MAX_INSTANCES:,} instances.")
-    return list(found.values())
+    return list(instances.values())
 
 
-def rows_by_instance(data: bytes, name: str) -> Iterator[tuple[str, str, Row]]:
-    """Each row of a file, after the words that locate it in a message, and its instance's id."""
-    rows = read_table(data, name, ["instance_id"], MAX_DATA_BYTES)
+def read_instance_rows(data: bytes, file_name: str) -> Iterator[InstanceFileRow]:
+    """Yields the rows of a table, and refuses one that has no valid instance_id."""
+    rows = read_table(data, file_name, ["instance_id"], MAX_DATA_BYTES)
     if not rows:
-        raise InputError(f"{name} has no rows.")
+        raise InputError(f"{file_name} has no rows.")
     for number, row in enumerate(rows, 1):
-        key = text_of(row, "instance_id")
-        if not _ID.fullmatch(key):
-            fault = f"“{key[:60]}” is not an instance_id" if key else "it has no instance_id"
-            raise InputError(f"{name}, row {number}: {fault}.")
-        yield f"{name}, row {number} ({key})", key, row
+        instance_id = text_of(row, "instance_id")
+        if not instance_id:
+            raise InputError(f"{file_name}, row {number}: it has no instance_id.")
+        if not _INSTANCE_ID.fullmatch(instance_id):
+            raise InputError(f"{file_name}, row {number}: “{instance_id[:60]}” is not an instance_id.")
+        yield InstanceFileRow(f"{file_name}, row {number} ({instance_id})", instance_id, row)
 
 
-def patch_of(value: Any) -> bytes:
-    """The same however its file was saved. A diff whose own header ends in CRLF was converted as a whole."""
-    if not isinstance(value, str | None):
+def parse_patch(cell: Any) -> bytes:
+    """Returns the patch in a table's cell, as the same bytes however the file was saved."""
+    if not isinstance(cell, str | None):
         raise InputError("its patch is not text.")
-    text = (value or "").lstrip()
-    text = text.replace("\r\n", "\n") if text.partition("\n")[0].endswith("\r") else text
+    text = (cell or "").lstrip()
+    first_line = text.partition("\n")[0]
+    if first_line.endswith("\r"):
+        # No tool ends a diff's header in CRLF, so the whole text was converted after it was written.
+        text = text.replace("\r\n", "\n")
+    if text and not text.endswith("\n"):
+        text += "\n"
     try:
-        return (text if not text or text.endswith("\n") else f"{text}\n").encode(errors="surrogateescape")
+        return text.encode(errors="surrogateescape")
     except UnicodeEncodeError as error:
         raise InputError("its patch is not valid Unicode.") from error
 
 
-def _instance(key: str, row: Row) -> Instance:
-    repo, commit = text_of(row, "repo"), text_of(row, "base_commit").lower()
-    if not (statement := text_of(row, "problem_statement")):
+def _parse_instance(instance_id: str, row: Row) -> Instance:
+    repo = text_of(row, "repo")
+    commit = text_of(row, "base_commit").lower()
+    statement = text_of(row, "problem_statement")
+    if not statement:
         raise InputError("it has no problem_statement.")
-    if not (named := _REPO.fullmatch(repo)) and repo:
+    repo_match = _GITHUB_REPO.fullmatch(repo)
+    if repo and not repo_match:
         raise InputError(f"its repo must read owner/name, not “{repo[:60]}”.")
-    if commit and not re.fullmatch(r"[0-9a-f]{7,40}", commit):
+    if commit and not _COMMIT_ID.fullmatch(commit):
         raise InputError(f"its base_commit must be a commit's id, not “{commit[:60]}”.")
     problem = Problem(
-        id=key,
+        id=instance_id,
         statement=issue_text(statement),
-        repo=named[1] if named else "",
+        repo=repo_match["name"] if repo_match else "",
         base_commit=commit,
         version=text_of(row, "version"),
         image=text_of(row, "image", "image_name", "docker_image"),
     )
     solution = Solution(
-        patch=patch_of(row.get("patch")),
-        test_patch=patch_of(row.get("test_patch")),
-        fail_to_pass=_names(row, "fail_to_pass"),
-        pass_to_pass=_names(row, "pass_to_pass"),
+        patch=parse_patch(row.get("patch")),
+        test_patch=parse_patch(row.get("test_patch")),
+        fail_to_pass=_parse_test_names(row, "fail_to_pass"),
+        pass_to_pass=_parse_test_names(row, "pass_to_pass"),
     )
     return Instance(problem, solution)
 
 
-def _names(row: Row, column: str) -> list[str]:
-    """A list, or its text as JSON, Python or NumPy prints it."""
-    value = row.get(column) or []
-    if isinstance(value, str):
-        with suppress(ValueError, SyntaxError, RecursionError):
-            try:
-                value = json.loads(value)
-            except ValueError:
-                if re.fullmatch(r"\[[\s,]*\]", _QUOTED.sub("", value).strip()):
-                    value = [ast.literal_eval(name) for name in _QUOTED.findall(value)]
-    if not isinstance(value, list) or not all(isinstance(name, str) for name in value):
+def _parse_test_names(row: Row, column: str) -> list[str]:
+    """Returns the names in a cell that holds a list, or the text of one."""
+    names = row.get(column) or []
+    if isinstance(names, str):
+        try:
+            names = _parse_printed_list(names)
+        except (ValueError, SyntaxError, RecursionError):
+            names = None
+    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
         raise InputError(f"its {column.upper()} is not a whole list of tests. A spreadsheet cuts long cells.")
-    return [storable(name) for name in value]
+    return [storable(name) for name in names]
+
+
+def _parse_printed_list(text: str) -> Any:
+    """Reads a list of strings as JSON, Python or NumPy prints it. NumPy puts no commas between the strings."""
+    try:
+        return json.loads(text)
+    except ValueError:
+        without_strings = _STRING_LITERAL.sub("", text).strip()
+        if not _EMPTIED_LIST.fullmatch(without_strings):
+            raise
+        return [ast.literal_eval(literal) for literal in _STRING_LITERAL.findall(text)]

@@ -1,4 +1,7 @@
-"""Finding the tests that a data set lists. Its names were cut from printed logs, each runner's in another form."""
+"""This module finds the tests that a data set lists in FAIL_TO_PASS and PASS_TO_PASS.
+
+The listed names were cut from printed logs, so they are not always test ids, and each runner's have another form.
+"""
 
 import re
 from collections.abc import Collection
@@ -9,35 +12,73 @@ from core.validate.commands import module_name
 from core.validate.reports import Report
 from core.validate.selection import TEST_MODULE
 
-_AS_UNITTEST_PRINTS = re.compile(r"(\w+) \(([\w.]+)\)")
+# For example: test_add (tests.test_ops.AddTest), or since Python 3.11: test_add (tests.test_ops.AddTest.test_add)
+_UNITTEST_NAME = re.compile(r"(?P<method>\w+) \((?P<dotted>[\w.]+)\)")
+# This matches a parameter that is an absolute path. Some logs shorten test_read[/tmp/a/b.txt] to test_read[/b.txt].
+_PATH_PARAMETER = re.compile(r"\[/[^*]*/(?P<last_part>[^/]*\])$")
 
 
-def files_holding(snapshot: Snapshot, names: Collection[str], changed: Collection[str]) -> list[str]:
-    """Those that the names give. Where they give none or only modules, also the test files that were changed."""
-    if by_path := {name.partition("::")[0] for name in names} & snapshot.entries.keys():
-        return sorted(by_path)
-    classes = {printed[2] for name in names if (printed := _AS_UNITTEST_PRINTS.match(name))}
-    modules = {dotted.rsplit(".", cut)[0] for dotted in classes for cut in (1, 2)}
-    return [
-        path
-        for path in snapshot.entries
-        if path.endswith(".py") and not path.endswith("__init__.py") and is_test(path)
-        if (path in changed and TEST_MODULE.search(path)) or (modules and module_name(snapshot, path) in modules)
-    ]
+def files_of_listed_tests(snapshot: Snapshot, names: Collection[str], changed: Collection[str]) -> list[str]:
+    """Returns the files that hold the listed tests.
+
+    Pytest's names give their files. Failing those, it takes the modules that unittest's names give, together with
+    the test modules among the `changed` files.
+    """
+    named_files = {name.partition("::")[0] for name in names} & snapshot.entries.keys()
+    if named_files:
+        return sorted(named_files)
+    modules = _unittest_modules(names)
+    files = []
+    for path in snapshot.entries:
+        if not path.endswith(".py") or path.endswith("__init__.py") or not is_test(path):
+            continue
+        is_changed_test_module = path in changed and TEST_MODULE.search(path)
+        if is_changed_test_module or (modules and module_name(snapshot, path) in modules):
+            files.append(path)
+    return files
 
 
-def tests_meant(names: Collection[str], report: Report) -> dict[str, list[str]]:
-    """For each name, the report's tests that go by it. There are several where a log did not tell them apart."""
-    by_alias: dict[str, list[str]] = {}
+def _unittest_modules(names: Collection[str]) -> set[str]:
+    """Returns the modules that unittest's names may stand for. A dotted name ends in `Class` or `Class.method`."""
+    modules = set()
+    for name in names:
+        if match := _UNITTEST_NAME.match(name):
+            modules.add(match["dotted"].rsplit(".", 1)[0])
+            modules.add(match["dotted"].rsplit(".", 2)[0])
+    return modules
+
+
+def tests_by_listed_name(names: Collection[str], report: Report) -> dict[str, list[str]]:
+    """Returns the report's tests that each name stands for. There are several where a log did not tell them apart."""
+    tests_by_alias: dict[str, list[str]] = {}
     for test in report.outcomes:
-        up_to_a_space, function = test.partition(" ")[0], re.split(r"::|\.", test.partition("[")[0])[-1]
-        short_path = re.sub(r"\[/[^*]*/([^/]*\])$", r"[/\1", up_to_a_space)
-        for alias in {up_to_a_space, short_path, function, " ".join(test.split()), report.titles.get(test, test)}:
-            by_alias.setdefault(alias.strip(), []).append(test)
+        for alias in _aliases(test, report):
+            tests_by_alias.setdefault(alias.strip(), []).append(test)
 
-    def meant(name: str) -> list[str]:
-        printed = _AS_UNITTEST_PRINTS.match(name)
-        ids = [name, f"{printed[2]}.{printed[1]}", printed[2]] if printed else [name]
-        return [test for test in ids if test in report.outcomes][:1] or by_alias.get(name.strip(), [])
+    tests_by_name = {}
+    for name in names:
+        exact_matches = [test for test in _possible_ids(name) if test in report.outcomes]
+        if exact_matches:
+            tests_by_name[name] = exact_matches[:1]
+        else:
+            tests_by_name[name] = tests_by_alias.get(name.strip(), [])
+    return tests_by_name
 
-    return {name: meant(name) for name in names}
+
+def _aliases(test: str, report: Report) -> set[str]:
+    """Returns the names under which a log may have shown this test."""
+    up_to_first_space = test.partition(" ")[0]
+    with_short_path = _PATH_PARAMETER.sub(r"[/\g<last_part>", up_to_first_space)
+    without_parameters = test.partition("[")[0]
+    function_name = re.split(r"::|\.", without_parameters)[-1]
+    with_single_spaces = " ".join(test.split())
+    title = report.titles.get(test, test)
+    return {up_to_first_space, with_short_path, function_name, with_single_spaces, title}
+
+
+def _possible_ids(name: str) -> list[str]:
+    """Returns the test ids that a listed name may spell out in full, the likeliest first."""
+    match = _UNITTEST_NAME.match(name)
+    if not match:
+        return [name]
+    return [name, f"{match['dotted']}.{match['method']}", match["dotted"]]

@@ -1,13 +1,13 @@
-"""What each system made of each instance: imported from its files, or left by a batch; and exported again."""
+"""A prediction is what one system made of one instance. It is imported from the system's files, or left by a batch."""
 
 import hashlib
 import json
 from collections.abc import Iterable
-from typing import Literal, cast
+from typing import Literal, NamedTuple, cast
 
 from core.bench.datasets import Dataset, checked_name
-from core.bench.instances import patch_of, rows_by_instance
-from core.bench.sources import name_for
+from core.bench.instances import parse_patch, read_instance_rows
+from core.bench.sources import default_name_of
 from core.errors import InputError, located
 from core.llm.model import Usage
 from core.records import Record
@@ -17,13 +17,13 @@ from core.store.database import transaction
 from core.tables import Row, text_of, truth_of
 from core.wording import count, some
 
-Kind = Literal["imported", "unattended", "assisted"]
-Status = Literal["resolved", "unresolved", "not applied", "no patch", "environment", "not graded"]
+SystemKind = Literal["imported", "unattended", "assisted"]
+GradeStatus = Literal["resolved", "unresolved", "not applied", "no patch", "environment", "not graded"]
 _PATCH_COLUMNS = ("model_patch", "patch", "prediction")
 
 
 class Trail(Record):
-    """What each localization stage kept. The lines include their context."""
+    """A Trail holds what each localization stage of a run kept. The lines include their context."""
 
     files: tuple[str, ...]
     elements: tuple[Span, ...] = ()
@@ -31,113 +31,154 @@ class Trail(Record):
 
 
 class Sampled(Record):
-    """A group of equal candidates."""
+    """A Sampled holds one patch of a group of equal candidates, and the group's votes."""
 
     patch: bytes
     votes: int
 
 
 class Prediction(Record):
+    """A Prediction holds a system's patch for one instance, and what is known about it."""
+
     patch: bytes = b""
     usage: Usage | None = None
     claimed: bool | None = None
-    """Whether it resolves, by its own file."""
-    official: Status | None = None
-    """By the official harness's report."""
+    """This tells whether the patch resolves the instance, according to the file that it was imported from."""
+    official: GradeStatus | None = None
+    """This is the verdict in the official harness's report."""
 
+    # Only a prediction from one of Patchbay's own runs has the remaining fields.
     run: str = ""
     head: int | None = None
     trail: Trail | None = None
     groups: tuple[Sampled, ...] = ()
-    """Most votes first."""
+    """The group with the most votes comes first."""
     greedy: bytes | None = None
-    """None if no sample was greedy, and empty if it was invalid."""
+    """This is the greedy sample's patch. It is None if no sample was greedy, and empty if that one was invalid."""
     tested: bool = False
-    """Whether tests had a part in the choice."""
+    """This tells whether tests had a part in the choice of the patch."""
+
+
+class ImportOutcome(NamedTuple):
+    """An ImportOutcome holds the systems that an imported file was about, and a message for the user."""
+
+    systems: list[str]
+    message: str
 
 
 def candidate_id(patch: bytes) -> str:
-    """It starts with a letter, or a spreadsheet could take it for a number."""
+    """Returns a short id for the patch. It starts with a letter, so that no spreadsheet takes it for a number."""
     return f"p{hashlib.sha256(patch).hexdigest()[:12]}"
 
 
-def systems(dataset: Dataset) -> dict[str, Kind]:
-    return cast(dict[str, Kind], prediction_table.kind_by_system(dataset.home, dataset.name))
+def systems(dataset: Dataset) -> dict[str, SystemKind]:
+    """Returns the kind of each system that has predictions, by name and oldest first."""
+    return cast(dict[str, SystemKind], prediction_table.kind_by_system(dataset.home, dataset.name))
 
 
 def known_systems(dataset: Dataset, names: Iterable[str]) -> list[str]:
-    """These, or with none, all."""
-    known, wanted = systems(dataset), list(dict.fromkeys(names))
+    """Returns the names without repeats, and refuses any that is no system's. Given no names, it returns them all."""
+    known = list(systems(dataset))
+    wanted = list(dict.fromkeys(names))
     if unknown := [name for name in wanted if name not in known]:
-        raise InputError(
-            f"{dataset.name} has no predictions of {some(unknown)}. It has: {some([*known], 10) or 'none'}."
-        )
-    return wanted or list(known)
+        raise InputError(f"{dataset.name} has no predictions of {some(unknown)}. It has: {some(known, 10) or 'none'}.")
+    return wanted or known
 
 
 def predictions_of(dataset: Dataset, system: str) -> dict[str, Prediction]:
-    rows = prediction_table.json_by_instance(dataset.home, dataset.name, system).items()
-    return {key: Prediction.model_validate_json(data) for key, data in rows}
+    """Returns one system's predictions, by instance."""
+    stored = prediction_table.json_by_instance(dataset.home, dataset.name, system)
+    return {instance_id: Prediction.model_validate_json(data) for instance_id, data in stored.items()}
 
 
-def predictions_for(dataset: Dataset, key: str) -> dict[str, Prediction]:
-    rows = prediction_table.json_by_system(dataset.home, dataset.name, key).items()
-    return {name: Prediction.model_validate_json(data) for name, data in rows}
+def predictions_for(dataset: Dataset, instance_id: str) -> dict[str, Prediction]:
+    """Returns the predictions for one instance, by system."""
+    stored = prediction_table.json_by_system(dataset.home, dataset.name, instance_id)
+    return {system: Prediction.model_validate_json(data) for system, data in stored.items()}
 
 
-def keep_prediction(dataset: Dataset, system: str, kind: Kind, key: str, prediction: Prediction) -> None:
+def keep_prediction(dataset: Dataset, system: str, kind: SystemKind, instance_id: str, prediction: Prediction) -> None:
+    """Stores the prediction, in place of the system's earlier one for this instance."""
     candidate = candidate_id(prediction.patch) if prediction.patch else None
     data = prediction.model_dump_json()
-    prediction_table.save(dataset.home, dataset.name, system, key, kind=kind, candidate=candidate, data=data)
+    prediction_table.save(dataset.home, dataset.name, system, instance_id, kind=kind, candidate=candidate, data=data)
 
 
-def import_predictions(dataset: Dataset, name: str, data: bytes, system: str = "") -> tuple[list[str], str]:
-    """Returns the systems, and what happened in words. `system` replaces the name that the file gives."""
-    found: dict[tuple[str, str], Prediction] = {}
-    for where, key, row in rows_by_instance(data, name):
-        whose = system or text_of(row, "model_name_or_path", "system", "model") or name_for(name)
-        with located(where):
-            prediction = _prediction(row)
-        if found.setdefault((checked_name(whose, "system"), key), prediction) != prediction:
-            raise InputError(f"{where}: {whose} has two different predictions for it.")
-    ids, kinds = set(dataset.ids), systems(dataset)
-    kept = {(whose, key): prediction for (whose, key), prediction in found.items() if key in ids}
-    names = list(dict.fromkeys(whose for whose, _ in kept))
-    if not kept:
+def import_predictions(dataset: Dataset, name: str, data: bytes, system: str = "") -> ImportOutcome:
+    """Imports the predictions that the file `name` has for this data set. `system` replaces the names in the file."""
+    in_file = _read_predictions(data, name, system)
+    instance_ids = set(dataset.ids)
+    wanted = {
+        (system_name, instance_id): prediction
+        for (system_name, instance_id), prediction in in_file.items()
+        if instance_id in instance_ids
+    }
+    if not wanted:
         raise InputError(f"{name} has no prediction for an instance of {dataset.name}.")
-    if taken := [whose for whose in names if kinds.get(whose, "imported") != "imported"]:
-        raise InputError(f"{taken[0]} is the name of a batch. Give this system another.")
+    system_names = list(dict.fromkeys(system_name for system_name, _ in wanted))
+    kinds = systems(dataset)
+    for system_name in system_names:
+        if kinds.get(system_name, "imported") != "imported":
+            raise InputError(f"{system_name} is the name of a batch. Give this system another.")
+
     with transaction(dataset.home):
-        before = {whose: predictions_of(dataset, whose) for whose in names}
-        for (whose, key), prediction in kept.items():
-            old = before[whose].get(key)
-            same = old and (old.patch == prediction.patch or (not old.patch and old.official != "no patch"))
-            official = old.official if old and same else None
-            keep_prediction(dataset, whose, "imported", key, prediction.but(official=official))
-    others = f" {len(found) - len(kept):,} for other instances are left out." * (len(found) > len(kept))
-    return names, f"Imported {count(len(kept), 'prediction')} of {some(names)}.{others}"
+        stored = {system_name: predictions_of(dataset, system_name) for system_name in system_names}
+        for (system_name, instance_id), prediction in wanted.items():
+            official = _verdict_that_still_holds(stored[system_name].get(instance_id), prediction.patch)
+            keep_prediction(dataset, system_name, "imported", instance_id, prediction.but(official=official))
+
+    message = f"Imported {count(len(wanted), 'prediction')} of {some(system_names)}."
+    if left_out := len(in_file) - len(wanted):
+        message += f" {left_out:,} for other instances are left out."
+    return ImportOutcome(system_names, message)
 
 
 def export_predictions(dataset: Dataset, system: str) -> bytes:
-    """JSON Lines for the official harness."""
-    if len(names := known_systems(dataset, [system] if system else [])) != 1:
+    """Returns a system's patches as JSON Lines for the official harness. The only system needs no naming."""
+    names = known_systems(dataset, [system] if system else [])
+    if len(names) != 1:
         raise InputError(f"Name the system to export. {dataset.name} has: {some(names, 10) or 'none'}.")
-    system, found = names[0], predictions_of(dataset, names[0])
-    rows = (
-        {
-            "instance_id": key,
-            "model_name_or_path": system,
-            "model_patch": found[key].patch.decode(errors="surrogateescape"),
-        }
-        for key in dataset.ids
-        if key in found
-    )
-    return "".join(f"{json.dumps(row)}\n" for row in rows).encode()
+    system = names[0]
+    predictions = predictions_of(dataset, system)
+    lines = []
+    for instance_id in dataset.ids:
+        if instance_id in predictions:
+            patch = predictions[instance_id].patch.decode(errors="surrogateescape")
+            row = {"instance_id": instance_id, "model_name_or_path": system, "model_patch": patch}
+            lines.append(f"{json.dumps(row)}\n")
+    return "".join(lines).encode()
 
 
-def _prediction(row: Row) -> Prediction:
-    column = next((name for name in _PATCH_COLUMNS if name in row), None)
-    if column is None:
-        replay = " Agentless's own files are replayed by a batch, as recorded answers."
-        raise InputError("it has no model_patch." + replay * ("raw_output" in row or "found_files" in row))
-    return Prediction(patch=patch_of(row[column]), claimed=truth_of(row, "resolved"))
+def _read_predictions(data: bytes, file_name: str, system: str) -> dict[tuple[str, str], Prediction]:
+    """Returns the file's predictions, by the pair of a system's name and an instance's id."""
+    predictions: dict[tuple[str, str], Prediction] = {}
+    for where, instance_id, row in read_instance_rows(data, file_name):
+        system_name = system or text_of(row, "model_name_or_path", "system", "model") or default_name_of(file_name)
+        with located(where):
+            prediction = _parse_prediction(row)
+        key = (checked_name(system_name, "system"), instance_id)
+        first = predictions.setdefault(key, prediction)
+        if first != prediction:
+            raise InputError(f"{where}: {system_name} has two different predictions for it.")
+    return predictions
+
+
+def _parse_prediction(row: Row) -> Prediction:
+    for column in _PATCH_COLUMNS:
+        if column in row:
+            return Prediction(patch=parse_patch(row[column]), claimed=truth_of(row, "resolved"))
+    message = "it has no model_patch."
+    if "raw_output" in row or "found_files" in row:
+        message += " Agentless's own files are replayed by a batch, as recorded answers."
+    raise InputError(message)
+
+
+def _verdict_that_still_holds(old: Prediction | None, new_patch: bytes) -> GradeStatus | None:
+    """Returns the old prediction's official verdict, if it was given for the patch that is being imported."""
+    if old is None:
+        return None
+    # The harness's report may be imported first. It then leaves a verdict that waits for its patch.
+    waits_for_patch = not old.patch and old.official != "no patch"
+    if old.patch == new_patch or waits_for_patch:
+        return old.official
+    return None

@@ -1,12 +1,15 @@
-"""Recorded answers for many instances: Agentless's `loc_outputs.jsonl` and `output.jsonl`, or Patchbay's own form."""
+"""This module reads recorded answers for many instances, so that a batch can replay them.
 
-from collections.abc import Iterable
+It reads Agentless's `loc_outputs.jsonl` and `output.jsonl`, and Patchbay's own form with one answer in each row.
+"""
+
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from pydantic import ValidationError
 
-from core.bench.instances import rows_by_instance
+from core.bench.instances import InstanceFileRow, read_instance_rows
 from core.errors import InputError
 from core.llm.model import Usage
 from core.llm.offline import RecordedAnswer
@@ -14,64 +17,88 @@ from core.records import Record, first_problem, storable
 from core.tables import Row, text_of
 from core.wording import some
 
+_LOCALIZATION_CALL_COLUMNS = ("file_traj", "related_loc_traj", "edit_loc_traj")
+
 
 class Recording(Record):
+    """A Recording holds the recorded answers for one instance, and the tokens that they took when they were made."""
+
     answers: tuple[RecordedAnswer, ...] = ()
     usage: Usage | None = None
-    """What the answers took when they were recorded."""
 
 
 @dataclass
-class _Gathered:
-    responses: dict[str, list[str | None]] = field(default_factory=dict)
-    numbered: dict[tuple[str, int], RecordedAnswer] = field(default_factory=dict)
-    usage: dict[object, Usage] = field(default_factory=dict)
+class _RecordingBuilder:
+    """A _RecordingBuilder collects one instance's answers from its rows in any number of files.
 
-    def add_agentless(self, row: Row) -> None:
-        """Each of its localization files repeats the steps before it, and each output.jsonl has more samples."""
+    Each of Agentless's localization files repeats the steps before it, so a later row replaces what an earlier one
+    said of those steps. The samples of edit locations and of repairs add up.
+    """
+
+    agentless_responses: dict[str, list[str | None]] = field(default_factory=dict)
+    """This holds the responses of each stage, in the order of their samples."""
+    own_answers: dict[tuple[str, int], RecordedAnswer] = field(default_factory=dict)
+    """This holds the answers in Patchbay's own form, by their stage and sample index."""
+    localization_usages: dict[str, Usage] = field(default_factory=dict)
+    repair_usages: list[Usage] = field(default_factory=list)
+
+    def add_row(self, row: Row) -> None:
+        if "found_files" in row or "raw_output" in row:
+            self._add_agentless_responses(row)
+            self._add_agentless_usage(row)
+        elif "stage" in row:
+            self._add_own_answer(RecordedAnswer.model_validate(row))
+        else:
+            raise InputError("it has no stage, found_files or raw_output, so it holds no recorded answer.")
+
+    def build(self) -> Recording:
+        answers = []
+        for stage, responses in self.agentless_responses.items():
+            for index, response in enumerate(responses):
+                text = storable(response) if response else response
+                answers.append(RecordedAnswer(stage=stage, sample_index=index, response=text))
+        answers += [self.own_answers[key] for key in sorted(self.own_answers)]
+        usages = [*self.localization_usages.values(), *self.repair_usages]
+        return Recording(answers=answers, usage=sum(usages, Usage()) if usages else None)
+
+    def _add_own_answer(self, answer: RecordedAnswer) -> None:
+        first = self.own_answers.setdefault((answer.stage, answer.sample_index), answer)
+        if first != answer:
+            raise InputError(f"it repeats {answer.stage} sample {answer.sample_index}.")
+
+    def _add_agentless_responses(self, row: Row) -> None:
+        responses = self.agentless_responses
         files = row.get("found_files") or []
         if files:
-            self.responses["files"] = ["\n".join(files)]
-        if related := row.get("found_related_locs"):
-            self.responses["elements"] = [_as_answer(files, related)]
-        if edits := row.get("found_edit_locs"):
-            several = isinstance(edits, list) and any(_is_sample(each) for each in edits)
-            self.responses.setdefault("lines", []).extend(
-                _as_answer(files, each) for each in (edits if several else [edits])
-            )
-        if raw := row.get("raw_output"):
-            self.responses.setdefault("repair", []).extend([raw] if isinstance(raw, str) else raw)
-        for step in ("file_traj", "related_loc_traj", "edit_loc_traj", "traj"):
-            calls = row.get(step) or []
-            if used := [call["usage"] for call in (calls if isinstance(calls, list) else [calls]) if call.get("usage")]:
-                self.usage[len(self.usage) if step == "traj" else step] = Usage(
-                    prompt_tokens=sum(each.get("prompt_tokens", 0) for each in used),
-                    answer_tokens=sum(each.get("completion_tokens", 0) for each in used),
-                    cost=None,
-                )
+            responses["files"] = ["\n".join(files)]
+        if elements := row.get("found_related_locs"):
+            responses["elements"] = [_locations_as_response(files, elements)]
+        if edit_locations := row.get("found_edit_locs"):
+            samples = edit_locations if _holds_several_samples(edit_locations) else [edit_locations]
+            responses.setdefault("lines", []).extend(_locations_as_response(files, sample) for sample in samples)
+        if raw_output := row.get("raw_output"):
+            repairs = [raw_output] if isinstance(raw_output, str) else raw_output
+            responses.setdefault("repair", []).extend(repairs)
 
-    def recording(self) -> Recording:
-        answers = [
-            RecordedAnswer(stage=stage, sample_index=index, response=text and storable(text))
-            for stage, texts in self.responses.items()
-            for index, text in enumerate(texts)
-        ]
-        answers += [answer for _, answer in sorted(self.numbered.items())]
-        return Recording(answers=answers, usage=sum(self.usage.values(), Usage()) if self.usage else None)
+    def _add_agentless_usage(self, row: Row) -> None:
+        for column in _LOCALIZATION_CALL_COLUMNS:
+            if usage := _usage_of_calls(row.get(column)):
+                self.localization_usages[column] = usage
+        if usage := _usage_of_calls(row.get("traj")):
+            self.repair_usages.append(usage)
 
 
 def read_recordings(files: Iterable[tuple[str, bytes]], run: str = "") -> dict[str, Recording]:
-    """By instance. `run` picks among rows that have such a field."""
-    rows = [each for name, data in files for each in rows_by_instance(data, name)]
-    runs = sorted({text_of(row, "run") for _, _, row in rows} - {""})
-    if (run or len(runs) > 1) and run not in runs:
-        raise InputError(f"Name the recorded run to replay. The answers are of: {some(runs, 10) or 'no named run'}.")
-    gathered: dict[str, _Gathered] = {}
+    """Returns the recording of each instance. If the rows are of several named runs, `run` says which to read."""
+    rows = [row for file_name, data in files for row in read_instance_rows(data, file_name)]
+    builders: dict[str, _RecordingBuilder] = {}
     recordings: dict[str, Recording] = {}
-    for where, key, row in (each for each in rows if text_of(each[2], "run") in ("", run or "".join(runs))):
+    for where, instance_id, cells in _rows_of_run(rows, run):
+        builder = builders.setdefault(instance_id, _RecordingBuilder())
         try:
-            _add(gathered.setdefault(key, _Gathered()), row)
-            recordings[key] = gathered[key].recording()
+            builder.add_row(cells)
+            # Building after every row lets an error name the row that caused it.
+            recordings[instance_id] = builder.build()
         except ValidationError as error:
             raise InputError(f"{where}: {first_problem(error)}.") from error
         except InputError as error:
@@ -81,25 +108,52 @@ def read_recordings(files: Iterable[tuple[str, bytes]], run: str = "") -> dict[s
     return recordings
 
 
-def _add(gathered: _Gathered, row: Row) -> None:
-    if "found_files" in row or "raw_output" in row:
-        return gathered.add_agentless(row)
-    if "stage" not in row:
-        raise InputError("it has no stage, found_files or raw_output, so it holds no recorded answer.")
-    answer = RecordedAnswer.model_validate(row)
-    if gathered.numbered.setdefault((answer.stage, answer.sample_index), answer) != answer:
-        raise InputError(f"it repeats {answer.stage} sample {answer.sample_index}.")
-    return None
+def _rows_of_run(rows: Sequence[InstanceFileRow], run: str) -> Sequence[InstanceFileRow]:
+    """Returns the rows of the named run, and those that name no run. A run that is the only one needs no naming."""
+    run_names = sorted({text_of(row.cells, "run") for row in rows} - {""})
+    if not run and len(run_names) <= 1:
+        return rows
+    if run not in run_names:
+        known = some(run_names, 10) or "no named run"
+        raise InputError(f"Name the recorded run to replay. The answers are of: {known}.")
+    return [row for row in rows if text_of(row.cells, "run") in ("", run)]
 
 
-def _is_sample(item: Any) -> bool:
-    """And not one file's entries, which are text."""
-    return isinstance(item, dict) or (isinstance(item, list) and any(isinstance(each, list) for each in item))
-
-
-def _as_answer(files: list[str], found: Any) -> str:
-    """Later versions keep the entries by path, and the first in a list beside the files."""
-    pairs = found.items() if isinstance(found, dict) else zip(files, found, strict=False)
-    return "\n".join(
-        "\n".join([path, *([entries] if isinstance(entries, str) else entries)]) for path, entries in pairs
+def _usage_of_calls(cell: Any) -> Usage | None:
+    """Returns the tokens of the call or list of calls in a cell, or None if no call reports any."""
+    if not cell:
+        return None
+    calls = cell if isinstance(cell, list) else [cell]
+    usages = [call["usage"] for call in calls if call.get("usage")]
+    if not usages:
+        return None
+    return Usage(
+        prompt_tokens=sum(usage.get("prompt_tokens", 0) for usage in usages),
+        answer_tokens=sum(usage.get("completion_tokens", 0) for usage in usages),
+        cost=None,
     )
+
+
+def _holds_several_samples(edit_locations: Any) -> bool:
+    """Tells a list of samples from a single sample, whose items are each the texts for one file."""
+    if not isinstance(edit_locations, list):
+        return False
+    for item in edit_locations:
+        if isinstance(item, dict):
+            return True
+        if isinstance(item, list) and any(isinstance(part, list) for part in item):
+            return True
+    return False
+
+
+def _locations_as_response(files: list[str], locations: Any) -> str:
+    """Writes Agentless's locations as a model would have: each path on a line, followed by its entries.
+
+    Later versions of Agentless keep the entries by path. The first keeps them in a list in the order of `files`.
+    """
+    entries_by_file = locations.items() if isinstance(locations, dict) else zip(files, locations, strict=False)
+    lines = []
+    for path, entries in entries_by_file:
+        lines.append(path)
+        lines.extend([entries] if isinstance(entries, str) else entries)
+    return "\n".join(lines)

@@ -1,109 +1,190 @@
-"""The verdict on each system's prediction for each instance, from the best source that there is."""
+"""This module gives the verdict on each system's prediction for each instance, from the best source that there is."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from core.bench.datasets import Dataset
 from core.bench.evaluation import grade_key, grade_of, stored_grades
 from core.bench.grading import Grade
-from core.bench.predictions import Kind, Prediction, Status, predictions_for, predictions_of, systems
+from core.bench.predictions import GradeStatus, Prediction, SystemKind, predictions_for, predictions_of, systems
 from core.bench.run_results import collect_assisted
 
-COUNTED: tuple[Status, ...] = ("resolved", "unresolved", "not applied", "no patch")
-"""What a resolved share is a share of."""
+JUDGED_STATUSES: tuple[GradeStatus, ...] = ("resolved", "unresolved", "not applied", "no patch")
+"""A resolved share is taken over the instances that have one of these statuses."""
 
 
 @dataclass(frozen=True)
 class Result:
+    """A Result holds one system's prediction for one instance, and the verdict on it."""
+
     prediction: Prediction
-    status: Status
+    status: GradeStatus
     reason: str
-    own: Grade | None
-    """Patchbay's grade of its patch; or the gold patch's, where that found the environment unfit."""
-    resolving: dict[bytes, bool] | None
-    """Of each group's patch, once they are all graded."""
+    own_grade: Grade | None
+    """This is Patchbay's grade of the patch. Without one, it is the gold patch's if the environment is unfit."""
+    resolves_by_patch: dict[bytes, bool] | None
+    """This tells whether the patch of each group resolves the instance. It is None until all of them are graded."""
 
     @property
     def published(self) -> bool | None:
-        official = self.prediction.official
-        return official == "resolved" if official in COUNTED else self.prediction.claimed
+        """Tells whether the patch resolves according to the official harness, or else to the prediction's file."""
+        if self.prediction.official in JUDGED_STATUSES:
+            return self.prediction.official == "resolved"
+        return self.prediction.claimed
 
     @property
     def agrees(self) -> bool | None:
-        """None unless Patchbay and somebody else have both judged it."""
-        judged = self.own and self.own.status in COUNTED and self.published is not None
-        return (self.own.status == "resolved") == self.published if self.own and judged else None
+        """Tells whether Patchbay's grade agrees with the published verdict. It is None unless there are both."""
+        if self.own_grade is None or self.own_grade.status not in JUDGED_STATUSES or self.published is None:
+            return None
+        resolved_here = self.own_grade.status == "resolved"
+        return resolved_here == self.published
 
 
 @dataclass(frozen=True)
-class System:
+class SystemResults:
+    """A SystemResults holds one system's results, by instance.
+
+    An imported system has a result for every instance, as on a leaderboard. A batch has one for each that it has run.
+    """
+
     name: str
-    kind: Kind
+    kind: SystemKind
     results: dict[str, Result]
-    """An imported system answers for every instance, as on a leaderboard; a batch for those that it has run."""
 
-    def having(self, *statuses: Status) -> list[str]:
-        return [key for key, result in self.results.items() if result.status in statuses]
+    def having(self, *statuses: GradeStatus) -> list[str]:
+        """Returns the ids of the instances whose result has one of these statuses."""
+        return [instance_id for instance_id, result in self.results.items() if result.status in statuses]
 
 
-def results_of(dataset: Dataset, ids: Sequence[str], names: Sequence[str] = ()) -> list[System]:
+class _StatusAndReason(NamedTuple):
+    status: GradeStatus
+    reason: str
+
+
+@dataclass(frozen=True)
+class _GradedPrediction:
+    """A _GradedPrediction holds a prediction, with the stored grades of its patches and of the gold patch."""
+
+    prediction: Prediction
+    gold: bytes
+    grades: Mapping[bytes, Grade]
+
+    @property
+    def patch_grade(self) -> Grade | None:
+        return self.grades.get(self.prediction.patch) if self.prediction.patch else None
+
+    @property
+    def gold_grade(self) -> Grade | None:
+        return self.grades.get(self.gold)
+
+    @property
+    def environment_failure(self) -> Grade | None:
+        """Returns the gold patch's grade if that found the environment unfit."""
+        grade = self.gold_grade
+        return grade if grade and grade.status == "environment" else None
+
+    @property
+    def awaits_verdict(self) -> bool:
+        """Tells whether there is a patch that nobody has judged yet, although it could be."""
+        if not self.prediction.patch:
+            return False
+        return not (_has_published_verdict(self.prediction) or self.patch_grade or self.environment_failure)
+
+    @property
+    def was_graded_itself(self) -> bool:
+        """Tells whether the patch was graded. One that equals the gold patch has a grade without that."""
+        return self.patch_grade is not None and self.prediction.patch != self.gold
+
+    def resolves_by_patch(self) -> dict[bytes, bool] | None:
+        resolves = {}
+        for group in self.prediction.groups:
+            grade = self.grades.get(group.patch)
+            if grade is None or grade.status not in JUDGED_STATUSES:
+                return None
+            resolves[group.patch] = grade.status == "resolved"
+        return resolves
+
+
+def results_of(dataset: Dataset, ids: Sequence[str], names: Sequence[str] = ()) -> list[SystemResults]:
+    """Returns the results on these instances, of the named systems or else of all. A system with none is left out."""
     collect_assisted(dataset)
     kinds = systems(dataset)
-    found = [_system(dataset, ids, name, kinds[name]) for name in names or kinds if name in kinds]
-    return [system for system in found if system.results]
+    known_names = [name for name in names or kinds if name in kinds]
+    all_results = [_system_results(dataset, ids, name, kinds[name]) for name in known_names]
+    return [system for system in all_results if system.results]
 
 
-def status_of(dataset: Dataset, key: str, patch: bytes) -> Status:
-    """Of a patch, whichever system made it."""
-    own, made = grade_of(dataset, key, patch), predictions_for(dataset, key).values()
-    statuses = [_verdict(each, own, missing_counts=False)[0] for each in made if each.patch == patch]
-    return next((status for status in statuses if status != "not graded"), "not graded")
+def status_of_patch(dataset: Dataset, instance_id: str, patch: bytes) -> GradeStatus:
+    """Returns the first verdict that is known for this patch, whichever system made it."""
+    own_grade = grade_of(dataset, instance_id, patch)
+    for prediction in predictions_for(dataset, instance_id).values():
+        if prediction.patch == patch:
+            status = _best_verdict(prediction, own_grade, missing_patch_counts=False).status
+            if status != "not graded":
+                return status
+    return "not graded"
 
 
-def _system(dataset: Dataset, ids: Sequence[str], name: str, kind: Kind) -> System:
-    stored, listed = predictions_of(dataset, name), dataset.listed
-    made = {key: stored.get(key, Prediction()) for key in ids if key in stored or kind == "imported"}
-    keys = {
-        (key, patch): grade_key(listed[key].digest, patch)
-        for key, each in made.items()
-        for patch in (listed[key].gold, each.patch, *(group.patch for group in each.groups))
-    }
-    found = stored_grades(dataset, keys.values())
-    grades = {pair: found[key] for pair, key in keys.items() if key in found}
-    # A missing patch counts only where the system's other patches are judged, or it would be all that counts.
-    patched = {(key, each.patch): each for key, each in made.items() if each.patch}
-    told = {pair for pair, each in patched.items() if each.official or each.claimed is not None}
-    unfit_ones = {key for key in made if (gold := grades.get((key, listed[key].gold))) and gold.status == "environment"}
-    judged = all(pair in told or pair in grades or pair[0] in unfit_ones for pair in patched)
-    published = judged and any(each.official or each.claimed is not None for each in stored.values())
-    graded = judged or any(pair in grades and pair[1] != listed[pair[0]].gold for pair in patched)
+def _system_results(dataset: Dataset, ids: Sequence[str], name: str, kind: SystemKind) -> SystemResults:
+    stored = predictions_of(dataset, name)
+    if kind == "imported":
+        predictions = {instance_id: stored.get(instance_id, Prediction()) for instance_id in ids}
+    else:
+        predictions = {instance_id: stored[instance_id] for instance_id in ids if instance_id in stored}
+    graded_predictions = _with_grades(dataset, predictions)
 
-    def result(key: str, prediction: Prediction) -> Result:
-        gold, own = (
-            grades.get((key, listed[key].gold)),
-            grades.get((key, prediction.patch)) if prediction.patch else None,
-        )
-        unfit = gold if gold and gold.status == "environment" else None
-        groups = {group.patch: grades.get((key, group.patch)) for group in prediction.groups}
-        resolving = {
-            patch: grade.status == "resolved" for patch, grade in groups.items() if grade and grade.status in COUNTED
-        }
-        counts = published or bool(graded and gold and not unfit)
-        status, reason = _verdict(prediction, own or unfit, missing_counts=counts)
-        return Result(prediction, status, reason, own or unfit, resolving if len(resolving) == len(groups) else None)
+    # A missing patch counts as a failure only once the system's other patches are being judged.
+    # Before that, the missing patches would be all that its share is taken over.
+    all_judged = not any(graded.awaits_verdict for graded in graded_predictions.values())
+    judged_elsewhere = all_judged and any(_has_published_verdict(prediction) for prediction in stored.values())
+    grading_has_begun = all_judged or any(graded.was_graded_itself for graded in graded_predictions.values())
 
-    return System(name, kind, {key: result(key, each) for key, each in made.items()})
+    results = {}
+    for instance_id, graded in graded_predictions.items():
+        environment_is_fit = graded.gold_grade is not None and graded.environment_failure is None
+        missing_patch_counts = judged_elsewhere or (grading_has_begun and environment_is_fit)
+        own_grade = graded.patch_grade or graded.environment_failure
+        status, reason = _best_verdict(graded.prediction, own_grade, missing_patch_counts=missing_patch_counts)
+        results[instance_id] = Result(graded.prediction, status, reason, own_grade, graded.resolves_by_patch())
+    return SystemResults(name, kind, results)
 
 
-def _verdict(prediction: Prediction, own: Grade | None, *, missing_counts: bool) -> tuple[Status, str]:
-    if prediction.official in COUNTED:
-        return prediction.official, "By the official harness."
-    if own and own.status in COUNTED:
-        return own.status, own.reason
+def _with_grades(dataset: Dataset, predictions: Mapping[str, Prediction]) -> dict[str, _GradedPrediction]:
+    """Joins each instance's prediction with its stored grades, which are all read in one query."""
+    keys_by_instance: dict[str, dict[bytes, str]] = {}
+    for instance_id, prediction in predictions.items():
+        instance = dataset.listed[instance_id]
+        patches = [instance.gold, prediction.patch, *(group.patch for group in prediction.groups)]
+        keys_by_instance[instance_id] = {patch: grade_key(instance.digest, patch) for patch in patches}
+    grades_by_key = stored_grades(dataset, (key for keys in keys_by_instance.values() for key in keys.values()))
+
+    graded = {}
+    for instance_id, keys in keys_by_instance.items():
+        grades = {patch: grades_by_key[key] for patch, key in keys.items() if key in grades_by_key}
+        graded[instance_id] = _GradedPrediction(predictions[instance_id], dataset.listed[instance_id].gold, grades)
+    return graded
+
+
+def _has_published_verdict(prediction: Prediction) -> bool:
+    return prediction.official is not None or prediction.claimed is not None
+
+
+def _best_verdict(prediction: Prediction, own_grade: Grade | None, *, missing_patch_counts: bool) -> _StatusAndReason:
+    """Returns the verdict of the most trusted source that has one. The first rule that applies wins."""
+    if prediction.official in JUDGED_STATUSES:
+        return _StatusAndReason(prediction.official, "By the official harness.")
+    if own_grade and own_grade.status in JUDGED_STATUSES:
+        return _StatusAndReason(own_grade.status, own_grade.reason)
     if prediction.claimed is not None and prediction.patch:
-        return "resolved" if prediction.claimed else "unresolved", "By the verdict that came with the prediction."
+        status: GradeStatus = "resolved" if prediction.claimed else "unresolved"
+        return _StatusAndReason(status, "By the verdict that came with the prediction.")
+    # Nobody has judged the patch, so the remaining rules say why.
     if prediction.official:
-        return prediction.official, "By the official harness."
-    if not prediction.patch and missing_counts:
-        return "no patch", "It gave no patch."
-    return (own.status, own.reason) if own else ("not graded", "It has not been graded.")
+        return _StatusAndReason(prediction.official, "By the official harness.")
+    if not prediction.patch and missing_patch_counts:
+        return _StatusAndReason("no patch", "It gave no patch.")
+    if own_grade:
+        return _StatusAndReason(own_grade.status, own_grade.reason)
+    return _StatusAndReason("not graded", "It has not been graded.")

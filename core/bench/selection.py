@@ -1,8 +1,8 @@
-"""Choosing some of a data set's instances."""
+"""This module chooses some of a data set's instances, by id, by repository or by subset."""
 
 from collections.abc import Sequence
 
-from core.bench.annotation.subsets import members
+from core.bench.annotation.subsets import subset_members
 from core.bench.datasets import Dataset
 from core.errors import InputError
 from core.wording import some
@@ -11,20 +11,42 @@ from core.wording import some
 def select(
     dataset: Dataset, ids: Sequence[str] = (), repos: Sequence[str] = (), subset: str = "", limit: int | None = None
 ) -> list[str]:
-    """Those that meet every condition, in the data set's order. A repository may be named without its owner."""
-    wanted = {key for typed in ids for key in typed.replace(",", " ").split()}
-    if unknown := sorted(wanted - set(dataset.ids)):
-        raise InputError(f"{dataset.name} has no instance {some(unknown)}.")
-    chosen = [key for key in dataset.ids if not wanted or key in wanted]
+    """Returns the ids of the instances that meet every condition that is given, in the data set's order."""
+    chosen = dataset.ids
+    if wanted_ids := _parse_ids(dataset, ids):
+        chosen = [instance_id for instance_id in chosen if instance_id in wanted_ids]
     if repos:
-        known = {each.repo for each in dataset.listed.values()}
-        meant = {name: {repo for repo in known if f"/{repo}".lower().endswith(f"/{name.lower()}")} for name in repos}
-        if unknown := [name for name in repos if not meant[name]]:
-            raise InputError(f"{dataset.name} has no repository {some(unknown)}.")
-        chosen = [key for key in chosen if any(dataset.listed[key].repo in found for found in meant.values())]
+        wanted_repos = _find_repos(dataset, repos)
+        chosen = [instance_id for instance_id in chosen if dataset.listed[instance_id].repo in wanted_repos]
     if subset:
-        kept = members(dataset.home, subset)
-        chosen = [key for key in chosen if key in kept]
+        members = subset_members(dataset.home, subset)
+        chosen = [instance_id for instance_id in chosen if instance_id in members]
     if not chosen:
-        raise InputError("No instance is selected." + " A subset holds only labelled instances." * bool(subset))
+        message = "No instance is selected."
+        if subset:
+            message += " A subset holds only labelled instances."
+        raise InputError(message)
     return chosen[:limit]
+
+
+def _parse_ids(dataset: Dataset, typed_lists: Sequence[str]) -> set[str]:
+    """Returns the ids in texts that separate them by commas or spaces. An unknown id is refused."""
+    ids = {instance_id for typed in typed_lists for instance_id in typed.replace(",", " ").split()}
+    if unknown := sorted(ids - set(dataset.ids)):
+        raise InputError(f"{dataset.name} has no instance {some(unknown)}.")
+    return ids
+
+
+def _find_repos(dataset: Dataset, typed_names: Sequence[str]) -> set[str]:
+    """Returns the repositories that the names stand for. A name may be in any letter case, and lack its owner."""
+    known_repos = {instance.repo for instance in dataset.listed.values()}
+    wanted_repos: set[str] = set()
+    unknown = []
+    for name in typed_names:
+        matching = {repo for repo in known_repos if f"/{repo}".lower().endswith(f"/{name.lower()}")}
+        if not matching:
+            unknown.append(name)
+        wanted_repos |= matching
+    if unknown:
+        raise InputError(f"{dataset.name} has no repository {some(unknown)}.")
+    return wanted_repos

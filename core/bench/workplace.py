@@ -1,4 +1,4 @@
-"""Where a data set's repositories are, and the environment in which each instance's tests run."""
+"""This module finds each instance's repository, and plans the environment in which its tests run."""
 
 from datetime import date
 from pathlib import Path
@@ -19,71 +19,110 @@ from sandbox.docker import Docker
 
 
 class Recipe(Configuration):
-    """An entry of the environments file. Unlike a repository, its author may name a program."""
+    """A Recipe is one entry of the user's environments file.
+
+    Unlike the configuration in a repository, it is trusted to name an interpreter on this machine.
+    """
 
     interpreter: str = ""
 
 
 class Workplace(Record):
+    """A Workplace holds the user's settings for a data set's repositories and environments."""
+
     repositories: str = ""
-    """A folder of clones. Without one, each repository is cloned from GitHub, once."""
+    """This is a folder of clones. Without one, each repository is cloned from GitHub, once."""
     recipes: dict[str, Recipe] = {}
-    """By instance id, by `owner/name@version`, or by `owner/name`."""
+    """A recipe's key is an instance's id, `owner/name@version` or `owner/name`. The most specific one applies."""
     pull_images: bool = False
-    """Use the official images even where they are not on this machine yet."""
+    """If this is set, the official images are used even where they are not on this machine yet."""
 
     def origin(self, home: Home, problem: Problem, progress: Progress = UNWATCHED) -> Origin:
+        """Captures the instance's repository at its base commit."""
         if not problem.repo or not problem.base_commit:
             raise InputError(f"The data set gives no repo or no base_commit for {problem.id}.")
-        location = self._clone(problem.repo) if self.repositories else f"https://github.com/{problem.repo}"
+        location = self._find_clone(problem.repo) if self.repositories else f"https://github.com/{problem.repo}"
         return capture(home, find_repository(location, problem.base_commit), progress)
 
     def plan(self, home: Home, problem: Problem, origin: Origin, checks: CheckSettings) -> Plan:
-        """What the user gave; or else the official image; or else a build with the packages of the commit's day."""
-        keys = problem.id, f"{problem.repo}@{problem.version}", problem.repo
-        recipe = next((self.recipes[key] for key in keys if key in self.recipes), None)
-        python = checks.python or CheckSettings(python=recipe.interpreter if recipe else "").python
-        day = git_of(home, origin.repository).text("show", "--no-patch", "--format=%cs", str(origin.commit), "--")
-        chosen = python or checks.image or (recipe and (recipe.python or recipe.install or recipe.image))
+        """Plans the instance's environment.
+
+        What the user chose comes first, then the official image, then a build with the packages of the commit's day.
+        """
+        recipe = self._find_recipe(problem)
+        python = checks.python
+        if not python and recipe:
+            # The recipe's interpreter goes through the same validation as one in the settings.
+            python = CheckSettings(python=recipe.interpreter).python
+        git = git_of(home, origin.repository)
+        commit_day = git.text("show", "--no-patch", "--format=%cs", str(origin.commit), "--")
+        recipe_sets_environment = recipe and (recipe.python or recipe.install or recipe.image)
+        user_chose_environment = python or checks.image or recipe_sets_environment
         return propose_plan(
             origin.snapshot(home),
             python=python,
-            image=checks.image if chosen else self._official_image(problem),
+            image=checks.image if user_chose_environment else self._official_image(problem),
             command=checks.command,
             stated=recipe,
-            as_of=date.fromisoformat(day),
+            as_of=date.fromisoformat(commit_day),
         )
 
-    def recipes_text(self) -> str:
-        return as_yaml({key: each.model_dump(mode="json", exclude_defaults=True) for key, each in self.recipes.items()})
+    def recipes_as_yaml(self) -> str:
+        fields_by_key = {
+            key: recipe.model_dump(mode="json", exclude_defaults=True) for key, recipe in self.recipes.items()
+        }
+        return as_yaml(fields_by_key)
 
-    def _clone(self, repo: str) -> str:
-        names = repo.replace("/", "__"), repo, repo.partition("/")[2]
-        for folder in (Path(self.repositories, name + suffix) for name in names for suffix in ("", ".git")):
-            if (folder / ".git").exists() or (folder / "objects").is_dir():
-                return str(folder)
-        raise InputError(f"{self.repositories} has no clone of {repo}. Name its folder {names[2]} or {names[0]}.")
+    def _find_recipe(self, problem: Problem) -> Recipe | None:
+        for key in (problem.id, f"{problem.repo}@{problem.version}", problem.repo):
+            if key in self.recipes:
+                return self.recipes[key]
+        return None
+
+    def _find_clone(self, repo: str) -> str:
+        """Returns the clone's folder, which is named `owner__name`, `owner/name` or `name`, perhaps with `.git`."""
+        joined_name = repo.replace("/", "__")
+        short_name = repo.partition("/")[2]
+        for name in (joined_name, repo, short_name):
+            for folder in (Path(self.repositories, name), Path(self.repositories, f"{name}.git")):
+                if _is_clone(folder):
+                    return str(folder)
+        raise InputError(f"{self.repositories} has no clone of {repo}. Name its folder {short_name} or {joined_name}.")
 
     def _official_image(self, problem: Problem) -> str:
-        built_here = f"sweb.eval.x86_64.{problem.id.lower()}:latest"
-        published = problem.image or f"swebench/{built_here.replace('__', '_1776_')}"
-        here = next((name for name in (published, built_here) if Docker(name).has_image()), "")
-        return here or published * self.pull_images
+        """Returns SWE-bench's image for the instance if Docker has it or may pull it, or else an empty string."""
+        locally_built = f"sweb.eval.x86_64.{problem.id.lower()}:latest"
+        # On Docker Hub, SWE-bench writes the double underscore of an instance's id as _1776_.
+        published = problem.image or f"swebench/{locally_built.replace('__', '_1776_')}"
+        for image in (published, locally_built):
+            if Docker(image).has_image():
+                return image
+        return published if self.pull_images else ""
+
+
+def _is_clone(folder: Path) -> bool:
+    """Tells whether the folder is a git repository, with a work tree or bare."""
+    return (folder / ".git").exists() or (folder / "objects").is_dir()
 
 
 def folder_of_clones(typed: str) -> str:
-    if not (named := typed.strip().strip("\"'")):
+    """Returns the absolute path of a typed folder, which must exist. If nothing was typed, it returns nothing."""
+    path = typed.strip().strip("\"'")
+    if not path:
         return ""
-    if not (folder := permitted_path(named).resolve()).is_dir():
+    folder = permitted_path(path).resolve()
+    if not folder.is_dir():
         raise InputError(f"There is no folder {folder}.")
     return str(folder)
 
 
 def read_recipes(data: bytes, name: str) -> dict[str, Recipe]:
+    """Reads the environments file `name`, in YAML. The names of a recipe's fields may be in any letter case."""
     recipes = {}
-    for key, entry in read_yaml(data, name).items():
+    for key, fields in read_yaml(data, name).items():
+        if isinstance(fields, dict):
+            fields = {field.lower(): value for field, value in fields.items()}
         try:
-            fields = {field.lower(): value for field, value in entry.items()} if isinstance(entry, dict) else entry
             recipes[key] = Recipe.model_validate(fields)
         except ValidationError as error:
             raise InputError(f"{name}, {key}: {first_problem(error)}.") from error

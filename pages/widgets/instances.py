@@ -1,10 +1,11 @@
-"""One instance: its issue, its gold patch, and what the systems made of it."""
+"""This dialog shows one instance: its issue, its gold patch, and what each system made of it."""
 
 import streamlit as st
 
 from core.bench.datasets import Dataset
-from core.bench.predictions import Status
-from core.bench.results import results_of
+from core.bench.instances import Solution
+from core.bench.predictions import GradeStatus
+from core.bench.results import Result, results_of
 from core.runs import open_run
 from pages.widgets.code import show_text
 from pages.widgets.dialogs import dialog
@@ -13,7 +14,7 @@ from pages.widgets.navigation import go
 from pages.widgets.rows import Tag
 from pages.widgets.text import Tone, notice, write
 
-STATUS_TAGS: dict[Status, Tag] = {
+STATUS_TAGS: dict[GradeStatus, Tag] = {
     "resolved": ("✓ resolved", "good"),
     "unresolved": ("✗ unresolved", "bad"),
     "not applied": ("✗ does not apply", "bad"),
@@ -21,49 +22,68 @@ STATUS_TAGS: dict[Status, Tag] = {
     "environment": ("environment unfit", "warn"),
     "not graded": ("not graded", ""),
 }
-_TONES: dict[str, Tone] = {"good": "success", "bad": "error", "warn": "warning"}
+_NOTICE_TONE_BY_TAG_TONE: dict[str, Tone] = {"good": "success", "bad": "error", "warn": "warning"}
 
 
 @dialog("Instance", width="large")
-def instance_dialog(dataset: Dataset, key: str, system: str = "") -> None:
-    results = {each.name: each.results[key] for each in results_of(dataset, [key])}
+def instance_dialog(dataset: Dataset, instance_id: str, system: str = "") -> None:
+    """Opens the dialog on the result of `system`, or else on that of the first system."""
     with st.container(horizontal=True, vertical_alignment="center"):
-        write(key, "title")
-        labels = {name: f"{name} · {STATUS_TAGS[each.status][0]}" for name, each in results.items()}
-        first = [*results].index(system) if system in results else 0
-        name = (
-            st.selectbox("System", results, first, labels.__getitem__, label_visibility="collapsed", width=420)
-            if results
-            else None
-        )
-        result = results[name] if name else None
+        write(instance_id, "title")
+        result = _choose_result(dataset, instance_id, system)
         if result and result.prediction.run and st.button("Open the run"):
             run = open_run(dataset.home, result.prediction.run)
             go(run.stage, run.id)
             st.rerun()
     if result:
-        mark, tone = STATUS_TAGS[result.status]
-        differs = f" The published verdict is {'resolved' if result.published else 'unresolved'}." * (
-            result.agrees is False
-        )
-        notice(_TONES.get(tone, "info"), result.reason + differs, mark)
-    issue, patches = st.columns(2)
-    with issue:
-        log = result.own.log if result and result.own else ""
-        tabs = st.tabs(["Issue", *["Test output"] * bool(log)])
-        with tabs[0]:
-            show_text("statement", dataset.problem(key).statement, height=500, prose=True)
-        for tab in tabs[1:]:
-            with tab:
-                show_text("log", log, height=500, tail=True)
-    with patches:
-        solution = dataset.solution(key)
-        shown = {
-            "Its patch": result.prediction.patch if result else b"",
-            "Gold patch": solution.patch,
-            "Test patch": solution.test_patch,
-        }
-        shown = {title: patch for title, patch in shown.items() if patch}
-        for tab, title in zip(st.tabs([*shown]) if shown else (), shown, strict=True):
-            with tab:
-                show_foreign_diff(title, shown[title], height=500)
+        _show_verdict(result)
+    issue_column, patch_column = st.columns(2)
+    with issue_column:
+        log = result.own_grade.log if result and result.own_grade else ""
+        _show_issue_and_log(dataset.problem(instance_id).statement, log)
+    with patch_column:
+        _show_patches(result.prediction.patch if result else b"", dataset.solution(instance_id))
+
+
+def _choose_result(dataset: Dataset, instance_id: str, first_system: str) -> Result | None:
+    """Shows the choice among the systems that have a result for the instance, and returns the chosen one's."""
+    results = {system.name: system.results[instance_id] for system in results_of(dataset, [instance_id])}
+    if not results:
+        return None
+
+    def title_of(name: str) -> str:
+        status_text, _ = STATUS_TAGS[results[name].status]
+        return f"{name} · {status_text}"
+
+    names = list(results)
+    index = names.index(first_system) if first_system in names else 0
+    name = st.selectbox("System", names, index=index, format_func=title_of, label_visibility="collapsed", width=420)
+    return results[name]
+
+
+def _show_verdict(result: Result) -> None:
+    status_text, tag_tone = STATUS_TAGS[result.status]
+    message = result.reason
+    if result.agrees is False:
+        message += f" The published verdict is {'resolved' if result.published else 'unresolved'}."
+    notice(_NOTICE_TONE_BY_TAG_TONE.get(tag_tone, "info"), message, status_text)
+
+
+def _show_issue_and_log(statement: str, log: str) -> None:
+    tabs = st.tabs(["Issue", "Test output"] if log else ["Issue"])
+    with tabs[0]:
+        show_text("statement", statement, height=500, prose=True)
+    if log:
+        with tabs[1]:
+            show_text("log", log, height=500, tail=True)
+
+
+def _show_patches(predicted_patch: bytes, solution: Solution) -> None:
+    """Shows a tab for each of the three patches that is not empty."""
+    patches = {"Its patch": predicted_patch, "Gold patch": solution.patch, "Test patch": solution.test_patch}
+    titles = [title for title, patch in patches.items() if patch]
+    if not titles:
+        return
+    for tab, title in zip(st.tabs(titles), titles, strict=True):
+        with tab:
+            show_foreign_diff(title, patches[title], height=500)

@@ -1,10 +1,10 @@
-"""The benchmark pages in a real browser."""
+"""These tests use the benchmark pages in a real browser."""
 
 import json
 
 from playwright.sync_api import expect
 
-from core.bench.annotation.labels import agreed_values, drafts_of, entries
+from core.bench.annotation.labels import agreed_values, drafts_of, entries, entries_table
 from core.bench.annotation.schemes import built_in
 from core.runs import Settings
 from core.runs.settings import save_default_settings
@@ -85,10 +85,9 @@ def test_two_annotators_label_by_keyboard_and_settle_their_disagreement(page, br
     type_on(page, 2, ["s"])
     expect(page.get_by_text("No item needs you now")).to_be_visible()
     first, skipped = entries(home, scheme)
-    assert (first.in_words()[2:], skipped.state) == (
-        ("done, unsure", "Info in NL, No solution, None, None, None", "s1", "calc/ops.py:5-6"),
-        "skipped",
-    )
+    [(_, _, *cells)] = entries_table([first]).rows
+    assert cells == ["done, unsure", "Info in NL, No solution, None, None, None", "s1", "calc/ops.py:5-6"]
+    assert skipped.state == "skipped"
 
     with browser.new_context() as context:
         other = context.new_page()

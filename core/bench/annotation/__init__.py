@@ -1,1 +1,1 @@
-"""Annotation: schemes, a queue for each data set, labels with their history, agreement and subsets."""
+"""Annotation lets a team label a data set's instances or patches, measure its agreement, and cut subsets by label."""

@@ -1,18 +1,18 @@
-"""Labels as CSV and JSON Lines: one row for each item and annotator."""
+"""This module imports and exports labels as CSV and JSON Lines, with one row for each item and annotator."""
 
 import json
 import re
 import time
 from collections.abc import Collection, Iterable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import cast
 
-from core.bench.annotation.labels import Entry, Label, State, annotator_named, keep
+from core.bench.annotation.items import candidate_id_of, instance_id_of, patch_item
+from core.bench.annotation.labels import Label, LabelEntry, LabelState, register_annotator, store_entry
 from core.bench.annotation.schemes import Scheme
-from core.bench.instances import rows_by_instance
-from core.bench.sources import name_for
+from core.bench.instances import InstanceFileRow, read_instance_rows
+from core.bench.sources import default_name_of
 from core.errors import InputError, located
 from core.home import Home
 from core.repo.outline import Span
@@ -20,115 +20,169 @@ from core.store.database import transaction
 from core.tables import Row, as_csv, column_name, text_of, truth_of, unguarded
 from core.wording import count, some
 
+# For example: p3f2a9c0d1b7e
+_CANDIDATE_ID = re.compile(r"p[0-9a-f]{12}")
+# For example: calc/ops.py:5-6, or calc/ops.py:5
+_LOCATION = re.compile(r"(?P<path>.+):(?P<first>\d{1,9})(?:-(?P<last>\d{1,9}))?")
+
+# The key holds the item, the annotator's name in lower case, and whether the label is a settlement.
+_EntriesByKey = dict[tuple[str, str, bool], LabelEntry]
+
 
 def read_labels(
     files: Iterable[tuple[str, bytes]], schemes: Collection[Scheme], annotator: str = "", preferred: str = ""
-) -> tuple[Scheme, list[Entry]]:
-    """In the scheme whose columns the files have. Rows without an annotator are `annotator`'s, or else their file's."""
-    scheme, found = None, dict[object, Entry]()
-    for name, data in files:
-        rows = list(rows_by_instance(data, name))
-        columns = {column for _, _, row in rows for column in row}
-        scheme = _scheme_of(columns, name, [scheme] if scheme else schemes, preferred)
-        _read_rows(rows, scheme, annotator or name_for(name), found)
+) -> tuple[Scheme, list[LabelEntry]]:
+    """Returns the scheme whose columns the files have, and the labels in them.
+
+    A row that names no annotator is taken to be by `annotator`, or else by somebody named like its file.
+    If several schemes fit the columns, the one named `preferred` is chosen.
+    """
+    scheme = None
+    entries: _EntriesByKey = {}
+    for file_name, data in files:
+        rows = list(read_instance_rows(data, file_name))
+        columns = {column for row in rows for column in row.cells}
+        # The first file decides the scheme, and the others must fit it.
+        possible_schemes = [scheme] if scheme else schemes
+        scheme = _fitting_scheme(columns, file_name, possible_schemes, preferred)
+        _add_entries(entries, rows, scheme, annotator or default_name_of(file_name))
     if scheme is None:
         raise InputError("Upload a file, or give its path.")
-    return scheme, list(found.values())
+    return scheme, list(entries.values())
 
 
-def _read_rows(
-    rows: Iterable[tuple[str, str, Row]], scheme: Scheme, annotator: str, found: dict[object, Entry]
-) -> None:
-    for where, key, row in rows:
-        with located(where):
-            entry = _entry(scheme, key, row, annotator)
-        if entry.label.values or entry.label.note or entry.state == "skipped":
-            first = found.setdefault((entry.item, entry.annotator.casefold(), entry.state == "settled"), entry)
-            if (first.state, first.label) != (entry.state, entry.label):
-                raise InputError(
-                    f"{where}: {entry.annotator} has labelled it twice, differently. Name each in a column annotator."
-                )
-
-
-def import_labels(home: Home, scheme: Scheme, entries: Sequence[Entry]) -> str:
-    """Returns what happened in words."""
+def import_labels(home: Home, scheme: Scheme, entries: Sequence[LabelEntry]) -> str:
+    """Stores all the labels or none of them, and returns a message that says what was imported."""
     with transaction(home):
         for entry in entries:
-            keep(home, scheme, replace(entry, annotator=annotator_named(home, entry.annotator)))
+            annotator = register_annotator(home, entry.annotator)
+            store_entry(home, scheme, replace(entry, annotator=annotator))
     names = list(dict.fromkeys(entry.annotator for entry in entries))
     return f"Imported {count(len(entries), 'label')} in the scheme {scheme.name}, by {some(names) or 'nobody'}."
 
 
-def export_labels(scheme: Scheme, entries: Sequence[Entry], *, as_json: bool) -> bytes:
-    def row(entry: Entry) -> dict[str, object]:
-        label = entry.label
-        return {
-            "instance_id": entry.instance,
-            **({"candidate": entry.item.partition("#")[2]} if scheme.about == "patches" else {}),
-            "annotator": entry.annotator,
-            "state": entry.state,
-            **{each.name: label.values.get(each.name) for each in scheme.dimensions},
-            "unsure": label.unsure,
-            "note": label.note,
-            "locations": [*map(str, label.locations)] if as_json else "\n".join(map(str, label.locations)),
-            "time": datetime.fromtimestamp(entry.time, UTC).isoformat(),
-        }
-
-    rows = [row(entry) for entry in sorted(entries, key=lambda entry: (entry.item, entry.time))]
+def export_labels(scheme: Scheme, entries: Sequence[LabelEntry], *, as_json: bool) -> bytes:
+    """Returns the labels as JSON Lines or as CSV, sorted by item and then by time."""
+    ordered = sorted(entries, key=lambda entry: (entry.item, entry.time))
+    rows = [_export_row(scheme, entry, as_json=as_json) for entry in ordered]
     if as_json:
-        return "".join(f"{json.dumps(each)}\n" for each in rows).encode()
-    return as_csv([*row(Entry("", "", "done", 0, Label()))], ([*each.values()] for each in rows))
+        return "".join(f"{json.dumps(row)}\n" for row in rows).encode()
+    # The header comes from a blank entry, because there may be no labels to take it from.
+    blank_entry = LabelEntry(item="", annotator="", state="done", time=0, label=Label())
+    header = list(_export_row(scheme, blank_entry, as_json=False))
+    return as_csv(header, (list(row.values()) for row in rows))
 
 
-def _scheme_of(columns: set[str], name: str, schemes: Collection[Scheme], preferred: str) -> Scheme:
-    def present(scheme: Scheme) -> list[str]:
-        return [each.name for each in scheme.dimensions if column_name(each.name) in columns]
+def _export_row(scheme: Scheme, entry: LabelEntry, *, as_json: bool) -> dict[str, object]:
+    label = entry.label
+    locations = [str(span) for span in label.locations]
+    row: dict[str, object] = {"instance_id": instance_id_of(entry.item)}
+    if scheme.about == "patches":
+        row["candidate"] = candidate_id_of(entry.item)
+    row["annotator"] = entry.annotator
+    row["state"] = entry.state
+    for dimension in scheme.dimensions:
+        row[dimension.name] = label.values.get(dimension.name)
+    row["unsure"] = label.unsure
+    row["note"] = label.note
+    row["locations"] = locations if as_json else "\n".join(locations)
+    row["time"] = datetime.fromtimestamp(entry.time, UTC).isoformat()
+    return row
 
-    ranked = sorted(
-        schemes,
-        key=lambda each: (len(present(each)) / len(each.dimensions), len(present(each)), each.name == preferred),
-        reverse=True,
-    )
-    best = ranked[0]
-    if missing := [each.name for each in best.dimensions if each.name not in present(best)]:
-        raise InputError(f"{name} has no column {some(missing, 5)}, which the scheme “{best.name}” needs.")
-    same = [each.name for each in ranked[1:] if len(present(each)) == len(each.dimensions) == len(best.dimensions)]
-    if same and best.name != preferred:
-        raise InputError(f"{name} fits the schemes {best.name} and {same[0]}. Name the one that it is in.")
+
+def _fitting_scheme(columns: set[str], file_name: str, schemes: Collection[Scheme], preferred: str) -> Scheme:
+    """Returns the scheme that has a column for every dimension. Of several, it takes the one with most dimensions."""
+
+    def missing_dimensions(scheme: Scheme) -> list[str]:
+        return [dimension.name for dimension in scheme.dimensions if column_name(dimension.name) not in columns]
+
+    def fit(scheme: Scheme) -> tuple[float, int, bool]:
+        present = len(scheme.dimensions) - len(missing_dimensions(scheme))
+        return present / len(scheme.dimensions), present, scheme.name == preferred
+
+    best, *others = sorted(schemes, key=fit, reverse=True)
+    if missing := missing_dimensions(best):
+        raise InputError(f"{file_name} has no column {some(missing, 5)}, which the scheme “{best.name}” needs.")
+    if best.name == preferred:
+        return best
+    for other in others:
+        if len(other.dimensions) == len(best.dimensions) and not missing_dimensions(other):
+            raise InputError(f"{file_name} fits the schemes {best.name} and {other.name}. Name the one that it is in.")
     return best
 
 
-def _entry(scheme: Scheme, key: str, row: Row, annotator: str) -> Entry:
-    state, candidate = text_of(row, "state").lower() or "done", text_of(row, "candidate").lower()
+def _add_entries(entries: _EntriesByKey, rows: Iterable[InstanceFileRow], scheme: Scheme, annotator: str) -> None:
+    """Adds the rows that say something. A repeated row is harmless, but one that contradicts another is refused."""
+    for where, instance_id, cells in rows:
+        with located(where):
+            entry = _parse_entry(scheme, instance_id, cells, annotator)
+        says_something = entry.label.values or entry.label.note or entry.state == "skipped"
+        if not says_something:
+            continue
+        key = (entry.item, entry.annotator.casefold(), entry.state == "settled")
+        first = entries.setdefault(key, entry)
+        if first.state != entry.state or first.label != entry.label:
+            raise InputError(
+                f"{where}: {entry.annotator} has labelled it twice, differently. Name each in a column annotator."
+            )
+
+
+def _parse_entry(scheme: Scheme, instance_id: str, row: Row, default_annotator: str) -> LabelEntry:
+    state = text_of(row, "state").lower() or "done"
     if state not in ("done", "skipped", "settled"):
         raise InputError(f"its state must be done, skipped or settled, not “{state[:40]}”.")
-    if scheme.about == "patches" and not re.fullmatch(r"p[0-9a-f]{12}", candidate):
-        raise InputError("its candidate must be a patch's id, as an export gives it.")
-    label = Label(
-        values={
-            each.name: each.option(text) for each in scheme.dimensions if (text := text_of(row, column_name(each.name)))
-        },
+    item = instance_id
+    if scheme.about == "patches":
+        candidate = text_of(row, "candidate").lower()
+        if not _CANDIDATE_ID.fullmatch(candidate):
+            raise InputError("its candidate must be a patch's id, as an export gives it.")
+        item = patch_item(instance_id, candidate)
+    label = _parse_label(scheme, row)
+    return LabelEntry(
+        item=item,
+        annotator=text_of(row, "annotator") or default_annotator,
+        state=cast(LabelState, state),
+        time=_parse_time(text_of(row, "time")),
+        label=label,
+    )
+
+
+def _parse_label(scheme: Scheme, row: Row) -> Label:
+    values = {}
+    for dimension in scheme.dimensions:
+        if text := text_of(row, column_name(dimension.name)):
+            values[dimension.name] = dimension.option(text)
+    return Label(
+        values=values,
         note=text_of(row, "note").replace("\r\n", "\n"),
         unsure=bool(truth_of(row, "unsure")),
-        locations=_locations(row.get("locations")),
+        locations=_parse_locations(row.get("locations")),
     )
-    item = f"{key}#{candidate}" if scheme.about == "patches" else key
-    return Entry(item, text_of(row, "annotator") or annotator, cast(State, state), _time(text_of(row, "time")), label)
 
 
-def _locations(given: object) -> list[Span]:
-    lines = map(str, given) if isinstance(given, list) else unguarded(str(given or "")).splitlines()
-    spans = []
-    for line in filter(None, map(str.strip, lines)):
-        if not (place := re.fullmatch(r"(.+):(\d{1,9})(?:-(\d{1,9}))?", line)):
-            raise InputError(f"its location “{line[:60]}” must read path:first-last, one on each line.")
-        spans.append(Span(path=place[1], start=int(place[2]), end=int(place[3] or place[2])))
-    return spans
+def _parse_locations(cell: object) -> list[Span]:
+    """Reads a list of locations from JSON, or from CSV a text with one location on each line."""
+    if isinstance(cell, list):
+        lines = [str(location).strip() for location in cell]
+    else:
+        lines = [line.strip() for line in unguarded(str(cell or "")).splitlines()]
+    return [_parse_location(line) for line in lines if line]
 
 
-def _time(written: str) -> float:
-    """A time that a spreadsheet has respelled may mean either of two days, so the import's own stands in."""
-    with suppress(ValueError, OverflowError):
-        moment = datetime.fromisoformat(written)
+def _parse_location(text: str) -> Span:
+    match = _LOCATION.fullmatch(text)
+    if not match:
+        raise InputError(f"its location “{text[:60]}” must read path:first-last, one on each line.")
+    return Span(path=match["path"], start=int(match["first"]), end=int(match["last"] or match["first"]))
+
+
+def _parse_time(text: str) -> float:
+    """Reads a time in ISO 8601, which is in UTC unless it names a zone. Any other text gives the present time.
+
+    A date that a spreadsheet has rewritten, such as 03/04/2025, could mean either of two days.
+    """
+    try:
+        moment = datetime.fromisoformat(text)
         return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-    return time.time()
+    except (ValueError, OverflowError):
+        return time.time()

@@ -1,25 +1,31 @@
-"""Labels in the store. They belong to an instance's id, so they hold in every data set that has it."""
+"""This module stores labels, reads them back, and works out the values on which an item's annotators agree.
+
+A label belongs to an instance's id and not to a data set, so it holds in every data set that has the instance.
+"""
 
 import time
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from core.bench.annotation.schemes import Scheme
 from core.bench.datasets import checked_name
+from core.bench.figures import Table
 from core.errors import InputError
 from core.home import Home
 from core.records import Record, storable
 from core.repo.outline import Span
 from core.store import annotator_table, label_table
 from core.store.database import transaction
-from core.store.label_table import LabelRow, LabelState
+from core.store.label_table import LabelRow
+from core.store.label_table import LabelState as LabelState
 
-MAX_NOTE = 20_000
-State = LabelState
+MAX_NOTE_LENGTH = 20_000
 
 
 class Label(Record):
+    """A Label holds what an annotator entered for one item. `values` has the chosen option of each dimension."""
+
     values: dict[str, str] = {}
     note: str = ""
     unsure: bool = False
@@ -27,104 +33,135 @@ class Label(Record):
 
 
 @dataclass(frozen=True)
-class Entry:
+class LabelEntry:
+    """A LabelEntry holds a label, with the item that it is about, who gave it, its state, and when it was saved."""
+
     item: str
-    """An instance's id; for a patch, followed by # and the patch's."""
     annotator: str
-    state: State
+    state: LabelState
     time: float
     label: Label
 
     @property
-    def instance(self) -> str:
-        return self.item.partition("#")[0]
-
-    def in_words(self) -> tuple[str, ...]:
-        when, label = time.strftime("%Y-%m-%d %H:%M", time.localtime(self.time)), self.label
-        values, state = ", ".join(label.values.values()), self.state + ", unsure" * label.unsure
-        return when, self.annotator, state, values, label.note, ", ".join(map(str, label.locations))
+    def local_time(self) -> str:
+        return time.strftime("%Y-%m-%d %H:%M", time.localtime(self.time))
 
 
-def annotator_named(home: Home, typed: str) -> str:
-    """The spelling with which that person first came."""
-    name = checked_name(unicodedata.normalize("NFC", typed), "annotator")
-    if known := annotator_table.find_name(home, name.casefold()):
-        return known
-    annotator_table.add_first(home, name.casefold(), name)
-    return annotator_named(home, name)
+def register_annotator(home: Home, typed_name: str) -> str:
+    """Returns the name as this person first spelled it, so that "rater a" and "Rater A" are one annotator."""
+    name = checked_name(unicodedata.normalize("NFC", typed_name), "annotator")
+    key = name.casefold()
+    if known_name := annotator_table.find_name(home, key):
+        return known_name
+    annotator_table.add_first(home, key, name)
+    # Another process may have added its own spelling just before.
+    return annotator_table.find_name(home, key) or name
 
 
-def entries(home: Home, scheme: Scheme) -> list[Entry]:
+def entries(home: Home, scheme: Scheme) -> list[LabelEntry]:
     """Returns the scheme's labels without the drafts, oldest first."""
-    return [_entry(row) for row in label_table.without_drafts(home, scheme.name)]
+    return [_entry_from(row) for row in label_table.without_drafts(home, scheme.name)]
 
 
-def drafts_of(home: Home, scheme: Scheme, annotator: str) -> list[Entry]:
-    return [_entry(row) for row in label_table.drafts_of(home, scheme.name, annotator)]
+def drafts_of(home: Home, scheme: Scheme, annotator: str) -> list[LabelEntry]:
+    """Returns the labels that the annotator has open, oldest first."""
+    return [_entry_from(row) for row in label_table.drafts_of(home, scheme.name, annotator)]
 
 
-def own_entry(home: Home, scheme: Scheme, item: str, annotator: str) -> Entry | None:
+def own_entry(home: Home, scheme: Scheme, item: str, annotator: str) -> LabelEntry:
+    """Returns the annotator's own label of the item, never a settlement. Without one, it returns an empty draft."""
     row = label_table.find_own(home, scheme.name, item, annotator)
-    return _entry(row) if row else None
+    if row is None:
+        return LabelEntry(item, annotator, "open", time=0, label=Label())
+    return _entry_from(row)
 
 
-def history_of(home: Home, scheme: Scheme, item: str) -> list[Entry]:
-    return [_entry(row) for row in label_table.history_of(home, scheme.name, item)]
+def history_of(home: Home, scheme: Scheme, item: str) -> list[LabelEntry]:
+    """Returns every saved version of every annotator's label of the item, oldest first."""
+    return [_entry_from(row) for row in label_table.history_of(home, scheme.name, item)]
 
 
-def keep(home: Home, scheme: Scheme, entry: Entry) -> None:
-    """In place of that person's earlier label, which stays in the history."""
-    label = entry.label
-    if len(label.note) > MAX_NOTE:
-        raise InputError(f"A note holds at most {MAX_NOTE:,} characters.")
-    values = {(found := scheme.dimension(name)).name: found.option(value) for name, value in label.values.items()}
-    label = label.but(values=values, note=storable(label.note).replace("\r\n", "\n").strip())
+def entries_table(label_entries: Iterable[LabelEntry]) -> Table:
+    rows = []
+    for entry in label_entries:
+        label = entry.label
+        state = f"{entry.state}, unsure" if label.unsure else entry.state
+        values = ", ".join(label.values.values())
+        locations = ", ".join(str(span) for span in label.locations)
+        rows.append((entry.local_time, entry.annotator, state, values, label.note, locations))
+    return Table(("When", "Who", "State", "Values", "Note", "Locations"), rows)
+
+
+def store_entry(home: Home, scheme: Scheme, entry: LabelEntry) -> None:
+    """Stores the entry in the scheme's own spelling. It replaces that person's label, which stays in the history."""
+    if len(entry.label.note) > MAX_NOTE_LENGTH:
+        raise InputError(f"A note holds at most {MAX_NOTE_LENGTH:,} characters.")
+    values = {}
+    for name, value in entry.label.values.items():
+        dimension = scheme.dimension(name)
+        values[dimension.name] = dimension.option(value)
+    note = storable(entry.label.note).replace("\r\n", "\n").strip()
+    label = entry.label.but(values=values, note=note)
     row = LabelRow(entry.item, entry.annotator, entry.state, entry.time, label.model_dump_json())
     label_table.save(home, scheme.name, row)
 
 
-def save(home: Home, scheme: Scheme, item: str, annotator: str, label: Label, state: State) -> None:
-    if state in ("done", "settled") and (
-        lacking := [each.name for each in scheme.dimensions if each.name not in label.values]
-    ):
-        raise InputError(f"Choose a value for {lacking[0]}, or skip this one.")
-    keep(home, scheme, Entry(item, annotator, state, time.time(), label))
+def save(home: Home, scheme: Scheme, item: str, annotator: str, label: Label, state: LabelState) -> None:
+    """Stores a label that is given now. A done or settled label must have a value in every dimension."""
+    if state in ("done", "settled"):
+        for dimension in scheme.dimensions:
+            if dimension.name not in label.values:
+                raise InputError(f"Choose a value for {dimension.name}, or skip this one.")
+    store_entry(home, scheme, LabelEntry(item, annotator, state, time.time(), label))
 
 
-def amend(home: Home, scheme: Scheme, item: str, annotator: str, state: State | None = None, **fields: object) -> None:
-    """Change some fields of a person's own label. Without a state, it keeps the one that it has."""
+def amend_label(
+    home: Home, scheme: Scheme, item: str, annotator: str, state: LabelState | None = None, **fields: object
+) -> None:
+    """Changes some fields of the annotator's own label. Without a `state`, the label keeps the one that it has."""
     with transaction(home):
-        before = own_entry(home, scheme, item, annotator) or Entry(item, annotator, "open", 0, Label())
+        entry = own_entry(home, scheme, item, annotator)
+        label = entry.label.but(**fields)
         if state:
-            save(home, scheme, item, annotator, before.label.but(**fields), state)
+            save(home, scheme, item, annotator, label, state)
         else:
-            keep(home, scheme, replace(before, time=time.time(), label=before.label.but(**fields)))
+            store_entry(home, scheme, replace(entry, time=time.time(), label=label))
 
 
-def by_item(given: Iterable[Entry]) -> dict[str, list[Entry]]:
-    grouped: dict[str, list[Entry]] = {}
-    for entry in given:
+def group_by_item(label_entries: Iterable[LabelEntry]) -> dict[str, list[LabelEntry]]:
+    """Returns the done and settled labels of each item. Drafts and skips are left out."""
+    grouped: dict[str, list[LabelEntry]] = {}
+    for entry in label_entries:
         if entry.state in ("done", "settled"):
             grouped.setdefault(entry.item, []).append(entry)
     return grouped
 
 
-def agreed(of_item: Iterable[Entry]) -> dict[str, str]:
-    """For each dimension the last settled value, or else the only one that was given."""
-    given: dict[str, set[str]] = {}
-    for entry in sorted(of_item, key=lambda entry: entry.state == "settled"):
-        for name, value in entry.label.values.items():
-            given[name] = {value} if entry.state == "settled" else {value, *given.get(name, ())}
-    return {name: values.pop() for name, values in given.items() if len(values) == 1}
+def agreed_values_of_item(item_entries: Sequence[LabelEntry]) -> dict[str, str]:
+    """Returns the agreed value of each dimension that has one, from the labels of one item, oldest first.
+
+    That is the last settled value, or else the value that all the annotators gave.
+    """
+    values_by_dimension: dict[str, set[str]] = {}
+    for entry in item_entries:
+        if entry.state != "settled":
+            for dimension, value in entry.label.values.items():
+                values_by_dimension.setdefault(dimension, set()).add(value)
+    for entry in item_entries:
+        if entry.state == "settled":
+            for dimension, value in entry.label.values.items():
+                values_by_dimension[dimension] = {value}
+    return {dimension: values.pop() for dimension, values in values_by_dimension.items() if len(values) == 1}
 
 
-def agreed_by_item(given: Iterable[Entry]) -> dict[str, dict[str, str]]:
-    return {item: agreed(of_item) for item, of_item in by_item(given).items()}
+def agreed_values_by_item(label_entries: Iterable[LabelEntry]) -> dict[str, dict[str, str]]:
+    return {item: agreed_values_of_item(item_entries) for item, item_entries in group_by_item(label_entries).items()}
 
 
 def agreed_values(home: Home, scheme: Scheme) -> dict[str, dict[str, str]]:
-    return agreed_by_item(entries(home, scheme))
+    """Returns the agreed values of all the scheme's stored labels, by item and then by dimension."""
+    return agreed_values_by_item(entries(home, scheme))
 
 
-def _entry(row: LabelRow) -> Entry:
-    return Entry(row.item, row.annotator, row.state, row.time, Label.model_validate_json(row.data))
+def _entry_from(row: LabelRow) -> LabelEntry:
+    return LabelEntry(row.item, row.annotator, row.state, row.time, Label.model_validate_json(row.data))

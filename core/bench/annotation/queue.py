@@ -1,11 +1,14 @@
-"""The queue that gives each item of a data set to a set number of annotators."""
+"""The annotation queue gives each item of a data set to a set number of annotators."""
 
 import time
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
-from core.bench.annotation.labels import Entry, Label, agreed, by_item, drafts_of, entries, keep
+from core.bench.annotation.disputes import Dispute, Disputes
+from core.bench.annotation.items import candidate_id_of, instance_id_of, patch_item
+from core.bench.annotation.labels import Label, LabelEntry, LabelState, drafts_of, entries, group_by_item, store_entry
 from core.bench.annotation.schemes import Scheme
 from core.bench.datasets import Dataset
 from core.bench.figures import Table
@@ -14,28 +17,37 @@ from core.errors import InputError
 from core.store import label_table, prediction_table, queue_table
 from core.store.database import transaction
 
-HELD_SECONDS = 3600
-"""After so long without a sign from its annotator, an open item is given to another as well."""
+HOLD_SECONDS = 3600
+"""A draft holds its item for this long after its last change. Then the item is given to another annotator as well."""
 DEFAULT_PER_ITEM = 2
 MAX_PER_ITEM = 100
-Disputes = dict[str, list[Entry]]
+
+
+class QueueProgress(NamedTuple):
+    """A QueueProgress holds how many of the wanted labels have been given."""
+
+    given: int
+    wanted: int
 
 
 @dataclass(frozen=True)
 class Queue:
+    """A Queue holds the work of labelling one data set in one scheme."""
+
     dataset: Dataset
     scheme: Scheme
 
     @cached_property
     def items(self) -> list[str]:
-        """Equal patches of several systems are one item."""
+        """Returns everything that is to be labelled. Equal patches of several systems are one item."""
         if self.scheme.about == "instances":
             return self.dataset.ids
         candidates = prediction_table.distinct_candidates(self.dataset.home, self.dataset.name)
-        return [f"{instance_id}#{candidate}" for instance_id, candidate in candidates]
+        return [patch_item(instance_id, candidate) for instance_id, candidate in candidates]
 
     @property
     def per_item(self) -> int:
+        """Returns the number of annotators to whom each item goes."""
         return queue_table.find_per_item(self.dataset.home, self.dataset.name, self.scheme.name) or DEFAULT_PER_ITEM
 
     def set_per_item(self, annotators: int) -> None:
@@ -44,76 +56,103 @@ class Queue:
         queue_table.set_per_item(self.dataset.home, self.dataset.name, self.scheme.name, annotators)
 
     def next_for(self, annotator: str) -> str | None:
-        """The item that this person has open; or else the first that needs them, which is now held for them."""
-        home, now = self.dataset.home, time.time()
+        """Returns the item that this person has open, or else the first that needs them, and holds it for them."""
+        home = self.dataset.home
+        now = time.time()
         with transaction(home):
-            own, held = self.states_of(annotator), self._hold_counts(now)
-            taken, wanted = self._done_counts() + held, self.per_item
-            # A lapsed hold without a draft has no claim on an item that others have filled.
-            for entry in drafts_of(home, self.scheme, annotator):
-                lapsed = entry.time <= now - HELD_SECONDS and entry.label == Label() and taken[entry.item] >= wanted
-                if entry.item in self.items and not lapsed:
-                    keep(home, self.scheme, Entry(entry.item, annotator, "open", now, entry.label))
-                    return entry.item
-            item = next((each for each in self.items if each not in own and taken[each] < wanted), None)
-            if item:
-                keep(home, self.scheme, Entry(item, annotator, "open", now, Label()))
-            return item
+            wanted = self.per_item
+            taken = self._done_counts() + self._hold_counts(now)
 
-    def states_of(self, annotator: str) -> dict[str, str]:
-        """Of that person's items, in the order in which they were last changed."""
-        states = label_table.state_by_item(self.dataset.home, self.scheme.name, annotator)
-        known = set(self.items)
-        return {item: state for item, state in states.items() if item in known}
+            for draft in drafts_of(home, self.scheme, annotator):
+                hold_expired = draft.time <= now - HOLD_SECONDS
+                is_empty = draft.label == Label()
+                filled_by_others = taken[draft.item] >= wanted
+                abandoned = hold_expired and is_empty and filled_by_others
+                if draft.item in self.items and not abandoned:
+                    store_entry(home, self.scheme, replace(draft, time=now))
+                    return draft.item
 
-    def progress(self) -> tuple[int, int]:
-        """The labels that have been given, of those that are wanted."""
-        done, wanted = self._done_counts(), self.per_item
-        return sum(min(done[item], wanted) for item in self.items), wanted * len(self.items)
+            already_seen = self._states_of(annotator)
+            for item in self.items:
+                if item not in already_seen and taken[item] < wanted:
+                    store_entry(home, self.scheme, LabelEntry(item, annotator, "open", now, Label()))
+                    return item
+        return None
 
-    def entries(self) -> list[Entry]:
-        known = set(self.items)
-        return [entry for entry in entries(self.dataset.home, self.scheme) if entry.item in known]
+    def finished_by(self, annotator: str) -> dict[str, LabelState]:
+        """Returns the items that this person has done or skipped, in the order in which they were last changed."""
+        return {item: state for item, state in self._states_of(annotator).items() if state != "open"}
 
-    def before(self, item: str, annotator: str) -> str | None:
-        """The item that this person finished or skipped before that one. Their first has only itself."""
-        earlier = [each for each, state in self.states_of(annotator).items() if state != "open"]
-        return next(reversed(earlier[: earlier.index(item) or 1] if item in earlier else earlier), None)
+    def previous_item(self, item: str, annotator: str) -> str | None:
+        """Returns the item that this person did or skipped before this one. Their first item leads back to itself."""
+        finished = list(self.finished_by(annotator))
+        if item in finished:
+            return finished[max(finished.index(item) - 1, 0)]
+        return finished[-1] if finished else None
+
+    def progress(self) -> QueueProgress:
+        """Counts the done labels. Those that an item has beyond its wanted number are left out."""
+        done_counts = self._done_counts()
+        per_item = self.per_item
+        given = sum(min(done_counts[item], per_item) for item in self.items)
+        return QueueProgress(given, wanted=per_item * len(self.items))
+
+    def entries(self) -> list[LabelEntry]:
+        """Returns the labels of this queue's items without the drafts, oldest first."""
+        items = set(self.items)
+        return [entry for entry in entries(self.dataset.home, self.scheme) if entry.item in items]
 
     def team_table(self) -> Table:
-        by_person: dict[str, list[Entry]] = {}
+        entries_by_annotator: dict[str, list[LabelEntry]] = {}
         for entry in self.entries():
-            by_person.setdefault(entry.annotator, []).append(entry)
-        rows = [
-            (
-                name,
-                *(sum(each.state == state for each in own) for state in ("done", "skipped", "settled")),
-                sum(each.label.unsure for each in own),
-                own[-1].in_words()[0],
-            )
-            for name, own in sorted(by_person.items())
-        ]
+            entries_by_annotator.setdefault(entry.annotator, []).append(entry)
+        rows = []
+        for annotator, own_entries in sorted(entries_by_annotator.items()):
+            states = Counter(entry.state for entry in own_entries)
+            unsure = sum(entry.label.unsure for entry in own_entries)
+            last_time = own_entries[-1].local_time
+            rows.append((annotator, states["done"], states["skipped"], states["settled"], unsure, last_time))
         return Table(("Annotator", "Done", "Skipped", "Settled", "Unsure", "Last label"), rows)
 
-    def disputes(self) -> tuple[Disputes, Disputes]:
-        """The open ones, and the settled. Only of items that have all their labels, so that annotators stay blind."""
-        wanted, held = self.per_item, self._hold_counts(time.time())
-        unsettled, settled = Disputes(), Disputes()
-        for item, given in sorted(by_item(self.entries()).items()):
-            done = [entry for entry in given if entry.state == "done"]
-            differ = {name for entry in done for name in entry.label.values} - agreed(done).keys()
-            if differ and len(done) >= wanted and not held[item]:
-                (unsettled if differ - agreed(given).keys() else settled)[item] = given
-        return unsettled, settled
+    def disputes(self) -> Disputes:
+        """Returns the items on which annotators differ.
+
+        An item is left out while it lacks a label or somebody holds it, so that its annotators stay blind.
+        """
+        wanted = self.per_item
+        hold_counts = self._hold_counts(time.time())
+        disputes = Disputes(unsettled={}, settled={})
+        for item, item_entries in sorted(group_by_item(self.entries()).items()):
+            dispute = Dispute(item_entries)
+            is_complete = len(dispute.done_entries) >= wanted and not hold_counts[item]
+            if not is_complete or not dispute.disputed_dimensions():
+                continue
+            if dispute.is_settled():
+                disputes.settled[item] = dispute
+            else:
+                disputes.unsettled[item] = dispute
+        return disputes
 
     def patch(self, item: str) -> bytes | None:
-        """None for an instance."""
-        instance, _, candidate = item.partition("#")
-        patches = [each.patch for each in predictions_for(self.dataset, instance).values()] if candidate else []
-        return next((patch for patch in patches if candidate_id(patch) == candidate), None)
+        """Returns the patch that the item stands for, or None if the item is an instance."""
+        wanted_id = candidate_id_of(item)
+        if not wanted_id:
+            return None
+        for prediction in predictions_for(self.dataset, instance_id_of(item)).values():
+            if candidate_id(prediction.patch) == wanted_id:
+                return prediction.patch
+        return None
+
+    def _states_of(self, annotator: str) -> dict[str, LabelState]:
+        """Returns the state of this person's own label of each item, in the order in which they were last changed."""
+        states = label_table.state_by_item(self.dataset.home, self.scheme.name, annotator)
+        items = set(self.items)
+        return {item: state for item, state in states.items() if item in items}
 
     def _done_counts(self) -> Counter[str]:
+        """Returns the number of done labels of each item."""
         return Counter(label_table.done_items(self.dataset.home, self.scheme.name))
 
     def _hold_counts(self, now: float) -> Counter[str]:
-        return Counter(label_table.items_drafted_since(self.dataset.home, self.scheme.name, now - HELD_SECONDS))
+        """Returns the number of annotators who hold each item."""
+        return Counter(label_table.items_drafted_since(self.dataset.home, self.scheme.name, now - HOLD_SECONDS))

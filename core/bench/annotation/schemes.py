@@ -1,4 +1,4 @@
-"""Schemes: the dimensions on which an instance or a patch is labelled, and the guidelines for it."""
+"""A scheme names the dimensions on which an instance or a patch is labelled, and gives the guidelines for it."""
 
 import unicodedata
 from functools import cache
@@ -17,8 +17,8 @@ from core.tables import column_name, read_file
 from core.wording import some
 from core.yaml_files import as_yaml, read_yaml
 
-BUILT_IN = ("issues", "patches")
-EXAMPLE = """name: difficulty
+BUILT_IN_NAMES = ("issues", "patches")
+EXAMPLE_SCHEME = """name: difficulty
 about: instances  # or patches
 guidelines: |
   Think of a developer who knows Python, but not this project.
@@ -29,23 +29,27 @@ dimensions:
     A day: It takes a design
   fair tests: [Yes, No]
 """
-RESERVED = ("instance_id", "candidate", "annotator", "state", "unsure", "note", "locations", "time")
-"""The other columns of an export."""
+RESERVED_COLUMNS = ("instance_id", "candidate", "annotator", "state", "unsure", "note", "locations", "time")
+"""An export has these columns beside those of the dimensions, so no dimension may take one of their names."""
 
 
 class Dimension(Record):
+    """A Dimension is one question of a scheme. `options` maps each possible answer to what it means."""
+
     name: str = Field(min_length=1, max_length=100)
     options: dict[str, str] = Field(min_length=2, max_length=50)
-    """Each with what it means."""
 
-    def option(self, written: str) -> str:
+    def option(self, typed: str) -> str:
+        """Returns the option that the text names, whatever its letter case and spacing."""
         for option in self.options:
-            if _plain(option) == _plain(written):
+            if _normalized(option) == _normalized(typed):
                 return option
-        raise InputError(f"“{written[:60]}” is no value of {self.name}. It takes {some([*self.options], 10)}.")
+        raise InputError(f"“{typed[:60]}” is no value of {self.name}. It takes {some(list(self.options), 10)}.")
 
 
 class Scheme(Record):
+    """A Scheme holds the questions that annotators answer about each instance, or about each patch."""
+
     model_config = ConfigDict(extra="forbid")
     name: str
     about: Literal["instances", "patches"] = "instances"
@@ -54,40 +58,49 @@ class Scheme(Record):
 
     @field_validator("dimensions", mode="before")
     @classmethod
-    def _as_written(cls, given: Any) -> Any:
-        """In YAML, each dimension's name leads to a list of its options, or to their meanings."""
-        if not isinstance(given, dict):
-            return given
-        return [{"name": name, "options": _meanings(options)} for name, options in given.items()]
+    def _read_yaml_form(cls, dimensions: Any) -> Any:
+        """Accepts the form of a YAML file, which maps each dimension's name to its options."""
+        if not isinstance(dimensions, dict):
+            return dimensions
+        return [{"name": name, "options": _options_with_meanings(options)} for name, options in dimensions.items()]
 
     @field_validator("dimensions")
     @classmethod
-    def _can_be_told_apart(cls, dimensions: tuple[Dimension, ...]) -> tuple[Dimension, ...]:
-        columns = [*RESERVED, *(column_name(each.name) for each in dimensions)]
-        for each in dimensions:
-            if columns.count(column_name(each.name)) > 1:
-                raise ValueError(f"the name “{each.name}” is taken")
-            if len({_plain(option) for option in each.options} - {""}) < len(each.options):
-                raise ValueError(f"an option of “{each.name}” is empty, or differs from another only in its spelling")
+    def _check_names_are_distinct(cls, dimensions: tuple[Dimension, ...]) -> tuple[Dimension, ...]:
+        """Refuses names and options that an import could not tell apart."""
+        columns = [*RESERVED_COLUMNS, *(column_name(dimension.name) for dimension in dimensions)]
+        for dimension in dimensions:
+            if columns.count(column_name(dimension.name)) > 1:
+                raise ValueError(f"the name “{dimension.name}” is taken")
+            distinct_options = {_normalized(option) for option in dimension.options} - {""}
+            if len(distinct_options) < len(dimension.options):
+                raise ValueError(
+                    f"an option of “{dimension.name}” is empty, or differs from another only in its spelling"
+                )
         return dimensions
 
     def as_yaml(self) -> str:
-        return as_yaml(dict(self) | {"dimensions": {each.name: each.options for each in self.dimensions}})
+        options_by_name = {dimension.name: dimension.options for dimension in self.dimensions}
+        return as_yaml(dict(self) | {"dimensions": options_by_name})
 
-    def dimension(self, written: str) -> Dimension:
+    def dimension(self, typed: str) -> Dimension:
+        """Returns the dimension that the text names, in any spelling that gives the same column name."""
         for dimension in self.dimensions:
-            if column_name(dimension.name) == column_name(written):
+            if column_name(dimension.name) == column_name(typed):
                 return dimension
-        raise InputError(f"The scheme {self.name} has no dimension “{written[:60]}”.")
+        raise InputError(f"The scheme {self.name} has no dimension “{typed[:60]}”.")
 
 
-def read_scheme(data: bytes, name: str) -> Scheme:
-    fields = {"name": Path(name).stem} | {key.lower(): value for key, value in read_yaml(data, name).items()}
-    fields |= {"about": str(fields["about"]).strip().lower()} if "about" in fields else {}
+def read_scheme(data: bytes, file_name: str) -> Scheme:
+    """Reads a scheme from YAML. A scheme without a name takes that of its file."""
+    fields = {key.lower(): value for key, value in read_yaml(data, file_name).items()}
+    fields.setdefault("name", Path(file_name).stem)
+    if "about" in fields:
+        fields["about"] = str(fields["about"]).strip().lower()
     try:
         scheme = Scheme.model_validate(fields)
     except ValidationError as error:
-        raise InputError(f"{name}: {first_problem(error)}.") from error
+        raise InputError(f"{file_name}: {first_problem(error)}.") from error
     return scheme.but(name=checked_name(scheme.name, "scheme"))
 
 
@@ -96,39 +109,47 @@ def built_in(name: str) -> Scheme:
     return read_scheme(Path(__file__).with_name(f"{name}.yaml").read_bytes(), name)
 
 
-def schemes(home: Home) -> dict[str, Scheme]:
-    own = {name: Scheme.model_validate_json(data) for name, data in scheme_table.json_by_name(home).items()}
-    return {name: built_in(name) for name in BUILT_IN} | own
+def all_schemes(home: Home) -> dict[str, Scheme]:
+    """Returns the built-in schemes and then the stored ones, by name."""
+    schemes = {name: built_in(name) for name in BUILT_IN_NAMES}
+    for name, data in scheme_table.json_by_name(home).items():
+        schemes[name] = Scheme.model_validate_json(data)
+    return schemes
 
 
-def find_scheme(home: Home, named: str) -> Scheme:
-    """By its name, or from its YAML file, which is then kept."""
-    known, path = schemes(home), expanded(named)
-    if named not in known and not path.is_file():
-        raise InputError(f"There is no scheme or file “{named}”. The schemes are {some([*known], 10)}.")
-    return known.get(named) or keep_scheme(home, read_scheme(read_file(path), path.name))
+def find_scheme(home: Home, name_or_path: str) -> Scheme:
+    """Returns the scheme of that name. Given the path of a YAML file, it saves and returns the file's scheme."""
+    schemes = all_schemes(home)
+    path = expanded(name_or_path)
+    if name_or_path in schemes:
+        return schemes[name_or_path]
+    if not path.is_file():
+        raise InputError(f"There is no scheme or file “{name_or_path}”. The schemes are {some(list(schemes), 10)}.")
+    return save_scheme(home, read_scheme(read_file(path), path.name))
 
 
-def keep_scheme(home: Home, scheme: Scheme) -> Scheme:
-    """A scheme may be changed at any time, so long as every label that was given stays valid."""
-    if scheme.name in BUILT_IN:
+def save_scheme(home: Home, scheme: Scheme) -> Scheme:
+    """Adds or replaces a scheme, and returns it. A change is refused if it would make a stored label invalid."""
+    if scheme.name in BUILT_IN_NAMES:
         raise InputError(f"The scheme “{scheme.name}” is built in. Give yours another name.")
-    offered = {(each.name, option) for each in scheme.dimensions for option in each.options}
+    offered = {(dimension.name, option) for dimension in scheme.dimensions for option in dimension.options}
     with transaction(home):
         used = label_table.used_options(home, scheme.name)
-        if gone := sorted(used - offered):
-            raise InputError(f"Labels use “{gone[0][1]}” of {gone[0][0]}. Keep it, or give the scheme another name.")
-        if used and schemes(home)[scheme.name].about != scheme.about:
+        if removed := used - offered:
+            dimension_name, option = min(removed)
+            raise InputError(f"Labels use “{option}” of {dimension_name}. Keep it, or give the scheme another name.")
+        if used and all_schemes(home)[scheme.name].about != scheme.about:
             raise InputError("There are labels already, so the scheme must stay about the same things.")
         scheme_table.save(home, scheme.name, scheme.model_dump_json())
     return scheme
 
 
-def _meanings(options: Any) -> Any:
+def _options_with_meanings(options: Any) -> Any:
+    """Gives each option of a plain list an empty meaning. Anything else is left for pydantic to check."""
     if isinstance(options, list) and all(isinstance(option, str) for option in options):
         return dict.fromkeys(options, "")
     return options
 
 
-def _plain(option: str) -> str:
+def _normalized(option: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", option).casefold().split())

@@ -1,10 +1,10 @@
-"""Subsets of instances, as filters on their labels; and how the labels are distributed."""
+"""A subset is a filter that picks instances by their agreed labels. This module also charts how labels are spread."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from core.bench.annotation.labels import agreed_values
-from core.bench.annotation.schemes import Scheme, schemes
+from core.bench.annotation.schemes import Scheme, all_schemes
 from core.bench.datasets import checked_name
 from core.bench.figures import Bar, Figure
 from core.errors import InputError
@@ -13,88 +13,107 @@ from core.records import Record
 from core.store import subset_table
 from core.wording import some
 
-Values = Mapping[str, Mapping[str, str]]
-"""By item, and then by dimension."""
+AgreedValues = Mapping[str, Mapping[str, str]]
+"""This maps an item, and then a dimension's name, to the agreed option."""
 
 
 class Subset(Record):
+    """A Subset names, for some dimensions of a scheme, the options whose instances it drops."""
+
     scheme: str
     dropped: dict[str, tuple[str, ...]]
-    """By dimension. An instance that has no agreed value in one of these is left out too."""
 
-    def of(self, values: Values) -> list[str]:
-        return [
-            item
-            for item, given in values.items()
-            if all(name in given and given[name] not in options for name, options in self.dropped.items())
-        ]
+    def kept_items(self, values_by_item: AgreedValues) -> list[str]:
+        """Returns the items that pass the filter. One without an agreed value in a filtered dimension does not."""
+        return [item for item, values in values_by_item.items() if self._keeps(values)]
+
+    def _keeps(self, values: Mapping[str, str]) -> bool:
+        for dimension, dropped_options in self.dropped.items():
+            if dimension not in values or values[dimension] in dropped_options:
+                return False
+        return True
 
 
 LITE_S = Subset(
     scheme="issues",
     dropped={"description quality": ("Not enough info",), "solution in description": ("Misleading", "Exact patch")},
 )
+_LITE_S_SPELLINGS = ("lite-s", "lite_s")
 
 
-def subsets(home: Home) -> dict[str, Subset]:
-    rows = subset_table.json_by_name(home).items()
-    return {"Lite-S": LITE_S} | {name: Subset.model_validate_json(data) for name, data in rows}
+def all_subsets(home: Home) -> dict[str, Subset]:
+    """Returns the built-in Lite-S and then the stored subsets, by name."""
+    stored = {name: Subset.model_validate_json(data) for name, data in subset_table.json_by_name(home).items()}
+    return {"Lite-S": LITE_S} | stored
 
 
-def members(home: Home, name: str) -> set[str]:
-    known = subsets(home)
-    wanted = name.strip().casefold()
-    for subset in (known[each] for each in known if each.casefold() == {"lite_s": "lite-s"}.get(wanted, wanted)):
-        return set(subset.of(agreed_values(home, schemes(home)[subset.scheme])))
-    raise InputError(f"There is no subset “{name}”. There are: {some([*known], 10)}.")
+def subset_members(home: Home, name: str) -> set[str]:
+    """Returns the ids of the labelled instances that the named subset keeps, whichever data sets they are in."""
+    subset = _find_subset(home, name)
+    scheme = all_schemes(home)[subset.scheme]
+    return set(subset.kept_items(agreed_values(home, scheme)))
 
 
-def keep_subset(home: Home, name: str, subset: Subset) -> None:
-    if (name := checked_name(name, "subset")).casefold() in ("lite-s", "lite_s"):
+def _find_subset(home: Home, typed_name: str) -> Subset:
+    wanted = typed_name.strip().casefold()
+    if wanted in _LITE_S_SPELLINGS:
+        return LITE_S
+    subsets = all_subsets(home)
+    for name, subset in subsets.items():
+        if name.casefold() == wanted:
+            return subset
+    raise InputError(f"There is no subset “{typed_name}”. There are: {some(list(subsets), 10)}.")
+
+
+def save_subset(home: Home, name: str, subset: Subset) -> None:
+    name = checked_name(name, "subset")
+    if name.casefold() in _LITE_S_SPELLINGS:
         raise InputError("Lite-S is built in. Give your subset another name.")
-    if not subset.dropped or schemes(home)[subset.scheme].about != "instances":
+    if not subset.dropped or all_schemes(home)[subset.scheme].about != "instances":
         raise InputError("A subset drops at least one value, of a scheme about instances.")
     subset_table.save(home, name, subset.model_dump_json())
 
 
-def filter_from(scheme: Scheme, drop: Sequence[str], keep: Sequence[str]) -> Subset:
-    """From conditions as they are typed: `dimension=value`, or a value that only one dimension has."""
-    to_drop, to_keep = ([_condition(scheme, typed) for typed in given] for given in (drop, keep))
-    narrowed = {name for name, _ in to_keep}
-    dropped = {
-        each.name: [
-            option
-            for option in each.options
-            if (each.name, option) in to_drop or (each.name in narrowed and (each.name, option) not in to_keep)
-        ]
-        for each in scheme.dimensions
-    }
-    return Subset(
-        scheme=scheme.name, dropped={name: options for name, options in dropped.items() if options or name in narrowed}
-    )
+def subset_from_conditions(scheme: Scheme, drop: Sequence[str], keep: Sequence[str]) -> Subset:
+    """Builds a subset from typed conditions. Keeping some options of a dimension drops all its others."""
+    to_drop = {_parse_condition(scheme, typed) for typed in drop}
+    to_keep = {_parse_condition(scheme, typed) for typed in keep}
+    dropped = {}
+    for dimension in scheme.dimensions:
+        dropped_options = {option for name, option in to_drop if name == dimension.name}
+        kept_options = {option for name, option in to_keep if name == dimension.name}
+        if kept_options:
+            dropped_options |= dimension.options.keys() - kept_options
+        if dropped_options or kept_options:
+            dropped[dimension.name] = [option for option in dimension.options if option in dropped_options]
+    return Subset(scheme=scheme.name, dropped=dropped)
 
 
-def _condition(scheme: Scheme, typed: str) -> tuple[str, str]:
-    name, given, value = typed.partition("=")
-    if given:
-        return scheme.dimension(name).name, scheme.dimension(name).option(value)
-    found = []
+def _parse_condition(scheme: Scheme, typed: str) -> tuple[str, str]:
+    """Returns the dimension's name and the option, from `dimension=value` or a value that only one dimension has."""
+    if "=" in typed:
+        name, value = typed.split("=", 1)
+        dimension = scheme.dimension(name)
+        return dimension.name, dimension.option(value)
+    matches = []
     for dimension in scheme.dimensions:
         with suppress(InputError):
-            found.append((dimension.name, dimension.option(typed)))
-    if len(found) != 1:
-        raise InputError(
-            f"“{typed}” is a value of {'several dimensions' if found else 'no dimension'}. Write dimension=value."
-        )
-    return found[0]
+            matches.append((dimension.name, dimension.option(typed)))
+    if len(matches) != 1:
+        owners = "several dimensions" if matches else "no dimension"
+        raise InputError(f"“{typed}” is a value of {owners}. Write dimension=value.")
+    return matches[0]
 
 
-def distribution(scheme: Scheme, values: Values) -> Figure:
+def distribution_figure(scheme: Scheme, values_by_item: AgreedValues) -> Figure:
+    """Returns a chart with a bar for each option of every dimension in which some item has an agreed value."""
     bars = []
     for dimension in scheme.dimensions:
-        given = {item: each[dimension.name] for item, each in values.items() if dimension.name in each}
-        for option in dimension.options if given else ():
-            items = [item for item in given if given[item] == option]
-            bars.append(Bar(dimension.name, option, len(items), len(given), items))
+        labelled = [item for item, values in values_by_item.items() if dimension.name in values]
+        if not labelled:
+            continue
+        for option in dimension.options:
+            items = [item for item in labelled if values_by_item[item][dimension.name] == option]
+            bars.append(Bar(dimension.name, option, count=len(items), total=len(labelled), instances=items))
     note = "Of the labels on which the annotators agree, or that are settled."
-    return Figure("distribution", "Distribution", note, bars, "Labelled so")
+    return Figure("distribution", "Distribution", note, bars, instances_caption="Labelled so")

@@ -9,13 +9,22 @@ from statsmodels.stats import inter_rater
 
 from core import Home, InputError
 from core.bench.annotation import queue as queues
-from core.bench.annotation.agreement import agreement, cohen, fleiss
+from core.bench.annotation.agreement import cohen_kappa, fleiss_kappa, measure_agreement
 from core.bench.annotation.exchange import export_labels, import_labels, read_labels
-from core.bench.annotation.labels import Label, agreed_values, amend, annotator_named, entries, history_of, save
+from core.bench.annotation.labels import (
+    Label,
+    agreed_values,
+    amend_label,
+    entries,
+    entries_table,
+    history_of,
+    register_annotator,
+    save,
+)
 from core.bench.annotation.queue import Queue
-from core.bench.annotation.schemes import EXAMPLE, built_in, keep_scheme, read_scheme, schemes
-from core.bench.annotation.subsets import filter_from, keep_subset, members
-from core.bench.annotation.suggestions import check_suggestions, suggest
+from core.bench.annotation.schemes import EXAMPLE_SCHEME, all_schemes, built_in, read_scheme, save_scheme
+from core.bench.annotation.subsets import save_subset, subset_from_conditions, subset_members
+from core.bench.annotation.suggestions import check_suggestions, suggest_labels
 from core.bench.datasets import Dataset
 from core.repo.outline import Span
 from tests.support.bench import GOOD, OPS, USELESS, dataset_of, diff, predict, row
@@ -27,20 +36,22 @@ HEADER = "instance_id,description quality,solution in description,line location,
 @pytest.fixture
 def queue(home):
     dataset = dataset_of(home, [row(n) for n in range(1, 4)])
-    return Queue(dataset, keep_scheme(dataset.home, FAIR))
+    return Queue(dataset, save_scheme(dataset.home, FAIR))
 
 
 def label(queue, annotator, value, item=None):
+    """Labels the item, or else the annotator's next one, and returns it. Without a value, it skips the item."""
     item = item or queue.next_for(annotator)
-    amend(
-        queue.dataset.home,
-        queue.scheme,
-        item,
-        annotator,
-        "done" if value else "skipped",
-        values={"fair": value} if value else {},
-    )
+    if value:
+        amend_label(queue.dataset.home, queue.scheme, item, annotator, "done", values={"fair": value})
+    else:
+        amend_label(queue.dataset.home, queue.scheme, item, annotator, "skipped")
     return item
+
+
+def disputed_items(queue):
+    disputes = queue.disputes()
+    return {"unsettled": list(disputes.unsettled), "settled": list(disputes.settled)}
 
 
 def test_annotators_at_once_give_each_item_its_number_of_labels_and_none_is_lost(home, tmp_path):
@@ -51,13 +62,14 @@ def test_annotators_at_once_give_each_item_its_number_of_labels_and_none_is_lost
         # Under another path, the same home gets a connection of its own, as in another process.
         link = tmp_path / f"home-of-{name}"
         link.symlink_to(home.path)
-        own, given = Queue(Dataset(Home(link), dataset.name), FAIR), []
-        while own.next_for(name):
-            given.append((label(own, name, "Yes"), name))
-        return given
+        own_queue = Queue(Dataset(Home(link), dataset.name), FAIR)
+        labelled = []
+        while own_queue.next_for(name):
+            labelled.append((label(own_queue, name, "Yes"), name))
+        return labelled
 
     with ThreadPoolExecutor(8) as pool:
-        given = [each for own in pool.map(annotate, "abcdefgh") for each in own]
+        given = [pair for labelled in pool.map(annotate, "abcdefgh") for pair in labelled]
     assert sorted(given) == sorted((entry.item, entry.annotator) for entry in entries(dataset.home, FAIR))
     assert Counter(item for item, _ in given) == dict.fromkeys(dataset.ids, 3)
 
@@ -65,43 +77,71 @@ def test_annotators_at_once_give_each_item_its_number_of_labels_and_none_is_lost
 def test_a_skipped_or_abandoned_item_goes_to_another_and_a_draft_is_kept(queue, monkeypatch):
     queue.set_per_item(1)
     one, two, three = queue.items
-    assert (label(queue, "a", None), queue.next_for("a"), queue.next_for("b"), queue.next_for("c")) == (
-        one,
-        two,
-        one,
-        three,
-    )
-    amend(queue.dataset.home, FAIR, two, "a", note="half a thought")
-    assert (queue.next_for("d"), queue.progress(), queue.entries()[0].state) == (None, (0, 3), "skipped")
-    monkeypatch.setattr(queues, "HELD_SECONDS", 0)
+    assert label(queue, "a", None) == one
+    assert [queue.next_for(name) for name in "abc"] == [two, one, three]
+    amend_label(queue.dataset.home, FAIR, two, "a", note="half a thought")
+    assert queue.next_for("d") is None
+    assert queue.progress() == (0, 3)
+    assert queue.entries()[0].state == "skipped"
+    monkeypatch.setattr(queues, "HOLD_SECONDS", 0)
     assert [label(queue, "d", "No") for _ in range(3)] == queue.items
     assert (queue.next_for("a"), queue.next_for("b")) == (two, None)
 
 
-def test_a_disagreement_shows_once_all_have_labelled_and_settling_it_changes_no_kappa(queue):
-    home, (one, two, _) = queue.dataset.home, queue.items
+def test_a_disagreement_shows_once_all_have_labelled_and_settling_it_changes_no_kappa(queue, home):
+    one, two, _ = queue.items
     queue.set_per_item(3)
     for name, values in {"a": ("Yes", "No"), "b": ("No", "No")}.items():
         assert [label(queue, name, value) for value in values] == [one, two]
-    assert queue.disputes() == ({}, {})
+    assert disputed_items(queue) == {"unsettled": [], "settled": []}
     label(queue, "c", "Yes")
-    before = agreement(FAIR, queue.entries())
-    assert ([*queue.disputes()[0]], agreed_values(home, FAIR)[one]) == ([one], {})
+    before = measure_agreement(FAIR, queue.entries())
+    assert disputed_items(queue) == {"unsettled": [one], "settled": []}
+    assert agreed_values(home, FAIR)[one] == {}
     save(home, FAIR, one, "a", Label(values={"fair": "No"}), "settled")
-    assert ([*map(list, queue.disputes())], agreed_values(home, FAIR)[one]) == ([[], [one]], {"fair": "No"})
-    assert agreement(FAIR, queue.entries()) == before
+    assert disputed_items(queue) == {"unsettled": [], "settled": [one]}
+    assert agreed_values(home, FAIR)[one] == {"fair": "No"}
+    assert measure_agreement(FAIR, queue.entries()) == before
 
 
-def test_a_correction_keeps_the_earlier_label_in_the_history(queue):
-    home, item = queue.dataset.home, label(queue, "a", "Yes")
-    amend(home, FAIR, item, "a", values={"fair": "no"})
-    assert [(each.state, each.label.values["fair"]) for each in history_of(home, FAIR, item)] == [
-        ("done", "Yes"),
-        ("done", "No"),
-    ]
+def test_settling_goes_round_the_open_disputes_and_starts_from_the_last_settlement(queue, home):
+    one, two, three = queue.items
+    for item in queue.items:
+        label(queue, "a", "Yes", item)
+        label(queue, "b", "No", item)
+    amend_label(home, FAIR, one, "b", unsure=True, note="A guess")
+    settlement = Label(values={"fair": "No"}, note="Discussed")
+    save(home, FAIR, two, "a", settlement, "settled")
+
+    disputes = queue.disputes()
+    assert [disputes.next_unsettled(after=item) for item in (None, one, two, three)] == [one, three, one, one]
+    assert disputes.unsettled[one].annotators_by_choice() == {("fair", "Yes"): ["a"], ("fair", "No"): ["b (unsure)"]}
+    assert disputes.unsettled[one].notes() == ["b: A guess"]
+    assert disputes.unsettled[one].starting_label() == Label()
+    assert disputes.settled[two].starting_label() == settlement
+
+    save(home, FAIR, three, "a", settlement, "settled")
+    assert queue.disputes().next_unsettled(after=one) is None
+
+
+def test_back_leads_through_the_annotators_finished_items_and_stops_at_the_first(queue):
+    one, two, three = queue.items
+    assert queue.previous_item(queue.next_for("a"), "a") is None
+    label(queue, "a", "Yes")
+    label(queue, "a", None)
+    assert queue.next_for("a") == three
+    assert queue.finished_by("a") == {one: "done", two: "skipped"}
+    assert [queue.previous_item(item, "a") for item in (three, two, one)] == [two, one, one]
+
+
+def test_a_correction_keeps_the_earlier_label_in_the_history(queue, home):
+    item = label(queue, "a", "Yes")
+    amend_label(home, FAIR, item, "a", values={"fair": "no"})
+    history = [(entry.state, entry.label.values["fair"]) for entry in history_of(home, FAIR, item)]
+    assert history == [("done", "Yes"), ("done", "No")]
     with pytest.raises(InputError, match="Choose a value for fair"):
-        amend(home, FAIR, queue.items[1], "a", "done")
-    assert annotator_named(home, " Rater  É") == annotator_named(home, "rater e\u0301") == "Rater É"
+        amend_label(home, FAIR, queue.items[1], "a", "done")
+    assert register_annotator(home, " Rater  É") == register_annotator(home, "rater e\u0301") == "Rater É"
 
 
 def test_equal_patches_are_one_item(queue):
@@ -113,35 +153,30 @@ def test_equal_patches_are_one_item(queue):
 
 @given(st.integers(2, 5).flatmap(lambda n: st.lists(st.lists(st.integers(0, 3), min_size=n, max_size=n), min_size=2)))
 def test_the_kappas_are_those_of_statsmodels(ratings):
-    two, table = [(each[0], each[1]) for each in ratings], np.zeros((4, 4))
-    for pair in two:
+    first_two = [(item_ratings[0], item_ratings[1]) for item_ratings in ratings]
+    table = np.zeros((4, 4))
+    for pair in first_two:
         table[pair] += 1
     with np.errstate(all="ignore"):
-        theirs = (
-            inter_rater.cohens_kappa(table, return_results=False),
-            inter_rater.fleiss_kappa(inter_rater.aggregate_raters(ratings)[0]),
-        )
-    assert [cohen(two)[1], fleiss(ratings)[1]] == [None if np.isnan(each) else pytest.approx(each) for each in theirs]
+        their_cohen = inter_rater.cohens_kappa(table, return_results=False)
+        their_fleiss = inter_rater.fleiss_kappa(inter_rater.aggregate_raters(ratings)[0])
+    assert cohen_kappa(first_two).value == (None if np.isnan(their_cohen) else pytest.approx(their_cohen))
+    assert fleiss_kappa(ratings).value == (None if np.isnan(their_fleiss) else pytest.approx(their_fleiss))
 
 
 @pytest.mark.parametrize("as_json", [False, True])
-def test_labels_come_back_from_an_export_as_they_were(queue, as_json):
-    home, (one, two, _) = queue.dataset.home, queue.items
+def test_labels_come_back_from_an_export_as_they_were(queue, home, as_json):
+    one, two, _ = queue.items
     marked = [Span(path="-a b.py", start=3, end=9), Span(path="c.py", start=1, end=1)]
-    save(
-        home,
-        FAIR,
-        one,
-        "=a",
-        Label(values={"fair": "Yes"}, note='=HYPERLINK("x"),\n-2', unsure=True, locations=marked),
-        "done",
-    )
+    awkward = Label(values={"fair": "Yes"}, note='=HYPERLINK("x"),\n-2', unsure=True, locations=marked)
+    save(home, FAIR, one, "=a", awkward, "done")
     save(home, FAIR, one, "=a", Label(values={"fair": "No"}), "settled")
     label(queue, "b", None, two)
     data = export_labels(FAIR, queue.entries(), as_json=as_json)
-    scheme, read = read_labels([("labels", data)], schemes(home).values())
-    assert (scheme, [each.in_words() for each in read]) == (FAIR, [each.in_words() for each in queue.entries()])
-    assert [each.label for each in read] == [each.label for each in queue.entries()]
+    scheme, read = read_labels([("labels", data)], all_schemes(home).values())
+    assert scheme == FAIR
+    assert entries_table(read) == entries_table(queue.entries())
+    assert [entry.label for entry in read] == [entry.label for entry in queue.entries()]
 
 
 @pytest.mark.parametrize(
@@ -159,47 +194,54 @@ def test_bad_labels_are_refused_with_their_cause(text, cause):
         read_labels([("a.csv", text.encode())], [built_in("issues")])
 
 
-def test_subsets_are_filters_on_agreed_labels(queue):
-    home, scheme = queue.dataset.home, built_in("issues")
+def test_subsets_are_filters_on_agreed_labels(home):
+    scheme = built_in("issues")
     rows = [
         "info in nl,No solution,None",
         "Not enough info,No solution,None",
         "Info in NL,MISLEADING,Stacktrace",
         ",,None",
     ]
-    text = HEADER + "".join(f"x-{number},{each},,\n" for number, each in enumerate(rows))
-    import_labels(home, *read_labels([("a.csv", text.encode())], schemes(home).values()))
-    keep_subset(home, "hard", filter_from(scheme, ["Not enough info"], ["line_location=none"]))
-    assert members(home, "lite-s") == members(home, "hard") == {"x-0"}
+    text = HEADER + "".join(f"x-{number},{cells},,\n" for number, cells in enumerate(rows))
+    import_labels(home, *read_labels([("a.csv", text.encode())], all_schemes(home).values()))
+    save_subset(home, "hard", subset_from_conditions(scheme, ["Not enough info"], ["line_location=none"]))
+    assert subset_members(home, "lite-s") == subset_members(home, "hard") == {"x-0"}
     with pytest.raises(InputError, match="several dimensions"):
-        filter_from(scheme, ["None"], [])
+        subset_from_conditions(scheme, ["None"], [])
 
 
-def test_a_scheme_may_change_but_not_under_its_labels(queue):
-    home, example = queue.dataset.home, read_scheme(EXAMPLE.encode(), "a")
+def test_a_scheme_may_change_but_not_under_its_labels(queue, home):
+    example = read_scheme(EXAMPLE_SCHEME.encode(), "a")
     assert read_scheme(example.as_yaml().encode(), "a") == example
     label(queue, "a", "Yes")
-    keep_scheme(home, read_scheme(b"dimensions: {fair: [Yes, Partly]}", "fair.yaml"))
+    save_scheme(home, read_scheme(b"dimensions: {fair: [Yes, Partly]}", "fair.yaml"))
     with pytest.raises(InputError, match="Labels use “Yes”"):
-        keep_scheme(home, read_scheme(b"dimensions: {fair: [Always, Never]}", "fair.yaml"))
+        save_scheme(home, read_scheme(b"dimensions: {fair: [Always, Never]}", "fair.yaml"))
     with pytest.raises(InputError, match="“Note” is taken"):
         read_scheme(b"dimensions: {Note: [a, b]}", "a.yaml")
 
 
-def test_suggestions_come_from_plain_checks_and_are_never_labels(queue):
+def test_suggestions_come_from_plain_checks_and_are_never_labels(queue, home):
     gold = (
         diff(OPS, "return n // 2", "return n / 2 + 0.0")
         .replace("-    return n // 2", "-    return number // 2")
         .encode()
     )
     traceback = '  File "/site-packages/calc/ops.py", line 6, in half\n    return number // 2\nTypeError'
-    assert {each.value for name, each in suggest(traceback, gold).items() if "location" in name} == {"Stacktrace"}
-    told = suggest("In ops.py, `half` should `return n/2 + 0.0`.", gold)
-    assert [each.value for each in told.values()] == ["Info in NL", "Exact patch", "None", *["Natural language"] * 2]
+    from_traceback = suggest_labels(traceback, gold)
+    assert [from_traceback[f"{level} location"].value for level in ("line", "function", "file")] == ["Stacktrace"] * 3
+    from_prose = suggest_labels("In ops.py, `half` should `return n/2 + 0.0`.", gold)
+    assert {dimension: suggestion.value for dimension, suggestion in from_prose.items()} == {
+        "description quality": "Info in NL",
+        "solution in description": "Exact patch",
+        "line location": "None",
+        "function location": "Natural language",
+        "file location": "Natural language",
+    }
 
-    home = queue.dataset.home
-    assert (check_suggestions(queue.dataset), entries(home, built_in("issues"))) == ([], [])
+    assert check_suggestions(queue.dataset) == []
+    assert entries(home, built_in("issues")) == []
     text = HEADER + "acme__calc-1,,,,,None\nacme__calc-2,,,,,Keywords"
-    import_labels(home, *read_labels([("a.csv", text.encode())], schemes(home).values()))
+    import_labels(home, *read_labels([("a.csv", text.encode())], all_schemes(home).values()))
     [checked] = check_suggestions(queue.dataset)
     assert (checked.dimension, checked.suggested, checked.observed) == ("file location", 2, 0.5)

@@ -1,4 +1,4 @@
-"""Data sets, predictions, reports and recordings, in the forms in which they come."""
+"""These tests read data sets, predictions, reports and recordings in the forms in which they come."""
 
 import csv
 import io
@@ -28,12 +28,14 @@ def as_table(show_list, **options):
     text = io.StringIO()
     writer = csv.DictWriter(text, ROWS[0], **options)
     writer.writeheader()
-    writer.writerows({name: show_list(v) if isinstance(v, list) else v for name, v in each.items()} for each in ROWS)
+    for cells in ROWS:
+        writer.writerow({name: show_list(cell) if isinstance(cell, list) else cell for name, cell in cells.items()})
     return text.getvalue().encode()
 
 
 def as_parquet():
-    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(ROWS), file := io.BytesIO())
+    file = io.BytesIO()
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(ROWS), file)
     return file.getvalue()
 
 
@@ -41,7 +43,7 @@ def as_parquet():
     ("name", "data"),
     [
         ("a.json", json.dumps(ROWS, indent=1).encode()),
-        ("a.json", json.dumps({each["instance_id"]: each for each in ROWS}).encode()),
+        ("a.json", json.dumps({cells["instance_id"]: cells for cells in ROWS}).encode()),
         ("a.parquet", as_parquet()),
         ("a.csv", as_table(json.dumps)),
         ("pandas.csv", as_table(repr)),
@@ -77,7 +79,8 @@ def test_a_bad_data_set_is_refused_with_its_cause(data, cause):
 
 
 def test_a_file_is_imported_under_its_name_and_its_hints_are_not_stored(home, tmp_path):
-    (file := tmp_path / "mine.jsonl").write_bytes(jsonl(ROWS))
+    file = tmp_path / "mine.jsonl"
+    file.write_bytes(jsonl(ROWS))
     assert find_dataset(home, str(file)).ids == find_dataset(home, "mine").ids == ["acme__calc-1", "acme__calc-2"]
     assert not any(b"one slash" in path.read_bytes() for path in home.path.glob("patchbay.db*"))
     with pytest.raises(InputError, match="There are: mine"):
@@ -94,7 +97,8 @@ def test_a_selection_meets_every_condition(home):
 
 
 def test_predictions_go_out_as_they_came_in_byte_for_byte(home):
-    dataset, latin = dataset_of(home, ROWS), GOOD.replace("0.5", "0.5  # \udce9\r")
+    dataset = dataset_of(home, ROWS)
+    latin = GOOD.replace("0.5", "0.5  # \udce9\r")
     predict(dataset, "org/theirs", [latin, None])
     assert [json.loads(line) for line in export_predictions(dataset, "").splitlines()] == [
         {"instance_id": "acme__calc-1", "model_name_or_path": "org/theirs", "model_patch": latin},
@@ -120,7 +124,7 @@ def test_missing_patches_count_only_once_the_others_are_judged_and_their_verdict
 
     def statuses(**report):
         import_report(dataset, "theirs.run.json", json.dumps(report).encode())
-        return [each.status for each in results_of(dataset, dataset.ids)[0].results.values()]
+        return [result.status for result in results_of(dataset, dataset.ids)[0].results.values()]
 
     assert statuses(resolved_ids=[one]) == ["resolved", "not graded", "not graded"]
     assert statuses(resolved_ids=[two]) == ["resolved", "resolved", "no patch"]
@@ -137,7 +141,7 @@ def test_the_official_report_beats_a_claim_and_holds_only_for_the_patch_that_it_
     import_report(dataset, "org__theirs.run1.json", json.dumps(report).encode())
 
     def statuses():
-        return [each.status for each in results_of(dataset, dataset.ids)[0].results.values()]
+        return [result.status for result in results_of(dataset, dataset.ids)[0].results.values()]
 
     assert statuses() == ["resolved", "unresolved", "unresolved", "environment", "not graded"]
     predict(dataset, "org/theirs", [BREAKING, GOOD])
@@ -159,8 +163,8 @@ def test_agentless_files_become_one_recording(related, edits):
     located = {"instance_id": "x-1", "found_files": ["a.py", "b.py"], "found_related_locs": related, "file_traj": used}
     repaired = {"instance_id": "x-1", "raw_output": ["greedy", "sampled"], "traj": [used, used]}
     files = [located, located | {"found_edit_locs": edits}, repaired, repaired]
-    [recording] = read_recordings(("a.jsonl", jsonl([each])) for each in files).values()
-    assert [(each.stage, each.response.split()) for each in recording.answers] == [
+    [recording] = read_recordings(("a.jsonl", jsonl([cells])) for cells in files).values()
+    assert [(answer.stage, answer.response.split()) for answer in recording.answers] == [
         ("files", ["a.py", "b.py"]),
         ("elements", ["a.py", "function:", "f", "b.py"]),
         *(("lines", ["a.py", "line:", number]) for number in "12"),
@@ -187,5 +191,6 @@ def test_an_environments_file_keeps_its_versions_as_written():
 @given(st.text("=+-@' \t\n\",;aé").map(str.strip).filter(bool))
 def test_text_is_never_a_formula_in_a_spreadsheet_and_comes_back_the_same(text):
     data = as_csv(["note"], [[text]])
-    assert [*csv.reader(io.StringIO(data.decode()))][1][0].lstrip()[0] not in "=+-@"
+    _, [cell] = csv.reader(io.StringIO(data.decode()))
+    assert cell.lstrip()[0] not in "=+-@"
     assert unguarded(read_table(data, "a.csv", ["note"])[0]["note"]) == text

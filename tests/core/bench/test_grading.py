@@ -2,7 +2,7 @@ import pytest
 
 from core.bench.coordinator import carry_out
 from core.bench.evaluation import grade_of
-from core.bench.grading import grade
+from core.bench.grading import grade_patches
 from core.bench.instances import Solution
 from core.bench.planning import plan_grading
 from core.bench.results import results_of
@@ -39,14 +39,15 @@ def graded(home, snapshot_of):
         solution = Solution(patch=GOLD.encode(), test_patch=diff(TESTS, "", hidden, files).encode(), **lists)
         environment = Environment(choose_sandbox("local"), Interpreter.find(plain_python()).executable, "")
         with open_runner(home, environment, Limits(), 1) as runner:
-            grades = grade(snapshot_of(files), command, solution, [each.encode() for each in patches], runner)
-        return {patch.decode(): each for patch, each in grades.items()}
+            grades = grade_patches(snapshot_of(files), command, solution, [patch.encode() for patch in patches], runner)
+        return {patch.decode(): grade for patch, grade in grades.items()}
 
     return graded
 
 
 def test_a_patch_resolves_if_it_mends_and_breaks_nothing(graded):
-    stale, foreign = GOOD.replace("return a + b", "return 0"), diff("other.py", "1", "2", {"other.py": "x = 1\n"})
+    stale = GOOD.replace("return a + b", "return 0")
+    foreign = diff("other.py", "1", "2", {"other.py": "x = 1\n"})
     grades = graded(GOOD, BREAKING, USELESS, stale, foreign, "Sorry.")
     assert [grades[patch].status for patch in (GOLD, GOOD, stale)] == ["resolved"] * 3
     assert [grades[patch].failing for patch in ("", USELESS)] == [(f"{TESTS}::test_odd_CANARY",)] * 2
@@ -100,11 +101,13 @@ def test_names_are_found_as_unittests_log_left_them(graded):
 )
 def test_where_the_gold_patch_proves_nothing_no_patch_is_judged(graded, changes, cause):
     [(patch, gold)] = graded(GOOD, **changes).items()
-    assert (patch, gold.status, cause in gold.reason) == (GOLD, "environment", True)
+    assert (patch, gold.status) == (GOLD, "environment")
+    assert cause in gold.reason
 
 
 def test_an_environment_that_does_not_build_is_reported_as_that_until_it_is_mended(home):
-    dataset, settings = runnable(home), settings_for(home)
+    dataset = runnable(home)
+    settings = settings_for(home)
     first, second = dataset.ids
     settings = settings.but(each=settings.each.but(checks=settings.each.checks.but(python="")))
     recipes = {"acme/calc@1.10": Recipe(interpreter=plain_python()), second: Recipe(install="echo no wheel; false")}
@@ -114,7 +117,7 @@ def test_an_environment_that_does_not_build_is_reported_as_that_until_it_is_mend
 
     def statuses():
         carry_out(plan_grading(dataset, dataset.ids, settings))
-        return [[each.status for each in system.results.values()] for system in results_of(dataset, dataset.ids)]
+        return [[result.status for result in system.results.values()] for system in results_of(dataset, dataset.ids)]
 
     assert statuses() == [["resolved", "environment"], ["no patch", "environment"]]
     assert "no wheel" in grade_of(dataset, second, GOLD.encode()).log
@@ -125,9 +128,11 @@ def test_an_environment_that_does_not_build_is_reported_as_that_until_it_is_mend
 
 
 def test_the_official_image_is_used_where_docker_has_it_and_gets_pytest(home, tmp_path):
-    base, settings = working_sandbox("docker"), settings_for(home)
+    base = working_sandbox("docker")
+    settings = settings_for(home)
     recipe = f"FROM {base.image}\nRUN python3 -m venv --without-pip /opt/miniconda3/envs/testbed\nWORKDIR /testbed"
-    context, checks = write_files(tmp_path / "image", {"Dockerfile": recipe}), settings.each.checks.but(python="")
+    context = write_files(tmp_path / "image", {"Dockerfile": recipe})
+    checks = settings.each.checks.but(python="")
     tag = "swebench/sweb.eval.x86_64.acme_1776_calc-77:latest"
     list(base._api.build(str(context), tag=tag, rm=True, network_mode="none"))
     dataset = dataset_of(home, [row(77, clones(tmp_path / "clones"))])

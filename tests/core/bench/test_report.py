@@ -3,12 +3,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from statsmodels.stats.proportion import proportion_confint
 
-from core.bench.annotation.labels import Entry, Label, keep
+from core.bench.annotation.labels import Label, LabelEntry, store_entry
 from core.bench.annotation.schemes import built_in
 from core.bench.evaluation import grade_key
 from core.bench.figures import Bar
 from core.bench.grading import Grade
-from core.bench.places import functions_edited, lost_at, right_levels
+from core.bench.places import functions_edited, location_by_level, stage_that_lost_location
 from core.bench.predictions import Prediction, Sampled, Trail, keep_prediction
 from core.bench.report import build_report
 from core.repo.outline import Span
@@ -43,7 +43,7 @@ def test_the_interval_is_wilsons(total, share):
     ids=["line", "function", "file", "other file", "malformed"],
 )
 def test_a_location_is_right_at_each_level_that_has_the_gold_patchs_places(patch, levels):
-    assert [*right_levels(GOLD.encode(), [HALF], patch.encode()).values()] == levels
+    assert [*location_by_level(GOLD.encode(), [HALF], patch.encode()).values()] == levels
 
 
 @pytest.mark.parametrize(("added", "functions"), [("    pass\n", (HALF,)), ("\n\ndef twice(n):\n    pass\n", ())])
@@ -52,11 +52,12 @@ def test_lines_added_after_a_function_belong_to_it_by_their_indent(snapshot_of, 
 
 
 def test_the_location_is_lost_at_the_first_stage_that_lacks_it():
-    whole, add = Trail(files=[OPS], elements=[HALF], lines=[HALF]), [Span(path=OPS, start=1, end=2)]
-    trails = whole.but(files=[TESTS], elements=add), whole.but(elements=add), whole.but(lines=add), whole
-    lost = [lost_at(GOLD.encode(), [HALF], trail, ELSEWHERE.encode()) for trail in trails]
+    whole = Trail(files=[OPS], elements=[HALF], lines=[HALF])
+    add = [Span(path=OPS, start=1, end=2)]
+    trails = [whole.but(files=[TESTS], elements=add), whole.but(elements=add), whole.but(lines=add), whole]
+    lost = [stage_that_lost_location(GOLD.encode(), [HALF], trail, ELSEWHERE.encode()) for trail in trails]
     assert lost == ["files", "elements", "edit locations", "chosen patch"]
-    assert lost_at(GOLD.encode(), [HALF], whole, GOOD.encode()) is None
+    assert stage_that_lost_location(GOLD.encode(), [HALF], whole, GOOD.encode()) is None
 
 
 def test_shares_unique_solutions_and_rates_by_label_lead_to_their_instances(home):
@@ -64,10 +65,11 @@ def test_shares_unique_solutions_and_rates_by_label_lead_to_their_instances(home
     one, two, three, _ = dataset.ids
     predict(dataset, "a", [GOOD, GOOD, ELSEWHERE], resolved=[True, True, False])
     predict(dataset, "b", [GOOD, USELESS, GOOD, ""], resolved=[True, False, True, False])
-    for key in (one, three):
-        keep(dataset.home, built_in("issues"), Entry(key, "x", "done", 0, Label(values={"file location": "None"})))
+    unlocated = Label(values={"file location": "None"})
+    for item in (one, three):
+        store_entry(home, built_in("issues"), LabelEntry(item, "x", "done", 0, unlocated))
     report = build_report(dataset, dataset.ids)
-    assert [(each["resolved"], each["judged"], each["no_patch"]) for each in report.summary()] == [(2, 4, 1)] * 2
+    assert [(line["resolved"], line["judged"], line["no_patch"]) for line in report.summary()] == [(2, 4, 1)] * 2
     assert {key: bar.instances for key, bar in bars(report, "unique").items()} == {("", "a"): [two], ("", "b"): [three]}
     assert {key: bar.ratio for key, bar in bars(report, "by issues file location").items()} == {
         ("None", "a"): "1 of 2",
@@ -77,24 +79,25 @@ def test_shares_unique_solutions_and_rates_by_label_lead_to_their_instances(home
         ("File", "a"): 3,
         ("Line", "a"): 2,
     }
+    assert [figure.name for figure in report.figures if figure.by_annotation] == ["by issues file location"]
     assert b"b,acme__calc-2,unresolved" in report.csv_files()["verdicts.csv"]
 
 
 def test_each_way_of_choosing_gets_its_credit_once_all_samples_are_graded(home):
-    dataset, good, useless, breaking = (
-        dataset_of(home, [row(1), row(2), row(3)]),
-        *(each.encode() for each in (GOOD, USELESS, BREAKING)),
-    )
-    made = [({breaking: 3, good: 1}, good, good), ({useless: 2, good: 2}, useless, b""), ({}, b"", b"")]
-    for key, (votes, chosen, greedy) in zip(dataset.ids, made, strict=True):
+    dataset = dataset_of(home, [row(1), row(2), row(3)])
+    one, two, three = dataset.ids
+    good = GOOD.encode()
+    useless = USELESS.encode()
+    breaking = BREAKING.encode()
+
+    def add_run(instance_id, votes, chosen, greedy):
         groups = [Sampled(patch=patch, votes=number) for patch, number in votes.items()]
-        keep_prediction(
-            dataset,
-            "ours",
-            "unattended",
-            key,
-            Prediction(patch=chosen, run="r", groups=groups, greedy=greedy, tested=True),
-        )
+        prediction = Prediction(patch=chosen, run="r", groups=groups, greedy=greedy, tested=True)
+        keep_prediction(dataset, "ours", "unattended", instance_id, prediction)
+
+    add_run(one, votes={breaking: 3, good: 1}, chosen=good, greedy=good)
+    add_run(two, votes={useless: 2, good: 2}, chosen=useless, greedy=b"")
+    add_run(three, votes={}, chosen=b"", greedy=b"")
 
     def grade(patch, status):
         for key in dataset.ids:
@@ -105,10 +108,8 @@ def test_each_way_of_choosing_gets_its_credit_once_all_samples_are_graded(home):
         grade(patch, status)
     assert bars(build_report(dataset, dataset.ids), "selection") == {}
     grade(breaking, "unresolved")
-    assert {
-        label: (bar.count, bar.total)
-        for (_, label), bar in bars(build_report(dataset, dataset.ids), "selection").items()
-    } == {
+    selection = bars(build_report(dataset, dataset.ids), "selection")
+    assert {bar.label: (bar.count, bar.total) for bar in selection.values()} == {
         "random pick": (0.75, 3),
         "greedy": (1, 3),
         "vote": (0.5, 3),
