@@ -1,4 +1,4 @@
-"""`patchbay score` and `patchbay trajectories`: the process of agents' runs."""
+"""`patchbay score` scores how an agent went about its task, and `patchbay trajectories` imports and exports runs."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -31,26 +31,25 @@ def score(
     json: options.Json = False,
 ) -> None:
     """Label a run's steps, find its waste, and score it against two or more passing runs."""
-    from cli.output import print_json, print_table, say
+    from cli.output import print_json, say
     from core.trajectories.scoring import score_files
 
     scored, notes = score_files(file, reference or (), outcomes or ())
     for note in notes:
         say(f"Note: {note}")
-    results = [
-        _result(run, found, run.trajectory.passed if outcome is None else outcome == "pass") for run, found in scored
-    ]
-    alone = len(results) == 1 and not file.is_dir()
-    if json:
-        print_json((results[0] if alone else {"runs": results}) | {"notes": notes})
-    elif alone:
+    results = []
+    for run, assessment in scored:
+        passed = run.trajectory.passed if outcome is None else outcome == "pass"
+        results.append(_result_json(run, assessment, passed))
+    is_single_run = len(results) == 1 and not file.is_dir()
+    if json and is_single_run:
+        print_json(results[0] | {"notes": notes})
+    elif json:
+        print_json({"runs": results, "notes": notes})
+    elif is_single_run:
         _print_run(results[0])
     else:
-        columns = ("name", "model", "score", "tier", "lucky_kind")
-        print_table(
-            ("Run", "Model", "Score", "Tier", "Luck"),
-            [["" if each[name] is None else each[name] for name in columns] for each in results],
-        )
+        _print_runs(results)
 
 
 @app.command("import")
@@ -63,11 +62,12 @@ def import_(
     from core.trajectories.files import find_trajectories
     from core.trajectories.library import import_found, listed
 
-    found, home = find_trajectories(paths), Home.default()
+    found = find_trajectories(paths)
+    home = Home.default()
     say(import_found(home, found))
     for problem in found.problems:
         say(f"Left out: {problem}")
-    listed(home)
+    listed(home)  # Listing works out the scores, so that the page does not have to.
 
 
 @app.command()
@@ -91,7 +91,7 @@ def best(
     """Write the best imported passes as training data."""
     from cli.output import deliver, say
     from core import Home
-    from core.trajectories.library import listed, load
+    from core.trajectories.library import listed, load_run
     from core.trajectories.models import best_runs
     from core.trajectories.training import as_training_data
     from core.wording import count
@@ -101,49 +101,65 @@ def best(
     say(f"{count(len(runs), 'run')}.")
     if not runs:
         raise typer.Exit(1)
-    deliver(as_training_data(load(home, run.id).trajectory for run in runs), output)
+    deliver(as_training_data(load_run(home, run.id).trajectory for run in runs), output)
 
 
-def _result(run: "Labelled", found: "Assessment", passed: bool | None) -> dict[str, Any]:
-    """Steps are counted from 1."""
+def _result_json(run: "Labelled", assessment: "Assessment", passed: bool | None) -> dict[str, Any]:
+    """Returns the fields that `--json` prints for one run. They count steps from 1, where `core` counts from 0."""
     from core.trajectories.assessment import tier
     from core.trajectories.tools import in_words
 
-    trajectory, parting = run.trajectory, found.divergence
+    trajectory = run.trajectory
+    steps = []
+    for step, act in zip(trajectory.steps, run.acts, strict=True):
+        first_line = in_words(step).partition("\n")[0]
+        steps.append({"stage": act.stage, "action": first_line[:200], "why": act.why, "tokens": step.tokens})
+    divergence = None
+    if assessment.divergence:
+        divergence = {"step": assessment.divergence.step + 1, "missed": str(assessment.divergence.missed)}
     return {
-        **{name: getattr(trajectory, name) for name in ("name", "format", "task", "model")},
-        "steps": [
-            {
-                "stage": act.stage,
-                "action": in_words(step).partition("\n")[0][:200],
-                "why": act.why,
-                "tokens": step.tokens,
-            }
-            for step, act in zip(trajectory.steps, run.acts, strict=True)
-        ],
-        "score": found.score,
-        "signals": found.signals,
-        "waste": [asdict(each) | {"steps": [step + 1 for step in each.steps]} for each in found.waste],
-        "references": len(found.reference.paths) if found.reference else 0,
-        "divergence": parting and {"step": parting.step + 1, "missed": str(parting.missed)},
-        "verified": found.verified,
+        "name": trajectory.name,
+        "format": trajectory.format,
+        "task": trajectory.task,
+        "model": trajectory.model,
+        "steps": steps,
+        "score": assessment.score,
+        "signals": assessment.signals,
+        "waste": [asdict(waste) | {"steps": [index + 1 for index in waste.steps]} for waste in assessment.waste],
+        "references": len(assessment.reference.paths) if assessment.reference else 0,
+        "divergence": divergence,
+        "verified": assessment.verified,
         "passed": passed,
-        "tier": tier(found.score, passed),
-        "lucky_kind": found.lucky_kind(passed),
+        "tier": tier(assessment.score, passed),
+        "lucky_kind": assessment.lucky_kind(passed),
     }
+
+
+def _print_runs(results: list[dict[str, Any]]) -> None:
+    from cli.output import print_table
+
+    rows = []
+    for result in results:
+        cells = [result[field] for field in ("name", "model", "score", "tier", "lucky_kind")]
+        rows.append(["" if cell is None else cell for cell in cells])
+    print_table(("Run", "Model", "Score", "Tier", "Luck"), rows)
 
 
 def _print_run(result: dict[str, Any]) -> None:
     from cli.output import harmless, print_table
 
-    wasted = {step: each["kind"] for each in result["waste"] for step in each["steps"]}
+    waste_by_step = {number: waste["kind"] for waste in result["waste"] for number in waste["steps"]}
     rows = [
-        (number, step["stage"], step["action"][:110], wasted.get(number, ""))
+        (number, step["stage"], step["action"][:110], waste_by_step.get(number, ""))
         for number, step in enumerate(result["steps"], 1)
     ]
     print_table(("Step", "Stage", "Action", "Waste"), rows)
     print(", ".join(f"{name} {value:.2f}" for name, value in result["signals"].items() if value is not None))
-    if parting := result["divergence"]:
-        print(harmless(f"It leaves the best path at step {parting['step']}, and never gets to: {parting['missed']}."))
-    verdict = ", ".join(filter(None, [f"Score {result['score']}", result["tier"], result["lucky_kind"]]))
-    print(verdict if result["references"] else "A score needs two passing runs of the task, as --reference.")
+    if divergence := result["divergence"]:
+        message = f"It leaves the best path at step {divergence['step']}, and never gets to: {divergence['missed']}."
+        print(harmless(message))
+    if result["references"]:
+        parts = [f"Score {result['score']}", result["tier"], result["lucky_kind"]]
+        print(", ".join(part for part in parts if part))
+    else:
+        print("A score needs two passing runs of the task, as --reference.")

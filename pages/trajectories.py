@@ -1,64 +1,94 @@
-"""Trajectories: how an agent went about its task, step by step and against the runs that passed."""
+"""The Trajectories page shows how an agent went about its task, step by step and against the runs that passed."""
 
 import streamlit as st
 
 from core import Home
-from core.trajectories.library import Listed, assessment_of, load
+from core.trajectories.library import ScoredRun, assessment_of, load_run, others_of_task
 from pages.widgets.refusals import show_refusal
-from pages.widgets.rows import Row, show_rows
-from pages.widgets.run_library import TIER_TAGS, edit_dialog, import_form, scored_runs
+from pages.widgets.rows import Row, Tag, show_rows
+from pages.widgets.run_library import TIER_TONES, edit_dialog, import_form, list_with_progress, show_import_notices
 from pages.widgets.session import in_place
 from pages.widgets.text import notice, write
 from pages.widgets.timeline import show_reference, show_step, show_summary, show_timeline
 from pages.widgets.trajectory_models import show_models
 
-SHOWN = 200
+MAX_LISTED = 200
+OUTCOME_WORDS = {True: "passed", False: "failed", None: "no outcome"}
+
 home = Home.default()
 
 
-def row(run: Listed, selected: bool) -> Row:
-    outcome = {True: "passed", False: "failed", None: "no outcome"}[run.passed]
-    tags = [(f"{run.tier} {run.score:.0f}", TIER_TAGS[run.tier]) if run.tier else (outcome, "")]
-    return Row(run.model, f"{run.task} · {len(run.stages)} steps", tags, click=("open", run.id), selected=selected)
+def run_row(run: ScoredRun, selected: bool) -> Row:
+    tag: Tag = (OUTCOME_WORDS[run.passed], "")
+    if run.tier:
+        tag = (f"{run.tier} {run.score:.0f}", TIER_TONES[run.tier])
+    return Row(run.model, f"{run.task} · {len(run.stages)} steps", [tag], click=("open", run.id), selected=selected)
 
 
-def show_one(run: Listed, others: list[Listed]) -> None:
-    labelled, found = load(home, run.id), assessment_of(home, run.id)
+def choose_run(runs: list[ScoredRun]) -> ScoredRun:
+    """Shows the list of runs with its search. It returns the run that the URL names, or else the first listed."""
+    search = st.text_input(
+        "Search", placeholder="Task, model or tier", type="search", live=True, label_visibility="collapsed"
+    )
+    matching = [run for run in runs if run.matches(search)]
+    default = matching[0] if matching else runs[0]
+    wanted_id = st.query_params.get("trajectory")
+    chosen = next((run for run in runs if run.id == wanted_id), default)
+    rows: list[Row | str] = [run_row(run, selected=run == chosen) for run in matching[:MAX_LISTED]]
+    if len(matching) > MAX_LISTED:
+        rows.append(f"And {len(matching) - MAX_LISTED:,} more. Search to find them.")
+    handlers = {"open": lambda run_id: st.query_params.update(trajectory=run_id)}
+    show_rows("trajectories", rows, handlers, height=690, empty="No run matches.")
+    return chosen
+
+
+def show_run(run: ScoredRun, others: list[ScoredRun]) -> None:
+    labelled = load_run(home, run.id)
+    assessment = assessment_of(home, run.id)
     with st.container(horizontal=True, vertical_alignment="center"):
         write(f"{run.model} on {run.task}", "title")
-        part = st.segmented_control(
+        view = st.segmented_control(
             "View", ["Steps", "Reference", "Side by side"], default="Steps", required=True, label_visibility="collapsed"
         )
         if st.button("Outcome", icon=":material/edit:"):
             edit_dialog(home, run)
-    if part == "Side by side":
-        return show_pair(run, others)
-    show_summary("summary", labelled, found)
-    if part == "Reference":
-        return show_reference(labelled, found)
-    steps, detail = st.columns(2)
-    with steps:
-        place = show_timeline(run.id, labelled, found, height=590)
-    with detail:
-        return show_step(home, run.id, labelled, found, place) if labelled.acts else None
+    if view == "Side by side":
+        show_side_by_side(run, others)
+        return
+    show_summary("summary", labelled, assessment)
+    if view == "Reference":
+        show_reference(labelled, assessment)
+        return
+    timeline_column, step_column = st.columns(2)
+    with timeline_column:
+        step_index = show_timeline(run.id, labelled, assessment, height=590)
+    if labelled.acts:
+        with step_column:
+            show_step(home, run.id, labelled, assessment, step_index)
 
 
-def show_pair(run: Listed, others: list[Listed]) -> None:
-    labels = {
-        each.id: f"{each.model} · {each.tier or 'not scored'} {each.score or ''} · {len(each.stages)} steps"
-        for each in others
+def show_side_by_side(run: ScoredRun, others: list[ScoredRun]) -> None:
+    if not others:
+        notice("info", "There is no other run of this task.")
+        return
+    titles = {
+        other.id: f"{other.model} · {other.tier or 'not scored'} {other.score or ''} · {len(other.stages)} steps"
+        for other in others
     }
-    if not labels:
-        return notice("info", "There is no other run of this task.")
     left, right = st.columns(2)
     left.selectbox("This run", [run.model], disabled=True, label_visibility="collapsed")
-    other = right.selectbox("Compare with", labels, format_func=labels.__getitem__, label_visibility="collapsed")
-    for column, key in ((left, run.id), (right, other)):
-        with column:
-            labelled, found = load(home, key), assessment_of(home, key)
-            show_summary(f"summary:{key}", labelled, found)
-            show_timeline(key, labelled, found, height=470)
-    return None
+    other_id = right.selectbox("Compare with", titles, format_func=titles.__getitem__, label_visibility="collapsed")
+    with left:
+        show_compared_run(run.id)
+    with right:
+        show_compared_run(other_id)
+
+
+def show_compared_run(run_id: str) -> None:
+    labelled = load_run(home, run_id)
+    assessment = assessment_of(home, run_id)
+    show_summary(f"summary:{run_id}", labelled, assessment)
+    show_timeline(run_id, labelled, assessment, height=470)
 
 
 @st.dialog("Import runs", width="medium")
@@ -69,10 +99,9 @@ def import_dialog() -> None:
 header = st.container(horizontal=True, vertical_alignment="center")
 header.title("Trajectories")
 with st.container():
-    for said in st.session_state.pop("imported", ()):
-        notice(*said)
+    show_import_notices()
     show_refusal()
-    runs = scored_runs(home)
+    runs = list_with_progress(home)
 if not runs:
     write(
         "Tell a sound pass from a lucky one: import agents' runs, and a task's passes become its reference.", "question"
@@ -80,31 +109,17 @@ if not runs:
     with st.container(border=True, width=720):
         import_form(home)
     st.stop()
-showing = header.segmented_control(
-    "Show", ["Runs", "Models"], default="Runs", required=True, label_visibility="collapsed"
-)
+
+part = header.segmented_control("Show", ["Runs", "Models"], default="Runs", required=True, label_visibility="collapsed")
 if header.button("Import", icon=":material/upload:"):
     import_dialog()
-if showing == "Models":
+if part == "Models":
     show_models(home, runs)
     st.stop()
+
 side, main = st.columns([1, 4])
 with side:
-    search = st.text_input(
-        "Search", placeholder="Task, model or tier", type="search", live=True, label_visibility="collapsed"
-    )
-    matching = [run for run in runs if run.matches(search)]
-    wanted = st.query_params.get("trajectory")
-    chosen = next((run for run in runs if run.id == wanted), (matching or runs)[0])
-    rows: list[Row | str] = [row(run, run == chosen) for run in matching[:SHOWN]]
-    rows += [f"And {len(matching) - SHOWN:,} more. Search to find them."] * (len(matching) > SHOWN)
-    show_rows(
-        "trajectories",
-        rows,
-        {"open": lambda key: st.query_params.update(trajectory=key)},
-        height=690,
-        empty="No run matches.",
-    )
+    chosen = choose_run(runs)
 with main:
-    same_task = [run for run in runs if run.task == chosen.task and run != chosen]
-    in_place(lambda: show_one(chosen, sorted(same_task, key=lambda run: -(run.score or 0))))
+    others = others_of_task(chosen, runs)
+    in_place(lambda: show_run(chosen, others))

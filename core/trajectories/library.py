@@ -1,9 +1,9 @@
-"""Imported runs in the store, with their outcomes, people's corrections, and their scores once worked out."""
+"""The library stores imported runs of agents, with their outcomes, people's corrections, and their scores."""
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict, dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -22,15 +22,20 @@ from core.trajectories.reference import Labelled, choose_donors
 from core.trajectories.trajectory import Step, Trajectory
 from core.wording import count
 
+_RunReader = Callable[[Home, TrajectoryRow], Labelled]
+
 
 @dataclass(frozen=True)
-class Listed:
+class ScoredRun:
+    """A ScoredRun holds what a list shows of a run in the library. `stages` has one letter for each step."""
+
     id: str
     name: str
     task: str
     model: str
     passed: bool | None
     score: float | None
+    """The score is None while the task has too few other passing runs to compare with."""
     stages: str
     lucky_kind: str | None
 
@@ -39,131 +44,192 @@ class Listed:
         return tier(self.score, self.passed)
 
     def matches(self, search: str) -> bool:
-        about = f"{self.task} {self.model} {self.tier or ''} {self.lucky_kind or ''} {self.name}"
-        return all(word in about.casefold() for word in search.casefold().split())
+        """Tells whether the run's description has every word of the search, in any letter case and order."""
+        description = f"{self.task} {self.model} {self.tier or ''} {self.lucky_kind or ''} {self.name}".casefold()
+        return all(word in description for word in search.casefold().split())
 
 
-def keep(home: Home, trajectory: Trajectory) -> str:
-    """A run that is there already keeps its corrections, and its outcome unless this one has any."""
-    whose = "" if trajectory.steps else f" {trajectory.model} {trajectory.task}"
-    key = hashlib.sha256(f"{trajectory.digest} {trajectory.request}{whose}".encode(errors="replace")).hexdigest()[:12]
-    data = {"steps": [*map(asdict, trajectory.steps)], "format": trajectory.format, "request": trajectory.request}
+def import_found(home: Home, found: Found) -> str:
+    """Stores the runs that were found, and returns a message that says what was imported.
+
+    Outcomes that come without any runs are applied to the runs that are in the library.
+    """
+    if found.trajectories:
+        return _import_runs(home, found)
+    if found.outcomes:
+        return _import_outcomes(home, found)
+    raise InputError(" ".join(found.problems[:3]) or "There is no run in it.")
+
+
+def describe_run(home: Home, run_id: str, *, passed: bool | None, task: str, model: str) -> None:
+    """Sets the run's outcome, task and model. The scores of its old and its new task are then worked out again."""
+    with transaction(home):
+        _set_task_and_model(home, run_id, task, model)
+        trajectory_table.set_outcome(home, run_id, passed)
+
+
+def correct_stage(home: Home, run_id: str, step: int, stage: Stage | None) -> None:
+    """Overrides the stage of one step. Given None, it removes the override, so that the automatic label applies."""
+    with transaction(home):
+        corrections = dict(load_run(home, run_id).corrections)
+        corrections.pop(step, None)
+        if stage is not None and stage in STAGES:
+            corrections[step] = stage
+        trajectory_table.set_corrections(home, run_id, json.dumps(corrections))
+
+
+def remove_runs(home: Home, run_ids: Iterable[str]) -> None:
+    with transaction(home):
+        for run_id in run_ids:
+            trajectory_table.delete(home, run_id)
+
+
+def load_run(home: Home, run_id: str) -> Labelled:
+    """Returns the run with its steps labelled, and with people's corrections applied."""
+    row = trajectory_table.find(home, run_id)
+    if row is None:
+        raise InputError("There is no such run.")
+    return _read_run(home, row)
+
+
+def assessment_of(home: Home, run_id: str) -> Assessment:
+    """Assesses the run against the other passing runs of its task."""
+    return _assess_in_library(home, load_run(home, run_id), _read_run)
+
+
+def listed(home: Home, progress: Progress = UNWATCHED) -> list[ScoredRun]:
+    """Returns all runs, sorted by task and name. It first scores those whose task has changed."""
+    _update_scores(home, progress)
+    return _scored_runs(home, store_version(home))
+
+
+def others_of_task(run: ScoredRun, runs: Sequence[ScoredRun]) -> list[ScoredRun]:
+    """Returns the other runs of the same task, with the highest score first."""
+    others = [other for other in runs if other.task == run.task and other != run]
+    return sorted(others, key=lambda other: other.score or 0, reverse=True)
+
+
+def _import_runs(home: Home, found: Found) -> str:
+    all_ids = set()
+    ids_with_outcome = set()
+    runs = found.with_outcomes()
+    with transaction(home):
+        for as_read, run in zip(found.trajectories, runs, strict=True):
+            run_id = _add_run(home, run)
+            if as_read.task != run.task or as_read.model != run.model:
+                # A file of outcomes has renamed the run, which may be stored already under its old names.
+                _set_task_and_model(home, run_id, storable(run.task), storable(run.model))
+            all_ids.add(run_id)
+            if run.passed is not None:
+                ids_with_outcome.add(run_id)
+    message = f"Imported {count(len(all_ids), 'run')}."
+    if without_outcome := len(all_ids - ids_with_outcome):
+        message += f" {without_outcome:,} came without an outcome."
+    return message
+
+
+def _import_outcomes(home: Home, found: Found) -> str:
+    rows = trajectory_table.all_runs(home)
+    # Outcomes are matched by name, task and model, so the steps are not loaded.
+    stubs = [Trajectory(steps=(), name=row.name, task=row.task, model=row.model) for row in rows]
+    judged = 0
+    for row, run in zip(rows, apply_outcomes(stubs, found.outcomes), strict=True):
+        if run.passed is not None:
+            describe_run(home, row.id, passed=run.passed, task=run.task, model=run.model)
+            judged += 1
+    return f"Gave {count(judged, 'run')} an outcome."
+
+
+def _add_run(home: Home, trajectory: Trajectory) -> str:
+    """Stores the run and returns its id. One that is there keeps its corrections, and its outcome unless given one."""
+    run_id = _run_id(trajectory)
+    data = {
+        "steps": [asdict(step) for step in trajectory.steps],
+        "format": trajectory.format,
+        "request": trajectory.request,
+    }
     trajectory_table.add(
         home,
-        key,
+        run_id,
         name=storable(trajectory.name),
         task=storable(trajectory.task),
         model=storable(trajectory.model),
         passed=trajectory.passed,
         data=storable(json.dumps(data, ensure_ascii=False)),
     )
-    return key
+    return run_id
 
 
-def import_found(home: Home, found: Found) -> str:
-    """Outcomes that come without runs apply to those that are here. Returns what happened in words."""
-    if not found.trajectories and not found.outcomes:
-        raise InputError(" ".join(found.problems[:3]) or "There is no run in it.")
-    if not found.trajectories:
-        rows = trajectory_table.all_runs(home)
-        runs = apply_outcomes(
-            [Trajectory((), name=row.name, task=row.task, model=row.model) for row in rows], found.outcomes
-        )
-        judged = {row.id: run for row, run in zip(rows, runs, strict=True) if run.passed is not None}
-        for key, run in judged.items():
-            describe(home, key, passed=run.passed, task=run.task, model=run.model)
-        return f"Gave {count(len(judged), 'run')} an outcome."
-    runs = found.with_outcomes()
-    with transaction(home):
-        keys = [keep(home, run) for run in runs]
-        for key, read, run in zip(keys, found.trajectories, runs, strict=True):
-            if (read.task, read.model) != (run.task, run.model):  # It may be here already, under its old names.
-                _set_task_and_model(home, key, storable(run.task), storable(run.model))
-    without = len(set(keys) - {key for key, run in zip(keys, runs, strict=True) if run.passed is not None})
-    return f"Imported {count(len(set(keys)), 'run')}." + f" {without:,} came without an outcome." * bool(without)
+def _run_id(trajectory: Trajectory) -> str:
+    """Returns an id that is made from the run's content, so that a run that is imported twice is stored once."""
+    content = f"{trajectory.digest} {trajectory.request}"
+    if not trajectory.steps:
+        # Runs without steps would otherwise all be the same.
+        content += f" {trajectory.model} {trajectory.task}"
+    return hashlib.sha256(content.encode(errors="replace")).hexdigest()[:12]
 
 
-def describe(home: Home, key: str, *, passed: bool | None, task: str, model: str) -> None:
-    """Sets the run's outcome, task and model. The scores of its old and its new task are then worked out again."""
-    with transaction(home):
-        _set_task_and_model(home, key, task, model)
-        trajectory_table.set_outcome(home, key, passed)
-
-
-def _set_task_and_model(home: Home, key: str, task: str, model: str) -> None:
+def _set_task_and_model(home: Home, run_id: str, task: str, model: str) -> None:
     if not task.strip() or not model.strip():
         raise InputError("A run needs the names of its task and its model.")
-    trajectory_table.set_task_and_model(home, key, task, model)
+    trajectory_table.set_task_and_model(home, run_id, task, model)
 
 
-def correct(home: Home, key: str, step: int, stage: Stage | None) -> None:
-    """With None, the program's label stands again."""
-    with transaction(home):
-        corrections = {place: given for place, given in load(home, key).corrections.items() if place != step}
-        trajectory_table.set_corrections(
-            home, key, json.dumps(corrections | ({step: stage} if stage in STAGES else {}))
-        )
-
-
-def remove(home: Home, keys: Iterable[str]) -> None:
-    with transaction(home):
-        for key in keys:
-            trajectory_table.delete(home, key)
-
-
-def load(home: Home, key: str) -> Labelled:
-    row = trajectory_table.find(home, key)
-    if row is None:
-        raise InputError("There is no such run.")
-    return _labelled(home, row)
-
-
-def assessment_of(home: Home, key: str, read: Callable[..., Labelled] | None = None) -> Assessment:
-    run = load(home, key)
-    passing = trajectory_table.passing_runs(home, run.trajectory.task)
-    return assess(run, choose_donors(run, [(read or _labelled)(home, row) for row in passing]))
-
-
-def listed(home: Home, progress: Progress = UNWATCHED) -> list[Listed]:
-    """All, after scoring those whose task has changed."""
-    outdated = trajectory_table.outdated_ids_by_task(home, _version())
-    total = sum(len(keys) for keys in outdated.values())
+def _update_scores(home: Home, progress: Progress) -> None:
+    outdated_by_task = trajectory_table.outdated_ids_by_task(home, _scorer_version())
+    total = sum(len(run_ids) for run_ids in outdated_by_task.values())
     done = 0
-    for keys in outdated.values():
-        read = cache(_labelled)  # A task may have more passes than are otherwise kept in memory.
-        for key in keys:
+    for run_ids in outdated_by_task.values():
+        # A task may have more passing runs than `_read_run` caches, so each task gets a cache without a limit.
+        read_run = cache(_read_run)
+        for run_id in run_ids:
             progress.report(f"Scoring {count(total, 'run')}", done, total)
-            with transaction(home):
-                run, found = load(home, key), assessment_of(home, key, read)
-                summary = json.dumps([found.score, run.stages, found.lucky_kind(run.trajectory.passed)])
-                trajectory_table.set_score(home, key, _version(), summary)
+            _update_score(home, run_id, read_run)
             done += 1
-    return _listed(home, store_version(home))
+
+
+def _update_score(home: Home, run_id: str, read_run: _RunReader) -> None:
+    with transaction(home):
+        run = load_run(home, run_id)
+        assessment = _assess_in_library(home, run, read_run)
+        summary = [assessment.score, run.stages, assessment.lucky_kind(run.trajectory.passed)]
+        trajectory_table.set_score(home, run_id, _scorer_version(), json.dumps(summary))
+
+
+def _assess_in_library(home: Home, run: Labelled, read_run: _RunReader) -> Assessment:
+    passing_runs = [read_run(home, row) for row in trajectory_table.passing_runs(home, run.trajectory.task)]
+    return assess(run, choose_donors(run, passing_runs))
 
 
 @lru_cache(maxsize=1)
-def _listed(home: Home, version: StoreVersion) -> list[Listed]:
-    return [
-        Listed(row.id, row.name, row.task, row.model, row.passed, *json.loads(row.summary_json))
-        for row in trajectory_table.scored_runs(home)
-    ]
+def _scored_runs(home: Home, version: StoreVersion) -> list[ScoredRun]:
+    """Reads the list of runs. `version` is only part of the cache's key, so that any write makes it read again."""
+    runs = []
+    for row in trajectory_table.scored_runs(home):
+        score, stages, lucky_kind = json.loads(row.summary_json)
+        runs.append(ScoredRun(row.id, row.name, row.task, row.model, row.passed, score, stages, lucky_kind))
+    return runs
 
 
 @lru_cache(maxsize=256)
-def _labelled(home: Home, row: TrajectoryRow) -> Labelled:
+def _read_run(home: Home, row: TrajectoryRow) -> Labelled:
+    """Loads and labels the run's steps. The row holds all that can change, so a cached result is never stale."""
     data = json.loads(trajectory_table.data_json(home, row.id))
     trajectory = Trajectory(
-        tuple(Step(**step) for step in data["steps"]), data["format"], row.name, row.task, row.model, data["request"]
+        steps=tuple(Step(**step) for step in data["steps"]),
+        format=data["format"],
+        name=row.name,
+        task=row.task,
+        model=row.model,
+        request=data["request"],
+        passed=row.passed,
     )
-    return Labelled(
-        replace(trajectory, passed=row.passed),
-        {int(place): stage for place, stage in json.loads(row.corrections_json).items()},
-    )
+    corrections = {int(step): stage for step, stage in json.loads(row.corrections_json).items()}
+    return Labelled(trajectory, corrections)
 
 
 @cache
-def _version() -> str:
-    """Stored scores are worked out anew when the method changes."""
-    return hashlib.sha256(
-        b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-    ).hexdigest()[:12]
+def _scorer_version() -> str:
+    """Returns a hash of this package's source, so that stored scores are worked out again when the method changes."""
+    source = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    return hashlib.sha256(source).hexdigest()[:12]

@@ -1,4 +1,4 @@
-"""Bringing agents' runs into the app, and saying what is known of them."""
+"""These widgets import agents' runs into the library, and edit a run's outcome, task and model."""
 
 from pathlib import Path
 from typing import Literal
@@ -6,99 +6,100 @@ from typing import Literal
 import streamlit as st
 
 from core import Home, InputError
-from core.agents import open_conversation
-from core.agents.listing import list_conversations
 from core.progress import Progress
-from core.runs import open_run
-from core.runs.listing import list_runs
 from core.trajectories.files import Found, find_trajectories
-from core.trajectories.library import Listed, describe, import_found, listed, remove
-from core.trajectories.own_conversations import trajectory_of_conversation
-from core.trajectories.own_runs import trajectory_of
+from core.trajectories.library import ScoredRun, describe_run, import_found, listed, remove_runs
+from core.trajectories.own_choices import own_run_titles, own_trajectories
 from core.wording import count, some
+from pages.widgets.datasets import unquoted_path
 from pages.widgets.refusals import refusals
-from pages.widgets.text import write
+from pages.widgets.text import notice, write
 
-TIER_TAGS: dict[str, Literal["", "good", "bad", "warn", "note"]] = {
+TIER_TONES: dict[str, Literal["", "good", "bad", "warn", "note"]] = {
     "Ideal": "good",
     "Solid": "note",
     "Lucky": "warn",
     "Partial-fail": "bad",
     "Off-track": "bad",
 }
-OUTCOMES = {"Passed": True, "Failed": False, "Unknown": None}
+OUTCOME_CHOICES = {"Passed": True, "Failed": False, "Unknown": None}
+RUNS_PER_REDRAW = 50
 
 
-class _Bar(Progress):
+class _ScoringProgressBar(Progress):
+    """This bar is redrawn only after many runs, so it does not appear at all when there are few to score."""
+
     def __init__(self) -> None:
-        self.place = st.empty()
+        self.placeholder = st.empty()
 
     def report(self, text: str, done: int = 0, total: int = 0, so_far: object = None) -> None:
-        if done % 50 == 49:
-            self.place.progress(done / total, text)
+        if (done + 1) % RUNS_PER_REDRAW == 0:
+            self.placeholder.progress(done / total, text)
 
 
-def scored_runs(home: Home) -> list[Listed]:
-    runs = listed(home, bar := _Bar())
-    bar.place.empty()
+def list_with_progress(home: Home) -> list[ScoredRun]:
+    """Returns the library's runs, and shows a progress bar while outdated scores are worked out."""
+    bar = _ScoringProgressBar()
+    runs = listed(home, bar)
+    bar.placeholder.empty()
     return runs
 
 
 def import_form(home: Home) -> None:
-    talks = {each.id: f"Agents: {each.title} ({each.project})" for each in list_conversations(home)}
-    own = {run.id: f"{run.title} ({run.project})" for run in list_runs(home)} | talks
+    own_titles = own_run_titles(home)
     with st.form("form:trajectories", border=False):
         uploads = st.file_uploader(
             "ATIF, OpenHands, SWE-agent, mini-swe-agent or AgentLens-Bench files", accept_multiple_files=True
         )
-        path = st.text_input("Or a file or folder on this machine").strip().strip("\"'")
-        chosen = st.multiselect("Or runs of Patchbay's own", own, format_func=own.__getitem__) if own else []
+        path = unquoted_path(st.text_input("Or a file or folder on this machine"))
+        own_ids = []
+        if own_titles:
+            own_ids = st.multiselect("Or runs of Patchbay's own", own_titles, format_func=own_titles.__getitem__)
         write(
             "Outcomes come the same way: the SWE-bench harness's report, or a CSV with the columns file and resolved.",
             "small",
         )
         submitted = st.form_submit_button("Import the runs", type="primary")
-    if submitted:
-        with refusals(), st.spinner("Reading"):
-            if not uploads and not path and not chosen:
-                raise InputError("Upload the runs, or name their file or folder.")
-            found = Found(
-                [
-                    trajectory_of_conversation(open_conversation(home, key))
-                    if key in talks
-                    else trajectory_of(open_run(home, key))
-                    for key in chosen
-                ]
-            )
-            if not all(each.steps for each in found.trajectories):
-                raise InputError("One of these conversations has run no command yet.")
-            for upload in uploads:
-                found.add(upload.name, upload.getvalue())
-            said = import_found(home, find_trajectories([Path(path)] * bool(path), found))
-            left_out = [("warning", some(found.problems), f"{count(len(found.problems), 'file')} left out.")] * bool(
-                found.problems
-            )
-            st.session_state["imported"] = [("success", said), *left_out]
-            st.rerun()
+    if not submitted:
+        return
+    with refusals(), st.spinner("Reading"):
+        if not uploads and not path and not own_ids:
+            raise InputError("Upload the runs, or name their file or folder.")
+        found = Found(own_trajectories(home, own_ids))
+        for upload in uploads:
+            found.add(upload.name, upload.getvalue())
+        if path:
+            found = find_trajectories([Path(path)], found)
+        st.session_state["import_message"] = import_found(home, found)
+        st.session_state["import_problems"] = found.problems
+        st.rerun()
+
+
+def show_import_notices() -> None:
+    """Shows, once, what the last import did and which files it left out."""
+    if message := st.session_state.pop("import_message", None):
+        notice("success", message)
+    if problems := st.session_state.pop("import_problems", None):
+        notice("warning", some(problems), f"{count(len(problems), 'file')} left out.")
 
 
 @st.dialog("What is known of this run")
-def edit_dialog(home: Home, run: Listed) -> None:
+def edit_dialog(home: Home, run: ScoredRun) -> None:
     write(run.name, "small")
     with st.form("form:outcome", border=False):
-        current = next(words for words, passed in OUTCOMES.items() if passed is run.passed)
-        outcome = st.segmented_control("Outcome", OUTCOMES, default=current, required=True)
+        current_choice = next(choice for choice, passed in OUTCOME_CHOICES.items() if passed is run.passed)
+        outcome = st.segmented_control("Outcome", OUTCOME_CHOICES, default=current_choice, required=True)
         task = st.text_input("Task", run.task, help="The passes of one task are each other's reference.")
         model = st.text_input("Model", run.model)
         with st.container(horizontal=True):
-            save, gone = (
-                st.form_submit_button("Save", type="primary"),
-                st.form_submit_button("Remove the run from Patchbay"),
-            )
-    if save or gone:
-        with refusals():
-            remove(home, [run.id]) if gone else describe(
-                home, run.id, passed=OUTCOMES[outcome], task=task.strip(), model=model.strip()
-            )
-            st.query_params["trajectory"] = run.id
-            st.rerun()
+            save_clicked = st.form_submit_button("Save", type="primary")
+            remove_clicked = st.form_submit_button("Remove the run from Patchbay")
+    if not save_clicked and not remove_clicked:
+        return
+    with refusals():
+        if remove_clicked:
+            remove_runs(home, [run.id])
+        else:
+            describe_run(home, run.id, passed=OUTCOME_CHOICES[outcome], task=task.strip(), model=model.strip())
+        st.query_params["trajectory"] = run.id
+        st.rerun()

@@ -1,110 +1,130 @@
-"""One run's score, its steps coloured by stage, and its way through the reference."""
+"""These widgets show one run of an agent: its score, its steps coloured by stage, and its way through the reference."""
 
 import streamlit as st
 
 from core import Home
 from core.trajectories.assessment import WEIGHTS, Assessment, tier
 from core.trajectories.labels import STAGES
-from core.trajectories.library import correct
+from core.trajectories.library import correct_stage
 from core.trajectories.matching import alignment
 from core.trajectories.reference import Labelled
 from core.trajectories.tools import in_words
 from pages.widgets.code import show_text
-from pages.widgets.run_library import TIER_TAGS
+from pages.widgets.run_library import TIER_TONES
 from pages.widgets.session import deciding
 from pages.widgets.text import notice, write
 from pages.widgets.view import view
 
-SHOWN_CHARACTERS = 30_000
+MAX_TEXT_LENGTH = 30_000
+MAX_TITLE_LENGTH = 300
 
 
-def show_summary(key: str, run: Labelled, found: Assessment) -> None:
-    name, tokens = tier(found.score, run.trajectory.passed), sum(each.tokens for each in found.waste)
+def show_summary(key: str, run: Labelled, assessment: Assessment) -> None:
+    """Shows the run's score and tier, the signals behind the score, and how much it wasted."""
+    tier_name = tier(assessment.score, run.trajectory.passed)
     view(
         "score",
         key,
-        found=found,
+        found=assessment,
         weights=WEIGHTS,
-        tier=name,
-        tone=TIER_TAGS.get(name or "", ""),
+        tier=tier_name,
+        tone=TIER_TONES.get(tier_name or "", ""),
         passed=run.trajectory.passed,
-        tokens=tokens,
+        tokens=sum(waste.tokens for waste in assessment.waste),
     )
 
 
-def show_timeline(key: str, run: Labelled, found: Assessment, *, height: int) -> int:
-    """Returns the place of the step that is selected."""
+def show_timeline(key: str, run: Labelled, assessment: Assessment, *, height: int) -> int:
+    """Shows the list of the run's steps, and returns the index of the selected one."""
     selected: int = st.session_state.get(f"step:{key}", 0)
+    titles = [in_words(step).partition("\n")[0][:MAX_TITLE_LENGTH] for step in run.trajectory.steps]
     view(
         "timeline",
         f"timeline:{key}",
-        {"select": lambda place: st.session_state.update({f"step:{key}": place})},
+        {"select": lambda index: st.session_state.update({f"step:{key}": index})},
         height=height,
         scroll_to=selected,
-        steps=[
-            (act, in_words(step).partition("\n")[0][:300])
-            for act, step in zip(run.acts, run.trajectory.steps, strict=True)
-        ],
-        wasted={step: each.kind for each in found.waste for step in each.steps},
+        steps=list(zip(run.acts, titles, strict=True)),
+        wasted={index: waste.kind for waste in assessment.waste for index in waste.steps},
         corrected=run.corrections,
-        divergence=found.divergence,
+        divergence=assessment.divergence,
         selected=selected,
         stages=STAGES,
     )
     return selected
 
 
-def show_step(home: Home, key: str, run: Labelled, found: Assessment, place: int) -> None:
-    step, act, choice = run.trajectory.steps[place], run.acts[place], f"stage:{key}:{place}"
-    st.session_state[choice] = act.stage
+def show_step(home: Home, run_id: str, run: Labelled, assessment: Assessment, index: int) -> None:
+    """Shows one step in full, with the control that corrects its stage."""
+    step = run.trajectory.steps[index]
+    _show_stage_control(home, run_id, run, index)
+    write(_step_caption(run, assessment, index), "small")
+    show_text("call", in_words(step)[:MAX_TEXT_LENGTH], height=220, growth=0)
+    output_tab, reasoning_tab = st.tabs(["Output", "Reasoning"])
+    with output_tab:
+        _show_recorded_text("output", step.output)
+    with reasoning_tab:
+        _show_recorded_text("reasoning", step.thought)
+
+
+def show_reference(run: Labelled, assessment: Assessment) -> None:
+    """Shows the passing runs that the score compares with, and which of their states this run reaches."""
+    reference = assessment.reference
+    if reference is None:
+        notice("info", "A reference needs two other passing runs of this task. Import more runs, or their outcomes.")
+        return
+    write(
+        "Each column is a passing run, from the top down; runs that begin alike share their first states. "
+        "A filled state is one that this run reaches too. The best path is framed, with this run's steps on it.",
+        "small",
+    )
+    best_path = reference.paths[assessment.best]
+    missed_index = best_path.states.index(assessment.divergence.missed) if assessment.divergence else None
+    view(
+        "reference",
+        "reference",
+        height=570,
+        nodes=reference.nodes,
+        paths=reference.paths,
+        best=assessment.best,
+        reached=run.counts,
+        aligned=alignment(run, best_path),
+        missed=missed_index,
+    )
+
+
+def _show_stage_control(home: Home, run_id: str, run: Labelled, index: int) -> None:
+    widget_key = f"stage:{run_id}:{index}"
+    st.session_state[widget_key] = run.acts[index].stage
     with st.container(horizontal=True, vertical_alignment="center"):
         st.segmented_control(
             "Stage",
             STAGES,
             required=True,
             format_func=STAGES.__getitem__,
-            key=choice,
+            key=widget_key,
             label_visibility="collapsed",
             size="small",
-            on_change=deciding(lambda: correct(home, key, place, st.session_state[choice])),
+            on_change=deciding(lambda: correct_stage(home, run_id, index, st.session_state[widget_key])),
         )
-        if place in run.corrections:
-            st.button("Undo", size="small", on_click=deciding(lambda: correct(home, key, place, None)))
-    waste = [
-        f"Wasted: {each.kind}" + f", {each.tokens:,} tokens in all." * bool(each.tokens)
-        for each in found.waste
-        if place in each.steps
-    ]
-    write(
-        " ".join([f"Step {place + 1}. {act.why}", *[f"{step.tokens:,} tokens."] * bool(step.tokens), *waste]), "small"
-    )
-    show_text("call", in_words(step)[:SHOWN_CHARACTERS], height=220, growth=0)
-    for tab, (name, text) in zip(
-        st.tabs(["Output", "Reasoning"]), {"output": step.output, "reasoning": step.thought}.items(), strict=True
-    ):
-        with tab:
-            show_text(name, text[:SHOWN_CHARACTERS] or "None was recorded.", height=240)
+        if index in run.corrections:
+            st.button("Undo", size="small", on_click=deciding(lambda: correct_stage(home, run_id, index, None)))
 
 
-def show_reference(run: Labelled, found: Assessment) -> None:
-    if found.reference is None:
-        return notice(
-            "info", "A reference needs two other passing runs of this task. Import more runs, or their outcomes."
-        )
-    legend = "Each column is a passing run, from the top down; runs that begin alike share their first states. "
-    write(
-        legend
-        + "A filled state is one that this run reaches too. The best path is framed, with this run's steps on it.",
-        "small",
-    )
-    return view(
-        "reference",
-        "reference",
-        height=570,
-        nodes=found.reference.nodes,
-        paths=found.reference.paths,
-        best=found.best,
-        reached=run.counts,
-        aligned=alignment(run, found.reference.paths[found.best]),
-        missed=found.divergence and found.reference.paths[found.best].states.index(found.divergence.missed),
-    )
+def _step_caption(run: Labelled, assessment: Assessment, index: int) -> str:
+    """Returns the step's number, the reason for its stage, its tokens, and the waste that it is part of."""
+    parts = [f"Step {index + 1}. {run.acts[index].why}"]
+    if tokens := run.trajectory.steps[index].tokens:
+        parts.append(f"{tokens:,} tokens.")
+    for waste in assessment.waste:
+        if index not in waste.steps:
+            continue
+        if waste.tokens:
+            parts.append(f"Wasted: {waste.kind}, {waste.tokens:,} tokens in all.")
+        else:
+            parts.append(f"Wasted: {waste.kind}")
+    return " ".join(parts)
+
+
+def _show_recorded_text(key: str, text: str) -> None:
+    show_text(key, text[:MAX_TEXT_LENGTH] or "None was recorded.", height=240)

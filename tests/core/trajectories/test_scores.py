@@ -12,7 +12,8 @@ from core.trajectories import library
 from core.trajectories.assessment import assess, tier
 from core.trajectories.files import Found
 from core.trajectories.matching import alignment
-from core.trajectories.models import best_runs, standings
+from core.trajectories.models import best_runs, rank_models
+from core.trajectories.own_choices import own_run_titles, own_trajectories
 from core.trajectories.own_runs import as_atif, trajectory_of
 from core.trajectories.reference import Labelled, Reference, choose_donors
 from core.trajectories.signals import coherence, profile, temporal
@@ -20,23 +21,24 @@ from core.trajectories.training import as_training_data
 from tests.support.runs import by_hand, work_off
 from tests.support.trajectories import EDIT, READ, SEARCH, SOUND, TEST, as_mini, run_of
 
-OTHER, ELSEWHERE = "cat calc/other.py", "sed -i s/a/b/ calc/other.py"
+OTHER = "cat calc/other.py"
+ELSEWHERE = "sed -i s/a/b/ calc/other.py"
 DONORS = [run_of([*SOUND, "git diff"]), run_of(["ls", *SOUND])]
 RUNS = st.lists(st.sampled_from([*SOUND, OTHER, ELSEWHERE, "ls"]), min_size=1, max_size=9).map(run_of)
 
 
 def waste(commands, donors=DONORS, **outputs):
-    return [(each.kind, each.steps) for each in assess(run_of(commands, outputs), donors).waste]
+    return [(wasted.kind, wasted.steps) for wasted in assess(run_of(commands, outputs), donors).waste]
 
 
 def test_the_score_is_the_papers_sum_of_the_four_signals():
-    found = assess(run_of([READ, SEARCH, EDIT, TEST]), DONORS)
+    assessment = assess(run_of([READ, SEARCH, EDIT, TEST]), DONORS)
     # In order, 3 of the best path's 5 states; unordered, all 4 of its own. Of each path's 5 states it has 4.
-    profile = temporal("EEIV", found.reference.paths[found.best].stages)
-    assert found.signals == pytest.approx(
+    profile = temporal("EEIV", assessment.reference.paths[assessment.best].stages)
+    assert assessment.signals == pytest.approx(
         {"structure": 0.75, "coverage": (0.8 + 1) / 2, "coherence": 1, "temporal": profile}
     )
-    assert found.score == round(20 * 0.75 + 15 * 0.9 + 30 + 35 * profile, 1)
+    assert assessment.score == round(20 * 0.75 + 15 * 0.9 + 30 + 35 * profile, 1)
 
 
 def test_coherence_counts_steps_back_and_retries():
@@ -53,25 +55,37 @@ def test_the_temporal_profile_is_one_less_the_mean_divergence_of_the_thirds():
 def test_the_order_of_the_donors_changes_neither_the_graph_nor_the_score(donors, run, chance):
     shuffled = chance.sample(donors, len(donors))
     nodes = Reference(donors).nodes
-    assert (nodes, assess(run, donors).score) == (Reference(shuffled).nodes, assess(run, shuffled).score)
-    assert len(nodes) == len({each.states[:end] for each in donors for end in range(1, len(each.states) + 1)})
+    assert nodes == Reference(shuffled).nodes
+    assert assess(run, donors).score == assess(run, shuffled).score
+    assert len(nodes) == len({donor.states[:end] for donor in donors for end in range(1, len(donor.states) + 1)})
     assert 0 <= (assess(run, donors).score or 0) <= 100
+
+
+def longest_common_length(first, second):
+    """Returns the length of a longest common subsequence, by the textbook's table, one row at a time."""
+    row = [0] * (len(second) + 1)
+    for item in first:
+        previous_row = row
+        row = [0]
+        for index, other in enumerate(second):
+            if item == other:
+                row.append(previous_row[index] + 1)
+            else:
+                row.append(max(previous_row[index + 1], row[index]))
+    return row[-1]
 
 
 @given(RUNS, RUNS)
 def test_the_alignment_is_a_longest_common_subsequence(run, path):
-    row = [0] * (len(path.states) + 1)
-    for state in run.states:
-        last, row = row, [0]
-        for at, other in enumerate(path.states):
-            row.append(last[at] + 1 if state == other else max(last[at + 1], row[at]))
     pairs = sorted(alignment(run, path).items())
-    assert (len(pairs), pairs) == (row[-1], sorted(pairs, key=lambda pair: pair[1]))
+    assert len(pairs) == longest_common_length(run.states, path.states)
+    assert pairs == sorted(pairs, key=lambda pair: pair[1])
     assert all(path.states[at] == run.states[step] for at, step in pairs)
 
 
 def test_a_run_is_never_part_of_its_own_reference_and_its_outcome_changes_no_score():
-    run, others = run_of(SOUND, passed=True), [Labelled(replace(each.trajectory, passed=True)) for each in DONORS]
+    run = run_of(SOUND, passed=True)
+    others = [Labelled(replace(donor.trajectory, passed=True)) for donor in DONORS]
     assert assess(run, [run_of(SOUND, name="a copy"), DONORS[0], DONORS[0]]).score is None
     failed = run_of(SOUND, passed=False, name="fail")
     assert (
@@ -84,7 +98,7 @@ def test_donors_are_passes_of_the_task_and_other_models_come_first():
     passes = [run_of([*SOUND, *["ls"] * n], passed=True, model="ab"[n % 2]) for n in range(12)]
     unfit = [run_of(["pwd"], passed=False, model="b"), run_of(["ls"], passed=True, model="b", task="other")]
     donors = choose_donors(passes[0], passes + unfit)
-    assert [(each in passes, each.trajectory.model) for each in donors] == [(True, "b")] * 5
+    assert [(donor in passes, donor.trajectory.model) for donor in donors] == [(True, "b")] * 5
 
 
 def test_each_kind_of_waste_is_found_at_its_steps():
@@ -107,15 +121,13 @@ def test_different_commands_are_no_retry_but_edits_that_keep_failing_are():
 
 def test_what_the_passing_runs_do_too_is_no_waste():
     commands = [EDIT, TEST, OTHER, "ls", EDIT]
-    assert (bool(waste(commands)), waste(commands, [run_of([*commands, extra]) for extra in ("pwd", TEST)])) == (
-        True,
-        [],
-    )
+    assert waste(commands) != []
+    assert waste(commands, [run_of([*commands, extra]) for extra in ("pwd", TEST)]) == []
 
 
 def test_the_divergence_is_where_the_run_should_have_done_what_it_never_does():
-    found = assess(run_of([SEARCH, READ, ELSEWHERE, TEST]), DONORS)
-    assert (found.divergence.step, str(found.divergence.missed)) == (2, "edit calc/ops.py")
+    assessment = assess(run_of([SEARCH, READ, ELSEWHERE, TEST]), DONORS)
+    assert (assessment.divergence.step, str(assessment.divergence.missed)) == (2, "edit calc/ops.py")
 
 
 @pytest.mark.parametrize(
@@ -129,23 +141,18 @@ def test_the_divergence_is_where_the_run_should_have_done_what_it_never_does():
     ],
 )
 def test_a_lucky_pass_is_named_by_its_mechanism(commands, kind):
-    found = assess(run_of(commands), DONORS)
-    low = replace(found, signals=dict.fromkeys(found.signals, 0.4))
-    assert (low.lucky_kind(True), low.lucky_kind(False), assess(run_of(SOUND), DONORS).lucky_kind(True)) == (
-        kind,
-        None,
-        None,
-    )
+    assessment = assess(run_of(commands), DONORS)
+    low = replace(assessment, signals=dict.fromkeys(assessment.signals, 0.4))
+    assert low.lucky_kind(True) == kind
+    assert low.lucky_kind(False) is None
+    assert assess(run_of(SOUND), DONORS).lucky_kind(True) is None
 
 
 def test_the_tiers_start_at_their_thresholds():
     assert [tier(score, True) for score in (70, 69.9, 47, 46.9)] == ["Ideal", "Solid", "Solid", "Lucky"]
-    assert [tier(40, False), tier(39.9, False), tier(90, None), tier(None, True)] == [
-        "Partial-fail",
-        "Off-track",
-        None,
-        None,
-    ]
+    assert [tier(score, False) for score in (40, 39.9)] == ["Partial-fail", "Off-track"]
+    assert tier(90, None) is None
+    assert tier(None, True) is None
 
 
 def test_a_run_that_comes_twice_is_counted_once(home):
@@ -156,13 +163,11 @@ def test_a_run_that_comes_twice_is_counted_once(home):
 
 
 def test_a_search_needs_every_word_in_any_case_and_order():
-    run = library.Listed("1", "a.json", "calc-1", "Alpha", True, 100, "EIV", None)
-    assert [run.matches(each) for each in ("", "IDEAL  calc alpha", "alpha lucky", "none")] == [
-        True,
-        True,
-        False,
-        False,
-    ]
+    run = library.ScoredRun("1", "a.json", "calc-1", "Alpha", True, 100, "EIV", None)
+    assert run.matches("")
+    assert run.matches("IDEAL  calc alpha")
+    assert not run.matches("alpha lucky")
+    assert not run.matches("none")
 
 
 def test_stored_scores_follow_outcomes_and_corrections(home):
@@ -171,27 +176,34 @@ def test_stored_scores_follow_outcomes_and_corrections(home):
         found.add(f"{name}.json", as_mini(commands, name).encode())
     library.import_found(home, found)
     assert [run.score for run in library.listed(home)] == [None] * 3
-    (outcomes := Found()).add("outcomes.csv", b"file,passed\na.json,1\nb.json,1\nc.json,1")
+    outcomes = Found()
+    outcomes.add("outcomes.csv", b"file,passed\na.json,1\nb.json,1\nc.json,1")
     library.import_found(home, outcomes)
-    first, _, third = before = library.listed(home)
-    assert [(each.model, each.by_pass_rate, each.by_quality) for each in standings(before)][2] == ("c", 1, 3)
+    before = library.listed(home)
+    first, second, third = before
+    last = rank_models(before)[2]
+    assert (last.model, last.by_pass_rate, last.by_quality) == ("c", 1, 3)
+    assert library.others_of_task(first, before) == [second, third]
     assert [run.model for run in best_runs(before, 70, None)] in (["a", "b"], ["b", "a"])
 
-    library.correct(home, first.id, 2, "O")
+    library.correct_stage(home, first.id, 2, "O")
     library.import_found(home, found)
     after = library.listed(home)
-    assert (after[0].stages, after[0].score < first.score, after[1].score != before[1].score) == ("EEOV", True, True)
-    library.correct(home, first.id, 2, None)
+    assert after[0].stages == "EEOV"
+    assert after[0].score < first.score
+    assert after[1].score != second.score
+    library.correct_stage(home, first.id, 2, None)
     assert library.listed(home) == before
-    library.describe(home, third.id, passed=False, task=third.task, model=third.model)
+    library.describe_run(home, third.id, passed=False, task=third.task, model=third.model)
     assert [run.score is None for run in library.listed(home)] == [True, True, False]
     assert not any(b"sk-secret" in path.read_bytes() for path in home.path.glob("patchbay.db*"))
 
 
 def test_training_data_reads_back_as_the_same_calls():
-    run, found = run_of(SOUND, request="Fix it").trajectory, Found()
+    run = run_of(SOUND, request="Fix it").trajectory
+    found = Found()
     found.add("training.jsonl", as_training_data([run, run]))
-    assert [(each.request, each.digest) for each in found.trajectories] == [("Fix it", run.digest)] * 2
+    assert [(read.request, read.digest) for read in found.trajectories] == [("Fix it", run.digest)] * 2
 
 
 def test_an_own_run_exports_as_atif_with_its_human_decisions_and_can_be_scored(home):
@@ -202,8 +214,11 @@ def test_an_own_run_exports_as_atif_with_its_human_decisions_and_can_be_scored(h
     steps = json.loads(as_atif(run))["steps"]
     assert [step["step_id"] for step in steps] == [*range(1, len(steps) + 1)]
     decided = [step for step in steps[1:] if step["source"] == "user"]
-    assert ("money.py" in decided[0]["message"], decided[1]["message"]) == (True, "Approved Repo tree.")
+    assert "money.py" in decided[0]["message"]
+    assert decided[1]["message"] == "Approved Repo tree."
     assert not any(step.keys() & {"tool_calls", "metrics"} for step in decided)
     own = Labelled(trajectory_of(run))
     assert (own.stages.lstrip("E"), own.acts[-3].path) == ("IVV", "tabsplit/shares.py")
     assert assess(own, DONORS).score > 0
+    assert list(own_run_titles(home)) == [run.id]
+    assert own_trajectories(home, [run.id]) == [own.trajectory]
