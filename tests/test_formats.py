@@ -21,7 +21,7 @@ from core.runs import Stage, actions, inbox, open_run
 from core.runs.conflicts import kept_aside
 from core.runs.listing import list_runs
 from core.runs.migrations import MIGRATIONS
-from core.runs.store import Store, open_store
+from core.runs.store import Store
 from core.sharing import html_report, import_bundle
 from core.sharing.contents import FORMAT
 from core.sprints import open_project
@@ -50,8 +50,7 @@ def test_a_store_opens_whole_and_its_work_goes_on(file, home):
     assert [task["status"] for task in open_project(home, project.id).summary()["tasks"]] == ["done", "open"]
     assert b"n / 2" in open_conversation(home, talk.id).patch
     assert all(html_report(home, each.id) for each in (waiting, finished, project, talk))
-    store = open_store(home)
-    others = inbox.entries(home), systems(find_dataset(home, "calc")), entries(store, built_in("issues")), listed(store)
+    others = inbox.entries(home), systems(find_dataset(home, "calc")), entries(home, built_in("issues")), listed(home)
     assert [len(each) for each in others] == [1, 1, 1, 1]
 
 
