@@ -1,14 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint lock
+.PHONY: run test test-slow lint lock
 
 run: .venv/installed
 	$(BIN)/patchbay
 
-# One more than there are cores, since many tests wait for a browser.
+# There is one process more than there are cores, since many tests wait for a subprocess or a browser.
+PYTEST := $(BIN)/pytest -n $$(($$(getconf _NPROCESSORS_ONLN) + 1)) --dist worksteal
+
 test: .venv/dev-installed
-	$(BIN)/pytest -n $$(($$(getconf _NPROCESSORS_ONLN) + 1)) --dist worksteal
+	$(PYTEST) -m 'not slow'
+
+test-slow: .venv/dev-installed
+	$(PYTEST) -m slow
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .

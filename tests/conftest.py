@@ -1,3 +1,5 @@
+import inspect
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -12,10 +14,28 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 
+SLOW_FILES = {"test_container.py", "test_installation.py", "test_local_model.py"}
 
+
+@pytest.hookimpl(tryfirst=True)  # The marks must be there before `-m` selects by them.
 def pytest_collection_modifyitems(items):
-    """The long tests of the whole product start first, so that none is left to run alone at the end."""
+    """Marks the slow tests, and puts the tests of the whole product first, so that none runs alone at the end."""
+    for item in items:
+        if needs_browser(item) or needs_docker(item) or item.path.name in SLOW_FILES:
+            item.add_marker(pytest.mark.slow)
     items.sort(key=lambda item: item.path.parent.name != "tests")
+
+
+def needs_browser(item):
+    return "browser" in item.fixturenames
+
+
+def needs_docker(item):
+    """Returns whether the test has "docker" as a parameter, or asks for that sandbox in its own code."""
+    parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
+    if any(isinstance(value, str) and value == "docker" for value in parameters):
+        return True
+    return 'working_sandbox("docker")' in inspect.getsource(item.function)
 
 
 @pytest.fixture(autouse=True)
