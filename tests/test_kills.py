@@ -1,10 +1,14 @@
-"""SIGKILL for the server, the worker, a batch and whoever is deciding, at seeded points. KILLS sets their number."""
+"""SIGKILL for the server, the worker, a batch and whoever is deciding, at seeded points. KILLS sets their number.
+
+Each kind of work is killed in each sandbox, at a moment when a command runs there. Further kills fall anywhere.
+"""
 
 import os
 import random
 import subprocess
 import sys
 from contextlib import closing, suppress
+from itertools import product
 from pathlib import Path
 
 import psutil
@@ -27,6 +31,7 @@ from tests.support.endpoint import completion
 from tests.support.runs import calc_setup
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.slow
 SAID = ["/cat calc/ops.py", "/test", FIX, "/run sleep 0.3; echo x > note.txt", "/test", "/stop"]
 
 
@@ -58,6 +63,8 @@ def a_batch(home, endpoint, checks):
 
 # Each with about as many of the store's changes as it makes, which is what a point is counted in.
 KINDS = [("run", a_run, 30), ("conversation", a_conversation, 21), ("batch", a_batch, 52)]
+CASES = [(kind, sandbox) for sandbox, kind in product(["bubblewrap", "docker"], KINDS)]
+SEEDS = range(int(os.environ.get("KILLS", len(CASES) + len(KINDS))))
 
 
 def progress(store):
@@ -85,25 +92,45 @@ def containers(home):
     return [label for label in labels if label.startswith(str(home.path))]
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("KILLS", "3"))))
+def runs_a_command_in(sandbox, home):
+    """Returns whether this home's work has a live sandbox of that kind."""
+    if sandbox == "docker":
+        return bool(containers(home))
+    for process in working_in(home):
+        with suppress(psutil.Error):
+            if process.name() == "bwrap":
+                return True
+    return False
+
+
+@pytest.mark.parametrize("seed", SEEDS)
 def test_nothing_acknowledged_is_lost_and_the_work_goes_on(seed, home, endpoint, tmp_path, record_property):
-    (kind, start, changes), chance = KINDS[seed % 3], random.Random(seed)
-    sandbox = working_sandbox("docker" if seed % 4 == 3 else "bubblewrap").name
+    (kind, start, changes), sandbox = CASES[seed % len(CASES)]
+    working_sandbox(sandbox)
+    chance = random.Random(seed)
+    aims_at_the_sandbox = seed < len(CASES)
     key, done, go_on = start(home, endpoint, CheckSettings(sandbox=sandbox))
     person = [sys.executable, "-m", "tests.support.person", kind, key]
     store, root = open_store(home), Path(__file__).parents[1]
 
     with closing(Server(tmp_path)) as server, subprocess.Popen(person, cwd=root, stdout=subprocess.PIPE) as deciding:
         go_on()
-        point, own = chance.randrange(changes), {os.getpid(), server.process.pid}
-        eventually(lambda: progress(store) >= point or done(), 180)
-        with suppress(subprocess.TimeoutExpired):
-            deciding.wait(chance.random() * 0.3)
+        own = {os.getpid(), server.process.pid}
+        if aims_at_the_sandbox:
+            eventually(lambda: runs_a_command_in(sandbox, home) or done(), 180)
+        else:
+            point = chance.randrange(changes)
+            eventually(lambda: progress(store) >= point or done(), 180)
+            with suppress(subprocess.TimeoutExpired):
+                deciding.wait(chance.random() * 0.3)
         paid = answers(store)
-        record_property("finished before the kill", bool(done()))
         for process in [each for each in working_in(home) if is_child(each, own)]:
             process.kill()
+        finished_before_the_kill = bool(done())
+        record_property("finished before the kill", finished_before_the_kill)
         acknowledged = {int(line) for line in deciding.stdout.read().split()}
+    if aims_at_the_sandbox:
+        assert not finished_before_the_kill, f"The kill met no work in {sandbox}."
     eventually(lambda: not working_in(home) and (sandbox != "docker" or not containers(home)))
 
     reopened, table = Store(home), "steps" if kind == "conversation" else "revisions"
