@@ -6,7 +6,7 @@ import random
 import time
 import traceback
 from contextlib import suppress
-from itertools import count, takewhile
+from itertools import count, cycle, takewhile
 
 import pytest
 
@@ -90,6 +90,17 @@ VALUES = [
 ]
 
 
+class Refused(Exception):
+    """The parser under test has refused its input. An `InputError` from any later step is a failure."""
+
+
+def parse(parser, *arguments):
+    try:
+        return parser(*arguments)
+    except InputError as error:
+        raise Refused from error
+
+
 def mutated(chance, text):
     for _ in range(chance.randint(1, 4)):
         start, lines = chance.randint(0, len(text)), text.splitlines(True) or [""]
@@ -127,7 +138,8 @@ def candidates(*seeds):
                 mutated(chance, chance.choice(seeds)).encode(),
                 [Span(path="calc/ops.py", start=1, end=6)],
             )
-            built = build(
+            built = parse(
+                build,
                 snapshot,
                 Candidate(number=1, origin="person", given=given, locations=everywhere, edit_format="functions"),
             )
@@ -155,8 +167,9 @@ def commands(home, snapshot, endpoint):
     def attempt(chance):
         text = mutated(chance, f"Now:\n{FIX}\n/cat a.py 1-2\n{sprints.BACKLOG[0]}\nTasks: 1\nTask 1: a.py\nStart: `a`")
         assert all(as_text(call).startswith("/") for call in read_commands(text)[1])
-        tasks = reading.backlog(text).tasks
-        assert reading.sprint_plan(text, tasks).tasks and reading.tests_by_task(text, tasks[:1], tasks)
+        tasks = parse(reading.backlog, text).tasks
+        assert parse(reading.sprint_plan, text, tasks).tasks
+        assert parse(reading.tests_by_task, text, tasks[:1], tasks)
 
     return attempt
 
@@ -183,7 +196,7 @@ def trajectories(home, snapshot, endpoint):
 
     def attempt(chance):
         data = json.dumps(mutate_json(chance, json.loads(json.dumps(chance.choice(seeds))))).encode()
-        for trajectory in read_trajectories(data, "run.json"):
+        for trajectory in parse(read_trajectories, data, "run.json"):
             run = Labelled(trajectory)
             assert assess(run, [run, run])
 
@@ -201,7 +214,7 @@ def bundles(home, snapshot, endpoint):
             data[chance.randrange(len(data))] = chance.randrange(256)
         else:
             data = changed(data, lambda records: mutate_json(chance, records))
-        assert export_bundle(home, import_bundle(home, bytes(data)))
+        assert export_bundle(home, parse(import_bundle, home, bytes(data)))
 
     return attempt
 
@@ -216,23 +229,38 @@ PARSERS = {
 }
 
 
-@pytest.mark.parametrize("parser", PARSERS)
-def test_a_parser_reads_or_refuses(parser, home, snapshot_of, endpoint):
-    attempt, end = (
-        PARSERS[parser](home, snapshot_of(CALC), endpoint),
-        time.monotonic() + float(os.environ.get("FUZZ_SECONDS", "0")),
-    )
-    failures, read = {}, 0
+def fuzz(attempt, seconds=0):
+    """Returns how many cases were read, and for each place that raised, its first seed and message."""
+    end = time.monotonic() + seconds
+    failures = {}
+    read = 0
     for seed in takewhile(lambda seed: seed < 40 or time.monotonic() < end, count()):
         try:
-            with suppress(InputError):
+            with suppress(Refused):
                 attempt(random.Random(seed))
                 read += 1
-        except Exception as error:  # noqa: BLE001 - all of them are reported below
-            place = [*traceback.walk_tb(error.__traceback__)][-1]
-            failures.setdefault(
-                f"{place[0].f_code.co_filename}:{place[1]} {type(error).__name__}", (seed, str(error)[:200])
-            )
-    print(f"{parser}: {seed + 1:,} cases, of which {read:,} were read")
+        except Exception as error:  # noqa: BLE001 - all of them are returned
+            frame = traceback.extract_tb(error.__traceback__)[-1]
+            failures.setdefault(f"{frame.filename}:{frame.lineno} {type(error).__name__}", (seed, str(error)[:200]))
+    print(f"{seed + 1:,} cases, of which {read:,} were read")
+    return read, failures
+
+
+@pytest.mark.parametrize("parser", PARSERS)
+def test_a_parser_reads_or_refuses(parser, home, snapshot_of, endpoint):
+    attempt = PARSERS[parser](home, snapshot_of(CALC), endpoint)
+    read, failures = fuzz(attempt, float(os.environ.get("FUZZ_SECONDS", "0")))
     assert not failures, "\n".join(f"{place}: {case}" for place, case in failures.items())
     assert read > 0
+
+
+def test_a_bug_in_the_bundle_reader_does_not_pass_for_bad_input(home, snapshot_of, endpoint, monkeypatch):
+    attempt = bundles(home, snapshot_of(CALC), endpoint)
+    bugs = cycle([KeyError, IndexError, AssertionError])
+
+    def planted_bug(home, key):
+        raise next(bugs)
+
+    monkeypatch.setattr("core.sharing.bundles.html_report", planted_bug)
+    _, failures = fuzz(attempt)
+    assert {place.split()[-1] for place in failures} == {"KeyError", "IndexError", "AssertionError"}
