@@ -1,3 +1,3 @@
-"""Repair: from edit locations to candidates, and from candidates to groups with votes."""
+"""This package turns edit locations into candidate patches, and candidates into groups with votes."""
 
 __all__: list[str] = []

@@ -1,4 +1,14 @@
-"""Reading SEARCH/REPLACE blocks out of a model's answer."""
+"""Reads the SEARCH/REPLACE blocks in a model's answer.
+
+A block looks like this, though models vary the markers and the place of the path:
+
+    ### package/module.py
+    <<<<<<< SEARCH
+    old lines
+    =======
+    new lines
+    >>>>>>> REPLACE
+"""
 
 import re
 from collections.abc import Iterator
@@ -7,29 +17,48 @@ from dataclasses import dataclass
 from core.errors import InputError
 
 MAX_BLOCKS = 200
-_START = re.compile(r"([ \t]*)<{5,9} ?(?:SEARCH>?|ORIGINAL)?\s*", re.I)
-_DIVIDER = re.compile(r"={5,9}\s*")
-_END = re.compile(r"[ \t]*>{5,9} ?(?:REPLACE|UPDATED)?\s*(?:```)?\s*", re.I)
-_FENCE = re.compile(r"\s*(?:`{3,}|~{3,})(.*)")
-_LABEL = re.compile(r"^[#*\s]*(?:\d+\.\s*)?(?:(?:file(?:name)?|path)\W{1,4})?|\s+#.*$|[*:\s]*$", re.I)
-_PATH = re.compile(r"[^\s`*:\"'<>|()]*[\w-]\.[A-Za-z]\w*")
+MAX_DIVIDERS = 20
+
+_START_MARKER = re.compile(r"(?P<indent>[ \t]*)<{5,9} ?(?:SEARCH>?|ORIGINAL)?\s*", re.I)  # <<<<<<< SEARCH
+_DIVIDER = re.compile(r"={5,9}\s*")  # =======
+_END_MARKER = re.compile(r"[ \t]*>{5,9} ?(?:REPLACE|UPDATED)?\s*(?:```)?\s*", re.I)  # >>>>>>> REPLACE
+_FENCE = re.compile(r"\s*(?:`{3,}|~{3,})(?P<info>.*)")  # ```python a.py
+_FENCE_LANGUAGE = re.compile(r"^\w+(?:[:\s]+|$)")  # The "python " of "python a.py".
+_AROUND_A_PATH = re.compile(
+    r"""
+    ^ [\#*\s]*                                  # the marks of a heading or of bold text,
+      (?:\d+\.\s*)?                             # a list number such as "1.",
+      (?:(?:file(?:name)?|path)\W{1,4})?        # and a label such as "File: "
+    | \s+\#.*$                                  # a comment after the path
+    | [*:\s]*$                                  # closing marks
+    """,
+    re.I | re.VERBOSE,
+)
+_PATH_IN_PROSE = re.compile(r"[^\s`*:\"'<>|()]*[\w-]\.[A-Za-z]\w*")  # The "p/a.py" of "Then change p/a.py:".
 
 
 @dataclass(frozen=True)
 class Block:
+    """A Block is one SEARCH/REPLACE edit as it was written, before it is matched against a file."""
+
     lead_in: tuple[str, ...]
-    """What might be its path, from the lines above it, nearest first."""
+    """These are its possible paths, taken from the lines above it, nearest first."""
     lines: tuple[str, ...]
+    """These are all the lines between the start marker and the end marker."""
     dividers: tuple[int, ...]
-    """A docstring's underline looks like the divider, so only the file can tell which is which."""
+    """These index the lines that look like the divider.
+
+    An underline in a docstring looks the same, so only the file can tell which is the real one.
+    """
     after_prose: bool = False
+    """This is true if a sentence stands between the previous block and this one."""
 
     @classmethod
-    def of(cls, path: str, search: list[str], replace: list[str]) -> "Block":
-        return cls((path,), (*search, "=======", *replace), (len(search),))
+    def from_parts(cls, path: str, search: list[str], replace: list[str]) -> "Block":
+        return cls(lead_in=(path,), lines=(*search, "=======", *replace), dividers=(len(search),))
 
     def readings(self) -> Iterator[tuple[list[str], list[str]]]:
-        """SEARCH and REPLACE for each divider, the longest SEARCH first."""
+        """Yields the SEARCH and REPLACE lines for each possible divider, the longest SEARCH first."""
         for divider in reversed(self.dividers):
             yield list(self.lines[:divider]), list(self.lines[divider + 1 :])
 
@@ -38,23 +67,26 @@ class Block:
 
 
 def read_blocks(text: str) -> list[Block]:
-    """A block that is not whole raises, since applying the others would be half an edit."""
+    """Returns the blocks in a text. An incomplete block raises, since applying the others would be half an edit."""
     blocks: list[Block] = []
-    between: list[str] = []
-    body: list[str] | None = None
+    lines_above: list[str] = []
+    body: list[str] | None = None  # It is None outside a block.
     indent = ""
     for line in re.split(r"\r?\n", text):
-        if start := _START.fullmatch(line):
+        if start_marker := _START_MARKER.fullmatch(line):
             if body is not None:
-                break
-            body, indent = [], start[1]
-        elif _END.fullmatch(line) and (body is not None or re.search("[A-Za-z]", line)):
+                break  # The previous block is still open, which is reported below.
+            body = []
+            indent = start_marker["indent"]
+        elif _ends_block(line, is_open=body is not None):
+            number = len(blocks) + 1
             if body is None:
-                between, body = _unopened(between, len(blocks) + 1)
-            blocks.append(_block(between, body, len(blocks) + 1))
-            between, body = [], None
+                lines_above, body = _split_without_start_marker(lines_above, number)
+            blocks.append(_make_block(lines_above, body, number))
+            lines_above = []
+            body = None
         elif body is None:
-            between.append(line)
+            lines_above.append(line)
         else:
             body.append(line.removeprefix(indent))
     if body is not None:
@@ -62,33 +94,64 @@ def read_blocks(text: str) -> list[Block]:
     return blocks
 
 
-def _unopened(lines: list[str], number: int) -> tuple[list[str], list[str]]:
-    """Models sometimes let a fence, or the end of the block before, stand in for the SEARCH line."""
+def _ends_block(line: str, *, is_open: bool) -> bool:
+    """Returns whether a line is an end marker. A bare `>>>>>>>` counts only inside an open block."""
+    if not _END_MARKER.fullmatch(line):
+        return False
+    return is_open or re.search("[A-Za-z]", line) is not None
+
+
+def _split_without_start_marker(lines: list[str], number: int) -> tuple[list[str], list[str]]:
+    """Splits the lines before an end marker into those above the block and its body.
+
+    Models sometimes let a fence, or the end of the previous block, stand in for the start marker.
+    """
     fences = [index for index, line in enumerate(lines) if _FENCE.fullmatch(line)]
     if not fences and number == 1:
         raise InputError("Edit 1 has no opening <<<<<<< SEARCH line.")
-    start = fences[-1] + 1 if fences else 0
-    start += bool(lines[start:]) and lines[start].startswith("### ")
-    return lines[:start], lines[start:]
+    body_start = fences[-1] + 1 if fences else 0
+    if body_start < len(lines) and lines[body_start].startswith("### "):
+        body_start += 1
+    return lines[:body_start], lines[body_start:]
 
 
-def _block(above: list[str], body: list[str], number: int) -> Block:
+def _make_block(lines_above: list[str], body: list[str], number: int) -> Block:
     if number > MAX_BLOCKS:
         raise InputError(f"The answer has more than {MAX_BLOCKS} edits.")
-    exact = [index for index, line in enumerate(body) if line.rstrip() == "======="]
-    dividers = exact or [index for index, line in enumerate(body) if _DIVIDER.fullmatch(line)]
+    dividers = [index for index, line in enumerate(body) if line.rstrip() == "======="]
+    if not dividers:
+        dividers = [index for index, line in enumerate(body) if _DIVIDER.fullmatch(line)]
     if not dividers:
         raise InputError(f"Edit {number} has no ======= line between SEARCH and REPLACE.")
-    after_prose = any(len(line.strip("#* ").split()) > 1 and not _FENCE.fullmatch(line) for line in above)
-    return Block(tuple(_possible_paths(above)), tuple(body), tuple(dividers[:20]), after_prose)
+    return Block(
+        lead_in=tuple(_possible_paths(lines_above)),
+        lines=tuple(body),
+        dividers=tuple(dividers[:MAX_DIVIDERS]),
+        after_prose=any(_is_prose(line) for line in lines_above),
+    )
 
 
-def _possible_paths(above: list[str]) -> Iterator[str]:
-    """Whole lines first. A path within a sentence comes last, in backticks, which mark it as a weak hint."""
-    written = [line[:500] for line in reversed(above) if line.strip()]
-    for line in written[:3]:
-        fence = _FENCE.fullmatch(line)
-        label = _LABEL.sub("", re.sub(r"^\w+(?:[:\s]+|$)", "", fence[1]) if fence else line).strip("`*\"' ")
-        if label:
-            yield label
-    yield from (f"`{path}`" for line in written[:8] for path in _PATH.findall(line))
+def _is_prose(line: str) -> bool:
+    words = line.strip("#* ").split()
+    return len(words) > 1 and not _FENCE.fullmatch(line)
+
+
+def _possible_paths(lines_above: list[str]) -> Iterator[str]:
+    """Yields what may be the block's path, the likeliest first.
+
+    Whole lines come first. A path within a sentence comes last, in backticks, which mark it as a weak hint.
+    """
+    nearest_first = [line[:500] for line in reversed(lines_above) if line.strip()]
+    for line in nearest_first[:3]:
+        if path := _line_as_path(line):
+            yield path
+    for line in nearest_first[:8]:
+        for path in _PATH_IN_PROSE.findall(line):
+            yield f"`{path}`"
+
+
+def _line_as_path(line: str) -> str:
+    """Strips the markup from a line, so that "#### File: `a.py`" and "```python a.py" both give "a.py"."""
+    if fence := _FENCE.fullmatch(line):
+        line = _FENCE_LANGUAGE.sub("", fence["info"])
+    return _AROUND_A_PATH.sub("", line).strip("`*\"' ")

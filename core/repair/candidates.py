@@ -1,15 +1,14 @@
-"""A candidate is one proposed fix: an answer or a pasted diff, and the patch that came of it or why none did."""
+"""Builds a candidate: turns an answer or a pasted diff into a patch, or into the reason why there is none."""
 
 import re
-from collections.abc import Sequence
 from typing import Literal
 
 from core.errors import InputError
 from core.records import Record
 from core.repair.blocks import read_blocks
-from core.repair.edits import Editor, Misplaced, Place, check_path
+from core.repair.edits import Editor, Place, PlacementError, check_path
 from core.repair.functions import replace_functions
-from core.repair.pasted import apply_diff, as_blocks, is_diff
+from core.repair.pasted import apply_diff, diff_as_blocks, is_diff
 from core.repair.review import review
 from core.repo.languages import language_of
 from core.repo.outline import Span
@@ -17,88 +16,117 @@ from core.repo.snapshot import Snapshot
 
 MAX_CANDIDATE_BYTES = 2_000_000
 EditFormat = Literal["blocks", "functions"]
-"""SEARCH/REPLACE blocks, or whole functions, which small models get right more often."""
-_BEYOND_BLOCKS = re.compile(rb"^(deleted file|new mode|new file mode 1[02]0[70]|GIT binary|index 0+\.\.e69de29)", re.M)
-"""What only a diff can say. That blob is the empty file."""
+"""A model writes either SEARCH/REPLACE blocks or whole functions. Small models get the latter right more often."""
+
+# These lines of a diff describe changes that SEARCH/REPLACE blocks cannot express.
+_NEEDS_A_DIFF = re.compile(
+    rb"""
+    ^( deleted[ ]file
+     | new[ ]mode
+     | new[ ]file[ ]mode[ ]1[02]0[70]   # a new executable or symbolic link
+     | GIT[ ]binary
+     | index[ ]0+\.\.e69de29            # a new empty file: this is the hash of the empty blob
+     )
+    """,
+    re.M | re.VERBOSE,
+)
 
 
 class Candidate(Record):
+    """A Candidate is one proposed fix. It holds what was given, and either the resulting patch or a reason."""
+
     number: int
     origin: Literal["greedy", "sampled", "recorded", "chat", "person", "agents"]
     given: bytes = b""
-    """The answer or the diff, as it came."""
+    """This is the answer or the diff, as it came."""
     locations: tuple[Span, ...] = ()
-    """Those that the model was shown."""
+    """These are the edit locations that the model was shown."""
     edit_format: EditFormat = "blocks"
-    """The one that the model was asked for. A diff and blocks are always understood."""
+    """This is the format that the model was asked for. A diff and blocks are always understood."""
     picked: tuple[Place, ...] = ()
+    """The user picked these places for blocks that did not match exactly one place."""
     edited: bool = False
     rejected: bool = False
 
     patch: bytes | None = None
     tree: str | None = None
-    """The snapshot with the patch applied."""
+    """This is the git tree of the snapshot with the patch applied."""
     loose: tuple[str, ...] = ()
+    """These notes say how each block that did not match exactly was fitted."""
     warnings: tuple[str, ...] = ()
 
     reason: str = ""
-    """Why there is no patch."""
+    """This says why there is no patch."""
     search: str = ""
+    """This is the SEARCH text that did not match exactly one place, if that is the reason."""
     places: tuple[Place, ...] = ()
-    """Where the user could put the `search` that found no single place."""
+    """The user can pick one of these places for `search`."""
 
     @property
     def counts(self) -> bool:
+        """Returns whether the candidate takes part in the vote."""
         return self.patch is not None and not self.rejected
 
     def patched(self, snapshot: Snapshot) -> Snapshot:
+        """Returns the snapshot with the patch applied, or an equal snapshot if there is no patch."""
         return Snapshot(snapshot.home, self.tree or snapshot.tree, snapshot.subfolder)
 
     def editable(self) -> str:
-        """Its edits as blocks, which unlike a diff stay right when a person adds a line."""
-        if self.patch and _BEYOND_BLOCKS.search(self.patch):
+        """Returns the text that a person edits to change the candidate.
+
+        Blocks are preferred, because unlike a diff they stay valid when a line is added.
+        """
+        if self.patch and _NEEDS_A_DIFF.search(self.patch):
             return self.patch.decode(errors="replace")
         try:
-            blocks = as_blocks(self.patch) if self.patch else []
+            blocks = diff_as_blocks(self.patch) if self.patch else []
         except InputError:
             blocks = []
-        return "\n\n".join(map(str, blocks)) or self.given.decode(errors="replace")
+        if not blocks:
+            return self.given.decode(errors="replace")
+        return "\n\n".join(str(block) for block in blocks)
 
 
 def build(snapshot: Snapshot, candidate: Candidate, context: int = 10) -> Candidate:
-    """The candidate with its patch, or else its reason, worked out anew from what was given."""
-    blank = candidate.but(patch=None, tree=None, loose=(), warnings=(), reason="", search="", places=())
-    editor = Editor(snapshot, candidate.locations, context, {place.block: place for place in candidate.picked})
+    """Applies what was given afresh, and returns the candidate with its patch or with the reason why it has none."""
+    unbuilt = candidate.but(patch=None, tree=None, loose=(), warnings=(), reason="", search="", places=())
+    picked_by_block = {place.block: place for place in candidate.picked}
+    editor = Editor(snapshot, candidate.locations, context, picked_by_block)
     try:
         patched = _apply(editor, candidate.given, candidate.edit_format)
-        _check(snapshot, patched, snapshot.changed(patched))
-    except Misplaced as error:
-        return blank.but(reason=str(error), search=error.search, places=error.places)
+        _check_changes(snapshot, patched)
+    except PlacementError as error:
+        return unbuilt.but(reason=str(error), search=error.search, places=error.places)
     except InputError as error:
-        return blank.but(reason=str(error))
+        return unbuilt.but(reason=str(error))
     warnings = review(snapshot, patched).warnings
-    return blank.but(patch=snapshot.diff(patched), tree=patched.tree, loose=tuple(editor.loose), warnings=warnings)
+    return unbuilt.but(patch=snapshot.diff(patched), tree=patched.tree, loose=tuple(editor.loose), warnings=warnings)
 
 
 def _apply(editor: Editor, given: bytes, edit_format: EditFormat) -> Snapshot:
+    """Reads what was given as a diff, as blocks or as whole functions, and returns the patched snapshot."""
     if len(given) > MAX_CANDIDATE_BYTES:
         raise InputError("It is over 2 MB.")
     if b"\0" in given:
         raise InputError("It is not UTF-8 text.")
     if is_diff(given):
         return apply_diff(editor, given)
-    if blocks := read_blocks(text := given.decode("utf-8-sig", "replace")):
+    text = given.decode("utf-8-sig", "replace")
+    if blocks := read_blocks(text):
         return editor.snapshot.with_files(editor.apply(blocks))
     if edit_format == "functions":
         return editor.snapshot.with_files(replace_functions(editor.snapshot, editor.locations, text))
     raise InputError("There is no edit in it: neither a SEARCH/REPLACE block nor a diff.")
 
 
-def _check(snapshot: Snapshot, patched: Snapshot, changed: Sequence[str]) -> None:
-    if not changed:
+def _check_changes(snapshot: Snapshot, patched: Snapshot) -> None:
+    """Raises if the patch changes nothing, changes a forbidden path, or adds a syntax error."""
+    changed_paths = snapshot.changed(patched)
+    if not changed_paths:
         raise InputError("It changes nothing: the edit is already in the file, or REPLACE equals SEARCH.")
-    for path in changed:
+    for path in changed_paths:
         check_path(snapshot, path)
-        language = language_of(path)
-        if error := language.new_syntax_error(snapshot.read(path) or b"", patched.read(path) or b""):
+        before = snapshot.read(path) or b""
+        after = patched.read(path) or b""
+        if error := language_of(path).new_syntax_error(before, after):
             raise InputError(f"It leaves a syntax error in {path}: {error}.")

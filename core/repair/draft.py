@@ -1,4 +1,4 @@
-"""A file while edits are made to it. Every line that no edit changes keeps its bytes."""
+"""Holds a file while edits are made to it."""
 
 import difflib
 from collections.abc import Sequence
@@ -10,42 +10,64 @@ from core.repo.source import Source
 
 
 class Draft:
+    """A Draft is a file with the edits made so far. Every line that no edit changes keeps its bytes."""
+
     def __init__(self, source: Source) -> None:
         self.source = source
+        # These three lists run in parallel, with one item for each current line.
         self.lines = list(source.lines)
-        self._raw = list(source.raw_lines)
-        self._origins = list(range(1, len(self.lines) + 1))
-        crlf = source.data.count(b"\r\n")
-        self._newline = b"\r\n" if crlf > source.data.count(b"\n") - crlf else b"\n"
-        self._ends_open = bool(self._raw) and not self._raw[-1].endswith(b"\n")
-        if self._ends_open:
-            self._raw[-1] += self._newline
+        self._raw_lines = list(source.raw_lines)
+        self._original_numbers = list(range(1, len(self.lines) + 1))
+
+        self._newline = _usual_newline(source.data)
+        self._lacks_final_newline = bool(self._raw_lines) and not self._raw_lines[-1].endswith(b"\n")
+        if self._lacks_final_newline:
+            self._raw_lines[-1] += self._newline
 
     @property
     def data(self) -> bytes:
-        body = b"".join(self._raw)
-        return self.source.bom + (body.removesuffix(self._newline) if self._ends_open else body)
+        """Returns the file's current content."""
+        body = b"".join(self._raw_lines)
+        if self._lacks_final_newline:
+            body = body.removesuffix(self._newline)
+        return self.source.bom + body
 
-    def origin(self, match: Match) -> Span:
-        """Where a match lies in the file as it was before any edit."""
-        return Span(path=self.source.path, start=self._origins[match.start], end=self._origins[match.stop - 1])
+    def original_span(self, match: Match) -> Span:
+        """Returns where a match lies in the file as it was before any edit."""
+        first = self._original_numbers[match.start]
+        last = self._original_numbers[match.stop - 1]
+        return Span(path=self.source.path, start=first, end=last)
 
-    def touches(self, match: Match, spans: Sequence[Span]) -> bool:
-        return any(map(self.origin(match).overlaps, spans))
+    def overlaps(self, match: Match, spans: Sequence[Span]) -> bool:
+        """Returns whether a match overlaps any of these spans of the unedited file."""
+        original = self.original_span(match)
+        return any(original.overlaps(span) for span in spans)
 
     def change(self, match: Match) -> None:
-        old = self.lines[match.start : match.stop]
-        kept = {
-            new + offset: match.start + was + offset
-            for was, new, size in difflib.SequenceMatcher(None, old, match.lines).get_matching_blocks()
-            for offset in range(size)
-        }
-        raw, origins = [], self._origins[match.start : match.start + 1] or [1]
+        """Replaces the matched lines. A new line takes the original number of the line before it."""
+        unchanged = self._unchanged_lines(match)
+        raw_lines = []
+        numbers = []
+        number = self._original_numbers[match.start] if match.start < len(self.lines) else 1
         for index, line in enumerate(match.lines):
-            raw.append(self._raw[kept[index]] if index in kept else self._encode(line))
-            origins.append(self._origins[kept[index]] if index in kept else origins[-1])
-        place = slice(match.start, match.stop)
-        self.lines[place], self._raw[place], self._origins[place] = match.lines, raw, origins[1:]
+            if index in unchanged:
+                raw_lines.append(self._raw_lines[unchanged[index]])
+                number = self._original_numbers[unchanged[index]]
+            else:
+                raw_lines.append(self._encode(line))
+            numbers.append(number)
+        self.lines[match.start : match.stop] = match.lines
+        self._raw_lines[match.start : match.stop] = raw_lines
+        self._original_numbers[match.start : match.stop] = numbers
+
+    def _unchanged_lines(self, match: Match) -> dict[int, int]:
+        """Maps the index of each line that the replacement only repeats to that line's index in the file."""
+        old_lines = self.lines[match.start : match.stop]
+        unchanged = {}
+        for old_start, new_start, size in difflib.SequenceMatcher(None, old_lines, match.lines).get_matching_blocks():
+            for offset in range(size):
+                unchanged[new_start + offset] = match.start + old_start + offset
+        return unchanged
 
     def _encode(self, line: str) -> bytes:
         try:
@@ -53,3 +75,9 @@ class Draft:
         except UnicodeEncodeError as error:
             character = ascii(line[error.start])
             raise InputError(f"{self.source.path} is in {self.source.encoding}, which has no {character}.") from error
+
+
+def _usual_newline(data: bytes) -> bytes:
+    crlf_count = data.count(b"\r\n")
+    lf_count = data.count(b"\n") - crlf_count
+    return b"\r\n" if crlf_count > lf_count else b"\n"

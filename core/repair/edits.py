@@ -1,200 +1,252 @@
-"""Applying SEARCH/REPLACE blocks to a snapshot: all of them, each at one certain place, or none."""
+"""Applies SEARCH/REPLACE blocks to a snapshot. Either every block goes to one certain place, or none is applied."""
 
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
 from pathlib import PurePosixPath
 
 from core.errors import InputError
-from core.localize.excerpts import window
 from core.records import Record
 from core.repair.blocks import Block
 from core.repair.draft import Draft
-from core.repair.matching import Match, find, nearest
+from core.repair.matching import Match, find, has_text, nearest
+from core.repair.placement import (
+    has_added_lines_already,
+    has_replacement_already,
+    is_meant_for_every_match,
+    likeliest_matches,
+)
 from core.repo.outline import Span
 from core.repo.paths import is_secret, resolve
 from core.repo.snapshot import Snapshot
 from core.repo.source import Source
 from core.wording import some
 
-NEAR_ENOUGH = 0.5
-"""The likeness from which a place is offered to the user."""
-PLACES_OFFERED = 12
-_FILE_NAME = re.compile(r"[^\s`*(){}=,\"']*[\w-]\.[A-Za-z]\w*|[\w.-]*(/[\w.-]+)+|\.\w+|[A-Z]\w*file")
+MIN_SIMILARITY = 0.5
+"""A place is offered to the user only if its text is at least this similar to SEARCH."""
+MAX_PLACES_OFFERED = 12
+
+_FILE_NAME = re.compile(
+    r"""
+      [^\s`*(){}=,"']* [\w-] \. [A-Za-z]\w*     # src/module.py
+    | [\w.-]* (/[\w.-]+)+                       # bin/tool
+    | \.\w+                                     # .gitignore
+    | [A-Z]\w*file                              # Makefile
+    """,
+    re.VERBOSE,
+)
+_DRIVE_OR_HOME = re.compile(r"[A-Za-z]:|~")  # The start of "C:\a.py" or of "~/a.py".
 
 
 class Place(Record):
-    """Somewhere that a block could go, for the user to pick."""
+    """A Place is somewhere that a block could go. The user can pick it."""
 
     block: int
+    """This is the block's number, counted from 1."""
     start: int
     stop: int
-    """As a slice of the file's lines once the earlier blocks are applied."""
+    """`start` and `stop` slice the file's lines as they are once the earlier blocks are applied."""
     span: Span
-    """The same place in the unchanged file."""
+    """This is the same place in the unchanged file."""
 
 
-class Misplaced(InputError):
+class PlacementError(InputError):
     """A block matches nowhere, or in several places."""
 
     def __init__(self, message: str, search: Sequence[str] = (), places: Sequence[Place] = ()) -> None:
         super().__init__(message)
-        self.search, self.places = "\n".join(search), tuple(places[:PLACES_OFFERED])
+        self.search = "\n".join(search)
+        self.places = tuple(places[:MAX_PLACES_OFFERED])
 
 
 @dataclass
 class Editor:
+    """An Editor applies the blocks of one answer to drafts of a snapshot's files."""
+
     snapshot: Snapshot
     locations: Sequence[Span] = ()
     context: int = 10
     """The model saw this many lines around each location."""
     picked: Mapping[int, Place] = field(default_factory=dict)
+    """This maps a block's number to the place that the user picked for it."""
     loose: list[str] = field(default_factory=list)
-    """How each block that did not match exactly was fitted."""
+    """These notes say how each block that did not match exactly was fitted."""
     _drafts: dict[str, Draft] = field(default_factory=dict)
 
     def apply(self, blocks: Sequence[Block]) -> dict[str, bytes]:
-        """The new content of each file that changes."""
-        path, edits = None, dict[tuple[str, tuple[str, ...]], list[int]]()
-        for number, block in enumerate(blocks, 1):
-            path = self._path(number, block, path)
-            self._draft(path)
-            edits.setdefault((path, block.lines), []).append(number)
-        for (path, _), numbers in edits.items():
-            # Written again after more words, as in a closing summary, an edit is still one edit.
-            in_one_breath = not any(block.after_prose for block in blocks[numbers[0] : numbers[-1]])
-            self._edit(numbers[0], blocks[numbers[0] - 1], self._draft(path), len(numbers) if in_one_breath else 1)
+        """Applies the blocks, and returns the new content of each file that changes."""
+        for (path, _), numbers in self._group_equal_blocks(blocks).items():
+            first_number = numbers[0]
+            # An edit that is written again after more prose, as in a closing summary, is still one edit.
+            blocks_up_to_last_copy = blocks[first_number : numbers[-1]]
+            is_restated = any(block.after_prose for block in blocks_up_to_last_copy)
+            times_written = 1 if is_restated else len(numbers)
+            self._apply_block(first_number, blocks[first_number - 1], self._draft(path), times_written)
         return {
             path: draft.data
             for path, draft in self._drafts.items()
             if draft.data != draft.source.data or path not in self.snapshot.entries
         }
 
-    def _path(self, number: int, block: Block, previous: str | None) -> str:
-        known = self.snapshot.files.keys() | self._drafts.keys()
-        creates = block.dividers[0] == 0
+    def _group_equal_blocks(self, blocks: Sequence[Block]) -> dict[tuple[str, tuple[str, ...]], list[int]]:
+        """Maps each distinct pair of a path and a block's lines to the numbers of the blocks that have it."""
+        numbers: dict[tuple[str, tuple[str, ...]], list[int]] = {}
+        path = None
+        for number, block in enumerate(blocks, 1):
+            path = self._path_of(number, block, previous_path=path)
+            self._draft(path)  # This makes a new file known to the later blocks.
+            numbers.setdefault((path, block.lines), []).append(number)
+        return numbers
+
+    def _path_of(self, number: int, block: Block, previous_path: str | None) -> str:
+        """Returns the file that a block is for.
+
+        That is the one named above it; or else the previous block's; or else the only shown file that it matches.
+        """
+        known_paths = self.snapshot.files.keys() | self._drafts.keys()
+        creates_file = block.dividers[0] == 0
         for written in block.lead_in:
-            if written.startswith("`"):
-                path = resolve(written.strip("`"), known)
-                if path and not creates and (previous is None or self._occurs(block, path)):
-                    return previous if previous and self._occurs(block, previous) else path
-            elif written in known or _FILE_NAME.fullmatch(written):
+            is_weak_hint = written.startswith("`")
+            if is_weak_hint:
+                hinted_path = resolve(written.strip("`"), known_paths)
+                if not hinted_path or creates_file:
+                    continue
+                if previous_path is None:
+                    return hinted_path
+                if self._matches_in(block, hinted_path):
+                    return previous_path if self._matches_in(block, previous_path) else hinted_path
+            elif written in known_paths or _FILE_NAME.fullmatch(written):
                 check_path(self.snapshot, written)
-                if creates:
+                if creates_file:
                     return self._new_path(written)
-                shown = [span.path for span in self.locations if span.path.endswith("/" + written)]
-                if path := resolve(written, known) or resolve(written, set(shown)):
-                    return path
-                raise InputError(f"Edit {number} is for {written}, which is not in the repository.")
-        if previous:
-            return previous
-        shown = [path for path in dict.fromkeys(span.path for span in self.locations) if self._occurs(block, path)]
-        if len(shown) != 1:
-            raise InputError(f"Edit {number} does not say which file it is for.")
-        return shown[0]
+                return self._existing_path(number, written, known_paths)
+        return previous_path or self._only_shown_path(number, block)
 
     def _new_path(self, written: str) -> str:
-        path, subfolder = PurePosixPath(written.replace("\\", "/")), self.snapshot.subfolder
-        inside = str(path if path.is_relative_to(subfolder) else subfolder / path)
-        check_path(self.snapshot, inside)
-        return inside
+        """Returns the path of a new file, which always goes inside the snapshot's subfolder."""
+        path = PurePosixPath(written.replace("\\", "/"))
+        if not path.is_relative_to(self.snapshot.subfolder):
+            path = self.snapshot.subfolder / path
+        check_path(self.snapshot, str(path))
+        return str(path)
 
-    def _occurs(self, block: Block, path: str) -> bool:
+    def _existing_path(self, number: int, written: str, known_paths: set[str]) -> str:
+        """Resolves a written path. If it could mean several files, one that the model was shown is taken."""
+        shown_paths = {span.path for span in self.locations if span.path.endswith("/" + written)}
+        path = resolve(written, known_paths) or resolve(written, shown_paths)
+        if not path:
+            raise InputError(f"Edit {number} is for {written}, which is not in the repository.")
+        return path
+
+    def _only_shown_path(self, number: int, block: Block) -> str:
+        shown_paths = dict.fromkeys(span.path for span in self.locations)
+        matching_paths = [path for path in shown_paths if self._matches_in(block, path)]
+        if len(matching_paths) != 1:
+            raise InputError(f"Edit {number} does not say which file it is for.")
+        return matching_paths[0]
+
+    def _matches_in(self, block: Block, path: str) -> bool:
         lines = self._draft(path).lines
-        return any(any(find(lines, *reading)) for reading in block.readings())
+        return any(find(lines, search, replace).all_matches() for search, replace in block.readings())
 
     def _draft(self, path: str) -> Draft:
+        """Returns the draft of a file, and starts it on first use."""
         if path not in self._drafts:
             exists = path in self.snapshot.entries
-            self._drafts[path] = Draft(self.snapshot.source(path) if exists else Source(path, b""))
+            source = self.snapshot.source(path) if exists else Source(path, b"")
+            self._drafts[path] = Draft(source)
         return self._drafts[path]
 
-    def _edit(self, number: int, block: Block, draft: Draft, times: int) -> None:
-        path = draft.source.path
+    def _apply_block(self, number: int, block: Block, draft: Draft, times_written: int) -> None:
+        """Applies the first reading of a block whose SEARCH matches."""
+        matches: list[Match] = []
         for search, replace in block.readings():
             if search == replace:
-                return None
-            if not any(map(str.strip, search)):
-                if any(map(str.strip, draft.lines)):
-                    raise InputError(f"Edit {number} has an empty SEARCH, but {path} exists already.")
-                return draft.change(Match(0, len(draft.lines), replace))
-            if matches := self._likeliest(draft, find(draft.lines, search, replace)):
+                return
+            if not has_text(search):
+                _fill_empty_file(number, draft, replace)
+                return
+            matches = likeliest_matches(draft, find(draft.lines, search, replace), self.locations, self.context)
+            if matches:
                 break
-        else:
-            matches = [match for likeness, match in nearest(draft.lines, search, replace) if likeness >= NEAR_ENOUGH]
-            if number not in self.picked:
-                raise self._not_found(number, draft, search, replace, matches)
-        if pick := self.picked.get(number):
-            everywhere = [match for kind in find(draft.lines, search, replace) for match in kind] + matches
-            matches = [match for match in everywhere if (match.start, match.stop) == (pick.start, pick.stop)][:1]
-        if len(matches) != 1 and not self._once_for_each(draft, matches, times):
-            lines = some([draft.origin(match).start for match in matches], 6)
-            message = f"The SEARCH of edit {number} matches {len(matches)} places in {path} (lines {lines})."
-            raise Misplaced(f"{message} It is ambiguous.", search, self._places(number, draft, matches))
-        for match in reversed(matches):
-            if not self._already_there(draft, match):
-                self.loose += [f"Edit {number}: {match.looseness}."] if match.looseness else []
-                draft.change(match)
-        return None
 
-    def _once_for_each(self, draft: Draft, matches: list[Match], times: int) -> bool:
-        """An edit written twice, which fits just two of the edit locations, is meant for both."""
-        apart = all(first.stop <= second.start for first, second in pairwise(matches))
-        return len(matches) == times and apart and all(draft.touches(match, self.locations) for match in matches)
+        # From here on, `search` and `replace` are those of the reading that matched, or else of the last one.
+        picked_place = self.picked.get(number)
+        if not matches:
+            near_places = nearest(draft.lines, search, replace)
+            matches = [match for similarity, match in near_places if similarity >= MIN_SIMILARITY]
+            if picked_place is None:
+                raise _not_found_error(number, draft, search, replace, matches)
+        if picked_place is not None:
+            possible_matches = find(draft.lines, search, replace).all_matches() + matches
+            matches = _first_match_at(picked_place, possible_matches)
+        if len(matches) != 1 and not is_meant_for_every_match(draft, matches, times_written, self.locations):
+            raise _ambiguity_error(number, draft, search, matches)
 
-    def _likeliest(self, draft: Draft, kinds: list[list[Match]]) -> list[Match]:
-        """Whole lines beat parts of lines; then what the model saw beats the rest; then strict beats loose."""
-        windows = [
-            window(draft.source, span, self.context) for span in self.locations if span.path == draft.source.path
-        ]
-        for group in (kinds[:2], kinds[2:]):
-            seen = [[match for match in kind if draft.touches(match, windows)] for kind in group]
-            if matches := next(filter(None, seen + group), []):
-                return [match for match in matches if draft.touches(match, self.locations)] or matches
-        return []
+        for match in reversed(matches):  # Changing the last first keeps the indexes of the others valid.
+            if has_added_lines_already(draft, match):
+                continue
+            if match.looseness:
+                self.loose.append(f"Edit {number}: {match.looseness}.")
+            draft.change(match)
 
-    @staticmethod
-    def _already_there(draft: Draft, match: Match) -> bool:
-        """An edit that only adds lines still matches once it is applied; it must not add them twice."""
-        extra = len(match.lines) - (match.stop - match.start)
-        starts = range(max(0, match.start - extra), match.start + 1)
-        added_text = sum(map(bool, map(str.strip, match.lines))) > sum(
-            map(bool, map(str.strip, draft.lines[match.start : match.stop]))
-        )
-        return added_text and any(draft.lines[start : start + len(match.lines)] == match.lines for start in starts)
 
-    def _not_found(
-        self, number: int, draft: Draft, search: list[str], replace: list[str], near: list[Match]
-    ) -> Misplaced:
-        path = draft.source.path
-        present = [match for kind in find(draft.lines, replace, replace)[:2] for match in kind] if replace else []
-        # Short code such as `return 0` may stand anywhere, so it must stand where SEARCH would have.
-        if any(not near or (match.start < near[0].stop and near[0].start < match.stop) for match in present):
-            return Misplaced(f"Edit {number} changes nothing: its REPLACE is already in {path}.")
-        message = f"The SEARCH of edit {number} is not in {path}."
-        if near:
-            text = " ".join(" ".join(draft.lines[near[0].start : near[0].stop]).split())
-            message += f" The nearest text is at line {draft.origin(near[0]).start}: {text[:200]}"
-        return Misplaced(message, search, self._places(number, draft, near))
+def _fill_empty_file(number: int, draft: Draft, lines: list[str]) -> None:
+    if has_text(draft.lines):
+        raise InputError(f"Edit {number} has an empty SEARCH, but {draft.source.path} exists already.")
+    draft.change(Match(0, len(draft.lines), lines))
 
-    @staticmethod
-    def _places(number: int, draft: Draft, matches: Sequence[Match]) -> list[Place]:
-        return [
-            Place(block=number, start=match.start, stop=match.stop, span=draft.origin(match))
-            for match in matches[:PLACES_OFFERED]
-        ]
+
+def _first_match_at(place: Place, matches: list[Match]) -> list[Match]:
+    """Returns a list with the first match at this place, or an empty list."""
+    for match in matches:
+        if match.start == place.start and match.stop == place.stop:
+            return [match]
+    return []
+
+
+def _not_found_error(
+    number: int, draft: Draft, search: list[str], replace: list[str], near_matches: list[Match]
+) -> PlacementError:
+    path = draft.source.path
+    if has_replacement_already(draft, replace, near_matches):
+        return PlacementError(f"Edit {number} changes nothing: its REPLACE is already in {path}.")
+    message = f"The SEARCH of edit {number} is not in {path}."
+    if near_matches:
+        best = near_matches[0]
+        words = " ".join(draft.lines[best.start : best.stop]).split()
+        text = " ".join(words)
+        message += f" The nearest text is at line {draft.original_span(best).start}: {text[:200]}"
+    return PlacementError(message, search, _places_to_offer(number, draft, near_matches))
+
+
+def _ambiguity_error(number: int, draft: Draft, search: list[str], matches: list[Match]) -> PlacementError:
+    line_numbers = some([draft.original_span(match).start for match in matches], 6)
+    message = (
+        f"The SEARCH of edit {number} matches {len(matches)} places in {draft.source.path} (lines {line_numbers}). "
+        "It is ambiguous."
+    )
+    return PlacementError(message, search, _places_to_offer(number, draft, matches))
+
+
+def _places_to_offer(number: int, draft: Draft, matches: Sequence[Match]) -> list[Place]:
+    return [
+        Place(block=number, start=match.start, stop=match.stop, span=draft.original_span(match))
+        for match in matches[:MAX_PLACES_OFFERED]
+    ]
 
 
 def check_path(snapshot: Snapshot, written: str) -> None:
-    """Refuse a path that leads out of the repository, into git's own files or to a secret."""
+    """Raises if a path leads out of the repository, into git's own files or to a secret."""
     path = PurePosixPath(written.replace("\\", "/"))
-    entry, above = (snapshot.entries.get(str(path)), [snapshot.entries.get(str(parent)) for parent in path.parents])
-    if path.is_absolute() or ".." in path.parts or re.match(r"[A-Za-z]:|~", written):
+    entry = snapshot.entries.get(str(path))
+    # A snapshot has no entries for folders, so a parent that has one is a link, a submodule or a file.
+    has_non_folder_parent = any(str(parent) in snapshot.entries for parent in path.parents)
+    if path.is_absolute() or ".." in path.parts or _DRIVE_OR_HOME.match(written):
         problem = "leads outside the repository"
-    elif ".git" in map(str.lower, path.parts):
+    elif any(part.lower() == ".git" for part in path.parts):
         problem = "leads into .git"
-    elif any(above) or (entry and not entry.is_file):
+    elif has_non_folder_parent or (entry and not entry.is_file):
         problem = "leads through a symbolic link, a submodule or a file"
     elif any(other.startswith(f"{path}/") for other in snapshot.entries):
         problem = "is a folder"

@@ -1,158 +1,213 @@
-"""Finding a SEARCH text among a file's lines, exactly or loosely, and fitting REPLACE to what was found."""
+"""Finds a SEARCH text among a file's lines, exactly or loosely, and fits REPLACE to each place found."""
 
 import difflib
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from typing import NamedTuple
 
-NEAR_PLACES = 3
-SHORTLIST = 30
+from core.repair.indentation import IndentPair, has_same_nesting, indent_of, reindent
+
+MAX_NEAR_PLACES = 3
+SHORTLIST_SIZE = 30
+
+_TOKEN = re.compile(r"\w+|\S")  # A word, or any other single character.
+_NOT_AFTER_A_NAME = r"(?<![\w.])"
+_NOT_BEFORE_A_NAME = r"(?!\w|\.\w)"
 
 
 @dataclass(frozen=True)
 class Match:
+    """A Match is a range of a file's lines, with the lines that are to replace them."""
+
     start: int
     stop: int
-    """Indexes into the file's lines, as for a slice."""
+    """`start` and `stop` index the file's lines, as in a slice."""
     lines: list[str]
-    """What takes their place."""
+    """These lines replace the range."""
     looseness: str = ""
+    """This tells the user how the range differs from SEARCH. It is empty for an exact match."""
+
+    def overlaps(self, other: "Match") -> bool:
+        return self.start < other.stop and other.start < self.stop
 
 
-def find(file: Sequence[str], search: list[str], replace: list[str]) -> list[list[Match]]:
-    """The matches of each kind, strictest first."""
-    kinds = [list(_exact(file, search, replace))]
+class MatchesByKind(NamedTuple):
+    """MatchesByKind holds the matches of one SEARCH, from the strictest kind to the loosest."""
+
+    exact: list[Match]
+    ignoring_space: list[Match]
+    within_lines: list[Match]
+
+    def all_matches(self) -> list[Match]:
+        return self.exact + self.ignoring_space + self.within_lines
+
+
+def find(file: Sequence[str], search: list[str], replace: list[str]) -> MatchesByKind:
+    """Returns every place at which SEARCH occurs in the file's lines."""
+    exact = [Match(start, start + len(search), replace) for start in _occurrences(file, search)]
     search, replace = _trim(search, replace)
-    if any(map(str.strip, search)):
-        kinds += [list(_ignoring_space(file, search, replace)), list(_within_lines(file, search, replace))]
-    return kinds
+    if not has_text(search):
+        return MatchesByKind(exact, ignoring_space=[], within_lines=[])
+    return MatchesByKind(
+        exact,
+        ignoring_space=list(_matches_ignoring_space(file, search, replace)),
+        within_lines=list(_matches_within_lines(file, search, replace)),
+    )
 
 
 def nearest(file: Sequence[str], search: list[str], replace: list[str]) -> list[tuple[float, Match]]:
-    """The places most like SEARCH, with their likeness from 0 to 1, best first."""
+    """Returns the places most similar to SEARCH, best first, each with its similarity from 0 to 1."""
     search, replace = _trim(search, replace)
-    wanted = [line.strip() for line in search if line.strip()]
-    if not wanted or not file:
+    if not has_text(search) or not file:
         return []
-    wanted_words = _words(wanted)
-    # Comparing text is slow, so shared words pick the few places worth comparing.
-    starts = sorted(range(len(file)), key=_word_overlap(file, wanted_words, len(search)).__getitem__, reverse=True)
-    scored = []
-    for start in starts[:SHORTLIST]:
-        for stop in {min(len(file), start + max(1, len(search) + extra)) for extra in (-1, 0, 1)}:
-            if file[start].strip() and file[stop - 1].strip():
-                found = _words(file[start:stop])[: 4 * len(wanted_words)]
-                scored.append((difflib.SequenceMatcher(None, wanted_words, found).ratio(), start, stop))
     places: list[tuple[float, Match]] = []
-    for likeness, start, stop in sorted(scored, key=lambda place: (-place[0], place[1:])):
-        if len(places) < NEAR_PLACES and all(stop <= other.start or other.stop <= start for _, other in places):
-            lines = _reindent(replace, [(indent_of(search[0]), indent_of(file[start]))])
-            places.append((likeness, Match(start, stop, lines, "placed where the text only resembles SEARCH")))
+    for similarity, start, stop in _similar_ranges(file, search):
+        indents = IndentPair(written=indent_of(search[0]), actual=indent_of(file[start]))
+        match = Match(start, stop, reindent(replace, [indents]), "placed where the text only resembles SEARCH")
+        if not any(match.overlaps(better) for _, better in places):
+            places.append((similarity, match))
+        if len(places) == MAX_NEAR_PLACES:
+            break
     return places
 
 
-def _words(lines: Sequence[str]) -> list[str]:
-    return re.findall(r"\w+|\S", "\n".join(lines))
+def has_text(lines: Sequence[str]) -> bool:
+    """Returns whether any of the lines is not blank."""
+    return any(line.strip() for line in lines)
 
 
-def _word_overlap(file: Sequence[str], words: list[str], length: int) -> list[float]:
-    """For each start, how much the next lines share with the words; rare words count for more."""
-    wanted = set(words)
-    by_line = [wanted.intersection(_words([line])) for line in file]
-    frequency = Counter(word for shared in by_line for word in shared)
-    totals = [0.0]
-    for shared in by_line:
-        totals.append(totals[-1] + sum(1 / frequency[word] for word in shared))
-    return [totals[min(len(file), start + length)] - totals[start] for start in range(len(file))]
+class _SimilarRange(NamedTuple):
+    similarity: float
+    start: int
+    stop: int
+
+
+def _similar_ranges(file: Sequence[str], search: list[str]) -> list[_SimilarRange]:
+    """Returns ranges that are as long as SEARCH, give or take a line, the most similar first."""
+    search_tokens = _tokens(search)
+    # Comparing text is slow, so shared tokens pick the few places that are worth comparing.
+    overlap = _token_overlap(file, search_tokens, len(search))
+    starts = sorted(range(len(file)), key=lambda start: overlap[start], reverse=True)
+    lengths = [max(1, len(search) - 1), len(search), len(search) + 1]
+    ranges = []
+    for start in starts[:SHORTLIST_SIZE]:
+        for stop in {min(len(file), start + length) for length in lengths}:
+            if file[start].strip() and file[stop - 1].strip():
+                file_tokens = _tokens(file[start:stop])[: 4 * len(search_tokens)]
+                similarity = difflib.SequenceMatcher(None, search_tokens, file_tokens).ratio()
+                ranges.append(_SimilarRange(similarity, start, stop))
+    return sorted(ranges, key=lambda similar: (-similar.similarity, similar.start, similar.stop))
+
+
+def _tokens(lines: Sequence[str]) -> list[str]:
+    return _TOKEN.findall("\n".join(lines))
+
+
+def _token_overlap(file: Sequence[str], tokens: list[str], length: int) -> list[float]:
+    """Returns, for each start, how much the next `length` lines share with the tokens. Rare tokens count for more."""
+    wanted = set(tokens)
+    shared_by_line = [wanted.intersection(_tokens([line])) for line in file]
+    frequency = Counter(token for shared in shared_by_line for token in shared)
+    running_totals = [0.0]
+    for shared in shared_by_line:
+        running_totals.append(running_totals[-1] + sum(1 / frequency[token] for token in shared))
+    return [running_totals[min(len(file), start + length)] - running_totals[start] for start in range(len(file))]
 
 
 def _occurrences(lines: Sequence[str], wanted: Sequence[str]) -> Iterator[int]:
-    """The indexes at which some lines recur. A search in joined text stays fast on repetitive files."""
-    text, needle = "\n" + "\n".join(lines) + "\n", "\n" + "\n".join(wanted) + "\n"
-    index = counted = 0
-    at = text.find(needle)
-    while at >= 0:
-        index, counted = index + text.count("\n", counted, at), at
-        yield index
-        at = text.find(needle, at + 1)
-
-
-def _exact(file: Sequence[str], search: list[str], replace: list[str]) -> Iterator[Match]:
-    return (Match(start, start + len(search), replace) for start in _occurrences(file, search))
+    """Yields each index at which the wanted lines occur. A search in joined text stays fast on repetitive files."""
+    text = "\n" + "\n".join(lines) + "\n"
+    needle = "\n" + "\n".join(wanted) + "\n"
+    line_index = 0
+    previous_offset = 0
+    offset = text.find(needle)
+    while offset >= 0:
+        line_index += text.count("\n", previous_offset, offset)
+        yield line_index
+        previous_offset = offset
+        offset = text.find(needle, offset + 1)
 
 
 def _trim(search: list[str], replace: list[str]) -> tuple[list[str], list[str]]:
-    """Drop the blank lines, and the `...` of an excerpt, that stand around SEARCH."""
-    for end, rest in ((0, slice(1, None)), (-1, slice(None, -1))):
-        while len(search) > 1 and (edge := search[end].strip()) in ("", "..."):
-            shared = bool(replace) and replace[end].strip() == edge
-            if edge and not shared and search[end] != edge:
-                break  # An indented `...` that goes away is code.
-            search, replace = search[rest], replace[rest] if shared else replace
+    """Drops the blank lines and the `...` lines of an excerpt from both ends of SEARCH, and likewise of REPLACE."""
+    search = list(search)
+    replace = list(replace)
+    for end in (0, -1):
+        while len(search) > 1 and search[end].strip() in ("", "..."):
+            edge = search[end].strip()
+            is_in_replace_too = bool(replace) and replace[end].strip() == edge
+            is_indented_ellipsis = edge == "..." and search[end] != "..."
+            if is_indented_ellipsis and not is_in_replace_too:
+                break  # An indented `...` that the edit removes is code.
+            del search[end]
+            if is_in_replace_too:
+                del replace[end]
     return search, replace
 
 
-def _ignoring_space(file: Sequence[str], search: list[str], replace: list[str]) -> Iterator[Match]:
-    filled = [index for index, line in enumerate(file) if line.strip()]
-    wanted = [line for line in search if line.strip()]
-    for at in _occurrences([file[index].strip() for index in filled], [line.strip() for line in wanted]):
-        found = filled[at : at + len(wanted)]
-        indents = [(indent_of(line), indent_of(file[index])) for line, index in zip(wanted, found, strict=True)]
-        if _same_shape(indents):
-            lines = _reindent(replace, indents)
-        elif _same_shape(indents[1:]) and not indents[0][0] and replace and not indent_of(replace[0]):
-            # Copying often loses the indentation of the first line alone.
-            lines = [indents[0][1] + replace[0], *_reindent(replace[1:], indents[1:])]
-        else:
-            continue
-        # A line that the edit only repeats stays as the file has it, trailing spaces and all.
-        repeated = {line: file[index] for line, index in zip(wanted, found, strict=True)}
-        kept = [repeated.get(written, line) for written, line in zip(replace, lines, strict=True)]
-        lines = [old if old.rstrip() == new.rstrip() else new for old, new in zip(kept, lines, strict=True)]
-        yield Match(found[0], found[-1] + 1, lines, "white space differs")
+def _matches_ignoring_space(file: Sequence[str], search: list[str], replace: list[str]) -> Iterator[Match]:
+    """Yields the matches that disregard blank lines and the white space around each line."""
+    non_blank_indexes = [index for index, line in enumerate(file) if line.strip()]
+    search_lines = [line for line in search if line.strip()]
+    stripped_file = [file[index].strip() for index in non_blank_indexes]
+    stripped_search = [line.strip() for line in search_lines]
+    for position in _occurrences(stripped_file, stripped_search):
+        indexes = non_blank_indexes[position : position + len(search_lines)]
+        lines = _fit_replacement(replace, search_lines, [file[index] for index in indexes])
+        if lines is not None:
+            yield Match(indexes[0], indexes[-1] + 1, lines, "white space differs")
 
 
-def _same_shape(indents: list[tuple[str, str]]) -> bool:
-    """Whether lines that are level, deeper or shallower in SEARCH are so in the file too."""
-    pairs = sorted({(len(written), len(real)) for written, real in indents})
-    return all(a[0] < b[0] and a[1] < b[1] for a, b in pairwise(pairs))
+def _fit_replacement(replace: list[str], search_lines: list[str], file_lines: list[str]) -> list[str] | None:
+    """Returns REPLACE with the file's indentation, or None if the file nests the matched lines differently."""
+    line_pairs = list(zip(search_lines, file_lines, strict=True))
+    indents = [IndentPair(indent_of(written), indent_of(actual)) for written, actual in line_pairs]
+    # Copying often loses the indentation of the first line alone.
+    first_lines_are_unindented = not indents[0].written and bool(replace) and not indent_of(replace[0])
+    if has_same_nesting(indents):
+        reindented = reindent(replace, indents)
+    elif first_lines_are_unindented and has_same_nesting(indents[1:]):
+        reindented = [indents[0].actual + replace[0], *reindent(replace[1:], indents[1:])]
+    else:
+        return None
+
+    # A line that the edit only repeats stays as the file has it, trailing spaces and all.
+    file_line_by_written = dict(line_pairs)
+    fitted = []
+    for written, new_line in zip(replace, reindented, strict=True):
+        old_line = file_line_by_written.get(written, new_line)
+        fitted.append(old_line if old_line.rstrip() == new_line.rstrip() else new_line)
+    return fitted
 
 
-def _reindent(lines: list[str], indents: list[tuple[str, str]]) -> list[str]:
-    """`indents` pairs an indentation as the model wrote it with the one that the file has."""
-    known = dict(indents)
-    tabbed = any("\t" in real for real in known.values()) and not any("\t" in written for written in known)
-    shifted = []
-    for line in lines:
-        indent = indent_of(line)
-        anchor = max((written for written in known if indent.startswith(written)), key=len, default=None)
-        if anchor is None:
-            written = min(known, key=len)
-            steps = len(written) - len(indent)
-            real = known[written][: max(0, len(known[written]) - (steps // 4 if tabbed else steps))]
-        else:
-            extra = indent.removeprefix(anchor)
-            real = known[anchor] + (extra.replace("    ", "\t") if tabbed else extra)
-        shifted.append(real + line.removeprefix(indent) if line.strip() else "")
-    return shifted
+def _matches_within_lines(file: Sequence[str], search: list[str], replace: list[str]) -> Iterator[Match]:
+    """Yields the matches that may start or end inside a line, though not inside a name or a number."""
+    text = "\n".join(file)
+    needle = "\n".join(search)
+    pattern = re.escape(needle)
+    if re.match(r"\w", needle):
+        pattern = _NOT_AFTER_A_NAME + pattern
+    if re.search(r"\w\Z", needle):
+        pattern += _NOT_BEFORE_A_NAME
 
+    is_single_line = len(search) == 1
+    start = 0
+    previous_offset = 0
+    for occurrence in re.finditer(pattern, text):
+        offset = occurrence.start()
+        start += text.count("\n", previous_offset, offset)
+        previous_offset = offset
+        stop = start + len(search)
 
-def indent_of(line: str) -> str:
-    return line[: len(line) - len(line.lstrip(" \t"))]
-
-
-def _within_lines(file: Sequence[str], search: list[str], replace: list[str]) -> Iterator[Match]:
-    """SEARCH starts or ends inside a line. It may not do so inside a name or a number."""
-    text, needle = "\n".join(file), "\n".join(search)
-    pattern = (r"(?<![\w.])" if re.match(r"\w", needle) else "") + re.escape(needle)
-    start = counted = 0
-    for found in re.finditer(pattern + (r"(?!\w|\.\w)" if re.search(r"\w\Z", needle) else ""), text):
-        start, counted = start + text.count("\n", counted, found.start()), found.start()
-        before = text[text.rfind("\n", 0, found.start()) + 1 : found.start()]
-        after = file[start + len(search) - 1][len(search[-1]) + (len(before) if len(search) == 1 else 0) :]
-        # A second line of REPLACE would have no indentation to follow.
-        if not before or len(replace) <= 1 or len(search) > 1:
-            lines = (before + "\n".join(replace) + after).split("\n")
-            yield Match(start, start + len(search), lines, "SEARCH is only part of a line")
+        line_offset = text.rfind("\n", 0, offset) + 1
+        text_before = text[line_offset:offset]
+        if text_before and is_single_line and len(replace) > 1:
+            continue  # The second line of REPLACE would have no indentation to follow.
+        end_column = len(search[-1])
+        if is_single_line:
+            end_column += len(text_before)
+        text_after = file[stop - 1][end_column:]
+        new_text = text_before + "\n".join(replace) + text_after
+        yield Match(start, stop, new_text.split("\n"), "SEARCH is only part of a line")

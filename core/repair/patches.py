@@ -1,4 +1,4 @@
-"""The patches stage: many samples of a fix for each set of edit locations."""
+"""Implements the patches stage, which samples many fixes for each set of edit locations."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -23,10 +23,12 @@ from core.repo.outline import merge
 from core.repo.snapshot import Snapshot
 from core.wording import count
 
-SIGNATURES = "## For reference only: the signatures of what this code calls, and of related methods"
+SIGNATURES_HEADING = "## For reference only: the signatures of what this code calls, and of related methods"
 
 
 class Patches(Proposal):
+    """Patches is the proposal of the patches stage. It holds the candidates in the order of their numbers."""
+
     candidates: tuple[Candidate, ...] = ()
 
     @property
@@ -40,22 +42,26 @@ class Patches(Proposal):
         raise InputError(f"There is no candidate {number}.")
 
     def including(self, candidate: Candidate) -> "Patches":
-        """With this candidate, in place of any with its number."""
+        """Returns a copy with this candidate, in place of any that has its number."""
         others = [other for other in self.candidates if other.number != candidate.number]
         return self.but(candidates=tuple(sorted([*others, candidate], key=lambda other: other.number)))
 
     def summary(self) -> list[str]:
-        return [
-            f"#{candidate.number}: "
-            + (f"{size_in_words(candidate.patch)} ({str(candidate.tree)[:7]})" if candidate.patch else "invalid")
-            + (", rejected" if candidate.rejected else "")
-            for candidate in self.candidates
-        ]
+        return [_summary_line(candidate) for candidate in self.candidates]
+
+
+def _summary_line(candidate: Candidate) -> str:
+    if candidate.patch:
+        short_hash = str(candidate.tree)[:7]
+        line = f"#{candidate.number}: {size_in_words(candidate.patch)} ({short_hash})"
+    else:
+        line = f"#{candidate.number}: invalid"
+    return f"{line}, rejected" if candidate.rejected else line
 
 
 @dataclass(frozen=True)
 class Draw:
-    """So many samples for one set of locations."""
+    """A Draw says how many patches to sample for one set of locations, and at which temperature."""
 
     locations: LocationSet
     samples: int
@@ -65,26 +71,26 @@ class Draw:
 
 
 def plan_draws(sets: Sequence[LocationSet], total: int, greedy: int, temperature: float) -> list[Draw]:
-    """Deal `total` samples out to the sets in turn. The first `greedy` of each set's share are greedy."""
+    """Divides `total` samples evenly among the sets. The first `greedy` of each set's share are greedy."""
     draws = []
     for index, locations in enumerate(sets):
-        share = len(range(index, total, len(sets)))
-        draws += [
-            Draw(locations, min(share, greedy), 0, "greedy"),
-            Draw(locations, share - greedy, temperature, "sampled"),
-        ]
+        share, remainder = divmod(total, len(sets))
+        if index < remainder:
+            share += 1
+        draws.append(Draw(locations, samples=min(share, greedy), temperature=0, origin="greedy"))
+        draws.append(Draw(locations, samples=share - greedy, temperature=temperature, origin="sampled"))
     return [draw for draw in draws if draw.samples > 0]
 
 
 def in_format(snapshot: Snapshot, draws: Sequence[Draw], edit_format: EditFormat) -> list[Draw]:
-    """Locations that touch no function can only be edited by blocks."""
+    """Gives the draws this edit format. A draw whose locations touch no function keeps to blocks."""
     return [
         replace(draw, edit_format=edit_format) if functions_at(snapshot, draw.locations) else draw for draw in draws
     ]
 
 
 def distinct_windows(snapshot: Snapshot, sets: Sequence[LocationSet], context: int) -> list[LocationSet]:
-    """Sets that would show the model the same code are one set."""
+    """Merges the sets of locations that would show the model the same code."""
     by_code: dict[tuple[str, ...], LocationSet] = {}
     for locations in sets:
         code = tuple(windows_text(snapshot, locations, context))
@@ -93,35 +99,43 @@ def distinct_windows(snapshot: Snapshot, sets: Sequence[LocationSet], context: i
 
 
 def windows_text(snapshot: Snapshot, locations: LocationSet, context: int) -> list[str]:
-    windows, lines = _windows(snapshot, locations, context), []
-    for source in map(snapshot.source, dict.fromkeys(span.path for span in windows)):
-        lines += excerpt(source, with_headers(source, [span for span in windows if span.path == source.path]))
+    """Returns the lines for the prompt: the code around the locations, under the headers that enclose it."""
+    windows = _windows(snapshot, locations, context)
+    lines = []
+    for path in dict.fromkeys(span.path for span in windows):
+        source = snapshot.source(path)
+        windows_in_file = [span for span in windows if span.path == path]
+        lines += excerpt(source, with_headers(source, windows_in_file))
     return lines
 
 
 def _windows(snapshot: Snapshot, locations: LocationSet, context: int) -> LocationSet:
+    """Returns the locations, each widened by `context` lines, with overlapping ones merged."""
     return merge(window(snapshot.source(span.path), span, context) for span in locations)
 
 
 def blank_edit(snapshot: Snapshot, sets: Sequence[LocationSet]) -> str:
-    """An edit of the first location that changes nothing yet, for a person to start from."""
+    """Returns a block for the first location that changes nothing yet, for a person to start from."""
     span = sets[0][0]
     lines = snapshot.source(span.path).lines[span.start - 1 : span.end]
-    return str(Block.of(span.path, lines, lines))
+    return str(Block.from_parts(span.path, lines, lines))
 
 
 def patches_questions(
     snapshot: Snapshot, issue: Issue, draws: Sequence[Draw], context: int, hint: str
 ) -> list[Question]:
+    """Returns one question to the model for each draw."""
     questions = []
     for draw in draws:
         if draw.edit_format == "functions":
-            template, lines = "repair/functions.jinja", functions_text(snapshot, draw.locations)
+            template = "repair/functions.jinja"
+            lines = functions_text(snapshot, draw.locations)
         else:
-            # The signatures come last, since the end is the first to be cut.
-            signatures = signatures_text(snapshot, _windows(snapshot, draw.locations, context))
-            template, lines = "repair/patches.jinja", windows_text(snapshot, draw.locations, context)
-            lines += [SIGNATURES, *signatures] if signatures else []
+            template = "repair/patches.jinja"
+            lines = windows_text(snapshot, draw.locations, context)
+            # The signatures come last, since the end of a long prompt is cut first.
+            if signatures := signatures_text(snapshot, _windows(snapshot, draw.locations, context)):
+                lines += [SIGNATURES_HEADING, *signatures]
         prompt = prompt_over_lines(template, issue.text, lines, hint=hint)
         questions.append(Question("repair", prompt, draw.samples, draw.temperature))
     return questions
@@ -138,11 +152,16 @@ def propose_patches(
     hint: str = "",
     progress: Progress = UNWATCHED,
 ) -> Patches:
-    """The earlier candidates, followed by one for each answer."""
-    patches, total = earlier, sum(draw.samples for draw in draws)
+    """Returns the earlier candidates, followed by one for each new answer.
+
+    If the budget runs out after some answers have arrived, those are returned with a note.
+    """
+    patches = earlier
+    total = sum(draw.samples for draw in draws)
     progress.report(f"Asking for {count(total, 'patch', 'patches')}", 0, total)
+    questions = patches_questions(snapshot, issue, draws, context, hint)
     try:
-        for done, reply in enumerate(sampler.ask(patches_questions(snapshot, issue, draws, context, hint)), 1):
+        for done, reply in enumerate(sampler.ask(questions), 1):
             draw = draws[reply.question]
             candidate = Candidate(
                 number=earlier.next_number + reply.position,
@@ -150,7 +169,7 @@ def propose_patches(
                 locations=draw.locations,
                 edit_format=draw.edit_format,
             )
-            patches = patches.including(_from_answer(snapshot, candidate, reply.answer, context))
+            patches = patches.including(_build_from_answer(snapshot, candidate, reply.answer, context))
             progress.report(f"{done} of {total} patches have arrived", done, total, patches)
     except BudgetExceeded as error:
         if patches is earlier:
@@ -160,8 +179,10 @@ def propose_patches(
     return patches
 
 
-def _from_answer(snapshot: Snapshot, candidate: Candidate, answer: Answer, context: int) -> Candidate:
+def _build_from_answer(snapshot: Snapshot, candidate: Candidate, answer: Answer, context: int) -> Candidate:
     candidate = candidate.but(given=answer.reply.encode())
     if answer.cut_off:
         return candidate.but(reason="The answer was cut off at the length limit, so its edits may be incomplete.")
-    return candidate.but(reason=answer.error) if answer.error else build(snapshot, candidate, context)
+    if answer.error:
+        return candidate.but(reason=answer.error)
+    return build(snapshot, candidate, context)

@@ -1,4 +1,4 @@
-"""What can be said against a patch without running it."""
+"""Finds what can be said against a patch without running it."""
 
 import ast
 import re
@@ -6,90 +6,128 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from core.repair.invented import invented_names
-from core.repo.diffs import read_diff
+from core.repair.invented import invented_name_warnings
+from core.repo.diffs import FileDiff, read_diff
 from core.repo.graph import belongs_to_tests
 from core.repo.languages.python import parse
 from core.repo.snapshot import Snapshot
 from core.wording import some
 
-_COMPILED = (".c", ".cc", ".cpp", ".h", ".pxd", ".pyx", ".rs")
+_COMPILED_SUFFIXES = (".c", ".cc", ".cpp", ".h", ".pxd", ".pyx", ".rs")
+_BROAD_EXCEPTION = re.compile(r"\b(Base)?Exception\b")
 
 
 @dataclass(frozen=True)
 class Review:
+    """A Review holds the results of the static checks of one patch."""
+
     undefined: tuple[str, ...]
-    """Names that neither the file nor Python defines."""
+    """The patch introduces these names, which neither the file nor Python defines."""
     warnings: tuple[str, ...]
     statements: dict[str, tuple[int, ...]]
-    """The first line of each statement that the patch adds or changes, by file."""
+    """This maps each file to the first lines of the statements that the patch adds or changes."""
 
 
 @lru_cache(maxsize=512)
 def review(snapshot: Snapshot, patched: Snapshot) -> Review:
+    """Checks the difference between two snapshots. Only Python files outside the tests are read closely."""
     files = read_diff(snapshot.diff(patched))
-    tests = [file.path for file in files if belongs_to_tests(snapshot, file.path)]
-    undefined, said, statements = list[str](), [f"It edits the tests: {some(tests)}."] if tests else [], {}
-    for file in (file for file in files if file.path.endswith(".py") and not file.deleted and file.path not in tests):
-        new, old = patched.read(file.path) or b"", snapshot.read(file.path) or b""
-        if (tree := parse(new)) is None:
+    undefined: list[str] = []
+    warnings: list[str] = []
+    statements = {}
+
+    test_paths = [file.path for file in files if belongs_to_tests(snapshot, file.path)]
+    if test_paths:
+        warnings.append(f"It edits the tests: {some(test_paths)}.")
+
+    for file in files:
+        if not file.path.endswith(".py") or file.deleted or file.path in test_paths:
             continue
-        added = {line.new for hunk in file.hunks for line in hunk if line.sign == "+" and line.new}
-        nodes = [
-            node
-            for node in ast.walk(tree)
-            if getattr(node, "lineno", 0) in added or getattr(node, "end_lineno", 0) in added
-        ]
-        undefined += sorted(undefined_names(new) - undefined_names(old))
-        said += _swallowed_exceptions(nodes, added)
-        said += invented_names(snapshot, file.path, tree, nodes, added)
-        statements[file.path] = _statements(tree, added)
-    compiled = [file.path for file in files if file.path.endswith(_COMPILED)]
-    if compiled and any(path in snapshot.entries for path in ("setup.py", "pyproject.toml")):
-        said.append(f"Unless the test command compiles it, the tests miss its change to {some(compiled)}.")
-    named = [f"It uses “{name}”, which is not defined." for name in undefined]
-    return Review(tuple(undefined), tuple(dict.fromkeys([*named, *said])), statements)
+        old_code = snapshot.read(file.path) or b""
+        new_code = patched.read(file.path) or b""
+        tree = parse(new_code)
+        if tree is None:
+            continue
+        added_lines = _added_lines(file)
+        added_nodes = [node for node in ast.walk(tree) if not added_lines.isdisjoint(_first_and_last_line(node))]
+        undefined += sorted(undefined_names(new_code) - undefined_names(old_code))
+        warnings += _swallowed_exception_warnings(added_nodes, added_lines)
+        warnings += invented_name_warnings(snapshot, file.path, tree, added_nodes, added_lines)
+        statements[file.path] = _changed_statements(tree, added_lines)
+
+    compiled_paths = [file.path for file in files if file.path.endswith(_COMPILED_SUFFIXES)]
+    is_python_package = "setup.py" in snapshot.entries or "pyproject.toml" in snapshot.entries
+    if compiled_paths and is_python_package:
+        warnings.append(f"Unless the test command compiles it, the tests miss its change to {some(compiled_paths)}.")
+
+    undefined_warnings = [f"It uses “{name}”, which is not defined." for name in undefined]
+    distinct_warnings = dict.fromkeys(undefined_warnings + warnings)
+    return Review(tuple(undefined), tuple(distinct_warnings), statements)
 
 
 @lru_cache(maxsize=16)
 def undefined_names(data: bytes) -> frozenset[str]:
+    """Returns the names that Python code uses and does not define, as pyflakes finds them."""
     from pyflakes.checker import Checker
     from pyflakes.messages import UndefinedName
 
     tree = parse(data) or ast.Module([], [])
-    for node in ast.walk(tree):  # Annotations need not be evaluated.
+    _blank_annotations(tree)
+    messages = Checker(tree, "__init__.py").messages
+    return frozenset(str(message.message_args[0]) for message in messages if isinstance(message, UndefinedName))
+
+
+def _blank_annotations(tree: ast.Module) -> None:
+    """Replaces each annotation by `None`. Python may never evaluate one, so an undefined name there is harmless."""
+    for node in ast.walk(tree):
         for field in ("annotation", "returns"):
-            if getattr(node, field, None) is not None:
-                setattr(node, field, ast.copy_location(ast.Constant(None), getattr(node, field)))
-    return frozenset(
-        str(message.message_args[0])
-        for message in Checker(tree, "__init__.py").messages
-        if isinstance(message, UndefinedName)
-    )
+            annotation = getattr(node, field, None)
+            if annotation is not None:
+                setattr(node, field, ast.copy_location(ast.Constant(None), annotation))
 
 
-def _swallowed_exceptions(nodes: list[ast.AST], added: set[int]) -> Iterator[str]:
-    for handler in (node for node in nodes if isinstance(node, ast.ExceptHandler) and node.lineno in added):
+def _added_lines(file: FileDiff) -> set[int]:
+    return {line.new for hunk in file.hunks for line in hunk if line.sign == "+" and line.new}
+
+
+def _first_and_last_line(node: ast.AST) -> tuple[int, int]:
+    """Returns a node's line numbers, or zeros for a node that has no position."""
+    return getattr(node, "lineno", 0), getattr(node, "end_lineno", 0)
+
+
+def _swallowed_exception_warnings(added_nodes: list[ast.AST], added_lines: set[int]) -> Iterator[str]:
+    """Yields a warning for each new `except` clause or `suppress` call that hides errors."""
+    handlers = [node for node in added_nodes if isinstance(node, ast.ExceptHandler) and node.lineno in added_lines]
+    for handler in handlers:
         caught = ast.unparse(handler.type) if handler.type else "every exception"
-        broad = handler.type is None or re.search(r"\b(Base)?Exception\b", caught)
-        silent = all(isinstance(statement, ast.Pass | ast.Continue) for statement in handler.body)
-        if (broad or silent) and not any(isinstance(node, ast.Raise) for node in ast.walk(handler)):
+        is_broad = handler.type is None or _BROAD_EXCEPTION.search(caught) is not None
+        is_silent = all(isinstance(statement, ast.Pass | ast.Continue) for statement in handler.body)
+        raises = any(isinstance(node, ast.Raise) for node in ast.walk(handler))
+        if (is_broad or is_silent) and not raises:
             yield f"It swallows {caught} at line {handler.lineno}."
-    for call in (node for node in nodes if isinstance(node, ast.Call) and node.lineno in added):
-        if ast.unparse(call.func).rpartition(".")[2] == "suppress":
-            yield f"It swallows {', '.join(map(ast.unparse, call.args))} at line {call.lineno}."
+
+    calls = [node for node in added_nodes if isinstance(node, ast.Call) and node.lineno in added_lines]
+    for call in calls:
+        function_name = ast.unparse(call.func).rpartition(".")[2]
+        if function_name == "suppress":
+            caught = ", ".join(ast.unparse(argument) for argument in call.args)
+            yield f"It swallows {caught} at line {call.lineno}."
 
 
-def _statements(tree: ast.Module, added: set[int]) -> tuple[int, ...]:
-    """For each added line of code, the innermost statement that holds it. A docstring never runs."""
+def _changed_statements(tree: ast.Module, added_lines: set[int]) -> tuple[int, ...]:
+    """Returns the first line of the innermost statement around each added line of code.
+
+    Docstrings are left out, since they never run.
+    """
     statements = [node for node in ast.walk(tree) if isinstance(node, ast.stmt)]
-    with_code = {
-        line for node in ast.walk(tree) for line in (getattr(node, "lineno", 0), getattr(node, "end_lineno", 0))
-    }
-    firsts = set()
-    for line in added & with_code:
-        holding = [node for node in statements if node.lineno <= line <= (node.end_lineno or 0)]
-        inner = max(holding, key=lambda node: (node.lineno, node.col_offset), default=None)
-        if inner and not (isinstance(inner, ast.Expr) and isinstance(inner.value, ast.Constant)):
-            firsts.add(inner.lineno)
-    return tuple(sorted(firsts))
+    lines_with_code = {line for node in ast.walk(tree) for line in _first_and_last_line(node)}
+    first_lines = set()
+    for line in added_lines & lines_with_code:
+        enclosing = [node for node in statements if node.lineno <= line <= (node.end_lineno or 0)]
+        if not enclosing:
+            continue
+        innermost = max(enclosing, key=lambda node: (node.lineno, node.col_offset))
+        is_docstring = isinstance(innermost, ast.Expr) and isinstance(innermost.value, ast.Constant)
+        if not is_docstring:
+            first_lines.add(innermost.lineno)
+    return tuple(sorted(first_lines))

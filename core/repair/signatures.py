@@ -1,28 +1,44 @@
-"""The signatures of what the edit windows call, so that a model need not invent methods."""
+"""Lists the signatures of what the shown code calls, so that a model need not invent methods."""
 
 from collections.abc import Sequence
 
 from core.localize.excerpts import excerpt
 from core.repo.calls import called_from, definitions_near
-from core.repo.outline import Span
+from core.repo.outline import Element, Span
 from core.repo.snapshot import Snapshot
 
 MAX_SIGNATURES = 60
 
 
 def signatures_text(snapshot: Snapshot, windows: Sequence[Span]) -> list[str]:
-    """What is called, from the windows' files and those that they import; then the other methods of its classes."""
+    """Returns the lines for the prompt: each signature, under the header of its class."""
+    line_numbers_by_path: dict[str, set[int]] = {}
+    for element in _relevant_definitions(snapshot, windows)[:MAX_SIGNATURES]:
+        for enclosing in snapshot.source(element.path).outline.around(element.header[0]):
+            header_lines = range(enclosing.start, enclosing.header[1] + 1)
+            line_numbers_by_path.setdefault(element.path, set()).update(header_lines)
+    lines = []
+    for path, line_numbers in line_numbers_by_path.items():
+        lines += [line for line in excerpt(snapshot.source(path), line_numbers) if line != "..."]
+    return lines
+
+
+def _relevant_definitions(snapshot: Snapshot, windows: Sequence[Span]) -> list[Element]:
+    """Returns what the windows call, and then the other public methods of the same classes.
+
+    Only the windows' files and the files that they import are searched. What a window already shows is left out.
+    """
     definitions = definitions_near(snapshot, windows)
     called = called_from(snapshot, windows, definitions)
-    owners = {(each.path, each.name.rpartition(".")[0]) for each in called if "." in each.name}
+    called_classes = {_path_and_class(element) for element in called if "." in element.name}
     siblings = [
-        each
-        for each in definitions
-        if (each.path, each.name.rpartition(".")[0]) in owners and each.short_name[0] != "_"
+        element
+        for element in definitions
+        if _path_and_class(element) in called_classes and not element.short_name.startswith("_")
     ]
-    unseen = [each for each in dict.fromkeys([*called, *siblings]) if not any(span.holds(each) for span in windows)]
-    numbers: dict[str, set[int]] = {}
-    for element in unseen[:MAX_SIGNATURES]:
-        for holder in snapshot.source(element.path).outline.around(element.header[0]):
-            numbers.setdefault(element.path, set()).update(range(holder.start, holder.header[1] + 1))
-    return [line for path in numbers for line in excerpt(snapshot.source(path), numbers[path]) if line != "..."]
+    distinct = dict.fromkeys([*called, *siblings])
+    return [element for element in distinct if not any(window.holds(element) for window in windows)]
+
+
+def _path_and_class(element: Element) -> tuple[str, str]:
+    return element.path, element.name.rpartition(".")[0]

@@ -1,9 +1,9 @@
-"""The votes stage: candidates that are the same program form a group, and each is one vote for it."""
+"""Implements the votes stage: candidates that are the same program form a group, and each is one vote for it."""
 
 import hashlib
 import string
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import lru_cache
 
 from core.errors import InputError
@@ -15,10 +15,12 @@ from core.wording import count
 
 
 class Group(Record):
+    """A Group holds the numbers of the candidates that are the same program."""
+
     label: str
     members: tuple[int, ...]
     representative: int
-    """The member that is tested and offered: the most common spelling."""
+    """This member is tested and offered. Its exact text is the most common in the group."""
     dropped: bool = False
 
     @property
@@ -27,8 +29,10 @@ class Group(Record):
 
 
 class Votes(Proposal):
+    """Votes is the proposal of the votes stage."""
+
     groups: tuple[Group, ...]
-    """Most votes first."""
+    """The group with the most votes comes first."""
 
     @property
     def kept(self) -> list[Group]:
@@ -44,44 +48,61 @@ class Votes(Proposal):
         return next((group for group in self.groups if candidate in group.members), None)
 
     def summary(self) -> list[str]:
-        return [f"Group {g.label}: {count(g.votes, 'vote')}{', dropped' if g.dropped else ''}" for g in self.groups]
+        lines = []
+        for group in self.groups:
+            line = f"Group {group.label}: {count(group.votes, 'vote')}"
+            lines.append(f"{line}, dropped" if group.dropped else line)
+        return lines
 
 
 def propose_votes(snapshot: Snapshot, candidates: Sequence[Candidate]) -> Votes:
-    alike: dict[object, list[Candidate]] = {}
+    """Groups the candidates that have a patch and are not rejected."""
+    members_by_key: dict[Hashable, list[Candidate]] = {}
     for candidate in candidates:
         if candidate.counts:
-            alike.setdefault(_meaning(snapshot, candidate.patched(snapshot)), []).append(candidate)
-    groups = []
-    for index, members in enumerate(sorted(alike.values(), key=len, reverse=True)):
-        spellings = Counter(member.tree for member in members)
-        typical = max(members, key=lambda member: spellings[member.tree])
-        numbers = tuple(member.number for member in members)
-        groups.append(Group(label=_label(index), members=numbers, representative=typical.number))
-    return Votes(groups=tuple(groups))
+            key = _grouping_key(snapshot, candidate.patched(snapshot))
+            members_by_key.setdefault(key, []).append(candidate)
+    largest_first = sorted(members_by_key.values(), key=len, reverse=True)
+    return Votes(groups=tuple(_make_group(_label(index), members) for index, members in enumerate(largest_first)))
+
+
+def _make_group(label: str, members: list[Candidate]) -> Group:
+    tree_counts = Counter(member.tree for member in members)
+    representative = max(members, key=lambda member: tree_counts[member.tree])
+    numbers = tuple(member.number for member in members)
+    return Group(label=label, members=numbers, representative=representative.number)
 
 
 @lru_cache(maxsize=512)
-def _meaning(snapshot: Snapshot, patched: Snapshot) -> object:
-    """What a patch does to the code; failing that, to the docstrings; failing that, to the text."""
+def _grouping_key(snapshot: Snapshot, patched: Snapshot) -> Hashable:
+    """Returns a value that is equal for patches of the same group.
+
+    Patches are compared by their code. Those that change no code are compared by their docstrings, and those that
+    change no docstring either by their exact text.
+    """
     files = [(path, snapshot.read(path), patched.read(path)) for path in snapshot.changed(patched)]
-    for docstrings in (False, True):
-        changes = [
-            (path, after)
-            for path, old, new in files
-            if (after := _digest(language_of(path), new, docstrings)) != _digest(language_of(path), old, docstrings)
-        ]
+    for with_docstrings in (False, True):
+        changes = []
+        for path, old_data, new_data in files:
+            language = language_of(path)
+            new_digest = _normalised_digest(language, new_data, with_docstrings)
+            if new_digest != _normalised_digest(language, old_data, with_docstrings):
+                changes.append((path, new_digest))
         if changes:
-            return docstrings, *changes
+            return with_docstrings, tuple(changes)
     return patched.tree
 
 
 @lru_cache(maxsize=64)
-def _digest(language: Language, data: bytes | None, docstrings: bool) -> bytes | None:
-    return None if data is None else hashlib.sha256(language.normalise(data, docstrings=docstrings)).digest()
+def _normalised_digest(language: Language, data: bytes | None, with_docstrings: bool) -> bytes | None:
+    """Returns a hash of a file that ignores comments and layout, or None for a file that does not exist."""
+    if data is None:
+        return None
+    return hashlib.sha256(language.normalise(data, docstrings=with_docstrings)).digest()
 
 
 def _label(index: int) -> str:
-    """A to Z, then AA, as columns in a spreadsheet."""
-    above, letter = divmod(index, 26)
-    return (_label(above - 1) if above else "") + string.ascii_uppercase[letter]
+    """Returns A to Z, then AA, like the columns of a spreadsheet."""
+    quotient, remainder = divmod(index, 26)
+    prefix = _label(quotient - 1) if quotient else ""
+    return prefix + string.ascii_uppercase[remainder]
