@@ -1,4 +1,4 @@
-"""Models: an OpenAI-compatible endpoint, a recording, or a chat window; and what asking them costs."""
+"""This package asks models and counts the cost. A model is an endpoint, a recording, or a person's chat window."""
 
 from core.llm.offline import read_recording
 from core.llm.settings import ModelSettings

@@ -1,8 +1,8 @@
-"""A cap that holds under concurrency: a request starts only if its worst case still fits."""
+"""Enforces caps on tokens and cost. They hold under concurrency, since a request starts only if its worst case fits."""
 
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from core.errors import PatchbayError
@@ -11,11 +11,11 @@ from core.wording import dollars
 
 
 class BudgetExceeded(ModelError):
-    """A run's own cap. A stage may make do with the answers that it has."""
+    """A request could pass a run's own cap. The stage may make do with the answers that it has."""
 
 
 class TotalExceeded(PatchbayError):
-    """The cap that several runs share. Making do would bias their results, so the job stops."""
+    """A request could pass the cap that several runs share. Making do would bias their results, so the job stops."""
 
 
 class _Amount(NamedTuple):
@@ -23,17 +23,31 @@ class _Amount(NamedTuple):
     cost: float
 
     @classmethod
-    def of(cls, model: Model, usage: Usage) -> "_Amount":
-        """A cost that the server left unknown is estimated, where there is a price."""
-        cost = model.price(usage.prompt_tokens, usage.answer_tokens) if usage.cost is None else usage.cost
+    def from_usage(cls, model: Model, usage: Usage) -> "_Amount":
+        """Converts a usage. An unknown cost is estimated if the model has a price, and is zero otherwise."""
+        cost = usage.cost
+        if cost is None:
+            cost = model.price(usage.prompt_tokens, usage.answer_tokens)
         return cls(usage.tokens, cost or 0)
 
     @classmethod
-    def total(cls, amounts: Iterable["_Amount"]) -> "_Amount":
-        return cls(*map(sum, zip(cls(0, 0), *amounts, strict=True)))
+    def total(cls, amounts: list["_Amount"]) -> "_Amount":
+        return cls(tokens=sum(amount.tokens for amount in amounts), cost=sum(amount.cost for amount in amounts))
+
+
+class _Reservation(NamedTuple):
+    """A _Reservation stands for a request that is under way and not yet charged."""
+
+    request: Request
+    answers: int
 
 
 class Budget:
+    """A Budget tracks what a run has spent and reserved, and refuses a request that could pass a cap.
+
+    If it lies `within` a total budget, each request must fit in that one too.
+    """
+
     def __init__(
         self,
         model: Model,
@@ -42,63 +56,90 @@ class Budget:
         spent: Iterable[Usage] = (),
         within: "TotalBudget | None" = None,
     ) -> None:
-        self._model, self._max_cost, self._max_tokens, self._within = model, max_cost, max_tokens, within
-        self._spent = _Amount.total(_Amount.of(model, usage) for usage in spent)
-        self._held: list[tuple[Request, int]] = []
-        self._overhead = 0
-        """Prompt tokens that the server has been seen to add, as with a system prompt of its own."""
+        self._model = model
+        self._max_cost = max_cost
+        self._max_tokens = max_tokens
+        self._total_budget = within
+        self._spent = _Amount.total([_Amount.from_usage(model, usage) for usage in spent])
+        self._reservations: list[_Reservation] = []
+        self._prompt_overhead = 0
+        """The server has been seen to add this many prompt tokens, as with a system prompt of its own."""
         self._changed = threading.Condition()
 
     def charge(self, request: Request, usage: Usage) -> None:
+        """Records what a request really took."""
         with self._changed:
-            self._spent = _Amount.total([self._spent, _Amount.of(self._model, usage)])
-            self._overhead = max(self._overhead, usage.prompt_tokens - _prompt_bound(request))
-        if self._within:
-            self._within.charge(request, usage)
+            self._spent = _Amount.total([self._spent, _Amount.from_usage(self._model, usage)])
+            self._prompt_overhead = max(self._prompt_overhead, usage.prompt_tokens - _max_prompt_tokens(request))
+        if self._total_budget:
+            self._total_budget.charge(request, usage)
 
     @contextmanager
     def reserve(self, request: Request, wanted: int) -> Iterator[int]:
-        """Hold back the worst case of as many answers as fit, and yield that number. Charge before leaving."""
+        """Reserves the worst case for as many of the wanted answers as fit, and yields that number.
+
+        The caller must call `charge` before it leaves the block.
+        """
         with self._changed:
-            self._changed.wait_for(lambda: not self._held or not self._cap_passed_by(request, wanted))
-            granted = next((n for n in range(wanted, 0, -1) if not self._cap_passed_by(request, n)), 0)
-            if not granted:
-                raise self._refusal(self._cap_passed_by(request, 1))
-            self._held.append((request, granted))
+            # Requests under way usually cost less than they reserved, so waiting for them may make room.
+            self._changed.wait_for(lambda: not self._reservations or not self._exceeded_cap(request, wanted))
+            reservation = _Reservation(request, self._affordable_answers(request, wanted))
+            self._reservations.append(reservation)
         try:
-            with self._within.reserve(request, granted) if self._within else nullcontext(granted) as allowed:
-                yield allowed
+            if self._total_budget:
+                with self._total_budget.reserve(request, reservation.answers) as granted:
+                    yield granted
+            else:
+                yield reservation.answers
         finally:
             with self._changed:
-                self._held.remove((request, granted))
+                self._reservations.remove(reservation)
                 self._changed.notify_all()
 
-    def _refusal(self, cap: str | None) -> PatchbayError:
+    def _affordable_answers(self, request: Request, wanted: int) -> int:
+        """Returns how many of the wanted answers fit under the caps, and raises if none does."""
+        for answers in range(wanted, 0, -1):
+            if not self._exceeded_cap(request, answers):
+                return answers
+        raise self._cap_error(self._exceeded_cap(request, 1))
+
+    def _cap_error(self, cap: str | None) -> PatchbayError:
         return BudgetExceeded(f"The next request could pass the run's cap of {cap}. Raise the cap to go on.")
 
-    def _worst_case(self, request: Request, answers: int) -> _Amount:
-        prompt, answer = _prompt_bound(request) + self._overhead, answers * self._model.answer_tokens
-        return _Amount.of(self._model, Usage(prompt_tokens=prompt, answer_tokens=answer, cost=None))
+    def _worst_case(self, reservation: _Reservation) -> _Amount:
+        usage = Usage(
+            prompt_tokens=_max_prompt_tokens(reservation.request) + self._prompt_overhead,
+            answer_tokens=reservation.answers * self._model.answer_tokens,
+            cost=None,
+        )
+        return _Amount.from_usage(self._model, usage)
 
-    def _cap_passed_by(self, request: Request, answers: int) -> str | None:
-        if not self._model.answer_tokens:  # A recording or a chat window: nothing is spent here.
+    def _exceeded_cap(self, request: Request, answers: int) -> str | None:
+        """Returns, in words, the cap that one more request could pass, or None if it fits."""
+        if not self._model.answer_tokens:  # A recording or a chat window spends nothing here.
             return None
-        total = _Amount.total([self._spent, *(self._worst_case(*each) for each in [*self._held, (request, answers)])])
+        reservations = [*self._reservations, _Reservation(request, answers)]
+        worst_cases = [self._worst_case(reservation) for reservation in reservations]
+        total = _Amount.total([self._spent, *worst_cases])
         if total.tokens > self._max_tokens:
             return f"{self._max_tokens:,} tokens"
-        return dollars(self._max_cost) if total.cost > self._max_cost else None
+        if total.cost > self._max_cost:
+            return dollars(self._max_cost)
+        return None
 
 
 class TotalBudget(Budget):
-    def settle(self) -> None:
-        """Wait for the requests under way, which are paid for whether or not anyone keeps their answers."""
-        with self._changed:
-            self._changed.wait_for(lambda: not self._held)
+    """A TotalBudget is shared by several runs, such as those of a batch."""
 
-    def _refusal(self, cap: str | None) -> PatchbayError:
+    def settle(self) -> None:
+        """Waits for the requests under way, which are paid for whether or not anyone keeps their answers."""
+        with self._changed:
+            self._changed.wait_for(lambda: not self._reservations)
+
+    def _cap_error(self, cap: str | None) -> PatchbayError:
         return TotalExceeded(f"The next request could pass the total budget of {cap}. Raise it to go on.")
 
 
-def _prompt_bound(request: Request) -> int:
-    """Code and prose take three to four bytes a token; this allows for two."""
+def _max_prompt_tokens(request: Request) -> int:
+    """Returns an upper bound. Code and prose take three to four bytes a token, and this allows for two."""
     return len(request.prompt.encode()) // 2 + 16

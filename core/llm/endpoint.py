@@ -1,26 +1,16 @@
-"""Any OpenAI-compatible server, with the ways in which real ones depart from OpenAI."""
+"""Asks any OpenAI-compatible server, and copes with the ways in which real ones differ from OpenAI's."""
 
-import json
 import re
 import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from core.llm import prices
+from core.llm.chat_api import ApiChoice, ApiCompletion, ApiUsage, message_as_json
 from core.llm.keys import default_endpoint
-from core.llm.model import (
-    Answer,
-    Message,
-    ModelError,
-    PromptTooLong,
-    Request,
-    ToolCall,
-    ToolsRefused,
-    Usage,
-    estimate_tokens,
-)
+from core.llm.model import Answer, Message, ModelError, PromptTooLong, Request, ToolsRefused, Usage, estimate_tokens
 from core.llm.settings import ModelSettings
 from core.policy import check_endpoint
 from core.progress import UNWATCHED, Progress
@@ -28,11 +18,13 @@ from core.progress import UNWATCHED, Progress
 if TYPE_CHECKING:
     from openai import APIStatusError
 
-ATTEMPTS = 5
-FIRST_PAUSE = 0.5
-LONGEST_PAUSE = 120
+MAX_ATTEMPTS = 5
+FIRST_PAUSE_SECONDS = 0.5
+MAX_PAUSE_SECONDS = 120
+
 _TOO_LONG = re.compile(r"context.(length|size|window)|prompt is too long|too many tokens|maximum context", re.I)
-_ADAPTED = {
+_SECONDS = re.compile(r"\d+(\.\d+)?")
+_NOTES_BY_REFUSED_OPTION = {
     "max_tokens": "The server refused max_tokens, so max_completion_tokens is sent instead.",
     "max_completion_tokens": "The server refused every limit on an answer's length; one answer may pass the cap.",
     "temperature": "The server refused a temperature, so it uses its own.",
@@ -40,45 +32,12 @@ _ADAPTED = {
 }
 
 
-class _Function(BaseModel):
-    name: str | None = None
-    arguments: Any = None
-
-
-class _ToolCall(BaseModel):
-    id: str | None = None
-    function: _Function = _Function()
-
-    def read(self) -> ToolCall:
-        """Some servers send the arguments as an object."""
-        given = self.function.arguments or ""
-        arguments = given if isinstance(given, str) else json.dumps(given)
-        return ToolCall(id=self.id or "", name=self.function.name or "", arguments=arguments)
-
-
-class _Message(BaseModel):
-    content: str | None = None
-    tool_calls: list[_ToolCall] | None = None
-
-
-class _Choice(BaseModel):
-    message: _Message | None = None
-    finish_reason: str | None = None
-
-
-class _Usage(BaseModel):
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
-
-
-class _Completion(BaseModel):
-    """The parts of a response that matter, each of which some server leaves out."""
-
-    choices: list[_Choice] | None = None
-    usage: _Usage | None = None
-
-
 class EndpointModel:
+    """An EndpointModel is a `Model` behind a chat completions API.
+
+    It retries temporary errors, and stops sending any option that the server refuses.
+    """
+
     def __init__(self, settings: ModelSettings, key: str | None, progress: Progress = UNWATCHED) -> None:
         import openai
 
@@ -88,8 +47,10 @@ class EndpointModel:
         self.name = settings.name
         self.context_tokens = prices.context_tokens(settings)
         self.answer_tokens = min(settings.answer_tokens, self.context_tokens // 2)
-        self._settings, self._key, self._progress = settings, key, progress
-        self._refused: set[str] = set()
+        self._settings = settings
+        self._key = key
+        self._progress = progress
+        self._refused_options: set[str] = set()
         # The client's own retries would also repeat a request that failed for lack of credit.
         self._client = openai.OpenAI(
             api_key=key or "none", base_url=settings.endpoint, timeout=settings.timeout, max_retries=0
@@ -103,67 +64,52 @@ class EndpointModel:
 
     def complete(self, request: Request, samples: Sequence[int]) -> list[Answer]:
         completion = self._post(request, len(samples))
-        choices = (completion.choices or [_Choice()])[: len(samples)]
-        messages = [choice.message or _Message() for choice in choices]
-        calls = [tuple(call.read() for call in message.tool_calls or ()) for message in messages]
-        texts = [
-            (message.content or "") + "".join(call.arguments for call in own)
-            for message, own in zip(messages, calls, strict=True)
-        ]
-        notes = [note for name, note in _ADAPTED.items() if name in self._refused]
-        read = completion.usage.prompt_tokens if completion.usage else None
-        sent = " ".join(message.content for message in request.messages) or request.prompt
-        if read and read < (length := estimate_tokens(" ".join(sent.split()))) / 3 - 100:
-            notes.append(
-                f"The server read only {read:,} tokens of a prompt of about {length:,}, so it probably cut it. "
-                "Enter the model's real context size in the settings."
-            )
-        usages = self._shares(request, texts, completion.usage)
-        return [
-            Answer(
+        choices = completion.choices or [ApiChoice()]  # A response without choices counts as one empty answer.
+        choices = choices[: len(samples)]
+        usages = _split_evenly(self._usage(request, choices, completion.usage), len(choices))
+
+        notes = [note for option, note in _NOTES_BY_REFUSED_OPTION.items() if option in self._refused_options]
+        if truncation_note := _truncation_note(request, completion.usage):
+            notes.append(truncation_note)
+
+        answers = []
+        for sample, choice, usage in zip(samples, choices, usages, strict=False):
+            calls = choice.tool_calls()
+            is_empty = not calls and not choice.text().strip()
+            answer = Answer(
                 sample=sample,
-                text=message.content or "",
-                calls=own,
+                text=choice.text(),
+                calls=calls,
                 usage=usage,
-                error="" if own or (message.content or "").strip() else "The server sent an empty answer.",
+                error="The server sent an empty answer." if is_empty else "",
                 cut_off=choice.finish_reason == "length",
                 notes=tuple(notes),
             )
-            for sample, choice, message, own, usage in zip(samples, choices, messages, calls, usages, strict=False)
-        ]
+            answers.append(answer)
+        return answers
 
-    def _shares(self, request: Request, texts: list[str], reported: _Usage | None) -> list[Usage]:
-        """One response's usage, spread over its answers so that the parts add up to it."""
+    def _usage(self, request: Request, choices: list[ApiChoice], reported: ApiUsage | None) -> Usage:
+        """Returns the usage of a whole response: as the server reported it, or else estimated from the texts."""
         if reported and reported.prompt_tokens and reported.completion_tokens is not None:
-            prompt, answer = reported.prompt_tokens, reported.completion_tokens
-            cost, estimated = self.price(prompt, answer), False
-        else:
-            prompt, answer = estimate_tokens(request.prompt), sum(map(estimate_tokens, texts))
-            cost, estimated = None, True
-        parts = len(texts)
-        return [
-            Usage(
-                prompt_tokens=(prompt + part) // parts,
-                answer_tokens=(answer + part) // parts,
-                estimated=estimated,
-                cost=None if cost is None else cost / parts,
-            )
-            for part in range(parts)
-        ]
+            cost = self.price(reported.prompt_tokens, reported.completion_tokens)
+            return Usage(prompt_tokens=reported.prompt_tokens, answer_tokens=reported.completion_tokens, cost=cost)
+        answer_tokens = 0
+        for choice in choices:
+            arguments = "".join(call.arguments for call in choice.tool_calls())
+            answer_tokens += estimate_tokens(choice.text() + arguments)
+        prompt_tokens = estimate_tokens(request.prompt)
+        return Usage(prompt_tokens=prompt_tokens, answer_tokens=answer_tokens, estimated=True, cost=None)
 
-    def _post(self, request: Request, wanted: int) -> _Completion:
+    def _post(self, request: Request, wanted: int) -> ApiCompletion:
+        """Sends a request for `wanted` answers. After a temporary error it tries again, with doubling pauses."""
         import openai
 
         failures = 0
-        messages = [_as_sent(each) for each in request.messages or [Message(role="user", content=request.prompt)]]
-        tools: dict[str, Any] = {"tools": request.tools} if request.tools else {}
         while True:
-            options, pause = self._options(request, wanted), FIRST_PAUSE * 2**failures
+            options = self._options(request, wanted)
+            pause = FIRST_PAUSE_SECONDS * 2**failures
             try:
-                response = self._client.chat.completions.with_raw_response.create(
-                    model=self.name, messages=messages, **options, **tools
-                )
-                return _Completion.model_validate_json(response.content)
+                return self._post_once(request, options)
             except ValidationError as error:
                 raise self._error("did not answer as an OpenAI-compatible server does") from error
             except openai.APITimeoutError as error:
@@ -171,66 +117,115 @@ class EndpointModel:
             except openai.APIConnectionError:
                 problem = "cannot be reached"
             except openai.APIStatusError as error:
-                if tools and _refuses_tools(error):
-                    raise ToolsRefused(str(self._error("takes no tools"))) from None
-                if self._adapt(error, options):
+                if request.tools and _refuses_tools(error):
+                    raise ToolsRefused(self._error_message("takes no tools")) from None
+                if option := _refused_option(error, options):
+                    self._refused_options.add(option)
                     continue
-                problem = self._passing_problem(error)
-                asked = error.response.headers.get("retry-after", "")
-                pause = float(asked) if re.fullmatch(r"\d+(\.\d+)?", asked) else pause
+                if permanent_error := self._permanent_error(error):
+                    raise permanent_error from None  # The server's own error may quote the key.
+                problem = _describe(error)
+                retry_after = error.response.headers.get("retry-after", "")
+                if _SECONDS.fullmatch(retry_after):
+                    pause = float(retry_after)
             failures += 1
-            if failures == ATTEMPTS or pause > LONGEST_PAUSE:
+            if failures == MAX_ATTEMPTS or pause > MAX_PAUSE_SECONDS:
                 raise self._error(problem)
-            until = time.monotonic() + pause
-            while time.monotonic() < until:
-                self._progress.check()
-                time.sleep(0.05)
+            self._sleep_unless_cancelled(pause)
+
+    def _post_once(self, request: Request, options: dict[str, Any]) -> ApiCompletion:
+        messages = request.messages or [Message(role="user", content=request.prompt)]
+        tools: dict[str, Any] = {"tools": request.tools} if request.tools else {}
+        response = self._client.chat.completions.with_raw_response.create(
+            model=self.name, messages=[message_as_json(message) for message in messages], **options, **tools
+        )
+        return ApiCompletion.model_validate_json(response.content)
 
     def _options(self, request: Request, wanted: int) -> dict[str, Any]:
-        limit = "max_completion_tokens" if "max_tokens" in self._refused else "max_tokens"
-        options = {limit: self.answer_tokens, "temperature": request.temperature} | (
-            {"n": wanted} if wanted > 1 else {}
-        )
-        return {name: value for name, value in options.items() if name not in self._refused}
+        """Returns the optional fields of a request, without those that the server has refused."""
+        length_option = "max_completion_tokens" if "max_tokens" in self._refused_options else "max_tokens"
+        options = {length_option: self.answer_tokens, "temperature": request.temperature}
+        if wanted > 1:
+            options["n"] = wanted
+        return {name: value for name, value in options.items() if name not in self._refused_options}
 
-    def _adapt(self, error: "APIStatusError", sent: dict[str, Any]) -> bool:
-        """Give up the one option that the server objects to. Servers word a refused `n` in too many ways to list."""
-        if error.status_code not in (400, 422, 500) or _TOO_LONG.search(error.response.text):
-            return False
-        named = [name for name in sent if name in error.response.text and name != "n"]
-        refused = named[:1] or [name for name in sent if name == "n"]
-        self._refused.update(refused)
-        return bool(refused)
-
-    def _passing_problem(self, error: "APIStatusError") -> str:
-        """The words for an error that a retry may mend. Any other is raised."""
-        said = error.body.get("message") if isinstance(error.body, dict) else None
-        problem = f"answered {error.status_code}: {said or error.message}"
-        if error.status_code == 413 or (error.status_code != 429 and _TOO_LONG.search(error.response.text)):
-            raise PromptTooLong(str(self._error(problem))) from None
-        if error.status_code in (401, 403):
-            raise self._error("refused the API key" if self._key else "needs an API key") from None
+    def _permanent_error(self, error: "APIStatusError") -> ModelError | None:
+        """Returns the error to raise, or None if trying again may help."""
+        status = error.status_code
+        # A rate limit (429) may also speak of too many tokens.
+        if status == 413 or (status != 429 and _TOO_LONG.search(error.response.text)):
+            return PromptTooLong(self._error_message(_describe(error)))
+        if status in (401, 403):
+            return self._error("refused the API key" if self._key else "needs an API key")
         if "insufficient_quota" in error.response.text:
-            raise self._error("says that the account is out of credit (insufficient_quota)") from None
-        if error.status_code < 500 and error.status_code not in (408, 409, 429):
-            raise self._error(problem) from None
-        return problem
+            return self._error("says that the account is out of credit (insufficient_quota)")
+        if status < 500 and status not in (408, 409, 429):
+            return self._error(_describe(error))
+        return None
+
+    def _sleep_unless_cancelled(self, seconds: float) -> None:
+        until = time.monotonic() + seconds
+        while time.monotonic() < until:
+            self._progress.check()
+            time.sleep(0.05)
 
     def _error(self, problem: str) -> ModelError:
-        problem = problem.replace(self._key, "[key]") if self._key else problem
-        return ModelError(f"{self._settings.endpoint} {' '.join(problem.split())[:400].rstrip('.')}.")
+        return ModelError(self._error_message(problem))
+
+    def _error_message(self, problem: str) -> str:
+        """Returns one short sentence that starts with the endpoint and never holds the key."""
+        if self._key:
+            problem = problem.replace(self._key, "[key]")
+        one_line = " ".join(problem.split())
+        return f"{self._settings.endpoint} {one_line[:400].rstrip('.')}."
 
 
-def _as_sent(message: Message) -> Any:
-    calls = [
-        {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
-        for call in message.calls
+def _split_evenly(total: Usage, parts: int) -> list[Usage]:
+    """Spreads one response's usage over its answers, so that the shares add up to it exactly."""
+    return [
+        Usage(
+            # Adding the index before dividing hands the remainder to the last shares, one token each.
+            prompt_tokens=(total.prompt_tokens + index) // parts,
+            answer_tokens=(total.answer_tokens + index) // parts,
+            estimated=total.estimated,
+            cost=None if total.cost is None else total.cost / parts,
+        )
+        for index in range(parts)
     ]
-    more = {"tool_calls": calls} if calls else {"tool_call_id": message.call} if message.call else {}
-    return {"role": message.role, "content": message.content} | more
+
+
+def _truncation_note(request: Request, reported: ApiUsage | None) -> str | None:
+    """Returns a warning if the server counted far fewer prompt tokens than were sent."""
+    if reported is None or not reported.prompt_tokens:
+        return None
+    sent_text = " ".join(message.content for message in request.messages) or request.prompt
+    # A run of white space takes few tokens, so it counts as one space.
+    sent_tokens = estimate_tokens(" ".join(sent_text.split()))
+    if reported.prompt_tokens >= sent_tokens / 3 - 100:
+        return None
+    return (
+        f"The server read only {reported.prompt_tokens:,} tokens of a prompt of about {sent_tokens:,}, "
+        "so it probably cut it. Enter the model's real context size in the settings."
+    )
+
+
+def _describe(error: "APIStatusError") -> str:
+    server_message = error.body.get("message") if isinstance(error.body, dict) else None
+    return f"answered {error.status_code}: {server_message or error.message}"
+
+
+def _refused_option(error: "APIStatusError", sent_options: dict[str, Any]) -> str | None:
+    """Returns the option that the server objects to, if it objects to one."""
+    if error.status_code not in (400, 422, 500) or _TOO_LONG.search(error.response.text):
+        return None
+    for name in sent_options:
+        if name != "n" and name in error.response.text:
+            return name
+    # Servers word a refused `n` in too many ways to list, so it is blamed whenever no other option is named.
+    return "n" if "n" in sent_options else None
 
 
 def _refuses_tools(error: "APIStatusError") -> bool:
-    """Ollama and vLLM answer 400, OpenRouter 404, and llama.cpp 500."""
-    said = error.response.text
-    return error.status_code in (400, 404, 422, 500, 501) and "tool" in said.lower() and not _TOO_LONG.search(said)
+    """Returns whether the server takes no tools. Ollama and vLLM then answer 400, OpenRouter 404, and llama.cpp 500."""
+    body = error.response.text
+    return error.status_code in (400, 404, 422, 500, 501) and "tool" in body.lower() and not _TOO_LONG.search(body)

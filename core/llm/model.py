@@ -1,4 +1,4 @@
-"""The one seam between Patchbay and any model."""
+"""Defines the `Model` protocol, which is the one seam between Patchbay and any model, and the values that cross it."""
 
 import hashlib
 import json
@@ -13,13 +13,23 @@ from core.errors import PatchbayError
 from core.records import Record
 from core.wording import dollars
 
+_FENCE_LINE = re.compile(r"^\s*```", re.M)
+_FENCED_BLOCK = re.compile(
+    r"""
+    ^ (?P<indent>[ \t]*+) (?P<fence>`{3,}+) [^\n]* \n      # the opening line, such as ```python
+    (?P<code>.*?)
+    ^ [ \t]*+ (?P=fence)                                   # a closing fence that is at least as long
+    """,
+    re.S | re.M | re.VERBOSE,
+)
+
 
 class ModelError(PatchbayError):
     """The model cannot answer now, and asking on would not help."""
 
 
 class PromptTooLong(ModelError):
-    pass
+    """The prompt does not fit in the model's context."""
 
 
 class ToolsRefused(ModelError):
@@ -27,55 +37,66 @@ class ToolsRefused(ModelError):
 
 
 class ToolCall(Record):
+    """A ToolCall is a model's request to run one tool."""
+
     id: str = ""
     name: str
     arguments: str = ""
-    """JSON, if the model got it right."""
+    """This is JSON, if the model got it right."""
 
 
 class Message(Record):
+    """A Message is one turn of a chat."""
+
     role: Literal["system", "user", "assistant", "tool"]
     content: str
     calls: tuple[ToolCall, ...] = ()
     call: str = ""
-    """The id of the call whose result this is."""
+    """In a tool's message, this is the id of the call that it answers."""
 
     def __str__(self) -> str:
-        return "\n".join(
-            [f"=== {self.role} ===", self.content, *(f"{each.name} {each.arguments}" for each in self.calls)]
-        )
+        calls = [f"{call.name} {call.arguments}" for call in self.calls]
+        return "\n".join([f"=== {self.role} ===", self.content, *calls])
 
 
 class Request(Record):
+    """A Request is what is sent to a model: a single prompt, or a chat."""
+
     stage: str
-    """As in a recording: files, elements, lines, repair, reproduction or agent; or else regression or one-shot."""
+    """This is files, elements, lines, repair, reproduction or agent, as in a recording; or regression or one-shot."""
     model: str
     prompt: str
     temperature: float = 0
     messages: tuple[Message, ...] = Field((), exclude=True)
     tools: tuple[dict[str, Any], ...] = Field((), exclude=True)
-    """Of a chat. Its prompt holds the same as one text, to be stored, counted or pasted."""
+    """Only a chat has messages and tools. Its `prompt` holds them as one text, to be stored, counted or pasted."""
 
     @classmethod
     def of_chat(
         cls, stage: str, model: str, messages: Sequence[Message], tools: Sequence[dict[str, Any]], temperature: float
     ) -> "Request":
-        offered = [f"=== tools ===\n{json.dumps(tools)}"] if tools else []
-        prompt = "\n\n".join([*offered, *map(str, messages), "=== assistant ==="])
+        """Returns the request for the assistant's next turn in a chat."""
+        sections = [f"=== tools ===\n{json.dumps(tools)}"] if tools else []
+        sections += [str(message) for message in messages]
+        sections.append("=== assistant ===")
+        prompt = "\n\n".join(sections)
         return cls(stage=stage, model=model, prompt=prompt, temperature=temperature, messages=messages, tools=tools)
 
     @cached_property
     def key(self) -> str:
+        """Returns the hash under which the request's answers are cached."""
         return hashlib.sha256(f"{self.stage}\0{self.model}\0{self.temperature}\0{self.prompt}".encode()).hexdigest()
 
 
 class Usage(Record):
+    """A Usage holds the tokens and the cost of one or more answers."""
+
     prompt_tokens: int = 0
     answer_tokens: int = 0
     estimated: bool = False
-    """The server reported no usage, so the tokens are counted from the length of the text."""
+    """If true, the server reported no usage, so the tokens are counted from the length of the text."""
     cost: float | None = 0
-    """In US dollars; None when unknown."""
+    """The cost is in US dollars, or None if it is unknown."""
 
     @property
     def tokens(self) -> int:
@@ -83,7 +104,8 @@ class Usage(Record):
 
     def __str__(self) -> str:
         cost = "cost unknown" if self.cost is None else dollars(self.cost)
-        return f"{'about ' if self.estimated else ''}{self.tokens:,} tokens, {cost}"
+        tokens = f"about {self.tokens:,}" if self.estimated else f"{self.tokens:,}"
+        return f"{tokens} tokens, {cost}"
 
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(
@@ -95,53 +117,76 @@ class Usage(Record):
 
 
 class Answer(Record):
+    """An Answer is one sample of a model's response to a request."""
+
     sample: int
     text: str = ""
     calls: tuple[ToolCall, ...] = ()
     usage: Usage = Usage()
     error: str = ""
+    """This says why the sample has no usable text."""
     cut_off: bool = False
+    """If true, the answer ended at the length limit."""
     notes: tuple[str, ...] = ()
 
     @property
     def reply(self) -> str:
-        """The text without the reasoning that some models put before it."""
-        opened = self.text.lstrip().startswith("<think>")
-        for end in re.finditer("</think>", self.text):
-            before, after = self.text[: end.start()], self.text[end.end() :]
-            on_its_own_line = not before.rpartition("\n")[2].strip() and not after.partition("\n")[0].strip()
-            if (opened and on_its_own_line) or (not _in_code(before) and (opened or "<think>" not in before)):
+        """Returns the text without the reasoning that some models put before it."""
+        starts_with_reasoning = self.text.lstrip().startswith("<think>")
+        for closing_tag in re.finditer("</think>", self.text):
+            before = self.text[: closing_tag.start()]
+            after = self.text[closing_tag.end() :]
+            if _ends_reasoning(before, after, starts_with_reasoning):
                 return after.lstrip("\r\n")
-        return "" if opened else self.text
+        if starts_with_reasoning:
+            return ""  # The reasoning never ended.
+        return self.text
 
 
 class Model(Protocol):
+    """A Model answers requests."""
+
     name: str
     context_tokens: int
     answer_tokens: int
-    """The most that one answer may take."""
+    """One answer may take at most this many tokens."""
 
     def supply(self, stage: str) -> int | None:
-        """How many answers a stage gets, where the model decides that and not the settings."""
+        """Returns how many answers a stage gets if the model fixes that number, or None if the settings decide."""
 
-    def price(self, prompt_tokens: int, answer_tokens: int) -> float | None: ...
+    def price(self, prompt_tokens: int, answer_tokens: int) -> float | None:
+        """Returns the cost of these tokens in US dollars, or None if it is unknown."""
 
     def complete(self, request: Request, samples: Sequence[int]) -> list[Answer]:
-        """Answers to the first of these sample numbers: at least one, and perhaps not all."""
+        """Returns answers for the leading sample numbers: at least one, and perhaps not all."""
 
 
 def estimate_tokens(text: str) -> int:
-    """On the high side for code and English, at any tokenizer."""
+    """Returns an estimate that errs on the high side for code and English, whatever the tokenizer."""
     return len(text.encode()) // 3 + 1
 
 
-def _in_code(before: str) -> bool:
-    in_fence = len(re.findall(r"^\s*```", before, re.M)) % 2 == 1
-    in_edit = before.rfind("<<<<<<< SEARCH") > before.rfind(">>>>>>> REPLACE")
-    return in_fence or in_edit or (before.endswith("`") and not before.endswith("```"))
+def _ends_reasoning(before: str, after: str, starts_with_reasoning: bool) -> bool:
+    """Returns whether the `</think>` between two texts ends the reasoning, and is not merely quoted."""
+    if starts_with_reasoning:
+        rest_of_line = before.rpartition("\n")[2] + after.partition("\n")[0]
+        is_alone_on_its_line = not rest_of_line.strip()
+        return is_alone_on_its_line or not _ends_inside_code(before)
+    # Some servers put the opening tag in the prompt, so that the answer has only the closing one.
+    return "<think>" not in before and not _ends_inside_code(before)
+
+
+def _ends_inside_code(text: str) -> bool:
+    in_fence = len(_FENCE_LINE.findall(text)) % 2 == 1
+    in_edit = text.rfind("<<<<<<< SEARCH") > text.rfind(">>>>>>> REPLACE")
+    in_backticks = text.endswith("`") and not text.endswith("```")
+    return in_fence or in_edit or in_backticks
 
 
 def fenced_blocks(text: str) -> list[str]:
-    """The closed ones. A fence that is indented, as in a list, indents its code too."""
-    found = re.findall(r"^([ \t]*+)(`{3,}+)[^\n]*\n(.*?)^[ \t]*+\2", text, re.S | re.M)
-    return ["".join(line.removeprefix(indent) for line in code.splitlines(True)) for indent, _, code in found]
+    """Returns the code of each closed Markdown fence. If a fence is indented, as in a list, its code is dedented."""
+    blocks = []
+    for block in _FENCED_BLOCK.finditer(text):
+        lines = block["code"].splitlines(keepends=True)
+        blocks.append("".join(line.removeprefix(block["indent"]) for line in lines))
+    return blocks

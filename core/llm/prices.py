@@ -1,4 +1,4 @@
-"""What a model costs and how much it reads, from the settings or else from the genai-prices table."""
+"""Finds a model's price and context size, in the settings or else in the genai-prices table."""
 
 from typing import TYPE_CHECKING
 
@@ -11,6 +11,7 @@ UNKNOWN_CONTEXT_TOKENS = 32_000
 
 
 def price(settings: ModelSettings, prompt_tokens: int, answer_tokens: int) -> float | None:
+    """Returns the cost of these tokens in US dollars, or None if the model's price is unknown."""
     if settings.prompt_price is not None and settings.answer_price is not None:
         return (prompt_tokens * settings.prompt_price + answer_tokens * settings.answer_price) / 1e6
     listed = _look_up(settings, prompt_tokens, answer_tokens)
@@ -18,15 +19,19 @@ def price(settings: ModelSettings, prompt_tokens: int, answer_tokens: int) -> fl
 
 
 def context_tokens(settings: ModelSettings) -> int:
-    listed = None if settings.context_tokens else _look_up(settings, 0, 0)
-    return settings.context_tokens or (listed and listed.model.context_window) or UNKNOWN_CONTEXT_TOKENS
+    if settings.context_tokens:
+        return settings.context_tokens
+    listed = _look_up(settings, 0, 0)
+    if listed and listed.model.context_window:
+        return listed.model.context_window
+    return UNKNOWN_CONTEXT_TOKENS
 
 
 def _look_up(settings: ModelSettings, prompt_tokens: int, answer_tokens: int) -> "PriceCalculation | None":
     import genai_prices
 
     usage = genai_prices.Usage(input_tokens=prompt_tokens, output_tokens=answer_tokens)
-    # A proxy's address says nothing, so then the name alone decides.
+    # The table does not know a proxy's address, so the second try goes by the model's name alone.
     for address in (settings.endpoint, None):
         try:
             return genai_prices.calc_price(usage, settings.name, provider_api_url=address)

@@ -1,5 +1,6 @@
-"""Asking a model for many samples: concurrently, within the budget, and never twice for the same one."""
+"""Asks a model for many samples: concurrently, within the budget, and never twice for the same one."""
 
+import math
 import queue
 import threading
 from collections import deque
@@ -14,12 +15,14 @@ from core.llm.prompts import Prompt
 from core.progress import UNWATCHED, Progress
 
 SHRINKS = 5
+"""A prompt that the server finds too long is halved at most this many times."""
 TYPICAL_ANSWER_TOKENS = {"repair": 500, "reproduction": 500}
 TYPICAL_LIST_TOKENS = 80
+"""The other stages answer with a short list of names, of about this length."""
 
 
-class Ledger(Protocol):
-    """Where answers are kept once they are paid for."""
+class AnswerCache(Protocol):
+    """An AnswerCache keeps the answers that have been paid for."""
 
     def find(self, request: Request, sample: int) -> Answer | None: ...
 
@@ -27,114 +30,158 @@ class Ledger(Protocol):
 
 
 class Question(NamedTuple):
+    """A Question asks for some samples of a prompt that is not yet fitted to the model's context."""
+
     stage: str
     prompt: Prompt
     samples: int = 1
     temperature: float = 0
 
 
-class Arrival(NamedTuple):
+class SampledAnswer(NamedTuple):
+    """A SampledAnswer is an answer together with its place in what was asked."""
+
     question: int
-    """Its place in the list that was asked."""
+    """This is the index of its question."""
     position: int
-    """Its place among all the samples that were asked for."""
+    """This is its index among the samples of all the questions."""
     answer: Answer
 
 
-class _Batch(NamedTuple):
+class _SampleId(NamedTuple):
+    question: int
+    sample: int
+
+
+class _SampleBatch(NamedTuple):
+    """A _SampleBatch holds the sample numbers that one call of the model asks for."""
+
     question: int
     request: Request
     samples: list[int]
 
+    def remainder_after(self, answered: int) -> list["_SampleBatch"]:
+        """Returns the unanswered samples, in batches no larger than the number that the server did answer."""
+        rest = self.samples[answered:]
+        return [self._replace(samples=rest[start : start + answered]) for start in range(0, len(rest), answered)]
+
 
 @dataclass
 class Sampler:
+    """A Sampler gets the answers for one stage, from the cache where it can and otherwise from the model."""
+
     model: Model
-    ledger: Ledger
+    ledger: AnswerCache
     budget: Budget
     concurrency: int = 1
     samples_per_request: int = 1
     first_sample: int = 0
-    """Above zero when the user asks again, so that the answers are new ones."""
+    """Samples are numbered from here. It is above zero when the user asks again, so that the answers are new ones."""
     progress: Progress = UNWATCHED
     notes: list[str] = field(default_factory=list)
+    """This collects what the user should know, such as that a prompt was cut."""
     used: list[tuple[str, int]] = field(default_factory=list)
+    """This collects the request key and sample number of each answer that `ask` has yielded."""
 
-    def ask(self, questions: Sequence[Question]) -> Iterator[Arrival]:
-        """Replies as they arrive. When the server finds a prompt too long, the rest is asked with a shorter one."""
-        slots = [(index, nth) for index, question in enumerate(questions) for nth in range(question.samples)]
-        unanswered = {(index, self.first_sample + nth): position for position, (index, nth) in enumerate(slots)}
-        room = self.room
-        for shrinks_left in reversed(range(SHRINKS + 1)):
-            requests, cuts = self._requests(questions, room)
+    def ask(self, questions: Sequence[Question]) -> Iterator[SampledAnswer]:
+        """Yields the answers as they arrive.
+
+        When the server finds a prompt too long, the remaining samples are asked for with shorter prompts.
+        """
+        unanswered_positions: dict[_SampleId, int] = {}
+        for index, question in enumerate(questions):
+            for sample in self._sample_numbers(question):
+                unanswered_positions[_SampleId(index, sample)] = len(unanswered_positions)
+
+        max_prompt_tokens = self.room
+        for shrinks in range(SHRINKS + 1):
+            requests, cut_notes = self._fit_requests(questions, max_prompt_tokens)
             try:
-                for index, answer in self._answers(requests, list(unanswered)):
+                for index, answer in self._answers(requests, list(unanswered_positions)):
                     self.used.append((requests[index].key, answer.sample))
-                    self.notes += [note for note in (*cuts, *answer.notes) if note not in self.notes]
-                    yield Arrival(index, unanswered.pop((index, answer.sample)), answer)
+                    self.notes += [note for note in (*cut_notes, *answer.notes) if note not in self.notes]
+                    position = unanswered_positions.pop(_SampleId(index, answer.sample))
+                    yield SampledAnswer(index, position, answer)
                 return
             except AnswerNeeded as needed:
-                needed.notes = cuts
+                needed.notes = cut_notes
                 raise
             except PromptTooLong:
-                if not shrinks_left:
+                if shrinks == SHRINKS:
                     raise
-                room = max(estimate_tokens(requests[index].prompt) for index, _ in unanswered) // 2
+                prompts = [requests[sample_id.question].prompt for sample_id in unanswered_positions]
+                max_prompt_tokens = max(estimate_tokens(prompt) for prompt in prompts) // 2
 
     def estimate(self, questions: Sequence[Question]) -> Usage:
-        """What asking would likely take, leaving out the answers that are already paid for."""
-        prompt = answer = 0
-        for question, request in zip(questions, self._requests(questions, self.room)[0], strict=True):
-            samples = range(self.first_sample, self.first_sample + question.samples)
-            new = sum(self.ledger.find(request, sample) is None for sample in samples)
-            prompt += estimate_tokens(request.prompt) * -(-new // self.samples_per_request)
-            answer += TYPICAL_ANSWER_TOKENS.get(question.stage, TYPICAL_LIST_TOKENS) * new
-        return Usage(prompt_tokens=prompt, answer_tokens=answer, estimated=True, cost=self.model.price(prompt, answer))
+        """Returns what asking would likely take, leaving out the answers that are already paid for."""
+        requests, _ = self._fit_requests(questions, self.room)
+        prompt_tokens = 0
+        answer_tokens = 0
+        for question, request in zip(questions, requests, strict=True):
+            new_samples = sum(self.ledger.find(request, sample) is None for sample in self._sample_numbers(question))
+            calls = math.ceil(new_samples / self.samples_per_request)
+            prompt_tokens += estimate_tokens(request.prompt) * calls
+            answer_tokens += TYPICAL_ANSWER_TOKENS.get(question.stage, TYPICAL_LIST_TOKENS) * new_samples
+        cost = self.model.price(prompt_tokens, answer_tokens)
+        return Usage(prompt_tokens=prompt_tokens, answer_tokens=answer_tokens, estimated=True, cost=cost)
 
     def answer(self, request: Request, sample: int) -> Answer:
-        """For a request that its caller has fitted to the room."""
-        [(_, answer)] = self._answers([request], [(0, sample)])
+        """Returns one answer to a request. The caller must have fitted the request to `room`."""
+        [(_, answer)] = self._answers([request], [_SampleId(question=0, sample=sample)])
         return answer
 
     @property
     def room(self) -> int:
-        """The tokens that a prompt may take."""
+        """Returns how many tokens a prompt may take."""
         return self.model.context_tokens - self.model.answer_tokens
 
-    def _requests(self, questions: Sequence[Question], room: int) -> tuple[list[Request], list[str]]:
-        fitted = [question.prompt.fit(room) for question in questions]
-        requests = [
-            Request(stage=question.stage, model=self.model.name, prompt=text, temperature=question.temperature)
-            for question, (text, _) in zip(questions, fitted, strict=True)
-        ]
-        return requests, [note for _, notes in fitted for note in notes]
+    def _sample_numbers(self, question: Question) -> range:
+        return range(self.first_sample, self.first_sample + question.samples)
 
-    def _answers(self, requests: list[Request], wanted: list[tuple[int, int]]) -> Iterator[tuple[int, Answer]]:
-        batches: list[_Batch] = []
+    def _fit_requests(self, questions: Sequence[Question], max_prompt_tokens: int) -> tuple[list[Request], list[str]]:
+        """Returns a request for each question, and the notes on what was cut from their prompts."""
+        requests = []
+        cut_notes = []
+        for question in questions:
+            text, notes = question.prompt.fit(max_prompt_tokens)
+            requests.append(
+                Request(stage=question.stage, model=self.model.name, prompt=text, temperature=question.temperature)
+            )
+            cut_notes += notes
+        return requests, cut_notes
+
+    def _answers(self, requests: list[Request], wanted: list[_SampleId]) -> Iterator[tuple[int, Answer]]:
+        """Yields each wanted answer with the index of its question. The cached ones come first."""
+        batches: list[_SampleBatch] = []
         for index, sample in wanted:
             if answer := self.ledger.find(requests[index], sample):
                 yield index, answer
             elif batches and batches[-1].question == index and len(batches[-1].samples) < self.samples_per_request:
                 batches[-1].samples.append(sample)
             else:
-                batches.append(_Batch(index, requests[index], [sample]))
-        yield from self._in_parallel(deque(batches))
+                batches.append(_SampleBatch(index, requests[index], [sample]))
+        yield from self._send_in_parallel(deque(batches))
 
-    def _in_parallel(self, waiting: deque[_Batch]) -> Iterator[tuple[int, Answer]]:
-        """After an error no request starts, but those under way are still paid for, so they are waited for."""
-        finished: queue.Queue[tuple[_Batch, list[Answer] | Exception]] = queue.Queue()
-        running, failure = 0, None
+    def _send_in_parallel(self, waiting: deque[_SampleBatch]) -> Iterator[tuple[int, Answer]]:
+        """Sends the batches in threads, and yields each answer with the index of its question.
 
-        def send(batch: _Batch) -> None:
+        After an error no further request starts. Those under way cost money anyway, so their answers are yielded
+        before the error is raised.
+        """
+        finished: queue.Queue[tuple[_SampleBatch, list[Answer] | Exception]] = queue.Queue()
+        running = 0
+        first_error: Exception | None = None
+
+        def send(batch: _SampleBatch) -> None:
             try:
-                finished.put((batch, self._pay_for(batch)))
+                finished.put((batch, self._complete_within_budget(batch)))
             except Exception as error:  # noqa: BLE001 - raised again in the asking thread
                 finished.put((batch, error))
 
-        while running or (waiting and not failure):
+        while running or (waiting and not first_error):
             self.progress.check()
-            while waiting and not failure and running < self.concurrency:
-                # A daemon, so that a cancelled command need not wait for the server.
+            while waiting and not first_error and running < self.concurrency:
+                # The thread is a daemon, so that a cancelled command need not wait for the server.
                 threading.Thread(target=send, args=[waiting.popleft()], daemon=True).start()
                 running += 1
             try:
@@ -143,15 +190,16 @@ class Sampler:
                 continue
             running -= 1
             if isinstance(result, Exception):
-                failure = failure or result
+                first_error = first_error or result
                 continue
-            rest, size = batch.samples[len(result) :], len(result)
-            waiting.extendleft(batch._replace(samples=rest[at : at + size]) for at in range(0, len(rest), size))
-            yield from ((batch.question, answer) for answer in result)
-        if failure:
-            raise failure
+            waiting.extendleft(batch.remainder_after(len(result)))
+            for answer in result:
+                yield batch.question, answer
+        if first_error:
+            raise first_error
 
-    def _pay_for(self, batch: _Batch) -> list[Answer]:
+    def _complete_within_budget(self, batch: _SampleBatch) -> list[Answer]:
+        """Asks for as many of the batch's samples as the budget allows, then caches and charges them."""
         with self.budget.reserve(batch.request, len(batch.samples)) as granted:
             self.progress.check()
             answers = self.model.complete(batch.request, batch.samples[:granted])
