@@ -1,4 +1,4 @@
-"""The bug report: pasted, read from a file, or fetched from GitHub with its comments."""
+"""Reads the bug report, which is pasted, read from a file, or fetched from GitHub with its comments."""
 
 import os
 import re
@@ -12,16 +12,29 @@ from core.records import Record
 
 MAX_ISSUE_BYTES = 1_000_000
 MAX_COMMENT_PAGES = 10
-_ISSUE_URL = re.compile(r"(https?://[^/\s@]+)/([\w.-]+/[\w.-]+)/(?:issues|pull)/(\d+)/?(?:[?#]\S*)?", re.I)
+COMMENTS_PER_PAGE = 100
+_ISSUE_URL = re.compile(
+    r"""
+    (?P<site> https?://[^/\s@]+ )       # https://github.com
+    / (?P<project> [\w.-]+/[\w.-]+ )    # /owner/name
+    / (?:issues|pull)
+    / (?P<number> \d+ ) /?
+    (?: [?\#]\S* )?                     # a query or a fragment, which is ignored
+    """,
+    re.I | re.VERBOSE,
+)
 
 
 class Issue(Record):
+    """An Issue is a bug report as one text, whose first line is its title."""
+
     text: str
     url: str = ""
 
     @property
     def title(self) -> str:
-        return self.text.partition("\n")[0].lstrip("# ").strip()[:200]
+        first_line = self.text.partition("\n")[0]
+        return first_line.lstrip("# ").strip()[:200]
 
 
 def is_issue_url(text: str) -> bool:
@@ -29,54 +42,69 @@ def is_issue_url(text: str) -> bool:
 
 
 def issue_text(given: str | bytes) -> str:
-    """The text of a pasted issue or of its file, the same however it was saved."""
+    """Returns the text of a pasted issue or of its file, normalised so that it is the same however it was saved."""
     if len(given) > MAX_ISSUE_BYTES:
         raise InputError("The issue is over 1 MB. Cut its logs down to the part that matters.")
     text = given if isinstance(given, str) else given.decode("utf-8-sig", "replace")
     if "\0" in text:
         raise InputError("The issue is not UTF-8 text. Save it as UTF-8.")
-    text = unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", text)).strip()
+    text = re.sub(r"\r\n?", "\n", text)
+    text = unicodedata.normalize("NFC", text).strip()
     if not text:
         raise InputError("The issue is empty.")
     return text
 
 
 def read_issue(text_or_url: str) -> Issue:
+    """Fetches the issue if the text is a GitHub URL, and otherwise takes the text as the issue."""
     if match := _ISSUE_URL.fullmatch(text_or_url.strip()):
-        return Issue(text=issue_text(_from_github(*match.groups())), url=match[0])
+        text = _fetch_from_github(match["site"], match["project"], match["number"])
+        return Issue(text=issue_text(text), url=match[0])
     return Issue(text=issue_text(text_or_url))
 
 
-def _from_github(site: str, project: str, number: str) -> str:
+def _fetch_from_github(site: str, project: str, number: str) -> str:
+    """Returns the title, body and comments as one text. Any host but github.com is taken for GitHub Enterprise."""
     check_host(site)
     host = urlsplit(site).netloc.lower().removeprefix("www.")
     api = "https://api.github.com" if host == "github.com" else f"{site}/api/v3"
     address = f"{api}/repos/{project}/issues/{number}"
     token = _token_for(host)
     try:
-        issue = _get(address, token)
-        parts = [issue["title"], issue["body"] or ""]
-        for page in range(1, MAX_COMMENT_PAGES + 1):
-            comments = _get(f"{address}/comments?per_page=100&page={page}", token)
-            parts += [f"Comment by {(c['user'] or {}).get('login', 'ghost')}:\n{c['body']}" for c in comments]
-            if len(comments) < 100:
-                break
+        issue = _get_json(address, token)
+        parts = [issue["title"], issue["body"] or "", *_fetch_comments(address, token)]
     except (KeyError, TypeError) as error:
         raise InputError(f"{host} did not answer as GitHub does. Paste the issue's text instead.") from error
-    return "\n\n".join(filter(None, parts))
+    return "\n\n".join(part for part in parts if part)
+
+
+def _fetch_comments(issue_address: str, token: str | None) -> list[str]:
+    texts = []
+    for page in range(1, MAX_COMMENT_PAGES + 1):
+        comments = _get_json(f"{issue_address}/comments?per_page={COMMENTS_PER_PAGE}&page={page}", token)
+        for comment in comments:
+            user = comment["user"] or {}  # A deleted account has no user, and GitHub shows it as "ghost".
+            texts.append(f"Comment by {user.get('login', 'ghost')}:\n{comment['body']}")
+        if len(comments) < COMMENTS_PER_PAGE:
+            break
+    return texts
 
 
 def _token_for(host: str) -> str | None:
-    """The variables of GitHub's own command line, each of which goes to its one host."""
+    """Returns the token for a host, from the variables that `gh` reads. Each token goes only to its own host."""
     if host == "github.com":
         return os.environ.get("GH_TOKEN") or os.environ.get("GITHUB_TOKEN")
-    return os.environ.get("GH_ENTERPRISE_TOKEN") if host == os.environ.get("GH_HOST") else None
+    if host == os.environ.get("GH_HOST"):
+        return os.environ.get("GH_ENTERPRISE_TOKEN")
+    return None
 
 
-def _get(address: str, token: str | None) -> Any:
+def _get_json(address: str, token: str | None) -> Any:
     import requests
 
-    headers = {"Accept": "application/vnd.github+json"} | ({"Authorization": f"Bearer {token}"} if token else {})
+    headers = {"Accept": "application/vnd.github+json"}
+    if token:
+        headers["Authorization"] = f"Bearer {token}"
     try:
         response = requests.get(address, headers=headers, timeout=30)
         if response.status_code in (401, 404):

@@ -1,28 +1,44 @@
-"""Numbers and lists as they read in a sentence."""
+"""Formats numbers and lists for use in a sentence."""
 
 from collections.abc import Sequence
 from datetime import timedelta
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    """Returns a number with its noun, as in "1 file" or "1,200 files"."""
+    if number == 1:
+        return f"{number:,} {noun}"
+    plural = plural or f"{noun}s"
+    return f"{number:,} {plural}"
 
 
 def some(items: Sequence[object], most: int = 3) -> str:
-    shown = ", ".join(map(str, items[:most]))
-    return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
+    """Lists the first few items, as in "a, b, c and 4 more"."""
+    shown = ", ".join(str(item) for item in items[:most])
+    if len(items) <= most:
+        return shown
+    return f"{shown} and {len(items) - most:,} more"
 
 
 def dollars(amount: float) -> str:
-    return "under $0.0001" if 0 < amount < 0.00005 else f"${amount:.4f}" if 0 < amount < 0.01 else f"${amount:.2f}"
+    """Formats an amount with enough digits that a small cost never reads as zero."""
+    if 0 < amount < 0.00005:
+        return "under $0.0001"
+    if 0 < amount < 0.01:
+        return f"${amount:.4f}"
+    return f"${amount:.2f}"
 
 
 def ago(elapsed: timedelta) -> str:
-    for unit, seconds in (("day", 86400), ("hour", 3600), ("minute", 60)):
-        if elapsed.total_seconds() >= seconds:
-            return f"{count(int(elapsed.total_seconds() // seconds), unit)} ago"
+    """Returns an elapsed time in its largest whole unit, as in "3 hours ago"."""
+    for unit, unit_seconds in (("day", 86400), ("hour", 3600), ("minute", 60)):
+        whole_units = int(elapsed.total_seconds() // unit_seconds)
+        if whole_units >= 1:
+            return f"{count(whole_units, unit)} ago"
     return "just now"
 
 
 def megabytes(size: int) -> str:
-    return f"{size / 1e6:,.1f} MB" if size < 1e7 else f"{size / 1e6:,.0f} MB"
+    """Formats a number of bytes, with one decimal below 10 MB."""
+    size_in_mb = size / 1e6
+    return f"{size_in_mb:,.1f} MB" if size_in_mb < 10 else f"{size_in_mb:,.0f} MB"

@@ -1,4 +1,4 @@
-"""Small YAML files that people write by hand."""
+"""Reads and writes the small YAML files that people edit by hand."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,12 +10,13 @@ MAX_YAML_BYTES = 1_000_000
 
 
 def read_yaml(data: bytes, name: str) -> dict[str, Any]:
-    """Every value stays text: `3.10` is no number, and `No` is a label like any other."""
+    """Returns the file's mapping. Every value stays text, so `3.10` is not a number and `No` is not a boolean."""
     import yaml
 
-    class Loader(yaml.BaseLoader):
+    class UniqueKeyLoader(yaml.BaseLoader):
         def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-            mapping, seen = super().construct_mapping(node, deep), set()
+            mapping = super().construct_mapping(node, deep)
+            seen = set()
             for key, _ in node.value:
                 if key.value in seen:
                     raise InputError(f"{name}, line {key.start_mark.line + 1}: “{key.value}” is there twice.")
@@ -23,7 +24,7 @@ def read_yaml(data: bytes, name: str) -> dict[str, Any]:
             return mapping
 
     try:
-        content = yaml.load(_text(data, name), Loader)
+        content = yaml.load(_decode(data, name), UniqueKeyLoader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InputError(f"{name}{line}: this is not valid YAML ({error.problem}).") from error
@@ -35,21 +36,36 @@ def read_yaml(data: bytes, name: str) -> dict[str, Any]:
 
 
 def line_of(data: bytes, place: Sequence[str | int]) -> int:
-    """In a file that can be read: of the value with these keys and indices, or of the nearest that holds it."""
+    """Returns the line number of the value that these keys and indexes lead to, in a valid YAML file.
+
+    A key or index that the file lacks is skipped, so a missing value gives the line of the nearest that encloses it.
+    """
     import yaml
 
-    node, line = yaml.compose(_text(data, ""), yaml.BaseLoader), 0
-    for part in place:
-        pairs = node.value if isinstance(node, yaml.MappingNode | yaml.SequenceNode) else []
-        for index, pair in enumerate(pairs):
-            key, value = pair if isinstance(pair, tuple) else (pair, pair)
-            if part == index or column_name(str(part)) == column_name(str(key.value)):
-                node, line = value, key.start_mark.line
+    node = yaml.compose(_decode(data, ""), yaml.BaseLoader)
+    line_index = 0
+    for key_or_index in place:
+        for index, (key_node, value_node) in enumerate(_children(node)):
+            if key_or_index == index or column_name(str(key_or_index)) == column_name(str(key_node.value)):
+                node = value_node
+                line_index = key_node.start_mark.line
                 break
-    return line + 1
+    return line_index + 1
 
 
-def _text(data: bytes, name: str) -> str:
+def _children(node: Any) -> list[tuple[Any, Any]]:
+    """Returns the key node and value node of each child. An item of a list is its own key."""
+    import yaml
+
+    if isinstance(node, yaml.MappingNode):
+        return list(node.value)
+    if isinstance(node, yaml.SequenceNode):
+        return [(item, item) for item in node.value]
+    return []
+
+
+def _decode(data: bytes, name: str) -> str:
+    """Decodes a file. Text that was copied from a web page is often indented with no-break spaces."""
     return read_text(data, name, MAX_YAML_BYTES).replace("\N{NO-BREAK SPACE}", " ")
 
 
