@@ -1,3 +1,6 @@
-"""AgentLens: reading agents' runs, labelling their steps, and scoring their process. Start with `assessment`."""
+"""This package reads agents' runs, labels their steps, and scores their process by the method of AgentLens.
+
+Start reading at `assessment`.
+"""
 
 __all__: list[str] = []

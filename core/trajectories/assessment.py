@@ -1,4 +1,4 @@
-"""A run's score, which never sees its outcome; and its tier, which is the score read in the light of the outcome."""
+"""Scores a run without looking at its outcome, and then gives it a tier from the score and the outcome together."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,68 +10,94 @@ from core.trajectories.waste import Waste, find_waste
 
 WEIGHTS = {"structure": 0.20, "coverage": 0.15, "coherence": 0.30, "temporal": 0.35}
 TIERS = {True: {"Ideal": 70, "Solid": 47, "Lucky": 0}, False: {"Partial-fail": 40, "Off-track": 0}}
-MINIMAL_STEPS, EXCESSIVE_STEPS, HIGH_WASTE, INCOMPLETE = 8, 40, 0.3, 0.5
+"""For runs that passed and for runs that failed, this gives the lowest score of each tier, the best tier first."""
+
+MINIMAL_STEPS = 8
+EXCESSIVE_STEPS = 40
+HIGH_WASTE_SHARE = 0.3
+MIN_IMPLEMENTED_SHARE = 0.5
 
 
 @dataclass(frozen=True)
 class Assessment:
+    """An Assessment holds all that is measured about the process of one run."""
+
     signals: dict[str, float | None]
-    """From 0 to 1. Without a reference, only coherence is known."""
+    """Each signal runs from 0 to 1. Without a reference, all but coherence are None."""
     waste: list[Waste]
     steps: int
     verified: bool
-    """Whether it checked anything after its last edit."""
+    """If true, the run checked something after its last edit."""
     reference: Reference | None = None
     best: int = 0
-    """The best path's place in the reference."""
+    """This is the index of the reference's path that the run follows best."""
     divergence: Divergence | None = None
     implemented: float | None = None
-    """The share of the reference's changed places that the run changes."""
+    """The run changes this share of the reference's changed places."""
 
     @property
     def score(self) -> float | None:
-        return (
-            round(100 * sum(WEIGHTS[name] * (self.signals[name] or 0) for name in WEIGHTS), 1)
-            if self.reference
-            else None
-        )
+        """Returns the weighted sum of the signals from 0 to 100, or None without a reference."""
+        if self.reference is None:
+            return None
+        weighted_sum = sum(weight * (self.signals[name] or 0) for name, weight in WEIGHTS.items())
+        return round(100 * weighted_sum, 1)
 
     @property
     def wasted(self) -> int:
-        return sum(len(each.steps) for each in self.waste)
+        """Returns the number of wasted steps."""
+        return sum(len(waste.steps) for waste in self.waste)
 
     @property
     def weakness(self) -> str | None:
-        """The first of the paper's mechanisms of luck that fits, whatever the score."""
-        kinds = {
-            "Minimal and unverified": self.steps <= MINIMAL_STEPS and not self.waste and not self.verified,
-            "Brute-force convergence": self.wasted >= HIGH_WASTE * self.steps > 0,
-            "Excessive exploration": self.steps >= EXCESSIVE_STEPS,
-            "Incomplete implementation": self.implemented is not None and self.implemented < INCOMPLETE,
-        }
-        return next((kind for kind, fits in kinds.items() if fits), None)
+        """Returns the first of the AgentLens paper's kinds of lucky pass that fits, whatever the score."""
+        if self.steps <= MINIMAL_STEPS and not self.waste and not self.verified:
+            return "Minimal and unverified"
+        if self.steps > 0 and self.wasted >= HIGH_WASTE_SHARE * self.steps:
+            return "Brute-force convergence"
+        if self.steps >= EXCESSIVE_STEPS:
+            return "Excessive exploration"
+        if self.implemented is not None and self.implemented < MIN_IMPLEMENTED_SHARE:
+            return "Incomplete implementation"
+        return None
 
     def lucky_kind(self, passed: bool | None) -> str | None:
-        return self.weakness or "Divergent but valid" if tier(self.score, passed) == "Lucky" else None
+        """Returns which kind of lucky pass the run is, or None if its tier is not Lucky."""
+        if tier(self.score, passed) != "Lucky":
+            return None
+        return self.weakness or "Divergent but valid"
 
 
 def assess(run: Labelled, donors: Iterable[Labelled] = ()) -> Assessment:
-    signals = dict[str, float | None].fromkeys(WEIGHTS) | {"coherence": coherence(run.stages, run.signatures)}
-    verified = "V" in run.stages.rpartition("I")[2]
-    if (reference := reference_for(run, donors)) is None:
-        return Assessment(signals, find_waste(run, ()), len(run.acts), verified)
-    (best, structure), (states, places) = best_path(run, reference), coverage(run, reference)
-    path = reference.paths[best]
-    signals |= {
-        "structure": structure,
-        "coverage": states if places is None else (states + places) / 2,
-        "temporal": temporal(run.stages, path.stages),
-    }
-    waste = find_waste(run, [path, *reference.paths])
-    return Assessment(signals, waste, len(run.acts), verified, reference, best, divergence(run, path), places)
+    """Measures a run against the reference that the donors form. Too few donors leave only coherence and waste."""
+    signals: dict[str, float | None] = dict.fromkeys(WEIGHTS)
+    signals["coherence"] = coherence(run.stages, run.signatures)
+    stages_after_last_edit = run.stages.rpartition("I")[2]
+    verified = "V" in stages_after_last_edit
+    reference = reference_for(run, donors)
+    if reference is None:
+        return Assessment(signals, waste=find_waste(run, ()), steps=len(run.acts), verified=verified)
+
+    best = best_path(run, reference)
+    path = reference.paths[best.path_index]
+    covered = coverage(run, reference)
+    signals["structure"] = best.structure
+    signals["coverage"] = covered.mean
+    signals["temporal"] = temporal(run.stages, path.stages)
+    return Assessment(
+        signals,
+        waste=find_waste(run, [path, *reference.paths]),
+        steps=len(run.acts),
+        verified=verified,
+        reference=reference,
+        best=best.path_index,
+        divergence=divergence(run, path),
+        implemented=covered.places,
+    )
 
 
 def tier(score: float | None, passed: bool | None) -> str | None:
+    """Returns the name of a run's tier, or None if its score or its outcome is unknown."""
     if score is None or passed is None:
         return None
-    return next(name for name, least in TIERS[passed].items() if score >= least)
+    return next(name for name, lowest_score in TIERS[passed].items() if score >= lowest_score)

@@ -1,4 +1,4 @@
-"""The parts of an ATIF document that Patchbay's runs and its conversations share."""
+"""Writes the parts of an ATIF document that are the same for Patchbay's runs and for its conversations."""
 
 import json
 from collections.abc import Iterable
@@ -10,10 +10,13 @@ from core.llm.settings import ModelSettings
 from core.runs.ledger import RunLedger
 
 Call = tuple[str, dict[str, Any], str]
-"""A tool, its arguments and its output."""
+"""A Call holds a tool's name, its arguments and its output."""
 
 
 def atif_document(ledger: RunLedger, model: ModelSettings, task: str, steps: list[dict[str, Any]]) -> bytes:
+    """Returns a whole document as JSON, with the steps numbered and the run's total usage."""
+    final_metrics = {f"total_{name}": value for name, value in metrics(ledger.spent()).items()}
+    final_metrics["total_steps"] = len(steps)
     document = {
         "schema_version": "ATIF-v1.6",
         "session_id": ledger.run,
@@ -23,20 +26,28 @@ def atif_document(ledger: RunLedger, model: ModelSettings, task: str, steps: lis
             "model_name": model.name if model.kind == "endpoint" else f"patchbay ({model.kind})",
         },
         "steps": [{"step_id": number} | step for number, step in enumerate(steps, 1)],
-        "final_metrics": {f"total_{name}": value for name, value in metrics(ledger.spent()).items()}
-        | {"total_steps": len(steps)},
+        "final_metrics": final_metrics,
         "extra": {"task": task},
     }
     return json.dumps(document, indent=2).encode()
 
 
 def with_calls(step: dict[str, Any], number: int, calls: Iterable[Call]) -> dict[str, Any]:
-    keyed = {f"call_{number}_{place}": call for place, call in enumerate(calls)}
-    made = [{"tool_call_id": key, "function_name": tool, "arguments": given} for key, (tool, given, _) in keyed.items()]
-    results = [{"source_call_id": key, "content": output} for key, (_, _, output) in keyed.items()]
-    return step | {"tool_calls": made, "observation": {"results": results}} if keyed else step
+    """Returns an ATIF step with these calls and their results. The step's `number` makes the calls' ids unique."""
+    tool_calls = []
+    results = []
+    for index, (tool, arguments, output) in enumerate(calls):
+        call_id = f"call_{number}_{index}"
+        tool_calls.append({"tool_call_id": call_id, "function_name": tool, "arguments": arguments})
+        results.append({"source_call_id": call_id, "content": output})
+    if not tool_calls:
+        return step
+    return step | {"tool_calls": tool_calls, "observation": {"results": results}}
 
 
 def metrics(usage: Usage) -> dict[str, float]:
-    cost = {} if usage.cost is None else {"cost_usd": usage.cost}
-    return {"prompt_tokens": usage.prompt_tokens, "completion_tokens": usage.answer_tokens, **cost}
+    """Returns a usage under ATIF's field names. An unknown cost is left out."""
+    fields: dict[str, float] = {"prompt_tokens": usage.prompt_tokens, "completion_tokens": usage.answer_tokens}
+    if usage.cost is not None:
+        fields["cost_usd"] = usage.cost
+    return fields

@@ -1,4 +1,7 @@
-"""Finding the runs in files and folders, by their content. A file that cannot be read stops no other."""
+"""Finds the runs in files and folders, and recognises each format by its content.
+
+A file that cannot be read is reported, and does not stop the others.
+"""
 
 import glob
 import json
@@ -14,28 +17,31 @@ from core.errors import InputError
 from core.policy import permitted_path
 from core.tables import json_values, read_file, read_json, read_text
 from core.trajectories.formats import FORMATS
-from core.trajectories.formats.values import at
-from core.trajectories.outcomes import Outcome, apply_outcomes, read_outcomes
+from core.trajectories.formats.values import lookup
+from core.trajectories.outcomes import ReportedOutcome, apply_outcomes, read_outcomes
 from core.trajectories.trajectory import Trajectory
 
 MAX_FILE_BYTES = 1_000_000_000
 MAX_FILES = 200_000
 MAX_STEPS = 10_000
 _SUFFIXES = (".json", ".jsonl", ".traj", ".csv", ".tsv")
-_INSTANCE_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9.-]{0,99}__[A-Za-z0-9][\w.-]{0,99}?-\d+")
+_INSTANCE_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9.-]{0,99}__[A-Za-z0-9][\w.-]{0,99}?-\d+")  # django__django-11099
+_CONTINUATION_MARK = re.compile(r"\.cont-\d+")  # The ".cont-1" of "trajectory.cont-1.json".
+_XML_TAG = re.compile(r"</?\w+>")
 
 
 @dataclass
 class Found:
+    """This collects what some files hold: runs, outcomes, and a message for each file that could not be read."""
+
     trajectories: list[Trajectory] = field(default_factory=list)
-    outcomes: list[Outcome] = field(default_factory=list)
+    outcomes: list[ReportedOutcome] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
     def add(self, name: str, data: bytes) -> None:
+        """Reads one file of runs or of outcomes."""
         try:
-            if name.lower().endswith((".csv", ".tsv")) or (
-                b'"resolved_ids"' in data[:1_000_000] and data.count(b"{") < 5
-            ):
+            if _holds_outcomes(name, data):
                 self.outcomes += read_outcomes(data, name)
             else:
                 self.trajectories += read_trajectories(data, name)
@@ -43,7 +49,7 @@ class Found:
             self.problems.append(str(error))
 
     def with_outcomes(self) -> list[Trajectory]:
-        """The files of outcomes among them apply to the runs among them."""
+        """Returns the runs with the outcomes applied. If one is ambiguous, none is applied and a problem is added."""
         try:
             return apply_outcomes(self.trajectories, self.outcomes)
         except InputError as error:
@@ -52,94 +58,135 @@ class Found:
 
 
 def find_trajectories(paths: Iterable[Path], found: Found | None = None) -> Found:
+    """Reads these files, and the files in these folders. What they hold is added to `found`, if that is given."""
     found = found or Found()
-    for path in map(permitted_path, paths):
+    for given_path in paths:
+        path = permitted_path(given_path)
         files = _files_in(path) if path.is_dir() else [path]
-        continuations = {
-            file
-            for file in files
-            if ".cont-" in file.name and file.with_name(re.sub(r"\.cont-\d+", "", file.name)) in files
-        }
-        for file in (each for each in files if each not in continuations):
-            name, known = file.relative_to(path.parent).as_posix(), len(found.trajectories)
+        for file in _without_continuations(files):
+            name = file.relative_to(path.parent).as_posix()
+            first_new = len(found.trajectories)
             try:
-                found.add(name, _conversation(file) if file.is_dir() else read_file(file, MAX_FILE_BYTES))
-                found.trajectories[known:] = [_with_neighbours(each, file) for each in found.trajectories[known:]]
+                data = _sdk_folder_as_json(file) if file.is_dir() else read_file(file, MAX_FILE_BYTES)
+                found.add(name, data)
+                new_runs = found.trajectories[first_new:]
+                found.trajectories[first_new:] = [_with_harbor_files(run, file) for run in new_runs]
             except InputError as error:
                 found.problems.append(str(error))
     return found
 
 
 def read_trajectories(data: bytes, name: str) -> list[Trajectory]:
-    """One, unless the file has a run on each line, or a list of runs."""
+    """Returns the runs in a file. There is one, unless the file has a run on each line or a list of runs."""
     values = json_values(read_text(data, name, MAX_FILE_BYTES), name)
     if not values:
         raise InputError(f"{name} is empty.")
-    whole = values[0] if len(values) == 1 else values
-    if one := _recognised(whole, name):
-        return [one]
-    several = (
-        [_recognised(each, f"{name}:{number}") for number, each in enumerate(whole, 1)]
-        if isinstance(whole, list)
-        else []
-    )
-    if not any(several):
+    content = values[0] if len(values) == 1 else values
+    if run := _read_any_format(content, name):
+        return [run]
+    runs = []
+    if isinstance(content, list):
+        for number, item in enumerate(content, 1):
+            if run := _read_any_format(item, f"{name}:{number}"):
+                runs.append(run)
+    if not runs:
         raise InputError(f"{name} is in no format that Patchbay reads: {', '.join(FORMATS)}.")
-    return [each for each in several if each]
+    return runs
 
 
-def _recognised(value: Any, name: str) -> Trajectory | None:
-    for kind, read in FORMATS.items():
+def _holds_outcomes(name: str, data: bytes) -> bool:
+    """Returns whether a file is a table or a harness's report. A run may quote a report, but has far more objects."""
+    if name.lower().endswith((".csv", ".tsv")):
+        return True
+    return b'"resolved_ids"' in data[:1_000_000] and data.count(b"{") < 5
+
+
+def _read_any_format(value: Any, name: str) -> Trajectory | None:
+    """Returns the run that the first fitting reader makes of a JSON value, or None if no format fits."""
+    for format_name, read in FORMATS.items():
         try:
-            trajectory = read(value)
-        except (KeyError, TypeError, AttributeError, ValueError, OverflowError, RecursionError) as error:
-            lacks = f"a field {error} is missing" if isinstance(error, KeyError) else "a field has the wrong type"
-            raise InputError(f"{name} looks like {kind}, but {lacks}.") from error
-        if trajectory and len(trajectory.steps) > MAX_STEPS:
+            run = read(value)
+        except KeyError as error:
+            raise InputError(f"{name} looks like {format_name}, but a field {error} is missing.") from error
+        except (TypeError, AttributeError, ValueError, OverflowError, RecursionError) as error:
+            raise InputError(f"{name} looks like {format_name}, but a field has the wrong type.") from error
+        if run is None:
+            continue
+        if len(run.steps) > MAX_STEPS:
             raise InputError(f"{name} has over {MAX_STEPS:,} steps.")
-        if trajectory:
-            named = _INSTANCE_ID.search(trajectory.task or name)
-            task = named[0] if named else trajectory.task or _task_from(trajectory.request, name)
-            return replace(trajectory, format=kind, name=name, task=task, model=trajectory.model or "unknown")
+        return replace(run, format=format_name, name=name, task=_task_of(run, name), model=run.model or "unknown")
     return None
 
 
-def _task_from(request: str, name: str) -> str:
-    """Runs that were asked in the same words are of one task."""
-    words = " ".join(re.sub(r"</?\w+>", "", request[:2000]).split())
-    return f"{words[:40]} ({zlib.crc32(request.encode(errors='replace')):08x})" if words else PurePosixPath(name).stem
+def _task_of(run: Trajectory, name: str) -> str:
+    """Returns a name for a run's task, from the first of these that it has.
+
+    1. A SWE-bench instance id, in the stated task or else in the file's name.
+    2. The stated task.
+    3. The request, so that runs which were asked in the same words share a task.
+    4. The file's name.
+    """
+    if instance_id := _INSTANCE_ID.search(run.task or name):
+        return instance_id[0]
+    if run.task:
+        return run.task
+    request_words = _XML_TAG.sub("", run.request[:2000]).split()
+    if request_words:
+        opening = " ".join(request_words)[:40]
+        checksum = zlib.crc32(run.request.encode(errors="replace"))
+        return f"{opening} ({checksum:08x})"
+    return PurePosixPath(name).stem
 
 
-def _files_in(folder: Path) -> dict[Path, None]:
-    """A conversation of the OpenHands SDK is a folder, and counts as one file."""
-    files: dict[Path, None] = {}
-    for parent, folders, names in os.walk(folder):
-        if "base_state.json" in names and "events" in folders:
-            files[Path(parent)], folders[:] = None, []
+def _files_in(folder: Path) -> list[Path]:
+    """Returns the files under a folder that may hold runs or outcomes, apart from hidden ones.
+
+    A conversation of the OpenHands SDK is a folder, and is listed as if it were one file.
+    """
+    files = []
+    for parent, subfolders, names in os.walk(folder):
+        if "base_state.json" in names and "events" in subfolders:
+            files.append(Path(parent))
+            subfolders.clear()  # This keeps `os.walk` from entering them.
             continue
-        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
-        paths = (Path(parent, name) for name in sorted(names) if name.lower().endswith(_SUFFIXES) and name[0] != ".")
-        files |= dict.fromkeys(path for path in paths if path.is_file())
+        subfolders[:] = sorted(name for name in subfolders if not name.startswith((".", "__MACOSX")))
+        for name in sorted(names):
+            if name.lower().endswith(_SUFFIXES) and not name.startswith(".") and Path(parent, name).is_file():
+                files.append(Path(parent, name))
         if len(files) > MAX_FILES:
             raise InputError(f"{folder} has over {MAX_FILES:,} files. Is this the right folder?")
     return files
 
 
-def _conversation(folder: Path) -> bytes:
+def _without_continuations(files: list[Path]) -> list[Path]:
+    """Drops each file that continues another of these files. It is read together with that one."""
+    all_files = set(files)
+
+    def continues_another(file: Path) -> bool:
+        return ".cont-" in file.name and file.with_name(_CONTINUATION_MARK.sub("", file.name)) in all_files
+
+    return [file for file in files if not continues_another(file)]
+
+
+def _sdk_folder_as_json(folder: Path) -> bytes:
+    """Joins the files of an OpenHands SDK conversation into one document."""
     state = read_json(read_file(folder / "base_state.json"), "base_state.json")
     events = [read_json(read_file(file), file.name) for file in sorted(folder.glob("events/event-*.json"))]
-    return json.dumps({"agent": at(state, "agent"), "events": events}).encode()
+    return json.dumps({"agent": lookup(state, "agent"), "events": events}).encode()
 
 
-def _with_neighbours(trajectory: Trajectory, file: Path) -> Trajectory:
-    """A Harbor trial keeps a long run's continuations beside it, and its reward in another folder."""
-    if trajectory.format != "ATIF":
-        return trajectory
-    for part in sorted(
-        file.parent.glob(f"{glob.escape(file.stem)}.cont-*.json"), key=lambda each: (len(each.name), each.name)
-    ):
-        more = read_trajectories(read_file(part, MAX_FILE_BYTES), part.name)[0]
-        trajectory = replace(trajectory, steps=trajectory.steps + more.steps)
-    if file.parent.name == "agent" and (reward := file.parents[1] / "verifier" / "reward.txt").is_file():
-        trajectory = replace(trajectory, passed=read_text(read_file(reward), reward.name).strip() in ("1", "1.0"))
-    return trajectory
+def _with_harbor_files(run: Trajectory, file: Path) -> Trajectory:
+    """Adds what a Harbor trial keeps outside its ATIF file: the continuations of a long run, and the reward."""
+    if run.format != "ATIF":
+        return run
+    continuations = file.parent.glob(f"{glob.escape(file.stem)}.cont-*.json")
+    # Sorting by length first puts cont-10 after cont-9.
+    for continuation in sorted(continuations, key=lambda path: (len(path.name), path.name)):
+        continued = read_trajectories(read_file(continuation, MAX_FILE_BYTES), continuation.name)[0]
+        run = replace(run, steps=run.steps + continued.steps)
+    if file.parent.name == "agent":
+        reward_file = file.parents[1] / "verifier" / "reward.txt"
+        if reward_file.is_file():
+            reward = read_text(read_file(reward_file), reward_file.name).strip()
+            run = replace(run, passed=reward in ("1", "1.0"))
+    return run

@@ -1,4 +1,4 @@
-"""The stage of each step, from what it does and from what the run has done before it."""
+"""Labels each step with a stage, from what the step does and from what the run has done before it."""
 
 import posixpath
 import re
@@ -11,12 +11,14 @@ from core.repo.languages import is_code
 from core.repo.paths import is_test
 from core.trajectories.effects import Effect
 from core.trajectories.scripts import patch_effects, python_edits
-from core.trajectories.tools import effects_of, was_refused
+from core.trajectories.tools import edit_failed, effects_of
 from core.trajectories.trajectory import Step
 
 Stage = Literal["E", "I", "V", "O"]
 STAGES: dict[Stage, str] = {"E": "Exploration", "I": "Implementation", "V": "Verification", "O": "Orchestration"}
-_WEIGHTIEST_FIRST = (
+
+# A step with several effects is labelled by the one whose kind comes first here.
+_KINDS_BY_PRIORITY = (
     "edit",
     "test",
     "script",
@@ -30,159 +32,209 @@ _WEIGHTIEST_FIRST = (
     "chore",
     "other",
 )
-_SCRATCH = re.compile(
+_SCRATCH_NAME = re.compile(  # "reproduce_bug.py", "/tmp/a.py", "check-fix.sh"
     r"(^|[\W_])(repro\w*|te?mp|scratch|debug|demo|verif\w+|check\w*|bug|issue|example|mre|test\w*)([\W_]|$)", re.I
 )
-_NOTES = re.compile(
-    r"(summary|notes?|report|explanation|analysis|plan|todo)[^/]*\.(md|txt)$|\.(log|out|patch|diff|bak|orig|tmp|new)$",
-    re.I,
+_NOTE_NAME = re.compile(
+    r"""
+      (summary|notes?|report|explanation|analysis|plan|todo) [^/]* \.(md|txt) $     # FIX_SUMMARY.md
+    | \.(log|out|patch|diff|bak|orig|tmp|new) $                                     # ops.py.bak
+    """,
+    re.I | re.VERBOSE,
 )
-_SCRIPTS = (".py", ".sh", ".js", ".mjs", ".ts", ".rb")
-_USUAL_ROOT = "/testbed"
+_SCRIPT_SUFFIXES = (".py", ".sh", ".js", ".mjs", ".ts", ".rb")
+_SWE_BENCH_ROOT = "/testbed"
+_MAX_REMEMBERED_CHARACTERS = 50_000
 
 
-class Act(NamedTuple):
-    """A labelled step."""
+class StepLabel(NamedTuple):
+    """A StepLabel holds the stage of one step, with the effect that decided it."""
 
     stage: Stage
     kind: str
-    """One of `_WEIGHTIEST_FIRST`. A `script` is the writing of a test, or of the agent's own experiment."""
+    """This is one of `_KINDS_BY_PRIORITY`. A `script` step writes a test, or an experiment of the agent's own."""
     path: str
-    """From the project's root, if it lies inside."""
+    """The path is relative to the project's root, if it lies inside."""
     why: str
+    """This explains the stage to the user."""
     effect: Effect
     refused: bool = False
+    """If true, the step tried to write a file and failed."""
 
 
-def label(steps: Sequence[Step], corrections: Mapping[int, Stage] | None = None) -> list[Act]:
-    """`corrections` are a person's, by the step's place. What follows a step is judged by the corrected stage."""
-    effects = [effects_of(step) for step in steps]
-    history, acts = _History(_root(effect for found in effects for effect in found)), []
-    for place, (step, found) in enumerate(zip(steps, effects, strict=True)):
-        parts = [history.judge(effect, step) for effect in history.resolved(found)] or [_NOTHING]
-        act = min(parts, key=lambda each: _WEIGHTIEST_FIRST.index(each.kind))
-        if corrections and place in corrections:
-            act = act._replace(stage=corrections[place], why="Corrected by a person.")
-            parts = [act, *(each for each in parts if each.stage != "I" or act.stage == "I")]
-        history.edited.update(each.path for each in parts if each.stage == "I" and not each.refused)
-        acts.append(act)
-    return acts
+_NO_EFFECT_LABEL = StepLabel("O", "other", "", "It does nothing to the project.", Effect("other"))
 
 
-_NOTHING = Act("O", "other", "", "It does nothing to the project.", Effect("other"))
+def label_steps(steps: Sequence[Step], corrections: Mapping[int, Stage] | None = None) -> list[StepLabel]:
+    """Returns a label for each step.
+
+    `corrections` maps a step's index to the stage that a person gave it. Later steps are judged by the corrected stage.
+    """
+    effects_by_step = [effects_of(step) for step in steps]
+    history = _History(root=_guess_root(effect for effects in effects_by_step for effect in effects))
+    labels = []
+    for index, (step, effects) in enumerate(zip(steps, effects_by_step, strict=True)):
+        effect_labels = [history.label_effect(effect, step) for effect in history.expand_scripts(effects)]
+        label = min(effect_labels, key=_priority, default=_NO_EFFECT_LABEL)
+        if corrections and index in corrections:
+            label = label._replace(stage=corrections[index], why="Corrected by a person.")
+            # A step that a person says is not Implementation has edited nothing.
+            effect_labels = [label, *effect_labels] if label.stage == "I" else []
+        history.record_edits(effect_labels)
+        labels.append(label)
+    return labels
+
+
+def same_file(path: str) -> str:
+    """Returns a file's folder and name, as in "calc/ops.py", by which two paths are compared.
+
+    Runs reach one file by different paths, from other working folders or in copies of the project.
+    """
+    return "/".join(path.split("/")[-2:])
+
+
+def _priority(label: StepLabel) -> int:
+    return _KINDS_BY_PRIORITY.index(label.kind)
 
 
 @dataclass
 class _History:
+    """A _History remembers what a run has done so far, and labels the next effect in that light."""
+
     root: str
     edited: set[str] = field(default_factory=set)
-    written: dict[str, str] = field(default_factory=dict)
-    """The agent's own files, with what it last put in them."""
-    seen: set[str] = field(default_factory=set)
-    """The project's files and folders that it has met."""
+    """The agent has changed these files of the project."""
+    own_files: dict[str, str] = field(default_factory=dict)
+    """This maps each of the agent's own scripts and notes to its content."""
+    project_paths: set[str] = field(default_factory=set)
+    """The agent has met these paths of the project. The top-level folder of each is here too."""
 
-    def resolved(self, effects: Iterable[Effect]) -> Iterator[Effect]:
-        """Applying a patch or running a script that the agent wrote does what that says."""
+    def expand_scripts(self, effects: Iterable[Effect]) -> Iterator[Effect]:
+        """Yields the effects, with the edits that a patch or a script makes in place of applying or running it."""
         for effect in effects:
-            script = effect.text or self.written.get(self._inside(effect.path), "")
+            script = effect.text or self.own_files.get(self._relative(effect.path), "")
             if effect.kind == "apply":
                 yield from patch_effects(script) or [Effect("edit")]
             elif effect.kind == "run":
-                yield from [each for each in python_edits(script) if self._is_projects(each.path)] or [effect]
+                edits = [edit for edit in python_edits(script) if self._is_project_file(edit.path)]
+                yield from edits or [effect]
             else:
                 yield effect
 
-    def _is_projects(self, written: str) -> bool:
-        path = self._inside(written)
-        known = path.partition("/")[0] in self.seen or (
-            "/" in path.lstrip("/") and not path.startswith("/") and is_code(path)
-        )
-        return path not in self.written and (known or (not self.seen and not path.startswith("/")))
-
-    def judge(self, effect: Effect, step: Step) -> Act:
-        path = self._inside(effect.path)
+    def label_effect(self, effect: Effect, step: Step) -> StepLabel:
+        """Labels one effect, and remembers the file that it meets."""
+        path = self._relative(effect.path)
         if effect.kind in ("create", "edit"):
-            return self._writing(effect, path, was_refused(step))
-        if effect.kind in ("read", "search", "list") and path not in self.written:
-            self._meet(path)
-        stage, why = self._stage(effect, path)
-        return Act(stage, effect.kind, path, why, effect)
+            return self._label_write(effect, path, edit_failed(step))
+        if effect.kind in ("read", "search", "list") and path not in self.own_files:
+            self._remember_project_path(path)
+        stage, why = self._stage_and_reason(effect, path)
+        return StepLabel(stage, effect.kind, path, why, effect)
 
-    def _stage(self, effect: Effect, path: str) -> tuple[Stage, str]:
+    def record_edits(self, labels: Iterable[StepLabel]) -> None:
+        for label in labels:
+            if label.stage == "I" and not label.refused:
+                self.edited.add(label.path)
+
+    def _stage_and_reason(self, effect: Effect, path: str) -> tuple[Stage, str]:
+        """Judges an effect that writes no file."""
         match effect.kind:
             case "test":
                 return "V", "It runs tests."
-            case "run" if path in self.written or is_test(path):
+            case "run" if path in self.own_files or is_test(path):
                 return "V", "It runs a script that checks the behaviour."
+            case "run" | "review" if self.edited:
+                return "V", "It checks the work after an edit."
             case "run" | "review":
-                return (
-                    ("V", "It checks the work after an edit.")
-                    if self.edited
-                    else ("E", "It tries the code before any edit.")
-                )
+                return "E", "It tries the code before any edit."
             case "read" | "search" if path and self._was_edited(path):
                 return "V", "It looks at a file that was edited."
             case "read" | "search" | "list":
                 return "E", "It looks at what has not been edited."
         return "O", "It thinks, or keeps house."
 
-    def _writing(self, effect: Effect, path: str, refused: bool) -> Act:
-        own = path in self.written or (effect.kind == "create" and self._is_scratch(path))
-        if own:
-            self.written[path] = (
-                effect.text if effect.kind == "create" else f"{self.written[path]}\n{effect.text}"[-50_000:]
-            )
-        if own and _NOTES.search(path):
-            return Act("O", "note", path, "It writes a note, or puts something aside.", effect, refused)
-        if own or is_test(path if self.edited else posixpath.basename(path)):
-            return Act("V", "script", path, "It writes a test, or a script of its own.", effect, refused)
-        self._meet(path)
-        return Act(
-            "I",
-            "edit",
-            path,
-            "It tries to change the project, and fails." if refused else "It changes the project.",
-            effect,
-            refused,
-        )
+    def _label_write(self, effect: Effect, path: str, failed: bool) -> StepLabel:
+        is_own_file = path in self.own_files or (effect.kind == "create" and self._is_scratch_file(path))
+        if is_own_file:
+            self._remember_content(path, effect)
+        if is_own_file and _NOTE_NAME.search(path):
+            return StepLabel("O", "note", path, "It writes a note, or puts something aside.", effect, failed)
 
-    def _is_scratch(self, path: str) -> bool:
-        """A new file that is no part of the solution: by its name, or because it lies apart from the project's."""
+        # Before the first edit only the file's name counts, since the fix itself may lie in a folder named `test`.
+        is_test_file = is_test(path if self.edited else posixpath.basename(path))
+        if is_own_file or is_test_file:
+            return StepLabel("V", "script", path, "It writes a test, or a script of its own.", effect, failed)
+
+        self._remember_project_path(path)
+        why = "It tries to change the project, and fails." if failed else "It changes the project."
+        return StepLabel("I", "edit", path, why, effect, failed)
+
+    def _is_scratch_file(self, path: str) -> bool:
+        """Returns whether a created file is no part of the solution, going by its name and its folder."""
         folder, name = posixpath.split(path)
-        if path in self.seen or _NOTES.search(name):
-            return path not in self.seen
-        if folder and not path.startswith("/") and (folder in self.seen or folder.partition("/")[0] in self.seen):
+        if path in self.project_paths:
+            return False
+        if _NOTE_NAME.search(name):
+            return True
+        is_known_folder = folder in self.project_paths or _top_folder(folder) in self.project_paths
+        if folder and not path.startswith("/") and is_known_folder:
             return name.startswith(("repro", "test_"))
-        knows_project = any("." in each for each in self.seen)
-        return _SCRATCH.search(path) is not None or (knows_project and bool(folder or name.endswith(_SCRIPTS)))
+        if _SCRATCH_NAME.search(path):
+            return True
+        # The file lies outside the project's known folders. That says something only if the project has files at all.
+        has_met_a_file = any("." in project_path for project_path in self.project_paths)
+        return has_met_a_file and (bool(folder) or name.endswith(_SCRIPT_SUFFIXES))
 
-    def _meet(self, path: str) -> None:
-        if path and not path.startswith("/"):
-            self.seen.update((path, path.partition("/")[0]))
+    def _is_project_file(self, written_path: str) -> bool:
+        """Returns whether a path that a script names likely belongs to the project."""
+        path = self._relative(written_path)
+        if path in self.own_files:
+            return False
+        if _top_folder(path) in self.project_paths:
+            return True
+        if path.startswith("/"):
+            return False
+        is_code_in_a_folder = "/" in path and is_code(path)
+        return is_code_in_a_folder or not self.project_paths
 
     def _was_edited(self, path: str) -> bool:
-        return path in self.edited or any(same_file(path) == same_file(each) for each in self.edited)
+        return path in self.edited or any(same_file(path) == same_file(edited) for edited in self.edited)
 
-    def _inside(self, path: str) -> str:
-        path = posixpath.normpath(path) if path else ""
-        return "" if path in (".", self.root) else path.removeprefix(self.root + "/")
+    def _remember_content(self, path: str, effect: Effect) -> None:
+        if effect.kind == "create":
+            self.own_files[path] = effect.text
+        else:
+            appended = f"{self.own_files[path]}\n{effect.text}"
+            self.own_files[path] = appended[-_MAX_REMEMBERED_CHARACTERS:]
+
+    def _remember_project_path(self, path: str) -> None:
+        if path and not path.startswith("/"):
+            self.project_paths.add(path)
+            self.project_paths.add(_top_folder(path))
+
+    def _relative(self, path: str) -> str:
+        """Returns a path relative to the root. The root itself gives "", and a path outside it stays absolute."""
+        path = posixpath.normpath(path)
+        if path in (".", self.root):
+            return ""
+        return path.removeprefix(self.root + "/")
 
 
-def same_file(path: str) -> str:
-    """Its folder and its name. Runs reach one file by different paths, from other folders or in copies."""
-    return "/".join(path.split("/")[-2:])
+def _top_folder(path: str) -> str:
+    return path.partition("/")[0]
 
 
-def _root(effects: Iterable[Effect]) -> str:
-    """The folder, among those that the run enters or lists, that holds the most of what it touches."""
-    absolute = [each for each in effects if each.path.startswith("/")]
-    folders = Counter(posixpath.normpath(each.path) for each in absolute if each.kind in ("chore", "list"))
-    candidates = [_USUAL_ROOT, *(folder for folder, _ in folders.most_common(20) if folder not in ("/", "/tmp"))]
-    return max(
-        candidates,
-        key=lambda folder: (
-            sum(f"{each.path}/".startswith(f"{folder}/") for each in absolute),
-            folder == _USUAL_ROOT,
-            len(folder),
-        ),
-    )
+def _guess_root(effects: Iterable[Effect]) -> str:
+    """Returns the folder that holds the most of the run's absolute paths, among those that it enters or lists.
+
+    In a tie, SWE-bench's `/testbed` wins, and then the longest path.
+    """
+    absolute = [effect for effect in effects if effect.path.startswith("/")]
+    visits = Counter(posixpath.normpath(effect.path) for effect in absolute if effect.kind in ("chore", "list"))
+    visited_folders = [folder for folder, _ in visits.most_common(20) if folder not in ("/", "/tmp")]
+
+    def rank(folder: str) -> tuple[int, bool, int]:
+        paths_inside = sum(f"{effect.path}/".startswith(f"{folder}/") for effect in absolute)
+        return paths_inside, folder == _SWE_BENCH_ROOT, len(folder)
+
+    return max([_SWE_BENCH_ROOT, *visited_folders], key=rank)

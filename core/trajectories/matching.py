@@ -1,80 +1,120 @@
-"""A run against its reference: the best path, the states that they share, and where they part."""
+"""Compares a run with its reference: which path fits best, what they share, and where they diverge."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from core.trajectories.reference import Labelled, Reference
-from core.trajectories.states import State
+from core.trajectories.states import StepState
 
 
 @dataclass(frozen=True)
 class Divergence:
+    """A Divergence names the first state of a path that a run never reaches."""
+
     step: int
-    """The place at which the run should have done it; the run's length, if it ended before."""
-    missed: State
+    """The state would have belonged at this index of the run. It is the run's length if the run ended too early."""
+    missed: StepState
+
+
+class BestPath(NamedTuple):
+    path_index: int
+    structure: float
+
+
+class ReferenceCoverage(NamedTuple):
+    """A ReferenceCoverage holds two shares from 0 to 1. A state or a place counts once for each path that has it."""
+
+    states: float
+    """The run matches this share of the reference's states."""
+    places: float | None
+    """The run changes this share of the reference's changed places. It is None if the reference changes none."""
+
+    @property
+    def mean(self) -> float:
+        return self.states if self.places is None else (self.states + self.places) / 2
 
 
 def structure(run: Labelled, path: Labelled) -> float:
-    """The harmonic mean of the path's share that the run visits in order, and the run's share that is on the path."""
-    if not (shared := (run.counts & path.counts).total()):
+    """Returns the harmonic mean of recall and precision.
+
+    Recall is the share of the path that the run visits in order. Precision is the share of the run that is on the path.
+    """
+    shared_count = (run.counts & path.counts).total()
+    if not shared_count:
         return 0
-    recall = _in_order(_rows(run.states, path.states)[-1], len(path.states)) / len(path.states)
-    precision = shared / len(run.states)
+    in_order_count = _SubsequenceTable(run.states, path.states).length(len(run.states), len(path.states))
+    recall = in_order_count / len(path.states)
+    precision = shared_count / len(run.states)
     return 2 * recall * precision / (recall + precision)
 
 
-def best_path(run: Labelled, reference: Reference) -> tuple[int, float]:
-    """Its place among the reference's paths, and its structure."""
+def best_path(run: Labelled, reference: Reference) -> BestPath:
+    """Finds the first of the paths with the highest structure."""
     scores = [structure(run, path) for path in reference.paths]
-    return scores.index(max(scores)), max(scores)
+    best_score = max(scores)
+    return BestPath(scores.index(best_score), best_score)
 
 
-def coverage(run: Labelled, reference: Reference) -> tuple[float, float | None]:
-    """The share of the states that the run matches, and of the changed places. Each counts once for each path."""
-    paths, places = reference.paths, sum(len(path.places) for path in reference.paths)
-    states = sum(len(path.counts.keys() & run.counts.keys()) for path in paths) / sum(
-        len(path.counts) for path in paths
-    )
-    return states, sum(len(path.places & run.places) for path in paths) / places if places else None
+def coverage(run: Labelled, reference: Reference) -> ReferenceCoverage:
+    paths = reference.paths
+    all_states = sum(len(path.counts) for path in paths)
+    matched_states = sum(len(path.counts.keys() & run.counts.keys()) for path in paths)
+    all_places = sum(len(path.changed_places) for path in paths)
+    matched_places = sum(len(path.changed_places & run.changed_places) for path in paths)
+    return ReferenceCoverage(matched_states / all_states, matched_places / all_places if all_places else None)
 
 
 def alignment(run: Labelled, path: Labelled) -> dict[int, int]:
-    """A longest common subsequence: for each place on the path, that of the run's step which matches it."""
-    rows, matched = _rows(run.states, path.states), {}
-    step, at = len(run.states), len(path.states)
-    while step and at:
-        if _in_order(rows[step - 1], at) == _in_order(rows[step], at):
-            step -= 1
-        elif _in_order(rows[step], at - 1) == _in_order(rows[step], at):
-            at -= 1
+    """Returns a longest common subsequence, as a map from indexes on the path to the matching indexes in the run."""
+    table = _SubsequenceTable(run.states, path.states)
+    run_index_by_path_index = {}
+    run_end = len(run.states)
+    path_end = len(path.states)
+    while run_end and path_end:
+        length = table.length(run_end, path_end)
+        if table.length(run_end - 1, path_end) == length:
+            run_end -= 1
+        elif table.length(run_end, path_end - 1) == length:
+            path_end -= 1
         else:
-            step, at = step - 1, at - 1
-            matched[at] = step
-    return matched
+            run_end -= 1
+            path_end -= 1
+            run_index_by_path_index[path_end] = run_end
+    return run_index_by_path_index
 
 
 def divergence(run: Labelled, path: Labelled) -> Divergence | None:
-    """At the path's first state that the run never reaches, housekeeping and listings aside."""
-    for at, state in enumerate(path.states):
-        if state not in run.counts and state.stage != "O" and state.kind not in ("list", "failed edit"):
-            return Divergence(
-                max((step + 1 for place, step in alignment(run, path).items() if place < at), default=0), state
-            )
+    """Finds the path's first state that the run never reaches. Orchestration, listings and failed edits are skipped."""
+    for missed_index, state in enumerate(path.states):
+        is_essential = state.stage != "O" and state.kind not in ("list", "failed edit")
+        if is_essential and state not in run.counts:
+            aligned = alignment(run, path).items()
+            earlier_steps = [run_index for path_index, run_index in aligned if path_index < missed_index]
+            step = max(earlier_steps) + 1 if earlier_steps else 0
+            return Divergence(step, state)
     return None
 
 
-def _rows(run: Sequence[State], path: Sequence[State]) -> list[int]:
-    """The rows of the usual table for common subsequences, each as bits: a 0 where the length grows."""
-    masks: dict[State, int] = {}
-    for at, state in enumerate(path):
-        masks[state] = masks.get(state, 0) | 1 << at
-    rows = [full := (1 << len(path)) - 1]
-    for state in run:
-        matches = rows[-1] & masks.get(state, 0)
-        rows.append(((rows[-1] + matches) | (rows[-1] - matches)) & full)
-    return rows
+class _SubsequenceTable:
+    """This is the usual table of longest common subsequences, computed by the bit-parallel method for speed.
 
+    Each row is one integer with a bit for each state of the path. A bit is 0 where the length grows by one.
+    """
 
-def _in_order(row: int, first: int) -> int:
-    """How many of the path's first states are matched in order."""
-    return first - (row & ((1 << first) - 1)).bit_count()
+    def __init__(self, run: Sequence[StepState], path: Sequence[StepState]) -> None:
+        bits_by_state: dict[StepState, int] = {}
+        for index, state in enumerate(path):
+            bits_by_state[state] = bits_by_state.get(state, 0) | (1 << index)
+        all_ones = (1 << len(path)) - 1
+        row = all_ones
+        self._rows = [row]
+        for state in run:
+            matches = row & bits_by_state.get(state, 0)
+            row = ((row + matches) | (row - matches)) & all_ones
+            self._rows.append(row)
+
+    def length(self, run_end: int, path_end: int) -> int:
+        """Returns the length of the longest common subsequence of `run[:run_end]` and `path[:path_end]`."""
+        low_bits = self._rows[run_end] & ((1 << path_end) - 1)
+        return path_end - low_bits.bit_count()

@@ -1,4 +1,4 @@
-"""Whether runs passed, from a table or from the report of the official SWE-bench harness."""
+"""Reads whether runs passed, from a table or a report of the SWE-bench harness, and matches that to the runs."""
 
 import re
 from collections.abc import Sequence
@@ -10,84 +10,122 @@ from core.harness_reports import models_named_by, verdicts_in
 from core.tables import Row, read_table, text_of, truth_of
 from core.trajectories.trajectory import Trajectory
 
-_VERDICTS = ("resolved", "passed", "outcome", "success", "resolved_ids")
-_FILES, _TASKS = ("file", "path", "trajectory", "trajectory_id", "name"), ("instance_id", "task_id", "task")
+_VERDICT_COLUMNS = ("resolved", "passed", "outcome", "success", "resolved_ids")
+_FILE_COLUMNS = ("file", "path", "trajectory", "trajectory_id", "name")
+_TASK_COLUMNS = ("instance_id", "task_id", "task")
+_TRAJECTORY_SUFFIXES = re.compile(r"(\.(traj|jsonl?))+$")  # The ".traj.json" of "run.traj.json".
 
 
 @dataclass(frozen=True)
-class Outcome:
-    """Of the run in a file; or without one, of a task's run, by a model if that is named."""
+class ReportedOutcome:
+    """A ReportedOutcome says whether one run passed. It names the run by its file, or else by its task and model."""
 
     passed: bool
     source: str
+    """This is the name of the table or report that the outcome came from."""
     file: str = ""
     task: str = ""
     model: str = ""
 
 
-def read_outcomes(data: bytes, name: str) -> list[Outcome]:
-    found: list[Outcome] = []
-    for number, row in enumerate(read_table(data, name, _VERDICTS), 1):
+def read_outcomes(data: bytes, name: str) -> list[ReportedOutcome]:
+    outcomes: list[ReportedOutcome] = []
+    for number, row in enumerate(read_table(data, name, _VERDICT_COLUMNS), 1):
         with located(f"{name}, row {number}"):
-            found += _in_report(row, name) if "resolved_ids" in row else _in_row(row, name)
-    if not found:
+            is_harness_report = "resolved_ids" in row
+            outcomes += _outcomes_in_report(row, name) if is_harness_report else _outcomes_in_row(row, name)
+    if not outcomes:
         raise InputError(f"{name} gives no outcome. It needs a column resolved, and file or instance_id.")
-    return found
+    return outcomes
 
 
-def apply_outcomes(trajectories: Sequence[Trajectory], outcomes: Sequence[Outcome]) -> list[Trajectory]:
-    """An outcome that names a file also gives that run its task and its model, if it has them."""
-    runs, by_file, by_task = list(trajectories), dict[str, list[int]](), dict[str, list[int]]()
-    for place, run in enumerate(runs):
-        by_file.setdefault(_stem(run.name), []).append(place)
-        by_task.setdefault(run.task, []).append(place)
-    folders = {folder for run in runs for folder in _folders(run.name)}
-    owners = {owner for run in runs for owner in _owners(run)}
+def apply_outcomes(trajectories: Sequence[Trajectory], outcomes: Sequence[ReportedOutcome]) -> list[Trajectory]:
+    """Returns the runs with their outcomes. An outcome that states a task or a model also gives those to its run."""
+    matcher = _OutcomeMatcher(trajectories)
     for outcome in outcomes:
-        places = by_file.get(_stem(outcome.file), []) if outcome.file else by_task.get(outcome.task, [])
-        # Where several runs fit, the folder, the task or the model tells them apart.
-        if (folder := PurePosixPath(outcome.file).parent.parts) in folders:
-            places = [each for each in places if folder in _folders(runs[each].name)]
-        places = [each for each in places if runs[each].task == outcome.task] or places
-        about = {outcome.model} if outcome.model else models_named_by(outcome.source) & owners
-        own = [each for each in places if about & _owners(runs[each])]
-        places = own if about and not outcome.file else own or places
-        if len(places) > 1:
-            what = outcome.file or outcome.task
+        matcher.apply(outcome)
+    return matcher.runs
+
+
+class _OutcomeMatcher:
+    """An _OutcomeMatcher indexes some runs, and gives each outcome to the one run that it is about."""
+
+    def __init__(self, trajectories: Sequence[Trajectory]) -> None:
+        self.runs = list(trajectories)
+        self._indexes_by_stem: dict[str, list[int]] = {}
+        self._indexes_by_task: dict[str, list[int]] = {}
+        for index, run in enumerate(self.runs):
+            self._indexes_by_stem.setdefault(_stem(run.name), []).append(index)
+            self._indexes_by_task.setdefault(run.task, []).append(index)
+        self._all_folders = {folder for run in self.runs for folder in _folder_suffixes(run)}
+        self._all_models = {model for run in self.runs for model in _possible_models(run)}
+
+    def apply(self, outcome: ReportedOutcome) -> None:
+        """Updates the run that fits. An outcome that fits none is ignored, and one that fits several raises."""
+        indexes = self._indexes_that_fit(outcome)
+        if len(indexes) > 1:
             raise InputError(
-                f"{outcome.source}: {len(places)} runs fit {what}. Give the outcomes in a CSV with a column file."
+                f"{outcome.source}: {len(indexes)} runs fit {outcome.file or outcome.task}. "
+                "Give the outcomes in a CSV with a column file."
             )
-        for place in places:
-            run = runs[place]
-            runs[place] = replace(
-                run, passed=outcome.passed, task=outcome.task or run.task, model=outcome.model or run.model
-            )
-    return runs
+        if indexes:
+            run = self.runs[indexes[0]]
+            task = outcome.task or run.task
+            model = outcome.model or run.model
+            self.runs[indexes[0]] = replace(run, passed=outcome.passed, task=task, model=model)
+
+    def _indexes_that_fit(self, outcome: ReportedOutcome) -> list[int]:
+        """Looks runs up by the outcome's file or task, and narrows them down by folder, then task, then model."""
+        if outcome.file:
+            indexes = self._indexes_by_stem.get(_stem(outcome.file), [])
+        else:
+            indexes = self._indexes_by_task.get(outcome.task, [])
+
+        folder = PurePosixPath(outcome.file).parent.parts
+        if folder in self._all_folders:
+            indexes = [index for index in indexes if folder in _folder_suffixes(self.runs[index])]
+
+        of_same_task = [index for index in indexes if self.runs[index].task == outcome.task]
+        indexes = of_same_task or indexes
+
+        models = {outcome.model} if outcome.model else models_named_by(outcome.source) & self._all_models
+        of_same_model = [index for index in indexes if models & _possible_models(self.runs[index])]
+        if models and not outcome.file:
+            return of_same_model  # If that model's run is missing, another model's must not get its outcome.
+        return of_same_model or indexes
 
 
-def _folders(name: str) -> set[tuple[str, ...]]:
-    """Every way to name its folder, from the last part to the whole path."""
-    parts = PurePosixPath(name).parent.parts
+def _folder_suffixes(run: Trajectory) -> set[tuple[str, ...]]:
+    """Returns every way to name a run's folder: "a/b/run.json" gives ("a", "b") and ("b",)."""
+    parts = PurePosixPath(run.name).parent.parts
     return {parts[start:] for start in range(len(parts))}
 
 
-def _owners(run: Trajectory) -> set[str]:
-    """Runs that do not name their model are often kept in a folder that does."""
+def _possible_models(run: Trajectory) -> set[str]:
+    """Returns a run's model and its folders, since a run that names no model is often kept in a folder that does."""
     return {run.model, *PurePosixPath(run.name).parent.parts}
 
 
-def _in_report(report: Row, name: str) -> list[Outcome]:
-    verdicts = verdicts_in(report, name).items()
-    return [Outcome(verdict == "resolved", name, task=task) for task, verdict in verdicts if verdict != "environment"]
+def _outcomes_in_report(report: Row, name: str) -> list[ReportedOutcome]:
+    return [
+        ReportedOutcome(passed=verdict == "resolved", source=name, task=task)
+        for task, verdict in verdicts_in(report, name).items()
+        if verdict != "environment"
+    ]
 
 
-def _in_row(row: Row, name: str) -> list[Outcome]:
-    passed = truth_of(row, next((column for column in _VERDICTS if column in row), ""))
-    file, task = text_of(row, *_FILES).replace("\\", "/"), text_of(row, *_TASKS)
-    if passed is not None and not file and not task:
+def _outcomes_in_row(row: Row, name: str) -> list[ReportedOutcome]:
+    """Returns the row's outcome, or none if its verdict is empty."""
+    verdict_column = next((column for column in _VERDICT_COLUMNS if column in row), "")
+    passed = truth_of(row, verdict_column)
+    if passed is None:
+        return []
+    file = text_of(row, *_FILE_COLUMNS).replace("\\", "/")
+    task = text_of(row, *_TASK_COLUMNS)
+    if not file and not task:
         raise InputError("it has no file and no instance_id.")
-    return [] if passed is None else [Outcome(passed, name, file, task, text_of(row, "system", "model"))]
+    return [ReportedOutcome(passed, source=name, file=file, task=task, model=text_of(row, "system", "model"))]
 
 
 def _stem(name: str) -> str:
-    return re.sub(r"(\.(traj|jsonl?))+$", "", PurePosixPath(name).name)
+    return _TRAJECTORY_SUFFIXES.sub("", PurePosixPath(name).name)

@@ -1,274 +1,204 @@
-"""What shell commands do."""
+"""Works out the effects of shell commands, from the programs that they run."""
 
 import posixpath
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
-from core.trajectories.effects import Effect
+from core.trajectories import program_names
+from core.trajectories.effects import Effect, EffectKind
 from core.trajectories.scripts import patch_effects
-from core.trajectories.shell import Command, commands_in
+from core.trajectories.shell import SimpleCommand, commands_in
+from core.trajectories.shell_words import lines_after_filter, lines_shown, operands_of, without_wrappers
 
 MAX_NESTING = 3
-_WRAPPERS = {"sudo", "env", "time", "timeout", "nohup", "nice", "xargs", "exec", "xvfb-run", "npx", "stdbuf", "command"}
-_LAUNCHERS = {"uv", "poetry", "pipenv", "conda", "hatch", "pdm", "coverage", "bundle"}
-_VIEWERS = {"cat", "nl", "head", "tail", "less", "more", "sed", "awk", "wc", "bat", "od", "xxd", "hexdump", "jq", "cut"}
-_SEARCHERS = {"grep", "egrep", "fgrep", "rg", "ag", "ack"}
-_LISTERS = {"ls", "tree", "find", "fd", "pwd", "du", "stat", "file", "which", "realpath", "locate", "type", "readlink"}
-_TESTERS = {
-    "pytest",
-    "py.test",
-    "unittest",
-    "tox",
-    "nox",
-    "nose",
-    "nosetests",
-    "doctest",
-    "jest",
-    "mocha",
-    "vitest",
-    "rspec",
-    "phpunit",
-    "ctest",
-}
-_CHECKERS = {
-    "mypy",
-    "ruff",
-    "flake8",
-    "pyflakes",
-    "py_compile",
-    "compileall",
-    "eslint",
-    "tsc",
-    "black",
-    "isort",
-    "diff",
-    "cmp",
-}
-_BUILDERS = {"npm", "yarn", "pnpm", "go", "cargo", "make", "mvn", "gradle", "gradlew", "dotnet"}
-_CHORES = {
-    "rm",
-    "rmdir",
-    "mkdir",
-    "chmod",
-    "chown",
-    "ln",
-    "kill",
-    "pkill",
-    "rsync",
-    "submit",
-    "apt",
-    "apt-get",
-    "pip",
-    "pip3",
-    "touch",
-}
-_NOTHING = {
-    "echo",
-    "printf",
-    "true",
-    "false",
-    "set",
-    "source",
-    ".",
-    "export",
-    "sleep",
-    "exit",
-    ":",
-    "[",
-    "test",
-    "sort",
-    "uniq",
-    "tr",
-    "popd",
-    "clear",
-}
-_GIT = {
-    "diff": "review",
-    "status": "review",
-    "log": "list",
-    "show": "list",
-    "blame": "list",
-    "ls-files": "list",
-    "branch": "list",
-    "rev-parse": "list",
-    "tag": "list",
-    "describe": "list",
-}
-_TAKE_A_VALUE = {
-    "-A",
-    "-B",
-    "-C",
-    "-m",
-    "-e",
-    "-g",
-    "-t",
-    "--include",
-    "--exclude",
-    "--exclude-dir",
-    "--type",
-    "--glob",
-}
-_TEST_SCRIPT = re.compile(r"(^|/)(run_?tests?(\.\w+)?|bin/(doc)?test)$")
-_SUBMITS = re.compile(r"COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT|MINI_SWE_AGENT_FINAL_OUTPUT")
+"""A command inside `bash -c` or `python -m` is followed to this depth."""
+
+_PYTHON = re.compile(r"i?python[\d.]*|pypy3?")  # python3.12, ipython
+_COMMAND_OPTION = re.compile(r"-\w*c")  # The -c or -lc of bash.
+_IN_PLACE_OPTION = re.compile(r"-[A-Za-z0-9]*i|--in-place")  # The -i.bak of sed, or the -pi of perl.
+_TEST_SCRIPT = re.compile(r"(^|/)(run_?tests?(\.\w+)?|bin/(doc)?test)$")  # tests/runtests.py, bin/test
+_SUBMIT_MARKER = re.compile(r"COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT|MINI_SWE_AGENT_FINAL_OUTPUT")
 
 
 @lru_cache(maxsize=4096)
 def shell_effects(script: str, nesting: int = 0) -> tuple[Effect, ...]:
-    """A `cd` comes out as a chore on its folder, so that the run's root can be told."""
-    effects, folder, handed = list[Effect](), "", ""
+    """Returns the effects of a shell script, in order.
+
+    A `cd` gives a chore whose path is the new folder. The project's root is later guessed from these.
+    """
+    effects: list[Effect] = []
+    folder = ""
+    output = ""  # This is the latest command's output, as far as it can be told without running anything.
     for command in commands_in(script):
-        words = _unwrapped(command.words)
-        stdin = command.stdin or handed * command.piped
-        handed = " ".join(_operands(words[1:])) if words[:1] in (("echo",), ("printf",)) else stdin
-        found = [*_effects(words, command, stdin, nesting)] if words else []
-        found += [Effect("edit" if appends else "create", path, handed) for path, appends in command.writes]
-        if command.piped and effects and effects[-1].kind == "read" and (lines := _lines_shown(words)):
-            effects[-1] = effects[-1]._replace(lines=_within(effects[-1].lines, lines))
-        effects += [each._replace(path=posixpath.join(folder, each.path)) if each.path else each for each in found]
-        if words[:1] in (("cd",), ("pushd",)) and len(words) > 1:
-            effects.append(Effect("chore", folder := posixpath.join(folder, words[-1]), "cd"))
-    if _SUBMITS.search(script):  # Its `git diff` hands the work in, and reviews nothing.
-        return (Effect("chore", text="submit"), *(each for each in effects if each.kind not in ("review", "chore")))
+        words = without_wrappers(command.words)
+        program = words[0] if words else ""
+        stdin = command.stdin
+        if command.is_piped and not stdin:
+            stdin = output
+        output = " ".join(operands_of(words[1:])) if program in ("echo", "printf") else stdin
+
+        filters_a_read = command.is_piped and bool(effects) and effects[-1].kind == "read"
+        if filters_a_read and (passed_lines := lines_shown(words)):
+            effects[-1] = effects[-1]._replace(lines=lines_after_filter(effects[-1].lines, passed_lines))
+
+        new_effects = _program_effects(words, command, stdin, nesting) if words else []
+        for output_file in command.output_files:
+            new_effects.append(Effect("edit" if output_file.appends else "create", output_file.path, output))
+        effects += [_in_folder(effect, folder) for effect in new_effects]
+
+        if program in ("cd", "pushd") and len(words) > 1:
+            folder = posixpath.join(folder, words[-1])
+            effects.append(Effect("chore", folder, "cd"))
+
+    if _SUBMIT_MARKER.search(script):  # A `git diff` in such a script hands the work in, and reviews nothing.
+        other_effects = [effect for effect in effects if effect.kind not in ("review", "chore")]
+        return (Effect("chore", text="submit"), *other_effects)
     return tuple(effects)
 
 
-def _effects(words: Sequence[str], command: Command, stdin: str, nesting: int) -> Iterator[Effect]:
-    name, arguments = posixpath.basename(words[0]), words[1:]
-    operands = _operands(arguments)
-    if (
-        name in ("bash", "sh", "zsh")
-        and nesting < MAX_NESTING
-        and (stdin or any(re.fullmatch(r"-\w*c", each) for each in arguments))
-    ):
-        yield from shell_effects(operands[0] if operands else stdin, nesting + 1)
-    elif re.fullmatch(r"i?python[\d.]*|pypy3?", name):
-        yield from _python(arguments, command, stdin, nesting)
-    elif name == "git":
-        yield from _git(arguments, command, stdin)
-    elif name in ("patch", "apply_patch", "applypatch"):
-        yield from _applying(stdin or "\n".join(operands), command.reads or "".join(operands[-1:]))
-    elif name in ("sed", "perl", "ruby") and any(re.match(r"-[A-Za-z0-9]*i|--in-place", each) for each in arguments):
-        given = [each for each in _operands(arguments, ("-e", "-pe", "-f")) if each]
-        files = given if {"-e", "-pe", "-f"} & {*arguments} else given[1:]
-        yield from (
-            Effect("edit", path, "\n".join(each for each in arguments if each not in files)) for path in files or [""]
-        )
-    elif name in ("ed", "ex", "tee"):
-        yield from (
-            Effect("edit" if name != "tee" or "-a" in arguments else "create", path, stdin) for path in operands
-        )
-    elif name in ("mv", "cp") and len(operands) == 2:
-        yield (Effect("create", operands[1]) if "." in posixpath.basename(operands[1]) else Effect("chore"))
-    elif name in _SEARCHERS:
-        yield from _searching(arguments, piped=command.piped and command.words[0] != "xargs")
-    elif name in _VIEWERS:
-        files = _operands(arguments, ("-n", "-c") * (name in ("head", "tail")))[name in ("sed", "awk", "jq", "cut") :]
-        yield from (Effect("read", path, lines=_lines_shown(words)) for path in files if path != "-")
-    elif name in _LISTERS:
-        yield Effect("list", operands[0] if operands else "")
-    elif (
-        name in _TESTERS
-        or _TEST_SCRIPT.search(words[0])
-        or (name in (*_BUILDERS, "manage.py", "setup.py", "django") and {"test", "check"} & {*operands})
-    ):
-        yield Effect(
-            "test",
-            next((each for each in operands if "/" in each or "." in each or "test" in each[1:]), "").partition("::")[
-                0
-            ],
-        )
-    elif name in _CHECKERS:
-        yield Effect("review", "".join(operands[-1:]))
-    elif name in _CHORES or "install" in operands[:1]:
-        yield Effect("list") if {"list", "show", "freeze"} & {*operands[:1]} else Effect("chore")
-    elif name in ("bash", "sh", "node", "ruby", "perl"):
-        yield Effect("run", "".join(operands[:1]) if "-e" not in arguments else "")
-    elif name not in (*_NOTHING, "cd", "pushd", "mv", "cp"):
-        yield Effect("run", words[0] if "/" in words[0] else "")
+def _in_folder(effect: Effect, folder: str) -> Effect:
+    if not effect.path:
+        return effect
+    return effect._replace(path=posixpath.join(folder, effect.path))
 
 
-def _python(arguments: Sequence[str], command: Command, stdin: str, nesting: int) -> Iterator[Effect]:
-    for place, argument in enumerate(arguments):
-        rest = arguments[place + 1 :]
+def _program_effects(words: Sequence[str], command: SimpleCommand, stdin: str, nesting: int) -> list[Effect]:
+    """Returns what a program does, apart from its redirections. The first rule that fits applies."""
+    program = posixpath.basename(words[0])
+    arguments = words[1:]
+    operands = operands_of(arguments)
+    first_operand = operands[0] if operands else ""
+
+    # These programs run other code, or have subcommands.
+    if program in ("bash", "sh", "zsh") and nesting < MAX_NESTING:
+        has_command_option = any(_COMMAND_OPTION.fullmatch(argument) for argument in arguments)
+        if stdin or has_command_option:
+            return list(shell_effects(first_operand if operands else stdin, nesting + 1))
+    if _PYTHON.fullmatch(program):
+        return _python_effects(arguments, command, stdin, nesting)
+    if program == "git":
+        return _git_effects(arguments, command, stdin)
+
+    # These write files.
+    if program in ("patch", "apply_patch", "applypatch"):
+        return _apply_effects(stdin or "\n".join(operands), command.input_file or _last(operands))
+    if program in ("sed", "perl", "ruby") and any(_IN_PLACE_OPTION.match(argument) for argument in arguments):
+        return _in_place_effects(arguments)
+    if program in ("ed", "ex", "tee"):
+        kind: EffectKind = "create" if program == "tee" and "-a" not in arguments else "edit"
+        return [Effect(kind, path, stdin) for path in operands]
+    if program in ("mv", "cp") and len(operands) == 2:
+        target = operands[1]
+        target_is_file = "." in posixpath.basename(target)
+        return [Effect("create", target) if target_is_file else Effect("chore")]
+
+    # These look at files.
+    if program in program_names.SEARCHERS:
+        reads_pipe = command.is_piped and command.words[0] != "xargs"
+        return _search_effects(arguments, reads_pipe=reads_pipe)
+    if program in program_names.VIEWERS:
+        return [Effect("read", path, lines=lines_shown(words)) for path in _viewed_files(program, arguments)]
+    if program in program_names.LISTERS:
+        return [Effect("list", first_operand)]
+
+    # These check the work.
+    builds_tests = program in program_names.BUILD_TOOLS and ("test" in operands or "check" in operands)
+    if program in program_names.TEST_RUNNERS or _TEST_SCRIPT.search(words[0]) or builds_tests:
+        return [_test_effect(operands)]
+    if program in program_names.CHECKERS:
+        return [Effect("review", _last(operands))]
+
+    if program in program_names.CHORES or first_operand == "install":
+        only_lists = first_operand in ("list", "show", "freeze")  # As `pip list` does.
+        return [Effect("list" if only_lists else "chore")]
+    if program in ("bash", "sh", "node", "ruby", "perl"):
+        runs_inline_code = "-e" in arguments
+        return [Effect("run", "" if runs_inline_code else first_operand)]
+    if program in program_names.IGNORED or program in ("cd", "pushd", "mv", "cp"):
+        return []
+    return [Effect("run", words[0] if "/" in words[0] else "")]
+
+
+def _python_effects(arguments: Sequence[str], command: SimpleCommand, stdin: str, nesting: int) -> list[Effect]:
+    """Returns what Python does, which the first argument that names something to run decides."""
+    for index, argument in enumerate(arguments):
+        rest = arguments[index + 1 :]
         if argument == "-c":
-            yield Effect("run", text="".join(rest[:1]))
-        elif argument == "-m" and rest and nesting < MAX_NESTING:
-            yield from _effects(_unwrapped(rest) or rest, command, stdin, nesting + 1)
-        elif _TEST_SCRIPT.search(argument) or (argument.endswith(("manage.py", "setup.py")) and "test" in rest):
-            yield from _effects(["pytest", *(each for each in rest if each != "test")], command, stdin, nesting)
-        elif not argument.startswith("-") and arguments[place - 1 : place] not in (("-W",), ("-X",)):
-            yield Effect("run", argument)
-        elif argument != "-":
-            continue
-        else:
+            return [Effect("run", text=rest[0] if rest else "")]
+        if argument == "-m" and rest and nesting < MAX_NESTING:
+            return _program_effects(without_wrappers(rest) or rest, command, stdin, nesting + 1)
+        is_test_subcommand = argument.endswith(("manage.py", "setup.py")) and "test" in rest
+        if _TEST_SCRIPT.search(argument) or is_test_subcommand:
+            return [_test_effect(operands_of(rest))]
+        is_option_value = index > 0 and arguments[index - 1] in ("-W", "-X")
+        if not argument.startswith("-") and not is_option_value:
+            return [Effect("run", argument)]
+        if argument == "-":
             break
-        return
-    yield Effect("run" if stdin else "list", text=stdin)
+    if stdin:
+        return [Effect("run", text=stdin)]
+    return [Effect("list")]  # As `python --version` does, it only prints a fact.
 
 
-def _git(arguments: Sequence[str], command: Command, stdin: str) -> Iterator[Effect]:
-    verb, *operands = _operands(arguments, ("-C", "-c")) or [""]
-    if verb in ("apply", "am"):
-        yield from (
-            [Effect("review")] if "--check" in arguments else _applying(stdin, command.reads or "".join(operands[-1:]))
-        )
-    elif verb == "grep":
-        yield from _searching(arguments[arguments.index("grep") + 1 :], piped=False)
-    else:
-        yield Effect("review") if _GIT.get(verb) == "review" else Effect("list") if verb in _GIT else Effect("chore")
+def _git_effects(arguments: Sequence[str], command: SimpleCommand, stdin: str) -> list[Effect]:
+    subcommand, *operands = operands_of(arguments, ("-C", "-c")) or [""]
+    if subcommand in ("apply", "am"):
+        if "--check" in arguments:
+            return [Effect("review")]
+        return _apply_effects(stdin, command.input_file or _last(operands))
+    if subcommand == "grep":
+        return _search_effects(arguments[arguments.index("grep") + 1 :], reads_pipe=False)
+    return [Effect(program_names.GIT_SUBCOMMANDS.get(subcommand, "chore"))]
 
 
-def _applying(patch: str, file: str) -> list[Effect]:
-    return patch_effects(patch) or [Effect("apply", file if "\n" not in file else "")]
+def _apply_effects(patch: str, patch_file: str) -> list[Effect]:
+    """Returns the edits in a patch that is given inline, or else an effect that names the patch's file."""
+    if edits := patch_effects(patch):
+        return edits
+    is_path = "\n" not in patch_file
+    return [Effect("apply", patch_file if is_path else "")]
 
 
-def _searching(arguments: Sequence[str], *, piped: bool) -> Iterator[Effect]:
-    """In a pipe it only filters."""
-    operands = _operands(arguments, _TAKE_A_VALUE)
-    pattern, *paths = (
-        [*arguments[arguments.index("-e") + 1 :][:1], *operands] or [""] if "-e" in arguments else operands or [""]
-    )
-    if paths or not piped:
-        yield from (Effect("search", path, pattern) for path in paths or [""])
+def _in_place_effects(arguments: Sequence[str]) -> list[Effect]:
+    """Returns the edits of `sed -i` and the like. The text of each is all the arguments that are not files."""
+    script_options = ("-e", "-pe", "-f")
+    files = [operand for operand in operands_of(arguments, script_options) if operand]
+    if not any(option in arguments for option in script_options):
+        files = files[1:]  # The first operand is the script.
+    text = "\n".join(argument for argument in arguments if argument not in files)
+    return [Effect("edit", path, text) for path in files or [""]]
 
 
-def _lines_shown(words: Sequence[str]) -> tuple[int, int] | None:
-    """The last line is 0 for the file's end."""
-    given = " ".join(words[1:])
-    if words[:1] == ("sed",) and (span := re.search(r"(\d{1,9}),(\d{1,9})p", given)):
-        return int(span[1]), int(span[2])
-    if words[:1] == ("head",) and (number := re.search(r"(?:^| )-(?:n ?)?(\d{1,9})\b", given)):
-        return 1, int(number[1])
-    if words[:1] == ("tail",) and (number := re.search(r"\+(\d{1,9})\b", given)):
-        return int(number[1]), 0
-    return (0, 0) if words[:1] in (("sed",), ("awk",), ("head",), ("tail",), ("grep",), ("wc",)) else None
+def _search_effects(arguments: Sequence[str], *, reads_pipe: bool) -> list[Effect]:
+    """Returns a search for each path. A searcher that only filters a pipe has no effect."""
+    pattern_and_paths = operands_of(arguments, program_names.SEARCH_OPTIONS_WITH_VALUE)
+    if "-e" in arguments:
+        pattern_index = arguments.index("-e") + 1
+        if pattern_index < len(arguments):
+            pattern_and_paths.insert(0, arguments[pattern_index])
+    pattern, *paths = pattern_and_paths or [""]
+    if reads_pipe and not paths:
+        return []
+    return [Effect("search", path, pattern) for path in paths or [""]]
 
 
-def _within(outer: tuple[int, int] | None, inner: tuple[int, int]) -> tuple[int, int]:
-    """A first line of 0 stands for a part that cannot be told."""
-    if outer is None or not inner[0]:
-        return inner
-    return (outer[0] + inner[0] - 1, outer[0] + inner[1] - 1 if inner[1] else outer[1]) if outer[0] else outer
+def _viewed_files(program: str, arguments: Sequence[str]) -> list[str]:
+    if program in ("head", "tail"):
+        return operands_of(arguments, ("-n", "-c"))
+    if program in ("sed", "awk", "jq", "cut"):
+        return operands_of(arguments)[1:]  # The first operand says what to show.
+    return operands_of(arguments)
 
 
-def _unwrapped(words: Sequence[str]) -> tuple[str, ...]:
-    """Without `timeout 60`, `uv run` and the like."""
-    at = 0
-    while at < len(words) and (
-        words[at] in _WRAPPERS or (words[at] in _LAUNCHERS and words[at + 1 : at + 2] in (("run",), ("exec",)))
-    ):
-        at += 1 + (words[at] in _LAUNCHERS)
-        while at < len(words) and re.fullmatch(r"-.*|\d+[smh]?|\w+=.*|\{\}", words[at], re.S):
-            at += 1 + (words[at] in ("-n", "--name"))
-    return tuple(words[at:])
+def _test_effect(operands: Sequence[str]) -> Effect:
+    """Returns a test run whose path is the first operand that looks like a test's file or module."""
+    for operand in operands:
+        names_tests = "test" in operand[1:]  # The subcommand `test` itself does not count.
+        if "/" in operand or "." in operand or names_tests:
+            return Effect("test", operand.partition("::")[0])
+    return Effect("test")
 
 
-def _operands(arguments: Sequence[str], valued: Collection[str] = ()) -> list[str]:
-    """What is neither an option nor the value of one of the `valued` options."""
-    before = ["", *arguments]
-    return [
-        each
-        for each, option in zip(arguments, before, strict=False)
-        if not each.startswith("-") and option not in valued
-    ]
+def _last(operands: Sequence[str]) -> str:
+    return operands[-1] if operands else ""

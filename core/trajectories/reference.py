@@ -1,4 +1,4 @@
-"""The reference of a task: its passing runs, merged into a prefix tree acceptor."""
+"""Builds the reference of a task: a few passing runs, called donors, merged into a prefix tree."""
 
 import hashlib
 from collections import Counter
@@ -6,95 +6,110 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from core.trajectories.labels import Act, Stage, label
-from core.trajectories.states import State, places_changed, signature, state_of
+from core.trajectories.labels import Stage, StepLabel, label_steps
+from core.trajectories.states import StepState, places_changed, signature, state_of
 from core.trajectories.trajectory import Trajectory
 
-DONORS = 5
-FEWEST_DONORS = 2
+MIN_DONORS = 2
+MAX_DONORS = 5
 
 
 @dataclass(frozen=True)
 class Labelled:
-    """A run with what scoring needs of it, worked out once however many references it is part of."""
+    """This holds a run with all that scoring derives from it. Each part is computed once, however often it is used."""
 
     trajectory: Trajectory
     corrections: Mapping[int, Stage] = field(default_factory=dict)
+    """This maps a step's index to the stage that a person gave it."""
 
     @cached_property
-    def acts(self) -> list[Act]:
-        return label(self.trajectory.steps, self.corrections)
+    def acts(self) -> list[StepLabel]:
+        """Returns the label of each step."""
+        return label_steps(self.trajectory.steps, self.corrections)
 
     @cached_property
     def stages(self) -> str:
-        return "".join(act.stage for act in self.acts)
+        """Returns one letter for each step, as in "EEIV"."""
+        return "".join(label.stage for label in self.acts)
 
     @cached_property
-    def states(self) -> tuple[State, ...]:
-        return tuple(map(state_of, self.acts))
+    def states(self) -> tuple[StepState, ...]:
+        return tuple(state_of(label) for label in self.acts)
 
     @cached_property
-    def counts(self) -> Counter[State]:
+    def counts(self) -> Counter[StepState]:
+        """Returns how often each state occurs."""
         return Counter(self.states)
 
     @cached_property
-    def places(self) -> frozenset[str]:
-        return frozenset(place for act in self.acts for place in places_changed(act))
+    def changed_places(self) -> frozenset[str]:
+        """Returns the files that the run edits, and the lines that it replaces."""
+        return frozenset(place for label in self.acts for place in places_changed(label))
 
     @cached_property
     def signatures(self) -> list[Hashable]:
-        return [*map(signature, self.trajectory.steps, self.acts)]
+        return [signature(step, label) for step, label in zip(self.trajectory.steps, self.acts, strict=True)]
 
 
 @dataclass(frozen=True)
-class Node:
-    state: State
+class PrefixTreeNode:
+    state: StepState
     parent: int | None
-    """Its place among the nodes; None under the root."""
+    """This is the parent's index among the nodes, or None for a child of the root."""
     depth: int
     paths: tuple[int, ...]
-    """Those that pass through it."""
+    """These are the indexes of the paths that pass through the node."""
 
 
 class Reference:
+    """A Reference holds the passing runs that a run is scored against. Each is one path through its prefix tree."""
+
     def __init__(self, donors: Iterable[Labelled]) -> None:
         self.paths = sorted(donors, key=lambda run: (run.states, run.trajectory.digest))
-        """From the root to each accepting end. Being sorted, they do not depend on the order of the donors."""
+        """The paths are sorted, so that no result depends on the order of the donors."""
 
     @cached_property
-    def nodes(self) -> list[Node]:
-        """Runs share nodes for as long as their states are equal, and never join again."""
-        place_of: dict[tuple[int | None, State], int] = {}
-        through: list[list[int]] = []
-        depths: list[int] = []
-        for number, path in enumerate(self.paths):
-            at = None
+    def nodes(self) -> list[PrefixTreeNode]:
+        """Returns the tree's nodes. Paths share nodes for as long as their states are equal, and never join again."""
+        nodes: list[PrefixTreeNode] = []
+        index_by_parent_and_state: dict[tuple[int | None, StepState], int] = {}
+        for path_index, path in enumerate(self.paths):
+            parent = None
             for depth, state in enumerate(path.states):
-                if (at := place_of.setdefault((at, state), len(place_of))) == len(through):
-                    through.append([])
-                    depths.append(depth)
-                through[at].append(number)
-        return [Node(state, parent, depths[at], tuple(through[at])) for (parent, state), at in place_of.items()]
+                if (parent, state) not in index_by_parent_and_state:
+                    index_by_parent_and_state[parent, state] = len(nodes)
+                    nodes.append(PrefixTreeNode(state, parent, depth, paths=()))
+                index = index_by_parent_and_state[parent, state]
+                nodes[index] = PrefixTreeNode(state, parent, depth, paths=(*nodes[index].paths, path_index))
+                parent = index
+        return nodes
 
 
 def reference_for(run: Labelled, donors: Iterable[Labelled]) -> Reference | None:
-    """None without two distinct runs that are not the run itself."""
-    distinct = {each.trajectory.digest: each for each in donors if each.trajectory.steps}
-    distinct.pop(run.trajectory.digest, None)
-    return Reference(distinct.values()) if len(distinct) >= FEWEST_DONORS else None
+    """Returns the reference, or None if fewer than two distinct donors differ from the run itself."""
+    donors_by_digest = {donor.trajectory.digest: donor for donor in donors if donor.trajectory.steps}
+    donors_by_digest.pop(run.trajectory.digest, None)
+    if len(donors_by_digest) < MIN_DONORS:
+        return None
+    return Reference(donors_by_digest.values())
 
 
 def choose_donors(
     run: Labelled, others: Sequence[Labelled], *, other_models_first: bool = True, draw: int = 0
 ) -> list[Labelled]:
-    """Passing runs of its task, drawn by their content. A model resembles itself, so its own would flatter it."""
+    """Returns up to five other passing runs of the same task.
+
+    The choice is pseudo-random: it depends only on the runs' content and on the seed `draw`. Runs of other models are
+    preferred, since a model's own runs resemble each other and would flatter it.
+    """
     own = run.trajectory
-    passing = {
-        each.trajectory.digest: each for each in others if each.trajectory.passed and each.trajectory.task == own.task
-    }
+    passing = [other for other in others if other.trajectory.passed and other.trajectory.task == own.task]
+    passing_by_digest = {other.trajectory.digest: other for other in passing}
+    passing_by_digest.pop(own.digest, None)
 
-    def place(digest: str) -> tuple[bool, bytes]:
-        lot = hashlib.sha256(f"{draw} {own.digest} {digest}".encode()).digest()
-        return other_models_first and passing[digest].trajectory.model == own.model, lot
+    def order(other: Labelled) -> tuple[bool, bytes]:
+        comes_last = other_models_first and other.trajectory.model == own.model
+        random_key = hashlib.sha256(f"{draw} {own.digest} {other.trajectory.digest}".encode()).digest()
+        return comes_last, random_key
 
-    return [passing[digest] for digest in sorted(passing.keys() - {own.digest}, key=place)[:DONORS]]
+    return sorted(passing_by_digest.values(), key=order)[:MAX_DONORS]

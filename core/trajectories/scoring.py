@@ -1,4 +1,4 @@
-"""Scoring runs straight from their files, without the store."""
+"""Scores runs straight from their files, without the store."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,49 +8,64 @@ from core.errors import InputError
 from core.trajectories.assessment import Assessment, assess
 from core.trajectories.files import Found, find_trajectories
 from core.trajectories.reference import Labelled, choose_donors
-from core.trajectories.trajectory import Trajectory
 from core.wording import some
 
 
 def score_files(
     path: Path, references: Sequence[Path], outcomes: Sequence[Path]
 ) -> tuple[list[tuple[Labelled, Assessment]], list[str]]:
-    """Each run with its assessment, and what the user should know.
+    """Returns each run at `path` with its assessment, and a list of notes for the user.
 
-    A file among the references is taken at the user's word. From a folder, and from the scored runs themselves, donors
-    are drawn among the task's passes.
+    A file among the `references` is always a donor. From a folder among them, donors are drawn among the passes of the
+    run's task. Without any references, they are drawn from the scored runs themselves.
     """
-    given, notes = _read(*outcomes).outcomes, list[str]()
+    given_outcomes = _read_or_raise(outcomes).outcomes
+    notes: list[str] = []
 
-    def runs_in(each: Path) -> list[Trajectory]:
-        found = _read(each)
-        if not found.trajectories:
-            raise InputError(f"There is no run in {each}.")
-        found.outcomes += given
-        runs = found.with_outcomes()
-        notes.extend(found.problems)
-        return runs
+    def read_runs(file_or_folder: Path) -> list[Labelled]:
+        files = _read_or_raise([file_or_folder])
+        if not files.trajectories:
+            raise InputError(f"There is no run in {file_or_folder}.")
+        files.outcomes += given_outcomes
+        trajectories = files.with_outcomes()
+        notes.extend(files.problems)
+        return [Labelled(trajectory) for trajectory in trajectories]
 
-    runs = [*map(Labelled, runs_in(path))]
-    named = [Labelled(run) for each in references if not each.is_dir() for run in runs_in(each)]
-    pool = [Labelled(run) for each in references if each.is_dir() for run in runs_in(each)]
-    if pool and all(each.trajectory.passed is None for each in pool):  # Whoever names such a folder vouches for it.
-        pool = [Labelled(replace(each.trajectory, passed=True)) for each in pool]
-    by_task: dict[str, list[Labelled]] = {}
-    for each in pool or runs * (not named):
-        by_task.setdefault(each.trajectory.task, []).append(each)
-    if failed := [each.trajectory.name for each in named if each.trajectory.passed is False]:
-        notes.append(f"A reference should have passed, but {some(failed)} did not.")
-    if {each.trajectory.digest for each in named} & {each.trajectory.digest for each in runs}:
+    runs = read_runs(path)
+    named_donors = [run for file in references if not file.is_dir() for run in read_runs(file)]
+    pool = [run for folder in references if folder.is_dir() for run in read_runs(folder)]
+    if not references:
+        pool = runs
+    elif all(run.trajectory.passed is None for run in pool):
+        # Whoever names a folder that has no outcomes vouches for its runs.
+        pool = [Labelled(replace(run.trajectory, passed=True)) for run in pool]
+    notes += _notes_on_named_donors(named_donors, runs)
+
+    pool_by_task: dict[str, list[Labelled]] = {}
+    for run in pool:
+        pool_by_task.setdefault(run.trajectory.task, []).append(run)
+    assessed = []
+    for run in runs:
+        drawn_donors = choose_donors(run, pool_by_task.get(run.trajectory.task, []))
+        assessed.append((run, assess(run, named_donors + drawn_donors)))
+    return assessed, notes
+
+
+def _notes_on_named_donors(donors: list[Labelled], runs: list[Labelled]) -> list[str]:
+    notes = []
+    failed_names = [donor.trajectory.name for donor in donors if donor.trajectory.passed is False]
+    if failed_names:
+        notes.append(f"A reference should have passed, but {some(failed_names)} did not.")
+    donor_digests = {donor.trajectory.digest for donor in donors}
+    if any(run.trajectory.digest in donor_digests for run in runs):
         notes.append("A run is left out of its own reference.")
-    return [
-        (run, assess(run, [*named, *choose_donors(run, by_task.get(run.trajectory.task, []))])) for run in runs
-    ], notes
+    return notes
 
 
-def _read(*paths: Path) -> Found:
-    """A bad file stops the command, unless it is one of many in a folder."""
-    found = find_trajectories(paths)
-    if found.problems and not (found.trajectories and all(path.is_dir() for path in paths)):
-        raise InputError(found.problems[0])
-    return found
+def _read_or_raise(paths: Sequence[Path]) -> Found:
+    """Reads files and folders. A bad file raises, unless it is in a folder that also holds readable runs."""
+    files = find_trajectories(paths)
+    may_skip_bad_files = bool(files.trajectories) and all(path.is_dir() for path in paths)
+    if files.problems and not may_skip_bad_files:
+        raise InputError(files.problems[0])
+    return files

@@ -1,30 +1,54 @@
-"""Which files a patch or a Python script changes, from its text."""
+"""Tells from its text which files a patch or a Python script changes."""
 
 import re
 
 from core.trajectories.effects import Effect
 
-_PATCHED = re.compile(r"^(?:\+\+\+ (?:b/)?(?!/dev/null)|\*\*\* (?:Update|Add|Delete) File: )(\S+)", re.M)
-_WRITES = re.compile(
-    r"""\.write_(?:text|bytes)\(|\bopen\([^()\n]{0,200}['"](?:[wa]|r\+)[b+t]*['"]|inplace\s*=\s*(?:True|1)"""
+_FILE_HEADER = re.compile(
+    r"""
+    ^(?: \+\+\+[ ](?:b/)?(?!/dev/null)                  # "+++ b/" in a unified diff
+       | \*\*\*[ ](?:Update|Add|Delete)[ ]File:[ ]      # "*** Update File: " in the format of apply_patch
+     )
+    (\S+)                                               # the path
+    """,
+    re.M | re.VERBOSE,
 )
-_READS = re.compile(r"\.read(?:_text|_bytes|lines)?\(|inplace\s*=")
-_FILE = re.compile(r"""['"]([\w./-]{1,300}\.[A-Za-z]\w{0,4})['"]""")
+_WRITES_A_FILE = re.compile(
+    r"""
+      \.write_(?:text|bytes)\(                              # path.write_text(
+    | \bopen\([^()\n]{0,200}['"](?:[wa]|r\+)[b+t]*['"]      # open(path, "w"
+    | inplace\s*=\s*(?:True|1)                              # fileinput.input(inplace=True
+    """,
+    re.VERBOSE,
+)
+_READS_A_FILE = re.compile(r"\.read(?:_text|_bytes|lines)?\(|inplace\s*=")  # file.read(, path.read_text(
+_QUOTED_PATH = re.compile(r"""['"]([\w./-]{1,300}\.[A-Za-z]\w{0,4})['"]""")  # "calc/ops.py"
 
 
 def patch_effects(patch: str) -> list[Effect]:
-    _, *parts = _PATCHED.split(patch)
+    """Returns an edit for each file in a patch, with the lines that it adds and removes."""
+    # Splitting gives the text before the first header, and then each path followed by its hunks.
+    parts = _FILE_HEADER.split(patch)
+    paths = parts[1::2]
+    hunks_of_files = parts[2::2]
     return [
-        Effect("edit", path, _signed(hunks, "+"), _signed(hunks, "-"))
-        for path, hunks in zip(parts[::2], parts[1::2], strict=True)
+        Effect("edit", path, text=_lines_with_sign(hunks, "+"), replaced=_lines_with_sign(hunks, "-"))
+        for path, hunks in zip(paths, hunks_of_files, strict=True)
     ]
 
 
 def python_edits(code: str) -> list[Effect]:
-    """The files that a script names, if it both reads and writes some. Not all of them need be the project's."""
-    files = _FILE.findall(code) if _WRITES.search(code) and _READS.search(code) else []
-    return [Effect("edit", path, code) for path in dict.fromkeys(files)]
+    """Returns an edit for each path that a script names, provided that it both reads and writes files.
+
+    Some of the paths may not belong to the project.
+    """
+    if not (_WRITES_A_FILE.search(code) and _READS_A_FILE.search(code)):
+        return []
+    distinct_paths = dict.fromkeys(_QUOTED_PATH.findall(code))
+    return [Effect("edit", path, code) for path in distinct_paths]
 
 
-def _signed(hunks: str, sign: str) -> str:
-    return "\n".join(line[1:] for line in hunks.split("\n") if line.startswith(sign) and not line.startswith(sign * 3))
+def _lines_with_sign(hunks: str, sign: str) -> str:
+    header_start = sign * 3  # "+++" or "---"
+    lines = [line for line in hunks.split("\n") if line.startswith(sign) and not line.startswith(header_start)]
+    return "\n".join(line.removeprefix(sign) for line in lines)

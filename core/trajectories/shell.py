@@ -1,83 +1,116 @@
-"""A line of shell as its simple commands, each with its words, its input and where its output goes."""
+"""Parses a shell script into its simple commands, each with its words, its input and its output files."""
 
 import re
 from dataclasses import dataclass, field
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser, Query
 
-MAX_PARSED = 200_000
-_QUOTING = re.compile(r"""'([^']*)'|"((?:[^"\\]|\\.)*+)"|\\(.)""", re.S)
-_PIPED = re.compile(rb"(?<!\|)\|&?[\s\\]*\Z")
+MAX_PARSED_CHARACTERS = 200_000
+_QUOTED = re.compile(
+    r"""
+      '(?P<single>[^']*)'
+    | "(?P<double>(?:[^"\\]|\\.)*+)"
+    | \\(?P<escaped>.)
+    """,
+    re.S | re.VERBOSE,
+)
+_ESCAPE_IN_DOUBLE_QUOTES = re.compile(r'\\([\\"$`])')
+_ENDS_IN_PIPE = re.compile(rb"(?<!\|)\|&?[\s\\]*\Z")  # "|" or "|&", but not "||".
+
+
+class OutputFile(NamedTuple):
+    path: str
+    appends: bool
 
 
 @dataclass(slots=True)
-class Command:
+class SimpleCommand:
+    """A SimpleCommand is one program with its arguments and redirections, such as `grep -n x < a.py`."""
+
     words: tuple[str, ...]
-    """Without their quotes, and without the assignments before them."""
-    piped: bool = False
+    """The words have no quotes, and leave out any variable assignments before the program."""
+    is_piped: bool = False
+    """If true, the previous command's output is piped into this one."""
     stdin: str = ""
-    """A here-document."""
-    reads: str = ""
-    writes: list[tuple[str, bool]] = field(default_factory=list)
-    """Each file, and whether it is appended to."""
+    """This is the text of its here-document or here-string."""
+    input_file: str = ""
+    output_files: list[OutputFile] = field(default_factory=list)
 
 
-def commands_in(script: str) -> list[Command]:
-    """In the order in which they stand. Those inside `$(…)` only compute a word, and are left out."""
-    from tree_sitter import QueryCursor
-
-    (parser, query), source = _grammar(), script[:MAX_PARSED].encode(errors="replace") + b"\n"
-    nodes = QueryCursor(query).captures(parser.parse(source).root_node).get("part", [])
-    commands, end, hidden_until = list[Command](), 0, 0
-    for node in sorted(nodes, key=lambda each: each.start_byte):
-        kind, start = node.type, node.start_byte
-        if start < hidden_until:
+def commands_in(script: str) -> list[SimpleCommand]:
+    """Returns the commands in the order in which they stand. Those in `$(…)` only compute a word, and are left out."""
+    source = script[:MAX_PARSED_CHARACTERS].encode(errors="replace") + b"\n"
+    commands: list[SimpleCommand] = []
+    previous_command_end = 0
+    substitution_end = 0
+    for node in _commands_and_redirections(source):
+        if node.start_byte < substitution_end:
             continue
-        if kind == "command_substitution":
-            hidden_until = node.end_byte
-        elif kind == "command":
-            words = [child for child in node.named_children if not child.type.endswith(("assignment", "redirect"))]
-            piped = _PIPED.search(source[end:start][-40:]) is not None
-            commands.append(Command(tuple(_unquoted(_text(each)) for each in words), piped))
-            end = node.end_byte
+        if node.type == "command_substitution":
+            substitution_end = node.end_byte
+        elif node.type == "command":
+            word_nodes = [child for child in node.named_children if not child.type.endswith(("assignment", "redirect"))]
+            text_between = source[previous_command_end : node.start_byte]
+            is_piped = _ENDS_IN_PIPE.search(text_between[-40:]) is not None
+            commands.append(SimpleCommand(tuple(_word(word_node) for word_node in word_nodes), is_piped))
+            previous_command_end = node.end_byte
         elif commands:
-            _redirect(commands[-1], node)
+            _add_redirection(commands[-1], node)
     return commands
 
 
-def _redirect(command: Command, node: "Node") -> None:
+def _commands_and_redirections(source: bytes) -> list["Node"]:
+    """Returns the nodes of the commands, redirections and command substitutions, in source order."""
+    from tree_sitter import QueryCursor
+
+    parser, query = _parser_and_query()
+    captures = QueryCursor(query).captures(parser.parse(source).root_node)
+    return sorted(captures.get("part", []), key=lambda node: node.start_byte)
+
+
+def _add_redirection(command: SimpleCommand, node: "Node") -> None:
     if node.type == "heredoc_redirect":
         command.stdin = "".join(_text(child) for child in node.named_children if child.type == "heredoc_body")
     elif node.type == "herestring_redirect":
-        command.stdin = _unquoted(_text(node.named_children[-1])) if node.named_children else ""
-    elif targets := node.children_by_field_name("destination"):
-        sign, target = _text(node)[: targets[0].start_byte - node.start_byte].strip(), _unquoted(_text(targets[0]))
-        command.words += tuple(_unquoted(_text(each)) for each in targets[1:])  # Arguments that follow the file.
-        if sign == "<":
-            command.reads = target
-        elif sign.lstrip("1&") in (">", ">>", ">|") and not target.startswith("/dev/"):
-            command.writes.append((target, ">>" in sign))
+        command.stdin = _word(node.named_children[-1]) if node.named_children else ""
+    elif destinations := node.children_by_field_name("destination"):
+        # The grammar takes every word after the operator for a destination, but only the first is the file.
+        file_node, *argument_nodes = destinations
+        command.words += tuple(_word(argument_node) for argument_node in argument_nodes)
+        path = _word(file_node)
+        operator = _text(node)[: file_node.start_byte - node.start_byte].strip()
+        redirects_stdout = operator.lstrip("1&") in (">", ">>", ">|")
+        if operator == "<":
+            command.input_file = path
+        elif redirects_stdout and not path.startswith("/dev/"):
+            command.output_files.append(OutputFile(path, appends=">>" in operator))
 
 
 def _text(node: "Node") -> str:
     return (node.text or b"").decode(errors="replace")
 
 
-def _unquoted(word: str) -> str:
-    def inside(quoted: re.Match[str]) -> str:
-        return re.sub(r'\\([\\"$`])', r"\1", quoted[2]) if quoted[2] else quoted[1] or quoted[3] or ""
+def _word(node: "Node") -> str:
+    """Returns a word as the program receives it, without quotes and escapes."""
+    text = _text(node)
+    has_quoting = "'" in text or '"' in text or "\\" in text
+    return _QUOTED.sub(_unquote, text) if has_quoting else text
 
-    return _QUOTING.sub(inside, word) if "'" in word or '"' in word or "\\" in word else word
+
+def _unquote(quoted: re.Match[str]) -> str:
+    if quoted["double"]:
+        return _ESCAPE_IN_DOUBLE_QUOTES.sub(r"\1", quoted["double"])
+    return quoted["single"] or quoted["escaped"] or ""
 
 
 @cache
-def _grammar() -> tuple["Parser", "Query"]:
+def _parser_and_query() -> tuple["Parser", "Query"]:
     import tree_sitter_bash
     from tree_sitter import Language, Parser, Query
 
     language = Language(tree_sitter_bash.language())
-    kinds = "(command) (file_redirect) (heredoc_redirect) (herestring_redirect) (command_substitution)"
-    return Parser(language), Query(language, f"[{kinds}] @part")
+    node_types = "(command) (file_redirect) (heredoc_redirect) (herestring_redirect) (command_substitution)"
+    return Parser(language), Query(language, f"[{node_types}] @part")

@@ -1,45 +1,54 @@
-"""When two steps are the same: across runs as a state of the reference, and within a run as a repetition."""
+"""Defines when two steps are the same: across runs by their state, and within a run by their signature."""
 
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from core.trajectories.labels import Act, Stage, same_file
+from core.trajectories.labels import Stage, StepLabel, same_file
 from core.trajectories.tools import in_words
 from core.trajectories.trajectory import Step
 
 
-class State(NamedTuple):
-    """Steps match if their states are equal. That is transitive, so no order of merging can change a reference."""
+class StepState(NamedTuple):
+    """A StepState is what remains of a step when runs are compared.
+
+    Two steps match if their states are equal. Equality is transitive, so a reference does not depend on the order in
+    which its runs are merged.
+    """
 
     stage: Stage
     kind: str
     subject: str
+    """This is the file that is looked at, edited or tested. It is empty for the other kinds."""
 
     def __str__(self) -> str:
         return f"{self.kind} {self.subject}".strip()
 
 
-def state_of(act: Act) -> State:
-    """Reading a file and searching in it are one state, whichever tool does it and at whichever lines."""
-    if act.refused:
-        return State(act.stage, "failed edit", "")
-    kind = "look at" if act.kind in ("read", "search") else act.kind
-    return State(act.stage, kind, same_file(act.path) if kind in ("look at", "edit", "test") else "")
+def state_of(label: StepLabel) -> StepState:
+    """Returns a step's state. Reading a file and searching in it give the same one, whatever the tool and the lines."""
+    if label.refused:
+        return StepState(label.stage, "failed edit", "")
+    kind = "look at" if label.kind in ("read", "search") else label.kind
+    subject = same_file(label.path) if kind in ("look at", "edit", "test") else ""
+    return StepState(label.stage, kind, subject)
 
 
-def places_changed(act: Act) -> set[str]:
-    """The file that an edit changes, and the lines that it replaces, where its tool tells them."""
-    if act.stage != "I" or act.refused or not act.path:
+def places_changed(label: StepLabel) -> set[str]:
+    """Returns the file that an edit changes, and the text of each line that it replaces, if its tool tells that."""
+    if label.stage != "I" or label.refused or not label.path:
         return set()
-    old, new = (
-        {"".join(line.partition("#")[0].split()) for line in side.split("\n")}
-        for side in (act.effect.replaced, act.effect.text)
-    )
-    return {same_file(act.path), *(old - new - {""})}
+    replaced_lines = _code_lines(label.effect.replaced) - _code_lines(label.effect.text)
+    return {same_file(label.path)} | replaced_lines
 
 
-def signature(step: Step, act: Act) -> Hashable:
-    """Equal for steps that bring nothing new: the same call, or another edit that the same file refuses."""
-    if act.refused:
-        return act.stage, act.path
-    return act.stage, " ".join(in_words(step).split())
+def signature(step: Step, label: StepLabel) -> Hashable:
+    """Returns a value that is equal for steps which repeat each other: the same call, or failed edits of one file."""
+    if label.refused:
+        return label.stage, label.path
+    return label.stage, " ".join(in_words(step).split())
+
+
+def _code_lines(text: str) -> set[str]:
+    """Returns the lines that hold code, without their comments and white space."""
+    without_comments = [line.partition("#")[0] for line in text.split("\n")]
+    return {"".join(line.split()) for line in without_comments} - {""}

@@ -1,4 +1,4 @@
-"""Runs as training data: JSON Lines of chat messages with tool calls, as fine-tuning services take them."""
+"""Writes runs as training data for fine-tuning services."""
 
 import json
 from collections.abc import Iterable
@@ -7,19 +7,17 @@ from core.trajectories.trajectory import Trajectory
 
 
 def as_training_data(runs: Iterable[Trajectory]) -> bytes:
-    return "".join(f"{json.dumps({'messages': _messages(run)})}\n" for run in runs).encode()
+    """Returns JSON Lines, with one line of chat messages and tool calls for each run."""
+    lines = [json.dumps({"messages": _messages(run)}) + "\n" for run in runs]
+    return "".join(lines).encode()
 
 
 def _messages(run: Trajectory) -> list[dict[str, object]]:
     messages: list[dict[str, object]] = [{"role": "user", "content": run.request}]
     for number, step in enumerate(run.steps, 1):
-        function, key = {"name": step.tool, "arguments": json.dumps(step.arguments)}, f"call_{number}"
-        messages += [
-            {
-                "role": "assistant",
-                "content": step.thought,
-                "tool_calls": [{"id": key, "type": "function", "function": function}],
-            },
-            {"role": "tool", "tool_call_id": key, "content": step.output},
-        ]
+        call_id = f"call_{number}"
+        function = {"name": step.tool, "arguments": json.dumps(step.arguments)}
+        call = {"id": call_id, "type": "function", "function": function}
+        messages.append({"role": "assistant", "content": step.thought, "tool_calls": [call]})
+        messages.append({"role": "tool", "tool_call_id": call_id, "content": step.output})
     return messages

@@ -1,4 +1,4 @@
-"""An agent's run, whichever format it came in."""
+"""Defines an agent's run, independently of the format that it came in."""
 
 import hashlib
 from collections.abc import Mapping
@@ -9,7 +9,7 @@ from typing import Any
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    """One call of a tool."""
+    """A Step is one call of a tool, with its output."""
 
     tool: str
     arguments: Mapping[str, Any] = field(default_factory=dict)
@@ -17,7 +17,7 @@ class Step:
     thought: str = ""
     prompt_tokens: int = 0
     answer_tokens: int = 0
-    """Of the answer that made the call. If that made several, they count for its first."""
+    """The tokens are those of the answer that made the call. If it made several calls, only the first has them."""
 
     @property
     def tokens(self) -> int:
@@ -26,17 +26,20 @@ class Step:
 
 @dataclass(frozen=True)
 class Trajectory:
+    """A Trajectory is one run of an agent on one task."""
+
     steps: tuple[Step, ...]
     format: str = ""
     name: str = ""
     task: str = ""
     model: str = ""
     request: str = ""
-    """What the agent was asked to do."""
+    """This is what the agent was asked to do."""
     passed: bool | None = None
+    """This is None while the outcome is unknown."""
 
     @cached_property
     def digest(self) -> str:
-        """Of its steps alone, so that a copy under another name is known for the same run."""
+        """Returns a hash of the steps alone, so that a copy under another name is recognised as the same run."""
         text = "\0".join(f"{step.tool}\0{step.arguments}\0{step.output}" for step in self.steps)
         return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]

@@ -1,113 +1,174 @@
-"""The five kinds of wasted steps. A step counts for the first kind that finds it; what passing runs do is excused."""
+"""Finds the five kinds of wasted steps.
 
-from collections.abc import Callable, Iterator, Sequence
+A step counts only for the first kind that finds it. What the reference's best path does too is excused.
+"""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from core.repo.paths import is_test
+from core.trajectories.effects import END_OF_FILE, UNKNOWN_LINES, LineRange
 from core.trajectories.reference import Labelled
-from core.trajectories.signals import retries
+from core.trajectories.signals import retry_indexes
 
-NEARBY = 0.1
-"""Two places are the same if they lie within this share of their runs' lengths."""
-Finder = Callable[[Labelled, Sequence[Labelled]], Iterator[list[int]]]
+NEARBY_SHARE = 0.1
+"""Steps of two runs are at the same point if their positions, as shares of the runs' lengths, are this close."""
+CYCLE_LENGTHS = (2, 3, 4)
+
+WasteFinder = Callable[[Labelled, Sequence[Labelled]], Iterator[list[int]]]
+"""Given a run and the reference's paths, a finder yields the step indexes of each wasteful stretch."""
 
 
 @dataclass(frozen=True)
 class Waste:
+    """A Waste is one stretch of wasted steps."""
+
     kind: str
     steps: tuple[int, ...]
+    """These are the indexes of its steps."""
     tokens: int
 
 
 def find_waste(run: Labelled, paths: Sequence[Labelled]) -> list[Waste]:
-    """`paths` are the reference's, the best first. Without any, nothing is excused and no exploration is needless."""
-    found, taken = [], set[int]()
-    for kind, finder in KINDS.items():
+    """Returns a run's wasted stretches in order.
+
+    `paths` are the reference's, the best first. Without any, nothing is excused and no exploration is unnecessary.
+    """
+    wastes = []
+    counted: set[int] = set()
+    for kind, finder in FINDERS.items():
         for stretch in finder(run, paths):
-            if steps := tuple(step for step in stretch if step not in taken):
-                found.append(Waste(kind, steps, sum(run.trajectory.steps[step].tokens for step in steps)))
-                taken.update(steps)
-    return sorted(found, key=lambda waste: waste.steps)
+            indexes = tuple(index for index in stretch if index not in counted)
+            if indexes:
+                tokens = sum(run.trajectory.steps[index].tokens for index in indexes)
+                wastes.append(Waste(kind, indexes, tokens))
+                counted.update(indexes)
+    return sorted(wastes, key=lambda waste: waste.steps)
 
 
 def _blind_retries(run: Labelled, paths: Sequence[Labelled]) -> Iterator[list[int]]:
-    """The third equal step in a row, and those after it."""
-    excused = {path.signatures[at] for path in paths[:1] for at in retries(path.signatures)}
-    for _, stretch in groupby(enumerate(retries(run.signatures)), key=lambda each: each[1] - each[0]):
-        steps = [at for _, at in stretch]
-        yield steps * (run.signatures[steps[0]] not in excused or run.acts[steps[0]].refused)
+    """Yields the third equal step in a row, with those after it. Failed edits are never excused."""
+    best_signatures = paths[0].signatures if paths else []
+    excused = {best_signatures[index] for index in retry_indexes(best_signatures)}
+    for stretch in _consecutive_groups(retry_indexes(run.signatures)):
+        first = stretch[0]
+        if run.signatures[first] not in excused or run.acts[first].refused:
+            yield stretch
 
 
-def _cycles(run: Labelled, paths: Sequence[Labelled]) -> Iterator[list[int]]:
-    excused = {block for path in paths[:1] for block, _ in _repeated_blocks(path)}
-    yield from (steps for block, steps in _repeated_blocks(run) if block not in excused)
+def _consecutive_groups(indexes: list[int]) -> list[list[int]]:
+    """Groups ascending indexes, so that [2, 3, 7] gives [[2, 3], [7]]."""
+    groups: list[list[int]] = []
+    for index in indexes:
+        if groups and groups[-1][-1] == index - 1:
+            groups[-1].append(index)
+        else:
+            groups.append([index])
+    return groups
 
 
-def _repeated_blocks(run: Labelled) -> Iterator[tuple[object, list[int]]]:
-    """Two to four steps, not all equal, that come again at once. The repeats are the waste."""
-    same, at = run.signatures, 0
-    while at < len(same) - 3:
-        size = next(
-            (n for n in (2, 3, 4) if same[at : at + n] == same[at + n : at + 2 * n] and len({*same[at : at + n]}) > 1),
-            0,
-        )
-        end = at + size
-        while size and same[end : end + size] == same[at : at + size]:
-            end += size
-        if size:
-            yield tuple(same[at : at + size]), [*range(at + size, end)]
-        at = max(end, at + 1)
+def _cyclic_patterns(run: Labelled, paths: Sequence[Labelled]) -> Iterator[list[int]]:
+    """Yields the repeats of each cycle. Its first occurrence is not waste."""
+    best_signatures = paths[0].signatures if paths else []
+    excused = [cycle for cycle, _ in _cycles(best_signatures)]
+    for cycle, repeats in _cycles(run.signatures):
+        if cycle not in excused:
+            yield repeats
 
 
-def _redundant(run: Labelled, paths: Sequence[Labelled]) -> Iterator[list[int]]:
-    """Exploring what has been seen since the last edit: the same call, or lines that an earlier read showed."""
-    calls, shown = set[object](), dict[str, list[tuple[float, float]]]()
-    for at, act in enumerate(run.acts):
-        if act.stage == "I" and not act.refused:
-            calls, shown = set(), {}
-        elif act.stage == "E" and act.kind in ("read", "search", "list"):
-            first, last = act.effect.lines or (1, 0)
-            again = run.signatures[at] in calls and act.effect.lines != (0, 0)
-            # A whole file's output may have been cut, so only a stated range proves that lines were seen.
-            if act.kind == "read" and first and last:
-                again |= any(start <= first and last <= end for start, end in shown.get(act.path, ()))
-                shown.setdefault(act.path, []).append((first, last))
-            calls.add(run.signatures[at])
-            yield [at] * (again and not any(path.signatures.count(run.signatures[at]) > 1 for path in paths[:1]))
+def _cycles(signatures: list[Hashable]) -> Iterator[tuple[list[Hashable], list[int]]]:
+    """Yields each cycle with the indexes of the steps that repeat it."""
+    start = 0
+    while start < len(signatures):
+        cycle = _cycle_at(signatures, start)
+        if not cycle:
+            start += 1
+            continue
+        first_repeat = start + len(cycle)
+        end = first_repeat
+        while signatures[end : end + len(cycle)] == cycle:
+            end += len(cycle)
+        yield cycle, list(range(first_repeat, end))
+        start = end
 
 
-def _unnecessary(run: Labelled, paths: Sequence[Labelled]) -> Iterator[list[int]]:
-    """After the first edit, looking at a file that no passing run touches. Tests are always worth a look."""
-    known = {state.subject for path in paths for state in path.counts}
-    for at in range(run.stages.find("I") + 1, len(run.acts)) if paths and "I" in run.stages else ():
-        act, state = run.acts[at], run.states[at]
-        if (
-            (act.stage, state.kind) == ("E", "look at")
-            and "." in state.subject
-            and state.subject not in known
-            and not is_test(act.path)
-        ):
-            yield [at]
+def _cycle_at(signatures: list[Hashable], start: int) -> list[Hashable] | None:
+    """Returns the shortest block of steps from here that is repeated at once, and whose steps are not all equal."""
+    for length in CYCLE_LENGTHS:
+        block = signatures[start : start + length]
+        next_block = signatures[start + length : start + 2 * length]
+        if block == next_block and len(set(block)) > 1:
+            return block
+    return None
 
 
-def _regressions(run: Labelled, paths: Sequence[Labelled]) -> Iterator[list[int]]:
-    excused = [stretch[0] / len(path.acts) for path in paths[:1] for stretch in _returns(path.stages)]
-    for stretch in _returns(run.stages):
-        yield stretch * all(abs(stretch[0] / len(run.acts) - place) > NEARBY for place in excused)
+def _redundant_steps(run: Labelled, paths: Sequence[Labelled]) -> Iterator[list[int]]:
+    """Yields each exploration that shows nothing new since the last edit: the same call, or lines already shown."""
+    best_signatures = paths[0].signatures if paths else []
+    earlier_calls: set[Hashable] = set()
+    shown_ranges: dict[str, list[LineRange]] = {}
+    for index, label in enumerate(run.acts):
+        if label.stage == "I" and not label.refused:
+            earlier_calls.clear()
+            shown_ranges.clear()
+        if label.stage != "E" or label.kind not in ("read", "search", "list"):
+            continue
+
+        signature = run.signatures[index]
+        lines = label.effect.lines
+        repeats_call = signature in earlier_calls and lines != UNKNOWN_LINES
+        earlier_calls.add(signature)
+
+        # The output for a whole file may have been cut, so only a stated range proves that lines were seen.
+        repeats_lines = False
+        if label.kind == "read" and lines and lines.first and lines.last != END_OF_FILE:
+            shown_in_file = shown_ranges.setdefault(label.path, [])
+            repeats_lines = any(shown.first <= lines.first and lines.last <= shown.last for shown in shown_in_file)
+            shown_in_file.append(lines)
+
+        if repeats_call or repeats_lines:
+            best_path_repeats_it = best_signatures.count(signature) > 1
+            if not best_path_repeats_it:
+                yield [index]
 
 
-def _returns(stages: str) -> Iterator[list[int]]:
-    """Going back to exploring between two edits, for two steps or more, up to the second edit."""
-    for edit, following in pairwise(at for at, stage in enumerate(stages) if stage == "I"):
-        if 0 <= (back := stages.find("E", edit, following)) <= following - 2:
-            yield [*range(back, following)]
+def _unnecessary_exploration(run: Labelled, paths: Sequence[Labelled]) -> Iterator[list[int]]:
+    """Yields each look, after the first edit, at a file that no passing run touches. Tests are always worth a look."""
+    if not paths or "I" not in run.stages:
+        return
+    touched_files = {state.subject for path in paths for state in path.counts}
+    first_edit = run.stages.index("I")
+    for index in range(first_edit + 1, len(run.acts)):
+        state = run.states[index]
+        explores_a_file = state.stage == "E" and state.kind == "look at" and "." in state.subject
+        if explores_a_file and state.subject not in touched_files and not is_test(run.acts[index].path):
+            yield [index]
 
 
-KINDS: dict[str, Finder] = {
+def _regression_loops(run: Labelled, paths: Sequence[Labelled]) -> Iterator[list[int]]:
+    """Yields each return to exploring, unless the best path has one at about the same point."""
+    best_stages = paths[0].stages if paths else ""
+    excused_positions = [stretch[0] / len(best_stages) for stretch in _returns_to_exploring(best_stages)]
+    for stretch in _returns_to_exploring(run.stages):
+        position = stretch[0] / len(run.stages)
+        if all(abs(position - excused) > NEARBY_SHARE for excused in excused_positions):
+            yield stretch
+
+
+def _returns_to_exploring(stages: str) -> Iterator[list[int]]:
+    """Yields the steps from the first exploration after an edit up to the next edit, if they are two or more."""
+    edits = [index for index, stage in enumerate(stages) if stage == "I"]
+    for edit, next_edit in pairwise(edits):
+        first_exploration = stages.find("E", edit, next_edit)
+        if first_exploration != -1 and next_edit - first_exploration >= 2:
+            yield list(range(first_exploration, next_edit))
+
+
+FINDERS: dict[str, WasteFinder] = {
     "blind retry": _blind_retries,
-    "cyclic pattern": _cycles,
-    "redundant step": _redundant,
-    "unnecessary exploration": _unnecessary,
-    "regression loop": _regressions,
+    "cyclic pattern": _cyclic_patterns,
+    "redundant step": _redundant_steps,
+    "unnecessary exploration": _unnecessary_exploration,
+    "regression loop": _regression_loops,
 }

@@ -1,64 +1,102 @@
-"""The Agent Trajectory Interchange Format, in all its versions."""
+"""Reads every version of ATIF, the Agent Trajectory Interchange Format.
+
+One ATIF step may make several tool calls. It is called a turn here, since each of its calls becomes a `Step`.
+"""
 
 import re
 from collections.abc import Iterator
 from typing import Any
 
-from core.trajectories.formats.values import as_object, at, outcome, text, tokens
+from core.trajectories.formats.values import (
+    NO_TOKENS,
+    Invocation,
+    as_boolean,
+    as_object,
+    as_text,
+    first_text,
+    lookup,
+    token_counts,
+)
 from core.trajectories.trajectory import Step, Trajectory
 
-ENDINGS = ("finish", "mark_task_complete")
-_KEYSTROKES_IN_XML = re.compile(r"<keystrokes[^<>]*>((?:[^<]|<(?!/?keystrokes))*+)</keystrokes>")
+_FINISHING_TOOLS = ("finish", "mark_task_complete")
+_KEYSTROKES_IN_XML = re.compile(
+    r"""
+    <keystrokes[^<>]*>
+    ((?: [^<] | <(?!/?keystrokes) )*+)      # the keys, which may hold any "<" but that of another such tag
+    </keystrokes>
+    """,
+    re.VERBOSE,
+)
 
 
 def read(data: Any) -> Trajectory | None:
-    if not text(at(data, "schema_version")).upper().startswith("ATIF"):
+    if not as_text(lookup(data, "schema_version")).upper().startswith("ATIF"):
         return None
-    models = [
-        at(data, "agent", "model_name"),
-        *(step.get("model_name") for step in data["steps"]),
-        at(data, "agent", "name"),
-    ]
+    turns = data["steps"]
+    models_of_turns = [turn.get("model_name") for turn in turns]
+    user_messages = (as_text(turn.get("message")) for turn in turns if turn["source"] == "user")
     return Trajectory(
         tuple(_steps(data)),
-        task=text(at(data, "extra", "task") or at(data, "extra", "instance_id")),
-        model=text(next(filter(None, models), None)),
-        request=next((text(step.get("message")) for step in data["steps"] if step["source"] == "user"), ""),
-        passed=outcome(at(data, "extra", "passed")),
+        task=as_text(lookup(data, "extra", "task") or lookup(data, "extra", "instance_id")),
+        model=first_text([lookup(data, "agent", "model_name"), *models_of_turns, lookup(data, "agent", "name")]),
+        request=next(user_messages, ""),
+        passed=as_boolean(lookup(data, "extra", "passed")),
     )
 
 
 def _steps(data: dict[str, Any]) -> Iterator[Step]:
-    """An embedded subagent's steps stand where it was called."""
-    subagents = {each.get("trajectory_id"): each for each in data.get("subagent_trajectories") or ()}
-    for step in (each for each in data["steps"] if not each.get("is_copied_context")):
-        results, spent = at(step, "observation", "results") or [], tokens(step.get("metrics"))
-        calls = step.get("tool_calls") or (
-            _typed_commands(text(step.get("message"))) if step["source"] == "agent" else []
-        )
-        thought = "\n\n".join(filter(None, map(text, (step.get("reasoning_content"), step.get("message")))))
-        named: dict[object, list[str]] = {}
+    """Yields a document's steps. Those of an embedded subagent follow the turn that called it."""
+    subagents = {subagent.get("trajectory_id"): subagent for subagent in data.get("subagent_trajectories") or ()}
+    for turn in data["steps"]:
+        if turn.get("is_copied_context"):
+            continue
+        results = lookup(turn, "observation", "results") or []
+        yield from _steps_of_turn(turn, results)
         for result in results:
-            named.setdefault(result.get("source_call_id"), []).append(text(result.get("content")))
-        unnamed = named.pop(None, [])
-        calls = [call for call in calls if call["function_name"] not in ENDINGS]
-        for place, call in enumerate(calls):
-            # Results that name no call are one for each, or else all the last one's.
-            shared = [unnamed[place]] if len(unnamed) == len(calls) else unnamed * (place == len(calls) - 1)
-            output = "\n".join(named.get(call.get("tool_call_id"), shared))
-            yield Step(text(call["function_name"]), as_object(call.get("arguments")), output, thought, *spent)
-            thought, spent = "", (0, 0)
-        for reference in (each for result in results for each in result.get("subagent_trajectory_ref") or ()):
-            if subagent := subagents.pop(reference.get("trajectory_id"), None):
-                yield from _steps(subagent)
+            for reference in result.get("subagent_trajectory_ref") or ():
+                if subagent := subagents.pop(reference.get("trajectory_id"), None):
+                    yield from _steps(subagent)
 
 
-def _typed_commands(message: str) -> list[dict[str, Any]]:
-    """Terminus may leave its commands in its raw answer."""
-    commands = as_object(message[message.find("{") : message.rfind("}") + 1]).get("commands")
-    typed = (
-        [at(each, "keystrokes") for each in commands]
-        if isinstance(commands, list)
-        else _KEYSTROKES_IN_XML.findall(message)
-    )
-    return [{"function_name": "bash_command", "arguments": {"keystrokes": keys}} for keys in typed if keys]
+def _steps_of_turn(turn: dict[str, Any], results: list[dict[str, Any]]) -> Iterator[Step]:
+    """Yields a step for each call. The turn's thought and tokens go to the first."""
+    tokens = token_counts(turn.get("metrics"))
+    message = as_text(turn.get("message"))
+    calls = turn.get("tool_calls") or []
+    if not calls and turn["source"] == "agent":
+        calls = _calls_in_message(message)
+    thought_parts = [as_text(turn.get("reasoning_content")), message]
+    thought = "\n\n".join(part for part in thought_parts if part)
+
+    outputs_by_call_id: dict[object, list[str]] = {}
+    for result in results:
+        outputs_by_call_id.setdefault(result.get("source_call_id"), []).append(as_text(result.get("content")))
+    outputs_without_id = outputs_by_call_id.pop(None, [])
+
+    calls = [call for call in calls if call["function_name"] not in _FINISHING_TOOLS]
+    for index, call in enumerate(calls):
+        call_id = call.get("tool_call_id")
+        if call_id in outputs_by_call_id:
+            outputs = outputs_by_call_id[call_id]
+        elif len(outputs_without_id) == len(calls):
+            outputs = [outputs_without_id[index]]
+        elif index == len(calls) - 1:
+            outputs = outputs_without_id  # They cannot be paired with the calls, so the last call gets them all.
+        else:
+            outputs = []
+        invocation = Invocation(as_text(call["function_name"]), as_object(call.get("arguments")))
+        yield invocation.as_step("\n".join(outputs), thought, tokens)
+        thought = ""
+        tokens = NO_TOKENS
+
+
+def _calls_in_message(message: str) -> list[dict[str, Any]]:
+    """Returns as tool calls the commands that the Terminus agent leaves in its raw answer, in JSON or in XML."""
+    json_text = message[message.find("{") : message.rfind("}") + 1]
+    commands = as_object(json_text).get("commands")
+    if isinstance(commands, list):
+        all_keystrokes = [lookup(command, "keystrokes") for command in commands]
+    else:
+        all_keystrokes = _KEYSTROKES_IN_XML.findall(message)
+    return [{"function_name": "bash_command", "arguments": {"keystrokes": keys}} for keys in all_keystrokes if keys]

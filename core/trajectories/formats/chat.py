@@ -1,76 +1,116 @@
-"""Runs that are kept as chat messages: mini-swe-agent's, and those with tool calls, as OpenHands' for SWE-Gym."""
+"""Reads runs that are kept as chat messages: mini-swe-agent's, and any with tool calls, such as those of SWE-Gym."""
 
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
-from core.trajectories.formats.values import as_object, at, objects, outcome, text, tokens
+from core.trajectories.formats.values import (
+    NO_TOKENS,
+    Invocation,
+    as_boolean,
+    as_object,
+    as_text,
+    lookup,
+    objects_with_key,
+    token_counts,
+)
 from core.trajectories.trajectory import Step, Trajectory
 
-_FENCED = re.compile(r"```(?:bash|mswea_bash_command)[ \t\r]*\n((?:[^\n]|\n(?!```))*+)\n```")
+_FENCED_COMMAND = re.compile(
+    r"""
+    ```(?:bash|mswea_bash_command) [ \t\r]* \n
+    ((?: [^\n] | \n(?!```) )*+)     # the command, up to the first line that starts with a fence
+    \n```
+    """,
+    re.VERBOSE,
+)
+
+
+class _ChatCall(NamedTuple):
+    id: str | None
+    invocation: Invocation
 
 
 def read_mini(data: Any) -> Trajectory | None:
     messages = _messages(data)
-    declared = text(at(data, "trajectory_format")).startswith("mini-swe-agent") or at(data, "info", "mini_version")
-    if not messages or not (declared or any("<returncode>" in text(each.get("content")) for each in messages)):
+    if not messages or not _is_mini(data, messages):
         return None
-    return _trajectory(data, messages, text(at(data, "info", "config", "model", "model_name")))
+    return _trajectory(data, messages, model=as_text(lookup(data, "info", "config", "model", "model_name")))
 
 
 def read_messages(data: Any) -> Trajectory | None:
     messages = _messages(data)
-    if not messages or not any(each.get("tool_calls") for each in messages):
+    if not messages or not any(message.get("tool_calls") for message in messages):
         return None
-    return _trajectory(data, messages, text(at(data, "model")) or text(at(data, "run_id")).partition("_maxiter")[0])
+    model_in_run_id = as_text(lookup(data, "run_id")).partition("_maxiter")[0]  # "gpt-4o_maxiter_30_N_v2"
+    return _trajectory(data, messages, model=as_text(lookup(data, "model")) or model_in_run_id)
 
 
 def _messages(data: Any) -> list[dict[str, Any]] | None:
-    return objects(at(data, "messages") or data, "role")
+    return objects_with_key(lookup(data, "messages") or data, "role")
+
+
+def _is_mini(data: Any, messages: list[dict[str, Any]]) -> bool:
+    """Returns whether the file says that it is mini-swe-agent's, or has that agent's form of output."""
+    if as_text(lookup(data, "trajectory_format")).startswith("mini-swe-agent") or lookup(data, "info", "mini_version"):
+        return True
+    return any("<returncode>" in as_text(message.get("content")) for message in messages)
 
 
 def _trajectory(data: Any, messages: list[dict[str, Any]], model: str) -> Trajectory:
+    user_messages = (as_text(message.get("content")) for message in messages if message.get("role") == "user")
     return Trajectory(
         tuple(_steps(messages)),
-        task=text(at(data, "instance_id")),
+        task=as_text(lookup(data, "instance_id")),
         model=model,
-        request=next((text(each.get("content")) for each in messages if each.get("role") == "user"), ""),
-        passed=outcome(at(data, "resolved")),
+        request=next(user_messages, ""),
+        passed=as_boolean(lookup(data, "resolved")),
     )
 
 
 def _steps(messages: list[dict[str, Any]]) -> Iterator[Step]:
-    for place, message in enumerate(messages):
+    """Yields a step for each call. A message's thought and tokens go to its first."""
+    for index, message in enumerate(messages):
         if message.get("role") != "assistant":
             continue
-        said, spent, calls = (
-            text(message.get("content")),
-            tokens(at(message, "extra", "response", "usage")),
-            _calls(message),
-        )
-        replies = [each for each in messages[place + 1 : place + 1 + len(calls)] if each.get("role") != "assistant"]
-        by_call = {reply["tool_call_id"]: reply for reply in replies if reply.get("tool_call_id")}
-        for number, (key, tool, arguments) in enumerate(calls):
-            reply = by_call.get(key) or (replies[number] if number < len(replies) and not by_call else {})
-            if tool != "finish":
-                yield Step(
-                    tool,
-                    arguments,
-                    text(reply.get("content")).removeprefix("OBSERVATION:\n"),
-                    _FENCED.sub("", said).strip(),
-                    *spent,
-                )
-                said, spent = "", (0, 0)
+        thought = _FENCED_COMMAND.sub("", as_text(message.get("content"))).strip()
+        tokens = token_counts(lookup(message, "extra", "response", "usage"))
+        calls = _calls(message)
+        following = messages[index + 1 : index + 1 + len(calls)]
+        for call, output in zip(calls, _outputs(calls, following), strict=True):
+            if call.invocation.tool != "finish":
+                yield call.invocation.as_step(output, thought, tokens)
+                thought = ""
+                tokens = NO_TOKENS
 
 
-def _calls(message: dict[str, Any]) -> list[tuple[str | None, str, dict[str, Any]]]:
-    """An answer with no fenced command, or with several, was refused, and so did nothing."""
-    if calls := message.get("tool_calls"):
-        return [
-            (call.get("id"), text(call["function"]["name"]), as_object(call["function"].get("arguments")))
-            for call in calls
-        ]
-    if actions := at(message, "extra", "actions"):
-        return [(None, "bash", {"command": action["command"]}) for action in actions]
-    fenced = _FENCED.findall(text(message.get("content")))
-    return [(None, "bash", {"command": fenced[0].strip()})] if len(fenced) == 1 else []
+def _outputs(calls: list[_ChatCall], following: list[dict[str, Any]]) -> Iterator[str]:
+    """Yields each call's output. Replies are paired with calls by id, or by position if none has an id."""
+    replies = [message for message in following if message.get("role") != "assistant"]
+    replies_by_id = {reply["tool_call_id"]: reply for reply in replies if reply.get("tool_call_id")}
+    for index, call in enumerate(calls):
+        reply = replies_by_id.get(call.id)
+        if not replies_by_id and index < len(replies):
+            reply = replies[index]
+        yield as_text(lookup(reply, "content")).removeprefix("OBSERVATION:\n")
+
+
+def _calls(message: dict[str, Any]) -> list[_ChatCall]:
+    """Returns a message's tool calls, or else its recorded actions, or else its fenced command."""
+    if tool_calls := message.get("tool_calls"):
+        return [_from_tool_call(tool_call) for tool_call in tool_calls]
+    if actions := lookup(message, "extra", "actions"):
+        return [_bash_call(action["command"]) for action in actions]
+    commands = _FENCED_COMMAND.findall(as_text(message.get("content")))
+    if len(commands) != 1:
+        return []  # mini-swe-agent refuses an answer with no command or with several, so nothing ran.
+    return [_bash_call(commands[0].strip())]
+
+
+def _from_tool_call(tool_call: dict[str, Any]) -> _ChatCall:
+    function = tool_call["function"]
+    return _ChatCall(tool_call.get("id"), Invocation(as_text(function["name"]), as_object(function.get("arguments"))))
+
+
+def _bash_call(command: str) -> _ChatCall:
+    return _ChatCall(id=None, invocation=Invocation("bash", {"command": command}))

@@ -1,15 +1,27 @@
-"""OpenHands: the event stream of 0.x, bare or as a line of output.jsonl, and the events of its SDK."""
+"""Reads the event stream of OpenHands 0.x, either bare or as a line of output.jsonl."""
 
 import ast
 import json
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from core.trajectories.formats.values import as_object, at, objects, outcome, text, tokens
+from core.trajectories.formats.values import (
+    NO_TOKENS,
+    Invocation,
+    as_boolean,
+    as_object,
+    as_text,
+    first_text,
+    lookup,
+    objects_with_key,
+    token_counts,
+)
 from core.trajectories.trajectory import Step, Trajectory
 
-_NO_STEP = (
+_ACTIONS_THAT_ARE_NO_STEP = (
+    None,
     "message",
     "system",
     "recall",
@@ -19,103 +31,111 @@ _NO_STEP = (
     "condensation_request",
     "null",
 )
-_SKILLS = re.compile(
-    r"\s*(print\()?(file_editor|(open|create|append|edit|search|find)_(file|dir)\w*|insert_content_at_line)\("
+# Early versions of OpenHands offer their file tools as Python functions, which they call skills.
+_SKILL_CALL = re.compile(
+    r"""
+    \s* (?:print\()?
+    (?P<name> file_editor | (?:open|create|append|edit|search|find)_(?:file|dir)\w* | insert_content_at_line )
+    \(
+    """,
+    re.VERBOSE,
 )
 
 
-def read_events(data: Any) -> Trajectory | None:
-    history = at(data, "history") or data
-    if isinstance(history, list):  # The earliest versions kept pairs of action and observation.
-        history = [event for each in history for event in (each if isinstance(each, list) else [each])]
-    if not (events := objects(history, "action", "observation")) or "kind" in events[0]:
+def read(data: Any) -> Trajectory | None:
+    events = objects_with_key(_flattened(lookup(data, "history") or data), "action", "observation")
+    if not events or "kind" in events[0]:  # Events that have a kind are the SDK's.
         return None
-    outputs = {
-        event.get("cause"): text(event.get("content"))
-        for event in events
-        if event.get("observation") not in (None, "null")
-    }
-    steps, counted, models = [], set(), [at(data, "metadata", "llm_config", "model")]
-    for event, following in zip(events, [*events[1:], {}], strict=True):
-        if event.get("action") in (None, *_NO_STEP) or event.get("source") == "user":
-            continue
-        response, arguments = at(event, "tool_call_metadata", "model_response"), as_object(event.get("args", event))
-        spent = tokens(at(response, "usage")) if at(response, "id") not in counted else (0, 0)
-        output = outputs.get(event.get("id", "")) or text(
-            following.get("content") if following.get("cause") is None else None
-        )
-        steps.append(Step(*_call(text(event["action"]), arguments), output, text(arguments.get("thought")), *spent))
-        counted.add(at(response, "id"))
-        models.append(at(response, "model"))
-    asked = next(
-        (
-            each.get("args", each).get("content")
-            for each in events
-            if (each.get("action"), each.get("source", "user")) == ("message", "user")
-        ),
-        None,
-    )
+    steps = tuple(_steps(events))
+    models_of_steps = [lookup(_model_response(event), "model") for event in events if _is_step(event)]
     return Trajectory(
-        tuple(steps),
-        task=text(at(data, "instance_id")),
-        model=text(next(filter(None, models), None)),
-        request=text(asked or at(data, "instruction")),
-        passed=outcome(at(data, "report", "resolved")),
+        steps,
+        task=as_text(lookup(data, "instance_id")),
+        model=first_text([lookup(data, "metadata", "llm_config", "model"), *models_of_steps]),
+        request=as_text(_first_user_message(events) or lookup(data, "instruction")),
+        passed=as_boolean(lookup(data, "report", "resolved")),
     )
 
 
-def _call(action: str, arguments: dict[str, Any]) -> tuple[str, dict[str, Any]]:
-    code = text(arguments.get("translated_ipython_code") or arguments.get("code"))
-    with suppress(StopIteration, ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-        if skill := _SKILLS.match(code):
-            return _skill(skill[2], code)
-    kept = (name for name in arguments if arguments[name] is not None and (name != "thought" or action == "think"))
-    return action, {name: arguments[name] for name in kept}
+def _flattened(history: Any) -> list[Any]:
+    """Returns a history as one list of events. The earliest versions keep pairs of an action and its observation."""
+    if not isinstance(history, list):
+        return []
+    events = []
+    for item in history:
+        events += item if isinstance(item, list) else [item]
+    return events
 
 
-def _skill(name: str, code: str) -> tuple[str, dict[str, Any]]:
-    """For a time, the editing tools were Python functions. The code is read, and not run."""
+def _is_step(event: dict[str, Any]) -> bool:
+    return event.get("action") not in _ACTIONS_THAT_ARE_NO_STEP and event.get("source") != "user"
+
+
+def _model_response(event: dict[str, Any]) -> Any:
+    return lookup(event, "tool_call_metadata", "model_response")
+
+
+def _steps(events: list[dict[str, Any]]) -> Iterator[Step]:
+    observations = [event for event in events if event.get("observation") not in (None, "null")]
+    outputs_by_cause = {event.get("cause"): as_text(event.get("content")) for event in observations}
+    counted_response_ids = set()
+    for event, next_event in zip(events, [*events[1:], {}], strict=True):
+        if not _is_step(event):
+            continue
+        # One response may make several calls. Its tokens count for the first.
+        response = _model_response(event)
+        response_id = lookup(response, "id")
+        tokens = NO_TOKENS if response_id in counted_response_ids else token_counts(lookup(response, "usage"))
+        counted_response_ids.add(response_id)
+
+        # An observation names the action that caused it. One that does not belongs to the action before it.
+        output = outputs_by_cause.get(event.get("id", ""), "")
+        if not output and next_event.get("cause") is None:
+            output = as_text(next_event.get("content"))
+
+        arguments = as_object(event.get("args", event))  # Some files keep the arguments in the event itself.
+        invocation = _invocation(as_text(event["action"]), arguments)
+        yield invocation.as_step(output, as_text(arguments.get("thought")), tokens)
+
+
+def _first_user_message(events: list[dict[str, Any]]) -> Any:
+    for event in events:
+        if event.get("action") == "message" and event.get("source", "user") == "user":
+            return event.get("args", event).get("content")
+    return None
+
+
+def _invocation(action: str, arguments: dict[str, Any]) -> Invocation:
+    """Returns the call that an action makes. Code that calls a skill counts as a call of that skill, if it parses."""
+    code = as_text(arguments.get("translated_ipython_code") or arguments.get("code"))
+    if skill := _SKILL_CALL.match(code):
+        with suppress(StopIteration, ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            return Invocation(skill["name"], _skill_arguments(skill["name"], code))
+    given = {name: value for name, value in arguments.items() if value is not None}
+    if action != "think":
+        given.pop("thought", None)
+    return Invocation(action, given)
+
+
+def _skill_arguments(name: str, code: str) -> dict[str, Any]:
+    """Returns the literal arguments of a skill's call. The code is parsed, and never run."""
     calls = (node for node in ast.walk(ast.parse(code.strip())) if isinstance(node, ast.Call))
     call = next(node for node in calls if getattr(node.func, "id", "") == name)
-    order = (
-        ("query", "path")
-        if name.startswith(("search", "find"))
-        else ("command", "path")
-        if name == "file_editor"
-        else ("path",)
-    )
-    arguments = dict(zip(order, map(ast.literal_eval, call.args), strict=False))
+    arguments = {}
+    for parameter, node in zip(_leading_parameters(name), call.args, strict=False):
+        arguments[parameter] = ast.literal_eval(node)
     for keyword in call.keywords:
         value = ast.literal_eval(keyword.value)
-        arguments |= {keyword.arg: value} if keyword.arg else value
-    return name, as_object(json.dumps(arguments))
+        if keyword.arg:
+            arguments[keyword.arg] = value
+        else:
+            arguments.update(value)  # The call has `**{...}`.
+    return as_object(json.dumps(arguments))  # The round trip leaves only values that JSON can hold.
 
 
-def read_sdk_events(data: Any) -> Trajectory | None:
-    events = objects(at(data, "history") or at(data, "events") or data, "kind")
-    if not events or not any(text(event.get("kind")).endswith("Event") for event in events):
-        return None
-    answers = {
-        event["tool_call_id"]: event for event in events if event.get("tool_call_id") and event["kind"] != "ActionEvent"
-    }
-    steps = []
-    for event in (each for each in events if each.get("kind") == "ActionEvent" and each["tool_name"] != "finish"):
-        call, answer = event.get("tool_call"), answers.get(event.get("tool_call_id"))
-        arguments = as_object(event.get("action") or at(call, "arguments") or at(call, "function", "arguments"))
-        said = at(answer, "observation", "output") or at(answer, "observation", "content") or at(answer, "error")
-        given = {name: value for name, value in arguments.items() if name != "kind" and value is not None}
-        steps.append(
-            Step(
-                text(event["tool_name"]),
-                given,
-                text(said or at(answer, "rejection_reason")),
-                text(event.get("thought")),
-            )
-        )
-    asked = next((each for each in events if (each.get("kind"), each.get("source")) == ("MessageEvent", "user")), None)
-    return Trajectory(
-        tuple(steps),
-        task=text(at(data, "instance_id")),
-        model=text(at(data, "agent", "llm", "model") or at(data, "metadata", "llm", "model")),
-        request=text(at(asked, "llm_message", "content")),
-    )
+def _leading_parameters(skill: str) -> tuple[str, ...]:
+    if skill.startswith(("search", "find")):
+        return "query", "path"
+    if skill == "file_editor":
+        return "command", "path"
+    return ("path",)

@@ -1,49 +1,69 @@
-"""SWE-agent's `.traj`, in which each action is one command line: the shell's, or one of the agent's own tools."""
+"""Reads SWE-agent's `.traj`. Each action in it is one command line, for the shell or for one of the agent's tools."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from core.trajectories.formats.values import as_object, at, text
+from core.trajectories.formats.values import Invocation, as_object, as_text, lookup
 from core.trajectories.shell import commands_in
-from core.trajectories.trajectory import Step, Trajectory
+from core.trajectories.trajectory import Trajectory
 
 
 def read(data: Any) -> Trajectory | None:
-    if not isinstance(at(data, "trajectory"), list) or not ("info" in data or "history" in data):
+    if not isinstance(lookup(data, "trajectory"), list) or not ("info" in data or "history" in data):
         return None
-    config, steps, open_file = as_object(data.get("replay_config")), [], ""
-    for step in data["trajectory"]:
-        if action := text(step["action"]).strip():
-            tool, arguments = _call(action, open_file)
-            open_file = arguments["path"] if tool in ("open", "create") else open_file
-            steps.append(Step(tool, arguments, text(step.get("observation")), text(step.get("thought"))))
-    asked = (each for each in data.get("history") or () if each.get("role") == "user" and not each.get("is_demo"))
+    steps = []
+    open_file = ""
+    for entry in data["trajectory"]:
+        action = as_text(entry["action"]).strip()
+        if not action:
+            continue
+        invocation = _invocation(action, open_file)
+        if invocation.tool in ("open", "create"):
+            open_file = invocation.arguments["path"]
+        steps.append(invocation.as_step(as_text(entry.get("observation")), as_text(entry.get("thought"))))
+
+    config = as_object(data.get("replay_config"))
+    history = data.get("history") or ()
     return Trajectory(
         tuple(steps),
-        task=text(at(config, "problem_statement", "id")),
-        model=text(at(config, "agent", "model", "name")),
-        request=text(at(config, "problem_statement", "text") or at(next(asked, None), "content")),
+        task=as_text(lookup(config, "problem_statement", "id")),
+        model=as_text(lookup(config, "agent", "model", "name")),
+        request=as_text(lookup(config, "problem_statement", "text") or _first_user_message(history)),
     )
 
 
-def _call(action: str, open_file: str) -> tuple[str, dict[str, Any]]:
-    """The older tools work on the file that is open."""
-    name, words = action.split(maxsplit=1)[0], next((each.words for each in commands_in(action)), ())
+def _first_user_message(history: Sequence[dict[str, Any]]) -> Any:
+    """Returns the first message of the user that is not part of a demonstration."""
+    for message in history:
+        if message.get("role") == "user" and not message.get("is_demo"):
+            return message.get("content")
+    return None
+
+
+def _invocation(action: str, open_file: str) -> Invocation:
+    """Turns a command line into a call. The older tools take no path, and work on the file that is open."""
+    name = action.split(maxsplit=1)[0]
+    commands = commands_in(action)
+    words = commands[0].words if commands else ()
     if name == "str_replace_editor" and len(words) > 2:
-        options = {
-            word[2:]: words[place + 1 : place + 3]
-            for place, word in enumerate(words[:-1])
-            if word.startswith("--") and word[2:].isidentifier()
-        }
-        return name, {key: [*given] if key == "view_range" else given[0] for key, given in options.items()} | {
-            "command": words[1],
-            "path": words[2],
-        }
+        return Invocation(name, _editor_options(words) | {"command": words[1], "path": words[2]})
     if name in ("open", "create") and len(words) > 1:
-        return name, {"path": words[1], "command": action}
+        return Invocation(name, {"path": words[1], "command": action})
     if name in ("edit", "insert", "append"):
-        return "edit", {"path": open_file, "new_str": action.removeprefix(name).strip()}
+        return Invocation("edit", {"path": open_file, "new_str": action.removeprefix(name).strip()})
     if name in ("goto", "scroll_up", "scroll_down"):
-        return "scroll", {"path": open_file, "command": action}
+        return Invocation("scroll", {"path": open_file, "command": action})
     if name in ("find_file", "search_dir", "search_file") and len(words) > 1:
-        return name, {"query": words[1], "path": words[2] if len(words) > 2 else open_file * (name == "search_file")}
-    return "bash", {"command": action}
+        default_path = open_file if name == "search_file" else ""
+        return Invocation(name, {"query": words[1], "path": words[2] if len(words) > 2 else default_path})
+    return Invocation("bash", {"command": action})
+
+
+def _editor_options(words: Sequence[str]) -> dict[str, Any]:
+    """Returns the value of each `--name value`. Only `--view_range` takes two."""
+    options: dict[str, Any] = {}
+    for index, word in enumerate(words[:-1]):
+        name = word.removeprefix("--")
+        if word.startswith("--") and name.isidentifier():
+            options[name] = list(words[index + 1 : index + 3]) if name == "view_range" else words[index + 1]
+    return options

@@ -1,42 +1,78 @@
-"""Reading JSON whose fields may be missing, null, or lists of parts."""
+"""Reads JSON whose fields may be missing, null, or lists of parts."""
 
 import json
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
+
+from core.trajectories.trajectory import Step
 
 
-def at(value: Any, *keys: str) -> Any:
+class TokenCounts(NamedTuple):
+    prompt: int = 0
+    answer: int = 0
+
+
+NO_TOKENS = TokenCounts()
+
+
+class Invocation(NamedTuple):
+    """An Invocation is a tool's name with its arguments: a step without its output."""
+
+    tool: str
+    arguments: dict[str, Any]
+
+    def as_step(self, output: str, thought: str, tokens: TokenCounts = NO_TOKENS) -> Step:
+        return Step(self.tool, self.arguments, output, thought, tokens.prompt, tokens.answer)
+
+
+def lookup(value: Any, *keys: str) -> Any:
+    """Follows keys through nested objects, and returns None if any is missing."""
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value
 
 
-def text(value: Any) -> str:
-    """Of a list of parts, the text ones."""
+def as_text(value: Any) -> str:
+    """Returns any value as text. A list of content parts gives its text parts, one on each line."""
     if isinstance(value, str):
         return value
+    if value is None:
+        return ""
     if isinstance(value, list):
-        return "\n".join(filter(None, (text(at(part, "text") if isinstance(part, dict) else part) for part in value)))
-    return "" if value is None else json.dumps(value)
+        texts = [as_text(part.get("text") if isinstance(part, dict) else part) for part in value]
+        return "\n".join(text for text in texts if text)
+    return json.dumps(value)
+
+
+def first_text(values: list[Any]) -> str:
+    """Returns, as text, the first value that is not empty."""
+    for value in values:
+        if value:
+            return as_text(value)
+    return ""
 
 
 def as_object(value: Any) -> dict[str, Any]:
-    """Also from its JSON, which a model may have spoiled."""
+    """Returns an object, parsing it if it is a JSON string. Anything else, such as broken JSON, gives an empty one."""
     if isinstance(value, str):
         with suppress(ValueError, RecursionError):
             value = json.loads(value)
     return value if isinstance(value, dict) else {}
 
 
-def tokens(usage: Any, prompt: str = "prompt_tokens", answer: str = "completion_tokens") -> tuple[int, int]:
-    return int(at(usage, prompt) or 0), int(at(usage, answer) or 0)
-
-
-def outcome(value: Any) -> bool | None:
+def as_boolean(value: Any) -> bool | None:
     return value if isinstance(value, bool) else None
 
 
-def objects(value: Any, *keys: str) -> list[dict[str, Any]] | None:
-    """A list of objects of which the first has one of these keys."""
-    fits = isinstance(value, list) and value and isinstance(value[0], dict) and any(key in value[0] for key in keys)
-    return value if fits else None
+def token_counts(usage: Any, prompt_key: str = "prompt_tokens", answer_key: str = "completion_tokens") -> TokenCounts:
+    return TokenCounts(prompt=int(lookup(usage, prompt_key) or 0), answer=int(lookup(usage, answer_key) or 0))
+
+
+def objects_with_key(value: Any, *keys: str) -> list[dict[str, Any]] | None:
+    """Returns the value if it is a list whose first item is an object with one of these keys, and None otherwise."""
+    if not isinstance(value, list) or not value:
+        return None
+    first = value[0]
+    if isinstance(first, dict) and any(key in first for key in keys):
+        return value
+    return None

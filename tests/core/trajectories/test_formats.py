@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from core import InputError
 from core.trajectories.assessment import assess
 from core.trajectories.files import find_trajectories, read_trajectories
-from core.trajectories.outcomes import Outcome, apply_outcomes
+from core.trajectories.outcomes import ReportedOutcome, apply_outcomes
 from core.trajectories.reference import Labelled
 from core.trajectories.trajectory import Trajectory
 from tests.support.repos import write_files
@@ -33,39 +33,38 @@ def atif(calls=CALLS, version="1.6", **more):
 
 
 def events(flat=False):
+    """Returns an OpenHands event stream. A flat one has no ids, keeps arguments in the event, and calls skills."""
     actions = [("read", VIEW), ("edit", REPLACE), ("run", {"command": TEST})]
     if flat:
         skills = ["open_file('calc/ops.py')", "edit_file_by_replace('calc/ops.py', to_replace='a', new_content='b')"]
         actions[:2] = [("run_ipython", {"code": code}) for code in skills]
-    found = [{"action": "message", "source": "user", "args": {"content": "Fix it"}}]
+    stream = [{"action": "message", "source": "user", "args": {"content": "Fix it"}}]
     for n, (action, arguments) in enumerate(actions):
-        found += [{"action": action} | (arguments if flat else {"id": n, "args": arguments})]
-        found += [{"observation": action, "content": f"out{n}"} | ({} if flat else {"cause": n})]
-    return found
+        if flat:
+            stream.append({"action": action, **arguments})
+            stream.append({"observation": action, "content": f"out{n}"})
+        else:
+            stream.append({"action": action, "id": n, "args": arguments})
+            stream.append({"observation": action, "content": f"out{n}", "cause": n})
+    return stream
 
 
 def sdk_events():
-    found = [{"kind": "MessageEvent", "source": "user", "llm_message": {"content": [{"text": "Fix it"}]}}]
+    stream = [{"kind": "MessageEvent", "source": "user", "llm_message": {"content": [{"text": "Fix it"}]}}]
     for n, (tool, arguments) in enumerate(CALLS):
-        found += [{"kind": "ActionEvent", "tool_name": tool, "tool_call_id": f"c{n}", "action": arguments}]
-        found += [
-            {"kind": "ObservationEvent", "tool_call_id": f"c{n}", "observation": {"content": [{"text": f"out{n}"}]}}
-        ]
-    return found
+        observation = {"content": [{"text": f"out{n}"}]}
+        stream.append({"kind": "ActionEvent", "tool_name": tool, "tool_call_id": f"c{n}", "action": arguments})
+        stream.append({"kind": "ObservationEvent", "tool_call_id": f"c{n}", "observation": observation})
+    return stream
 
 
 def messages(calls=CALLS, **more):
-    found = [{"role": "user", "content": "Fix it"}]
+    chat = [{"role": "user", "content": "Fix it"}]
     for n, (tool, arguments) in enumerate(calls):
-        found += [
-            {
-                "role": "assistant",
-                "content": None,
-                "tool_calls": [{"id": n + 1, "function": {"name": tool, "arguments": json.dumps(arguments)}}],
-            }
-        ]
-        found += [{"role": "tool", "tool_call_id": n + 1, "content": f"OBSERVATION:\nout{n}"}]
-    return {"messages": found} | more
+        call = {"id": n + 1, "function": {"name": tool, "arguments": json.dumps(arguments)}}
+        chat.append({"role": "assistant", "content": None, "tool_calls": [call]})
+        chat.append({"role": "tool", "tool_call_id": n + 1, "content": f"OBSERVATION:\nout{n}"})
+    return {"messages": chat} | more
 
 
 def swe_agent(*actions):
@@ -98,7 +97,9 @@ SAMPLES = {
     "OpenHands resolver": {"history": events(flat=True)},
     "OpenHands SDK": sdk_events(),
     "chat": messages(),
-    "mini 2": messages([("bash", {"command": each}) for each in SOUND[1:]], trajectory_format="mini-swe-agent-1.1"),
+    "mini 2": messages(
+        [("bash", {"command": command}) for command in SOUND[1:]], trajectory_format="mini-swe-agent-1.1"
+    ),
     "SWE-agent 0": swe_agent("open calc/ops.py 5\n", "edit 6:6\n    return n / 2  # it's\nend_of_edit"),
     "SWE-agent 1": swe_agent(
         "str_replace_editor view /testbed/calc/ops.py --view_range 1 9",
@@ -111,13 +112,14 @@ SAMPLES = {
 @pytest.mark.parametrize("name", SAMPLES)
 def test_one_run_reads_the_same_in_every_format(name):
     [run] = read_trajectories(json.dumps(SAMPLES[name]).encode(), "a.txt")
-    acts = Labelled(run).acts
-    assert [(act.stage, act.path) for act in acts] == [
+    labels = Labelled(run).acts
+    assert [(label.stage, label.path) for label in labels] == [
         ("E", "calc/ops.py"),
         ("I", "calc/ops.py"),
         ("V", "tests/test_ops.py"),
     ]
-    assert (run.request, [step.output for step in run.steps]) == ("Fix it", ["out0", "out1", "out2"])
+    assert run.request == "Fix it"
+    assert [step.output for step in run.steps] == ["out0", "out1", "out2"]
 
 
 def test_an_answer_with_no_command_or_two_makes_no_step():
@@ -159,14 +161,18 @@ def test_a_folder_loads_around_its_bad_files_and_takes_its_outcomes(tmp_path):
         ("runs/sdk", "sdk-model", None),
     ]
     causes = ["cut.json is cut off", "other.json is in no format", "spoiled.json looks like ATIF, but a field 'source'"]
-    assert [cause in problem for cause, problem in zip(causes, found.problems, strict=True)] == [True] * 3
+    for cause, problem in zip(causes, found.problems, strict=True):
+        assert cause in problem
 
 
 def test_an_outcome_for_a_run_that_is_missing_is_not_given_to_another_models():
     runs = [Trajectory((), name="A/t1.traj", task="t1"), Trajectory((), name="B/t2.traj", task="t2")]
-    outcomes = [Outcome(False, "A.run.json", task="t2"), Outcome(False, "all.csv", "A/t2.traj", model="A")]
+    outcomes = [
+        ReportedOutcome(False, "A.run.json", task="t2"),
+        ReportedOutcome(False, "all.csv", "A/t2.traj", model="A"),
+    ]
     assert apply_outcomes(runs, outcomes) == runs
-    assert apply_outcomes(runs, [Outcome(True, "B.run.json", task="t2")])[1].passed
+    assert apply_outcomes(runs, [ReportedOutcome(True, "B.run.json", task="t2")])[1].passed
 
 
 def test_a_report_that_could_mean_either_of_two_runs_is_refused(tmp_path):
@@ -176,18 +182,25 @@ def test_a_report_that_could_mean_either_of_two_runs_is_refused(tmp_path):
         "r.json": '{"resolved_ids": ["acme__calc-1"]}',
     }
     found = find_trajectories([write_files(tmp_path / "runs", files)])
-    assert ([run.passed for run in found.with_outcomes()], "2 runs fit" in found.problems[0]) == ([None, None], True)
+    assert [run.passed for run in found.with_outcomes()] == [None, None]
+    assert "2 runs fit" in found.problems[0]
     (tmp_path / "runs" / "r.json").rename(tmp_path / "runs" / "b.run1.json")
     assert [run.passed for run in find_trajectories([tmp_path / "runs"]).with_outcomes()] == [None, True]
 
 
+def keys_of(container):
+    return st.sampled_from(list(container) if isinstance(container, dict) else range(len(container)))
+
+
 @given(st.sampled_from(sorted(SAMPLES)), st.data())
 def test_a_spoiled_field_gives_a_run_that_can_be_scored_or_a_message(name, data):
-    whole = holder = json.loads(json.dumps(SAMPLES[name]))
-    key = data.draw(st.sampled_from([*holder] if isinstance(holder, dict) else range(len(holder))))
+    whole = json.loads(json.dumps(SAMPLES[name]))
+    # Walk down to a random field, stopping at each level with a chance of one in five.
+    holder = whole
+    key = data.draw(keys_of(holder))
     while isinstance(holder[key], dict | list) and holder[key] and data.draw(st.integers(0, 4)):
         holder = holder[key]
-        key = data.draw(st.sampled_from([*holder] if isinstance(holder, dict) else range(len(holder))))
+        key = data.draw(keys_of(holder))
     holder[key] = data.draw(st.sampled_from([None, 7, "", "x", [], [None], {}, True]))
     try:
         runs = read_trajectories(json.dumps(whole).encode(), "a.json")

@@ -30,7 +30,7 @@ REWRITE = "p = Path('calc/ops.py')\np.write_text(p.read_text().replace('a', 'b')
 )
 def test_every_way_of_editing_through_the_shell_is_implementation(commands):
     *before, edit, look = run_of([READ, *commands, "grep -n half calc/ops.py"]).acts
-    assert "I" not in [act.stage for act in before]
+    assert "I" not in [label.stage for label in before]
     assert (edit.stage, edit.path, look.stage) == ("I", "calc/ops.py", "V")
 
 
@@ -55,7 +55,8 @@ def test_every_way_of_editing_through_the_shell_is_implementation(commands):
     ],
 )
 def test_a_commands_stage_follows_from_its_history(command, before, after):
-    assert (run_of([READ, command]).stages[-1], run_of([READ, EDIT, command]).stages[-1]) == (before, after)
+    assert run_of([READ, command]).stages[-1] == before
+    assert run_of([READ, EDIT, command]).stages[-1] == after
 
 
 def test_a_new_file_is_the_solution_in_a_package_or_in_an_empty_folder():
@@ -69,41 +70,19 @@ def test_an_edit_that_failed_makes_no_later_read_a_verification():
 
 def test_a_correction_changes_what_follows_from_the_step():
     run = run_of([EDIT, READ]).trajectory
-    assert (Labelled(run).stages, Labelled(run, {0: "O"}).stages) == ("IV", "OE")
+    assert Labelled(run).stages == "IV"
+    assert Labelled(run, {0: "O"}).stages == "OE"
 
 
-@given(
-    st.lists(
-        st.sampled_from(
-            [
-                *"|;&<>'\"\n(){}\\é-",
-                " ",
-                " ",
-                "<<",
-                "EOF",
-                "$(",
-                "-c",
-                "-e",
-                "-i",
-                "-m",
-                "a.py",
-                "cd",
-                "sed",
-                "git",
-                "grep",
-                "bash",
-                "python",
-                "xargs",
-                "tee",
-                "uv run",
-                "mv",
-            ]
-        ),
-        max_size=14,
-    )
-)
+SHELL_PUNCTUATION = [*"|;&<>'\"\n(){}\\é-", " ", " ", "<<", "$("]
+SHELL_ARGUMENTS = ["EOF", "-c", "-e", "-i", "-m", "a.py"]
+SHELL_PROGRAMS = ["cd", "sed", "git", "grep", "bash", "python", "xargs", "tee", "uv run", "mv"]
+
+
+@given(st.lists(st.sampled_from(SHELL_PUNCTUATION + SHELL_ARGUMENTS + SHELL_PROGRAMS), max_size=14))
 def test_any_line_of_shell_gets_a_stage(parts):
-    assert {*run_of([" ".join(parts), "".join(parts)]).stages} <= {*"EIVO"}
+    run = run_of([" ".join(parts), "".join(parts)])
+    assert set(run.stages) <= {"E", "I", "V", "O"}
 
 
 def test_a_wrapper_with_nothing_to_run_is_still_a_step():
@@ -112,5 +91,6 @@ def test_a_wrapper_with_nothing_to_run_is_still_a_step():
 
 def test_an_edit_has_not_failed_because_the_script_after_it_has():
     command = f"{EDIT} && python repro.py"
-    outputs = "Traceback (most recent call last):\n  ...\nOSError: No such file or directory", "sed: no input files"
-    assert [run_of([command], {command: output}).acts[0].refused for output in outputs] == [False, True]
+    script_failed = "Traceback (most recent call last):\n  ...\nOSError: No such file or directory"
+    assert not run_of([command], {command: script_failed}).acts[0].refused
+    assert run_of([command], {command: "sed: no input files"}).acts[0].refused
