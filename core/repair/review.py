@@ -18,8 +18,8 @@ _BROAD_EXCEPTION = re.compile(r"\b(Base)?Exception\b")
 
 
 @dataclass(frozen=True)
-class Review:
-    """A Review holds the results of the static checks of one patch."""
+class StaticReview:
+    """A StaticReview holds the results of the static checks of one patch."""
 
     undefined: tuple[str, ...]
     """The patch introduces these names, which neither the file nor Python defines."""
@@ -29,7 +29,7 @@ class Review:
 
 
 @lru_cache(maxsize=512)
-def review(snapshot: Snapshot, patched: Snapshot) -> Review:
+def review(snapshot: Snapshot, patched: Snapshot) -> StaticReview:
     """Checks the difference between two snapshots. Only Python files outside the tests are read closely."""
     files = read_diff(snapshot.diff(patched))
     undefined: list[str] = []
@@ -62,7 +62,7 @@ def review(snapshot: Snapshot, patched: Snapshot) -> Review:
 
     undefined_warnings = [f"It uses “{name}”, which is not defined." for name in undefined]
     distinct_warnings = dict.fromkeys(undefined_warnings + warnings)
-    return Review(tuple(undefined), tuple(distinct_warnings), statements)
+    return StaticReview(tuple(undefined), tuple(distinct_warnings), statements)
 
 
 @lru_cache(maxsize=16)

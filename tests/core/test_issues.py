@@ -22,11 +22,10 @@ def test_an_unusable_issue_is_refused_with_its_cause(saved, cause):
 def github(path):
     if path == "/api/v3/repos/org/project/issues/7":
         return 200, {"title": "It crashes", "body": None}
+    if "/issues/7/comments" in path and path.endswith("page=1"):
+        return 200, [{"user": None, "body": "Me too"}] * 100
     if "/issues/7/comments" in path:
-        first_page = path.endswith("page=1")
-        return 200, [{"user": None, "body": "Me too"}] * 100 if first_page else [
-            {"user": {"login": "bot"}, "body": "Last"}
-        ]
+        return 200, [{"user": {"login": "bot"}, "body": "Last"}]
     return 404, {}
 
 

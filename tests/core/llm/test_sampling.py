@@ -1,4 +1,4 @@
-"""The sampler, the budget and the real `openai` client, against a server on loopback."""
+"""Tests the sampler, the budget and the real `openai` client against a server on loopback."""
 
 import threading
 
@@ -12,7 +12,7 @@ from core.llm.sampler import Question, Sampler
 from tests.support.endpoint import completion, refusal
 
 
-class Memory(dict):
+class MemoryCache(dict):
     def find(self, request, sample):
         return self.get((request.key, sample))
 
@@ -24,7 +24,7 @@ def sampler_for(endpoint, key="sk-secret", **changes):
     settings = endpoint.settings(**changes)
     model = EndpointModel(settings, key)
     budget = Budget(model, settings.max_cost, settings.max_tokens)
-    return Sampler(model, Memory(), budget, settings.concurrency, settings.samples_per_request)
+    return Sampler(model, MemoryCache(), budget, settings.concurrency, settings.samples_per_request)
 
 
 def question(samples=1, lines=3, issue="Bug"):
@@ -79,7 +79,8 @@ def test_a_reasoning_model_is_adapted_to_once_for_each_setting_and_the_user_is_t
     assert len(ask(sampler, 3)) == 3
     assert len(endpoint.requests) == 5
     assert "max_completion_tokens" in endpoint.requests[-1]
-    assert ["max_tokens" in sampler.notes[0], "temperature" in sampler.notes[1]] == [True, True]
+    assert "max_tokens" in sampler.notes[0]
+    assert "temperature" in sampler.notes[1]
 
 
 def test_tokens_and_cost_add_up_to_what_the_server_reported(endpoint):
@@ -100,9 +101,11 @@ def test_an_unknown_cost_is_never_zero_and_the_token_cap_still_holds(endpoint, n
 
 
 def test_the_cost_cap_holds_under_concurrency_even_if_every_answer_is_of_full_length(endpoint):
-    endpoint.respond = lambda request: completion(
-        *["ok"] * request.get("n", 1), usage=(300, 1000 * request.get("n", 1))
-    )
+    def full_length(request):
+        samples = request.get("n", 1)
+        return completion(*["ok"] * samples, usage=(300, 1000 * samples))
+
+    endpoint.respond = full_length
     sampler = sampler_for(endpoint, max_cost=0.1, answer_tokens=1000, concurrency=16, samples_per_request=2)
     with pytest.raises(BudgetExceeded, match=r"\$0.10"):
         ask(sampler, 40)
@@ -145,7 +148,8 @@ def test_a_prompt_that_would_not_fit_is_cut_down_visibly(endpoint):
     prompt = endpoint.requests[0]["messages"][0]["content"]
     assert len(prompt) <= 9000
     assert all(part in prompt for part in ("Start", "End", "line_0 ", ">>>>>>> REPLACE"))
-    assert ["of the issue" in sampler.notes[0], "of 5,000 lines" in sampler.notes[1]] == [True, True]
+    assert "of the issue" in sampler.notes[0]
+    assert "of 5,000 lines" in sampler.notes[1]
 
 
 def test_a_prompt_that_the_server_finds_too_long_shrinks_until_it_is_taken(endpoint):

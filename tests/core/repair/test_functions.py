@@ -20,10 +20,11 @@ class Box:
 
 
 def rewritten(snapshot_of, answer):
-    snapshot, at = snapshot_of({"box.py": CODE}), [Span(path="box.py", start=7, end=7)]
-    built = build(
-        snapshot, Candidate(number=1, origin="chat", given=answer.encode(), locations=at, edit_format="functions")
-    )
+    """Returns the new text of box.py for an answer about `Box.size`, or the reason why there is none."""
+    snapshot = snapshot_of({"box.py": CODE})
+    locations = [Span(path="box.py", start=7, end=7)]
+    unbuilt = Candidate(number=1, origin="chat", given=answer.encode(), locations=locations, edit_format="functions")
+    built = build(snapshot, unbuilt)
     return built.reason or built.patched(snapshot).read("box.py").decode()
 
 
@@ -44,7 +45,8 @@ def test_only_the_function_at_the_location_is_replaced(snapshot_of, answer):
 def test_the_imports_and_helpers_that_it_needs_come_along(snapshot_of):
     answer = "```\nimport math\nimport sys\ndef tau():\n    return 6\ndef size(self):\n    return math.pi + tau()\n```"
     above = "import os\nimport math\n\n\ndef tau():\n    return 6\n"
-    assert rewritten(snapshot_of, answer) == CODE.replace("import os\n", above).replace("n 1", "n math.pi + tau()")
+    expected = CODE.replace("import os\n", above).replace("return 1", "return math.pi + tau()")
+    assert rewritten(snapshot_of, answer) == expected
 
 
 def test_an_answer_without_the_function_says_which_was_wanted(snapshot_of):
@@ -53,10 +55,9 @@ def test_an_answer_without_the_function_says_which_was_wanted(snapshot_of):
 
 def test_a_run_asks_for_whole_functions(home, endpoint):
     def respond(request):
-        whole = "function again, whole" in request["messages"][0]["content"]
-        return completion(
-            "```\ndef half(n):\n    return n / 2\n```" if whole else "```\ncalc/ops.py\nfunction: half\n```"
-        )
+        if "function again, whole" in request["messages"][0]["content"]:
+            return completion("```\ndef half(n):\n    return n / 2\n```")
+        return completion("```\ncalc/ops.py\nfunction: half\n```")
 
     endpoint.respond = respond
     run = run_until(home, Stage.PATCHES, endpoint.settings(), sampling=Sampling(edit_format="functions", total=1))

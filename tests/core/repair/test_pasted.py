@@ -3,7 +3,8 @@ import pytest
 from core.repair.candidates import Candidate, build
 from core.repo.diffs import read_diff
 
-BEFORE, AFTER = b"a = 1\nb = 1\nc = 1\n", b"a = 1\nb = 2\nc = 1\n"
+BEFORE = b"a = 1\nb = 1\nc = 1\n"
+AFTER = b"a = 1\nb = 2\nc = 1\n"
 HUNK = b"@@ -1,3 +1,3 @@\n a = 1\n-b = 1\n+b = 2\n c = 1\n"
 DIFF = b"diff --git a/p/m.py b/p/m.py\n--- a/p/m.py\n+++ b/p/m.py\n" + HUNK
 

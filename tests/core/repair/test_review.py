@@ -14,9 +14,11 @@ UNITS = {
 }
 
 
-def reviewed(snapshot_of, code, **more):
+def reviewed(snapshot_of, code, other_files=None):
+    """Reviews a patch that makes `check` return this code."""
     snapshot = snapshot_of(UNITS)
-    return review(snapshot, snapshot.with_files({"units/system.py": SYSTEM.format(code).encode()} | more))
+    changed_files = {"units/system.py": SYSTEM.format(code).encode()} | (other_files or {})
+    return review(snapshot, snapshot.with_files(changed_files))
 
 
 def test_an_invented_method_is_warned_of_with_the_real_name(snapshot_of):
@@ -46,9 +48,9 @@ def test_a_swallowed_exception_is_warned_of(snapshot_of, handler):
 
 
 def test_an_undefined_name_and_an_edited_test_are_warned_of(snapshot_of):
-    found = reviewed(snapshot_of, "a * metres", **{"tests/test_units.py": b"# gone"})
-    assert found.undefined == ("metres",)
-    assert "edits the tests: tests/test_units.py" in found.warnings[1]
+    result = reviewed(snapshot_of, "a * metres", {"tests/test_units.py": b"# gone"})
+    assert result.undefined == ("metres",)
+    assert "edits the tests: tests/test_units.py" in result.warnings[1]
 
 
 def test_the_prompt_gets_the_signatures_of_what_is_called_and_of_its_sibling_methods(snapshot_of):

@@ -10,10 +10,11 @@ BODY = '    """Old."""\n    return 1'
 
 
 def groups_of(snapshot, *bodies):
-    answers = [edit("a.py", BODY, body).encode() for body in bodies]
-    candidates = [
-        build(snapshot, Candidate(number=n, origin="sampled", given=given)) for n, given in enumerate(answers, 1)
-    ]
+    """Returns the groups of the candidates that replace `BODY` by these bodies, numbered from 1."""
+    candidates = []
+    for number, body in enumerate(bodies, 1):
+        answer = edit("a.py", BODY, body).encode()
+        candidates.append(build(snapshot, Candidate(number=number, origin="sampled", given=answer)))
     return propose_votes(snapshot, candidates).groups
 
 
