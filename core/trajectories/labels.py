@@ -85,7 +85,7 @@ def label_steps(steps: Sequence[Step], corrections: Mapping[int, Stage] | None =
     return labels
 
 
-def same_file(path: str) -> str:
+def folder_and_name(path: str) -> str:
     """Returns a file's folder and name, as in "calc/ops.py", by which two paths are compared.
 
     Runs reach one file by different paths, from other working folders or in copies of the project.
@@ -198,7 +198,9 @@ class _History:
         return is_code_in_a_folder or not self.project_paths
 
     def _was_edited(self, path: str) -> bool:
-        return path in self.edited or any(same_file(path) == same_file(edited) for edited in self.edited)
+        if path in self.edited:
+            return True
+        return any(folder_and_name(path) == folder_and_name(edited) for edited in self.edited)
 
     def _remember_content(self, path: str, effect: Effect) -> None:
         if effect.kind == "create":

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from core.trajectories.labels import Stage, StepLabel, same_file
+from core.trajectories.labels import Stage, StepLabel, folder_and_name
 from core.trajectories.tools import in_words
 from core.trajectories.trajectory import Step
 
@@ -29,7 +29,7 @@ def state_of(label: StepLabel) -> StepState:
     if label.refused:
         return StepState(label.stage, "failed edit", "")
     kind = "look at" if label.kind in ("read", "search") else label.kind
-    subject = same_file(label.path) if kind in ("look at", "edit", "test") else ""
+    subject = folder_and_name(label.path) if kind in ("look at", "edit", "test") else ""
     return StepState(label.stage, kind, subject)
 
 
@@ -38,7 +38,7 @@ def places_changed(label: StepLabel) -> set[str]:
     if label.stage != "I" or label.refused or not label.path:
         return set()
     replaced_lines = _code_lines(label.effect.replaced) - _code_lines(label.effect.text)
-    return {same_file(label.path)} | replaced_lines
+    return {folder_and_name(label.path)} | replaced_lines
 
 
 def signature(step: Step, label: StepLabel) -> Hashable:
