@@ -1,4 +1,4 @@
-"""What Patchbay knows of each language. To add one, write its file and list it in `_SUFFIXES`."""
+"""This package holds what Patchbay knows of each language. To add one, write its file and list it in `_SUFFIXES`."""
 
 from core.repo.languages.c import C
 from core.repo.languages.go import Go
@@ -23,11 +23,13 @@ _BY_SUFFIX = {suffix: language for language, suffixes in _SUFFIXES.items() for s
 
 
 def language_of(path: str) -> Language:
+    """Returns a file's language by its suffix, or plain text if the suffix is unknown."""
     _, dot, suffix = path.rpartition(".")
     return _BY_SUFFIX.get(suffix, PLAIN_TEXT) if dot else PLAIN_TEXT
 
 
 def is_code(path: str) -> bool:
+    """Tells whether the file is in one of the programming languages that Patchbay knows."""
     return language_of(path) is not PLAIN_TEXT
 
 

@@ -1,21 +1,25 @@
-"""C."""
+"""This module outlines C files and resolves their includes."""
 
 import re
 
 from core.repo.languages.parsed import Parsed
-from core.repo.languages.text import Resolver, Tree, by_ending, folder_of, joined, nearest
+from core.repo.languages.text import Resolver, Tree, folder_of, join_path, nearest_path, paths_by_ending
 
+# These parts of the outline query find the name in a declarator, behind up to two levels such as the stars of `**f()`.
 _NAMED = "(function_declarator declarator: (identifier) @name)"
 _FUNCTION = f"[{_NAMED} (pointer_declarator declarator: [{_NAMED} (pointer_declarator declarator: {_NAMED})])]"
 _VARIABLE = "[(identifier) @name (_ declarator: [(identifier) @name (_ declarator: (identifier) @name)])]"
 
 
 class C(Parsed):
+    """In C, a file depends on each header that it includes, and on the `.c` file with that header's name."""
+
     grammar = "tree_sitter_c.language"
     definition = re.compile(
-        rb"""\n(?:\#define\ +(\w+)
-             | (?:typedef\ )?(?:struct|union|enum)\ +(\w++)\ *\{
-             | (?:\w++[ \t*]++(?!\()){0,8}(\w++)\ ?\([^\n;]*+(?!;))""",
+        rb"""\n(?:\#define\ +(\w+)                                           # #define RATE
+             | (?:typedef\ )?(?:struct|union|enum)\ +(\w++)\ *\{             # struct cart {
+             | (?:\w++[ \t*]++(?!\()){0,8}(\w++)\ ?\([^\n;]*+(?!;))          # int total(int net), with no semicolon
+        """,
         re.X,
     )
     outline_query = f"""
@@ -32,14 +36,25 @@ class C(Parsed):
     import_query = "(preproc_include path: [(string_literal) (system_lib_string)] @import)"
 
     def resolver(self, tree: Tree) -> Resolver:
-        """Whoever includes a header also depends on the file of its name that implements it."""
-        files = by_ending(path for path in tree.files if path.endswith((".c", ".h")))
+        files = paths_by_ending(path for path in tree.files if path.endswith((".c", ".h")))
+
+        def find_included(path: str, written: str) -> str | None:
+            """A name in quotes is first looked for beside the including file. A name in angle brackets is not."""
+            name = written.strip("<>")
+            is_quoted = name == written
+            beside = join_path(folder_of(path), name)
+            if is_quoted and beside in tree.files:
+                return beside
+            return nearest_path(path, files.get(name, ()))
 
         def resolve(path: str, written: str) -> list[str]:
-            name = written.strip("<>")
-            beside = joined(folder_of(path), name)
-            headers = [beside] if beside in tree.files and name == written else nearest(path, files.get(name, ()))
-            stems = [header.rpartition("/")[2].removesuffix(".h") for header in headers if header.endswith(".h")]
-            return headers + [source for stem in stems for source in nearest(headers[0], files.get(f"{stem}.c", ()))]
+            included = find_included(path, written)
+            if included is None:
+                return []
+            if not included.endswith(".h"):
+                return [included]
+            stem = included.rpartition("/")[2].removesuffix(".h")
+            implementation = nearest_path(included, files.get(f"{stem}.c", ()))
+            return [included, implementation] if implementation else [included]
 
         return resolve

@@ -1,17 +1,23 @@
-"""Java."""
+"""This module outlines Java files and resolves their imports."""
 
 import re
 from collections.abc import Iterator
 
 from core.repo.languages.parsed import Parsed, text_of
-from core.repo.languages.text import Resolver, Tree, by_ending, nearest
+from core.repo.languages.text import Resolver, Tree, nearest_path, paths_by_ending
+
+# In `tax.Rate.Inner.VALUE`, this matches from `Rate` on, and its group is `Rate`.
+_CLASS_AND_MEMBERS = re.compile(r"(\b[A-Z]\w*)\..*")
 
 
 class Java(Parsed):
+    """In Java, a file depends on the file of each class that it imports or uses."""
+
     grammar = "tree_sitter_java.language"
     definition = re.compile(
-        rb"""\n[ \t]*+(?:(?:[a-z]++\ ){0,4}(?:class|interface|enum|record)\ +(\w+)
-                       | (?:public|private|protected|static|void)\ [^\n(=;]{0,200}?\b(\w++)\()""",
+        rb"""\n[ \t]*+(?:(?:[a-z]++\ ){0,4}(?:class|interface|enum|record)\ +(\w+)              # public class Cart
+                       | (?:public|private|protected|static|void)\ [^\n(=;]{0,200}?\b(\w++)\()  # public int total(
+        """,
         re.X,
     )
     outline_query = """
@@ -30,25 +36,38 @@ class Java(Parsed):
     """
 
     def imports(self, data: bytes) -> Iterator[str]:
-        """A class of the file's own package, or of one imported with `*`, shows only where it is used."""
-        packages, imported, used = list[str](), list[str](), set[str]()
+        """Yields the imported names, and then each full name that a class used without an import could have.
+
+        Such a class is in the file's own package, or in a package that is imported with `*`.
+        """
+        imported: list[str] = []
+        visible_packages: list[str] = []
+        used_names: set[str] = set()
         for node in self.imported_nodes(data):
             if not node.type.endswith("_declaration"):
-                used.add(text_of(node))
+                used_names.add(text_of(node))
                 continue
-            names = [text_of(part) for part in node.named_children if part.type.endswith("identifier")]
-            imported += names if node.type == "import_declaration" else []
-            packages += names if node.type == "package_declaration" or "*" in text_of(node) else []
+            names = [text_of(child) for child in node.named_children if child.type.endswith("identifier")]
+            if node.type == "import_declaration":
+                imported += names
+            if node.type == "package_declaration" or "*" in text_of(node):
+                visible_packages += names
         yield from imported
-        classes = sorted(name for name in used - {each.rpartition(".")[2] for each in imported} if name[:1].isupper())
-        yield from (f"{package}.{name}".lstrip(".") for package in packages or [""] for name in classes)
+
+        imported_classes = {name.rpartition(".")[2] for name in imported}
+        other_classes = sorted(name for name in used_names - imported_classes if name[:1].isupper())
+        for package in visible_packages or [""]:
+            for name in other_classes:
+                yield f"{package}.{name}".lstrip(".")
 
     def resolver(self, tree: Tree) -> Resolver:
-        files = by_ending(path for path in tree.files if path.endswith(".java"))
+        files = paths_by_ending(path for path in tree.files if path.endswith(".java"))
 
         def resolve(path: str, written: str) -> list[str]:
-            """What follows the first class in a name lies in that class's file."""
-            outermost = re.sub(r"(\b[A-Z]\w*)\..*", r"\1", written)
-            return nearest(path, files.get(f"{outermost.replace('.', '/')}.java", ()))
+            # A nested class or a member lies in the file of its outermost class.
+            outermost_class = _CLASS_AND_MEMBERS.sub(r"\1", written)
+            ending = outermost_class.replace(".", "/") + ".java"
+            file = nearest_path(path, files.get(ending, ()))
+            return [file] if file else []
 
         return resolve

@@ -1,23 +1,38 @@
-"""JavaScript and TypeScript."""
+"""This module outlines JavaScript and TypeScript files and resolves their imports."""
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from tree_sitter import Node
 
 from core.repo.languages.parsed import Parsed
-from core.repo.languages.text import Resolver, Tree, folder_of, joined
+from core.repo.languages.text import Resolver, Tree, folder_of, join_path
 
 _SUFFIXES = ("", ".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".d.ts", "/index.ts", "/index.tsx", "/index.js")
 _FUNCTION = "[(arrow_function body: (_) @body) (function_expression body: (_) @body)]"
+# This matches the suffixes `.js`, `.jsx`, `.mjs` and `.cjs`.
+_JAVASCRIPT_SUFFIX = re.compile(r"\.([cm]?)js(x?)$")
+# This matches `tsconfig.json`, `tsconfig.app.json` and `jsconfig.json`.
+_CONFIG_FILE = re.compile(r"(^|/)[tj]sconfig(\.\w+)?\.json$")
+_BASE_URL = re.compile(r'"baseUrl"\s*:\s*"([^"]*)"')
+# In `"@/*": ["./src/*"]`, the groups are `@/` and `./src/`.
+_PATHS_ENTRY = re.compile(r'"([^"*]+)\*?"\s*:\s*\[\s*"([^"*]+)\*?"')
 
 
 class JavaScript(Parsed):
+    """In JavaScript, an import names a file by a relative path, or by an alias from the project's configuration."""
+
     grammar = "tree_sitter_javascript.language"
     definition = re.compile(
-        rb"""\n(?:[ \t]*+(?:(?:export|default|declare|abstract|async)\ )*+(?:function\*?|class|interface|enum)\ +(\w+)
+        rb"""\n(?:
+             # export async function total
+               [ \t]*+(?:(?:export|default|declare|abstract|async)\ )*+(?:function\*?|class|interface|enum)\ +(\w+)
+             # export const RATE
              | (?:export\ )?(?:const|let|var|type)\ +(\w+)
+             # Cart.prototype.clear = function
              | (?:\w++\.)++(\w++)\ =\ (?:async|function|\()
+             # An indented method: static total(net) {
              | [ \t]++(?:(?:static|async|get|set|public|private|protected)\ )*+
                (?!(?:if|for|while|switch|catch)\b)(\w++)\([^()]{0,400}+\)[^\n{(]*+\{)""",
         re.X,
@@ -46,31 +61,44 @@ class JavaScript(Parsed):
         (call_expression function: (identifier) @call arguments: (arguments . (string) @import) (#eq? @call "require"))
     """
 
-    def matters(self, node: Node, docstrings: bool) -> bool:
-        return node.type != ";" and super().matters(node, docstrings)
+    def is_significant(self, node: Node, docstrings: bool) -> bool:
+        return node.type != ";" and super().is_significant(node, docstrings)
 
-    def spelling(self, node: Node) -> bytes:
-        spelled = super().spelling(node)
-        return b"'%s'" % spelled[1:-1] if node.type == "string" and node.is_named else spelled
+    def token_of(self, node: Node) -> bytes:
+        """Gives every string single quotes, so that the choice of quotes makes no difference."""
+        token = super().token_of(node)
+        if node.type == "string" and node.is_named:
+            return b"'%s'" % token[1:-1]
+        return token
 
     def resolver(self, tree: Tree) -> Resolver:
-        files, aliases = tree.files, list(_aliases(tree))
+        files = tree.files
+        aliases = list(_read_aliases(tree))
 
         def resolve(path: str, written: str) -> list[str]:
-            stems = [joined(folder_of(path), written)] if written.startswith(".") else []
-            stems += [
-                joined(target + written.removeprefix(prefix))
-                for within, prefix, target in aliases
-                if path.startswith(within) and written.startswith(prefix) and not written.startswith(".")
-            ]
-            # TypeScript names a file by what it is compiled to.
-            stems += [re.sub(r"\.([cm]?)js(x?)$", r".\1ts\2", stem) for stem in stems]
-            return [found for stem in stems for end in _SUFFIXES if (found := (stem + end).lstrip("/")) in files][:1]
+            if written.startswith("."):
+                stems = [join_path(folder_of(path), written)]
+            else:
+                stems = [
+                    join_path(alias.target + written.removeprefix(alias.prefix))
+                    for alias in aliases
+                    if path.startswith(alias.folder) and written.startswith(alias.prefix)
+                ]
+            # TypeScript imports `a.ts` as `a.js`, the name of the compiled file.
+            stems += [_JAVASCRIPT_SUFFIX.sub(r".\1ts\2", stem) for stem in stems]
+            for stem in stems:
+                for suffix in _SUFFIXES:
+                    candidate = (stem + suffix).lstrip("/")
+                    if candidate in files:
+                        return [candidate]
+            return []
 
         return resolve
 
 
 class TypeScript(JavaScript):
+    """TypeScript adds interfaces, enums, namespaces and type aliases to JavaScript's elements."""
+
     grammar = "tree_sitter_typescript.language_typescript"
     outline_query = f"""
         (abstract_class_declaration name: (_) @name body: (_) @body) @class
@@ -85,16 +113,29 @@ class TypeScript(JavaScript):
 
 
 class TSX(TypeScript):
+    """TSX is TypeScript with JSX, which needs a grammar of its own."""
+
     grammar = "tree_sitter_typescript.language_tsx"
 
 
-def _aliases(tree: Tree) -> Iterator[tuple[str, str, str]]:
-    """From `paths` and `baseUrl`: the folder in which an alias holds, how it starts, and what that stands for."""
-    configurations = [path for path in tree.files if re.search(r"(^|/)[tj]sconfig(\.\w+)?\.json$", path)]
-    for path in sorted(configurations, key=len, reverse=True):
+class _Alias(NamedTuple):
+    """In the files under `folder`, an import that starts with `prefix` means the path with `target` in its place."""
+
+    folder: str
+    prefix: str
+    target: str
+
+
+def _read_aliases(tree: Tree) -> Iterator[_Alias]:
+    """Yields the aliases that `paths` and `baseUrl` define. The configuration with the longest path comes first."""
+    config_paths = [path for path in tree.files if _CONFIG_FILE.search(path)]
+    for path in sorted(config_paths, key=len, reverse=True):
         text = (tree.read(path) or b"").decode(errors="replace")  # It may hold comments, so it is not JSON.
-        base = re.search(r'"baseUrl"\s*:\s*"([^"]*)"', text)
-        within, root = f"{folder_of(path)}/".lstrip("/"), f"./{joined(folder_of(path), base[1] if base else '')}/"
-        for prefix, target in re.findall(r'"([^"*]+)\*?"\s*:\s*\[\s*"([^"*]+)\*?"', text.partition('"paths"')[2]):
-            yield within, prefix, root + target
-        yield from [(within, "", root)] if base else []
+        folder = f"{folder_of(path)}/".lstrip("/")
+        base_url = _BASE_URL.search(text)
+        base_folder = join_path(folder_of(path), base_url[1] if base_url else "")
+        after_paths_key = text.partition('"paths"')[2]
+        for prefix, target in _PATHS_ENTRY.findall(after_paths_key):
+            yield _Alias(folder, prefix, f"./{base_folder}/{target}")
+        if base_url:
+            yield _Alias(folder, "", f"./{base_folder}/")

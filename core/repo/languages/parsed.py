@@ -1,10 +1,10 @@
-"""A language that tree-sitter parses. Its file supplies the grammar and two queries; the rest follows from those."""
+"""This module holds the base class of the languages that tree-sitter parses."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from importlib import import_module
-from typing import Literal, cast
+from typing import Literal, NamedTuple
 
 import tree_sitter
 from tree_sitter import Node, Parser, Query, QueryCursor
@@ -13,99 +13,147 @@ from core.repo.languages.text import Language
 from core.repo.outline import Element, Outline
 
 VALUE_LINES = 3
-"""How much of a long assignment or comment a skeleton shows."""
+"""A skeleton shows this many lines of a long assignment or comment."""
 
-_Kind = Literal["class", "function", "variable"]
-_Match = dict[str, list[Node]]
-_PAIRS = {"(": ")", "[": "]", "{": "}"}
+_ElementKind = Literal["class", "function", "variable"]
+_MatchKind = _ElementKind | Literal["comment"]
+_MATCH_KINDS: tuple[_MatchKind, ...] = ("class", "function", "variable", "comment")
+_BRACKETS = {"(": ")", "[": "]", "{": "}"}
+
+
+class _OutlineMatch(NamedTuple):
+    """This is a definition or a comment that the outline query matched."""
+
+    kind: _MatchKind
+    node: Node
+    captures: dict[str, list[Node]]
+
+
+class _Scope(NamedTuple):
+    """This is a class or a function that encloses other definitions."""
+
+    element: Element
+    end_byte: int
 
 
 class Parsed(Language):
+    """This is a language that tree-sitter parses. A subclass supplies the grammar, two queries and a resolver."""
+
     grammar: str
-    """As `module.function`."""
+    """This names the function that returns the grammar, as `module.function`."""
     outline_query: str
-    """Captures a @class, @function or @variable with its @name, and perhaps its @owner and @body; or a @comment."""
+    """This query captures each @class, @function and @variable with its @name, and perhaps its @owner and @body.
+
+    It captures as a @comment whatever else belongs in the skeleton.
+    """
     import_query = ""
-    """Captures each @import."""
+    """This query captures each @import."""
     wrappers: tuple[str, ...] = ()
-    """Nodes that belong to the definition inside them, as its decorators do."""
+    """A node of one of these types belongs to the definition inside it, as `export` does to a function."""
     directives: tuple[bytes, ...] = ()
-    """How the comments start that change what the program means."""
+    """A comment that starts with one of these changes what the program means, as `//go:build` does."""
 
     def outline(self, path: str, text: str) -> Outline:
         root = self.parse(text.encode())
         elements: list[Element] = []
         skeleton: set[int] = set()
-        scopes: list[tuple[Node, Element]] = []
-        for kind, node, match in self._parts(root):
-            while scopes and scopes[-1][0].end_byte <= node.start_byte:
+        scopes: list[_Scope] = []
+        for match in self._outline_matches(root):
+            while scopes and scopes[-1].end_byte <= match.node.start_byte:
                 scopes.pop()
-            local = any(scope.kind == "function" for _, scope in scopes)
-            if kind in ("class", "function"):
-                element = self._element(path, scopes[-1][1].name if scopes else "", cast(_Kind, kind), node, match)
-                scopes.append((node, element))
+            is_local = any(scope.element.kind == "function" for scope in scopes)
+            scope_name = scopes[-1].element.name if scopes else ""
+            if match.kind == "class" or match.kind == "function":
+                element = self._element_of(path, scope_name, match.kind, match)
                 elements.append(element)
-                skeleton.update(() if local else range(element.start, element.header[1] + 1))
-            elif not local:
-                first, last = _lines(node)
-                skeleton.update(range(first, min(last, first + VALUE_LINES - 1) + 1))
-                if kind == "variable":
-                    elements.append(self._element(path, scopes[-1][1].name if scopes else "", "variable", node, match))
+                scopes.append(_Scope(element, match.node.end_byte))
+                if not is_local:
+                    skeleton.update(range(element.start, element.header[1] + 1))
+            elif not is_local:
+                first, last = _first_and_last_line(match.node)
+                skeleton.update(range(first, last + 1)[:VALUE_LINES])
+                if match.kind == "variable":
+                    elements.append(self._element_of(path, scope_name, match.kind, match))
         outline = Outline(tuple(elements), frozenset(skeleton)) if elements else super().outline(path, text)
         return replace(outline, parses=not root.has_error)
 
-    def _parts(self, root: Node) -> list[tuple[str, Node, _Match]]:
-        """In the file's order. Where two patterns find one name, the earlier pattern counts."""
-        parts = {}
-        for _, match in sorted(QueryCursor(self._outline_query).matches(root), key=lambda found: -found[0]):
-            kind = next(kind for kind in ("class", "function", "variable", "comment") if kind in match)
-            parts[match.get("name", match[kind])[0].start_byte] = kind, match[kind][0], match
-        return sorted(parts.values(), key=lambda part: (part[1].start_byte, -part[1].end_byte))
+    def _outline_matches(self, root: Node) -> list[_OutlineMatch]:
+        """Returns the matches in the file's order, outermost first. If two patterns match one name, the first wins."""
+        matches = QueryCursor(self._outline_query).matches(root)  # Each is a pattern's index and its captures.
+        by_position = {}
+        # The earlier patterns are taken last, so that they overwrite the later ones.
+        for _, captures in sorted(matches, key=lambda match: -match[0]):
+            kind = next(kind for kind in _MATCH_KINDS if kind in captures)
+            node = captures[kind][0]
+            name_node = captures["name"][0] if "name" in captures else node
+            by_position[name_node.start_byte] = _OutlineMatch(kind, node, captures)
+        return sorted(by_position.values(), key=lambda match: (match.node.start_byte, -match.node.end_byte))
 
-    def _element(self, path: str, scope: str, kind: _Kind, node: Node, match: _Match) -> Element:
-        whole = node
-        while whole.parent and whole.parent.type in self.wrappers:
-            whole = whole.parent
-        start, end = _lines(whole)
-        named = match["name"][0].start_point.row + 1
-        name = ".".join(filter(None, [scope, *(text_of(part) for part in [*match.get("owner", ()), *match["name"]])]))
-        body = match["body"][0].start_point.row + 1 if "body" in match else named
-        return Element(path=path, start=start, end=end, name=name, kind=kind, header=(named, max(named, body)))
+    def _element_of(self, path: str, scope_name: str, kind: _ElementKind, match: _OutlineMatch) -> Element:
+        outermost = match.node
+        while outermost.parent and outermost.parent.type in self.wrappers:
+            outermost = outermost.parent
+        start, end = _first_and_last_line(outermost)
+
+        captures = match.captures
+        name_nodes = captures.get("owner", []) + captures["name"]
+        name_parts = [scope_name, *map(text_of, name_nodes)]
+        name = ".".join(part for part in name_parts if part)
+
+        name_line = _first_line(captures["name"][0])
+        body_line = _first_line(captures["body"][0]) if "body" in captures else name_line
+        header = (name_line, max(name_line, body_line))
+        return Element(path=path, start=start, end=end, name=name, kind=kind, header=header)
 
     def new_syntax_error(self, before: bytes, after: bytes) -> str | None:
-        """Macros and new syntax defeat a grammar. In a file that has them, only the brackets are checked."""
-        old, new = self.parse(before), self.parse(after)
-        if not new.has_error:
+        """Returns the syntax error that an edit introduced, or None.
+
+        Macros and new syntax can defeat a grammar. If the file did not parse before, only its brackets are checked.
+        """
+        old_root = self.parse(before)
+        new_root = self.parse(after)
+        if not new_root.has_error:
             return None
-        if old.has_error:
-            return "unbalanced brackets" if _balance(new) not in (_balance(old), [0, 0, 0]) else None
-        fault = next((node for node, _ in _walk(new) if node.is_error or node.is_missing), new)
-        return f"{f'missing {fault.type}' if fault.is_missing else 'invalid syntax'} (line {fault.start_point.row + 1})"
+        if old_root.has_error:
+            unclosed = _unclosed_brackets(new_root)
+            if any(unclosed) and unclosed != _unclosed_brackets(old_root):
+                return "unbalanced brackets"
+            return None
+        fault = next((node for node, _ in _walk(new_root) if node.is_error or node.is_missing), new_root)
+        problem = f"missing {fault.type}" if fault.is_missing else "invalid syntax"
+        return f"{problem} (line {_first_line(fault)})"
 
     def normalise(self, data: bytes, *, docstrings: bool) -> bytes:
-        """The tree in prefix order, with each node's depth, so that equal tokens mean an equal tree."""
+        """Lists the syntax tree's nodes in prefix order, each with its depth, so that equal lists mean equal trees."""
         tokens = []
-        for node, depth in _walk(self.parse(data), whole=("string", "comment")):
-            if self.matters(node, docstrings):
-                tokens.append(b"%d %s" % (depth, self.spelling(node)))
+        for node, depth in _walk(self.parse(data), leaf_types=("string", "comment")):
+            if self.is_significant(node, docstrings):
+                tokens.append(b"%d %s" % (depth, self.token_of(node)))
         return b"\0".join(tokens)
 
-    def matters(self, node: Node, docstrings: bool) -> bool:
+    def is_significant(self, node: Node, docstrings: bool) -> bool:
+        """Tells whether `normalise` keeps a node. It drops trailing commas, and comments that are not directives."""
         if node.type.endswith("comment"):
             return (node.text or b"").startswith(self.directives)
-        return not (node.type == "," and node.next_sibling and node.next_sibling.type in _PAIRS.values())
+        if node.type == "," and node.next_sibling:
+            return node.next_sibling.type not in _BRACKETS.values()
+        return True
 
-    def spelling(self, node: Node) -> bytes:
-        whole = node.child_count == 0 or "string" in node.type or "comment" in node.type
-        return node.text or b"" if whole else node.type.encode()
+    def token_of(self, node: Node) -> bytes:
+        """Returns what `normalise` writes for a node: the text of a leaf, a string or a comment, or else its type."""
+        if node.child_count == 0 or "string" in node.type or "comment" in node.type:
+            return node.text or b""
+        return node.type.encode()
 
     def imports(self, data: bytes) -> Iterable[str]:
         return [text_of(node).strip("\"'`") for node in self.imported_nodes(data)]
 
     def imported_nodes(self, data: bytes) -> list[Node]:
+        """Returns the nodes that the import query captures."""
         return QueryCursor(self._import_query).captures(self.parse(data)).get("import", [])
 
     def parse(self, data: bytes) -> Node:
+        """Returns the root of the file's syntax tree."""
         return Parser(self._grammar).parse(data).root_node
 
     @cached_property
@@ -126,21 +174,30 @@ def text_of(node: Node | None) -> str:
     return node.text.decode(errors="replace") if node and node.text else ""
 
 
-def _lines(node: Node) -> tuple[int, int]:
-    """A node that takes its line break along, as `#define` does, does not reach the next line."""
-    return node.start_point.row + 1, max(node.start_point.row + 1, node.end_point.row + bool(node.end_point.column))
+def _first_line(node: Node) -> int:
+    return node.start_point.row + 1
 
 
-def _walk(root: Node, whole: tuple[str, ...] = ()) -> Iterator[tuple[Node, int]]:
-    """Each node and its depth, but not the parts of those whose type has one of the words in `whole`."""
+def _first_and_last_line(node: Node) -> tuple[int, int]:
+    first = _first_line(node)
+    last = node.end_point.row + 1
+    # A node that includes its line break, as `#define` does, ends in column 0 of a line that is not its own.
+    if node.end_point.column == 0:
+        last -= 1
+    return first, max(first, last)
+
+
+def _walk(root: Node, leaf_types: tuple[str, ...] = ()) -> Iterator[tuple[Node, int]]:
+    """Yields each node and its depth, in prefix order. It does not enter a node whose type contains a leaf type."""
     pending = [(root, 0)]
     while pending:
         node, depth = pending.pop()
         yield node, depth
-        if not any(word in node.type for word in whole):
+        if not any(leaf_type in node.type for leaf_type in leaf_types):
             pending += [(child, depth + 1) for child in reversed(node.children)]
 
 
-def _balance(root: Node) -> list[int]:
-    written = [node.type for node, _ in _walk(root, whole=("string",)) if not node.is_missing]
-    return [written.count(opening) - written.count(closing) for opening, closing in _PAIRS.items()]
+def _unclosed_brackets(root: Node) -> list[int]:
+    """Returns, for each kind of bracket, how many more are opened than closed outside strings."""
+    types = [node.type for node, _ in _walk(root, leaf_types=("string",)) if not node.is_missing]
+    return [types.count(opening) - types.count(closing) for opening, closing in _BRACKETS.items()]

@@ -1,4 +1,4 @@
-"""Python. Outlines come from tree-sitter, which reads syntax newer than the running interpreter's."""
+"""This module outlines, checks and normalises Python files."""
 
 import ast
 import io
@@ -13,12 +13,18 @@ from core.repo.languages.parsed import Parsed
 from core.repo.languages.python_imports import PythonModules, scan_imports
 from core.repo.languages.text import Resolver, Tree
 
-_UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+_PARSE_ERRORS = (SyntaxError, ValueError, RecursionError, MemoryError)
 _HAS_DOCSTRING = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
 
 
 class Python(Parsed):
+    """Python's outlines come from tree-sitter, which also reads syntax that is newer than the running interpreter's.
+
+    The syntax check and `normalise` use the interpreter, and fall back to tree-sitter where it cannot read a file.
+    """
+
     grammar = "tree_sitter_python.language"
+    # This matches `def total` and `class Cart` at any depth, and `RATE = ` or `RATE: ` at the top level.
     definition = re.compile(rb"\n(?:[ \t]*+(?:async )?(?:def|class) +(\w+)|(\w++) ?[=:] )")
     wrappers = ("decorated_definition",)
     outline_query = """
@@ -47,17 +53,16 @@ class Python(Parsed):
         try:
             with warnings.catch_warnings(action="ignore"):
                 tree = ast.parse(data)
-            for node in () if docstrings else ast.walk(tree):
-                if isinstance(node, _HAS_DOCSTRING) and ast.get_docstring(node, clean=False) is not None:
-                    del node.body[0]
+            if not docstrings:
+                _remove_docstrings(tree)
             return ast.dump(tree).encode(errors="backslashreplace")
-        except _UNREADABLE:
+        except _PARSE_ERRORS:
             return super().normalise(data, docstrings=docstrings)
 
-    def matters(self, node: Node, docstrings: bool) -> bool:
-        statement = node.parent if node.type == "string" and node.parent else node
-        bare = statement.type == "expression_statement" and [child.type for child in statement.children] == ["string"]
-        return node.type not in ("comment", "line_continuation") and (docstrings or not bare)
+    def is_significant(self, node: Node, docstrings: bool) -> bool:
+        if node.type in ("comment", "line_continuation"):
+            return False
+        return docstrings or not _is_bare_string(node)
 
     def imports(self, data: bytes) -> Iterable[str]:
         return scan_imports(data)
@@ -67,12 +72,24 @@ class Python(Parsed):
 
 
 def parse(code: bytes | str) -> ast.Module | None:
-    """Without the warnings that old code draws."""
+    """Returns the code's syntax tree, or None if it does not parse. It hides the warnings that old code causes."""
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(code)
-    except _UNREADABLE:
+    except _PARSE_ERRORS:
         return None
+
+
+def _remove_docstrings(tree: ast.Module) -> None:
+    for node in ast.walk(tree):
+        if isinstance(node, _HAS_DOCSTRING) and ast.get_docstring(node, clean=False) is not None:
+            del node.body[0]
+
+
+def _is_bare_string(node: Node) -> bool:
+    """Tells whether the node is a statement that consists of one string, as a docstring does, or is that string."""
+    statement = node.parent if node.type == "string" and node.parent else node
+    return statement.type == "expression_statement" and [child.type for child in statement.children] == ["string"]
 
 
 def _compile_error(data: bytes) -> str | None:
@@ -81,6 +98,6 @@ def _compile_error(data: bytes) -> str | None:
             compile(data, "<candidate>", "exec", dont_inherit=True)
     except SyntaxError as error:
         return f"{error.msg} (line {error.lineno})"
-    except _UNREADABLE as error:
+    except _PARSE_ERRORS as error:
         return str(error) or "nested too deeply"
     return None

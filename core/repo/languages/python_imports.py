@@ -1,69 +1,124 @@
-"""Which files a Python file imports. A scan, not a parse: it is many times faster, and never fails."""
+"""This module finds the files that a Python file imports.
+
+It scans the text with a regular expression, which is many times faster than parsing and never fails.
+"""
 
 import codecs
 import re
 from collections.abc import Collection, Iterator
 from pathlib import PurePosixPath
 
-from core.repo.languages.text import folder_of, joined
+from core.repo.languages.text import folder_of, join_path
 
 # Comments and strings are matched only so that the scan steps over them.
-_SCAN = re.compile(
-    rb"""\#[^\n]*
+_IMPORT_SCAN = re.compile(
+    rb"""# A comment.
+         \#[^\n]*
+       # A string in triple quotes.
        | \"\"\"(?:[^"\\]++|\\.|"(?!""))*+(?:\"\"\"|\Z) | '''(?:[^'\\]++|\\.|'(?!''))*+(?:'''|\Z)
+       # A string on one line.
        | "(?:[^"\\\n]++|\\.)*+"? | '(?:[^'\\\n]++|\\.)*+'?
+       # The start of a statement, perhaps with: from BASE
        | [\n;:][ \t]*+(?:from(?=[ \t.])[ \t]*(?P<base>[\w.]+?)(?:[ \t]|\\\r?\n)*\b)?
+         # And then: import NAMES, which are in brackets or run to the end of the statement.
          import(?=[ \t(*\\])[ \t]*(?P<names>\((?:[^()\#]++|\#[^\n]*+)*+\)|(?:[^\n\\\#;]++|\\\r?\n)*+)""",
     re.X | re.S,
 )
+_COMMENT_OR_PUNCTUATION = re.compile(rb"#[^\n]*|[()\\]")
+_IN_SRC_FOLDER = re.compile(r"(^|/)src/.*\.py$")
 
 
 class PythonModules:
+    """PythonModules knows a repository's Python files, and finds the one that an import means."""
+
     def __init__(self, paths: Collection[str]) -> None:
-        # A package beats a module of its name, and a module beats its stub.
-        ordered = sorted((path for path in paths if path.endswith((".py", ".pyi"))), key=lambda p: (p[-1] != "i", p))
-        self._by_stem = {path.rpartition(".")[0].removesuffix("__init__").rstrip("/"): path for path in ordered}
-        self._packages = _packages(paths)
+        stubs = sorted(path for path in paths if path.endswith(".pyi"))
+        modules = sorted(path for path in paths if path.endswith(".py"))
+        # A later file replaces an earlier one, so a module beats its stub, and a package beats a module of its name.
+        self._file_by_stem = {_module_stem(path): path for path in stubs + modules}
+        self._packages = _package_folders(paths)
         self._roots = import_roots(paths)
-        self._starts: dict[str, list[str]] = {}
+        self._search_paths: dict[str, list[str]] = {}
 
     def resolve(self, path: str, written: str) -> list[str]:
-        folder, (base, _, name) = folder_of(path), written.partition(" ")
-        module = base.lstrip(".")
-        if level := len(base) - len(module):
-            starts = [joined(folder, *[".."] * (level - 1))]
-        else:
-            starts = self._starts.get(folder) or self._starts.setdefault(folder, self._seen_from(folder))
-        # What is imported from a module may be a module itself, or a compiled one that has no file here.
-        wanted = [f"{module}.{name}", module] if base else [name]
-        wanted.append(wanted[-1].rpartition(".")[0] or wanted[-1])
-        stems = ("/".join(filter(None, [start, *dotted.split(".")])) for dotted in wanted for start in starts)
-        return next(([self._by_stem[stem]] for stem in stems if stem in self._by_stem), [])
+        """Returns a list of the one file that an import in `path` means, or an empty list.
 
-    def _seen_from(self, folder: str) -> list[str]:
-        """A script, or a test outside a package, sees the files beside it first."""
-        if self._packages.isdisjoint([folder, *map(str, PurePosixPath(folder).parents)]):
-            return [folder, *self._roots]
-        return self._roots if folder in self._packages else [*self._roots, folder]
+        `written` has the form that `scan_imports` yields.
+        """
+        folder = folder_of(path)
+        base, _, name = written.partition(" ")
+        module = base.lstrip(".")
+        leading_dots = len(base) - len(module)
+        if leading_dots:
+            steps_up = [".."] * (leading_dots - 1)
+            search_path = [join_path(folder, *steps_up)]
+        else:
+            search_path = self._search_path(folder)
+
+        # In `from a import b`, the name `b` may be a module itself.
+        candidates = [f"{module}.{name}", module] if base else [name]
+        # A compiled module has no file here, so its package stands for it.
+        package = candidates[-1].rpartition(".")[0]
+        if package:
+            candidates.append(package)
+
+        for dotted_name in candidates:
+            for root in search_path:
+                stem = "/".join(filter(None, [root, *dotted_name.split(".")]))
+                if stem in self._file_by_stem:
+                    return [self._file_by_stem[stem]]
+        return []
+
+    def _search_path(self, folder: str) -> list[str]:
+        """Returns the folders in which an absolute import from this folder is looked for, in order."""
+        if folder not in self._search_paths:
+            if not _is_within_package(folder, self._packages):
+                # A script, or a test outside a package, sees the files beside it first.
+                self._search_paths[folder] = [folder, *self._roots]
+            elif folder in self._packages:
+                self._search_paths[folder] = self._roots
+            else:
+                self._search_paths[folder] = [*self._roots, folder]
+        return self._search_paths[folder]
 
 
 def import_roots(paths: Collection[str]) -> list[str]:
-    """The folders that hold top-level packages or modules, shallowest first."""
-    packages = _packages(paths)
-    holders = {folder_of(package) for package in packages}
-    holders |= {path[: f"/{path}".index("/src/") + 3] for path in paths if re.search(r"(^|/)src/.*\.py$", path)}
-    roots = {h for h in holders if packages.isdisjoint([h, *map(str, PurePosixPath(h).parents)])}
+    """Returns the folders that hold top-level packages or modules, shallowest first."""
+    packages = _package_folders(paths)
+    candidates = {folder_of(package) for package in packages}
+    candidates |= {_src_folder(path) for path in paths if _IN_SRC_FOLDER.search(path)}
+    roots = {folder for folder in candidates if not _is_within_package(folder, packages)}
     return sorted(roots | {""}, key=lambda root: (root.count("/"), root))
 
 
 def scan_imports(data: bytes) -> Iterator[str]:
-    """What follows `from`, if anything; a space; and one of the names that follow `import`."""
-    for match in _SCAN.finditer(b"\n" + data.removeprefix(codecs.BOM_UTF8)):
-        if match["names"] is not None:
-            names = re.sub(rb"#[^\n]*|[()\\]", b" ", match["names"]).decode(errors="replace")
-            for name in filter(str.strip, names.split(",")):
-                yield f"{(match['base'] or b'').decode()} {name.split()[0]}"
+    """Yields each imported name after its base and a space: "a.b c" for `from a.b import c`, " os" for `import os`."""
+    for match in _IMPORT_SCAN.finditer(b"\n" + data.removeprefix(codecs.BOM_UTF8)):
+        if match["names"] is None:
+            continue
+        base = (match["base"] or b"").decode()
+        names = _COMMENT_OR_PUNCTUATION.sub(b" ", match["names"]).decode(errors="replace")
+        for clause in names.split(","):
+            clause_words = clause.split()  # These are a name, and perhaps `as` and an alias.
+            if clause_words:
+                yield f"{base} {clause_words[0]}"
 
 
-def _packages(paths: Collection[str]) -> set[str]:
+def _module_stem(path: str) -> str:
+    """Returns `shop/tax` for both `shop/tax.py` and `shop/tax/__init__.py`."""
+    return path.rpartition(".")[0].removesuffix("__init__").rstrip("/")
+
+
+def _src_folder(path: str) -> str:
+    """Returns the path up to its first folder named `src`: `app/src` for `app/src/shop/tax.py`."""
+    parts = path.split("/")
+    return "/".join(parts[: parts.index("src") + 1])
+
+
+def _package_folders(paths: Collection[str]) -> set[str]:
     return {folder_of(path) for path in paths if path.endswith("/__init__.py")}
+
+
+def _is_within_package(folder: str, packages: set[str]) -> bool:
+    """Tells whether the folder is a package, or lies anywhere below one."""
+    return folder in packages or any(str(parent) in packages for parent in PurePosixPath(folder).parents)

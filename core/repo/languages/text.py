@@ -1,4 +1,4 @@
-"""Any text file. A language overrides what it can do better."""
+"""This module defines what a language provides, with defaults that suit any text file."""
 
 import posixpath
 import re
@@ -10,11 +10,11 @@ from core.repo.outline import Element, Outline
 SKELETON_LINES = 20
 
 Resolver = Callable[[str, str], Iterable[str]]
-"""From a file's path and one of its imports, as written, to the files that it means."""
+"""A Resolver takes a file's path and one of its imports, as written, and returns the files that the import means."""
 
 
 class Tree(Protocol):
-    """What a language may know of a repository."""
+    """A Tree is the part of a snapshot that a language needs in order to resolve imports."""
 
     @property
     def files(self) -> Collection[str]: ...
@@ -23,30 +23,44 @@ class Tree(Protocol):
 
 
 class Language:
+    """A Language outlines, checks and normalises files, and finds their imports.
+
+    This class handles plain text. A subclass overrides what it can do better.
+    """
+
     definition = re.compile(rb"\n#{1,6} ()")
-    """Finds where definitions start, for the index, which cannot wait for a parser. A group holds the name."""
+    """This pattern finds where definitions start, because a parser is too slow for the index.
+
+    The last group that matches holds the name. In plain text, a Markdown heading starts a definition with no name.
+    """
 
     def encoding(self, data: bytes) -> str:
         return "utf-8"
 
     def outline(self, path: str, text: str) -> Outline:
+        """Returns the file's elements and skeleton. Plain text is one element, whose skeleton is its first lines."""
         end = text.count("\n") + 1
-        whole = Element(path=path, start=1, end=end, name=path.rpartition("/")[2], kind="file", header=(1, 1))
-        return Outline((whole,), frozenset(range(1, min(end, SKELETON_LINES) + 1)))
+        whole_file = Element(path=path, start=1, end=end, name=path.rpartition("/")[2], kind="file", header=(1, 1))
+        skeleton = frozenset(range(1, min(end, SKELETON_LINES) + 1))
+        return Outline((whole_file,), skeleton)
 
     def new_syntax_error(self, before: bytes, after: bytes) -> str | None:
-        """What an edit broke. A file that was broken before is not the edit's fault."""
+        """Returns the syntax error that an edit introduced, or None. An error that was there before does not count."""
         return None
 
     def normalise(self, data: bytes, *, docstrings: bool) -> bytes:
-        """Equal for two files that differ only in comments and layout, and in docstrings unless kept."""
+        """Returns bytes that are equal for two files that differ only in comments and layout.
+
+        Differences in docstrings are ignored too, unless `docstrings` is true.
+        """
         return b"\n".join(line.rstrip() for line in data.rstrip().split(b"\n"))
 
     def imports(self, data: bytes) -> Iterable[str]:
-        """As written, so that they depend on the content alone."""
+        """Returns the file's imports as they are written. They depend only on its content, so they can be cached."""
         return ()
 
     def resolver(self, tree: Tree) -> Resolver:
+        """Returns the function that finds the files in this tree that an import means."""
         return lambda path, written: ()
 
 
@@ -54,22 +68,22 @@ def folder_of(path: str) -> str:
     return path.rpartition("/")[0]
 
 
-def joined(*parts: str) -> str:
-    """A path from the root, with `..` resolved. The root itself is empty."""
+def join_path(*parts: str) -> str:
+    """Joins the parts into a path from the repository's root, and resolves `..`. The root itself is an empty string."""
     path = posixpath.normpath("/".join(part for part in parts if part))
     return "" if path == "." else path
 
 
-def by_ending(paths: Iterable[str]) -> dict[str, list[str]]:
-    """For `a/b/c`: under `c`, `b/c` and `a/b/c`."""
-    found: dict[str, list[str]] = {}
+def paths_by_ending(paths: Iterable[str]) -> dict[str, list[str]]:
+    """Lists each path under each of its endings: `a/b/c` is listed under `c`, `b/c` and `a/b/c`."""
+    by_ending: dict[str, list[str]] = {}
     for path in paths:
         parts = path.split("/")
         for first in range(len(parts)):
-            found.setdefault("/".join(parts[first:]), []).append(path)
-    return found
+            by_ending.setdefault("/".join(parts[first:]), []).append(path)
+    return by_ending
 
 
-def nearest(path: str, others: Iterable[str]) -> list[str]:
-    """The one of the others, if any, that shares the most folders with `path`."""
-    return sorted(others, key=lambda other: (-len(posixpath.commonpath([path, other])), other))[:1]
+def nearest_path(path: str, candidates: Iterable[str]) -> str | None:
+    """Returns the candidate that shares the most folders with `path`, or None if there are no candidates."""
+    return max(sorted(candidates), key=lambda candidate: len(posixpath.commonpath([path, candidate])), default=None)

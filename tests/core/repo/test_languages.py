@@ -116,7 +116,8 @@ FILES = {"a.js": JAVASCRIPT, "a.ts": TYPESCRIPT, "a.go": GO, "A.java": JAVA, "a.
 def test_elements_have_dotted_names_and_their_real_lines(path, elements):
     outline = Source(path, FILES[path].encode()).outline
     assert outline.parses
-    assert ", ".join(f"{each.name} {str(each).partition(':')[2]}" for each in outline.elements) == elements
+    descriptions = [f"{element.name} {str(element).removeprefix(f'{path}:')}" for element in outline.elements]
+    assert ", ".join(descriptions) == elements
 
 
 @pytest.mark.parametrize("path", FILES)
@@ -130,35 +131,38 @@ def test_a_skeleton_has_the_signatures_and_not_the_bodies(path):
 
 @pytest.mark.parametrize("path", FILES)
 def test_the_index_finds_the_definitions_without_parsing(path):
-    found = language_of(path).definition.finditer(b"\n" + FILES[path].encode())
-    names = {match[match.lastindex].decode().lower() for match in found}
+    definitions = language_of(path).definition.finditer(b"\n" + FILES[path].encode())
+    names = {match[match.lastindex].decode().lower() for match in definitions}
     assert "total" in names
     assert names.isdisjoint({"inner", "declared"})
 
 
 @pytest.mark.parametrize("path", FILES)
 def test_an_edit_that_breaks_the_syntax_is_told_from_one_that_does_not(path):
-    language, before = language_of(path), FILES[path].encode()
+    language = language_of(path)
+    before = FILES[path].encode()
     assert language.new_syntax_error(before, before.replace(b"inner = 1", b"inner = 2")) is None
     assert "line" in language.new_syntax_error(before, before.replace(b"inner = 1", b"inner = (1"))
 
 
 def test_in_a_file_that_macros_make_unreadable_only_lost_brackets_count():
-    language, before = language_of("a.c"), b"void f(void) {\n  EACH(a, b) run(a);\n}\n"
+    language = language_of("a.c")
+    before = b"void f(void) {\n  EACH(a, b) run(a);\n}\n"
     assert not Source("a.c", before).outline.parses
     assert language.new_syntax_error(before, before.replace(b"}", b"EACH(c, d) run(c);\n}")) is None
     assert language.new_syntax_error(before, before.replace(b"}", b"")) == "unbalanced brackets"
 
 
-def same(path, one, other):
-    return len({language_of(path).normalise(text.encode(), docstrings=False) for text in (one, other)}) == 1
+def normalise_alike(path, one, other):
+    language = language_of(path)
+    return language.normalise(one.encode(), docstrings=False) == language.normalise(other.encode(), docstrings=False)
 
 
 @pytest.mark.parametrize("path", FILES)
 def test_comments_and_layout_do_not_change_the_meaning_but_code_does(path):
     text = FILES[path]
-    assert same(path, text, text.replace("inner = 1", "inner   =   /* one */ 1") + "\n// The end.\n")
-    assert not same(path, text, text.replace("inner = 1", "inner = 2"))
+    assert normalise_alike(path, text, text.replace("inner = 1", "inner   =   /* one */ 1") + "\n// The end.\n")
+    assert not normalise_alike(path, text, text.replace("inner = 1", "inner = 2"))
 
 
 @pytest.mark.parametrize(
@@ -178,11 +182,12 @@ def test_comments_and_layout_do_not_change_the_meaning_but_code_does(path):
     ],
 )
 def test_only_what_cannot_matter_is_normalised_away(path, one, other, equal):
-    assert same(path, one, other) == equal
+    assert normalise_alike(path, one, other) == equal
 
 
 @given(st.sampled_from(sorted(FILES)), st.integers(0, 250), st.integers(0, 40), st.text('(){}"\n;a/*', max_size=4))
 def test_a_damaged_file_still_has_elements_within_its_lines(path, start, length, junk):
     source = Source(path, (FILES[path][:start] + junk + FILES[path][start + length :]).encode())
-    assert all(1 <= each.start <= each.header[0] <= each.end <= len(source.lines) for each in source.outline.elements)
+    for element in source.outline.elements:
+        assert 1 <= element.start <= element.header[0] <= element.end <= len(source.lines)
     assert source.outline.elements
