@@ -1,4 +1,4 @@
-"""Repositories: snapshots, their files and outlines, diffs and the dependency graph."""
+"""This package reads repositories: their snapshots, files, outlines, diffs and dependency graph."""
 
 from core.repo.capture import Repository, find_repository
 

@@ -1,4 +1,4 @@
-"""Committing to a new branch, or into an empty folder: the only writes that Patchbay makes to a user's files."""
+"""This module commits to a new branch, or into an empty folder. Patchbay makes no other write to a user's files."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,71 +11,98 @@ from core.repo.capture import Origin
 from core.repo.git import Git
 
 APPLY = ("apply", "--cached", "--whitespace=nowarn")
-_NOBODY = {f"GIT_{role}_{part}": "patchbay" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")}
+"""These arguments make git apply a patch to the index alone."""
+_FALLBACK_IDENTITY = {
+    "GIT_AUTHOR_NAME": "patchbay",
+    "GIT_AUTHOR_EMAIL": "patchbay",
+    "GIT_COMMITTER_NAME": "patchbay",
+    "GIT_COMMITTER_EMAIL": "patchbay",
+}
+_ALLOWED_IN_EMPTY_FOLDER = {".git", ".DS_Store"}
 
 
 class Change(NamedTuple):
+    """A Change holds the patch and the message of one commit that is to be made."""
+
     patch: bytes
     message: str
 
 
 @dataclass(frozen=True)
 class Standing:
-    """How a repository stands now to the commit that a patch was made for."""
+    """This holds the commits from which a patch's branch can start, and what the user should know first."""
 
     bases: dict[str, str]
-    """The commits that the patch fits, each with the words for it."""
+    """This maps each commit to which the patch applies to its label for the user."""
     explanation: str
+    """This says how the repository differs from the one that the run saw. It is empty if they are the same."""
 
 
 def standing(folder: Path, origin: Origin, patch: bytes) -> Standing:
-    git = _at_root(folder)
+    """Checks whether the patch applies to the run's commit and to the current commit, and offers them in that order."""
+    git = _git_at_root(folder)
     head = git.commit_of("HEAD")
     if head is None:
         raise InputError(f"{folder} is not a git repository with a commit. Download the diff instead.")
-    commits = {head: "the current commit, on which it was not tested"} | (
-        {origin.commit: "the run's commit"} if origin.commit else {}
-    )
-    bases = {commit: f"{commit[:10]}, {commits[commit]}" for commit in reversed(commits) if _fits(git, commit, patch)}
-    said = {
-        f"The repository has moved on: it is at {head[:10]}, not where the run started.": head != origin.commit,
-        "The patch does not apply there.": head != origin.commit and head not in bases,
-        "The run included uncommitted changes, which the branch will not have.": origin.uncommitted and bool(bases),
-        "The patch builds on uncommitted changes. Commit those first.": origin.uncommitted and not bases,
-    }
-    return Standing(bases, " ".join(words for words, true in said.items() if true))
+    has_moved = head != origin.commit
+
+    bases = {}
+    if origin.commit and _patch_applies(git, origin.commit, patch):
+        bases[origin.commit] = f"{origin.commit[:10]}, the run's commit"
+    if has_moved and _patch_applies(git, head, patch):
+        bases[head] = f"{head[:10]}, the current commit, on which it was not tested"
+
+    sentences = []
+    if has_moved:
+        sentences.append(f"The repository has moved on: it is at {head[:10]}, not where the run started.")
+        if head not in bases:
+            sentences.append("The patch does not apply there.")
+    if origin.uncommitted:
+        if bases:
+            sentences.append("The run included uncommitted changes, which the branch will not have.")
+        else:
+            sentences.append("The patch builds on uncommitted changes. Commit those first.")
+    return Standing(bases, " ".join(sentences))
 
 
 def commit_to_branch(folder: Path, base: str, changes: Sequence[Change], branch: str) -> str:
-    """Returns the last commit. The working tree, the index and every existing branch stay as they are."""
-    git = _at_root(folder)
+    """Commits the changes to a new branch that starts at `base`, and returns the last commit.
+
+    The working tree, the index and every existing branch stay as they are.
+    """
+    git = _git_at_root(folder)
     ref = branch_ref(git, branch)
     if git.commit_of(ref):
         raise InputError(f"The branch {branch} exists already. Choose another name.")
-    signer = signing(git)
-    commit = _commit_all(signer, base, changes)
-    signer("update-ref", ref, commit, "")
+    committer = with_identity(git)
+    commit = _commit_all(committer, base, changes)
+    committer("update-ref", ref, commit, "")  # With an empty old value, git refuses to overwrite a branch.
     return commit
 
 
 def write_repository(folder: Path, changes: Sequence[Change]) -> str:
     """Makes an empty or a new folder into a repository with these commits, and returns the last."""
     refuse_if_shared("write files, of which git could take some for its configuration. Download the project")
-    git, hidden = Git(folder), {".git", ".DS_Store"}
-    if folder.exists() and (not folder.is_dir() or {path.name for path in folder.iterdir()} - hidden):
+    if folder.exists() and not _is_empty_folder(folder):
         raise InputError(f"{folder} is not an empty folder. Nothing was changed.")
     folder.mkdir(parents=True, exist_ok=True)
+    git = Git(folder)
     git("init", "--quiet")
     if git.commit_of("HEAD"):
         raise InputError(f"{folder} has commits already. Nothing was changed.")
-    signer = signing(git)
-    commit = _commit_all(signer, None, changes)
-    signer("update-ref", "HEAD", commit)
+    committer = with_identity(git)
+    commit = _commit_all(committer, None, changes)
+    committer("update-ref", "HEAD", commit)
     git("read-tree", "-u", "-m", commit)
     return commit
 
 
+def _is_empty_folder(folder: Path) -> bool:
+    return folder.is_dir() and all(path.name in _ALLOWED_IN_EMPTY_FOLDER for path in folder.iterdir())
+
+
 def _commit_all(git: Git, base: str | None, changes: Sequence[Change]) -> str:
+    """Makes a commit for each change on top of `base`, and returns the last. It moves no branch."""
     head = base or ""
     with git.staging(base) as staged:
         for patch, message in changes:
@@ -87,22 +114,27 @@ def _commit_all(git: Git, base: str | None, changes: Sequence[Change]) -> str:
 
 
 def branch_ref(git: Git, branch: str) -> str:
-    if branch.startswith("-") or git.ask("check-ref-format", f"refs/heads/{branch}") is None:
+    """Returns the branch's full ref, or refuses a name that git does not allow."""
+    ref = f"refs/heads/{branch}"
+    if branch.startswith("-") or git.ask("check-ref-format", ref) is None:
         raise InputError(f"git does not allow the branch name “{branch}”.")
-    return f"refs/heads/{branch}"
+    return ref
 
 
-def signing(git: Git) -> Git:
-    """As the user, if git knows who that is."""
-    return git if git.ask("var", "GIT_COMMITTER_IDENT") else Git(git.folder, {**git.env, **_NOBODY})
+def with_identity(git: Git) -> Git:
+    """Returns a Git that commits as the user, or as "patchbay" if git does not know who the user is."""
+    if git.ask("var", "GIT_COMMITTER_IDENT"):
+        return git
+    return Git(git.folder, {**git.env, **_FALLBACK_IDENTITY})
 
 
-def _at_root(folder: Path) -> Git:
-    """From a subfolder, `git apply` would silently skip the files outside it."""
-    return Git(permitted_path(Git(permitted_path(folder)).ask("rev-parse", "--show-toplevel") or folder))
+def _git_at_root(folder: Path) -> Git:
+    """Returns a Git at the repository's root. In a subfolder, `git apply` would silently skip the files outside it."""
+    root = Git(permitted_path(folder)).ask("rev-parse", "--show-toplevel")
+    return Git(permitted_path(root or folder))
 
 
-def _fits(git: Git, commit: str, patch: bytes) -> bool:
+def _patch_applies(git: Git, commit: str, patch: bytes) -> bool:
     if git.commit_of(commit) is None:
         return False
     with git.staging(commit) as staged:

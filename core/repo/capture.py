@@ -1,6 +1,5 @@
-"""Taking a snapshot of a folder or a git URL. Nothing is written to the user's repository."""
+"""This module takes a snapshot of a folder or a git URL. It writes nothing to the user's repository."""
 
-import hashlib
 import os
 import re
 from collections.abc import Collection, Mapping
@@ -11,6 +10,7 @@ from core.home import Home
 from core.policy import check_host, permitted_path
 from core.progress import UNWATCHED, Progress
 from core.records import Record
+from core.repo.clones import clone_of, fetch_commit, short_hash
 from core.repo.git import Git, GitError
 from core.repo.paths import is_env_file
 from core.repo.snapshot import EMPTY_TREE, Snapshot, object_store
@@ -18,16 +18,22 @@ from core.repo.snapshot import EMPTY_TREE, Snapshot, object_store
 MAX_FILES = 200_000
 MAX_UNTRACKED_BYTES = 20_000_000
 NEVER_SOURCE = (".venv/", "venv/", ".tox/", ".nox/", "node_modules/", "__pycache__/", ".*_cache/", "*.pyc")
+"""A snapshot leaves out the untracked files that match one of these gitignore patterns."""
+# This matches the start of `https://host/shop.git` and of `git@host:shop.git`.
 _URL = re.compile(r"(https?|ssh|git|file)://|[\w.-]+@[\w.-]+:", re.I)
+# This matches the start of `https://token@host/` and of `ssh://user:password@host/`.
 _URL_WITH_SECRET = re.compile(r"https?://[^/]*@|\w+://[^/]*:[^/]*@", re.I)
+# This finds `1.2.3` in the tag `release-1.2.3`.
+_VERSION = re.compile(r"\d+(\.\d+)+")
+_SHA1_LENGTH = 40
 
 
 class Repository(Record):
-    """Where the code is, as the user named it."""
+    """A Repository says where the code is, as the user named it."""
 
     location: str
     revision: str = ""
-    """Empty for a folder as it stands, uncommitted changes included, or a URL's default branch."""
+    """An empty revision means a folder as it stands, uncommitted changes included, or a URL's default branch."""
     subfolder: str = ""
 
     @property
@@ -40,26 +46,30 @@ class Repository(Record):
 
 
 class Origin(Record):
-    """What a snapshot was taken of."""
+    """An Origin holds a snapshot's git tree, and the repository and commit from which it was taken."""
 
     repository: Repository
     tree: str
     commit: str | None
     uncommitted: bool = False
     version: str = ""
-    """From the last tag before the commit."""
+    """This is the version number in the last tag before the commit, or empty."""
 
     def snapshot(self, home: Home) -> Snapshot:
         return Snapshot(home, self.tree, self.repository.subfolder)
 
 
 def find_repository(location: str, revision: str = "", subfolder: str = "") -> Repository:
-    """Check what can be checked at once. A folder inside a git repository becomes its subfolder."""
-    location, revision = location.strip().strip("\"'"), revision.strip()
-    inner = PurePosixPath(subfolder.strip().replace("\\", "/").strip("/"))
+    """Returns the Repository that the user means, after the checks that need no fetch.
+
+    A folder inside a git repository becomes that repository's subfolder.
+    """
+    location = location.strip().strip("\"'")
+    revision = revision.strip()
+    subfolder_path = PurePosixPath(subfolder.strip().replace("\\", "/").strip("/"))
     if not location:
         raise InputError("Name the repository: a folder or a git URL.")
-    if ".." in inner.parts:
+    if ".." in subfolder_path.parts:
         raise InputError("The subfolder must lie inside the repository.")
     if _URL_WITH_SECRET.match(location):
         raise InputError("Leave the user and password out of the URL. Your git credential helper supplies them.")
@@ -67,41 +77,52 @@ def find_repository(location: str, revision: str = "", subfolder: str = "") -> R
         check_host(location)
     else:
         folder = permitted_path(location).resolve()
-        if not folder.is_dir():
-            raise InputError(f"There is no folder {folder}.")
-        root = _git_root(folder)
-        if revision and root is None:
-            raise InputError(f"{folder} is not a git repository, so it has no revision {revision}.")
-        if revision and Git(folder).commit_of(revision) is None:
-            raise InputError(f"{root} has no revision {revision}.")
-        location, inner = str(permitted_path(root or folder)), PurePosixPath(folder.relative_to(root or folder), inner)
-    return Repository(location=location, revision=revision, subfolder="/".join(inner.parts))
+        root = _checked_root(folder, revision)
+        location = str(permitted_path(root))
+        subfolder_path = PurePosixPath(folder.relative_to(root), subfolder_path)
+    return Repository(location=location, revision=revision, subfolder="/".join(subfolder_path.parts))
+
+
+def _checked_root(folder: Path, revision: str) -> Path:
+    """Checks that the folder and the revision exist. Returns the git repository's root, or else the folder."""
+    if not folder.is_dir():
+        raise InputError(f"There is no folder {folder}.")
+    root = _git_root(folder)
+    if revision and root is None:
+        raise InputError(f"{folder} is not a git repository, so it has no revision {revision}.")
+    if revision and Git(folder).commit_of(revision) is None:
+        raise InputError(f"{root} has no revision {revision}.")
+    return root or folder
 
 
 def capture(
     home: Home, repository: Repository, progress: Progress = UNWATCHED, *, may_be_empty: bool = False
 ) -> Origin:
-    store, folder = object_store(home), Path(repository.location)
+    """Copies the repository's files into Patchbay's object store, and returns the Origin of that snapshot."""
+    store = object_store(home)
+    git = git_of(home, repository)
     if repository.is_url:
-        git, commit = _fetch(home, repository, progress)
-        tree = committed = _copy_tree(git, commit, store)
+        commit: str | None = fetch_commit(home, repository.location, repository.revision, progress)
+        takes_working_tree = False
+        is_git = True
     else:
-        git = Git(folder)
-        is_git = _git_root(folder) == folder
-        commit = git.commit_of(repository.revision or "HEAD") or "" if is_git else ""
-        tree = committed = _copy_tree(git, commit, store) if commit else ""
-        if not repository.revision and not (is_git and _is_bare(git)):
-            tree = _working_tree(home, git if is_git else None, folder, committed)
+        is_git = _git_root(git.folder) == git.folder
+        commit = git.commit_of(repository.revision or "HEAD") if is_git else None
+        takes_working_tree = not repository.revision and not (is_git and _is_bare(git))
+
+    committed_tree = _copy_tree(git, commit, store) if commit else None
+    tree = committed_tree
+    if takes_working_tree:
+        tree = _copy_working_tree(home, git if is_git else None, git.folder, committed_tree)
     if not tree:
         raise InputError(f"{repository.location} has no revision {repository.revision or 'yet'}.")
-    tag = git.ask("describe", "--tags", "--abbrev=0", commit) if commit else None
-    version = re.search(r"\d+(\.\d+)+", tag or "")
+
     origin = Origin(
         repository=repository,
         tree=tree,
-        commit=commit or None,
-        uncommitted=bool(commit) and tree != committed,
-        version=version[0] if version else "",
+        commit=commit,
+        uncommitted=committed_tree is not None and tree != committed_tree,
+        version=_tagged_version(git, commit) if commit else "",
     )
     if not origin.snapshot(home).files and not may_be_empty:
         raise InputError(f"There are no files in {repository.location}/{repository.subfolder}".rstrip("/") + ".")
@@ -109,14 +130,16 @@ def capture(
 
 
 def git_of(home: Home, repository: Repository) -> Git:
-    """The folder's own repository, or Patchbay's clone of the URL."""
-    if not repository.is_url:
-        return Git(Path(repository.location))
-    return Git(home.folder("clones"), {"GIT_DIR": str(home.folder("clones") / _short_name(repository.location))})
+    """Returns the folder's own repository, or Patchbay's clone of the URL."""
+    if repository.is_url:
+        return clone_of(home, repository.location)
+    return Git(Path(repository.location))
 
 
-def _short_name(text: str) -> str:
-    return hashlib.sha256(os.fsencode(text)).hexdigest()[:16]
+def _tagged_version(git: Git, commit: str) -> str:
+    tag = git.ask("describe", "--tags", "--abbrev=0", commit)
+    version = _VERSION.search(tag or "")
+    return version[0] if version else ""
 
 
 def _is_bare(git: Git) -> bool:
@@ -124,7 +147,10 @@ def _is_bare(git: Git) -> bool:
 
 
 def _git_root(folder: Path) -> Path | None:
-    """None also for a folder that merely lies under a repository which tracks nothing in it."""
+    """Returns the root of the folder's git repository, or None if it has none.
+
+    A repository further up that tracks nothing in the folder does not count.
+    """
     git = Git(folder)
     try:
         if git.text("rev-parse", "--is-inside-work-tree") == "false":
@@ -137,101 +163,109 @@ def _git_root(folder: Path) -> Path | None:
     return root if root == folder or git("ls-files") else None
 
 
-def _fetch(home: Home, repository: Repository, progress: Progress) -> tuple[Git, str]:
-    """Bring the one clone of a URL up to date, with the user's own git configuration and credentials."""
-    url, revision = repository.location, repository.revision
-    clone = git_of(home, repository)
-    check_host(url)
-    with home.lock(_short_name(url)):
-        if clone.commit_of("refs/default") and clone.commit_of(revision) == revision:
-            return clone, revision  # A commit's full id cannot have moved.
-        progress.report(f"Fetching {url}")
-        clone("init", "--bare", "--template=")
-        refs = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*", "+HEAD:refs/default")
-        try:
-            clone("fetch", "--quiet", "--prune", "--", url, *refs, progress=progress)
-        except GitError as error:
-            raise InputError(f"Cannot fetch {url}: {error}") from error
-        clone("symbolic-ref", "HEAD", "refs/default")
-        commit = clone.commit_of(revision or "HEAD")
-        # A pull request's head is on no branch.
-        if commit is None and clone.ask("fetch", "--quiet", "--", url, revision.partition(":")[0]) is not None:
-            commit = clone.commit_of("FETCH_HEAD")
-    if commit is None:
-        raise InputError(f"{url} has no revision {revision}.")
-    return clone, commit
-
-
 def _copy_tree(git: Git, commit: str, store: Git) -> str:
-    """Copy the objects of a commit's tree that the store lacks. Files that a filtered clone lacks are left out."""
+    """Copies a commit's files into the store, and returns their tree. Files that a partial clone lacks are left out."""
     tree = git.text("rev-parse", f"{commit}^{{tree}}")
-    if len(tree) != 40:
+    if len(tree) != _SHA1_LENGTH:
         raise InputError("Repositories in git's SHA-256 format are not supported.")
-    rows = [row.split(maxsplit=3) for row in git.names("ls-tree", "-r", "-t", "-z", "--full-tree", tree)]
-    _check_count(rows)
-    wanted = _missing(store, {tree} | {name for _, kind, name, _ in rows if kind != "commit"})
-    lacking = _missing(git, wanted)
-    if wanted - lacking:
-        pack = git("pack-objects", "--stdout", "--window=0", stdin="".join(f"{o}\n" for o in wanted - lacking).encode())
+    rows = git.names("ls-tree", "-r", "-t", "-z", "--full-tree", tree)
+    _check_file_count(rows)
+    object_of_path = {}
+    for row in rows:
+        _mode, kind, object_id, path = row.split(maxsplit=3)
+        if kind != "commit":  # A submodule's commit lies in another repository.
+            object_of_path[path] = object_id
+
+    needed = _missing_objects(store, {tree, *object_of_path.values()})
+    unavailable = _missing_objects(git, needed)
+    if to_copy := needed - unavailable:
+        request = "".join(f"{object_id}\n" for object_id in to_copy)
+        pack = git("pack-objects", "--stdout", "--window=0", stdin=request.encode())
         store("index-pack", "--stdin", stdin=pack)
-    if not lacking:
+    if not unavailable:
         return tree
+    # In git's index, mode 0 removes a path.
+    removals = [f"0 {object_id}\t{path}\0" for path, object_id in object_of_path.items() if object_id in unavailable]
     with store.staging(tree) as staged:
-        removals = "".join(f"0 {name}\t{path}\0" for _, _, name, path in rows if name in lacking)
-        staged("update-index", "-z", "--index-info", stdin=os.fsencode(removals))
+        staged("update-index", "-z", "--index-info", stdin=os.fsencode("".join(removals)))
         return staged.text("write-tree")
 
 
-def _missing(git: Git, objects: set[str]) -> set[str]:
-    known = git.text("cat-file", "--batch-check", stdin="\n".join(objects).encode())
-    return {row[:40] for row in known.splitlines() if row.endswith("missing")}
+def _missing_objects(git: Git, objects: set[str]) -> set[str]:
+    rows = git.text("cat-file", "--batch-check", stdin="\n".join(objects).encode()).splitlines()
+    return {row[:_SHA1_LENGTH] for row in rows if row.endswith("missing")}
 
 
-def _working_tree(home: Home, git: Git | None, folder: Path, committed: str) -> str:
-    """Hash the folder's files into the store. The user's git only lists them, so its filters never run."""
-    line_ends = (git.ask("config", "core.autocrlf") if git else None) or "false"
-    modes = (git.ask("config", "core.fileMode") if git else None) or "true"
-    kept = home.folder("index") / _short_name(f"{folder} {line_ends} {modes}")
-    with object_store(home).working_in(folder).staging(committed or None, kept) as staged:
+def _copy_working_tree(home: Home, git: Git | None, folder: Path, committed_tree: str | None) -> str:
+    """Copies the folder's files into the store, and returns their tree.
+
+    `git` is the folder's own repository, if it has one. It only lists the files, so its filters never run.
+    """
+    autocrlf = _git_setting(git, "core.autocrlf") or "false"
+    file_mode = _git_setting(git, "core.fileMode") or "true"
+    settings = ["-c", f"core.autocrlf={autocrlf}", "-c", f"core.fileMode={file_mode}"]
+    settings += ["-c", "core.safecrlf=false", "-c", "core.looseCompression=1"]
+    saved_index = home.folder("index") / short_hash(f"{folder} {autocrlf} {file_mode}")
+    with object_store(home).working_in(folder).staging(committed_tree, saved_index) as staged:
         lister = git or staged
-        listed = lister.names("ls-files", "-z", "-t", "--stage") + staged.names("ls-files", "-z", "-t", "--stage")
-        # Submodules, and files outside a sparse checkout, stay as they were committed.
-        absent = {row.partition("\t")[2] for row in listed if row.startswith("S ") or row[2:8] == "160000"}
-        tracked = {row.partition("\t")[2] for row in listed} - absent
+        tracked = _tracked_paths(lister, staged)
         excludes = [f"--exclude={pattern}" for pattern in NEVER_SOURCE]
-        others = lister.names("ls-files", "-z", "--others", "--exclude-standard", *excludes)
-        _check_count(others)
-        paths = sorted(tracked) + _worth_keeping(home, folder, others)
-        staged(
-            *("-c", f"core.autocrlf={line_ends}", "-c", f"core.fileMode={modes}", "-c", "core.safecrlf=false"),
-            *("-c", "core.looseCompression=1", "update-index", "--add", "--remove", "--replace", "-z", "--stdin"),
-            stdin=os.fsencode("".join(f"{path}\0" for path in paths)),
-        )
+        untracked = lister.names("ls-files", "-z", "--others", "--exclude-standard", *excludes)
+        _check_file_count(untracked)
+        paths = sorted(tracked) + _untracked_to_keep(home, folder, untracked)
+        path_list = os.fsencode("".join(f"{path}\0" for path in paths))
+        staged(*settings, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=path_list)
         return staged.text("write-tree")
 
 
-def _worth_keeping(home: Home, folder: Path, untracked: list[str]) -> list[str]:
-    environments = [path.removesuffix("pyvenv.cfg") for path in untracked if path.endswith("/pyvenv.cfg")]
-    own = [f"{home.path.relative_to(folder)}/"] if home.path.is_relative_to(folder) else []
-    left_out = (*environments, *own)
-    return [
-        path
-        for path in untracked
-        if not path.endswith("/") and not path.startswith(left_out) and not is_env_file(path)
-        if (folder / path).lstat().st_size <= MAX_UNTRACKED_BYTES
-    ]
+def _git_setting(git: Git | None, name: str) -> str | None:
+    return git.ask("config", name) if git else None
 
 
-def _check_count(files: Collection[object]) -> None:
+def _tracked_paths(*indexes: Git) -> set[str]:
+    """Returns the paths in any of the indexes that are to be read from the folder.
+
+    Submodules, and files outside a sparse checkout, are left out, so that they stay as they were committed.
+    """
+    paths = set()
+    left_out = set()
+    for git in indexes:
+        for row in git.names("ls-files", "-z", "-t", "--stage"):  # A row is "H 100644 <id> 0\t<path>".
+            path = row.partition("\t")[2]
+            paths.add(path)
+            is_outside_checkout = row.startswith("S ")
+            is_submodule = row[2:8] == "160000"
+            if is_outside_checkout or is_submodule:
+                left_out.add(path)
+    return paths - left_out
+
+
+def _untracked_to_keep(home: Home, folder: Path, untracked: list[str]) -> list[str]:
+    """Leaves out virtual environments, Patchbay's home, nested repositories, `.env` files and very large files."""
+    skipped_folders = tuple(path.removesuffix("pyvenv.cfg") for path in untracked if path.endswith("/pyvenv.cfg"))
+    if home.path.is_relative_to(folder):
+        skipped_folders += (f"{home.path.relative_to(folder)}/",)
+    kept = []
+    for path in untracked:
+        is_nested_repository = path.endswith("/")
+        if is_nested_repository or path.startswith(skipped_folders) or is_env_file(path):
+            continue
+        if (folder / path).lstat().st_size <= MAX_UNTRACKED_BYTES:
+            kept.append(path)
+    return kept
+
+
+def _check_file_count(files: Collection[object]) -> None:
     if len(files) > MAX_FILES:
         raise InputError(f"The repository has over {MAX_FILES:,} files. Is this the right folder?")
 
 
 def made_up(home: Home, files: Mapping[str, bytes]) -> Origin:
-    """Of files that lie in no folder."""
+    """Stores files that lie in no folder as a snapshot, and returns its Origin."""
     tree = Snapshot(home, EMPTY_TREE).with_files(files).tree
     return Origin(repository=nowhere(home), tree=tree, commit=None)
 
 
 def nowhere(home: Home) -> Repository:
+    """Returns a Repository that is an empty folder, for work that starts from no code of the user's."""
     return Repository(location=str(home.folder("empty")))

@@ -1,4 +1,4 @@
-"""Commits that exist only as records, and the two ways in which they meet the user's repository."""
+"""An agent's commits exist only as records. This module merges a user's branch into them, and pushes them."""
 
 import re
 import tempfile
@@ -10,81 +10,105 @@ from core.errors import InputError
 from core.policy import refuse_if_shared
 from core.progress import UNWATCHED, Progress
 from core.records import Record
-from core.repo.branch import APPLY, branch_ref, signing
+from core.repo.branch import APPLY, branch_ref, with_identity
 from core.repo.capture import Origin, capture, git_of
 from core.repo.git import Git, GitError
 from core.repo.snapshot import Snapshot
 
+# This matches `//user:token@` in a URL.
+_URL_CREDENTIALS = re.compile(r"//[^/@ ]*@")
+
 
 class Commit(Record):
+    """This records a commit of a work copy. It becomes a git commit only when it is pushed."""
+
     message: str
     tree: str
     time: int
     merged: str | None = None
-    """Its second parent, in the user's repository."""
+    """For a merge, this is the second parent, which is a commit in the user's repository."""
 
 
-def merge_branch(origin: Origin, snapshot: Snapshot, made: Sequence[Commit], branch: str) -> tuple[Snapshot, str]:
-    """The snapshot with the branch's changes, and the commit at which the branch stands."""
-    git = git_of(snapshot.home, origin.repository)
-    theirs = next(filter(None, (git.commit_of(f"refs/{kind}/{branch}") for kind in ("heads", "remotes"))), None)
-    if origin.commit is None or theirs is None:
+def merge_branch(origin: Origin, snapshot: Snapshot, commits: Sequence[Commit], branch: str) -> tuple[Snapshot, str]:
+    """Returns the snapshot with the branch's changes merged in, and the branch's head commit."""
+    home = snapshot.home
+    git = git_of(home, origin.repository)
+    branch_head = git.commit_of(f"refs/heads/{branch}") or git.commit_of(f"refs/remotes/{branch}")
+    if origin.commit is None or branch_head is None:
         raise InputError(f"The repository has no branch {branch}.")
-    fork = git.ask("merge-base", theirs, origin.commit, *(commit.merged for commit in made if commit.merged))
-    if fork is None:
+    already_merged = [commit.merged for commit in commits if commit.merged]
+    merge_base = git.ask("merge-base", branch_head, origin.commit, *already_merged)
+    if merge_base is None:
         raise InputError(f"{branch} shares no history with the work copy.")
-    before, after = (
-        capture(snapshot.home, origin.repository.but(revision=commit)).snapshot(snapshot.home)
-        for commit in (fork, theirs)
-    )
-    patch = snapshot.git("diff-tree", "-r", "-p", "--binary", "--full-index", before.tree, after.tree)
+
+    base = capture(home, origin.repository.but(revision=merge_base)).snapshot(home)
+    theirs = capture(home, origin.repository.but(revision=branch_head)).snapshot(home)
+    patch = snapshot.git("diff-tree", "-r", "-p", "--binary", "--full-index", base.tree, theirs.tree)
+    if not patch:
+        return snapshot, branch_head
     try:
-        return snapshot.with_patch(patch, "--3way") if patch else snapshot, theirs
+        return snapshot.with_patch(patch, "--3way"), branch_head
     except GitError as error:
-        both = sorted(set(before.changed(after)) & set(before.changed(snapshot)))
-        raise InputError(f"{branch} conflicts with the work copy, in one of: {', '.join(both[:20])}.") from error
+        changed_by_both = sorted(set(base.changed(theirs)) & set(base.changed(snapshot)))
+        paths = ", ".join(changed_by_both[:20])
+        raise InputError(f"{branch} conflicts with the work copy, in one of: {paths}.") from error
 
 
 def push(
-    origin: Origin, start: Snapshot, made: Sequence[Commit], remote: str, branch: str, progress: Progress = UNWATCHED
+    origin: Origin, start: Snapshot, commits: Sequence[Commit], remote: str, branch: str, progress: Progress = UNWATCHED
 ) -> str:
-    """Never by force, and without the user's uncommitted changes. Nothing is written to their repository."""
+    """Pushes the commits to a branch of a remote, and returns the id of the last.
+
+    It never forces the push, and leaves out the user's uncommitted changes. The new git objects go to a temporary
+    folder, so nothing is written to the user's repository.
+    """
     refuse_if_shared("push with its operator's credentials")
     git = git_of(start.home, origin.repository)
     if origin.commit is None:
         raise InputError("The folder is not a git repository with a commit.")
-    ref, address = branch_ref(git, branch), remote_address(origin, git, remote)
+    ref = branch_ref(git, branch)
+    address = _remote_address(origin, git, remote)
     objects = git.text("rev-parse", "--path-format=absolute", "--git-path", "objects")
     with tempfile.TemporaryDirectory(prefix="patchbay-push-") as scratch:
         Path(scratch, "info").mkdir()
         Path(scratch, "info", "alternates").write_text(f"{objects}\n", encoding="utf-8")
-        git = signing(replace(git, env={**git.env, "GIT_OBJECT_DIRECTORY": scratch}))
-        head, before = origin.commit, start
-        for commit in made:
+        git = with_identity(replace(git, env={**git.env, "GIT_OBJECT_DIRECTORY": scratch}))
+        head = origin.commit
+        before = start
+        for commit in commits:
             after = replace(start, tree=commit.tree)
-            head, before = _made_real(git, head, before.diff(after), commit), after
-        options = "--quiet", "--no-follow-tags", "--recurse-submodules=no"
+            head = _write_git_commit(git, head, before.diff(after), commit)
+            before = after
+        options = ("--quiet", "--no-follow-tags", "--recurse-submodules=no")
         try:
             git("push", *options, "--", address, f"{head}:{ref}", progress=progress)
         except GitError as error:
-            raise InputError(f"The push failed: {re.sub(r'//[^/@ ]*@', '//', str(error))}") from None
+            cause = _URL_CREDENTIALS.sub("//", str(error))
+            raise InputError(f"The push failed: {cause}") from None
     return head
 
 
-def remote_address(origin: Origin, git: Git, remote: str) -> str:
-    """Only of a remote that the user has set up, so that no agent chooses where the code goes."""
-    names = ["origin"] if origin.repository.is_url else (git.ask("remote") or "").split()
+def _remote_address(origin: Origin, git: Git, remote: str) -> str:
+    """Returns a remote's push URL. The user must have set the remote up, so no agent chooses where the code goes."""
+    repository = origin.repository
+    names = ["origin"] if repository.is_url else (git.ask("remote") or "").split()
     if remote not in names:
         raise InputError(f"There is no remote {remote}. The repository has: {', '.join(names) or 'none'}.")
-    return origin.repository.location if origin.repository.is_url else git.text("remote", "get-url", "--push", remote)
+    return repository.location if repository.is_url else git.text("remote", "get-url", "--push", remote)
 
 
-def _made_real(git: Git, parent: str, patch: bytes, commit: Commit) -> str:
-    """With its recorded time, so that a second push builds on the same commits as the first."""
+def _write_git_commit(git: Git, parent: str, patch: bytes, commit: Commit) -> str:
+    """Makes a git commit from a record, and returns its id.
+
+    The commit gets its recorded time, so that a second push builds on the same commits as the first.
+    """
     with git.staging(parent) as staged:
         if staged.ask(*APPLY, stdin=patch) is None:
             raise InputError("The commits build on changes that the user has not committed.")
         tree = staged.text("write-tree")
-    dates = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), f"{commit.time} +0000")
-    parents = [word for each in (parent, commit.merged) if each for word in ("-p", each)]
-    return replace(git, env={**git.env, **dates}).text("commit-tree", tree, *parents, stdin=commit.message.encode())
+    date = f"{commit.time} +0000"
+    dated_git = replace(git, env={**git.env, "GIT_AUTHOR_DATE": date, "GIT_COMMITTER_DATE": date})
+    parents = ["-p", parent]
+    if commit.merged:
+        parents += ["-p", commit.merged]
+    return dated_git.text("commit-tree", tree, *parents, stdin=commit.message.encode())

@@ -1,4 +1,4 @@
-"""Reading a unified diff into files, hunks and numbered lines."""
+"""This module reads a unified diff into files, hunks and numbered lines."""
 
 import codecs
 import io
@@ -6,71 +6,80 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from unidiff.errors import UnidiffParseError
-from unidiff.patch import PatchSet
+from unidiff.patch import Hunk, PatchedFile, PatchSet
 
 from core.errors import InputError
 
 
 @dataclass(frozen=True)
 class DiffLine:
+    """A DiffLine is one line of a hunk, without its line ending."""
+
     sign: str
-    """One of space, minus and plus."""
+    """The sign is "+" for an added line, "-" for a removed line, and a space for context."""
     text: str
     old: int | None
+    """This is the line's number before the patch. An added line has none."""
     new: int | None
+    """This is the line's number after the patch. A removed line has none."""
 
 
 @dataclass(frozen=True)
 class FileDiff:
+    """A FileDiff holds what a patch changes in one file."""
+
     path: str
     hunks: tuple[tuple[DiffLine, ...], ...]
     created: bool
     deleted: bool
 
     def count(self, sign: str) -> int:
+        """Returns the number of lines that have this sign."""
         return sum(line.sign == sign for hunk in self.hunks for line in hunk)
 
 
 @lru_cache(maxsize=512)
 def read_diff(patch: bytes) -> tuple[FileDiff, ...]:
-    """For display and for matching by text: bytes that are not UTF-8 do not survive."""
+    """Parses a patch for display and for matching by text. Bytes that are not UTF-8 are replaced."""
     try:
         files = PatchSet(io.StringIO(patch.decode(errors="replace"), newline="\n"))
     except UnidiffParseError as error:
         raise InputError(f"The diff is malformed: {str(error).strip()}") from error
-    return tuple(
-        FileDiff(
-            path=_path(file.source_file if file.target_file == "/dev/null" else file.target_file),
-            hunks=tuple(
-                tuple(
-                    DiffLine(line.line_type, _bare(line.value), line.source_line_no, line.target_line_no)
-                    for line in hunk
-                    if line.line_type in (" ", "-", "+")
-                )
-                for hunk in file
-            ),
-            created=file.source_file == "/dev/null",
-            deleted=file.target_file == "/dev/null",
-        )
-        for file in files
-    )
+    return tuple(_read_file(file) for file in files)
 
 
 def size(patch: bytes) -> tuple[int, int]:
-    """Lines added and removed."""
+    """Returns the number of lines that the patch adds, and the number that it removes."""
     files = read_diff(patch)
-    return sum(file.count("+") for file in files), sum(file.count("-") for file in files)
+    added = sum(file.count("+") for file in files)
+    removed = sum(file.count("-") for file in files)
+    return added, removed
 
 
 def size_in_words(patch: bytes) -> str:
-    return "+{} −{}".format(*size(patch))
+    """Returns a label such as "+3 −1"."""
+    added, removed = size(patch)
+    return f"+{added} −{removed}"
 
 
-def _bare(line: str) -> str:
-    return line.removesuffix("\n").removesuffix("\r")
+def _read_file(file: PatchedFile) -> FileDiff:
+    created = file.source_file == "/dev/null"
+    deleted = file.target_file == "/dev/null"
+    path = _read_path(file.source_file if deleted else file.target_file)
+    return FileDiff(path=path, hunks=tuple(_read_hunk(hunk) for hunk in file), created=created, deleted=deleted)
 
 
-def _path(written: str) -> str:
+def _read_hunk(hunk: Hunk) -> tuple[DiffLine, ...]:
+    lines = []
+    for line in hunk:
+        if line.line_type in (" ", "-", "+"):
+            text = line.value.removesuffix("\n").removesuffix("\r")
+            lines.append(DiffLine(line.line_type, text, line.source_line_no, line.target_line_no))
+    return tuple(lines)
+
+
+def _read_path(written: str) -> str:
+    """Returns the path in a diff's header, without its quotes and its `a/` or `b/`."""
     written = written.strip()
     if written.startswith('"'):  # git writes unusual bytes as C escapes.
         try:

@@ -1,4 +1,4 @@
-"""Places in files: ranges of lines, and the named elements that a file defines."""
+"""This module describes places in files: ranges of lines, and the named elements that a file defines."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from core.records import Record
 
 
 class Span(Record):
-    """Lines of one file, counted from 1, both ends included."""
+    """A Span is a range of lines in one file. Lines count from 1, and both ends are included."""
 
     path: str
     start: int
@@ -22,52 +22,62 @@ class Span(Record):
         return self.path == other.path and self.start <= other.end and other.start <= self.end
 
     def holds(self, other: "Span") -> bool:
+        """Tells whether the other span lies wholly within this one."""
         return self.path == other.path and self.start <= other.start and other.end <= self.end
 
     def __str__(self) -> str:
-        return f"{self.path}:{self.start}" + (f"-{self.end}" if self.end > self.start else "")
+        if self.end > self.start:
+            return f"{self.path}:{self.start}-{self.end}"
+        return f"{self.path}:{self.start}"
 
 
 class Element(Span):
+    """An Element is the definition of a class, a function or a variable. A file with no definitions is one element."""
+
     name: str
-    """Dotted, as `Class.method`. A file without definitions is one element, named after it."""
+    """The name is dotted, as in `Class.method`. An element that is a whole file has the file's name."""
     kind: Literal["class", "function", "variable", "file"]
     header: tuple[int, int]
-    """The first and last line of its signature, without decorators."""
+    """These are the first and the last line of the signature, without decorators."""
 
     @property
     def short_name(self) -> str:
+        """Returns the last part of the name: `method` for `Class.method`."""
         return self.name.rpartition(".")[2]
 
 
 @dataclass(frozen=True)
 class Outline:
+    """An Outline holds a file's elements in order, and the lines that summarize the file."""
+
     elements: tuple[Element, ...]
     skeleton: frozenset[int]
-    """The lines that stand for the file: headers, fields, module variables and comments."""
+    """The skeleton is the numbers of the lines with signatures, fields, module variables and comments."""
     parses: bool = True
 
     def named(self, name: str) -> list[Element]:
-        """The elements that a name means: by its full name if there is one, or else by its end."""
+        """Returns the elements with exactly this name, or else those whose dotted name ends in it."""
         exact = [element for element in self.elements if element.name == name]
         return exact or [element for element in self.elements if element.name.endswith("." + name)]
 
     def around(self, line: int) -> list[Element]:
-        """The elements that hold a line, outermost first."""
+        """Returns the elements that hold a line, outermost first."""
         return [element for element in self.elements if element.start <= line <= element.end]
 
 
 def merge(spans: Iterable[Span]) -> tuple[Span, ...]:
-    """Join spans that overlap or touch. Files keep the order in which they first appear."""
+    """Joins the spans that overlap or touch. Files keep the order in which they first appear."""
     by_path: dict[str, list[Span]] = {}
     for span in spans:
         by_path.setdefault(span.path, []).append(span)
     merged: list[Span] = []
-    for path, in_file in by_path.items():
-        for span in sorted(in_file, key=lambda span: span.start):
-            start, end = span.start, span.end
-            if merged and merged[-1].path == path and start <= merged[-1].end + 1:
-                before = merged.pop()
-                start, end = before.start, max(before.end, end)
-            merged.append(Span(path=path, start=start, end=end))
+    for path, file_spans in by_path.items():
+        ranges: list[Span] = []
+        for span in sorted(file_spans, key=lambda span: span.start):
+            if ranges and span.start <= ranges[-1].end + 1:
+                previous = ranges.pop()
+                ranges.append(Span(path=path, start=previous.start, end=max(previous.end, span.end)))
+            else:
+                ranges.append(Span(path=path, start=span.start, end=span.end))
+        merged += ranges
     return tuple(merged)

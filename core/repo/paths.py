@@ -1,4 +1,4 @@
-"""What a path says about its file, and which file a loosely written path means."""
+"""This module tells a file's kind from its path, and finds the file that a loosely written path means."""
 
 import re
 from collections.abc import Collection
@@ -8,20 +8,23 @@ from core.home import expanded
 from core.wording import some
 
 _TEST = re.compile(
-    r"""(^|/)(tests?|__tests__|testdata)/
-      | (^|/)(test_[^/]*|[^/]*_tests?|conftest|tests)\.py$
-      | (^|/)(test_[^/]*\.c|tests\.rs)$
-      | (_test\.(go|c)|\wTests?\.java|\.(test|spec)\.[cm]?[jt]sx?)$""",
+    r"""(^|/)(tests?|__tests__|testdata)/                             # tests/data.json
+      | (^|/)(test_[^/]*|[^/]*_tests?|conftest|tests)\.py$            # test_cart.py, cart_test.py
+      | (^|/)(test_[^/]*\.c|tests\.rs)$                               # test_cart.c
+      | (_test\.(go|c)|\wTests?\.java|\.(test|spec)\.[cm]?[jt]sx?)$   # cart_test.go, CartTest.java, cart.spec.ts
+    """,
     re.X,
 )
 _VENDORED = re.compile(
     r"""(^|/)(_?vendor(ed)?|third[-_]?party|node_modules|bower_components|site-packages)/
-      | (\.min\.(js|css)|[.-]bundle\.js|_pb2\.py|\.pb\.go)$""",
+      | (\.min\.(js|css)|[.-]bundle\.js|_pb2\.py|\.pb\.go)$           # app.min.js, cart_pb2.py
+    """,
     re.X | re.I,
 )
 _DATA = re.compile(
     r"(\.(lock|sum|map|svg|png|jpe?g|gif|ico|pdf|woff2?|ttf|gz|zip|[mp]ot?|[ct]sv|dat|fits|ipynb)|-lock\.\w+)$", re.I
 )
+# This matches `.env`, `.envrc`, `.env.local` and `prod.env`, but not `.env.example`.
 _ENV_FILE = re.compile(r"(^|/)(\.env(rc|\.(?!example$|sample$|template$)[^/]+)?|[^/]+\.env)$", re.I)
 _KEY_FILE = re.compile(
     r"""\.(pem|key|p12|pfx|jks|keystore)$
@@ -36,12 +39,12 @@ def is_test(path: str) -> bool:
 
 
 def is_vendored(path: str) -> bool:
-    """Somebody else's code, or a tool's output."""
+    """Tells whether the file is third-party code, or is minified or generated."""
     return _VENDORED.search(path) is not None
 
 
 def is_data(path: str) -> bool:
-    """Media, tables, translations and lock files."""
+    """Tells whether the file is media, an archive, a table, a notebook, a translation or a lock file."""
     return _DATA.search(path) is not None
 
 
@@ -50,11 +53,15 @@ def is_env_file(path: str) -> bool:
 
 
 def is_secret(path: str) -> bool:
+    """Tells whether the file is likely to hold keys or passwords."""
     return is_env_file(path) or _KEY_FILE.search(path) is not None
 
 
 def resolve(written: str, paths: Collection[str]) -> str | None:
-    """The one path that `written` means, though it may lack leading folders or have extra ones."""
+    """Returns the one path that `written` means, or None if it means none or several.
+
+    It may lack leading folders or have extra ones: both `cart.py` and `/srv/app/shop/cart.py` can mean `shop/cart.py`.
+    """
     parts = [part for part in written.replace("\\", "/").split("/") if part not in ("", ".")]
     whole = "/".join(parts)
     if whole in paths:
@@ -62,19 +69,31 @@ def resolve(written: str, paths: Collection[str]) -> str | None:
     longer = [path for path in paths if path.endswith("/" + whole)]
     if longer:
         return longer[0] if len(longer) == 1 else None
-    return next((tail for at in range(1, len(parts)) if (tail := "/".join(parts[at:])) in paths), None)
+    for first in range(1, len(parts)):
+        shorter = "/".join(parts[first:])
+        if shorter in paths:
+            return shorter
+    return None
 
 
 def files_named(written: str, root: str, paths: Collection[str]) -> list[str]:
-    """The file that a user means, or those of a folder; from the root, from the working folder, or by its end."""
-    given = expanded(written).resolve()
-    spellings = [written.replace("\\", "/").removeprefix("./").rstrip("/")]
-    spellings += [given.relative_to(root).as_posix()] if given.is_relative_to(root) else []
-    for name in spellings:
-        if found := [path for path in paths if f"{path}/".startswith(f"{name}/")]:
-            return found
-    if found := [path for path in paths if path.endswith(f"/{spellings[0]}")]:
-        if len(found) > 1:
-            raise InputError(f"{written} can mean {some(found)}. Give its path from the root.")
-        return found
-    raise InputError(f"The repository has no file or folder {written}.")
+    """Returns the file that a user named, or all files of the folder that they named.
+
+    The name is tried as a path from the repository's root, then from the working folder, and then as a path's end.
+    """
+    name = written.replace("\\", "/").removeprefix("./").rstrip("/")
+    spellings = [name]
+    absolute = expanded(written).resolve()
+    if absolute.is_relative_to(root):
+        spellings.append(absolute.relative_to(root).as_posix())
+    for spelling in spellings:
+        matching = [path for path in paths if path == spelling or path.startswith(f"{spelling}/")]
+        if matching:
+            return matching
+
+    matching = [path for path in paths if path.endswith(f"/{name}")]
+    if not matching:
+        raise InputError(f"The repository has no file or folder {written}.")
+    if len(matching) > 1:
+        raise InputError(f"{written} can mean {some(matching)}. Give its path from the root.")
+    return matching

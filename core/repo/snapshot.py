@@ -17,36 +17,42 @@ MAX_FILE_BYTES = 2_000_000
 """Larger files reach the tests, but are not listed, ranked or edited."""
 READ_AT_ONCE = 200
 EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
-_AS_THEY_ARE = b"* -filter -ident -working-tree-encoding -export-ignore -export-subst !diff\n"
+_STORE_ATTRIBUTES = b"* -filter -ident -working-tree-encoding -export-ignore -export-subst !diff\n"
+"""These override a repository's `.gitattributes`, so that its files are stored and exported as they are."""
 
 
-class Entry(NamedTuple):
+class TreeEntry(NamedTuple):
+    """A TreeEntry describes a file, a symbolic link or a submodule in a git tree."""
+
     mode: str
     blob: str
     size: int
 
     @property
     def is_file(self) -> bool:
-        """False for a symbolic link and a submodule."""
+        """Tells whether this is a regular file, and not a symbolic link or a submodule."""
         return self.mode.startswith("100")
 
 
 def object_store(home: Home) -> Git:
-    """The store reads no configuration of the user's, so no filter or diff driver changes a byte."""
+    """Returns Patchbay's own object store, and creates it if need be.
+
+    The store reads none of the user's git configuration, so no filter or diff driver changes a byte.
+    """
     path = home.path / "objects.git"
     git = Git(home.path, {"GIT_DIR": str(path), "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"})
     attributes = path / "info" / "attributes"
-    if not attributes.exists() or attributes.read_bytes() != _AS_THEY_ARE:
+    if not attributes.exists() or attributes.read_bytes() != _STORE_ATTRIBUTES:
         with home.lock("objects"):
             git("init", "--bare", "--template=", "--object-format=sha1")
             attributes.parent.mkdir(exist_ok=True)
-            attributes.write_bytes(_AS_THEY_ARE)
+            attributes.write_bytes(_STORE_ATTRIBUTES)
     return git
 
 
 @dataclass(frozen=True)
 class Snapshot:
-    """One state of a repository. Paths count from its root, also when `subfolder` narrows the listing."""
+    """A Snapshot is one state of a repository. Paths start at its root, even when `subfolder` narrows `files`."""
 
     home: Home
     tree: str
@@ -57,63 +63,73 @@ class Snapshot:
         return object_store(self.home)
 
     @property
-    def entries(self) -> Mapping[str, Entry]:
-        return _entries(self)
+    def entries(self) -> Mapping[str, TreeEntry]:
+        """Returns everything in the tree, by path."""
+        return _list_entries(self)
 
     @property
-    def files(self) -> Mapping[str, Entry]:
-        """What may be shown to a model and edited."""
-        return _files(self)
+    def files(self) -> Mapping[str, TreeEntry]:
+        """Returns the files that may be shown to a model and edited. Secrets and large files are not among them."""
+        return _list_files(self)
 
     def read(self, path: str) -> bytes | None:
+        """Returns a file's content, or None if there is no such file."""
         try:
             return self.git("cat-file", "blob", f"{self.tree}:{path}")
         except GitError:
             return None
 
     def source(self, path: str) -> Source:
-        return _source(self, path)
+        """Returns a text file. Raises InputError if the file is missing or binary."""
+        return _read_source(self, path)
 
     def sources(self, paths: Iterable[str]) -> Iterator[Source]:
-        """Leaving out the binary files."""
+        """Yields the text files among the paths, and skips the binary ones."""
         return (Source(path, data) for path, data in self.contents(paths) if b"\0" not in data)
 
     def contents(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
-        """Of many files, quickly."""
-        wanted, entries = list(paths), self.entries
-        for first in range(0, len(wanted), READ_AT_ONCE):
-            batch = wanted[first : first + READ_AT_ONCE]
-            asked = "".join(f"{entries[path].blob}\n" for path in batch)
-            output, at = self.git("cat-file", "--batch=", stdin=asked.encode()), 0
+        """Yields each path with its content. For many files this is much faster than `read`."""
+        path_list = list(paths)
+        entries = self.entries
+        for first in range(0, len(path_list), READ_AT_ONCE):
+            batch = path_list[first : first + READ_AT_ONCE]
+            request = "".join(f"{entries[path].blob}\n" for path in batch)
+            # With an empty format, git prints a line break, the content and another line break for each blob.
+            output = self.git("cat-file", "--batch=", stdin=request.encode())
+            offset = 0
             for path in batch:
-                data = output[at + 1 : at + 1 + entries[path].size]
-                at += len(data) + 2
+                data = output[offset + 1 : offset + 1 + entries[path].size]
+                offset += len(data) + 2
                 yield path, data
 
     def with_files(self, files: Mapping[str, bytes | None]) -> "Snapshot":
-        """A snapshot in which these files are written, or for None deleted. Modes are kept."""
+        """Returns a snapshot in which these files are written, or deleted where the content is None. Modes are kept."""
         rows = []
         for path, data in files.items():
             if data is None:
-                rows.append(f"0 {'0' * 40}\t{path}\0")
+                rows.append(f"0 {'0' * 40}\t{path}\0")  # In git's index, mode 0 removes a path.
             else:
                 blob = self.git.text("hash-object", "-w", "--stdin", "--no-filters", stdin=data)
-                rows.append(f"{self.entries[path].mode if path in self.entries else '100644'} {blob}\t{path}\0")
-        return self._after("update-index", "-z", "--index-info", stdin=os.fsencode("".join(rows)))
+                mode = self.entries[path].mode if path in self.entries else "100644"
+                rows.append(f"{mode} {blob}\t{path}\0")
+        return self._changed_by("update-index", "-z", "--index-info", stdin=os.fsencode("".join(rows)))
 
     def with_patch(self, patch: bytes, *options: str) -> "Snapshot":
-        return self._after("apply", "--cached", "--whitespace=nowarn", *options, stdin=patch)
+        """Returns a snapshot with the patch applied. The options go to `git apply`."""
+        return self._changed_by("apply", "--cached", "--whitespace=nowarn", *options, stdin=patch)
 
-    def _after(self, *command: str, stdin: bytes) -> "Snapshot":
+    def _changed_by(self, *command: str, stdin: bytes) -> "Snapshot":
+        """Runs a git command on an index that holds this snapshot, and returns the snapshot that results."""
         with self.git.staging(self.tree) as staged:
             staged(*command, stdin=stdin)
             return replace(self, tree=staged.text("write-tree"))
 
     def diff(self, other: "Snapshot") -> bytes:
-        """The patch from this snapshot to the other, as `git apply` takes it."""
+        """Returns the patch from this snapshot to the other, as `git apply` takes it."""
         return self.git("diff-tree", "-r", "-p", "--binary", "--no-renames", self.tree, other.tree)
 
     def changed(self, other: "Snapshot") -> list[str]:
+        """Returns the paths that differ between this snapshot and the other."""
         return self.git.names("diff-tree", "-r", "-z", "--name-only", "--no-renames", self.tree, other.tree)
 
     def check_out(self, folder: Path) -> None:
@@ -123,28 +139,28 @@ class Snapshot:
 
 
 @lru_cache(maxsize=16)
-def _entries(snapshot: Snapshot) -> dict[str, Entry]:
+def _list_entries(snapshot: Snapshot) -> dict[str, TreeEntry]:
     entries = {}
     for row in snapshot.git.names("ls-tree", "-r", "-l", "-z", snapshot.tree):
-        about, _, path = row.partition("\t")
-        mode, _, blob, size = about.split()
-        entries[path] = Entry(mode, blob, int(size) if size.isdigit() else 0)
+        details, _, path = row.partition("\t")
+        mode, _kind, blob, size = details.split()
+        entries[path] = TreeEntry(mode, blob, int(size) if size.isdigit() else 0)  # A submodule's size is "-".
     return entries
 
 
 @lru_cache(maxsize=16)
-def _files(snapshot: Snapshot) -> dict[str, Entry]:
+def _list_files(snapshot: Snapshot) -> dict[str, TreeEntry]:
     prefix = f"{snapshot.subfolder}/".lstrip("/")
-    return {
-        path: entry
-        for path, entry in snapshot.entries.items()
-        if path.startswith(prefix) and path.isprintable() and not is_secret(path)
-        if entry.is_file and entry.size <= MAX_FILE_BYTES
-    }
+    files = {}
+    for path, entry in snapshot.entries.items():
+        path_is_allowed = path.startswith(prefix) and path.isprintable() and not is_secret(path)
+        if path_is_allowed and entry.is_file and entry.size <= MAX_FILE_BYTES:
+            files[path] = entry
+    return files
 
 
 @lru_cache(maxsize=256)
-def _source(snapshot: Snapshot, path: str) -> Source:
+def _read_source(snapshot: Snapshot, path: str) -> Source:
     data = snapshot.read(path)
     if data is None:
         raise InputError(f"There is no file {path}.")

@@ -1,4 +1,4 @@
-"""One text file: its bytes, which are the truth, and its lines, which are for reading."""
+"""This module decodes a text file into lines, and keeps its exact bytes for editing."""
 
 import codecs
 import io
@@ -11,6 +11,8 @@ from core.repo.outline import Outline
 
 @dataclass(frozen=True)
 class Source:
+    """A Source is one text file. Edits work on its bytes, because decoding can lose some of them."""
+
     path: str
     data: bytes
 
@@ -24,19 +26,21 @@ class Source:
 
     @property
     def bom(self) -> bytes:
+        """Returns the byte order mark with which the file starts, or no bytes if it has none."""
         return codecs.BOM_UTF8 if self.data.startswith(codecs.BOM_UTF8) else b""
 
     @cached_property
     def raw_lines(self) -> list[bytes]:
-        """With their endings. As for git, only a line feed ends a line."""
+        """Returns the lines as bytes, with their endings. As in git, only a line feed ends a line."""
         return io.BytesIO(self.data.removeprefix(self.bom)).readlines()
 
     @cached_property
     def lines(self) -> list[str]:
-        """Without their endings."""
+        """Returns the lines as text, without their endings."""
         return [self.decode(line) for line in self.raw_lines]
 
     def decode(self, line: bytes) -> str:
+        """Returns a raw line as text, without its ending."""
         return line.removesuffix(b"\n").removesuffix(b"\r").decode(self.encoding, "replace")
 
     @cached_property

@@ -8,6 +8,7 @@ from tests.support.repos import commit, git, write_files
 
 
 def patch_for(home, repo):
+    """Takes a snapshot of the repository, and returns its origin and a patch that fixes `a.py`."""
     origin = capture(home, find_repository(str(repo)))
     snapshot = origin.snapshot(home)
     return origin, snapshot.diff(snapshot.with_files({"a.py": b"fixed\n"}))
@@ -31,9 +32,9 @@ def test_the_branch_holds_the_patch_and_the_checkout_stays_as_it_was(home, repo)
 def test_a_repository_that_has_moved_on_is_named_and_both_bases_are_offered(home, repo):
     origin, patch = patch_for(home, repo)
     head = commit(repo, {"b.py": "later\n"})
-    now = standing(repo, origin, patch)
-    assert "moved on" in now.explanation
-    assert list(now.bases) == [origin.commit, head]
+    choice = standing(repo, origin, patch)
+    assert "moved on" in choice.explanation
+    assert list(choice.bases) == [origin.commit, head]
 
 
 def test_a_patch_that_no_longer_fits_harms_nothing(home, repo):
@@ -47,9 +48,9 @@ def test_a_patch_that_no_longer_fits_harms_nothing(home, repo):
 
 def test_a_patch_on_uncommitted_changes_asks_for_them_to_be_committed(home, repo):
     write_files(repo, {"a.py": "half done\n"})
-    now = standing(repo, *patch_for(home, repo))
-    assert not now.bases
-    assert "Commit those first" in now.explanation
+    choice = standing(repo, *patch_for(home, repo))
+    assert not choice.bases
+    assert "Commit those first" in choice.explanation
 
 
 @pytest.mark.parametrize(

@@ -14,8 +14,8 @@ def repo(tmp_path):
     return folder
 
 
-def snap(home, *where):
-    return capture(home, find_repository(*map(str, where))).snapshot(home)
+def take_snapshot(home, location, revision="", subfolder=""):
+    return capture(home, find_repository(str(location), revision, subfolder)).snapshot(home)
 
 
 def test_a_folder_is_taken_with_its_uncommitted_changes_and_left_untouched(home, repo):
@@ -30,7 +30,7 @@ def test_a_folder_is_taken_with_its_uncommitted_changes_and_left_untouched(home,
 
 
 def test_a_revision_holds_no_later_history(home, repo):
-    snapshot = snap(home, repo, "HEAD~1")
+    snapshot = take_snapshot(home, repo, "HEAD~1")
     assert snapshot.read("a.py") == b"first\n"
     stored = snapshot.git.text("cat-file", "--batch-all-objects", "--batch-check")
     assert "commit" not in stored
@@ -39,39 +39,41 @@ def test_a_revision_holds_no_later_history(home, repo):
 
 def test_a_url_is_fetched_anew_and_at_any_revision(home, repo):
     url = f"file://{repo}"
-    assert snap(home, url, "HEAD~1").read("a.py") == b"first\n"
+    assert take_snapshot(home, url, "HEAD~1").read("a.py") == b"first\n"
     commit(repo, {"a.py": "third\n"})
-    assert snap(home, url).read("a.py") == b"third\n"
+    assert take_snapshot(home, url).read("a.py") == b"third\n"
     git(repo, "update-ref", "refs/pull/1/head", "HEAD~1")
-    assert snap(home, url, "refs/pull/1/head").read("a.py") == b"second\n"
+    assert take_snapshot(home, url, "refs/pull/1/head").read("a.py") == b"second\n"
 
 
 def test_a_private_url_is_reached_with_the_users_own_credentials(home, repo, endpoint, tmp_path, monkeypatch):
     git(repo, "update-server-info")
 
-    def private(path):
+    def serve_with_password(path):
         file = repo / ".git" / path.partition("?")[0].removeprefix("/private.git/")
         if endpoint.authorizations[-1] != "Basic dXNlcjpzZWNyZXQ=":
             return 401, b"", {"WWW_Authenticate": "Basic"}
         return (200, file.read_bytes()) if file.is_file() else (404, b"")
 
-    endpoint.respond, url = private, f"http://{endpoint.address}/private.git"
+    endpoint.respond = serve_with_password
+    url = f"http://{endpoint.address}/private.git"
     with pytest.raises(InputError, match="Cannot fetch"):
-        snap(home, url)
+        take_snapshot(home, url)
     write_files(
         tmp_path, {"config": '[credential]\nhelper = "!f() { echo username=user; echo password=secret; }; f"\n'}
     )
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "config"))
-    assert snap(home, url).read("a.py") == b"second\n"
+    assert take_snapshot(home, url).read("a.py") == b"second\n"
 
 
 def test_a_subfolder_narrows_the_listing_and_keeps_paths_from_the_root(home, repo):
-    assert list(snap(home, repo / "sub").files) == list(snap(home, repo, "", "sub/").files) == ["sub/b.py"]
+    assert list(take_snapshot(home, repo / "sub").files) == ["sub/b.py"]
+    assert list(take_snapshot(home, repo, subfolder="sub/").files) == ["sub/b.py"]
 
 
 def test_a_bare_repository_gives_its_head(home, repo, tmp_path):
     git(tmp_path, "clone", "-q", "--bare", repo, "bare.git")
-    assert snap(home, tmp_path / "bare.git").read("a.py") == b"second\n"
+    assert take_snapshot(home, tmp_path / "bare.git").read("a.py") == b"second\n"
 
 
 def test_a_plain_folder_is_taken_without_environments_and_secrets(snapshot_of):
@@ -85,7 +87,7 @@ def test_nothing_that_the_repository_configures_is_run(home, repo, tmp_path):
     git(repo, "config", "core.fsmonitor", trap)
     git(repo, "config", "filter.trap.clean", trap)
     write_files(repo, {".gitattributes": "* filter=trap\n", "a.py": "edited\n"})
-    assert snap(home, repo).read("a.py") == b"edited\n"
+    assert take_snapshot(home, repo).read("a.py") == b"edited\n"
     assert not (tmp_path / "sprung").exists()
 
 
@@ -96,31 +98,32 @@ def test_line_ends_that_git_converts_are_no_uncommitted_change(home, repo):
 
 
 @pytest.mark.parametrize(
-    ("where", "cause"),
+    ("location", "options", "cause"),
     [
-        (("{}/missing",), "no folder"),
-        (("{}", "v9"), "no revision v9"),
-        (("{}", "--all"), "no revision"),
-        (("{}", "", "nowhere"), "no files"),
-        (("{}", "", "../.."), "inside"),
-        (("file://{}", "v9"), "no revision v9"),
-        (("https://user:token@127.0.0.1/x.git",), "password"),
+        ("{repo}/missing", {}, "no folder"),
+        ("{repo}", {"revision": "v9"}, "no revision v9"),
+        ("{repo}", {"revision": "--all"}, "no revision"),
+        ("{repo}", {"subfolder": "nowhere"}, "no files"),
+        ("{repo}", {"subfolder": "../.."}, "inside"),
+        ("file://{repo}", {"revision": "v9"}, "no revision v9"),
+        ("https://user:token@127.0.0.1/x.git", {}, "password"),
     ],
 )
-def test_a_bad_location_is_refused_with_its_cause(home, repo, where, cause):
+def test_a_bad_location_is_refused_with_its_cause(home, repo, location, options, cause):
     with pytest.raises(InputError, match=cause):
-        snap(home, where[0].format(repo), *where[1:])
+        take_snapshot(home, location.format(repo=repo), **options)
 
 
 def test_a_second_snapshot_of_a_folder_sees_every_change_since_the_first(home, tmp_path):
     folder = tmp_path / "twice"
     commit(folder, {"a.py": "1", "b.py": "1"})
 
-    def seen():
-        snapshot = capture(home, find_repository(str(folder))).snapshot(home)
+    def captured_files():
+        snapshot = take_snapshot(home, folder)
         return {path: snapshot.read(path) for path in snapshot.files}
 
     write_files(folder, {"b.py": "2", "new.py": "1"})
-    assert seen() == {"a.py": b"1", "b.py": b"2", "new.py": b"1"}
-    write_files(folder, {"a.py": "3", "b.py": "1"}).joinpath("new.py").unlink()
-    assert seen() == {"a.py": b"3", "b.py": b"1"}
+    assert captured_files() == {"a.py": b"1", "b.py": b"2", "new.py": b"1"}
+    write_files(folder, {"a.py": "3", "b.py": "1"})
+    (folder / "new.py").unlink()
+    assert captured_files() == {"a.py": b"3", "b.py": b"1"}

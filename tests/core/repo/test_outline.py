@@ -32,8 +32,8 @@ except ImportError:
 
 
 def test_every_kind_of_definition_is_indexed_at_its_lines():
-    found = [(each.name, each.start, each.end) for each in Source("m.py", CODE).outline.elements]
-    assert found == [
+    elements = Source("m.py", CODE).outline.elements
+    assert [(element.name, element.start, element.end) for element in elements] == [
         ("LIMIT", 2, 2),
         ("Pair", 3, 3),
         ("run", 5, 10),
@@ -65,7 +65,8 @@ def test_a_file_that_does_not_parse_still_gives_what_it_can():
 @given(st.binary(max_size=200) | st.lists(st.sampled_from(CODE.split(b"\n"))).map(b"\n".join))
 def test_elements_always_lie_within_the_file(data):
     source = Source("m.py", data)
-    assert all(1 <= each.start <= each.end <= max(1, len(source.lines)) for each in source.outline.elements)
+    last_line = max(1, len(source.lines))
+    assert all(1 <= element.start <= element.end <= last_line for element in source.outline.elements)
 
 
 @given(st.lists(st.tuples(st.sampled_from("ab"), st.integers(1, 30), st.integers(0, 5))))
