@@ -1,4 +1,4 @@
-"""Localization: from an issue to files, to their elements, to lines."""
+"""This package finds where an issue's bug is: first the files, then their elements, then the lines."""
 
 from core.localize.ranking import locate
 

@@ -1,14 +1,17 @@
-"""BM25 from the hits of one issue's terms. No other term is ever counted, which is what makes it quick."""
+"""This module scores documents against a query by BM25. It counts only the query's terms, which makes it fast."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from core.repo.index import Numbers, Wanted
-from core.repo.words import terms
+from core.repo.index import UINT32, Hits, Numbers, QueryTerms, join_keys, split_keys, term_array
+from core.repo.words import TERM_BYTES
 
-SATURATION, LENGTH_MATTERS = 1.2, 0.75
-_SAY_NOTHING = """
+SATURATION = 1.2
+"""This is BM25's k1. The higher it is, the more the repeats of a term count."""
+LENGTH_NORMALISATION = 0.75
+"""This is BM25's b. The higher it is, the less a term counts in a long document."""
+_STOP_WORDS = """
     about also am an and any are as at be because been but by can could did do does doesn don for from had has
     have here how if in into is isn it its just like may me might my no not of on or our please should so some
     than thanks that the their them then there these they think this those to too us very was we were what when
@@ -16,44 +19,57 @@ _SAY_NOTHING = """
 """
 
 
-class Documents:
-    def __init__(self, wanted: Wanted, hits: Numbers, lengths: Numbers, usual: Numbers | None = None) -> None:
-        """`hits` has a row each of documents, terms and counts. The `usual` documents tell which terms are rare."""
-        self.hits, self.lengths = hits, lengths
-        document, term, count = hits
-        usual = np.ones(len(lengths), bool) if usual is None else usual
-        total, spread = int(usual.sum()), np.bincount(term[usual[document]], minlength=len(wanted.terms))
-        self.rarity = np.log(1 + (total - spread + 0.5) / (spread + 0.5))
-        average = max(1, lengths[usual].sum() / max(1, total))
-        damping = SATURATION * (1 - LENGTH_MATTERS + LENGTH_MATTERS * lengths / average)
-        self._weights = self.rarity[term] * count / (count + damping[document])
+class Bm25:
+    """A Bm25 scores one collection of documents, such as files or commit messages, against queries."""
+
+    def __init__(self, query_terms: QueryTerms, hits: Hits, lengths: Numbers, reference: Numbers | None = None) -> None:
+        """`reference` marks the documents that set the terms' rarity and the average length. By default all do."""
+        self.hits = hits
+        self.lengths = lengths
+        if reference is None:
+            reference = np.ones(len(lengths), bool)
+        document_count = int(reference.sum())
+        documents_with_term = np.bincount(hits.term[reference[hits.document]], minlength=len(query_terms))
+        self.rarity = np.log(1 + (document_count - documents_with_term + 0.5) / (documents_with_term + 0.5))
+        """This is the inverse document frequency of each query term."""
+        average_length = max(1, lengths[reference].sum() / max(1, document_count))
+        damping = SATURATION * (1 - LENGTH_NORMALISATION + LENGTH_NORMALISATION * lengths / average_length)
+        self._hit_weights = self.rarity[hits.term] * hits.frequency / (hits.frequency + damping[hits.document])
 
     @classmethod
-    def of(cls, wanted: Wanted, packed: Sequence[bytes]) -> "Documents":
-        """From each document's terms."""
-        lengths = np.array([len(each) // 4 for each in packed], np.int64)
-        rows, which = wanted.find(np.frombuffer(b"".join(packed), "<u4"))
-        document = np.searchsorted(np.cumsum(lengths), rows, side="right")
-        return cls(wanted, summed(np.stack([document, which, np.ones_like(which)])), lengths)
+    def from_terms(cls, query_terms: QueryTerms, documents: Sequence[bytes]) -> "Bm25":
+        """Builds the collection from each document's packed terms."""
+        lengths = np.array([len(document) // TERM_BYTES for document in documents], np.int64)
+        positions, terms = query_terms.find(np.frombuffer(b"".join(documents), UINT32))
+        hit_documents = np.searchsorted(np.cumsum(lengths), positions, side="right")
+        occurrences = Hits(hit_documents, terms, np.ones_like(terms))
+        return cls(query_terms, merge_hits(occurrences), lengths)
 
     def scores(self, query: Numbers) -> Numbers:
-        return np.bincount(self.hits[0], self._weights * query[self.hits[1]], len(self.lengths)).astype(float)
+        """Returns each document's score. The query is a weight for each query term, as `query_weights` gives it."""
+        hit_scores = self._hit_weights * query[self.hits.term]
+        return np.bincount(self.hits.document, weights=hit_scores, minlength=len(self.lengths)).astype(float)
 
 
-def query_of(wanted: Wanted, text: str) -> Numbers:
-    """A weight for each wanted term."""
-    counts = np.bincount(wanted.find(np.frombuffer(terms(text), "<u4"))[1], minlength=len(wanted.terms))
-    counts[wanted.find(np.frombuffer(terms(_SAY_NOTHING), "<u4"))[1]] = 0
-    return np.where(counts, 1 + np.log(np.maximum(counts, 1)), 0)
+def query_weights(query_terms: QueryTerms, text: str) -> Numbers:
+    """Returns a weight for each query term: 1 + log(its count in the text), or 0 if it is absent or a stop word."""
+    counts = np.bincount(query_terms.indexes_in(term_array(text)), minlength=len(query_terms))
+    counts[query_terms.indexes_in(term_array(_STOP_WORDS))] = 0
+    return np.where(counts > 0, 1 + np.log(np.maximum(counts, 1)), 0)
 
 
-def summed(hits: Numbers) -> Numbers:
-    """With one column for each pair of document and term."""
-    keys, places = np.unique(hits[0].astype(np.int64) << 32 | hits[1], return_inverse=True)
-    return np.stack([keys >> 32, keys & (2**32 - 1), np.bincount(places, hits[2], len(keys)).astype(np.int64)])
+def merge_hits(*hit_lists: Hits) -> Hits:
+    """Returns one hit for each pair of document and term, with the sum of that pair's frequencies."""
+    keys = np.concatenate([join_keys(hits.document, hits.term) for hits in hit_lists])
+    frequencies = np.concatenate([hits.frequency for hits in hit_lists])
+    distinct_keys, key_indexes = np.unique(keys, return_inverse=True)
+    sums = np.bincount(key_indexes, weights=frequencies, minlength=len(distinct_keys))
+    documents, terms = split_keys(distinct_keys)
+    return Hits(documents, terms, sums.astype(np.int64))
 
 
-def shares(scores: Numbers, among: Numbers | None = None) -> Numbers:
-    """As a share of the best score among some of them."""
-    best = (scores if among is None else scores[among]).max(initial=0)
+def relative_to_best(scores: Numbers, among: Numbers | None = None) -> Numbers:
+    """Divides the scores by the best one, or by the best of those that `among` marks. No result is above 1."""
+    considered = scores if among is None else scores[among]
+    best = considered.max(initial=0)
     return np.minimum(1, scores / (best or 1))

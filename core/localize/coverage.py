@@ -1,4 +1,4 @@
-"""What a failing test says of where the bug is: code is suspect if that test runs it and few passing ones do."""
+"""This module turns test coverage into signals: code is suspect if a failing test runs it and few passing ones do."""
 
 import math
 from collections.abc import Sequence
@@ -9,41 +9,55 @@ from core.localize.scoring import Signal, Signals
 from core.records import Record
 from core.repo.outline import Element
 
+HIGH_SUSPICION = 0.5
+
 
 class Coverage(Record):
+    """A Coverage holds the branches that the failing tests take, and how many passing tests take them too."""
+
     failing: int
+    """This is the number of failing tests."""
     branches: tuple[tuple[str, int, int, int], ...]
-    """Of each that a failing test takes: its file and line, and how many failing and passing tests take it."""
+    """Each branch is its file, its line, the number of failing tests that take it, and that of passing tests."""
 
     def file_signals(self, paths: Sequence[str]) -> Signals:
         suspicion = self.of_files()
-        return _signals([suspicion.get(path, 0) for path in paths])
+        return _coverage_signals([suspicion.get(path, 0) for path in paths])
 
     def of_files(self) -> dict[str, float]:
-        """Each file is as suspect as its most suspect branch, from 0 to 1."""
-        return {path: max(lines.values()) for path, lines in self._suspicion().items()}
+        """Returns each file's suspicion, from 0 to 1. A file is as suspect as its most suspect branch."""
+        return {path: max(by_line.values()) for path, by_line in self._suspicion_of_lines().items()}
 
     def element_signals(self, elements: Sequence[Element]) -> Signals:
-        lines = self._suspicion()
-        run = [
-            [lines.get(each.path, {}).get(line, 0) for line in each.lines if each.kind == "function"]
-            for each in elements
-        ]
-        return _signals([max(values, default=0) for values in run])
+        """Returns the elements' signals. A function is as suspect as its most suspect line; other elements get 0."""
+        by_path = self._suspicion_of_lines()
+        suspicion = []
+        for element in elements:
+            by_line = by_path.get(element.path, {})
+            if element.kind == "function":
+                suspicion.append(max((by_line.get(line, 0) for line in element.lines), default=0))
+            else:
+                suspicion.append(0)
+        return _coverage_signals(suspicion)
 
-    def _suspicion(self) -> dict[str, dict[int, float]]:
-        """By Ochiai's formula."""
-        found: dict[str, dict[int, float]] = {}
+    def _suspicion_of_lines(self) -> dict[str, dict[int, float]]:
+        """Returns, by path and line, the highest Ochiai score of the line's branches."""
+        by_path: dict[str, dict[int, float]] = {}
         for path, line, failing, passing in self.branches:
-            lines = found.setdefault(path, {})
-            lines[line] = max(lines.get(line, 0), failing / math.sqrt(self.failing * (failing + passing)))
-        return found
+            ochiai = failing / math.sqrt(self.failing * (failing + passing))
+            by_line = by_path.setdefault(path, {})
+            by_line[line] = max(by_line.get(line, 0), ochiai)
+        return by_path
 
 
-def _signals(suspicion: list[float]) -> Signals:
+def _coverage_signals(suspicion: list[float]) -> Signals:
+    """Returns two signals: whether a failing test runs the candidate at all, and how suspect it is."""
     values = np.array(suspicion, float)
+    is_run = np.where(values > 0, 1.0, 0.0)
 
-    def words(place: int) -> str:
-        return "the failing test runs " + ("a part of it that few others do" if values[place] >= 0.5 else "it")
+    def describe(candidate: int) -> str:
+        if values[candidate] >= HIGH_SUSPICION:
+            return "the failing test runs a part of it that few others do"
+        return "the failing test runs it"
 
-    return {"run": Signal((values > 0).astype(float), words), "suspicion": Signal(values, words)}
+    return {"run": Signal(is_run, describe), "suspicion": Signal(values, describe)}

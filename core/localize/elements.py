@@ -1,4 +1,4 @@
-"""The skeletons stage: which classes, functions and variables of the chosen files matter."""
+"""The skeletons stage chooses the classes, functions and variables that matter in the chosen files."""
 
 from collections.abc import Sequence
 
@@ -19,39 +19,54 @@ RANKING_KEPT = 10
 
 
 class Elements(Proposal):
+    """This is the proposal of the skeletons stage."""
+
     chosen: tuple[Element, ...]
     by_model: tuple[Element, ...] = ()
+    """These are the elements that the model named."""
     ranking: tuple[RankedElement, ...]
+    """This is the top of the model-free ranking."""
 
     def summary(self) -> list[str]:
         return [f"{element.path}: {element.name}" for element in self.chosen]
 
 
 def elements_questions(snapshot: Snapshot, issue: Issue, paths: Sequence[str], hint: str) -> list[Question]:
-    lines = [line for source in map(snapshot.source, paths) for line in excerpt(source, source.outline.skeleton)]
+    """Returns the question that shows the model the files' skeletons and asks which elements matter."""
+    lines = []
+    for path in paths:
+        source = snapshot.source(path)
+        lines += excerpt(source, source.outline.skeleton)
     return [Question("elements", prompt_over_lines("localize/elements.jinja", issue.text, lines, hint=hint))]
 
 
 def propose_elements(
     snapshot: Snapshot, issue: Issue, files: Files, sampler: Sampler | None, hint: str = ""
 ) -> Elements:
-    paths, ranking = files.chosen, rank_elements(snapshot, issue, files.as_ranked(), RANKING_KEPT, files.coverage)
-    broken = [path for path in paths if not snapshot.source(path).outline.parses]
-    notes = tuple(f"{path} does not parse, so its skeleton may be incomplete." for path in broken)
+    """Proposes the elements that the model names. If there is no model, or it names none, the ranking chooses."""
+    paths = files.chosen
+    ranking = rank_elements(snapshot, issue, files.as_ranked(), RANKING_KEPT, files.coverage)
+    unparsable = [path for path in paths if not snapshot.source(path).outline.parses]
+    notes = tuple(f"{path} does not parse, so its skeleton may be incomplete." for path in unparsable)
+
     replies = list(sampler.ask(elements_questions(snapshot, issue, paths, hint))) if sampler else []
-    mentions = [mention for reply in replies for mention in read_mentions(reply.answer, paths)]
-    by_model = tuple(dict.fromkeys(element for mention in mentions for element in elements_meant(snapshot, mention)))
-    if by_model:
+    named = []
+    for reply in replies:
+        for mention in read_mentions(reply.answer, paths):
+            named += elements_meant(snapshot, mention)
+    if named:
+        by_model = tuple(dict.fromkeys(named))
         return Elements(chosen=by_model, by_model=by_model, ranking=ranking, notes=notes)
-    chosen = tuple(item.element for item in ranking[:MODEL_FREE_CHOICES])
+    chosen = tuple(ranked.element for ranked in ranking[:MODEL_FREE_CHOICES])
     return Elements(chosen=chosen, ranking=ranking, notes=(fallback_note(sampler, "part of these files"), *notes))
 
 
 def elements_meant(snapshot: Snapshot, mention: Mention) -> list[Element]:
+    """Returns the elements that a mention means. A range of lines means the innermost element at its start."""
     outline = snapshot.source(mention.path).outline
     if mention.lines:
         return outline.around(mention.lines[0])[-1:]
     whole_file = [element for element in outline.elements if element.kind == "file"]
-    # A model may put a module's name before an element, or name a method that the class only inherits.
-    owner, _, last = mention.name.rpartition(".")
-    return outline.named(mention.name) or outline.named(owner) or outline.named(last) or whole_file
+    # A model may name a method that the class only inherits, or put a module's name before an element.
+    owner, _, short_name = mention.name.rpartition(".")
+    return outline.named(mention.name) or outline.named(owner) or outline.named(short_name) or whole_file

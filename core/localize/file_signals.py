@@ -1,4 +1,8 @@
-"""Everything that speaks for a file, from the cheapest evidence to what only the leading files are worth."""
+"""This module computes the signals by which files are ranked.
+
+The signals from the index are cheap, and are computed for all files. Those that read a file's text or its imports are
+computed only for the files that lead by the cheap ones.
+"""
 
 import re
 from collections import Counter, defaultdict
@@ -6,134 +10,192 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.localize.bm25 import shares
+from core.localize.bm25 import relative_to_best
 from core.localize.history_signals import history_signals
-from core.localize.quotes import find_quotes
-from core.localize.scoring import Signal, Signals
+from core.localize.quotes import Quote, find_quotes
+from core.localize.scoring import Signal, Signals, penalty, unweighted_total
 from core.localize.search import Search
 from core.repo.graph import imports_of
-from core.repo.history import Commit
-from core.repo.index import Numbers, Wanted
-from core.repo.words import term
+from core.repo.history import PastCommit
+from core.repo.index import UINT32, Numbers, QueryTerms
+from core.repo.words import term_of
 from core.wording import some
 
-READ_CLOSELY = 25
-NEIGHBOURS_OF = 5
+SOURCE_FILES_READ = 25
+OTHER_FILES_READ = 5
+"""Quotes are looked for in this many of the leading files that are neither source code nor tests."""
+IMPORTERS_FOLLOWED = 5
+"""The imports of this many of the leading source files are followed."""
+MAX_QUOTE_CHARACTERS = 50
 KINDS = {"test": 8.0, "prose": 6.0, "other_text": 4.0}
 """These weights are set by hand: every fix in the data is to source code, so fitting would rule the rest out."""
-_ASIDE = re.compile(r"(^|/)(docs?|examples?|bench(marks?)?|scripts|bin|tools)/")
-_PROSE = re.compile(r"\.(md|rst|txt|adoc)$|(^|/)[A-Z_]+$")
+_SUPPORTING_FOLDER = re.compile(r"(^|/)(docs?|examples?|bench(marks?)?|scripts|bin|tools)/")
+# This matches `guide.md`, and names in capitals such as `LICENSE`.
+_PROSE_FILE = re.compile(r"\.(md|rst|txt|adoc)$|(^|/)[A-Z_]+$")
 
 
-def file_signals(search: Search, commits: Sequence[Commit]) -> Signals:
-    signals = _text(search) | _mentions(search) | _definitions(search)
-    first_look = np.sum([signal.values for signal in signals.values()], axis=0)
-    leaders = search.leaders(first_look, search.is_source, READ_CLOSELY)
-    others = search.leaders(first_look, ~search.is_source & ~search.is_test, NEIGHBOURS_OF)
+def file_signals(search: Search, commits: Sequence[PastCommit]) -> Signals:
+    """Returns the files' signals, by the names under which `weights.json` has their weights."""
+    cheap_signals = {**_text_signals(search), **_mention_signals(search), "defines": _definition_signal(search)}
+    cheap_scores = unweighted_total(cheap_signals)
+    top_sources = search.top_paths(cheap_scores, search.is_source, SOURCE_FILES_READ)
+    top_others = search.top_paths(cheap_scores, ~search.is_source & ~search.is_test, OTHER_FILES_READ)
     return {
-        **signals,
-        **_quotes(search, leaders + others),
-        "neighbour": _imported_by(search, leaders[:NEIGHBOURS_OF], "it is imported by {}"),
-        "tested": _imported_by(search, search.like_tests, "it is imported by {}, a test like the issue"),
+        **cheap_signals,
+        **_quote_signals(search, top_sources + top_others),
+        "neighbour": _import_signal(search, top_sources[:IMPORTERS_FOLLOWED], "it is imported by {}"),
+        "tested": _import_signal(search, search.like_tests, "it is imported by {}, a test like the issue"),
         **history_signals(search, commits),
-        **_kinds(search),
+        **_kind_penalties(search),
     }
 
 
-def _text(search: Search) -> Signals:
-    def share(scores: Numbers) -> Numbers:
-        return shares(scores, search.is_source)
+def _text_signals(search: Search) -> Signals:
+    """Measures by BM25 how much each file's text, best passage and path resemble the issue."""
+    passage_scores = search.by_passage.scores(search.rare_words_query)
+    passage_prose_scores = search.by_passage.scores(search.prose_query)
+    text = relative_to_best(search.by_file.scores(search.prose_query), search.is_source)
+    title = relative_to_best(search.by_file.scores(search.title_query), search.is_source)
+    passage = relative_to_best(search.max_per_file(passage_scores), search.is_source)
+    passage_prose = relative_to_best(search.max_per_file(passage_prose_scores), search.is_source)
+    path = relative_to_best(search.by_path.scores(search.rare_words_query), search.is_source)
 
-    passages = search.by_passage.scores(search.rare)
-
-    def best_passage(place: int) -> str:
-        within = slice(*np.searchsorted(search.passages.file, [place, place + 1]))
-        return f"the part from line {search.passages.line[within][passages[within].argmax()]} resembles the issue"
+    def name_best_passage(file: int) -> str:
+        start, end = np.searchsorted(search.passages.file, [file, file + 1])
+        best = start + passage_scores[start:end].argmax()
+        return f"the part from line {search.passages.line[best]} resembles the issue"
 
     return {
-        "text": Signal(share(search.by_file.scores(search.prose)), "its text resembles the issue", 0.4),
-        "title": Signal(share(search.by_file.scores(search.title)), "it has the title's words", 0.4),
-        "passage": Signal(share(search.best_per_file(passages)), best_passage, 0.4),
-        "passage_prose": Signal(share(search.best_per_file(search.by_passage.scores(search.prose))), best_passage, 0.4),
-        "path": Signal(np.sqrt(share(search.by_path.scores(search.rare))), "its path has the issue's words", 0.4),
+        "text": Signal(text, "its text resembles the issue", emphasis=0.4),
+        "title": Signal(title, "it has the title's words", emphasis=0.4),
+        "passage": Signal(passage, name_best_passage, emphasis=0.4),
+        "passage_prose": Signal(passage_prose, name_best_passage, emphasis=0.4),
+        "path": Signal(np.sqrt(path), "its path has the issue's words", emphasis=0.4),
     }
 
 
-def _mentions(search: Search) -> Signals:
+def _mention_signals(search: Search) -> Signals:
+    """Scores the files that the issue names by path, by module or in a traceback.
+
+    The more files the issue names, the less each counts. In a traceback, the innermost file counts most.
+    """
     clues = search.clues
-    framed = list(dict.fromkeys(frame.path for frame in reversed(clues.frames)))
-    sources = sum(search.is_source[search.place[path]] for path in clues.files) or 1
-    in_traceback = search.per_file((path, 0.3 + 0.7 / depth) for depth, path in enumerate(framed, 1))
-    modules = search.per_file((path, len(clues.modules) ** -0.5) for path in clues.modules)
+    named_source_count = sum(search.is_source[search.index_of[path]] for path in clues.files) or 1
+    named = search.sum_per_file((path, named_source_count**-0.5) for path in clues.files)
+    modules = search.sum_per_file((path, len(clues.modules) ** -0.5) for path in clues.modules)
+    innermost_first = dict.fromkeys(frame.path for frame in reversed(clues.frames))
+    in_traceback = search.sum_per_file((path, 0.3 + 0.7 / depth) for depth, path in enumerate(innermost_first, 1))
+
+    def describe_frame(file: int) -> str:
+        return "the traceback ends in it" if in_traceback[file] == 1 else "it is in the traceback"
+
     return {
-        "named": Signal(search.per_file((path, sources**-0.5) for path in clues.files), "the issue names it", 2),
-        "module": Signal(modules, "the issue names its module", 2),
-        "traceback": Signal(
-            in_traceback,
-            lambda place: "the traceback ends in it" if in_traceback[place] == 1 else "it is in the traceback",
-            3,
-        ),
+        "named": Signal(named, "the issue names it", emphasis=2),
+        "module": Signal(modules, "the issue names its module", emphasis=2),
+        "traceback": Signal(in_traceback, describe_frame, emphasis=3),
     }
 
 
-def _definitions(search: Search) -> Signals:
-    """A name counts by how few files use it, double in the title, and is shared between the files that define it."""
-    spelled = {term(name): name for name in search.clues.names}
-    rows = Wanted(np.array(list(spelled), "<u4").tobytes()).find(search.passages.name)[0]
-    rows = rows[search.is_source[search.passages.file[rows]]]
-    pairs = sorted({(search.paths[search.passages.file[row]], spelled[search.passages.name[row]]) for row in rows})
-    definers, defined = Counter(name for _, name in pairs), defaultdict(list)
-    weights = {name: search.rarity_of(name) * (1 + (name in search.issue.title)) / definers[name] for name in definers}
-    for path, name in sorted(pairs, key=lambda pair: -weights[pair[1]]):
-        defined[path].append(name)
-    values = np.log1p(search.per_file((path, weights[name]) for path, name in pairs))
-    return {"defines": Signal(values, lambda place: f"it defines {some(defined[search.paths[place]])}", 4)}
+def _definition_signal(search: Search) -> Signal:
+    """Scores the files that define a name from the issue.
+
+    A name weighs more if few files use it, and double if it is in the title. The files that define it share its weight.
+    """
+    definitions = _definitions_of_names(search)
+    weights = {}
+    for name, defining_files in Counter(name for _, name in definitions).items():
+        title_factor = 2 if name in search.issue.title else 1
+        weights[name] = search.rarity_of(name) * title_factor / defining_files
+    values = np.log1p(search.sum_per_file((path, weights[name]) for path, name in definitions))
+
+    names_by_path = defaultdict(list)
+    for path, name in definitions:
+        names_by_path[path].append(name)
+
+    def list_names(file: int) -> str:
+        names = sorted(names_by_path[search.paths[file]], key=lambda name: -weights[name])
+        return f"it defines {some(names)}"
+
+    return Signal(values, list_names, emphasis=4)
 
 
-def _quotes(search: Search, paths: list[str]) -> Signals:
-    quotes = {source.path: find_quotes(source, search.clues) for source in search.snapshot.sources(paths)}
+def _definitions_of_names(search: Search) -> list[tuple[str, str]]:
+    """Returns a sorted pair of path and name for each name from the issue that a source file defines."""
+    passages = search.passages
+    name_of_term = {term_of(name): name for name in search.clues.names}
+    name_terms = QueryTerms(np.array(list(name_of_term), UINT32))
+    defining, _ = name_terms.find(passages.name)
+    in_source_files = defining[search.is_source[passages.file[defining]]]
+    definitions = set()
+    for passage in in_source_files:
+        path = search.paths[passages.file[passage]]
+        name = name_of_term[passages.name[passage]]
+        definitions.add((path, name))
+    return sorted(definitions)
 
-    def signal(kind: str, reason: str) -> Signal:
-        found = {path: [quote for quote in each if quote.kind == kind] for path, each in quotes.items()}
-        matched = [
-            (path, text) for path, each in found.items() for text in {t for quote in each for t in quote.matches}
-        ]
-        spread = Counter(text for _, text in matched)
-        values = np.log1p(search.per_file((path, 1 / spread[text]) for path, text in matched))
 
-        def words(place: int) -> str:
-            best = max(found[search.paths[place]], key=lambda quote: sum(1 / spread[text] for text in quote.matches))
-            return reason.format(line=best.line, text=best.text[:50].strip() + "…" * (len(best.text) > 50))
-
-        return Signal(values, words, 2)
-
+def _quote_signals(search: Search, paths: list[str]) -> Signals:
+    """Scores those of the paths that have a message or a line of code that the issue quotes."""
+    messages = {}
+    code_lines = {}
+    for source in search.snapshot.sources(paths):
+        quotes = find_quotes(source, search.clues)
+        messages[source.path] = [quote for quote in quotes if quote.kind == "message"]
+        code_lines[source.path] = [quote for quote in quotes if quote.kind == "code"]
     return {
-        "message": signal("message", "it has the text “{text}”"),
-        "code": signal("code", "the issue quotes line {line}"),
+        "message": _quote_signal(search, messages, "it has the text “{text}”"),
+        "code": _quote_signal(search, code_lines, "the issue quotes line {line}"),
     }
 
 
-def _imported_by(search: Search, leaders: list[str], reason: str) -> Signal:
-    imported = imports_of(search.snapshot, leaders)
-    amounts = (
-        (path, len(imported[leader]) ** -0.5 / rank)
-        for rank, leader in enumerate(leaders, 1)
-        for path in imported[leader]
-    )
+def _quote_signal(search: Search, quotes_by_path: dict[str, list[Quote]], reason: str) -> Signal:
+    """Gives each matched text of the issue a weight of 1, which the files that have the text share."""
+    matches: list[tuple[str, str]] = []
+    for path, quotes in quotes_by_path.items():
+        texts = {text for quote in quotes for text in quote.matches}
+        matches += [(path, text) for text in texts]
+    files_with_text = Counter(text for _, text in matches)
+    values = np.log1p(search.sum_per_file((path, 1 / files_with_text[text]) for path, text in matches))
 
-    def words(place: int) -> str:
-        return reason.format(next(each for each in leaders if search.paths[place] in imported[each]).rpartition("/")[2])
+    def weight_of(quote: Quote) -> float:
+        return sum(1 / files_with_text[text] for text in quote.matches)
 
-    return Signal(search.per_file(amounts), words, 2)
+    def name_best_quote(file: int) -> str:
+        best = max(quotes_by_path[search.paths[file]], key=weight_of)
+        text = best.text[:MAX_QUOTE_CHARACTERS].strip()
+        if len(best.text) > MAX_QUOTE_CHARACTERS:
+            text += "…"
+        return reason.format(line=best.line, text=text)
+
+    return Signal(values, name_best_quote, emphasis=2)
 
 
-def _kinds(search: Search) -> Signals:
-    prose = np.array([_PROSE.search(path) is not None for path in search.paths])
-    # A template or a page of the docs that the issue names may well be the place; a test seldom is.
-    other = (~search.is_source & ~search.is_test) * (1 - search.per_file((path, 0.5) for path in search.clues.files))
+def _import_signal(search: Search, importers: list[str], reason: str) -> Signal:
+    """Scores the files that the importers import. An importer counts more if it comes early and has few imports."""
+    imports = imports_of(search.snapshot, importers)
+    amounts = []
+    for rank, importer in enumerate(importers, 1):
+        for path in imports[importer]:
+            amounts.append((path, len(imports[importer]) ** -0.5 / rank))
+
+    def name_importer(file: int) -> str:
+        first_importer = next(importer for importer in importers if search.paths[file] in imports[importer])
+        file_name = first_importer.rpartition("/")[2]
+        return reason.format(file_name)
+
+    return Signal(search.sum_per_file(amounts), name_importer, emphasis=2)
+
+
+def _kind_penalties(search: Search) -> Signals:
+    """Marks down the kinds of file that a fix seldom changes: tests, prose, other text, and supporting folders."""
+    in_supporting_folder = np.array([_SUPPORTING_FOLDER.search(path) is not None for path in search.paths])
+    is_prose = np.array([_PROSE_FILE.search(path) is not None for path in search.paths])
+    is_other: Numbers = ~search.is_source & ~search.is_test
+    # A template or a page of the docs that the issue names may well hold the bug, so its penalty is halved.
+    other_penalty = 1 - search.sum_per_file((path, 0.5) for path in search.clues.files)
     return {
-        "aside": Signal(-np.array([_ASIDE.search(path) is not None for path in search.paths], float)),
-        "test": Signal(-(search.is_test & ~search.is_source).astype(float)),
-        "prose": Signal(-other * prose),
-        "other_text": Signal(-other * ~prose),
+        "aside": penalty(in_supporting_folder),
+        "test": penalty(search.is_test & ~search.is_source),
+        "prose": penalty(is_other & is_prose, other_penalty),
+        "other_text": penalty(is_other & ~is_prose, other_penalty),
     }

@@ -1,8 +1,7 @@
-"""The repo tree stage: which files hold the bug."""
+"""The repo tree stage chooses the files that hold the bug."""
 
 import math
 from collections.abc import Iterable, Sequence
-from itertools import groupby
 
 from core.issues import Issue
 from core.llm.prompts import Prompt
@@ -16,30 +15,40 @@ from core.repo.paths import is_test
 from core.repo.snapshot import Snapshot
 
 MAX_TREE_CHARACTERS = 7000
-MODELS_SAY = 0.5
-"""What the model's first file gains; its second gains half of that, and so on. The ranking's scores add up to 1."""
-WORTH_ADDING = 0.02
+MODEL_BONUS = 0.5
+"""The model's first file gains this score, its second half of it, and so on. The ranking's scores add up to 1."""
+MIN_SCORE_TO_ADD = 0.02
+"""A file that the model did not name needs at least this score to join those that it named."""
 
 
 class Files(Proposal):
+    """This is the proposal of the repo tree stage."""
+
     chosen: tuple[str, ...]
     by_model: tuple[str, ...] = ()
+    """These are the files that the model named."""
     ranking: tuple[RankedFile, ...]
+    """This is the top of the model-free ranking."""
     coverage: Coverage | None = None
 
     def as_ranked(self) -> list[RankedFile]:
-        """The chosen files, scored by the place that each was given."""
-        return [RankedFile(path=path, score=1 / place**2, why="") for place, path in enumerate(self.chosen, 1)]
+        """Returns the chosen files as a ranking, with the scores 1, 1/4, 1/9 and so on."""
+        return [RankedFile(path=path, score=1 / rank**2, why="") for rank, path in enumerate(self.chosen, 1)]
 
     def summary(self) -> list[str]:
         return list(self.chosen)
 
 
 def files_questions(issue: Issue, ranking: Sequence[RankedFile], top: int, hint: str) -> list[Question]:
-    """The tree holds the likeliest files, so a cut drops the least likely."""
-    paths = [file.path for file in ranking if not is_test(file.path)] or [file.path for file in ranking]
+    """Returns the question that shows the model a tree of files and asks which to change.
+
+    The tree leaves out tests, unless there is nothing else. If it is too long, the least likely files are dropped.
+    """
+    ranked_paths = [file.path for file in ranking]
+    paths = [path for path in ranked_paths if not is_test(path)] or ranked_paths
     while len(paths) > 1 and len(draw_tree(paths)) > MAX_TREE_CHARACTERS:
-        paths = paths[: -math.ceil(len(paths) / 20)]
+        dropped = math.ceil(len(paths) / 20)
+        paths = paths[:-dropped]
     values = {"top": top, "hint": hint}
     prompt = Prompt(
         "localize/files.jinja", issue.text, lambda kept: draw_tree(paths[:kept]), len(paths), "files", values
@@ -48,6 +57,7 @@ def files_questions(issue: Issue, ranking: Sequence[RankedFile], top: int, hint:
 
 
 def ask_for_files(snapshot: Snapshot, questions: list[Question], sampler: Sampler | None) -> tuple[str, ...]:
+    """Asks the model, if there is one, and returns the text files that it names."""
     replies = list(sampler.ask(questions)) if sampler else []
     named = [path for reply in replies for path in read_paths(reply.answer, snapshot.files)]
     return tuple(source.path for source in snapshot.sources(named))
@@ -56,19 +66,28 @@ def ask_for_files(snapshot: Snapshot, questions: list[Question], sampler: Sample
 def propose_files(
     by_model: Sequence[str], ranking: Sequence[RankedFile], top: int, sampler: Sampler | None, *, fuse: bool = True
 ) -> Files:
+    """Proposes the best `top` files. Without `fuse`, the ranking chooses only if the model named no file."""
     notes = () if by_model else (fallback_note(sampler, "file of this repository"),)
-    chosen = fused(by_model, ranking) if fuse or not by_model else by_model
+    chosen = by_model if by_model and not fuse else fused(by_model, ranking)
     return Files(chosen=chosen[:top], by_model=by_model, ranking=ranking[:FILES_EXPLAINED], notes=notes)
 
 
 def fused(by_model: Sequence[str], ranking: Sequence[RankedFile]) -> list[str]:
-    worthy = [file for file in ranking if not by_model or file.path in by_model or file.score >= WORTH_ADDING]
-    scores = dict.fromkeys(by_model, 0.0) | {file.path: file.score for file in worthy}
-    for place, path in enumerate(by_model, 1):
-        scores[path] += MODELS_SAY / place
+    """Merges the model's files and the ranking into one list, best first."""
+    scores = dict.fromkeys(by_model, 0.0)
+    for file in ranking:
+        if not by_model or file.path in by_model or file.score >= MIN_SCORE_TO_ADD:
+            scores[file.path] = file.score
+    for rank, path in enumerate(by_model, 1):
+        scores[path] += MODEL_BONUS / rank
     return sorted(scores, key=lambda path: -scores[path])
 
 
 def draw_tree(paths: Iterable[str]) -> str:
-    folders = groupby(sorted(path.rpartition("/")[::2] for path in paths), key=lambda parts: parts[0])
-    return "\n".join(f"{folder or '.'}/: {', '.join(name for _, name in files)}" for folder, files in folders)
+    """Returns a line for each folder with the files in it, such as `shop/: cart.py, tax.py`."""
+    names_by_folder: dict[str, list[str]] = {}
+    for path in paths:
+        folder, _, name = path.rpartition("/")
+        names_by_folder.setdefault(folder, []).append(name)
+    lines = [f"{folder or '.'}/: {', '.join(sorted(names))}" for folder, names in sorted(names_by_folder.items())]
+    return "\n".join(lines)

@@ -1,54 +1,122 @@
-"""What the commits before a revision say for a file."""
+"""This module computes the file signals that come from the commits before a revision."""
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from core.localize.bm25 import Documents, shares
+from core.localize.bm25 import Bm25, relative_to_best
 from core.localize.scoring import Signal, Signals
 from core.localize.search import Search
-from core.repo.history import Commit
+from core.repo.history import PastCommit
+from core.repo.index import Numbers
+from core.repo.words import TERM_BYTES
 
-RECENT, YOUNG = 1000, 3000
-"""So many of the newest commits tell what changes often, and can be the one that resembles the issue."""
+COMMITS_COUNTED = 1000
+"""This many of the newest commits tell which files change often."""
+COMMITS_COMPARED = 3000
+"""This many of the newest commits are compared with the issue, by their messages and by their tests."""
 SUBJECT_TERMS = 12
-FOCUSED = 10
-"""The message of a commit with no more files than this describes each of them."""
+"""This many terms from the start of a message stand for its subject."""
+MAX_FILES_DESCRIBED = 10
+"""A commit's subject describes each of its files only if it has no more files than this."""
+MAX_SUBJECT_CHARACTERS = 70
 
 
-def history_signals(search: Search, commits: Sequence[Commit]) -> Signals:
-    """A commit's weight is shared between the source files that it changed."""
-    sources = {path: place for path, place in search.place.items() if search.is_source[place]}
-    pairs = [(age, sources[path]) for age, each in enumerate(commits) for path in each.paths if path in sources]
-    commit, file = np.array(pairs, np.int64).reshape(-1, 2).T
-    share, files = 1 / np.bincount(commit, minlength=1)[commit], len(search.paths)
+@dataclass(frozen=True)
+class _FileChanges:
+    """This lists each change of a source file by a commit. Each array has one item for each change."""
 
-    messages = Documents.of(search.wanted, [each.terms for each in commits[:YOUNG]])
-    likeness = shares(messages.scores(search.whole)) + shares(messages.scores(search.title))
-    likeness = np.append(likeness, 0)[commit.clip(max=YOUNG)] * share**0.5
-    likest = np.zeros(files)
-    np.maximum.at(likest, file, likeness)
+    commit: Numbers
+    """This is the commit's index in the history, in which 0 is the newest."""
+    file: Numbers
+    share: Numbers
+    """This is 1 divided by the number of source files that the commit changed."""
 
-    def likest_commit(place: int) -> str:
-        subject = commits[commit[np.where(file == place, likeness, -1).argmax()]].subject
-        return f"it was changed in “{subject[:70].rstrip('. ')}{'…' * (len(subject) > 70)}”"
 
-    described: list[list[bytes]] = [[] for _ in range(files)]
-    for age, place in pairs:
-        described[place] += [commits[age].terms[: 4 * SUBJECT_TERMS]] if len(commits[age].paths) <= FOCUSED else []
-    subjects = Documents.of(search.wanted, list(map(b"".join, described)))
-
-    pull = {path: 1 / rank for rank, path in enumerate(search.like_tests, 1)}
-    tested = [(age, path) for age, each in enumerate(commits[:YOUNG]) for path in each.paths if path in pull]
-    changes, with_tests = Counter(path for _, path in tested), np.zeros(len(commits))
-    for age, path in tested:
-        with_tests[age] += pull[path] / (changes[path] + 2)
+def history_signals(search: Search, commits: Sequence[PastCommit]) -> Signals:
+    """Returns the history's signals. The source files that a commit changed share its weight."""
+    changes = _list_changes(search, commits)
     return {
-        "commit": Signal(shares(likest), likest_commit, 0.45),
-        "commits": Signal(shares(subjects.scores(search.title)), "its commits have the title's words", 0.4),
-        "together": Signal(
-            np.bincount(file, with_tests[commit] * share, files), "it changes with tests like the issue", 2
-        ),
-        "often": Signal(np.log1p(np.bincount(file, (commit < RECENT) * share, files)) / 3, "it changes often", 0.6),
+        "commit": _similar_commit_signal(search, commits, changes),
+        "commits": _subjects_signal(search, commits, changes),
+        "together": _changed_with_tests_signal(search, commits, changes),
+        "often": _change_frequency_signal(search, changes),
     }
+
+
+def _list_changes(search: Search, commits: Sequence[PastCommit]) -> _FileChanges:
+    source_files = {path: file for path, file in search.index_of.items() if search.is_source[file]}
+    commit_indexes = []
+    files = []
+    for index, commit in enumerate(commits):
+        for path in commit.paths:
+            if path in source_files:
+                commit_indexes.append(index)
+                files.append(source_files[path])
+    commit_of_change = np.array(commit_indexes, np.int64)
+    files_per_commit = np.bincount(commit_of_change, minlength=1)
+    share = 1 / files_per_commit[commit_of_change]
+    return _FileChanges(commit=commit_of_change, file=np.array(files, np.int64), share=share)
+
+
+def _similar_commit_signal(search: Search, commits: Sequence[PastCommit], changes: _FileChanges) -> Signal:
+    """Scores each file by the one commit of its own whose message resembles the issue most."""
+    compared = commits[:COMMITS_COMPARED]
+    messages = Bm25.from_terms(search.query_terms, [commit.terms for commit in compared])
+    like_issue = relative_to_best(messages.scores(search.issue_query))
+    like_title = relative_to_best(messages.scores(search.title_query))
+    commit_scores = np.zeros(len(commits))
+    commit_scores[: len(compared)] = like_issue + like_title
+    change_scores = commit_scores[changes.commit] * changes.share**0.5
+    file_scores = np.zeros(len(search.paths))
+    np.maximum.at(file_scores, changes.file, change_scores)
+
+    def name_commit(file: int) -> str:
+        best_change = np.where(changes.file == file, change_scores, -1).argmax()
+        subject = commits[changes.commit[best_change]].subject
+        shown = subject[:MAX_SUBJECT_CHARACTERS].rstrip(". ")
+        if len(subject) > MAX_SUBJECT_CHARACTERS:
+            shown += "…"
+        return f"it was changed in “{shown}”"
+
+    return Signal(relative_to_best(file_scores), name_commit, emphasis=0.45)
+
+
+def _subjects_signal(search: Search, commits: Sequence[PastCommit], changes: _FileChanges) -> Signal:
+    """Scores each file by how much the subjects of all its commits, taken as one text, resemble the issue's title."""
+    subjects_by_file: list[list[bytes]] = [[] for _ in search.paths]
+    for index, file in zip(changes.commit.tolist(), changes.file.tolist(), strict=True):
+        commit = commits[index]
+        if len(commit.paths) <= MAX_FILES_DESCRIBED:
+            subjects_by_file[file].append(commit.terms[: SUBJECT_TERMS * TERM_BYTES])
+    documents = [b"".join(subjects) for subjects in subjects_by_file]
+    scores = Bm25.from_terms(search.query_terms, documents).scores(search.title_query)
+    return Signal(relative_to_best(scores), "its commits have the title's words", emphasis=0.4)
+
+
+def _changed_with_tests_signal(search: Search, commits: Sequence[PastCommit], changes: _FileChanges) -> Signal:
+    """Scores the files that changed together with the tests that resemble the issue.
+
+    A test weighs more the more it resembles the issue, and its weight is spread over the commits that changed it.
+    """
+    test_weights = {path: 1 / rank for rank, path in enumerate(search.like_tests, 1)}
+    test_changes = []
+    for index, commit in enumerate(commits[:COMMITS_COMPARED]):
+        for path in commit.paths:
+            if path in test_weights:
+                test_changes.append((index, path))
+    commits_per_test = Counter(path for _, path in test_changes)
+    commit_weights = np.zeros(len(commits))
+    for index, path in test_changes:
+        commit_weights[index] += test_weights[path] / (commits_per_test[path] + 2)
+    change_weights = commit_weights[changes.commit] * changes.share
+    values = np.bincount(changes.file, weights=change_weights, minlength=len(search.paths))
+    return Signal(values, "it changes with tests like the issue", emphasis=2)
+
+
+def _change_frequency_signal(search: Search, changes: _FileChanges) -> Signal:
+    recent_shares = np.where(changes.commit < COMMITS_COUNTED, changes.share, 0)
+    recent_changes = np.bincount(changes.file, weights=recent_shares, minlength=len(search.paths))
+    return Signal(np.log1p(recent_changes) / 3, "it changes often", emphasis=0.6)

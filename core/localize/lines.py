@@ -1,58 +1,70 @@
-"""The edit locations stage: which lines a patch should change."""
+"""The edit locations stage chooses the lines that a patch should change."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
-from itertools import zip_longest
+from itertools import pairwise
 
 from core.issues import Issue
 from core.llm.model import Answer
 from core.llm.prompts import prompt_over_lines
 from core.llm.sampler import Question, Sampler
 from core.localize.answers import read_mentions
-from core.localize.bm25 import Documents, query_of, shares
+from core.localize.bm25 import Bm25, query_weights, relative_to_best
 from core.localize.clues import find_clues
 from core.localize.elements import elements_meant
 from core.localize.excerpts import excerpt, window, with_headers
 from core.localize.fallback import fallback_note
 from core.records import Proposal
-from core.repo.index import Wanted
+from core.repo.index import QueryTerms, term_array
 from core.repo.outline import Element, Span, merge
 from core.repo.snapshot import Snapshot
-from core.repo.words import terms
+from core.repo.words import packed_terms
 
 TEMPERATURE = 0.8
 CONTEXT_LINES = 3
 WHOLE_ELEMENT_LINES = 60
-"""Without a model, an element up to this long is a location as a whole; of a longer one, its best lines."""
+"""Without a model, an element of up to this many lines is chosen whole. Of a longer one, the best lines are chosen."""
 BEST_LINES = 3
 
 LocationSet = tuple[Span, ...]
+"""A LocationSet holds the lines that one prompt for patches asks the model to change."""
 
 
 class Locations(Proposal):
+    """This is the proposal of the edit locations stage."""
+
     sets: tuple[LocationSet, ...]
     samples: tuple[LocationSet, ...] = ()
-    """What each usable answer of the model named."""
+    """These are the lines that each usable answer of the model named."""
 
     def agreement(self, path: str) -> Counter[int]:
-        """For each line of a file, how many samples name it."""
-        return Counter(line for sample in self.samples for span in sample if span.path == path for line in span.lines)
+        """Returns, for each line of a file, how many samples name it."""
+        spans = [span for sample in self.samples for span in sample if span.path == path]
+        return Counter(line for span in spans for line in span.lines)
 
     def summary(self) -> list[str]:
         return [f"Set {number}: {span}" for number, spans in enumerate(self.sets, 1) for span in spans]
 
 
 def distinct_sets(sets: Sequence[Sequence[Span]]) -> tuple[LocationSet, ...]:
-    """Equal sets merge, so that one prompt's answers do not vote twice."""
-    return tuple({frozenset(merged): merged for spans in sets if (merged := merge(spans))}.values())
+    """Merges each set's spans, and drops empty and repeated sets, so that one prompt's answers do not vote twice."""
+    distinct = {}
+    for spans in sets:
+        merged = merge(spans)
+        if merged:
+            distinct[frozenset(merged)] = merged
+    return tuple(distinct.values())
 
 
 def lines_questions(
     snapshot: Snapshot, issue: Issue, elements: Sequence[Element], samples: int, hint: str
 ) -> list[Question]:
+    """Returns the question that shows the model the elements' numbered lines and asks which must change."""
     lines = []
-    for source in map(snapshot.source, dict.fromkeys(element.path for element in elements)):
-        spans = [window(source, element, CONTEXT_LINES) for element in elements if element.path == source.path]
+    for path in dict.fromkeys(element.path for element in elements):
+        source = snapshot.source(path)
+        spans = [window(source, element, CONTEXT_LINES) for element in elements if element.path == path]
         lines += excerpt(source, with_headers(source, spans), numbered=True)
     prompt = prompt_over_lines("localize/lines.jinja", issue.text, lines, hint=hint)
     return [Question("lines", prompt, samples, TEMPERATURE if samples > 1 else 0)]
@@ -69,51 +81,77 @@ def propose_lines(
     sets: int,
     hint: str = "",
 ) -> Locations:
-    """`paths` are the approved files: an answer may name lines outside the elements, but only there."""
+    """Asks the model for `samples` answers, and merges them into at most `sets` sets of lines.
+
+    An answer may name lines outside the elements, but only in `paths`, which are the approved files. If there is no
+    model, or it names no line, the lines are chosen without it.
+    """
     replies = sorted(sampler.ask(lines_questions(snapshot, issue, elements, samples, hint))) if sampler else []
-    named = [spans for reply in replies if (spans := read_locations(snapshot, reply.answer, paths))]
-    if not named:
-        chosen = distinct_sets([_without_model(snapshot, issue, elements)])
+    answers = [read_locations(snapshot, reply.answer, paths) for reply in replies]
+    usable = [spans for spans in answers if spans]
+    if not usable:
+        chosen = distinct_sets([_choose_without_model(snapshot, issue, elements)])
         return Locations(sets=chosen, notes=(fallback_note(sampler, "line of these files"),))
-    size = -(-len(named) // sets)
-    merged = [[span for sample in named[at : at + size] for span in sample] for at in range(0, len(named), size)]
-    return Locations(sets=distinct_sets(merged), samples=tuple(named))
+
+    samples_per_set = math.ceil(len(usable) / sets)
+    groups = []
+    for first in range(0, len(usable), samples_per_set):
+        group = usable[first : first + samples_per_set]
+        groups.append([span for sample in group for span in sample])
+    return Locations(sets=distinct_sets(groups), samples=tuple(usable))
 
 
 def read_locations(snapshot: Snapshot, answer: Answer, paths: Sequence[str]) -> LocationSet:
-    named: list[list[Span]] = []
+    """Returns the lines that an answer names in the paths, whether by number or by an element's name."""
+    spans_by_mention: list[list[Span]] = []
     for mention in read_mentions(answer, paths):
-        length = max(1, len(snapshot.source(mention.path).lines))
+        line_count = max(1, len(snapshot.source(mention.path).lines))
         if not mention.lines:
-            meant = elements_meant(snapshot, mention)
-            # After `class: A`, a bare method name means that class's.
-            inside = [element for element in meant if named and any(span.holds(element) for span in named[-1])]
-            named.append([*(inside or meant)])
-        elif mention.lines[0] <= length + 1:
-            start, end = (min(max(line, 1), length) for line in mention.lines)
-            named.append([Span(path=mention.path, start=start, end=end)])
-    following = zip_longest(named, named[1:], fillvalue=list[Span]())
-    return merge(span for spans, after in following for span in spans if not _only_a_signpost(span, after))
+            elements = elements_meant(snapshot, mention)
+            # After `class: A`, a bare method name means that class's method.
+            previous = spans_by_mention[-1] if spans_by_mention else []
+            inside_previous = [element for element in elements if any(span.holds(element) for span in previous)]
+            spans_by_mention.append(list(inside_previous or elements))
+        elif mention.lines[0] <= line_count + 1:
+            start, end = (min(max(line, 1), line_count) for line in mention.lines)
+            spans_by_mention.append([Span(path=mention.path, start=start, end=end)])
+
+    kept = []
+    for spans, next_spans in pairwise([*spans_by_mention, []]):
+        kept += [span for span in spans if not _is_narrowed_by(span, next_spans)]
+    return merge(kept)
 
 
-def _only_a_signpost(span: Span, following: list[Span]) -> bool:
-    """A class or function that is followed by a part of its body only says where that part is."""
-    return isinstance(span, Element) and any(span.holds(part) and part.start > span.header[1] for part in following)
+def _is_narrowed_by(span: Span, next_spans: list[Span]) -> bool:
+    """Tells whether the span is an element, and the next mention is a part of its body.
+
+    In `function: total` followed by `line: 7`, the function only says where the line is.
+    """
+    if not isinstance(span, Element):
+        return False
+    return any(span.holds(part) and part.start > span.header[1] for part in next_spans)
 
 
-def _without_model(snapshot: Snapshot, issue: Issue, elements: Sequence[Element]) -> list[Span]:
-    clues, wanted = find_clues(issue, snapshot.files), Wanted(terms(issue.text))
+def _choose_without_model(snapshot: Snapshot, issue: Issue, elements: Sequence[Element]) -> list[Span]:
+    """Chooses each short element whole, and the best few lines of each long one."""
+    clues = find_clues(issue, snapshot.files)
+    query_terms = QueryTerms(term_array(issue.text))
     spans: list[Span] = []
     for element in elements:
         if len(element.lines) <= WHOLE_ELEMENT_LINES:
             spans.append(element)
             continue
-        text = snapshot.source(element.path).lines[element.start - 1 : element.end]
-        scores = shares(Documents.of(wanted, list(map(terms, text))).scores(query_of(wanted, issue.text)))
-        framed = {frame.line for frame in clues.frames if frame.path == element.path}
-        ranked = sorted(
-            (-(score + (line.strip() in clues.lines) + (number in framed)), number)
-            for number, line, score in zip(element.lines, text, scores, strict=False)
-        )
-        spans += [Span(path=element.path, start=number, end=number) for _, number in ranked[:BEST_LINES]]
+        lines = snapshot.source(element.path).lines[element.start - 1 : element.end]
+        documents = Bm25.from_terms(query_terms, [packed_terms(line) for line in lines])
+        similarities = relative_to_best(documents.scores(query_weights(query_terms, issue.text)))
+        traceback_lines = {frame.line for frame in clues.frames if frame.path == element.path}
+        scores = {}
+        for number, line, similarity in zip(element.lines, lines, similarities, strict=False):
+            scores[number] = similarity
+            if line.strip() in clues.lines:
+                scores[number] += 1
+            if number in traceback_lines:
+                scores[number] += 1
+        best = sorted(scores, key=lambda number: -scores[number])[:BEST_LINES]
+        spans += [Span(path=element.path, start=number, end=number) for number in best]
     return spans

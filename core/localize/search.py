@@ -1,4 +1,4 @@
-"""One issue looked up in one snapshot's index: what the signals are made from."""
+"""This module looks one issue up in one snapshot's index. The file signals are computed from the result."""
 
 import re
 from collections.abc import Iterable
@@ -7,88 +7,124 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from core.issues import Issue
-from core.localize.bm25 import Documents, query_of, shares, summed
-from core.localize.clues import find_clues
-from core.repo.index import Numbers, Wanted, search
+from core.localize.bm25 import Bm25, merge_hits, query_weights, relative_to_best
+from core.localize.clues import Clues, find_clues
+from core.repo.index import Numbers, QueryTerms, search_index, term_array
 from core.repo.languages import is_code
 from core.repo.paths import is_data, is_test, is_vendored
 from core.repo.snapshot import Snapshot
-from core.repo.words import terms
+from core.repo.words import packed_terms
 
 MAX_SEARCHED = 30_000
-"""Of a longer issue, so many characters from its start and as many from its end count."""
+"""Of a very long issue, only this many characters from its start, and as many from its end, are searched for."""
 PATH_WEIGHT = 3
-LIKE_TESTS = 5
+"""A word in a file's path counts as this many occurrences in its text."""
+SIMILAR_TESTS = 5
+_FILE_SUFFIX = re.compile(r"\.\w+$")
 
 
 class Search:
+    """A Search holds the matches of one issue in one snapshot.
+
+    An array of values for files, such as `is_test`, has one item for each of `paths`, in the same order.
+    """
+
     def __init__(self, snapshot: Snapshot, issue: Issue) -> None:
         if len(issue.text) > 2 * MAX_SEARCHED:
             issue = Issue(text=f"{issue.text[:MAX_SEARCHED]}\n{issue.text[-MAX_SEARCHED:]}")
-        self.snapshot, self.issue, self.clues = snapshot, issue, find_clues(issue, snapshot.files)
-        # Somebody else's code is not read, unless the issue points into it.
-        pointed_at = {*self.clues.files, *(frame.path for frame in self.clues.frames)}
-        self.paths = list(dict.fromkeys([*_worth_reading(snapshot), *sorted(pointed_at)])) or list(snapshot.files)
-        self.place = {path: place for place, path in enumerate(self.paths)}
-        self.wanted = Wanted(terms(issue.text))
-        self.whole, self.title, self.prose = (
-            query_of(self.wanted, text) for text in (issue.text, issue.title, self.clues.prose)
-        )
-        self.passages, self._hits = search(snapshot, self.paths, self.wanted)
+        self.snapshot = snapshot
+        self.issue = issue
+        self.clues = find_clues(issue, snapshot.files)
+        self.paths = _paths_to_search(snapshot, self.clues)
+        self.index_of = {path: index for index, path in enumerate(self.paths)}
+
+        self.query_terms = QueryTerms(term_array(issue.text))
+        self.issue_query = query_weights(self.query_terms, issue.text)
+        self.title_query = query_weights(self.query_terms, issue.title)
+        self.prose_query = query_weights(self.query_terms, self.clues.prose)
+        self.passages, self._passage_hits = search_index(snapshot, self.paths, self.query_terms)
+
         self.is_text = np.bincount(self.passages.file, minlength=len(self.paths)) > 0
         self.is_test = np.array([is_test(path) for path in self.paths])
-        source = np.array([is_code(path) for path in self.paths]) & ~self.is_test
-        self.is_source = source if source.any() else ~self.is_test if not self.is_test.all() else self.is_test
+        self.is_source = _mark_source_files(self.paths, self.is_test)
 
     @cached_property
-    def by_passage(self) -> Documents:
-        return Documents(self.wanted, self._hits, self.passages.length, self.is_source[self.passages.file])
+    def by_passage(self) -> Bm25:
+        """Returns the collection in which each passage is a document."""
+        in_source_file = self.is_source[self.passages.file]
+        return Bm25(self.query_terms, self._passage_hits, self.passages.length, reference=in_source_file)
 
     @cached_property
-    def by_path(self) -> Documents:
-        return Documents.of(self.wanted, [terms(re.sub(r"\.\w+$", "", path)) for path in self.paths])
+    def by_path(self) -> Bm25:
+        """Returns the collection in which each file's path, without its suffix, is a document."""
+        return Bm25.from_terms(self.query_terms, [packed_terms(_FILE_SUFFIX.sub("", path)) for path in self.paths])
 
     @cached_property
-    def by_file(self) -> Documents:
-        in_text = np.stack([self.passages.file[self._hits[0]], *self._hits[1:]])
-        in_path = self.by_path.hits * [[1], [1], [PATH_WEIGHT]]
-        lengths = np.bincount(self.passages.file, self.passages.length, len(self.paths))
-        return Documents(self.wanted, summed(np.hstack([in_text, in_path])), lengths, self.is_source)
+    def by_file(self) -> Bm25:
+        """Returns the collection in which each file's text, together with its path, is a document."""
+        text_hits = self._passage_hits._replace(document=self.passages.file[self._passage_hits.document])
+        path_hits = self.by_path.hits._replace(frequency=self.by_path.hits.frequency * PATH_WEIGHT)
+        lengths = np.bincount(self.passages.file, weights=self.passages.length, minlength=len(self.paths))
+        return Bm25(self.query_terms, merge_hits(text_hits, path_hits), lengths, reference=self.is_source)
 
     @cached_property
-    def rare(self) -> Numbers:
-        """The whole issue as a query, with more weight still on the words that few files have."""
-        return np.asarray(self.whole * self.by_file.rarity)
+    def rare_words_query(self) -> Numbers:
+        """Returns the whole issue as a query, with extra weight on the words that few files have."""
+        return np.asarray(self.issue_query * self.by_file.rarity)
 
     @cached_property
     def like_tests(self) -> list[str]:
-        """The test files that resemble the issue most."""
-        query = self.whole + self.title
-        ways = self.by_file.scores(query), self.best_per_file(self.by_passage.scores(query))
-        return self.leaders(shares(ways[0], self.is_test) + shares(ways[1], self.is_test), self.is_test, LIKE_TESTS)
+        """Returns the test files that resemble the issue most, best first."""
+        query = self.issue_query + self.title_query
+        as_whole_file = relative_to_best(self.by_file.scores(query), self.is_test)
+        by_best_passage = relative_to_best(self.max_per_file(self.by_passage.scores(query)), self.is_test)
+        return self.top_paths(as_whole_file + by_best_passage, self.is_test, SIMILAR_TESTS)
 
     def rarity_of(self, name: str) -> float:
-        """Of a name in the issue, from 0 to 1."""
-        which = self.wanted.find(np.frombuffer(terms(name)[:4], "<u4"))[1]
-        return float(self.by_file.rarity[which].sum() / np.log(2 * self.is_source.sum() + 2))
+        """Returns how rare one of the issue's names is among the source files, from 0 to 1."""
+        whole_name = term_array(name)[:1]  # The other terms are the name's parts.
+        rarity = self.by_file.rarity[self.query_terms.indexes_in(whole_name)].sum()
+        highest_rarity = np.log(2 * self.is_source.sum() + 2)
+        return float(rarity / highest_rarity)
 
-    def best_per_file(self, of_passages: Numbers) -> Numbers:
+    def max_per_file(self, passage_scores: Numbers) -> Numbers:
+        """Returns the score of each file's best passage."""
         best = np.zeros(len(self.paths))
-        np.maximum.at(best, self.passages.file, of_passages)
+        np.maximum.at(best, self.passages.file, passage_scores)
         return best
 
-    def per_file(self, amounts: Iterable[tuple[str, float]]) -> Numbers:
+    def sum_per_file(self, amounts: Iterable[tuple[str, float]]) -> Numbers:
+        """Adds up pairs of path and amount into a value for each file. Paths that were not searched are ignored."""
         values = np.zeros(len(self.paths))
         for path, amount in amounts:
-            if path in self.place:
-                values[self.place[path]] += amount
+            if path in self.index_of:
+                values[self.index_of[path]] += amount
         return values
 
-    def leaders(self, scores: Numbers, among: Numbers, most: int) -> list[str]:
-        places = np.flatnonzero(among & (scores > 0))
-        return [self.paths[place] for place in places[np.argsort(-scores[places], stable=True)[:most]]]
+    def top_paths(self, scores: Numbers, among: Numbers, limit: int) -> list[str]:
+        """Returns the best of the files that `among` marks, best first. A file needs a score above 0."""
+        candidates = np.flatnonzero(among & (scores > 0))
+        best_first = candidates[np.argsort(-scores[candidates], stable=True)]
+        return [self.paths[file] for file in best_first[:limit]]
+
+
+def _paths_to_search(snapshot: Snapshot, clues: Clues) -> list[str]:
+    """Leaves out data and vendored code, unless the issue points at it or the repository has nothing else."""
+    pointed_at = {*clues.files, *(frame.path for frame in clues.frames)}
+    paths = list(dict.fromkeys([*_first_party_paths(snapshot), *sorted(pointed_at)]))
+    return paths or list(snapshot.files)
 
 
 @lru_cache(maxsize=2)
-def _worth_reading(snapshot: Snapshot) -> list[str]:
+def _first_party_paths(snapshot: Snapshot) -> list[str]:
     return [path for path in snapshot.files if not is_data(path) and not is_vendored(path)]
+
+
+def _mark_source_files(paths: list[str], tests: Numbers) -> Numbers:
+    """Marks the code outside the tests. If there is none, it marks the other files, or failing that the tests."""
+    source_code: Numbers = np.array([is_code(path) for path in paths]) & ~tests
+    if source_code.any():
+        return source_code
+    if tests.all():
+        return tests
+    return ~tests

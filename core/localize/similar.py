@@ -1,42 +1,60 @@
-"""The passages of code that are most like a text: by the index, and by their meaning if that extra is installed."""
-
-from contextlib import suppress
+"""This module finds the passages of code that are most like a text."""
 
 import numpy as np
 
 from core.errors import InputError
 from core.issues import Issue
-from core.localize.embeddings import vectors
+from core.localize.embeddings import embed_texts
 from core.localize.search import Search
 from core.repo.outline import Span
 from core.repo.snapshot import Snapshot
 
-SHOWN, WEIGHED, LINES = 4, 40, 25
+MAX_RESULTS = 4
+MAX_CANDIDATES = 40
+PASSAGE_LINES = 25
+"""A result is a passage's first line and at most this many more."""
+BM25_WEIGHT = 0.2
+"""When passages are ranked by meaning, the best BM25 score adds this much to the cosine."""
 
 
 def similar_code(snapshot: Snapshot, text: str) -> list[Span]:
+    """Returns the passages that are most like the text by BM25, reranked by meaning if embeddings are available."""
     if not snapshot.files:
         return []
     search = Search(snapshot, Issue(text=text))
-    scores = search.by_passage.scores(search.whole)
-    # Meaning can tell among passages that share no word with the text, so those are weighed too, last.
-    best = np.argsort(-scores, stable=True)[:WEIGHED]
-    spans = {int(place): span for place in best if (span := _passage(search, place))}
-    with suppress(InputError):
-        wanted, *others = vectors(snapshot.home, [text, *(_text(snapshot, span) for span in spans.values())])
-        nearness = {place: float(vector @ wanted) for place, vector in zip(spans, others, strict=True)}
-        ranked = sorted(spans, key=lambda place: -nearness[place] - 0.2 * scores[place] / (scores.max() or 1))
-        return [spans[place] for place in ranked[:SHOWN]]
-    return [span for place, span in spans.items() if scores[place] > 0][:SHOWN]
+    bm25_scores = search.by_passage.scores(search.issue_query)
+    # Passages that share no word with the text are candidates too, since their meaning may still be near.
+    candidates = {}
+    for passage in np.argsort(-bm25_scores, stable=True)[:MAX_CANDIDATES]:
+        if span := _span_of(search, passage):
+            candidates[int(passage)] = span
+
+    try:
+        candidate_texts = [_text_of(snapshot, span) for span in candidates.values()]
+        text_vector, *candidate_vectors = embed_texts(snapshot.home, [text, *candidate_texts])
+    except InputError:  # The embeddings extra or its model is missing.
+        return [span for passage, span in candidates.items() if bm25_scores[passage] > 0][:MAX_RESULTS]
+
+    scores = {}
+    for passage, vector in zip(candidates, candidate_vectors, strict=True):
+        cosine = float(vector @ text_vector)
+        scores[passage] = cosine + BM25_WEIGHT * bm25_scores[passage] / (bm25_scores.max() or 1)
+    best_first = sorted(candidates, key=lambda passage: -scores[passage])
+    return [candidates[passage] for passage in best_first[:MAX_RESULTS]]
 
 
-def _passage(search: Search, place: int) -> Span | None:
+def _span_of(search: Search, passage: int) -> Span | None:
+    """Returns the first lines of a passage, or None if the passage has no line of its own."""
     passages = search.passages
-    path, start = search.paths[passages.file[place]], int(passages.line[place])
-    follows = place + 1 < len(passages.file) and passages.file[place + 1] == passages.file[place]
-    end = int(passages.line[place + 1]) - 1 if follows else len(search.snapshot.source(path).lines)
-    return Span(path=path, start=start, end=min(end, start + LINES)) if end >= start else None
+    file = passages.file[passage]
+    path = search.paths[file]
+    start = int(passages.line[passage])
+    is_last_in_file = passage + 1 == len(passages.file) or passages.file[passage + 1] != file
+    end = len(search.snapshot.source(path).lines) if is_last_in_file else int(passages.line[passage + 1]) - 1
+    if end < start:
+        return None
+    return Span(path=path, start=start, end=min(end, start + PASSAGE_LINES))
 
 
-def _text(snapshot: Snapshot, span: Span) -> str:
+def _text_of(snapshot: Snapshot, span: Span) -> str:
     return "\n".join(snapshot.source(span.path).lines[span.start - 1 : span.end])

@@ -1,11 +1,11 @@
-"""The dependency graph: an edge leads from each file to each file that it imports."""
+"""This module builds the dependency graph, in which an edge leads from each file to each file that it imports."""
 
 import json
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from core.repo.facts import facts
+from core.repo.facts import analyse_files
 from core.repo.languages import Language, is_code, language_of
 from core.repo.languages.text import Resolver
 from core.repo.paths import is_test, is_vendored
@@ -16,18 +16,24 @@ if TYPE_CHECKING:
     from networkx import DiGraph
 
 Edge = tuple[str, str]
+"""An Edge holds the path of the importing file, and then that of the imported file."""
+_SURE_SIGNS_OF_TESTS = ("/tests", "/test_", "/conftest")
 
 
 def imports_of(snapshot: Snapshot, paths: Sequence[str]) -> dict[str, list[str]]:
-    """The files that each of these imports. Only they are read, and each content only once."""
-    imported = {}
-    for path, written in facts(snapshot, written_imports, paths):
+    """Returns, for each of the paths, the files that it imports. It does not build the whole graph."""
+    imports = {}
+    for path, imports_json in analyse_files(snapshot, written_imports, paths):
         resolve = _resolver(snapshot, language_of(path))
-        imported[path] = sorted({file for each in json.loads(written or "[]") for file in resolve(path, each)} - {path})
-    return imported
+        imported: set[str] = set()
+        for written in json.loads(imports_json or "[]"):
+            imported.update(resolve(path, written))
+        imports[path] = sorted(imported - {path})
+    return imports
 
 
 def written_imports(source: Source) -> bytes:
+    """Returns a JSON list of the file's imports as they are written, before they are resolved to files."""
     return json.dumps(sorted(set(source.language.imports(source.data)))).encode()
 
 
@@ -38,48 +44,71 @@ def _resolver(snapshot: Snapshot, language: Language) -> Resolver:
 
 @lru_cache(maxsize=4)
 def dependency_graph(snapshot: Snapshot) -> "DiGraph[str]":
+    """Returns the graph of the snapshot's code files. It is cached, so copy it before changing it."""
     import networkx
 
     graph: DiGraph[str] = networkx.DiGraph()
     graph.add_nodes_from(path for path in snapshot.files if is_code(path))
     # Vendored Python is read too, since which tests a patch can affect depends on it.
     paths = [path for path in graph if path.endswith(".py") or not is_vendored(path)]
-    graph.add_edges_from((path, file) for path, files in imports_of(snapshot, paths).items() for file in files)
+    for path, imported in imports_of(snapshot, paths).items():
+        graph.add_edges_from((path, imported_path) for imported_path in imported)
     return graph
 
 
 def changed_edges(snapshot: Snapshot, patched: Snapshot) -> tuple[list[Edge], list[Edge]]:
-    """The edges that a patch adds, and those that it removes."""
+    """Returns the edges that a patch adds, and those that it removes."""
     if patched == snapshot:
         return [], []
-    before, after = (set(dependency_graph(side).edges) for side in (snapshot, patched))
+    before = set(dependency_graph(snapshot).edges)
+    after = set(dependency_graph(patched).edges)
     return sorted(after - before), sorted(before - after)
 
 
 def plan_tests(snapshot: Snapshot, changed: Collection[str], patched: Snapshot | None = None) -> list[str]:
-    """The changed files and all that depend on them, each after those that it imports. A cycle stands together."""
+    """Returns the changed files and all files that depend on them, each after the files that it imports.
+
+    The files of an import cycle are listed together. Where the order is free, files nearer to the change come first.
+    """
     import networkx
 
-    graph = dependency_graph(patched or snapshot).copy()
+    patched = patched or snapshot
+    graph = dependency_graph(patched).copy()
     graph.add_nodes_from(changed)
-    before = dependency_graph(snapshot)  # What imported a file that the patch deletes is affected too.
-    graph.add_edges_from(before.in_edges([path for path in changed if path not in (patched or snapshot).files]))
-    affected = [path for layer in networkx.bfs_layers(graph.reverse(copy=False), list(changed)) for path in layer]
-    nearness = {path: place for place, path in enumerate(affected)}
-    cycles = networkx.condensation(graph.subgraph(affected))
-    members = {cycle: sorted(cycles.nodes[cycle]["members"], key=nearness.__getitem__) for cycle in cycles}
-    order = networkx.lexicographical_topological_sort(cycles.reverse(), key=lambda cycle: nearness[members[cycle][0]])
-    return [path for cycle in order for path in members[cycle]]
+    # A file that imported a deleted file is affected too.
+    deleted = [path for path in changed if path not in patched.files]
+    graph.add_edges_from(dependency_graph(snapshot).in_edges(deleted))
+
+    importers_by_distance = networkx.bfs_layers(graph.reverse(copy=False), list(changed))
+    affected = [path for layer in importers_by_distance for path in layer]
+    position = {path: index for index, path in enumerate(affected)}
+
+    # A component is an import cycle, or a file that is in no cycle.
+    components = networkx.condensation(graph.subgraph(affected))
+    members = {
+        component: sorted(components.nodes[component]["members"], key=lambda path: position[path])
+        for component in components
+    }
+    order = networkx.lexicographical_topological_sort(
+        components.reverse(), key=lambda component: position[members[component][0]]
+    )
+    return [path for component in order for path in members[component]]
 
 
 def belongs_to_tests(snapshot: Snapshot, path: str) -> bool:
-    """A path such as `django/test/client.py` only looks so: its package imports it."""
+    """Tells whether a file is test code, by its path and by the files that import it.
+
+    For example, `django/test/client.py` has the path of a test, but is source code because its package imports it.
+    """
     import networkx
 
-    doubtful = (
-        is_test(path) and "/" in path and not any(name in f"/{path}" for name in ("/tests", "/test_", "/conftest"))
-    )
-    if not doubtful or path not in (graph := dependency_graph(snapshot)):
-        return is_test(path)
+    if not is_test(path):
+        return False
+    if "/" not in path or any(sign in f"/{path}" for sign in _SURE_SIGNS_OF_TESTS):
+        return True
+    graph = dependency_graph(snapshot)
+    if path not in graph:
+        return True
     package = path.partition("/")[0] + "/"
-    return not any(user.startswith(package) and not is_test(user) for user in networkx.ancestors(graph, path))
+    importers = networkx.ancestors(graph, path)
+    return not any(importer.startswith(package) and not is_test(importer) for importer in importers)

@@ -1,4 +1,4 @@
-"""The words of code and prose, and the terms under which the index holds them."""
+"""This module splits code and prose into words, and hashes each word to a term, the number that the index stores."""
 
 import re
 import string
@@ -10,51 +10,64 @@ import Stemmer
 
 MAX_WORD = 80
 MAX_VOCABULARY = 300_000
+TERM_BYTES = 4
+# This splits `parseHTTPHeader` into `parse`, `HTTP` and `Header`.
 _WORD_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _WORD_BYTES = (string.ascii_letters + string.digits + "_").encode()
-_ONLY_WORDS = bytes(byte if byte in _WORD_BYTES or byte > 127 else 32 for byte in range(256))
-_STEMMER, _STEMMING = Stemmer.Stemmer("english", 0), threading.Lock()
+# This table for `bytes.translate` turns every ASCII byte that cannot be in an identifier into a space.
+_SEPARATORS_TO_SPACES = bytes(byte if byte in _WORD_BYTES or byte > 127 else ord(" ") for byte in range(256))
+_STEMMER = Stemmer.Stemmer("english", 0)
+_STEMMER_LOCK = threading.Lock()
 
 
 def words(text: str) -> list[str]:
-    """Each identifier in lower case and the stems of its parts, so that `max_sizes` also meets `size`."""
+    """Returns each identifier in lower case and the stems of its parts, so that `max_sizes` also matches `size`."""
     return [word for identifier in _identifiers(text) for word in _words_in(identifier)]
 
 
-def terms(text: str | bytes) -> bytes:
-    """The same words as numbers of four bytes each."""
-    return b"".join(map(_vocabulary.__getitem__, _identifiers(text)))
+def packed_terms(text: str | bytes) -> bytes:
+    """Returns the terms of the text's words, as little-endian numbers of four bytes each."""
+    return b"".join(map(_terms_by_identifier.__getitem__, _identifiers(text)))
 
 
-def term(word: str | bytes) -> int:
-    """Now and then two words share a number, which a ranking can bear."""
+def term_of(word: str | bytes) -> int:
+    """Returns the hash of a word. Now and then two words have the same hash, which does a ranking little harm."""
     return zlib.crc32(word.encode(errors="replace") if isinstance(word, str) else word)
 
 
 def _identifiers(text: str | bytes) -> list[bytes]:
-    return (text.encode(errors="replace") if isinstance(text, str) else text).translate(_ONLY_WORDS).split()
+    data = text.encode(errors="replace") if isinstance(text, str) else text
+    return data.translate(_SEPARATORS_TO_SPACES).split()
 
 
-def _words_in(written: bytes) -> list[str]:
-    identifier = written.decode(errors="replace")
+def _words_in(raw_identifier: bytes) -> list[str]:
+    """Returns the stem of a plain word. For any other identifier, returns it whole and then the stems of its parts."""
+    identifier = raw_identifier.decode(errors="replace")
     if not 1 < len(identifier) <= MAX_WORD or identifier[0].isdigit():
         return []
-    parts = [_stem(part.lower()) for part in _WORD_PART.findall(identifier) if len(part) > 1]
-    return parts if len(parts) == 1 and written.isalpha() else [identifier.lower(), *parts]
+    stems = [_stem(part.lower()) for part in _WORD_PART.findall(identifier) if len(part) > 1]
+    is_plain_word = len(stems) == 1 and raw_identifier.isalpha()
+    return stems if is_plain_word else [identifier.lower(), *stems]
 
 
 @lru_cache(maxsize=MAX_VOCABULARY)
 def _stem(word: str) -> str:
-    with _STEMMING:
+    with _STEMMER_LOCK:
         return str(_STEMMER.stemWord(word))
 
 
-class _Vocabulary(dict[bytes, bytes]):
+class _TermCache(dict[bytes, bytes]):
+    """This maps an identifier to its packed terms, which it computes on first use.
+
+    It is a dict so that a look-up runs no Python code: indexing makes one for every identifier in a repository.
+    """
+
     def __missing__(self, identifier: bytes) -> bytes:
         if len(self) > MAX_VOCABULARY:
             self.clear()
-        packed = self[identifier] = b"".join(term(word).to_bytes(4, "little") for word in _words_in(identifier))
+        packed = b"".join(term_of(word).to_bytes(TERM_BYTES, "little") for word in _words_in(identifier))
+        self[identifier] = packed
         return packed
 
 
-_vocabulary = _Vocabulary()
+_terms_by_identifier = _TermCache()

@@ -12,7 +12,8 @@ from tests.support.repos import SHOP
 
 
 def test_without_a_model_a_traceback_leads_to_its_function_and_lines(snapshot_of):
-    snapshot, issue = snapshot_of(SHOP), Issue(text='Crash\n  File "shop/cart.py", line 99, in add')
+    snapshot = snapshot_of(SHOP)
+    issue = Issue(text='Crash\n  File "shop/cart.py", line 99, in add')
     elements = propose_elements(snapshot, issue, Files(chosen=["shop/cart.py", "shop/broken.py"], ranking=[]), None)
     assert elements.chosen[0].name == "Cart.add"
     assert "model-free" in elements.notes[0]
@@ -45,8 +46,8 @@ def test_a_list_of_files_is_read_in_any_layout(text):
     ],
 )
 def test_locations_are_read_as_the_model_means_them(snapshot_of, text, spans):
-    found = read_locations(snapshot_of(SHOP), Answer(sample=0, text=text), ["shop/cart.py", "shop/tax.py"])
-    assert list(map(str, found)) == spans
+    locations = read_locations(snapshot_of(SHOP), Answer(sample=0, text=text), ["shop/cart.py", "shop/tax.py"])
+    assert list(map(str, locations)) == spans
 
 
 def test_locations_always_lie_within_their_file(snapshot_of):
@@ -57,7 +58,7 @@ def test_locations_always_lie_within_their_file(snapshot_of):
 
     @given(st.lists(pieces, max_size=12).map("".join) | st.text(max_size=40))
     def check(text):
-        found = read_locations(snapshot, Answer(sample=0, text=text), ["shop/cart.py"])
-        assert all(1 <= span.start <= span.end <= 7 for span in found)
+        locations = read_locations(snapshot, Answer(sample=0, text=text), ["shop/cart.py"])
+        assert all(1 <= span.start <= span.end <= 7 for span in locations)
 
     check()

@@ -1,5 +1,6 @@
 import importlib.util
 import sqlite3
+from contextlib import closing
 
 import pytest
 from hypothesis import given
@@ -14,18 +15,31 @@ from core.localize.files import draw_tree, files_questions, fused
 from core.localize.ranking import RankedFile, locate_in
 from core.repo import facts, find_repository
 from core.repo.capture import capture
-from core.repo.index import Wanted, search
-from core.repo.words import terms
+from core.repo.index import QueryTerms, search_index, term_array
 from tests.support.components import require
 from tests.support.repos import SHOP, commit, git, write_files
 
 
 @pytest.fixture
-def ranked(home, tmp_path):
-    def ranked(files, issue, revision="", **options):
-        return locate(home, find_repository(str(write_files(tmp_path / "shop", files)), revision), issue, **options)
+def rank(home, tmp_path):
+    """Returns a function that adds files to one folder, and ranks that folder's files and elements for an issue."""
 
-    return ranked
+    def write_and_rank(files, issue, revision="", **options):
+        folder = write_files(tmp_path / "shop", files)
+        return locate(home, find_repository(str(folder), revision), issue, **options)
+
+    return write_and_rank
+
+
+@pytest.fixture
+def rank_files(rank):
+    """Returns a function like `rank`'s that gives only the ranked files."""
+
+    def write_and_rank_files(files, issue, revision="", **options):
+        ranked_files, _ = rank(files, issue, revision, **options)
+        return ranked_files
+
+    return write_and_rank_files
 
 
 @pytest.mark.parametrize(
@@ -40,35 +54,40 @@ def ranked(home, tmp_path):
         ("The template page.html is ugly", "templates/page.html", "names it"),
     ],
 )
-def test_the_ranking_follows_each_kind_of_clue_and_says_which(ranked, issue, path, why):
-    more = {"shop/post.py": 'def send(land):\n    raise ValueError(f"no way to ship it to {land}")\n'}
-    best = ranked(SHOP | more | {"templates/page.html": "<p>Hello</p>"}, issue)[0][0]
+def test_the_ranking_follows_each_kind_of_clue_and_says_which(rank_files, issue, path, why):
+    extra_files = {
+        "shop/post.py": 'def send(land):\n    raise ValueError(f"no way to ship it to {land}")\n',
+        "templates/page.html": "<p>Hello</p>",
+    }
+    best = rank_files(SHOP | extra_files, issue)[0]
     assert best.path == path
     assert why in best.why
 
 
-def test_source_comes_before_the_docs_and_tests_that_have_the_same_words(ranked):
-    files, elements = ranked(SHOP | {"README.md": "The cart total is the sum of the prices."}, "The cart total is off")
-    assert (files[0].path, elements[0].element.name) == ("shop/cart.py", "Cart.total")
+def test_source_comes_before_the_docs_and_tests_that_have_the_same_words(rank):
+    files, elements = rank(SHOP | {"README.md": "The cart total is the sum of the prices."}, "The cart total is off")
+    assert files[0].path == "shop/cart.py"
+    assert elements[0].element.name == "Cart.total"
     assert {"README.md", "tests/test_cart.py"} < {file.path for file in files}
 
 
-def test_only_the_history_before_the_revision_counts(ranked, tmp_path):
+def test_only_the_history_before_the_revision_counts(rank_files, tmp_path):
     folder = tmp_path / "shop"
-    first = commit(folder, {"a.py": "x = 1\n", "b.py": "x = 1\n"})
+    first_commit = commit(folder, {"a.py": "x = 1\n", "b.py": "x = 1\n"})
     write_files(folder, {"b.py": "x = 2\n"})
     git(folder, "commit", "-qam", "Mend the flickering cursor")
-    best = ranked({}, "The cursor flickers")[0][0]
+    best = rank_files({}, "The cursor flickers")[0]
     assert best.path == "b.py"
     assert "Mend the flickering cursor" in best.why
-    one, other = ranked({}, "The cursor flickers", first)[0]
+    one, other = rank_files({}, "The cursor flickers", first_commit)
     assert one.score == other.score
 
 
-def test_vendored_binary_and_data_files_are_passed_over_unless_the_issue_points_at_them(ranked):
+def test_vendored_binary_and_data_files_are_passed_over_unless_the_issue_points_at_them(rank_files):
     junk = {"vendor/cart.py": SHOP["shop/cart.py"], "cart.bin": b"cart\0total", "cart.lock": "cart total"}
-    assert not {file.path for file in ranked(SHOP | junk, "The cart total is off")[0]} & junk.keys()
-    assert "vendor/cart.py" in [file.path for file in ranked({}, "vendor/cart.py is off")[0][:2]]
+    ranked_paths = {file.path for file in rank_files(SHOP | junk, "The cart total is off")}
+    assert ranked_paths.isdisjoint(junk)
+    assert "vendor/cart.py" in [file.path for file in rank_files({}, "vendor/cart.py is off")[:2]]
 
 
 @pytest.mark.parametrize("files", [SHOP, {"notes.txt": "Hello"}, {"tests/test_a.py": ""}, {"a.csv": "1,2"}])
@@ -78,8 +97,8 @@ def test_any_issue_gets_a_ranking_in_any_repository(home, tmp_path, files):
 
     @given(st.lists(pieces, max_size=12).map("".join))
     def check(text):
-        found, elements = locate_in(home, origin, Issue(text=text), 10)
-        assert sum(file.score for file in found) == pytest.approx(1, abs=0.01)
+        ranked_files, elements = locate_in(home, origin, Issue(text=text), 10)
+        assert sum(file.score for file in ranked_files) == pytest.approx(1, abs=0.01)
         assert elements
 
     check()
@@ -101,39 +120,47 @@ def test_any_issue_gets_a_ranking_in_any_repository(home, tmp_path, files):
 )
 def test_tracebacks_of_every_language_are_read_innermost_last(text, frames):
     paths = [f"src/{name}" for name in ("a.py", "b.js", "C.java", "d.go", "e.rs", "f.c")]
-    assert ", ".join(f"{each.path}:{each.line} {each.function}" for each in find_frames(text, paths)) == frames
+    assert ", ".join(f"{frame.path}:{frame.line} {frame.function}" for frame in find_frames(text, paths)) == frames
 
 
 def test_a_traceback_leads_to_what_its_functions_call_in_other_files(snapshot_of):
     pay = "from shop import tax\n\n\ndef pay(x):\n    return tax.round_up(x)\n"
     context = traceback_context(snapshot_of(SHOP | {"shop/pay.py": pay}), 'File "shop/pay.py", line 80, in pay')
-    assert [(each.name, why) for each, why in context] == [("pay", "in the traceback"), ("round_up", "called by pay")]
+    reasons = [(element.name, why) for element, why in context]
+    assert reasons == [("pay", "in the traceback"), ("round_up", "called by pay")]
 
 
-def kept(home):
+def count_indexed_files(home):
     [database] = (home.path / "index").glob("*.db")
-    return sqlite3.connect(database).execute("SELECT count(*) FROM known WHERE key LIKE '% index_file'").fetchone()[0]
+    with closing(sqlite3.connect(database)) as connection:
+        return connection.execute("SELECT count(*) FROM known WHERE key LIKE '% index_file'").fetchone()[0]
 
 
-def test_another_revision_costs_only_its_changed_files(home, ranked):
-    ranked(SHOP, "Bug")
-    before = kept(home)
-    assert (
-        ranked({"shop/tax.py": "def levy(): ...", "shop/copy.py": SHOP["shop/cart.py"]}, "levy")[0][0].path
-        == "shop/tax.py"
-    )
-    assert kept(home) == before + 1
+def test_another_revision_costs_only_its_changed_files(home, rank_files):
+    rank_files(SHOP, "Bug")
+    indexed_before = count_indexed_files(home)
+    one_changed_and_one_copied = {"shop/tax.py": "def levy(): ...", "shop/copy.py": SHOP["shop/cart.py"]}
+    assert rank_files(one_changed_and_one_copied, "levy")[0].path == "shop/tax.py"
+    assert count_indexed_files(home) == indexed_before + 1
 
 
-def test_helpers_on_other_cores_fill_the_same_index(home, snapshot_of, monkeypatch):
+def test_child_processes_fill_the_same_index(home, snapshot_of, monkeypatch):
+    analysed_in_this_process = []
+    analyse_and_cache = facts._analyse_and_cache
+
+    def record_paths(snapshot, analysis, paths):
+        analysed_in_this_process.extend(paths)
+        return analyse_and_cache(snapshot, analysis, paths)
+
     monkeypatch.setattr(facts, "BYTES_PER_PROCESS", 10)
     monkeypatch.setattr(facts.os, "cpu_count", lambda: 3)
-    read_here, read = [], facts._read
-    monkeypatch.setattr(facts, "_read", lambda *given: read_here.extend(given[2]) or read(*given))
+    monkeypatch.setattr(facts, "_analyse_and_cache", record_paths)
+    # The first of the nine files has the word once, the second twice, and so on.
     files = {f"m{number}.py": f"def f():\n    return {'word ' * number}" for number in range(1, 10)}
-    passages, (passage, _, count) = search(snapshot_of(files), sorted(files), Wanted(terms("words")))
-    assert (passages.file[passage] + 1).tolist() == count.tolist() == list(range(1, 10))
-    assert len(read_here) == 3
+    passages, hits = search_index(snapshot_of(files), sorted(files), QueryTerms(term_array("words")))
+    assert passages.file[hits.document].tolist() == list(range(9))
+    assert hits.frequency.tolist() == list(range(1, 10))
+    assert len(analysed_in_this_process) == 3
 
 
 def test_the_model_leads_and_a_strong_ranking_fills_in():
@@ -166,12 +193,12 @@ def test_duplicates_are_told_by_their_rare_words_and_not_by_the_template():
     assert likely_duplicates([Issue(text=text + template) for text in texts]) == [[2], [], [0], [], []]
 
 
-def test_embeddings_find_a_file_that_shares_no_word_with_the_issue(ranked):
+def test_embeddings_find_a_file_that_shares_no_word_with_the_issue(rank_files):
     require(None if importlib.util.find_spec("onnxruntime") else "The embeddings extra is not installed")
     files = {
         "a.py": "def parse_header(line):\n    return line.split()\n",
         "b.py": "def paint_widget(canvas):\n    canvas.fill(colour)\n",
         "c.py": "def charge_customer(invoice):\n    bank.debit(invoice.money)\n",
     }
-    assert ranked(files, "Payments get billed twice")[0][0].path == "a.py"
-    assert ranked(files, "Payments get billed twice", embeddings=True)[0][0].path == "c.py"
+    assert rank_files(files, "Payments get billed twice")[0].path == "a.py"
+    assert rank_files(files, "Payments get billed twice", embeddings=True)[0].path == "c.py"
