@@ -61,13 +61,13 @@ def element_signals(snapshot: Snapshot, issue: Issue, files: Mapping[str, float]
 
     return elements, {
         "file": Signal(file_scores),
-        "text": Signal(like_issue, "its text resembles the issue", emphasis=0.5),
-        "title": Signal(like_title, "it has the title's words", emphasis=0.5),
+        "text": Signal(like_issue, "its text resembles the issue", telling=0.5),
+        "title": Signal(like_title, "it has the title's words", telling=0.5),
         "name": Signal(relative_to_best(names.scores(issue_query)), describe_name),
         "name_title": Signal(relative_to_best(names.scores(title_query)), describe_name),
-        "traceback": Signal(in_traceback, "it is in the traceback", emphasis=2),
-        "message": Signal(quoted_messages, "it has a message that the issue quotes", emphasis=2),
-        "code": Signal(quoted_code, "the issue quotes its code", emphasis=2),
+        "traceback": Signal(in_traceback, "it is in the traceback", telling=2),
+        "message": Signal(quoted_messages, "it has a message that the issue quotes", telling=2),
+        "code": Signal(quoted_code, "the issue quotes its code", telling=2),
         "long": Signal(np.log1p(bodies.lengths) / 5),
         "no_function": penalty(is_class_or_variable),
     }

@@ -66,11 +66,11 @@ def _text_signals(search: Search) -> Signals:
         return f"the part from line {search.passages.line[best]} resembles the issue"
 
     return {
-        "text": Signal(text, "its text resembles the issue", emphasis=0.4),
-        "title": Signal(title, "it has the title's words", emphasis=0.4),
-        "passage": Signal(passage, name_best_passage, emphasis=0.4),
-        "passage_prose": Signal(passage_prose, name_best_passage, emphasis=0.4),
-        "path": Signal(np.sqrt(path), "its path has the issue's words", emphasis=0.4),
+        "text": Signal(text, "its text resembles the issue", telling=0.4),
+        "title": Signal(title, "it has the title's words", telling=0.4),
+        "passage": Signal(passage, name_best_passage, telling=0.4),
+        "passage_prose": Signal(passage_prose, name_best_passage, telling=0.4),
+        "path": Signal(np.sqrt(path), "its path has the issue's words", telling=0.4),
     }
 
 
@@ -90,9 +90,9 @@ def _mention_signals(search: Search) -> Signals:
         return "the traceback ends in it" if in_traceback[file] == 1 else "it is in the traceback"
 
     return {
-        "named": Signal(named, "the issue names it", emphasis=2),
-        "module": Signal(modules, "the issue names its module", emphasis=2),
-        "traceback": Signal(in_traceback, describe_frame, emphasis=3),
+        "named": Signal(named, "the issue names it", telling=2),
+        "module": Signal(modules, "the issue names its module", telling=2),
+        "traceback": Signal(in_traceback, describe_frame, telling=3),
     }
 
 
@@ -116,7 +116,7 @@ def _definition_signal(search: Search) -> Signal:
         names = sorted(names_by_path[search.paths[file]], key=lambda name: -weights[name])
         return f"it defines {some(names)}"
 
-    return Signal(values, list_names, emphasis=4)
+    return Signal(values, list_names, telling=4)
 
 
 def _definitions_of_names(search: Search) -> list[tuple[str, str]]:
@@ -167,7 +167,7 @@ def _quote_signal(search: Search, quotes_by_path: dict[str, list[Quote]], reason
             text += "…"
         return reason.format(line=best.line, text=text)
 
-    return Signal(values, name_best_quote, emphasis=2)
+    return Signal(values, name_best_quote, telling=2)
 
 
 def _import_signal(search: Search, importers: list[str], reason: str) -> Signal:
@@ -183,7 +183,7 @@ def _import_signal(search: Search, importers: list[str], reason: str) -> Signal:
         file_name = first_importer.rpartition("/")[2]
         return reason.format(file_name)
 
-    return Signal(search.sum_per_file(amounts), name_importer, emphasis=2)
+    return Signal(search.sum_per_file(amounts), name_importer, telling=2)
 
 
 def _kind_penalties(search: Search) -> Signals:

@@ -81,7 +81,7 @@ def _similar_commit_signal(search: Search, commits: Sequence[PastCommit], change
             shown += "…"
         return f"it was changed in “{shown}”"
 
-    return Signal(relative_to_best(file_scores), name_commit, emphasis=0.45)
+    return Signal(relative_to_best(file_scores), name_commit, telling=0.45)
 
 
 def _subjects_signal(search: Search, commits: Sequence[PastCommit], changes: _FileChanges) -> Signal:
@@ -93,7 +93,7 @@ def _subjects_signal(search: Search, commits: Sequence[PastCommit], changes: _Fi
             subjects_by_file[file].append(commit.terms[: SUBJECT_TERMS * TERM_BYTES])
     documents = [b"".join(subjects) for subjects in subjects_by_file]
     scores = Bm25.from_terms(search.query_terms, documents).scores(search.title_query)
-    return Signal(relative_to_best(scores), "its commits have the title's words", emphasis=0.4)
+    return Signal(relative_to_best(scores), "its commits have the title's words", telling=0.4)
 
 
 def _changed_with_tests_signal(search: Search, commits: Sequence[PastCommit], changes: _FileChanges) -> Signal:
@@ -113,10 +113,10 @@ def _changed_with_tests_signal(search: Search, commits: Sequence[PastCommit], ch
         commit_weights[index] += test_weights[path] / (commits_per_test[path] + 2)
     change_weights = commit_weights[changes.commit] * changes.share
     values = np.bincount(changes.file, weights=change_weights, minlength=len(search.paths))
-    return Signal(values, "it changes with tests like the issue", emphasis=2)
+    return Signal(values, "it changes with tests like the issue", telling=2)
 
 
 def _change_frequency_signal(search: Search, changes: _FileChanges) -> Signal:
     recent_shares = np.where(changes.commit < COMMITS_COUNTED, changes.share, 0)
     recent_changes = np.bincount(changes.file, weights=recent_shares, minlength=len(search.paths))
-    return Signal(np.log1p(recent_changes) / 3, "it changes often", emphasis=0.6)
+    return Signal(np.log1p(recent_changes) / 3, "it changes often", telling=0.6)

@@ -12,7 +12,7 @@ from core.repo.index import Numbers
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 MIN_CONTRIBUTION = 0.45
-"""A signal's reason is given only if its weight times its value times its emphasis is at least this."""
+"""A signal's reason is given only if the product of its weight, its value and its `telling` is at least this."""
 MAX_REASONS = 3
 Weights = Mapping[str, float]
 
@@ -25,7 +25,7 @@ class Signal:
     """There is one value for each candidate, mostly from 0 to 1."""
     reason: str | Callable[[int], str] = ""
     """This says the evidence in a maintainer's words. If it is a function, it takes the candidate's index."""
-    emphasis: float = 1
+    telling: float = 1
     """This factor favours the reason in an explanation, and does not change the score.
 
     A reason that names something, such as "it defines round_up", tells the reader more than a vague one.
@@ -72,7 +72,7 @@ def chances(totals: Numbers) -> Numbers:
 def explain_score(signals: Signals, weights: Weights, candidate: int) -> str:
     """Returns the strongest reasons for a candidate's score, as in "The issue names it; it changes often"."""
     contributions = {
-        name: weights.get(name, 0) * signal.values[candidate] * signal.emphasis for name, signal in signals.items()
+        name: weights.get(name, 0) * signal.values[candidate] * signal.telling for name, signal in signals.items()
     }
     reasons = []
     for name in sorted(contributions, key=lambda name: -contributions[name]):
