@@ -90,5 +90,5 @@ def examples_of_agents(home: Home) -> tuple[str, str]:
     if not list_conversations(home):
         converse_unattended(home, *example_conversation())
         develop_unattended(home, *example_project(home))
-    conversation, project = sorted(list_conversations(home), key=lambda listed: listed.led)
+    conversation, project = sorted(list_conversations(home), key=lambda listed: listed.is_project)
     return conversation.id, project.id

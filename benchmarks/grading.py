@@ -5,7 +5,7 @@ from pathlib import Path
 
 from benchmarks.data import Data
 from cli.output import Echo, print_figure
-from core.bench.coordinator import carry_out
+from core.bench.coordinator import run_batch_here
 from core.bench.datasets import Dataset, find_dataset
 from core.bench.evaluation import grade_of
 from core.bench.planning import batch_settings, plan_grading, plan_runs
@@ -57,11 +57,11 @@ def main() -> None:
     systems, _ = import_predictions(dataset, "candidates", (data.folder / "candidate_patches.jsonl").read_bytes())
     settings = batch_settings(home, "nearest", samples=0)
     settings = settings.but(each=settings.each.but(checks=settings.each.checks.but(timeout=600)))
-    carry_out(plan_grading(dataset, ids, settings.but(graded=systems)), Echo())
+    run_batch_here(plan_grading(dataset, ids, settings.but(graded=systems)), Echo())
     compare(dataset, ids, systems)
     if arguments.select:
         choosing = settings.but(candidates=systems, graded=(), grade_samples=True)
-        batch = carry_out(plan_runs(dataset, "selection", ids, choosing), Echo())
+        batch = run_batch_here(plan_runs(dataset, "selection", ids, choosing), Echo())
         for figure in build_report(dataset, ids, [batch.name]).figures:
             print_figure(figure)
 

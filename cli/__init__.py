@@ -16,6 +16,7 @@ from cli import (
     locate,
     model,
     people,
+    runs,
     score,
     sharing,
     sprint,
@@ -33,6 +34,7 @@ app = typer.Typer(
 app.callback(invoke_without_command=True)(ui.by_default)
 for command in (
     *(ui.ui, fix.demo, locate.locate, fix.fix, agent.agent, sprint.sprint),
+    *(runs.runs, runs.resume, runs.cancel),
     *(graph.graph, inbox.inbox, score.score, doctor.doctor),
     *(sharing.export, sharing.import_, sharing.replay, sharing.delete, sharing.clean),
 ):

@@ -8,6 +8,8 @@ import typer
 from cli import options
 
 if TYPE_CHECKING:
+    from core.agents.conversation import Conversation
+    from core.jobs.commands import CommandOptions
     from core.runs import Settings
 
 
@@ -33,15 +35,14 @@ def agent(
     json: options.Json = False,
 ) -> None:
     """Let agents work towards a goal, and print their diff. Whatever needs approval is denied."""
-    from cli.output import Echo, print_json, say
+    from cli.interruptions import resumable
     from core import Home
     from core.agents import Brief, converse_unattended
     from core.agents.rules import DEFAULT_RULES, with_limits
     from core.repo import find_repository
-    from core.runs import jobs
     from core.tables import read_text
 
-    options.check_output(output)
+    command = options.command_options(json, output)
     text = with_limits(options.rules_given(rules) or DEFAULT_RULES, steps=max_steps, cost=max_cost)
     brief = Brief(
         repository=find_repository(repo, rev, subfolder),
@@ -53,20 +54,56 @@ def agent(
     )
     settings = settings_for_agents(model, base_url, max_cost, tool_calls, checks, recorded=bool(answers))
 
-    conversation = converse_unattended(Home.default(), brief, settings, text, Echo())
-    job, patch, spent = conversation.job, conversation.patch, conversation.ledger.spent()
-    ending = None if job else conversation.transcript.ending
-    words = ending.words if ending else job.message if job and job.state == "failed" else "Cancelled."
-    if job and (log := jobs.log_of(conversation.store, job)):
-        say(log[-4000:].rstrip())
-    ended = ending.ended if ending else "error"
-    say(f"Ended by {ended}. {words}" + f" Spent {spent}." * bool(spent.tokens))
-    if output and patch:
-        output.write_bytes(patch)
-    if json:
-        result = {"run": conversation.id, "ended": ended, "message": words, "patch": patch, "usage": spent.model_dump()}
-        print_json(result | {"steps": len(conversation.transcript.turns) if conversation.path else 0})
-    elif patch and not output:
+    with resumable(command) as progress:
+        conversation = converse_unattended(Home.default(), brief, settings, text, progress)
+    _finish(conversation, command)
+
+
+def resume_agents(key: str, command: "CommandOptions") -> None:
+    """Resumes a conversation or a project."""
+    from cli.interruptions import resumable
+    from cli.sprint import finish_project
+    from core import Home
+    from core.agents import open_conversation
+    from core.agents.execute import resume_conversation
+    from core.sprints.execute import choose_leader
+    from core.sprints.project import Project
+
+    conversation = open_conversation(Home.default(), key)
+    with resumable(command) as progress:
+        conversation = resume_conversation(conversation, progress, choose_leader, unattended=command.unattended)
+    if conversation.brief.process is None:
+        _finish(conversation, command)
+    else:
+        finish_project(Project(conversation), command)
+
+
+def _finish(conversation: "Conversation", command: "CommandOptions") -> None:
+    """Prints the conversation's result, and ends the command with its exit status."""
+    from cli.output import print_json, say, say_build_log, spent_sentence
+    from core.jobs.running import why_unfinished
+
+    patch = conversation.patch
+    spent = conversation.ledger.spent()
+    ended: str
+    if conversation.job:
+        say_build_log(conversation.home, conversation.job)
+        ended = "error"
+        message = why_unfinished(conversation.job)
+    elif ending := conversation.transcript.ending:
+        ended = ending.ended
+        message = ending.words
+    else:
+        ended = conversation.standing
+        message = f"The agents wait for you. Start `patchbay`, and open “{conversation.title}”."
+    say(f"Ended by {ended}. {message} {spent_sentence(spent)}".strip())
+    if command.output and patch:
+        command.output.write_bytes(patch)
+    if command.as_json:
+        steps = len(conversation.transcript.turns) if conversation.path else 0
+        result = {"run": conversation.id, "ended": ended, "message": message, "patch": patch}
+        print_json(result | {"usage": spent.model_dump(), "steps": steps})
+    elif patch and not command.output:
         sys.stdout.buffer.write(patch)
     raise typer.Exit({"stop": 0, "error": 2}.get(ended, 1))
 

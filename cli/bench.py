@@ -1,6 +1,5 @@
 """`patchbay bench`: run a benchmark in batches, grade the patches, and report."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -12,6 +11,7 @@ from cli import options
 if TYPE_CHECKING:
     from core.bench.batches import Batch
     from core.bench.report import Report
+    from core.jobs.commands import CommandOptions
 
 app = typer.Typer(help="Run a benchmark in batches, grade the patches, and report.", rich_markup_mode=None)
 
@@ -97,7 +97,7 @@ def run(
     settings = changed(
         settings, each=each, graded=() if grade else None, grade_samples=grade, scheduler=scheduler, **more
     )
-    _carry_out(plan_runs(dataset, name, ids, settings, recordings, limit), json)
+    _carry_out(plan_runs(dataset, name, ids, settings, recordings, limit), options.command_options(json))
 
 
 @app.command()
@@ -144,7 +144,8 @@ def evaluate(
         workers=workers, graded=names, grade_samples=all_samples, grade_again=again, scheduler=scheduler
     )
     return _carry_out(
-        plan_grading(dataset, ids, changed(settings, each=settings.each.but(checks=checks), **more)), json
+        plan_grading(dataset, ids, changed(settings, each=settings.each.but(checks=checks), **more)),
+        options.command_options(json),
     )
 
 
@@ -200,21 +201,33 @@ def export(
     deliver(export_predictions(dataset, system), output)
 
 
-def _carry_out(batch: "Batch", json: bool) -> None:
-    from cli.output import Echo, say
-    from core.bench.coordinator import carry_out
+def resume_batch(subject: str, command: "CommandOptions") -> None:
+    from core import Home
+    from core.bench.batches import BatchJob
+    from core.bench.coordinator import batch_of
+    from core.jobs.queue import latest_payload
+
+    home = Home.default()
+    _carry_out(batch_of(home, latest_payload(home, subject, BatchJob)), command)
+
+
+def _carry_out(batch: "Batch", command: "CommandOptions") -> None:
+    from cli.interruptions import resumable
+    from cli.output import say
+    from core.bench.coordinator import run_batch_here
     from core.bench.report import build_report
 
     say(f"{batch.name}: {batch.summary()}")
-    batch = carry_out(batch, Echo())
+    with resumable(command) as progress:
+        run_batch_here(batch, progress)
     items = batch.items()
     say(f"{batch.name}: {batch.summary()} {batch.message}".strip())
     built = build_report(batch.dataset, [item.instance for item in items], batch.systems())
     _print(
         built,
-        json,
+        command.as_json,
         batch=batch.name,
-        instances=[*map(asdict, items)],
+        instances=[item._asdict() for item in items],
         usage=batch.spent().model_dump(),
         message=batch.message,
     )

@@ -10,7 +10,8 @@ import typer
 from cli import options
 
 if TYPE_CHECKING:
-    from core.runs import Settings, Setup
+    from core.jobs.commands import CommandOptions
+    from core.runs import Settings, Setup, Stage
     from core.runs.run import Run
 
 
@@ -99,41 +100,72 @@ def fix(
 
 
 def carry_out(setup: "Setup", settings: "Settings", stop_at: str | None, output: Path | None, json: bool) -> None:
-    from cli.output import Echo, say
-    from core import Home, PatchbayError
-    from core.runs import Stage, actions, jobs, run_unattended
+    """Starts a run and prints its result. The stages approve themselves only for this command, not in the browser."""
+    from cli.interruptions import resumable
+    from core import Home
+    from core.runs import Stage, run_unattended
+
+    command = options.command_options(json, output, stop_at=Stage.named(stop_at) if stop_at else None)
+    with resumable(command) as progress:
+        run = run_unattended(
+            Home.default(), setup, settings.but(auto=()), progress, approve=_stages_to_approve(command)
+        )
+    _finish(run, command)
+
+
+def resume_run(run_id: str, command: "CommandOptions") -> None:
+    from cli.interruptions import resumable
+    from core import Home
+    from core.runs import open_run
+    from core.runs.execute import resume_unattended
+
+    with resumable(command) as progress:
+        run = resume_unattended(open_run(Home.default(), run_id), progress, approve=_stages_to_approve(command))
+    _finish(run, command)
+
+
+def _stages_to_approve(command: "CommandOptions") -> "list[Stage]":
+    from core.runs import Stage
+
+    if not command.unattended:
+        return []
+    return Stage(command.stop_at).earlier if command.stop_at else list(Stage)
+
+
+def _finish(run: "Run", command: "CommandOptions") -> None:
+    """Prints the run's result, and ends the command with its exit status."""
+    from cli.output import say, say_build_log
+    from core import PatchbayError
+    from core.jobs.running import why_unfinished
     from core.runs.outcome import is_acceptable
 
-    stop = Stage.named(stop_at) if stop_at else None
-    options.check_output(output)
-    run = run_unattended(Home.default(), setup, settings.but(auto=stop.earlier if stop else list(Stage)), Echo())
-    run = actions.configure(run, run.settings.but(auto=()))  # Whoever opens it in the browser decides.
     if run.job:
-        if log := jobs.log_of(run.store, run.job):
-            say(log[-4000:].rstrip())
-        raise PatchbayError(f"{run.job.message if run.job.state == 'failed' else 'Cancelled.'} (run {run.id})")
-    if output and run.patch:
-        output.write_bytes(run.patch)
-    _report(run, json)
-    if run.patch and not json and not output:
+        say_build_log(run.home, run.job)
+        raise PatchbayError(f"{why_unfinished(run.job)} (run {run.id})")
+    if command.output and run.patch:
+        command.output.write_bytes(run.patch)
+    _report(run, command.as_json)
+    if run.patch and not command.as_json and not command.output:
         sys.stdout.buffer.write(run.patch)
     if run.state(run.stage) != "approved":
         say(f"The run waits at {run.stage.label}. Start `patchbay`, and open “{run.title}”.")
-    raise typer.Exit(0 if run.stage == stop or is_acceptable(run) else 1)
+    raise typer.Exit(0 if run.stage == command.stop_at or is_acceptable(run) else 1)
 
 
 def _report(run: "Run", json: bool) -> None:
     from cli.output import print_json, print_table, say
     from core.runs import candidate_outcomes
-    from core.runs.outcome import notes, reproduction_patch
+    from core.runs.outcome import reproduction_patch, run_notes
 
     outcomes, spent = candidate_outcomes(run), run.ledger.spent()
-    for note in notes(run):
+    for note in run_notes(run):
         say(f"Note: {note}")
     if json:
         candidates = [asdict(outcome) for outcome in outcomes]
         result = {"run": run.id, "stage": run.stage, "patch": run.patch, "candidates": candidates}
-        print_json(result | {"reproduction": reproduction_patch(run), "notes": notes(run), "usage": spent.model_dump()})
+        print_json(
+            result | {"reproduction": reproduction_patch(run), "notes": run_notes(run), "usage": spent.model_dump()}
+        )
     elif outcomes:
         rows = [
             (

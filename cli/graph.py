@@ -9,6 +9,7 @@ from cli import options
 
 
 def graph(
+    context: typer.Context,
     repo: options.Repo,
     rev: options.Rev = "",
     subfolder: options.Subfolder = "",
@@ -33,8 +34,10 @@ def graph(
     from core.repo.capture import capture
     from core.repo.graph import changed_edges, dependency_graph, plan_tests
     from core.repo.paths import files_named
+    from core.store.cleaning import using_caches
 
     home, repository = Home.default(), find_repository(repo, rev, subfolder)
+    context.with_resource(using_caches(home))
     snapshot = patched = capture(home, repository).snapshot(home)
     paths = [path for given in changed or () for path in files_named(given, repository.location, snapshot.files)]
     result: dict[str, Any] = {}

@@ -1,11 +1,14 @@
 """`patchbay inbox`: import many issues, and list each with its likely files and duplicates."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from cli import options
+
+if TYPE_CHECKING:
+    from core.jobs.commands import CommandOptions
 
 
 def inbox(
@@ -18,33 +21,47 @@ def inbox(
     json: options.Json = False,
 ) -> None:
     """Put many issues into the app's inbox, with their likely files and duplicates. Needs no model."""
-    from cli.output import Echo, print_json, print_table
-    from core import Home, InputError
+    from cli.interruptions import resumable
+    from core import Home
     from core.issue_lists import files_at, read_issue_list
     from core.repo import find_repository
-    from core.runs.inbox import entries, import_issues, triage
+    from core.triage.inbox import import_and_rank
 
-    home, given = Home.default(), read_issue_list(file for path in issues for file in files_at(path))
-    ids = import_issues(home, find_repository(repo, rev, subfolder), given)
-    triage(home, Echo())
+    listed = read_issue_list(file for path in issues for file in files_at(path))
+    repository = find_repository(repo, rev, subfolder)
+    with resumable(options.command_options(json)) as progress:
+        subject = import_and_rank(Home.default(), repository, listed, progress)
+    _print_issues(subject, json)
+
+
+def resume_ranking(subject: str, command: "CommandOptions") -> None:
+    from cli.interruptions import resumable
+    from core import Home
+    from core.worker.control import resume_here
+
+    with resumable(command) as progress:
+        resume_here(Home.default(), subject, progress)
+    _print_issues(subject, command.as_json)
+
+
+def _print_issues(subject: str, json: bool) -> None:
+    from cli.output import print_json, print_table
+    from core import Home
+    from core.jobs.queue import latest_payload
+    from core.triage.inbox import entries
+    from core.triage.ranking import InboxJob
+
+    home = Home.default()
     by_id = {entry.id: entry for entry in entries(home)}
-    if problem := next((by_id[each].problem for each in ids if by_id[each].problem), None):
-        raise InputError(problem)
-    listed = [
-        (entry, [path for path, _ in entry.files or ()], [by_id[other] for other in entry.duplicates])
-        for entry in map(by_id.__getitem__, ids)
-    ]
+    rows = []
+    cells = []
+    for entry_id in latest_payload(home, subject, InboxJob).entries:
+        entry = by_id[entry_id]
+        files = [path for path, _ in entry.files or ()]
+        duplicates = [by_id[other].label for other in entry.duplicates]
+        rows.append({"number": entry.number, "title": entry.title, "files": files, "duplicates": duplicates})
+        cells.append((entry.label, entry.title, "\n".join(files), " ".join(duplicates)))
     if json:
-        rows = [
-            {"number": each.number, "title": each.title, "files": files, "duplicates": [o.label for o in others]}
-            for each, files, others in listed
-        ]
         print_json({"issues": rows})
     else:
-        print_table(
-            ("Issue", "Title", "Likely files", "Likely duplicates"),
-            [
-                (each.label, each.title, "\n".join(files), " ".join(o.label for o in others))
-                for each, files, others in listed
-            ],
-        )
+        print_table(("Issue", "Title", "Likely files", "Likely duplicates"), cells)

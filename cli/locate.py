@@ -9,6 +9,7 @@ from cli import options
 
 
 def locate(
+    context: typer.Context,
     repo: options.Repo,
     issue: options.IssueFile,
     rev: options.Rev = "",
@@ -27,12 +28,14 @@ def locate(
     from core.issues import read_issue
     from core.localize.ranking import locate_in
     from core.repo.capture import capture, find_repository
+    from core.store.cleaning import using_caches
 
     home, report, repository = (
         Home.default(),
         read_issue(options.issue_given(issue)),
         find_repository(repo, rev, subfolder),
     )
+    context.with_resource(using_caches(home))
     origin, coverage = capture(home, repository), None
     if repro:
         from core.runs.settings import changed, default_settings

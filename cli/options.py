@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
+    from core.jobs.commands import CommandOptions
     from core.llm import ModelSettings
     from core.llm.offline import RecordedAnswer
     from core.validate import Repro
@@ -95,6 +96,14 @@ def check_output(output: Path | None) -> None:
 
     if output and (output.is_dir() or not output.parent.is_dir()):
         raise InputError(f"Cannot write to {output}: name a file in a folder that exists.")
+
+
+def command_options(json: bool, output: Path | None = None, **more: object) -> "CommandOptions":
+    """Returns what `patchbay resume` must know of this command. It may be run from another folder."""
+    from core.jobs.commands import CommandOptions
+
+    check_output(output)
+    return CommandOptions(as_json=json, output=output.absolute() if output else None).but(**more)
 
 
 def rules_given(name: str | None) -> str | None:

@@ -10,7 +10,10 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from core.progress import Progress
 
 if TYPE_CHECKING:
+    from core import Home
     from core.bench.figures import Figure
+    from core.jobs.job import Job
+    from core.llm.model import Usage
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -22,6 +25,18 @@ def harmless(text: str) -> str:
 
 def say(text: str) -> None:
     print(harmless(text), file=sys.stderr)
+
+
+def say_build_log(home: "Home", job: "Job") -> None:
+    """Prints the end of the build's output, if the job failed because its environment could not be built."""
+    from core.jobs.queue import build_log
+
+    if job.failure == "environment":
+        say(build_log(home, job)[-4000:].rstrip())
+
+
+def spent_sentence(spent: "Usage") -> str:
+    return f"Spent {spent}." if spent.tokens else ""
 
 
 def refuse(cause: str) -> NoReturn:

@@ -62,7 +62,7 @@ def replay(
 def delete(runs: Annotated[list[str], typer.Argument(metavar="RUN...")]) -> None:
     """Delete runs or conversations for good."""
     from core import Home
-    from core.runs.cleaning import delete_run
+    from core.runs.deleting import delete_run
 
     for run in runs:
         delete_run(Home.default(), run)
@@ -76,7 +76,7 @@ def clean(
 ) -> None:
     """Clear what Patchbay can make again. Runs stay whole."""
     from core import Home
-    from core.runs.cleaning import CACHES, cache_sizes, clear_caches
+    from core.store.cleaning import CACHES, cache_sizes, clear_caches
     from core.wording import megabytes
 
     before = sum(cache_sizes(Home.default()).values())

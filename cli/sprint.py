@@ -1,11 +1,15 @@
 """`patchbay sprint`: from requirements to a program, unattended."""
 
 import sys
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from cli import options
+
+if TYPE_CHECKING:
+    from core.jobs.commands import CommandOptions
+    from core.sprints.project import Project
 
 
 def sprint(
@@ -33,14 +37,14 @@ def sprint(
 ) -> None:
     """Let a team of agents build what the requirements ask for, and print its diff. DIR stays as it is."""
     from cli.agent import settings_for_agents
-    from cli.output import Echo, print_json, print_table, say
-    from core import Home, PatchbayError
+    from cli.interruptions import resumable
+    from core import Home
     from core.agents import Brief
     from core.repo import find_repository
-    from core.sprints import Terms, actions, develop_unattended
+    from core.sprints import Terms, develop_unattended
     from core.sprints.requirements import read_requirements
 
-    options.check_output(output)
+    command = options.command_options(json, output, apply=apply)
     brief = Brief(
         repository=find_repository(folder),
         goal=read_requirements(options.read_file(requirements, "requirements file"), requirements),
@@ -52,23 +56,47 @@ def sprint(
     settings = settings_for_agents(model, base_url, max_cost, tool_calls, checks, recorded=bool(answers))
     terms = Terms(max_sprints=max_sprints, graph=graph)
 
-    project = develop_unattended(Home.default(), brief, settings, terms, options.team_given(team), Echo())
-    result, patch, spent = project.summary(), project.conversation.patch, project.conversation.ledger.spent()
-    if rows := [(f"{task['number']}. {task['title']}", task["status"], task["reason"]) for task in result["tasks"]]:
+    with resumable(command) as progress:
+        project = develop_unattended(Home.default(), brief, settings, terms, options.team_given(team), progress)
+    finish_project(project, command)
+
+
+def finish_project(project: "Project", command: "CommandOptions") -> None:
+    """Prints the project's result, and ends the command with its exit status."""
+    from cli.output import print_json, print_table, say, spent_sentence
+
+    result = project.summary()
+    patch = project.conversation.patch
+    if result["tasks"]:
+        rows = [(f"{task['number']}. {task['title']}", task["status"], task["reason"]) for task in result["tasks"]]
         print_table(("Task", "Status", "Why"), rows, stderr=True)
-    say(f"Ended by {result['ended']}. {result['message']}".strip() + f" Spent {spent}." * bool(spent.tokens))
-    if output and patch:
-        output.write_bytes(patch)
-    applied = False
-    try:
-        if apply and project.delivery:
-            say(actions.apply(project, brief.repository.location, f"patchbay/{result['run']}"))
-            applied = True
-    except PatchbayError as error:  # The work is paid for, so its result is still given.
-        say(f"It was not applied. {error}")
-    if json:
+    sentences = [f"Ended by {result['ended']}.", result["message"], spent_sentence(project.conversation.ledger.spent())]
+    say(" ".join(filter(None, sentences)))
+    if command.output and patch:
+        command.output.write_bytes(patch)
+    applied = command.apply and _apply(project)
+    if command.as_json:
         print_json(result | {"patch": patch})
-    elif patch and not output and not applied:
+    elif patch and not command.output and not applied:
         sys.stdout.buffer.write(patch)
-    done = result["ended"] == "stop" and not project.pool.unfinished and applied == apply
-    raise typer.Exit(0 if done else 2 if project.conversation.job else 1)
+    if project.conversation.job:
+        raise typer.Exit(2)
+    is_complete = result["ended"] == "stop" and not project.pool.unfinished
+    raise typer.Exit(0 if is_complete and applied == command.apply else 1)
+
+
+def _apply(project: "Project") -> bool:
+    """Commits a delivered project, and tells whether that worked. The work is paid for, so a failure only warns."""
+    from cli.output import say
+    from core import PatchbayError
+    from core.sprints import actions
+
+    if not project.delivery:
+        return False
+    conversation = project.conversation
+    try:
+        say(actions.apply(project, conversation.brief.repository.location, f"patchbay/{conversation.id}"))
+    except PatchbayError as error:
+        say(f"It was not applied. {error}")
+        return False
+    return True

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -11,8 +11,13 @@ from cli import bench_options as shared
 from cli import options
 from cli.agent import settings_for_agents
 
+if TYPE_CHECKING:
+    from core.bench.functions.study import FunctionStudyJob
+    from core.bench.projects import ProjectStudyJob
+    from core.jobs.commands import CommandOptions
 
-def study_of(task: str) -> Callable[..., None]:
+
+def study_of(task: Literal["code", "tests"]) -> Callable[..., None]:
     def study(
         problems: Annotated[
             Path, typer.Argument(metavar="PROBLEMS", help="HumanEval or MBPP, or a file with their fields.")
@@ -41,13 +46,10 @@ def study_of(task: str) -> Callable[..., None]:
         tool_calls: options.ToolCalls = None,
         json: options.Json = False,
     ) -> None:
-        from cli.output import Echo, print_json, print_table
-        from core import Home, InputError
+        from core import InputError
         from core.agents.rules import with_limits
-        from core.bench.functions.figures import summary
         from core.bench.functions.problems import read_problems
-        from core.bench.functions.study import RULES, Study
-        from core.bench.functions.tasks import TASKS
+        from core.bench.functions.study import RULES, FunctionStudyJob
         from core.sprints import Terms
 
         known = {each.id: each for each in read_problems(options.read_file(problems, "problems"), problems.name)}
@@ -58,20 +60,50 @@ def study_of(task: str) -> Callable[..., None]:
         checks = options.given(sandbox=sandbox, timeout=timeout)
         settings = settings_for_agents(model, base_url, max_cost, tool_calls, checks, needs_model=False)
         text = options.team_given(team) if solver == "sprints" else options.rules_given(rules) or RULES
-        text, terms = with_limits(text, steps=max_steps), Terms(max_sprints=max_sprints, graph=graph)
-        heat = 0.8 * (samples > 1) if temperature is None else temperature
-        chosen = [known[key] for key in dict.fromkeys(instances or known)][:limit]
-        attempts = Study(Home.default(), TASKS[task], solver, settings, text, heat, Echo(), terms).carry_out(
-            chosen, samples, workers
+        if temperature is None:
+            temperature = 0.8 if samples > 1 else 0.0
+        job = FunctionStudyJob(
+            settings=settings,
+            workers=workers,
+            task=task,
+            solver=solver,
+            problems=[known[key] for key in dict.fromkeys(instances or known)][:limit],
+            samples=samples,
+            rules=with_limits(text, steps=max_steps),
+            temperature=temperature,
+            terms=Terms(max_sprints=max_sprints, graph=graph),
         )
-        if json:
-            rows = [
-                vars(each) | {"verdict": asdict(each.verdict), "usage": each.usage.model_dump()} for each in attempts
-            ]
-            return print_json(summary(attempts) | {"attempts": rows})
-        return print_table(("", solver), _in_words(summary(attempts)))
+        _run_function_study(job, options.command_options(json))
 
     return study
+
+
+def resume_function_study(subject: str, command: "CommandOptions") -> None:
+    from core import Home
+    from core.bench.functions.study import FunctionStudyJob
+    from core.jobs.queue import latest_payload
+
+    _run_function_study(latest_payload(Home.default(), subject, FunctionStudyJob), command)
+
+
+def _run_function_study(job: "FunctionStudyJob", command: "CommandOptions") -> None:
+    from cli.interruptions import resumable
+    from cli.output import print_json, print_table
+    from core import Home
+    from core.bench.functions.figures import summary
+    from core.bench.functions.study import carry_out_study
+    from core.jobs.running import run_here
+
+    with resumable(command) as progress:
+        attempts = run_here(Home.default(), job.subject, job, carry_out_study, progress)
+    if command.as_json:
+        rows = [
+            vars(attempt) | {"verdict": asdict(attempt.verdict), "usage": attempt.usage.model_dump()}
+            for attempt in attempts
+        ]
+        print_json(summary(attempts) | {"attempts": rows})
+    else:
+        print_table(("", job.solver), _in_words(summary(attempts)))
 
 
 def _in_words(figures: dict[str, Any]) -> list[tuple[str, str]]:
@@ -107,19 +139,41 @@ def projects(
     json: options.Json = False,
 ) -> None:
     """Build a program in sprints for each file of requirements."""
-    from cli.output import Echo, print_json, print_table
-    from core import Home
-    from core.bench.projects import build_all, figures, requirement_files
+    from core.bench.projects import ProjectStudyJob, requirement_files
     from core.sprints import Terms
+
+    requirements = dict([*requirement_files(folder).items()][:limit])
+    checks = options.given(sandbox=sandbox, timeout=timeout, python=python)
+    job = ProjectStudyJob(
+        settings=settings_for_agents(model, base_url, max_cost, tool_calls, checks),
+        workers=workers,
+        requirements=requirements,
+        terms=Terms(max_sprints=max_sprints, graph=graph),
+        team=options.team_given(team),
+    )
+    _run_project_study(job, options.command_options(json))
+
+
+def resume_project_study(subject: str, command: "CommandOptions") -> None:
+    from core import Home
+    from core.bench.projects import ProjectStudyJob
+    from core.jobs.queue import latest_payload
+
+    _run_project_study(latest_payload(Home.default(), subject, ProjectStudyJob), command)
+
+
+def _run_project_study(job: "ProjectStudyJob", command: "CommandOptions") -> None:
+    from cli.interruptions import resumable
+    from cli.output import print_json, print_table
+    from core import Home
+    from core.bench.projects import build_projects, figures
+    from core.jobs.running import run_here
     from core.wording import count, dollars
 
-    texts = dict([*requirement_files(folder).items()][:limit])
-    checks = options.given(sandbox=sandbox, timeout=timeout, python=python)
-    settings = settings_for_agents(model, base_url, max_cost, tool_calls, checks)
-    terms = Terms(max_sprints=max_sprints, graph=graph)
-    built = build_all(Home.default(), texts, settings, terms, options.team_given(team), workers, Echo())
+    with resumable(command) as progress:
+        built = run_here(Home.default(), job.subject, job, build_projects, progress)
     each, total = {name: figures([project]) for name, project in built.items()}, figures([*built.values()])
-    if json:
+    if command.as_json:
         return print_json(total | {"projects": [{"file": name} | each[name] | built[name].summary() for name in built]})
     rows = [
         (

@@ -45,12 +45,12 @@ def ui(
     """Open the app in a browser."""
     from core import Home
     from core.access import is_loopback
+    from core.doctor import check_home
     from core.llm import ModelSettings
     from core.policy import Policy, serving
     from core.runs.settings import changed
-    from core.runs.store import open_store
 
-    open_store(Home.default())  # A home that cannot be used is refused here, in one line.
+    check_home(Home.default())  # A home that cannot be used is refused here, in one line.
     rules = Policy(
         folders=tuple(str(path.expanduser().resolve()) for path in allow_folder or ()),
         git_hosts=tuple(host.lower().rpartition("://")[2].strip("/ ") for host in allow_git_host or ()),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from core.environments.sandboxes import HOW_TO_CONSENT
 from core.errors import PatchbayError
 from core.home import Home
 from core.llm import prices
@@ -15,8 +16,7 @@ from core.llm.settings import ModelSettings
 from core.policy import check_environment
 from core.repo.git import Git
 from core.runs.settings import Settings
-from core.runs.store import open_store
-from core.runs.work import CONSENT
+from core.store.database import damage_report, store_version
 from core.validate.settings import CheckSettings
 from core.validate.work_copies import work_folder
 from core.wording import dollars
@@ -52,10 +52,15 @@ def _check_git(home: Home) -> Finding:
 
 def _check_store(home: Home) -> Finding:
     try:
-        health = open_store(home).rows("PRAGMA quick_check")[0][0]
+        damage = damage_report(home)
     except PatchbayError as error:
-        health = str(error)
-    return Finding("store", "ok", str(home.path)) if health == "ok" else Finding("store", "problem", health)
+        damage = str(error)
+    return Finding("store", "problem", damage) if damage else Finding("store", "ok", str(home.path))
+
+
+def check_home(home: Home) -> None:
+    """Raises an error if the home folder's store cannot be opened."""
+    store_version(home)
 
 
 def check_sandbox(home: Home, checks: CheckSettings) -> Finding:
@@ -63,7 +68,7 @@ def check_sandbox(home: Home, checks: CheckSettings) -> Finding:
     try:
         sandbox = choose_sandbox(checks.sandbox)
     except SandboxError as error:
-        return Finding("sandbox", "warning" if checks.sandbox == "auto" else "problem", f"{error} {CONSENT}")
+        return Finding("sandbox", "warning" if checks.sandbox == "auto" else "problem", f"{error} {HOW_TO_CONSENT}")
     try:
         check_environment(isolated=sandbox.isolated, interpreter=checks.python)
         python = (

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 
 class PatchbayError(Exception):
-    """The root of every expected failure."""
+    """Every failure that Patchbay expects is a PatchbayError."""
 
 
 class InputError(PatchbayError, ValueError):
@@ -18,7 +18,7 @@ class Cancelled(PatchbayError):
 
 @contextmanager
 def located(where: str) -> Iterator[None]:
-    """Says where in a file the bad input is."""
+    """Starts the message of any `InputError` with the place of the bad input, such as "bugs.csv, row 3"."""
     try:
         yield
     except InputError as error:

@@ -16,11 +16,13 @@ from core.errors import InputError
 
 @dataclass(frozen=True)
 class Home:
+    """A Home holds the store, the snapshots, the caches and the settings. It is created if it does not exist."""
+
     path: Path
 
     @classmethod
     def default(cls) -> "Home":
-        """`PATCHBAY_HOME`, or else the user's data folder."""
+        """Returns the folder that `PATCHBAY_HOME` names, or else the user's data folder."""
         path = Path(os.environ.get("PATCHBAY_HOME") or platformdirs.user_data_dir("patchbay"))
         return cls(expanded(path).resolve())
 
@@ -31,18 +33,19 @@ class Home:
             raise InputError(f"Cannot keep data in {self.path}: {error.strerror}. Set PATCHBAY_HOME.") from error
 
     def folder(self, name: str) -> Path:
+        """Returns a subfolder, which is created if it does not exist."""
         folder = self.path / name
         folder.mkdir(exist_ok=True)
         return folder
 
     def write(self, name: str, text: str) -> None:
-        """Replace a file in one step. Only its owner can read it."""
+        """Replaces a file in one step. Only its owner can read the new file."""
         with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=self.path, delete=False) as file:
             file.write(text)
         Path(file.name).replace(self.path / name)
 
     def read_table(self, name: str, remedy: str) -> dict[str, str]:
-        """A JSON object that `write` has stored; empty if there is none yet."""
+        """Returns the JSON object in a file, or an empty one if there is no such file."""
         path = self.path / name
         try:
             return dict(json.loads(path.read_bytes())) if path.exists() else {}
@@ -50,22 +53,28 @@ class Home:
             raise InputError(f"{path} is damaged. Delete it, and {remedy}.") from error
 
     @contextmanager
-    def lock(self, name: str) -> Iterator[None]:
-        """Exclude other threads and processes."""
+    def lock(self, name: str, *, shared: bool = False, wait: bool = True) -> Iterator[None]:
+        """Holds a lock against other threads and processes. The system releases it if this process dies.
+
+        A shared lock keeps out only those who want it alone. Without `wait`, a taken lock raises `BlockingIOError`.
+        """
+        mode = fcntl.LOCK_SH if shared else fcntl.LOCK_EX
+        if not wait:
+            mode |= fcntl.LOCK_NB
         with (self.folder("locks") / name).open("w") as file:
-            fcntl.flock(file, fcntl.LOCK_EX)
+            fcntl.flock(file, mode)
             yield
 
     def is_locked(self, name: str) -> bool:
-        """Those who only ask share the lock, and so do not take each other for its holder."""
-        with (self.folder("locks") / name).open("w") as file:
-            try:
-                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-            except BlockingIOError:
-                return True
-        return False
+        """Tells whether someone holds the lock alone."""
+        try:
+            # The probe is shared, so that two callers do not take each other for the holder.
+            with self.lock(name, shared=True, wait=False):
+                return False
+        except BlockingIOError:
+            return True
 
 
 def expanded(named: str | Path) -> Path:
-    """With `~` as the home folder. Unlike in pathlib, `~repos` is a folder's name if no user is called so."""
+    """Expands a leading `~`. Unlike pathlib, it takes `~repos` as a folder's name if there is no such user."""
     return Path(os.path.expanduser(named))  # noqa: PTH111

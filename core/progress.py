@@ -5,15 +5,19 @@ from core.records import Proposal
 
 
 class Progress:
-    """Nobody is watching. A job's subclass passes the reports on to the store."""
+    """This base class ignores all reports and never cancels. A subclass prints them, or stores them with a job."""
 
     def report(self, text: str, done: int = 0, total: int = 0, so_far: Proposal | None = None) -> None:
-        """Say what is being done; `so_far` is the part of the proposal that can already be shown."""
+        """Says what is being done. `so_far` is the part of the proposal that can already be shown."""
+
+    def job_started(self, subject: str) -> None:
+        """Gives the id by which the work can be resumed or cancelled."""
 
     def cancelled(self) -> bool:
         return False
 
     def check(self) -> None:
+        """Raises `Cancelled` if the work should stop."""
         if self.cancelled():
             raise Cancelled("Cancelled.")
 

@@ -2,12 +2,10 @@
 
 import streamlit as st
 
-from core.bench.batches import Batch, Item, batches_of
-from core.bench.coordinator import launch
+from core.bench.batches import Batch, BatchItem, batches_of, start_batch, stop_batch
 from core.bench.predictions import export_predictions, systems
 from core.bench.results import Result, results_of
 from core.runs import open_run
-from core.runs.settings import changed
 from core.wording import count
 from pages.widgets.batch_forms import grade_dialog, run_dialog
 from pages.widgets.datasets import dataset_header, import_dialog, workplace_dialog
@@ -28,7 +26,7 @@ STATE_TAGS: dict[str, Tag] = {
 }
 
 
-def item_row(batch: Batch, item: Item, result: Result | None) -> Row:
+def item_row(batch: Batch, item: BatchItem, result: Result | None) -> Row:
     doing = open_run(batch.dataset.home, item.run).stage.label if item.run and item.state == "running" else ""
     verdict = [STATUS_TAGS[result.status]] if result and item.state == "done" else []
     return Row(
@@ -65,9 +63,7 @@ def show_items(batch: Batch, search: str, polling: bool) -> None:
 
 
 def resume(batch: Batch) -> None:
-    budget = st.session_state.get(f"budget:{batch.id}", batch.settings.max_cost)
-    batch.update(settings=changed(batch.settings, max_cost=budget).model_dump_json())
-    launch(batch)
+    start_batch(batch, max_cost=st.session_state.get(f"budget:{batch.id}"))
 
 
 def show_batch(batch: Batch) -> None:
@@ -83,10 +79,10 @@ def show_batch(batch: Batch) -> None:
                 "Stopping" if stopping else "Stop",
                 icon=":material/stop:",
                 disabled=stopping,
-                on_click=guarded(lambda: batch.update(stopping=True)),
+                on_click=guarded(lambda: stop_batch(batch)),
             )
         elif counts["done"] < counts.total():
-            if batch.makes_runs and batch.settings.each.model.kind == "endpoint":
+            if batch.pays_a_model:
                 st.number_input(
                     "Total budget, dollars",
                     0.0,

@@ -109,7 +109,7 @@ if key := st.query_params.get("conversation"):
 elif show_beginning(
     "Conversation",
     "Give agents a goal. They work on a copy, in the sandbox, under your rules.",
-    [each for each in list_conversations(home) if not each.led],
+    [each for each in list_conversations(home) if not each.is_project],
     "A developer and a reviewer add a feature.",
     lambda: go_to_conversation(actions.start_conversation(home, *example_conversation()).id),
 ):

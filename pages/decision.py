@@ -7,8 +7,8 @@ import streamlit as st
 from core.repo.branch import Change
 from core.runs import Stage
 from core.runs.outcome import reproduction_patch
-from core.runs.overrides import choose_patch
 from core.runs.run import Run
+from core.runs.stages.decision import choose_patch
 from core.sharing.pull_request import pull_request_text
 from core.validate.decision import Decision, Rank
 from core.wording import count
@@ -70,4 +70,4 @@ def body(shown: Shown[Decision]) -> None:
             in_place(partial(show_chosen, run, decision, patch))
 
 
-stage_page(Stage.DECISION, "Which patch do you take?", body)
+stage_page(Stage.DECISION, body)

@@ -4,8 +4,8 @@ import streamlit as st
 
 from core.environments.plan import Plan, PlanKind
 from core.runs import Stage
-from core.runs.overrides import change_plan
 from core.runs.run import Run
+from core.runs.stages.environment import change_plan
 from pages.widgets.code import show_text
 from pages.widgets.frame import Shown, stage_page
 from pages.widgets.rows import Row, show_rows
@@ -91,4 +91,4 @@ def body(shown: Shown[Plan]) -> None:
         write("A patchbay.toml in the repository can state the plan for every run.", "small")
 
 
-stage_page(Stage.ENVIRONMENT, "Is this how the project is installed and tested?", body, saved)
+stage_page(Stage.ENVIRONMENT, body, saved)

@@ -8,9 +8,9 @@ from core.repo.neighbourhood import neighbourhood
 from core.repo.paths import is_test
 from core.repo.snapshot import Snapshot
 from core.runs import Stage
-from core.runs.centres import Centre, named_centres
-from core.runs.overrides import toggle_file
+from core.runs.graph_views import GraphView, graph_views
 from core.runs.run import Run
+from core.runs.stages.files import toggle_file
 from core.wording import count
 from pages.widgets.code import code_lines, show_code
 from pages.widgets.frame import show_header
@@ -26,7 +26,7 @@ LISTED = 400
 def show_skeleton(run: Run, snapshot: Snapshot, path: str) -> None:
     write(path, "label")
     with st.container(horizontal=True):
-        st.button("Centre on it", size="small", on_click=lambda: st.session_state.update(graph_centre=path))
+        st.button("GraphView on it", size="small", on_click=lambda: st.session_state.update(graph_centre=path))
         if run.revision(Stage.FILES) and path in run.snapshot.files:
             label = "Drop from the chosen files" if path in run.files.chosen else "Add to the chosen files"
             st.button(label, size="small", on_click=doing(toggle_file, run, path), help="Later stages become stale.")
@@ -34,7 +34,7 @@ def show_skeleton(run: Run, snapshot: Snapshot, path: str) -> None:
     show_code("skeleton", code_lines(source, source.outline.skeleton, gaps=False), height=440, scroll_to=path)
 
 
-def show_side(run: Run, centre: Centre, selected: str) -> None:
+def show_side(run: Run, centre: GraphView, selected: str) -> None:
     context = traceback_context(run.snapshot, run.case.issue.text)
     tabs = st.tabs(["Skeleton", "Test plan", *["Traceback"] * bool(context)], key="graph_side", on_change="rerun")
     with tabs[0]:
@@ -58,7 +58,7 @@ def show_plan(plan: list[str]) -> None:
     show_rows("plan", rows, {}, height=480, mono=True)
 
 
-def show_around(run: Run, named: dict[str, Centre]) -> None:
+def show_around(run: Run, named: dict[str, GraphView]) -> None:
     graph, looking = dependency_graph(run.snapshot), remembered(run, "graph")
     with st.container(horizontal=True, vertical_alignment="center"):
         write("What do these files import, and what depends on them?", "question")
@@ -67,20 +67,20 @@ def show_around(run: Run, named: dict[str, Centre]) -> None:
             "Depth", [1, 2, 3], default=1, required=True, format_func="Depth {}".format, label_visibility="collapsed"
         )
         around = st.selectbox("Around", [*named, *graph], key="graph_centre", label_visibility="collapsed", width=340)
-    centre = named.get(around or "") or Centre([around or ""], run.snapshot, run.snapshot)
+    centre = named.get(around or "") or GraphView([around or ""], run.snapshot, run.snapshot)
     patched, (added, removed) = centre.after, changed_edges(run.snapshot, centre.after)
-    if centre.first is None:
+    if centre.first_code_file is None:
         notice("info", "Patchbay reads no imports in these files. Choose a file of code above.")
         return
     if looking.get("around") != around:
-        looking.update(around=around, unfolded=set(), selected=centre.first)
-    selected = looking["selected"] if looking["selected"] in centre.graph else centre.first
+        looking.update(around=around, unfolded=set(), selected=centre.first_code_file)
+    selected = looking["selected"] if looking["selected"] in centre.graph else centre.first_code_file
     picture, side = st.columns([9, 4])
     with picture:
         unfolded = {*looking["unfolded"], *(path for edge in [*added, *removed] for path in edge)}
         handlers = {"select": lambda path: looking.update(selected=path), "unfold": looking["unfolded"].add}
         show_graph(
-            *neighbourhood(centre.shown(with_tests=with_tests), centre.paths, depth, unfolded),
+            *neighbourhood(centre.visible_graph(with_tests=with_tests), centre.paths, depth, unfolded),
             handlers,
             selected=selected,
             added=added,
@@ -106,5 +106,5 @@ if not run.revision(Stage.ISSUE):
     st.stop()
 with st.spinner("Reading the imports"):
     dependency_graph(run.snapshot)
-    centres = named_centres(run)
+    centres = graph_views(run)
 in_place(lambda: show_around(run, centres))

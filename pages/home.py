@@ -7,14 +7,14 @@ from datetime import timedelta
 import streamlit as st
 
 from core import Home
-from core.agents.listing import Listed as Talk
-from core.agents.listing import waiting_conversations
+from core.agents.listing import ListedConversation, waiting_conversations
 from core.examples import EXAMPLES, example
 from core.policy import policy
-from core.runs import Stage, inbox
+from core.runs import Stage
 from core.runs.actions import start_run
-from core.runs.listing import Listed, list_runs
+from core.runs.listing import ListedRun, list_runs
 from core.sharing import replays
+from core.triage import inbox, ranking
 from core.wording import ago, count
 from pages.widgets.agent_forms import conversation_row
 from pages.widgets.dialogs import in_dialog
@@ -39,13 +39,13 @@ def start_copy(key: str) -> None:
     go(Stage.ISSUE, replays.copy_for(Home.default(), key, visitor().name).id)
 
 
-def visible() -> tuple[list[Listed], list[Talk]]:
+def visible() -> tuple[list[ListedRun], list[ListedConversation]]:
     """A student sees their own runs, and nothing else."""
     home = Home.default()
     return (list_runs(home, visitor().name), []) if is_student() else (list_runs(home), waiting_conversations(home))
 
 
-def row(run: Listed) -> Row:
+def row(run: ListedRun) -> Row:
     tag: Tag = (
         f"{run.stage.label}: {STATES[run.state][1].lower()}",
         "bad" if run.state == "failed" else "warn" if run.waits else "note",
@@ -152,8 +152,8 @@ with list_column:
     show_refusal()
     in_inbox = entries and st.session_state["home_list"] == "Inbox"
     if in_inbox:
-        unranked = any(entry.files is None for entry in entries.values())
-        st.fragment(show_inbox, run_every=1 if unranked else None)(search, unranked)
+        is_ranking = ranking.is_ranking(Home.default())
+        st.fragment(show_inbox, run_every=1 if is_ranking else None)(search, is_ranking)
     else:
         st.fragment(show_runs, run_every=2 if running else None)(search, running)
 if in_inbox and (reading := entries.get(st.session_state.get("reading", 0))):

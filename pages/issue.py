@@ -4,8 +4,8 @@ import streamlit as st
 
 from core.examples import REPLAY_NOTICE
 from core.runs import Stage
-from core.runs.overrides import edit_issue
-from core.runs.stages import Case
+from core.runs.case import Case
+from core.runs.stages.issue import edit_issue
 from core.wording import count, dollars
 from pages.widgets.code import show_text
 from pages.widgets.forms import MODEL_KINDS
@@ -54,4 +54,4 @@ def body(shown: Shown[Case]) -> None:
             show_text("issue", issue.text, height=600, prose=True)
 
 
-stage_page(Stage.ISSUE, "Is this the right issue, on the right code?", body)
+stage_page(Stage.ISSUE, body)

@@ -8,7 +8,7 @@ from core.localize.excerpts import window, with_headers
 from core.localize.lines import Locations
 from core.repo.outline import Span
 from core.runs import Stage
-from core.runs.overrides import change_range
+from core.runs.stages.lines import change_range
 from core.wording import count
 from pages.widgets.code import choose_file, code_lines, show_code
 from pages.widgets.frame import Shown, stage_page
@@ -103,4 +103,4 @@ def body(shown: Shown[Locations]) -> None:
         show_code("source", lines, handlers, height=505, scroll_to=(source.path, index, selected))
 
 
-stage_page(Stage.LINES, "Which lines should change?", body)
+stage_page(Stage.LINES, body)

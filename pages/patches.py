@@ -8,7 +8,8 @@ from core.localize.excerpts import window, with_headers
 from core.repair.candidates import Candidate
 from core.repair.patches import Patches, blank_edit
 from core.repo.diffs import read_diff, size_in_words
-from core.runs import Stage, overrides
+from core.runs import Stage
+from core.runs.stages.patches import add_candidate, edit_candidate, pick_place, toggle_rejected
 from core.wording import count, some
 from pages.widgets.code import code_lines, show_code, show_text
 from pages.widgets.diff import choose_layout
@@ -55,11 +56,7 @@ def show_editor(shown: Shown[Patches], candidate: Candidate | None, looking: dic
     def save() -> None:
         upload = st.session_state.get("diff_file")
         given = upload.getvalue() if upload else st.session_state[key].encode()
-        saved = (
-            act(overrides.edit_candidate, run, candidate.number, given)
-            if candidate
-            else act(overrides.add_candidate, run, given)
-        )
+        saved = act(edit_candidate, run, candidate.number, given) if candidate else act(add_candidate, run, given)
         if saved:
             looking.update(editing=None, number=(candidate or saved.patches.candidates[-1]).number)
 
@@ -91,9 +88,7 @@ def show_places(shown: Shown[Patches], candidate: Candidate) -> None:
                 line.style = "marked"
                 if line.number == place.span.start:
                     line.tool = Tool("Put it here", ("pick", index), f"Put it at line {line.number}")
-        handlers = shown.edits(
-            pick=lambda index: act(overrides.pick_place, shown.run, candidate.number, candidate.places[index])
-        )
+        handlers = shown.edits(pick=lambda index: act(pick_place, shown.run, candidate.number, candidate.places[index]))
         show_code("places", lines, handlers, height=380)
 
 
@@ -103,7 +98,7 @@ def show_candidate(shown: Shown[Patches], candidate: Candidate, looking: dict[st
         as_given = st.toggle("Its whole answer" if candidate.origin != "person" else "As you gave it")
         choose_layout()
         st.button("Edit", size="small", disabled=not shown.editable, on_click=lambda: looking.update(editing="this"))
-        reject = doing(overrides.toggle_rejected, shown.run, candidate.number)
+        reject = doing(toggle_rejected, shown.run, candidate.number)
         st.button(
             "Restore" if candidate.rejected else "Reject",
             size="small",
@@ -148,4 +143,4 @@ def body(shown: Shown[Patches]) -> None:
             show_candidate(shown, selected, looking)
 
 
-stage_page(Stage.PATCHES, "Which patches should go to the vote?", body)
+stage_page(Stage.PATCHES, body)

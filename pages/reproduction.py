@@ -6,7 +6,7 @@ import streamlit as st
 
 from core.repo.source import Source
 from core.runs import Stage
-from core.runs.overrides import choose_reproduction, write_reproduction
+from core.runs.stages.reproduction import choose_reproduction, write_reproduction
 from core.validate.reproduction import Attempt, Reproductions
 from core.validate.settings import FILE_NAME
 from core.wording import count
@@ -87,4 +87,4 @@ def body(shown: Shown[Reproductions]) -> None:
             show_output(selected.output or selected.reason, height=220)
 
 
-stage_page(Stage.REPRODUCTION, "Does this test show the bug, and expect the right thing?", body)
+stage_page(Stage.REPRODUCTION, body)

@@ -10,8 +10,8 @@ from core.llm.keys import endpoints_with_saved_keys, environment_key, key_for, r
 from core.llm.settings import ModelSettings
 from core.runs import Settings, Stage
 from core.runs.actions import configure
-from core.runs.cleaning import CACHES, cache_sizes, clear_caches
 from core.runs.settings import changed, default_settings, save_default_settings
+from core.store.cleaning import CACHES, cache_sizes, clear_caches
 from core.wording import megabytes
 from pages.widgets import forms
 from pages.widgets.navigation import go, go_to_conversation

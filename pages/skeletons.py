@@ -7,7 +7,7 @@ import streamlit as st
 from core.localize.elements import Elements
 from core.repo.outline import Element
 from core.runs import Stage
-from core.runs.overrides import toggle_element
+from core.runs.stages.elements import toggle_element
 from pages.widgets.code import Tick, choose_file, code_lines, show_code
 from pages.widgets.frame import Shown, stage_page
 from pages.widgets.rows import Row, Tool, show_rows
@@ -73,4 +73,4 @@ def body(shown: Shown[Elements]) -> None:
         show_skeleton(shown, looking)
 
 
-stage_page(Stage.ELEMENTS, "Which classes and functions matter?", body)
+stage_page(Stage.ELEMENTS, body)

@@ -96,7 +96,7 @@ if key := st.query_params.get("project"):
 elif show_beginning(
     "Sprints",
     "Say what you need. A team of agents plans, writes, reviews and tests it, and you are the product owner.",
-    [each for each in list_conversations(home) if each.led],
+    [each for each in list_conversations(home) if each.is_project],
     "A team builds a flashcard program in two sprints.",
     lambda: go_to_project(actions.start_project(home, *example_project(home)).id),
 ):

@@ -5,7 +5,14 @@ from typing import Any
 
 import streamlit as st
 
-from core.runs import Stage, actions, overrides
+from core.runs import Stage
+from core.runs.stages.tests import (
+    ask_which_tests_are_outdated,
+    exclude_tests,
+    include_test,
+    overrule,
+    try_again_with_failures,
+)
 from core.validate.verdicts import Trial, Trials, passes
 from core.wording import count
 from pages.widgets.asking import MORE_PATCHES
@@ -44,7 +51,7 @@ def show_warnings(shown: Shown[Trials]) -> None:
             )
             notice("warning", f"{found} Exclude a test if it asserts the behaviour that the issue asks to change.")
             label = f"Exclude these {these}" if len(tests) > 1 else "Exclude this test"
-            st.button(label, on_click=doing(overrides.exclude_tests, run, tests))
+            st.button(label, on_click=doing(exclude_tests, run, tests))
         elif trials.suggested == ():
             notice("info", "The model finds none of the broken tests outdated.")
 
@@ -55,13 +62,11 @@ def show_model_buttons(shown: Shown[Trials]) -> None:
         return
 
     def try_again() -> None:
-        if act(actions.try_again_with_failures, run, MORE_PATCHES):
+        if act(try_again_with_failures, run, MORE_PATCHES):
             go(Stage.PATCHES, run.id)
 
     if trials.broken_tests():
-        st.button(
-            "Ask which tests are outdated", size="small", on_click=doing(actions.ask_which_tests_are_outdated, run)
-        )
+        st.button("Ask which tests are outdated", size="small", on_click=doing(ask_which_tests_are_outdated, run))
     if any(trials.verdict(trial.group).status == "failed" for trial in trials.trials):
         st.button("Try again with these failures", size="small", on_click=try_again)
 
@@ -69,7 +74,7 @@ def show_model_buttons(shown: Shown[Trials]) -> None:
 def show_overruling(shown: Shown[Trials], trial: Trial) -> None:
     run, group = shown.run, trial.group
     if group in shown.proposal.overruled:
-        st.button("Withdraw the overruling", size="small", on_click=doing(overrides.overrule, run, group, None))
+        st.button("Withdraw the overruling", size="small", on_click=doing(overrule, run, group, None))
         return
     opposite = "failed" if shown.proposal.verdict(group).status == "passed" else "passed"
     with st.form(f"overrule:{group}", border=False), st.container(horizontal=True, wrap=False):
@@ -77,9 +82,7 @@ def show_overruling(shown: Shown[Trials], trial: Trial) -> None:
         st.text_input(
             "Reason for overruling", key=key, placeholder="Your reason for overruling it", label_visibility="collapsed"
         )
-        st.form_submit_button(
-            f"Count as {opposite}", on_click=submitting(overrides.overrule, run, group, opposite, key=key)
-        )
+        st.form_submit_button(f"Count as {opposite}", on_click=submitting(overrule, run, group, opposite, key=key))
 
 
 def show_selection(shown: Shown[Trials], group: str, test: str) -> None:
@@ -139,8 +142,7 @@ def body(shown: Shown[Trials]) -> None:
         "show": select,
         "unfold": unfolded.add,
         **shown.edits(
-            exclude=lambda test: act(overrides.exclude_tests, run, [test]),
-            include=lambda test: act(overrides.include_test, run, test),
+            exclude=lambda test: act(exclude_tests, run, [test]), include=lambda test: act(include_test, run, test)
         ),
     }
     warned = {trial.group: doubts(run.representative(trial.group), trial) for trial in trials.trials}
@@ -158,4 +160,4 @@ def body(shown: Shown[Trials]) -> None:
         in_place(lambda: show_selection(shown, *selected()), "selection")
 
 
-stage_page(Stage.TESTS, "Do the verdicts hold?", body)
+stage_page(Stage.TESTS, body)

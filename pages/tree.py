@@ -4,8 +4,7 @@ import streamlit as st
 
 from core.localize.files import Files
 from core.runs import Stage
-from core.runs.locating import failing_test, plan_for
-from core.runs.overrides import move_file, rank_by_failing_test, toggle_file
+from core.runs.stages.files import failing_test, move_file, plan_for_failing_test, rank_by_failing_test, toggle_file
 from pages.widgets.frame import Shown, stage_page
 from pages.widgets.rows import NOTHING, Row, Tag, Tool, show_rows
 from pages.widgets.session import act, doing
@@ -57,7 +56,7 @@ def body(shown: Shown[Files]) -> None:
             if shown.editable and not files.coverage and (repro := failing_test(run)):
                 with st.popover("Use the failing test", size="small"):
                     st.write("This runs it, and the tests most like it, in the sandbox, to see which code they reach.")
-                    st.code("\n".join(plan_for(run).summary()), language=None, wrap_lines=True)
+                    st.code("\n".join(plan_for_failing_test(run).summary()), language=None, wrap_lines=True)
                     st.button("Run them", type="primary", on_click=doing(rank_by_failing_test, run, repro))
         rows = [
             Row(file.path, file.why, [("✓ chosen", "good")])
@@ -70,4 +69,4 @@ def body(shown: Shown[Files]) -> None:
         show_tree(run, files.chosen, handlers, height=505)
 
 
-stage_page(Stage.FILES, "Which files hold the bug?", body)
+stage_page(Stage.FILES, body)

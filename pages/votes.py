@@ -4,7 +4,7 @@ import streamlit as st
 
 from core.repair.votes import Group, Votes
 from core.runs import Stage
-from core.runs.overrides import toggle_group
+from core.runs.stages.votes import toggle_group
 from core.wording import count, some
 from pages.widgets.diff import choose_layout, show_diff
 from pages.widgets.frame import Shown, stage_page
@@ -56,4 +56,4 @@ def body(shown: Shown[Votes]) -> None:
         show_diff("diff", before, patch, height=540)
 
 
-stage_page(Stage.VOTES, "Which groups are worth testing?", body)
+stage_page(Stage.VOTES, body)

@@ -9,10 +9,12 @@ from contextlib import suppress
 import pytest
 
 from core import Home, PatchbayError
+from core.jobs.leases import release_abandoned, take_lease
 from core.llm import endpoint as client
-from core.runs import Sampling, Stage, actions, jobs
-from core.runs.execute import execute
+from core.runs import Sampling, Stage, actions
+from core.store.database import open_store
 from core.validate import CheckSettings
+from core.worker.process import carry_out
 from tests.support.components import require, working_sandbox
 from tests.support.endpoint import repairing
 from tests.support.repos import RIGHT
@@ -35,7 +37,7 @@ def fill(disk):
             file.write(bytes(4096))
 
 
-def test_a_full_disk_refuses_a_decision_and_loses_none(small_disk, monkeypatch):
+def test_a_full_disk_refuses_a_decision_and_loses_none(small_disk):
     home = Home(small_disk / "home")
     run = by_hand(run_until(home, Stage.REPRODUCTION, setup=calc_setup(home, candidates=[RIGHT.encode()])))
     fill(small_disk)
@@ -44,16 +46,15 @@ def test_a_full_disk_refuses_a_decision_and_loses_none(small_disk, monkeypatch):
     assert run.reloaded().revisions == run.revisions
     (small_disk / "filler").unlink()
 
-    monkeypatch.setattr(jobs, "LEASE_SECONDS", 1)
     run = actions.approve(run, Stage.REPRODUCTION)
-    job = jobs.claim(run.store)
+    lease = take_lease(home)
     fill(small_disk)
     with pytest.raises(PatchbayError, match="disk is full"):
-        execute(run.store, job)
+        carry_out(lease)
     (small_disk / "filler").unlink()
-    eventually(lambda: jobs.release_abandoned(run.store))
+    assert release_abandoned(home)
     assert work_off(run).trials.verdict("A").status == "passed"
-    assert run.store.rows("PRAGMA integrity_check")[0][0] == "ok"
+    assert open_store(run.home).rows("PRAGMA integrity_check")[0][0] == "ok"
 
 
 @pytest.mark.parametrize(("stalls", "cause"), [(True, "did not answer within"), (False, "cannot be reached")])
@@ -64,7 +65,7 @@ def test_an_endpoint_that_fails_midway_costs_no_stored_answer(home, endpoint, mo
         threading.Event().wait(3 * stalls)
         raise ConnectionAbortedError
 
-    monkeypatch.setattr(client, "FIRST_PAUSE", 0.001)
+    monkeypatch.setattr(client, "FIRST_PAUSE_SECONDS", 0.001)
     run = by_hand(run_until(home, Stage.LINES, endpoint.settings(), sampling=Sampling(samples=2)))
     run = actions.configure(run, run.settings.but(model=endpoint.settings(timeout=2 if stalls else 60)))
     endpoint.respond = failing

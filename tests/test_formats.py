@@ -17,15 +17,16 @@ from core.bench.annotation.labels import entries
 from core.bench.annotation.schemes import built_in
 from core.bench.datasets import find_dataset
 from core.bench.predictions import systems
-from core.runs import Stage, actions, inbox, open_run
+from core.runs import Stage, actions, open_run
 from core.runs.conflicts import kept_aside
 from core.runs.listing import list_runs
-from core.runs.migrations import MIGRATIONS
-from core.runs.store import Store
 from core.sharing import html_report, import_bundle
 from core.sharing.contents import FORMAT
 from core.sprints import open_project
+from core.store.database import Store
+from core.store.migrations import MIGRATIONS
 from core.trajectories.library import listed
+from core.triage import inbox
 from tests.support.runs import work_off
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -46,7 +47,7 @@ def test_a_store_opens_whole_and_its_work_goes_on(file, home):
     assert ([rank.status for rank in finished.decision.ranking], len(kept_aside(finished))) == (["passed", "failed"], 1)
     assert all(finished.at(each.id).proposal(each.stage).summary() for each in finished.revisions)
     assert work_off(actions.paste_answer(waiting, "calc/ops.py")).state(Stage.FILES) == "approved"
-    project, talk = sorted(list_conversations(home), key=lambda each: not each.led)
+    project, talk = sorted(list_conversations(home), key=lambda each: not each.is_project)
     assert [task["status"] for task in open_project(home, project.id).summary()["tasks"]] == ["done", "open"]
     assert b"n / 2" in open_conversation(home, talk.id).patch
     assert all(html_report(home, each.id) for each in (waiting, finished, project, talk))

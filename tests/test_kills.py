@@ -16,11 +16,11 @@ import pytest
 
 from core.agents import Brief, open_conversation
 from core.agents.actions import start_conversation
-from core.bench.coordinator import launch
+from core.bench.batches import start_batch
 from core.bench.planning import plan_runs
 from core.runs import Sampling, Settings, Stage, open_run
 from core.runs.actions import start_run
-from core.runs.store import Store, open_store
+from core.store.database import Store, open_store
 from core.validate import CheckSettings
 from sandbox.docker import LABEL
 from tests.support.agents import FIX
@@ -58,7 +58,7 @@ def a_batch(home, endpoint, checks):
     def done():
         return batch.counts()["done"] == 2 and open_run(home, batch.items()[0].run).patch
 
-    return "", done, lambda: launch(batch)
+    return "", done, lambda: start_batch(batch)
 
 
 # Each with about as many of the store's changes as it makes, which is what a point is counted in.

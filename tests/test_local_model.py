@@ -6,9 +6,9 @@ import pytest
 
 from core import InputError
 from core.llm import ModelSettings
+from core.llm.choosing import model_for
 from core.llm.local import prepare_serving
 from core.llm.model import Request
-from core.runs.work import model_for
 from tests.support.agents import converse_on
 from tests.support.browser import BIN, Server
 from tests.support.components import require

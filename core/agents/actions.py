@@ -1,9 +1,9 @@
-"""What a person can do in a conversation. Each is one more step, after which the agents go on."""
+"""What a person can do in a conversation. Most actions add a step, after which the agents go on."""
 
 import secrets
-import time
+from typing import Literal
 
-from core.agents.conversation import Brief, Conversation, append, head_of, open_conversation
+from core.agents.conversation import Brief, Conversation, ConversationJob, add_step, open_conversation
 from core.agents.engine import permitted
 from core.agents.rules import DEFAULT_RULES, read_rules
 from core.agents.steps import Approval, Call, Remark, Result, Step
@@ -11,13 +11,14 @@ from core.agents.written import read_commands
 from core.errors import InputError
 from core.home import Home
 from core.issues import Issue
-from core.records import Record, storable
+from core.jobs import queue
+from core.jobs.pasting import keep_pasted_answer
+from core.records import storable
 from core.repo.capture import nowhere
-from core.runs import jobs
-from core.runs.actions import keep_pasted
 from core.runs.conflicts import Conflict
 from core.runs.settings import Settings
-from core.runs.store import open_store
+from core.store import conversation_table, run_table
+from core.store.database import transaction
 
 MAX_TEXT = 500_000
 NO_MODEL = "Agents need a model. Choose an endpoint, or copy and paste."
@@ -33,100 +34,120 @@ def start_conversation(
     key: str = "",
     listed: bool = True,
 ) -> Conversation:
-    """Its job is queued."""
-    read_rules(rules)
-    brief = brief.but(goal=said(brief.goal, "goal"))
+    """Stores a new conversation, and queues its job. A study chooses the `key`, and keeps it out of the lists."""
+    read_rules(rules)  # This refuses rules that are not valid.
+    brief = brief.but(goal=require_text(brief.goal, "goal"))
     if settings.model.kind == "none":
         raise InputError(NO_MODEL)
-    store, key = open_store(home), key or secrets.token_hex(5)
-    name = "new project" if brief.repository == nowhere(home) else brief.repository.name
-    with store.transaction():
-        store.insert(
-            "runs",
-            id=key,
+    key = key or secrets.token_hex(5)
+    with transaction(home):
+        run_table.add(
+            home,
+            key,
             kind="conversation" if listed else "study",
             title=Issue(text=brief.goal).title,
-            project=f"{brief.example} (example)" if brief.example else brief.name or name,
-            settings=settings.model_dump_json(),
-            created=time.time(),
-            setup=brief.model_dump_json(),
+            project=_project_name(home, brief),
+            settings=settings,
+            setup=brief,
         )
-        store.insert("conversations", run=key, rules=rules, attended=attended)
-        jobs.enqueue(store, key, Record())
+        conversation_table.add(home, key, rules, attended=attended)
+        queue.enqueue(home, key, ConversationJob())
         return open_conversation(home, key)
 
 
+def _project_name(home: Home, brief: Brief) -> str:
+    if brief.example:
+        return f"{brief.example} (example)"
+    if brief.name:
+        return brief.name
+    return "new project" if brief.repository == nowhere(home) else brief.repository.name
+
+
 def approve(conversation: Conversation, edited: str | None = None) -> Conversation:
-    """`edited` is the command as text, to run in its place. It too must be one that the agent may give."""
-    call, turn = _waiting(conversation, "approval"), conversation.transcript.open_turn
+    """Approves the waiting command, or the person's `edited` text of it, which the agent must be allowed to give."""
+    call = _waiting_call(conversation, "approval")
+    turn = conversation.transcript.open_turn
     if edited is not None and turn:
-        calls = read_commands(said(edited, "command"))[1]
-        if [each.name for each in calls] != [call.name]:
+        _, calls = read_commands(require_text(edited, "command"))
+        if len(calls) != 1 or calls[0].name != call.name:
             raise InputError(f"Keep it one /{call.name} command. To get another, deny this one and say why.")
         call = calls[0].but(id=call.id)
         permitted(conversation.rules, turn, call)
-    return decide(conversation, Approval(call=call))
+    return add_step_and_go_on(conversation, Approval(call=call))
 
 
 def deny(conversation: Conversation, reason: str = "") -> Conversation:
-    words = f"The user denied this. {said(reason, 'reason') if reason.strip() else ''}".strip()
-    call = _waiting(conversation, "approval")
-    return decide(conversation, Result(call=call, outcome="refused", output=words, by_person=True))
+    output = "The user denied this."
+    if reason.strip():
+        output += f" {require_text(reason, 'reason')}"
+    call = _waiting_call(conversation, "approval")
+    return add_step_and_go_on(conversation, Result(call=call, outcome="refused", output=output, by_person=True))
 
 
 def answer(conversation: Conversation, text: str) -> Conversation:
-    call = _waiting(conversation, "answer")
-    return decide(conversation, Result(call=call, outcome="done", output=said(text, "answer"), by_person=True))
+    call = _waiting_call(conversation, "answer")
+    result = Result(call=call, outcome="done", output=require_text(text, "answer"), by_person=True)
+    return add_step_and_go_on(conversation, result)
+
+
+def _waiting_call(conversation: Conversation, awaited: Literal["approval", "answer"]) -> Call:
+    call = conversation.transcript.next_call if conversation.standing == awaited else None
+    if call is None:
+        raise InputError(f"No command waits for an {awaited}.")
+    return call
 
 
 def remark(conversation: Conversation, text: str) -> Conversation:
-    """Interrupts whatever is under way, however far the conversation has come meanwhile."""
-    with conversation.store.transaction():
-        if (latest := conversation.reloaded()).head is None:
+    """Interrupts the agents with a remark, however far they have come since the page was drawn."""
+    with transaction(conversation.home):
+        latest = conversation.reloaded()
+        if latest.head is None:
             raise InputError("The conversation has not begun yet.")
-        return decide(latest, Remark(text=said(text, "remark")))
+        return add_step_and_go_on(latest, Remark(text=require_text(text, "remark")))
 
 
 def pause(conversation: Conversation) -> Conversation:
-    jobs.cancel(conversation.store, conversation.id)
+    queue.cancel(conversation.home, conversation.id)
     return conversation.reloaded()
 
 
 def go_on(conversation: Conversation) -> Conversation:
-    """After a pause or a failure; or after an ending, with the limit on steps counted anew."""
+    """Resumes after a pause or a failure. After an ending, the limit on steps is counted anew."""
     if conversation.path and conversation.transcript.ending:
-        return decide(conversation, Remark())
-    jobs.enqueue(conversation.store, conversation.id, Record())
+        return add_step_and_go_on(conversation, Remark())
+    queue.enqueue(conversation.home, conversation.id, ConversationJob())
     return conversation.reloaded()
 
 
-def rewind(conversation: Conversation, entry: int) -> Conversation:
-    """Back to just after a step of any branch, files included. It then pauses, so that the person can speak first."""
-    store, key = conversation.store, conversation.id
-    with store.transaction():
-        append(store, key, conversation.at(entry).head, Remark(rewinds=True), conversation.person)
-        jobs.enqueue(store, key, Record())
+def rewind(conversation: Conversation, step_id: int) -> Conversation:
+    """Goes back to just after a step of any branch, with the files as they were, and pauses so the person can speak."""
+    home = conversation.home
+    with transaction(home):
+        add_step(home, conversation.id, conversation.at(step_id).head, Remark(rewinds=True), conversation.person)
+        # A conversation is paused when its latest job is cancelled, so it gets a job to cancel.
+        queue.enqueue(home, conversation.id, ConversationJob())
         return pause(conversation)
 
 
 def paste_answer(conversation: Conversation, text: str) -> Conversation:
-    keep_pasted(conversation.ledger, conversation.job, text)
+    keep_pasted_answer(conversation.ledger, conversation.job, text)
     return go_on(conversation)
 
 
 def change_rules(conversation: Conversation, text: str) -> Conversation:
-    """They hold from the next command on."""
+    """Replaces the rules from the next command on. A conversation that is paused or has ended stays so."""
     read_rules(text)
-    with conversation.store.transaction():
-        conversation.store.rows("UPDATE conversations SET rules = ? WHERE run = ?", text, conversation.id)
-        under_way = conversation.reloaded()
-        waits = conversation.standing in ("approval", "answer")
-        return go_on(under_way) if waits or under_way.standing in ("running", "waiting") else under_way
+    with transaction(conversation.home):
+        conversation_table.set_rules(conversation.home, conversation.id, text)
+        changed = conversation.reloaded()
+        waited_for_person = conversation.standing in ("approval", "answer")
+        is_under_way = changed.standing in ("running", "waiting")
+        return go_on(changed) if waited_for_person or is_under_way else changed
 
 
 def configure(conversation: Conversation, settings: Settings) -> Conversation:
-    """They hold once the agents next go on."""
-    conversation.store.rows("UPDATE runs SET settings = ? WHERE id = ?", settings.model_dump_json(), conversation.id)
+    """Replaces the settings. A job that is already running keeps the old ones."""
+    run_table.set_settings(conversation.home, conversation.id, settings)
     return conversation.reloaded()
 
 
@@ -135,28 +156,23 @@ def consent_to_no_isolation(conversation: Conversation) -> Conversation:
     return go_on(configure(conversation, settings.but(checks=settings.checks.but(sandbox="local"))))
 
 
-def _waiting(conversation: Conversation, wanted: str) -> Call:
-    if conversation.standing != wanted or (call := conversation.transcript.next_call) is None:
-        raise InputError(f"No command waits for an {wanted}.")
-    return call
-
-
-def decide(conversation: Conversation, step: Step) -> Conversation:
-    with conversation.store.transaction():
-        note(conversation, step)
-        jobs.enqueue(conversation.store, conversation.id, Record())
+def add_step_and_go_on(conversation: Conversation, step: Step) -> Conversation:
+    with transaction(conversation.home):
+        add_persons_step(conversation, step)
+        queue.enqueue(conversation.home, conversation.id, ConversationJob())
     return conversation.reloaded()
 
 
-def note(conversation: Conversation, step: Step) -> None:
-    store, key = conversation.store, conversation.id
-    with store.transaction():
-        if head_of(store, key) != conversation.head:
+def add_persons_step(conversation: Conversation, step: Step) -> None:
+    """Adds the step without starting a job. It raises a `Conflict` if the conversation is not what the person saw."""
+    with transaction(conversation.home):
+        if conversation.has_moved_on():
             raise Conflict("The conversation has gone on since this page was drawn. Look again.")
-        append(store, key, conversation.head, step, conversation.person)
+        add_step(conversation.home, conversation.id, conversation.head, step, conversation.person)
 
 
-def said(text: str, what: str) -> str:
+def require_text(text: str, what: str) -> str:
+    """Returns what a person typed, ready to be stored. `what` names it in the error."""
     if not text.strip() or len(text) > MAX_TEXT:
         raise InputError(f"The {what} is empty, or over {MAX_TEXT:,} characters.")
     return storable(text.strip())

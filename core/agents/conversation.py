@@ -1,4 +1,4 @@
-"""A conversation as the store holds it: a tree of steps, whose newest is the head."""
+"""A conversation as the store holds it: a tree of steps, whose newest step is its head."""
 
 import time
 from dataclasses import dataclass, replace
@@ -13,53 +13,61 @@ from core.agents.steps import Ended, Step, Transcript
 from core.environments.plan import Plan
 from core.errors import InputError
 from core.home import Home
+from core.jobs.job import Job, Payload
+from core.jobs.queue import latest_job
 from core.llm.offline import RecordedAnswer
 from core.records import Record
 from core.repo.capture import Origin, Repository
 from core.repo.snapshot import Snapshot
-from core.runs import jobs
-from core.runs.jobs import Job
-from core.runs.ledger import RunLedger
 from core.runs.revisions import path_to
 from core.runs.settings import Settings
-from core.runs.store import Store, open_store
+from core.store import conversation_table, run_table
+from core.store.answer_table import RunLedger
 
-Standing = Literal["running", "waiting", "failed", "cancelled", "decision"] | Awaits | Ended
+ConversationState = Literal["running", "waiting", "failed", "cancelled", "decision"] | Awaits | Ended
+"""A cancelled conversation is paused, and a waiting one needs a pasted answer. Only a project awaits a decision."""
 
 
 class Brief(Record):
-    """What a conversation is started with."""
+    """A Brief is what a conversation is started with."""
 
     repository: Repository
     goal: str
     recording: tuple[RecordedAnswer, ...] = ()
     example: str = ""
     name: str = ""
-    """Of the project, where the repository's would not do."""
+    """The project's name, if that is not the repository's."""
     imported: bool = False
     process: dict[str, Any] | None = None
-    """The terms of the process that leads it, if one does."""
+    """The `Terms` of the sprints, if the conversation is a project."""
     origin: Origin | None = None
     """A snapshot that has been taken already."""
     plan: Plan | None = None
     laid: dict[str, bytes] = {}
-    """Files that the agents find in their work copy, and cannot change."""
+    """Files that are added to the agents' work copy, and that they cannot change."""
     handed_from: tuple[str, int | None] | None = None
-    """A run, and the revision at which it stood."""
+    """The run that was handed over to the agents, and its head at that moment."""
 
 
-class Entry(NamedTuple):
+class ConversationJob(Payload):
+    """A ConversationJob lets the agents go on from the conversation's head. It needs no further data."""
+
+    kind = "conversation"
+    subject_is_a_run = True
+
+
+class StoredStep(NamedTuple):
     id: int
     parent: int | None
     time: float
     step: Step
     author: str = ""
-    """The person who took this step, where people sign in."""
+    """The person who took this step, on a server where people sign in."""
 
 
 @dataclass(frozen=True)
 class Conversation:
-    store: Store
+    home: Home
     id: str
     title: str
     project: str
@@ -67,21 +75,18 @@ class Conversation:
     settings: Settings
     rules_text: str
     attended: bool
-    entries: tuple[Entry, ...]
-    """Of all branches, oldest first."""
+    """Whether a person is there to approve commands. If not, whatever needs approval is denied."""
+    entries: tuple[StoredStep, ...]
+    """The steps of all branches, oldest first."""
     head: int | None
     job: Job | None
-    """The unfinished one, if any."""
+    """The latest job, unless it is done."""
     person: str = ""
-    """Who has opened it, and so signs the steps that are taken through this view."""
-
-    @property
-    def home(self) -> Home:
-        return self.store.home
+    """The person who has opened the conversation. Steps that are taken through this object carry that name."""
 
     @property
     def ledger(self) -> RunLedger:
-        return RunLedger(self.store, self.id)
+        return RunLedger(self.home, self.id)
 
     @property
     def rules(self) -> Rules:
@@ -91,34 +96,37 @@ class Conversation:
         return open_conversation(self.home, self.id, self.person)
 
     def at(self, entry: int) -> "Conversation":
-        if entry not in (each.id for each in self.entries):
+        """Returns the conversation with the step of this id as its head."""
+        if not any(stored.id == entry for stored in self.entries):
             raise InputError("This conversation has no such step.")
         return replace(self, head=entry, job=None)
 
     @cached_property
-    def path(self) -> list[Entry]:
+    def path(self) -> list[StoredStep]:
+        """The steps from the opening to the head."""
         return path_to(self.head, self.entries)
 
     @cached_property
     def transcript(self) -> Transcript:
-        return Transcript([entry.step for entry in self.path])
+        return Transcript([stored.step for stored in self.path])
 
     @property
-    def left_branches(self) -> list[Entry]:
+    def left_branches(self) -> list[StoredStep]:
         """The last step of each branch that a rewind has left."""
-        parents = {entry.parent for entry in self.entries}
-        return [entry for entry in self.entries if entry.id not in parents and entry.id != self.head]
+        parents = {stored.parent for stored in self.entries}
+        return [stored for stored in self.entries if stored.id not in parents and stored.id != self.head]
 
     @property
-    def standing(self) -> Standing:
-        """`cancelled` is a pause, and `waiting` is for a pasted answer."""
+    def standing(self) -> ConversationState:
         if self.job:
-            return "running" if self.job.active else cast(Standing, self.job.state)
-        ending = self.transcript.ending
-        return ending.ended if ending else awaits(self.rules, self.transcript) or "cancelled"
+            return "running" if self.job.active else cast(ConversationState, self.job.state)
+        if ending := self.transcript.ending:
+            return ending.ended
+        return awaits(self.rules, self.transcript) or "cancelled"
 
     @property
     def start(self) -> Snapshot:
+        """The files as the agents found them."""
         opening = self.transcript.opening
         return replace(opening.origin.snapshot(self.home), tree=opening.state.tree)
 
@@ -128,30 +136,41 @@ class Conversation:
 
     @property
     def snapshot(self) -> Snapshot:
+        """The files as they are at the head."""
         return replace(self.start, tree=self.transcript.state.tree)
 
     @cached_property
     def patch(self) -> bytes | None:
-        """All that the agents have changed, committed or not."""
-        return self.start.diff(self.snapshot) or None if self.path else None
+        """All that the agents have changed, whether they have committed it or not."""
+        if not self.path:
+            return None
+        return self.start.diff(self.snapshot) or None
+
+    def has_moved_on(self) -> bool:
+        """Tells whether a step has been added since this object was read."""
+        return conversation_table.newest_step_id(self.home, self.id) != self.head
 
 
 def open_conversation(home: Home, key: str, person: str = "") -> Conversation:
-    store = open_store(home)
-    row = store.row("SELECT * FROM runs JOIN conversations ON run = id WHERE id = ?", key)
-    if row is None:
+    run = run_table.find(home, key)
+    row = conversation_table.find(home, key)
+    if run is None or row is None:
         raise InputError("There is no such conversation.")
-    job = jobs.latest(store, key)  # First: if it finishes between the two reads, it is merely seen late.
+    # The job is read before the steps. If it ends between the two reads, it merely seems to run a moment longer.
+    job = latest_job(home, key)
     entries = tuple(
-        Entry(each["id"], each["parent"], each["time"], _steps().validate_json(each["data"]), each["author"])
-        for each in store.rows("SELECT * FROM steps WHERE run = ? ORDER BY id", key)
+        StoredStep(step.id, step.parent, step.time, _step_adapter().validate_json(step.step_json), step.author)
+        for step in conversation_table.steps_of(home, key)
     )
     return Conversation(
-        *(store, key, row["title"], row["project"]),
-        brief=Brief.model_validate_json(row["setup"]),
-        settings=Settings.model_validate_json(row["settings"]),
-        rules_text=row["rules"],
-        attended=bool(row["attended"]),
+        home=home,
+        id=key,
+        title=run.title,
+        project=run.project,
+        brief=Brief.model_validate_json(run_table.setup_json(home, key)),
+        settings=Settings.model_validate_json(run.settings_json),
+        rules_text=row.rules,
+        attended=row.attended,
         entries=entries,
         head=entries[-1].id if entries else None,
         job=job if job and job.state != "done" else None,
@@ -159,18 +178,15 @@ def open_conversation(home: Home, key: str, person: str = "") -> Conversation:
     )
 
 
-def is_conversation(store: Store, key: str) -> bool:
-    return bool(store.rows("SELECT 1 FROM conversations WHERE run = ?", key))
+def is_conversation(home: Home, key: str) -> bool:
+    return conversation_table.find(home, key) is not None
 
 
-def head_of(store: Store, key: str) -> int | None:
-    return cast(int | None, store.rows("SELECT max(id) FROM steps WHERE run = ?", key)[0][0])
-
-
-def append(store: Store, key: str, parent: int | None, step: Step, author: str = "") -> int:
-    return store.insert("steps", run=key, parent=parent, time=time.time(), data=step.model_dump_json(), author=author)
+def add_step(home: Home, key: str, parent: int | None, step: Step, author: str = "") -> int:
+    """Makes a new head, and returns its id."""
+    return conversation_table.add_step(home, key, step, parent=parent, time=time.time(), author=author)
 
 
 @cache
-def _steps() -> TypeAdapter[Step]:
+def _step_adapter() -> TypeAdapter[Step]:
     return TypeAdapter(Step)

@@ -4,132 +4,172 @@ from collections.abc import Callable
 from contextlib import closing
 from functools import cache, partial
 
-from core.agents.actions import NO_MODEL, start_conversation
-from core.agents.conversation import Brief, Conversation, append, open_conversation
+from core.agents.actions import NO_MODEL, go_on, start_conversation
+from core.agents.conversation import Brief, Conversation, add_step, open_conversation
 from core.agents.engine import Engine, Leader
 from core.agents.handover import return_if_awaited
 from core.agents.rules import DEFAULT_RULES, Agent
 from core.agents.steps import Approval, Opening, Reply, State, Step, Transcript
 from core.agents.voice import STAGE, Voice
 from core.agents.workshop import Workshop
-from core.errors import Cancelled
+from core.environments.sandboxes import sandbox_for
 from core.home import Home
+from core.jobs.leases import Lease, take_lease
+from core.jobs.queue import refuse_if_running
+from core.jobs.running import attempt
 from core.llm.budget import Budget, TotalBudget
+from core.llm.choosing import model_for
 from core.llm.model import Model, ModelError
 from core.llm.offline import RecordedModel
 from core.llm.sampler import Sampler
 from core.progress import UNWATCHED, Progress
 from core.repo.capture import capture
-from core.runs import jobs
-from core.runs.attempts import attempting
-from core.runs.jobs import Job, JobProgress
 from core.runs.settings import Settings
-from core.runs.store import Store, open_store
-from core.runs.work import model_for, sandbox_for
+from core.store import conversation_table
+from core.store.database import transaction
 
-Lead = Callable[[Conversation, Engine], Leader]
+ChooseLeader = Callable[[Conversation, Engine], Leader]
+"""Returns what decides each next step of a conversation: the engine itself, or the sprints' process around it."""
+
+
+def _the_engine(conversation: Conversation, engine: Engine) -> Leader:
+    return engine
 
 
 def converse_unattended(
     home: Home, brief: Brief, settings: Settings, rules: str = DEFAULT_RULES, progress: Progress = UNWATCHED
 ) -> Conversation:
-    """Start a conversation and carry it to its end in this process. Whatever needs approval is denied."""
-    return carry_out_here(home, partial(start_conversation, home, brief, settings, rules, attended=False), progress)
+    """Starts a conversation, and carries it to its end in this process. Whatever needs approval is denied."""
+    start = partial(start_conversation, home, brief, settings, rules, attended=False)
+    return carry_out_here(home, start, progress)
+
+
+def resume_conversation(
+    conversation: Conversation, progress: Progress, choose_leader: ChooseLeader, *, unattended: bool
+) -> Conversation:
+    """Carries a conversation on in this process. One that has ended stays as it is."""
+
+    def queue_its_job() -> Conversation:
+        refuse_if_running(conversation.home, conversation.id)
+        latest = conversation.reloaded()
+        if latest.path and latest.transcript.ending:
+            return latest
+        if unattended:
+            conversation_table.set_attended(latest.home, latest.id, attended=False)
+        return go_on(latest)
+
+    return carry_out_here(conversation.home, queue_its_job, progress, choose_leader)
 
 
 def carry_out_here(
-    home: Home, start: Callable[[], Conversation], progress: Progress, lead: Lead | None = None
+    home: Home, queue_job: Callable[[], Conversation], progress: Progress, choose_leader: ChooseLeader = _the_engine
 ) -> Conversation:
-    """Start a conversation, and carry out its job in this process."""
-    store = open_store(home)
-    with store.transaction():  # So that no worker takes the job.
-        conversation = start()
-        job = jobs.claim(store, conversation.id)
+    """Calls `queue_job`, and carries out the job that it has queued in this process."""
+    with transaction(home):  # The worker never sees the job queued.
+        conversation = queue_job()
+        lease = take_lease(home, conversation.id, progress)
     try:
-        converse(store, job, progress, lead=lead)
-    except KeyboardInterrupt:
-        jobs.cancel(store, conversation.id)
-        raise
-    finally:  # Whoever goes on with it in the browser is there to be asked.
-        store.rows("UPDATE conversations SET attended = 1 WHERE run = ?", conversation.id)
+        attempt(lease, partial(converse, choose_leader=choose_leader))
+    finally:
+        # Whoever goes on with the conversation in the browser is there to be asked.
+        conversation_table.set_attended(home, conversation.id, attended=True)
     return conversation.reloaded()
 
 
-def converse(
-    store: Store,
-    job: Job | None,
-    echo: Progress = UNWATCHED,
-    total: TotalBudget | None = None,
-    lead: Lead | None = None,
-) -> None:
-    if job is None:
-        return
-    with attempting(store, job):
-        conversation, progress = open_conversation(store.home, job.run), JobProgress(store, job, echo)
-        steps, head = list(conversation.transcript.steps), conversation.head
+def converse(lease: Lease, total_budget: TotalBudget | None = None, choose_leader: ChooseLeader = _the_engine) -> None:
+    """Adds steps to the leased job's conversation until its leader has no next one."""
+    conversation = open_conversation(lease.home, lease.job.subject)
+    steps = list(conversation.transcript.steps)
+    head = conversation.head
 
-        def keep(step: Step) -> None:
-            nonlocal head
-            with store.transaction():
-                if progress.cancelled():
-                    raise Cancelled("Cancelled.")
-                head = append(store, job.run, head, step)
-            steps.append(step)
+    def store_step(step: Step) -> None:
+        nonlocal head
+        with transaction(lease.home):
+            lease.check()
+            head = add_step(lease.home, conversation.id, head, step)
+        steps.append(step)
 
-        if not steps:
-            keep(_opening(conversation, progress))
-        engine = _engine(conversation, Transcript(steps).opening, progress, total)
-        leader = lead(conversation, engine) if lead else engine
-        with closing(engine.workshop):
-            while step := leader.next_step(Transcript(steps)):
-                keep(step)
-        with store.transaction():
-            if jobs.update(store, job, state="done", message=leader.awaits(Transcript(steps)) or ""):
-                return_if_awaited(conversation.reloaded())
+    if not steps:
+        store_step(_opening(conversation, lease))
+    engine = _engine(conversation, Transcript(steps).opening, lease, total_budget)
+    leader = choose_leader(conversation, engine)
+    with closing(engine.workshop):
+        while step := leader.next_step(Transcript(steps)):
+            store_step(step)
+    with transaction(lease.home):
+        # The list of conversations reads from the job's message what each one waits for.
+        if lease.finish(leader.awaits(Transcript(steps)) or ""):
+            return_if_awaited(conversation.reloaded())
 
 
 def _opening(conversation: Conversation, progress: Progress) -> Opening:
-    home, brief = conversation.home, conversation.brief
+    home = conversation.home
+    brief = conversation.brief
     progress.report("Taking a snapshot of the repository")
     origin = brief.origin or capture(home, brief.repository, progress, may_be_empty=True)
-    return Opening(goal=brief.goal, origin=origin, state=State(tree=origin.snapshot(home).with_files(brief.laid).tree))
+    work_copy = origin.snapshot(home).with_files(brief.laid)
+    return Opening(goal=brief.goal, origin=origin, state=State(tree=work_copy.tree))
 
 
-def _engine(conversation: Conversation, opening: Opening, progress: Progress, total: TotalBudget | None) -> Engine:
-    home, brief, settings, rules = conversation.home, conversation.brief, conversation.settings, conversation.rules
-    recorded = settings.model.kind == "recorded"
-    off_this_branch = sum(isinstance(entry.step, Reply) for entry in conversation.entries) - len(
-        conversation.transcript.turns if conversation.path else ()
-    )
+def _engine(
+    conversation: Conversation, opening: Opening, progress: Progress, total_budget: TotalBudget | None
+) -> Engine:
+    brief = conversation.brief
+    checks = conversation.settings.checks
+    sandbox = partial(sandbox_for, checks.sandbox, lambda: _is_untouched_example(conversation))
+    workshop = Workshop(conversation.home, opening.origin, checks, sandbox, brief.plan, brief.laid.keys(), progress)
+    voice = _voice(conversation, opening, progress, total_budget)
+    return Engine(conversation.rules, workshop, voice, conversation.attended)
+
+
+def _voice(conversation: Conversation, opening: Opening, progress: Progress, total_budget: TotalBudget | None) -> Voice:
+    settings = conversation.settings.model
+    limits = conversation.rules.limits
+    max_cost = settings.max_cost if limits.cost is None else limits.cost
+    max_tokens = settings.max_tokens if limits.tokens is None else limits.tokens
+    replies_on_other_branches = _count_replies_on_other_branches(conversation)
 
     @cache
-    def model(name: str) -> Model:
-        if (found := model_for(home, settings.model.named(name), brief.recording, progress)) is None:
+    def model_named(name: str) -> Model:
+        model = model_for(conversation.home, settings.named(name), conversation.brief.recording, progress)
+        if model is None:
             raise ModelError(NO_MODEL)
-        return found
+        return model
 
-    def sampler(agent: Agent) -> Sampler:
-        ledger, caps = conversation.ledger, settings.model
-        cost = caps.max_cost if rules.limits.cost is None else rules.limits.cost
-        tokens = caps.max_tokens if rules.limits.tokens is None else rules.limits.tokens
-        budget = Budget(model(agent.model), cost, tokens, ledger.usage().get(STAGE, []), total)
-        return Sampler(model(agent.model), ledger, budget, progress=progress)
+    def sampler_for(agent: Agent) -> Sampler:
+        model = model_named(agent.model)
+        spent = conversation.ledger.usage().get(STAGE, [])
+        budget = Budget(model, max_cost, max_tokens, spent, total_budget)
+        return Sampler(model, conversation.ledger, budget, progress=progress)
 
-    def sample(transcript: Transcript) -> int:
-        """After a rewind, the same prompt gets a new answer. A recording starts again from there."""
-        if recorded and len(transcript.turns) >= (model("").supply(STAGE) or 0):
+    def sample_number(transcript: Transcript) -> int:
+        """After a rewind, a model gives a new answer to the same prompt. A recording repeats its answers instead."""
+        if settings.kind != "recorded":
+            return len(transcript.turns) + replies_on_other_branches
+        if len(transcript.turns) >= (model_named("").supply(STAGE) or 0):
             raise ModelError("The recording holds no further answers. Choose another model in the settings to go on.")
-        return len(transcript.turns) + (0 if recorded else off_this_branch)
+        return len(transcript.turns)
 
-    edited = any(
-        isinstance(entry.step, Approval) and entry.step.call.name != "commit" for entry in conversation.entries
-    )
-    live = any(
-        isinstance(entry.step, Reply) and entry.step.model != RecordedModel.name for entry in conversation.entries
-    )
-    changed = edited or live or rules.build or rules.lint or settings.checks.command
-    bundled = bool(brief.example and recorded and not changed)
-    sandbox = partial(sandbox_for, settings.checks.sandbox, lambda: bundled)
-    workshop = Workshop(home, opening.origin, settings.checks, sandbox, brief.plan, brief.laid.keys(), progress)
-    tools = settings.model.kind == "endpoint" and settings.model.tool_calls
-    return Engine(rules, workshop, Voice(sampler, sample, tools, opening.origin.snapshot(home)), conversation.attended)
+    uses_tool_calls = settings.kind == "endpoint" and settings.tool_calls
+    return Voice(sampler_for, sample_number, uses_tool_calls, opening.origin.snapshot(conversation.home))
+
+
+def _count_replies_on_other_branches(conversation: Conversation) -> int:
+    on_all_branches = sum(isinstance(stored.step, Reply) for stored in conversation.entries)
+    on_this_branch = sum(isinstance(stored.step, Reply) for stored in conversation.path)
+    return on_all_branches - on_this_branch
+
+
+def _is_untouched_example(conversation: Conversation) -> bool:
+    """Tells whether all the code that the agents would execute came with Patchbay."""
+    if not conversation.brief.example or conversation.settings.model.kind != "recorded":
+        return False
+    if conversation.rules.build or conversation.rules.lint or conversation.settings.checks.command:
+        return False
+    for stored in conversation.entries:
+        step = stored.step
+        if isinstance(step, Approval) and step.call.name != "commit":
+            return False  # The person may have edited the command.
+        if isinstance(step, Reply) and step.model != RecordedModel.name:
+            return False
+    return True

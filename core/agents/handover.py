@@ -1,4 +1,4 @@
-"""From a run that is stuck to the agents, and back as one more candidate."""
+"""Handing a run that is stuck over to the agents, and taking their diff back as one more candidate."""
 
 from contextlib import suppress
 
@@ -9,7 +9,6 @@ from core.llm.prompts import render
 from core.llm.settings import ModelSettings
 from core.repair.candidates import Candidate, build
 from core.repair.patches import Patches
-from core.repo.outline import merge
 from core.runs.actions import override
 from core.runs.run import Run, open_run
 from core.runs.stages import Stage
@@ -19,46 +18,55 @@ from core.validate.reproduction import repro_path
 REASONS_SHOWN = 3
 
 
+def can_hand_over(run: Run, stage: Stage) -> bool:
+    """Tells whether this stage's page offers the agents: the stage has a result, or its job has stopped."""
+    has_stopped = run.state(stage) in ("proposed", "approved", "failed", "cancelled")
+    return stage.definition.offers_agents and has_stopped and Stage.LINES in run.stages
+
+
 def hand_over(run: Run, rules: str, model: ModelSettings, remark: str = "") -> Conversation:
-    """The agents get the run's snapshot and environment, its approved locations, and how its patches failed."""
+    """Starts agents with the run's snapshot and environment, its approved locations, and how its patches failed."""
     if run.state(Stage.LINES) != "approved":
         raise InputError("Approve the edit locations first.")
-    attempt = run.reproductions.attempt if run.revision(Stage.REPRODUCTION) else None
-    repro = attempt.test if attempt else run.setup.repro
-    laid = {repro_path(run.snapshot, repro): repro.content} if repro else {}
-    tested = run.votes.kept if run.revision(Stage.TESTS) else []
-    failed = [group.label for group in tested if run.trials.verdict(group.label).status == "failed"]
-    candidates = run.patches.candidates if run.revision(Stage.PATCHES) else ()
+    test = run.chosen_reproduction.test if run.chosen_reproduction else run.setup.repro
+    test_files = {repro_path(run.snapshot, test): test.content} if test else {}
+    failed = run.failed_candidates()
     goal = render(
         "agents/handover.jinja",
         title=run.title,
         issue=run.case.issue.text,
-        locations=merge(span for spans in run.locations.sets for span in spans),
-        repro=next(iter(laid), None),
-        failures=failed_patches(run.trials, {label: run.representative(label) for label in failed}) if failed else [],
-        invalid=list(dict.fromkeys(each.reason for each in candidates if each.reason))[:REASONS_SHOWN] * (not failed),
+        locations=run.edit_locations,
+        repro=next(iter(test_files), None),
+        failures=failed_patches(run.trials, failed) if failed else [],
+        invalid=[] if failed else _reasons_for_invalid_candidates(run),
         remark=remark.strip(),
     )
     brief = Brief(
         repository=run.setup.repository,
         goal=goal,
         origin=run.case.origin,
-        plan=run.plan if run.revision(Stage.ENVIRONMENT) and run.plan.kind != "off" else run.setup.plan,
-        laid=laid,
+        plan=run.plan_to_pass_on(),
+        laid=test_files,
         handed_from=(run.id, run.head),
     )
     return start_conversation(run.home, brief, run.settings.but(model=model), rules)
 
 
+def _reasons_for_invalid_candidates(run: Run) -> list[str]:
+    distinct = dict.fromkeys(candidate.reason for candidate in run.candidates if candidate.reason)
+    return list(distinct)[:REASONS_SHOWN]
+
+
 def returned_as(conversation: Conversation) -> Candidate | None:
-    """The run's candidate that is this conversation's present diff."""
-    run = _run_of(conversation)
-    candidates = run.patches.candidates if run.revision(Stage.PATCHES) else ()
-    return next((each for each in candidates if each.origin == "agents" and each.given == conversation.patch), None)
+    """Returns the run's candidate that is this conversation's present diff, if it has been given back."""
+    for candidate in _run_of(conversation).candidates:
+        if candidate.origin == "agents" and candidate.given == conversation.patch:
+            return candidate
+    return None
 
 
 def give_back(conversation: Conversation) -> Conversation:
-    """The run then waits at its patches, from where the new one is voted on and tested like the others."""
+    """Adds the diff to the run's candidates. The run then waits at Patches, to vote on it and test it like any."""
     run = _run_of(conversation)
     if conversation.patch is None:
         raise InputError("The agents have changed nothing.")
@@ -74,10 +82,16 @@ def give_back(conversation: Conversation) -> Conversation:
 
 
 def return_if_awaited(conversation: Conversation) -> None:
-    """Unless the person has gone on with the run meanwhile, whose work this would make stale."""
-    if (handed := conversation.brief.handed_from) is None or conversation.standing != "stop":
+    """Gives the diff back once the agents have stopped.
+
+    If the person has gone on with the run meanwhile, it is left alone: a new candidate would make that work stale.
+    """
+    if conversation.brief.handed_from is None or conversation.standing != "stop":
         return
-    if (run := _run_of(conversation)).head == handed[1] and not (run.job and run.job.active):
+    _, head_when_handed_over = conversation.brief.handed_from
+    run = _run_of(conversation)
+    is_busy = run.job is not None and run.job.active
+    if run.head == head_when_handed_over and not is_busy:
         with suppress(InputError):  # The page offers to try again, and then says why it fails.
             give_back(conversation)
 
@@ -85,4 +99,5 @@ def return_if_awaited(conversation: Conversation) -> None:
 def _run_of(conversation: Conversation) -> Run:
     if conversation.brief.handed_from is None:
         raise InputError("This conversation does not come from a run.")
-    return open_run(conversation.home, conversation.brief.handed_from[0])
+    run_id, _ = conversation.brief.handed_from
+    return open_run(conversation.home, run_id)

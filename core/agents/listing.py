@@ -1,47 +1,76 @@
-"""All conversations at a glance, read in one query."""
+"""The list of all conversations, which is read without opening any of them."""
 
 from dataclasses import dataclass
 from typing import cast
 
-from core.agents.conversation import Standing
+from core.agents.conversation import ConversationState
 from core.home import Home
-from core.runs.store import open_store
+from core.jobs.kind import ListedWork, WorkState
+from core.store import overviews
+from core.store.overviews import ConversationOverview
 
-_QUERY = """
-    SELECT runs.id, title, project, coalesce(head.time, created) AS time, job.state, job.message,
-           json_extract(head.data, '$.ended') AS ended, json_type(setup, '$.process') = 'object' AS led
-    FROM conversations JOIN runs ON runs.id = conversations.run
-    LEFT JOIN steps AS head ON head.id = (SELECT max(id) FROM steps WHERE run = runs.id)
-    JOIN jobs AS job ON job.id = (SELECT max(id) FROM jobs WHERE run = runs.id)
-    WHERE runs.kind = 'conversation'
-    ORDER BY time DESC
-"""
+_WORK_STATES: dict[ConversationState, WorkState] = {
+    "running": "running",
+    "failed": "failed",
+    "error": "failed",
+    "cancelled": "cancelled",
+    "stop": "finished",
+}
 
 
 @dataclass(frozen=True)
-class Listed:
+class ListedConversation:
     id: str
     title: str
     project: str
     time: float
-    standing: Standing
-    led: bool
-    """By a process, such as sprints."""
+    """When the conversation last changed."""
+    standing: ConversationState
+    is_project: bool
+    """Whether sprints lead it."""
+    created: float
 
     @property
     def waits(self) -> bool:
+        """Whether the conversation needs a person."""
         return self.standing not in ("running", "stop")
 
 
-def list_conversations(home: Home) -> list[Listed]:
-    """Those that wait for a person first, then the newest."""
-    listed = []
-    for row in open_store(home).rows(_QUERY):
-        standing = {"queued": "running", "done": row["ended"] or row["message"]}.get(row["state"], row["state"])
-        about = row["id"], row["title"], row["project"], row["time"]
-        listed.append(Listed(*about, cast(Standing, standing), bool(row["led"])))
-    return sorted(listed, key=lambda each: not each.waits)
+def list_conversations(home: Home) -> list[ListedConversation]:
+    """Returns the waiting conversations first, and then the newest."""
+    conversations = [
+        ListedConversation(
+            id=row.id,
+            title=row.title,
+            project=row.project,
+            time=row.changed,
+            standing=cast(ConversationState, _state_of(row)),
+            is_project=bool(row.is_project),
+            created=row.created,
+        )
+        for row in overviews.conversations(home)
+    ]
+    return sorted(conversations, key=lambda conversation: not conversation.waits)
 
 
-def waiting_conversations(home: Home) -> list[Listed]:
-    return [each for each in list_conversations(home) if each.waits]
+def _state_of(row: ConversationOverview) -> str:
+    if row.job_state == "done":
+        return row.ended or row.job_message
+    return "running" if row.job_state == "queued" else row.job_state
+
+
+def waiting_conversations(home: Home) -> list[ListedConversation]:
+    return [conversation for conversation in list_conversations(home) if conversation.waits]
+
+
+def list_conversations_as_work(home: Home) -> list[ListedWork]:
+    return [
+        ListedWork(
+            subject=conversation.id,
+            kind="project" if conversation.is_project else "conversation",
+            title=conversation.title,
+            state=_WORK_STATES.get(conversation.standing, "waiting"),
+            started=conversation.created,
+        )
+        for conversation in list_conversations(home)
+    ]

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from core.llm.model import Usage
-from core.records import Record
+from core.records import Record, TreeId
 from core.repo.capture import Origin
 from core.repo.commits import Commit
 
@@ -25,7 +25,7 @@ class State(Record):
     Steps store it as a value, so returning to a step brings that step's files back.
     """
 
-    tree: str
+    tree: TreeId
     commits: tuple[Commit, ...] = ()
 
 

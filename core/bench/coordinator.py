@@ -1,154 +1,174 @@
-"""Carrying out a batch. The model calls, the budget and the store stay here; workers index and test."""
+"""Carrying out a batch. The model calls, the budget and the store stay in this process; workers index and test."""
 
 import itertools
-import logging
 import math
-import subprocess
 import threading
-import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
-from pathlib import Path
 from typing import TypeVar
 
-from core.bench.attempts import attempt
-from core.bench.batches import Batch, Item, batches_of
+from core.bench.attempts import RunFailed, attempt_instance
+from core.bench.batches import Batch, BatchJob, batches_of
 from core.bench.datasets import find_dataset
 from core.bench.evaluation import evaluate, note_functions
 from core.bench.parcels import pack
 from core.bench.predictions import predictions_for
 from core.bench.workers import Cluster, Pool, Workers
-from core.errors import Cancelled, InputError, PatchbayError
+from core.errors import Cancelled, PatchbayError
 from core.home import Home
-from core.llm.budget import BudgetExceeded, TotalBudget, TotalExceeded
-from core.llm.model import ModelError, PromptTooLong
-from core.processes import calling
+from core.jobs import queue
+from core.jobs.failures import Halted, failure_from
+from core.jobs.kind import JobKind
+from core.jobs.leases import Lease
+from core.jobs.running import JobUnfinished, run_here
+from core.llm.budget import TotalBudget
+from core.llm.choosing import model_for
 from core.progress import UNWATCHED, Progress
-from core.records import storable
-from core.runs import jobs
-from core.runs.work import model_for
-from sandbox import SandboxError, choose_sandbox
+from core.store import batch_table
+from core.store.batch_table import ItemRow, ItemState
+from sandbox import choose_sandbox
 
-MODEL_FAILURES = 5
-"""If the model fails for so many instances in a row, the fault is not theirs."""
-log = logging.getLogger("patchbay")
-T = TypeVar("T")
+MAX_MODEL_FAILURES = 5
+"""If the model fails for this many instances in a row, the fault is not theirs, and the batch halts."""
+ResultT = TypeVar("ResultT")
 
 
-def carry_out(batch: Batch, echo: Progress = UNWATCHED) -> Batch:
-    """Work, in this process, on each instance that is not done. Those that failed are tried again."""
+def run_batch_here(batch: Batch, watcher: Progress = UNWATCHED) -> Batch:
+    """Works in this process on each instance that is not done. It raises an error only if the batch cannot begin."""
+    try:
+        run_here(batch.home, batch.subject, batch.payload, carry_out_batch, watcher)
+    except JobUnfinished as unfinished:
+        has_begun = unfinished.job.state == "cancelled" or unfinished.job.failure == "halted"
+        if not has_begun:
+            raise
+    return batch
+
+
+def batch_of(home: Home, payload: BatchJob) -> Batch:
+    return batches_of(find_dataset(home, payload.dataset))[payload.name]
+
+
+def carry_out_batch(lease: Lease) -> None:
+    batch = batch_of(lease.home, lease.job.payload(BatchJob))
     settings = batch.settings
-    if batch.is_running():
-        raise InputError(f"The batch “{batch.name}” is running already.")
-    with batch.dataset.home.lock(batch.lock):
-        batch.update(stopping=False, message="")
-        _check_sandbox(batch)
-        with closing(Cluster(settings.scheduler) if settings.scheduler else Pool(settings.workers)) as workers:
-            Coordinator(batch, workers, echo).work()
-    return batch.reloaded()
+    batch_table.reopen_items(batch.home, batch.id, "running")  # A process that died has left them so.
+    runs_tests = settings.each.checks.enabled or settings.graded is not None
+    if runs_tests and not settings.scheduler:
+        choose_sandbox(settings.each.checks.sandbox)  # If there is none, this fails before anything is paid for.
+    workers = Cluster(settings.scheduler) if settings.scheduler else Pool(settings.workers)
+    with closing(workers):
+        Coordinator(batch, workers, lease).work()
+
+
+BATCH_JOBS = JobKind(BatchJob, carry_out_batch)
 
 
 class Coordinator(Progress):
-    """The `Supervisor` of the batch's runs."""
+    """The Coordinator is the `Supervisor` of the batch's runs. It has one thread for each instance under way."""
 
-    def __init__(self, batch: Batch, workers: Workers, echo: Progress) -> None:
-        self._batch, self._workers, self._echo, settings = batch, workers, echo, batch.settings
-        self._stopped, self._halted, self._model_failures = threading.Event(), False, 0
-        self._own, counts = threading.local(), batch.counts()
-        self._numbers, self._total = itertools.count(counts["done"] + 1), counts.total()
-        model = model_for(batch.dataset.home, settings.each.model) if batch.makes_runs else None
-        tokens = math.inf if settings.max_tokens is None else settings.max_tokens
-        self.budget = TotalBudget(model, settings.max_cost, tokens, batch.usages()) if model else None
+    def __init__(self, batch: Batch, workers: Workers, lease: Lease) -> None:
+        self._batch = batch
+        self._workers = workers
+        self._lease = lease
+        self._stopped = threading.Event()
+        self._why_halted = ""
+        self._model_failures_in_a_row = 0
+        counts = batch.counts()
+        self._finished_numbers = itertools.count(counts["done"] + 1)
+        self._total = counts.total()
+        self.budget = _total_budget(batch)
 
     def work(self) -> None:
+        """Works on the items that are not done, and tries those that have failed again."""
         items = [item for item in self._batch.items() if item.state != "done"]
         with ThreadPoolExecutor(self._batch.settings.workers) as threads:
             pending = {threads.submit(self._work_on, item) for item in items}
             try:
-                while (pending := wait(pending, timeout=0.3).not_done) and not self._batch.is_stopping():
-                    pass
+                while pending:
+                    self._lease.check()
+                    pending = wait(pending, timeout=0.3).not_done
             finally:
                 self._stopped.set()
-                while pending := wait(pending, timeout=0.1).not_done:
-                    self._cancel_jobs()
+                while pending:
+                    self._cancel_running_runs()
+                    pending = wait(pending, timeout=0.1).not_done
                 if self.budget:
                     self.budget.settle()
+        if self._why_halted:
+            raise Halted(self._why_halted)
 
-    def call(self, task: Callable[[], T]) -> T:
-        return self._workers.carry_out(pack(self._batch.dataset.home, task, remote=self._workers.remote), self)
+    def call(self, task: Callable[[], ResultT]) -> ResultT:
+        return self._workers.carry_out(pack(self._batch.home, task, remote=self._workers.remote), self)
 
     def cancelled(self) -> bool:
         return self._stopped.is_set()
 
-    def notice(self, error: Exception) -> None:
-        if isinstance(error, ModelError) and not isinstance(error, PromptTooLong | BudgetExceeded):
-            self._model_failures += 1
-        self._own.out_of_budget = isinstance(error, TotalExceeded)
-        if self._own.out_of_budget or self._model_failures >= MODEL_FAILURES:
-            self._halted = True
-            self._batch.update(message=str(error))
-
-    def _work_on(self, item: Item) -> None:
-        if self._halted or self.cancelled():
+    def _work_on(self, item: ItemRow) -> None:
+        if self._why_halted or self.cancelled():
             return
-        self._batch.update_item(item.instance, state="running", message="")
-        self._own.out_of_budget = False
-        try:
-            state, message = "done", self._run_and_grade(item)
-        except Cancelled:
-            state, message = "waiting", ""
-        except (PatchbayError, SandboxError, OSError) as error:
-            state, message = ("waiting", "") if self._own.out_of_budget else ("failed", str(error))
-        except Exception as error:
-            log.exception("Instance %s failed", item.instance)
-            state, message = "failed", f"Patchbay has a bug here ({type(error).__name__})."
-        self._batch.update_item(item.instance, state=state, message=storable(message))
+        batch = self._batch
+        batch_table.set_item_state(batch.home, batch.id, item.instance, "running")
+        state, message = self._outcome_of(item)
+        batch_table.set_item_state(batch.home, batch.id, item.instance, state, message)
         if state != "waiting":
-            self._echo.report(f"[{next(self._numbers)}/{self._total}] {item.instance}: {state}. {message}".strip())
+            line = f"[{next(self._finished_numbers)}/{self._total}] {item.instance}: {state}. {message}"
+            self._lease.watcher.report(line.strip())
 
-    def _run_and_grade(self, item: Item) -> str:
-        batch, dataset, settings, said = self._batch, self._batch.dataset, self._batch.settings, ""
+    def _outcome_of(self, item: ItemRow) -> tuple[ItemState, str]:
+        try:
+            return "done", self._run_and_grade(item)
+        except Cancelled:
+            return "waiting", ""
+        except RunFailed as failed:
+            if failed.code == "total_budget":
+                self._why_halted = str(failed)
+                return "waiting", ""
+            if failed.code == "model":
+                self._count_model_failure(str(failed))
+            return "failed", str(failed)
+        except Exception as error:  # noqa: BLE001 - one instance's error must not stop the others
+            return "failed", failure_from(self._batch.home, error).message
+
+    def _count_model_failure(self, message: str) -> None:
+        self._model_failures_in_a_row += 1
+        if self._model_failures_in_a_row >= MAX_MODEL_FAILURES:
+            self._why_halted = message
+
+    def _run_and_grade(self, item: ItemRow) -> str:
+        """Returns what there is to say about the instance's run."""
+        batch = self._batch
+        remark = ""
         if batch.makes_runs:
-            origin = dataset.workplace.origin(dataset.home, dataset.problem(item.instance), self)
-            note_functions(dataset, item.instance, origin)
-            said, self._model_failures = attempt(batch, item, origin, self), 0
-        if settings.graded is not None:
-            made = [each for name, each in predictions_for(dataset, item.instance).items() if name in settings.graded]
-            samples = [group.patch for each in made for group in each.groups if settings.grade_samples]
-            patches = [*(each.patch for each in made), *samples]
-            gold = evaluate(dataset, item.instance, patches, settings.each.checks, self, again=settings.grade_again)
-            if gold.status == "environment":
-                raise PatchbayError(f"Not graded. {gold.reason}")
-        return said
+            origin = batch.dataset.workplace.origin(batch.home, batch.dataset.problem(item.instance), self)
+            note_functions(batch.dataset, item.instance, origin)
+            remark = attempt_instance(batch, item, origin, self)
+            self._model_failures_in_a_row = 0
+        if batch.settings.graded is not None:
+            self._grade(item.instance, batch.settings.graded)
+        return remark
 
-    def _cancel_jobs(self) -> None:
+    def _grade(self, instance: str, systems: tuple[str, ...]) -> None:
+        dataset = self._batch.dataset
+        settings = self._batch.settings
+        predictions = [prediction for name, prediction in predictions_for(dataset, instance).items() if name in systems]
+        patches = [prediction.patch for prediction in predictions]
+        if settings.grade_samples:
+            patches += [group.patch for prediction in predictions for group in prediction.groups]
+        gold_grade = evaluate(dataset, instance, patches, settings.each.checks, self, again=settings.grade_again)
+        if gold_grade.status == "environment":
+            raise PatchbayError(f"Not graded. {gold_grade.reason}")
+
+    def _cancel_running_runs(self) -> None:
         for item in self._batch.items():
             if item.state == "running" and item.run:
-                jobs.cancel(self._batch.dataset.store, item.run)
+                queue.cancel(self._batch.home, item.run)
 
 
-def _check_sandbox(batch: Batch) -> None:
-    """Before anything is paid for. A cluster's workers have their own."""
-    settings, checks = batch.settings, batch.settings.each.checks
-    if not settings.scheduler and (checks.enabled or settings.graded is not None):
-        choose_sandbox(checks.sandbox)
-
-
-def launch(batch: Batch) -> None:
-    """Carry it out in a process of its own, which outlives the web server. Returns once that has begun."""
-    home = batch.dataset.home
-    with (home.path / "patchbay.log").open("ab") as file:
-        command = calling(main, home.path, batch.dataset.name, batch.name)
-        process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=file, stderr=file, start_new_session=True)
-    threading.Thread(target=process.wait, daemon=True).start()
-    while process.returncode is None and not batch.is_running():
-        time.sleep(0.05)
-
-
-def main(home: str, dataset: str, name: str) -> None:
-    batch = batches_of(find_dataset(Home(Path(home)), dataset))[name]
-    try:
-        carry_out(batch)
-    except (PatchbayError, SandboxError) as error:
-        batch.update(message=str(error))
+def _total_budget(batch: Batch) -> TotalBudget | None:
+    settings = batch.settings
+    model = model_for(batch.home, settings.each.model) if batch.makes_runs else None
+    if model is None:
+        return None
+    max_tokens = math.inf if settings.max_tokens is None else settings.max_tokens
+    return TotalBudget(model, settings.max_cost, max_tokens, batch.usages())

@@ -16,7 +16,7 @@ from core.home import Home
 from core.issues import Issue
 from core.repo.outline import Span
 from core.store import dataset_table, instance_table
-from core.store.database import Store, open_store, transaction
+from core.store.database import transaction
 from core.wording import some
 
 MAX_NAME_LENGTH = 100
@@ -42,10 +42,6 @@ class Dataset:
 
     home: Home
     name: str
-
-    @property
-    def store(self) -> Store:
-        return open_store(self.home)
 
     @cached_property
     def ids(self) -> list[str]:

@@ -1,9 +1,8 @@
 """Making a batch, or adding instances to one."""
 
-import json
 from collections.abc import Mapping, Sequence
 
-from core.bench.batches import GRADING, Batch, BatchSettings, Tests, batches_of
+from core.bench.batches import GRADING, Batch, BatchSettings, RegressionTests, batches_of, refuse_if_running
 from core.bench.datasets import Dataset, checked_name
 from core.bench.predictions import known_systems, systems
 from core.bench.recordings import Recording
@@ -11,17 +10,19 @@ from core.bench.run_results import ASSISTED, collect_assisted
 from core.errors import InputError
 from core.home import Home
 from core.runs.settings import changed, default_settings
+from core.store import batch_table
+from core.store.database import transaction
 
 
-def batch_settings(home: Home, tests: Tests = "whole", samples: int | None = None) -> BatchSettings:
-    """The saved defaults, less what they say of one project. The cores go to instances, not to their patches."""
+def batch_settings(home: Home, tests: RegressionTests = "whole", samples: int | None = None) -> BatchSettings:
+    """Returns the saved defaults, without the settings that are about one project."""
     saved = default_settings(home)
     checks = saved.checks.but(
         python="",
         image="",
         command="",
         excluded=(),
-        parallel=1,
+        parallel=1,  # The cores go to the instances, and not to one instance's patches.
         enabled=tests != "none",
         nearest_only=tests == "nearest",
     )
@@ -30,9 +31,11 @@ def batch_settings(home: Home, tests: Tests = "whole", samples: int | None = Non
 
 def default_name(settings: BatchSettings) -> str:
     model = settings.each.model
-    return {"endpoint": model.name, "recorded": "replay"}.get(
-        model.kind, "selection" if settings.candidates else "no model"
-    )
+    if model.kind == "endpoint":
+        return model.name
+    if model.kind == "recorded":
+        return "replay"
+    return "selection" if settings.candidates else "no model"
 
 
 def plan_runs(
@@ -43,64 +46,79 @@ def plan_runs(
     recordings: Mapping[str, Recording] | None = None,
     limit: int | None = None,
 ) -> Batch:
-    """A new batch; or the one of that name, with these instances added. A replay takes only those that are recorded."""
+    """Makes a batch, or adds these instances to the batch of that name. A replay takes only recorded instances."""
+    settings = _with_usable_model(settings, is_replay=recordings is not None)
+    name = checked_name(name or default_name(settings), "batch")
+    _check_name(dataset, name, settings)
+    only_locates = settings.each.sampling.total == 0
+    if settings.each.model.kind == "none" and not settings.candidates and not only_locates:
+        raise InputError("There is no model. Choose one; or replay answers; or to locate only, ask for 0 patches.")
+    if recordings is not None:
+        ids = [instance for instance in ids if instance in recordings]
+        if not ids:
+            raise InputError("The recorded answers are for none of the selected instances.")
+    if settings.candidates:
+        known_systems(dataset, settings.candidates)  # This refuses an unknown one.
+    if settings.graded is not None:
+        settings = settings.but(graded=[name])
+    return _store_batch(dataset, name, ids[:limit], settings, recordings or {})
+
+
+def _with_usable_model(settings: BatchSettings, *, is_replay: bool) -> BatchSettings:
     each = settings.each
-    if recordings is not None:  # The recorded files stay as they were, so that the funnel is that of their run.
-        settings = settings.but(
-            each=each.but(model=each.model.but(kind="recorded"), sampling=each.sampling.but(fuse=False))
-        )
-    elif each.sampling.total == 0 or each.model.kind == "paste":  # Nobody is there to copy and paste.
-        settings = settings.but(each=each.but(model=each.model.but(kind="none")))
-    name, before = checked_name(name or default_name(settings), "batch"), batches_of(dataset)
-    if name == GRADING or name.endswith(ASSISTED) or (name not in before and name in systems(dataset)):
+    if is_replay:
+        # The recorded files are not fused with our ranking, so that the funnel is that of the recorded run.
+        each = each.but(model=each.model.but(kind="recorded"), sampling=each.sampling.but(fuse=False))
+    elif each.sampling.total == 0 or each.model.kind == "paste":  # In a batch, nobody is there to copy and paste.
+        each = each.but(model=each.model.but(kind="none"))
+    return settings.but(each=each)
+
+
+def _check_name(dataset: Dataset, name: str, settings: BatchSettings) -> None:
+    existing = batches_of(dataset).get(name)
+    is_imported_system = existing is None and name in systems(dataset)
+    if name == GRADING or name.endswith(ASSISTED) or is_imported_system:
         raise InputError(f"The name “{name}” is taken. Give the batch another.")
-    if name in before and before[name].settings.method != settings.method:
+    if existing and existing.settings.method != settings.method:
         raise InputError(
             f"The batch “{name}” has another model, sampling or tests. Resume it as it was, or give another name."
         )
-    if settings.each.model.kind == "none" and not settings.candidates and each.sampling.total != 0:
-        raise InputError("There is no model. Choose one; or replay answers; or to locate only, ask for 0 patches.")
-    if recordings is not None and not (ids := [key for key in ids if key in recordings]):
-        raise InputError("The recorded answers are for none of the selected instances.")
-    if settings.candidates:
-        known_systems(dataset, settings.candidates)
-    graded = None if settings.graded is None else [name]
-    return _keep(dataset, name, ids[:limit], settings.but(graded=graded), recordings or {})
 
 
 def plan_grading(dataset: Dataset, ids: Sequence[str], settings: BatchSettings) -> Batch:
-    """Without `graded`, of every system. Grades that are there already cost nothing."""
+    """Makes the batch that grades the systems in `settings.graded`, or else all. A stored grade costs nothing again."""
     collect_assisted(dataset)
-    with dataset.store.transaction():
-        batch = _keep(dataset, GRADING, ids, settings.but(graded=known_systems(dataset, settings.graded or ())), {})
-        sql = "DELETE FROM batch_items WHERE batch = ? AND instance NOT IN (SELECT value FROM json_each(?))"
-        dataset.store.rows(sql, batch.id, json.dumps([*ids]))
-        dataset.store.rows("UPDATE batch_items SET state = 'waiting', message = '' WHERE batch = ?", batch.id)
+    with transaction(dataset.home):
+        settings = settings.but(graded=known_systems(dataset, settings.graded or ()))
+        batch = _store_batch(dataset, GRADING, ids, settings, {})
+        batch_table.restart_with(dataset.home, batch.id, ids)
     return batch
 
 
-def _keep(
+def _store_batch(
     dataset: Dataset, name: str, ids: Sequence[str], settings: BatchSettings, recordings: Mapping[str, Recording]
 ) -> Batch:
-    store = dataset.store
-    with store.transaction():
-        if (before := batches_of(dataset).get(name)) and before.is_running():
-            raise InputError(f"The batch “{name}” is running. Wait for it, or stop it.")
-        sql = """INSERT INTO batches (dataset, name, settings) VALUES (?, ?, ?)
-                 ON CONFLICT DO UPDATE SET settings = excluded.settings RETURNING id"""
-        batch = store.rows(sql, dataset.name, name, settings.model_dump_json())[0][0]
-        for key in ids:
-            sql = """INSERT INTO batch_items (batch, instance, recording) VALUES (?, ?, ?)
-                     ON CONFLICT DO UPDATE SET recording = recording RETURNING recording"""
-            given = recordings.get(key, Recording())
-            kept = store.rows(sql, batch, key, given.model_dump_json())[0][0]
-            if key in recordings and Recording.model_validate_json(kept) != given:
-                raise InputError(f"The batch “{name}” replays other answers for {key}. Give this one another name.")
-        if before and _grades(settings) > _grades(before.settings):  # Their runs stay, and cost nothing again.
-            store.rows("UPDATE batch_items SET state = 'waiting' WHERE batch = ? AND state = 'done'", batch)
-    return batches_of(dataset)[name]
+    home = dataset.home
+    with transaction(home):
+        existing = batches_of(dataset).get(name)
+        if existing:
+            refuse_if_running(existing)
+        batch = Batch(dataset, batch_table.add_or_update(home, dataset.name, name, settings), name, settings)
+        for instance in ids:
+            batch_table.add_item(home, batch.id, instance, recordings.get(instance, Recording()))
+            if instance in recordings and batch.recording(instance) != recordings[instance]:
+                raise InputError(
+                    f"The batch “{name}” replays other answers for {instance}. Give this one another name."
+                )
+        if existing and _grades_more(settings, existing.settings):
+            batch_table.reopen_items(home, batch.id, "done")  # Their runs are finished, and cost nothing again.
+    return batch
 
 
-def _grades(settings: BatchSettings) -> int:
-    """How much: nothing, the chosen patches, or all samples."""
-    return 0 if settings.graded is None else 1 + settings.grade_samples
+def _grades_more(new: BatchSettings, old: BatchSettings) -> bool:
+    """A batch grades nothing, or the chosen patches, or all samples."""
+    if new.graded is None:
+        return False
+    if old.graded is None:
+        return True
+    return new.grade_samples and not old.grade_samples

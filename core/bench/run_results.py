@@ -1,54 +1,67 @@
-"""What a run has come to, as a prediction."""
+"""Turning a run into a prediction that can be graded and compared."""
 
 from core.bench.datasets import Dataset
 from core.bench.predictions import Prediction, Sampled, Trail, keep_prediction, predictions_of
 from core.localize.excerpts import window
 from core.repo.outline import Span, merge
-from core.runs.listing import TOUCHED
 from core.runs.run import Run, open_run
 from core.runs.stages import Stage
+from core.store import overviews
 
 ASSISTED = " (assisted)"
+"""This ends the name of the system that holds what people decided in a batch's runs."""
 
 
 def prediction_from(run: Run) -> Prediction:
-    groups = (
-        {g: run.representative(g.label).patch or b"" for g in run.votes.groups} if run.revision(Stage.VOTES) else {}
-    )
-    candidates = run.patches.candidates if run.revision(Stage.PATCHES) else ()
-    # Agentless draws its greedy sample first.
-    greedy = next((each.number for each in candidates if each.origin in ("greedy", "recorded")), None)
+    groups = run.votes.groups if run.revision(Stage.VOTES) else ()
+    sampled = [Sampled(patch=run.representative(group.label).patch or b"", votes=group.votes) for group in groups]
+    most_voted = sampled[0].patch if sampled else b""
+    located_by_itself = run.revision(Stage.FILES) and not run.setup.candidates
     return Prediction(
-        patch=run.patch or next(iter(groups.values()), b""),
+        patch=run.patch or most_voted,
         usage=run.ledger.spent(),
         run=run.id,
         head=run.head,
-        trail=_trail(run) if run.revision(Stage.FILES) and not run.setup.candidates else None,
-        groups=[Sampled(patch=patch, votes=group.votes) for group, patch in groups.items()],
-        greedy=greedy and next((patch for group, patch in groups.items() if greedy in group.members), b""),
+        trail=_trail(run) if located_by_itself else None,
+        groups=sampled,
+        greedy=_greedy_patch(run),
         tested=bool(run.revision(Stage.DECISION) and run.trials.trials),
     )
 
 
+def _greedy_patch(run: Run) -> bytes | None:
+    """Returns the patch of the greedy sample's group. It is empty if that sample has no group, and None without one."""
+    # Agentless draws its greedy sample first, so that is the first of a recording.
+    greedy = next((candidate for candidate in run.candidates if candidate.origin in ("greedy", "recorded")), None)
+    if greedy is None:
+        return None
+    group = run.votes.group_of(greedy.number) if run.revision(Stage.VOTES) else None
+    if group is None:
+        return b""
+    return run.representative(group.label).patch or b""
+
+
 def _trail(run: Run) -> Trail:
     elements = run.elements.chosen if run.revision(Stage.ELEMENTS) else ()
-    lines = [span for spans in run.locations.sets for span in spans] if run.revision(Stage.LINES) else []
+    sets = run.locations.sets if run.revision(Stage.LINES) else ()
+    context_lines = run.settings.sampling.context_lines
+    windows = [window(run.snapshot.source(span.path), span, context_lines) for spans in sets for span in spans]
     return Trail(
         files=run.files.chosen,
-        elements=[Span(path=each.path, start=each.start, end=each.end) for each in elements],
-        lines=merge(
-            window(run.snapshot.source(span.path), span, run.settings.sampling.context_lines) for span in lines
-        ),
+        elements=[Span(path=element.path, start=element.start, end=element.end) for element in elements],
+        lines=merge(windows),
     )
 
 
 def collect_assisted(dataset: Dataset) -> None:
-    """What people have decided in a batch's runs is a system of its own. The unattended results stay as they are."""
-    sql = f"""SELECT name, instance, run, (SELECT max(id) FROM revisions WHERE run = runs.id)
-              FROM batches JOIN batch_items ON batch = batches.id JOIN runs ON runs.id = run
-              WHERE dataset = ? AND {TOUCHED}"""
-    rows = dataset.store.rows(sql, dataset.name)
-    known = {name: predictions_of(dataset, name + ASSISTED) for name in {row["name"] for row in rows}}
-    for name, instance, run_id, head in rows:
-        if known[name].get(instance, Prediction()).head != head and (run := open_run(dataset.home, run_id)).patch:
-            keep_prediction(dataset, name + ASSISTED, "assisted", instance, prediction_from(run))
+    """Stores what people decided in a batch's runs as a system of its own. The unattended results stay as they are."""
+    taken_over = overviews.taken_over_runs(dataset.home, dataset.name)
+    batch_names = {row.batch for row in taken_over}
+    stored = {name: predictions_of(dataset, name + ASSISTED) for name in batch_names}
+    for row in taken_over:
+        prediction = stored[row.batch].get(row.instance)
+        if prediction and prediction.head == row.head:
+            continue
+        run = open_run(dataset.home, row.run)
+        if run.patch:
+            keep_prediction(dataset, row.batch + ASSISTED, "assisted", row.instance, prediction_from(run))

@@ -4,7 +4,7 @@ import re
 from typing import Literal
 
 from core.errors import InputError
-from core.records import Record
+from core.records import Record, TreeId
 from core.repair.blocks import read_blocks
 from core.repair.edits import Editor, Place, PlacementError, check_path
 from core.repair.functions import replace_functions
@@ -49,7 +49,7 @@ class Candidate(Record):
     rejected: bool = False
 
     patch: bytes | None = None
-    tree: str | None = None
+    tree: TreeId | None = None
     """This is the git tree of the snapshot with the patch applied."""
     loose: tuple[str, ...] = ()
     """These notes say how each block that did not match exactly was fitted."""

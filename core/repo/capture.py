@@ -9,7 +9,7 @@ from core.errors import InputError
 from core.home import Home
 from core.policy import check_host, permitted_path
 from core.progress import UNWATCHED, Progress
-from core.records import Record
+from core.records import Record, TreeId
 from core.repo.clones import clone_of, fetch_commit, short_hash
 from core.repo.git import Git, GitError
 from core.repo.paths import is_env_file
@@ -49,7 +49,7 @@ class Origin(Record):
     """An Origin holds a snapshot's git tree, and the repository and commit from which it was taken."""
 
     repository: Repository
-    tree: str
+    tree: TreeId
     commit: str | None
     uncommitted: bool = False
     version: str = ""

@@ -9,7 +9,7 @@ from pathlib import Path
 from core.errors import InputError
 from core.policy import refuse_if_shared
 from core.progress import UNWATCHED, Progress
-from core.records import Record
+from core.records import Record, TreeId
 from core.repo.branch import APPLY, branch_ref, with_identity
 from core.repo.capture import Origin, capture, git_of
 from core.repo.git import Git, GitError
@@ -23,7 +23,7 @@ class Commit(Record):
     """This records a commit of a work copy. It becomes a git commit only when it is pushed."""
 
     message: str
-    tree: str
+    tree: TreeId
     time: int
     merged: str | None = None
     """For a merge, this is the second parent, which is a commit in the user's repository."""

@@ -1,4 +1,8 @@
-"""Runs: the stages in order, their revisions, the store and the jobs. Start with `pipeline`."""
+"""A run takes one issue through the stages, and keeps each proposal and decision as a revision.
+
+Start reading at `stages`, which lists the pipeline. `run` reads a run, `actions` holds what a person does to it, and
+`execute` carries out its jobs.
+"""
 
 from core.runs.execute import run_unattended
 from core.runs.outcome import candidate_outcomes

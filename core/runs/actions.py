@@ -1,7 +1,9 @@
-"""What moves a run along: starting, approving, asking again, cancelling, and returning to an earlier branch."""
+"""What a person can do at any stage of a run. The overrides of one stage are in that stage's module.
+
+Each function takes the run as the person saw it, and returns the run as it is afterwards.
+"""
 
 import secrets
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Literal
@@ -9,228 +11,218 @@ from typing import Literal
 from core.errors import InputError
 from core.home import Home
 from core.issues import is_issue_url, issue_text, read_issue
-from core.llm.model import Answer, Usage, estimate_tokens
+from core.jobs import queue
+from core.jobs.pasting import keep_pasted_answer
+from core.llm.model import Usage
 from core.llm.settings import ModelKind
-from core.records import Proposal
-from core.repair.candidates import MAX_CANDIDATE_BYTES
-from core.runs import jobs
-from core.runs.conflicts import Conflict, Decided, conflict_with, decided_in
-from core.runs.jobs import Job, Task
-from core.runs.ledger import RunLedger
-from core.runs.revisions import Author, Kind, append
+from core.records import Proposal, Record
+from core.runs.conflicts import Conflict, PendingRevision, conflict_with, kept_decision
+from core.runs.context import StageContext
+from core.runs.revisions import add_revision
 from core.runs.run import Run, open_run
-from core.runs.settings import MAX_SAMPLES, Settings, Setup
+from core.runs.settings import Settings, Setup
+from core.runs.stage_job import StageJob
 from core.runs.stages import Stage
-from core.runs.store import open_store
-from core.validate.feedback import failures_hint
+from core.store import revision_table, run_table
+from core.store.database import transaction
+from core.store.revision_table import Author, RevisionKind
 
-NO_SUCH_RECORDING = "The recording holds no further answers. Switch this run to another model to ask again."
+RECORDING_IS_USED_UP = "The recording holds no further answers. Switch this run to another model to ask again."
 
 
 def start_run(
     home: Home, setup: Setup, settings: Settings, kind: Literal["repair", "batch"] = "repair", *, owner: str = ""
 ) -> Run:
-    """Its first job is queued: a worker takes it, or `finish` does."""
+    """Stores a new run, and queues the job of its first stage."""
+    check_stages(setup)
     text = issue_text(setup.issue)
     title = text if is_issue_url(text) else read_issue(text).title
-    store, run_id = open_store(home), secrets.token_hex(5)
-    with store.transaction():
-        store.insert(
-            "runs",
-            id=run_id,
-            kind=kind,
-            owner=owner,
-            title=title,
-            project=setup.project,
-            settings=settings.model_dump_json(),
-            created=time.time(),
-            setup=setup.model_dump_json(),
+    run_id = secrets.token_hex(5)
+    with transaction(home):
+        run_table.add(
+            home, run_id, kind=kind, title=title, project=setup.project, settings=settings, setup=setup, owner=owner
         )
-        jobs.enqueue(store, run_id, Task(stage=Stage.ISSUE, parent=None, head=None))
+        queue.enqueue(home, run_id, StageJob(stage=Stage.ISSUE, parent=None, head=None))
         return open_run(home, run_id)
 
 
-@contextmanager
-def deciding(run: Run, decided: Decided | None = None) -> Iterator[None]:
-    """A transaction that goes ahead only if the run still is what the person saw."""
-    with run.store.transaction():
-        if (latest := run.reloaded()).head != run.head:
-            raise conflict_with(next(each for each in latest.revisions if each.id > (run.head or 0)), decided)
-        if latest.job and latest.job.active and latest.job.id != (run.job and run.job.id):
-            raise Conflict(f"Someone has just started work on {latest.stage.label}. Look at that first.", decided)
-        jobs.cancel(run.store, run.id)
-        yield
-
-
-def blocker(run: Run, stage: Stage) -> str | None:
-    """Why a stage's proposal cannot be approved as it stands."""
-    match stage:
-        case Stage.FILES if not run.files.chosen:
-            return "Choose at least one file."
-        case Stage.ELEMENTS if not run.elements.chosen:
-            return "Tick at least one class, function or variable."
-        case Stage.LINES if not run.locations.sets:
-            return "Add at least one range of lines."
-        case Stage.PATCHES if not any(candidate.counts for candidate in run.patches.candidates):
-            return "There is no valid patch yet. Sample more, or write one."
-        case Stage.VOTES if not run.votes.kept:
-            return "Keep at least one group."
-    return None
+def check_stages(setup: Setup) -> None:
+    """Refuses a choice of stages that leaves out one which another needs."""
+    for stage in setup.stages:
+        for needed in stage.definition.needs:
+            if needed not in setup.stages:
+                raise InputError(f"A run that uses the stage {stage.label} needs the stage {needed.label} too.")
+    if setup.repro and Stage.TESTS in setup.stages and Stage.REPRODUCTION not in setup.stages:
+        raise InputError(f"A run that is given a reproduction test needs the stage {Stage.REPRODUCTION.label}.")
 
 
 def approve(run: Run, stage: Stage, author: Author = "person") -> Run:
-    """Accept a stage as it stands, and start the next."""
-    if problem := blocker(run, stage):
-        raise InputError(problem)
+    """Accepts a stage's proposal as it stands, and starts the next stage."""
     current = run.revision(stage)
     if current is None:
         raise InputError(f"The run has not reached {stage.label}.")
-    return _decide(run, Decided(current.id, stage, "approval", run.proposal(stage)), author, current.proposal)
+    if blocker := stage.definition.blocker(run):
+        raise InputError(blocker)
+    approval = PendingRevision(current.id, stage, "approval", run.proposal(stage))
+    return _decide(run, approval, author, stored_proposal=current.proposal)
 
 
 def override(run: Run, stage: Stage, proposal: Proposal, note: str, author: Author = "person") -> Run:
-    """Replace a stage's proposal with the person's. The later stages become stale."""
-    current = run.revision(stage) or run.path[-1]
-    return _decide(run, Decided(current.id, stage, "override", proposal, note), author)
+    """Replaces a stage's proposal. The later stages become stale."""
+    parent = run.revision(stage) or run.path[-1]
+    return _decide(run, PendingRevision(parent.id, stage, "override", proposal, note), author)
 
 
-def take_kept_decision(run: Run, kept: int) -> Run:
-    """The one that came first stays, as another branch."""
-    with run.store.transaction():
-        taken = _decide(run, decided_in(run, kept), "person")
-        run.store.rows("DELETE FROM kept_aside WHERE id = ?", kept)
-        return taken
+def return_to(run: Run, revision_id: int) -> Run:
+    """Makes an earlier revision, or another branch, the present state. The branch that is left stays in the history."""
+    branch = run.at(revision_id)
+    target = branch.path[-1]
+    # An approval would start the next stage again, so only that of the last stage is repeated.
+    ends_the_run = target.kind == "approval" and run.stage_after(target.stage) is None
+    kind: RevisionKind = "approval" if ends_the_run else "override"
+    decision = PendingRevision(target.id, target.stage, kind, branch.proposal(target.stage), "Returned to this point")
+    return _decide(run, decision, "person", stored_proposal=target.proposal)
 
 
-def _decide(run: Run, decided: Decided, author: Author, stored: int | None = None) -> Run:
-    """`stored` is its proposal's id, if the store has it already."""
-    with deciding(run, decided):
-        revision = append(
-            *(run.store, run.id),
-            parent=decided.parent,
-            stage=decided.stage,
-            kind=decided.kind,
+def take_kept_decision(run: Run, kept_id: int) -> Run:
+    """Applies a decision that lost a conflict. The one that won stays in the history, as another branch."""
+    with transaction(run.home):
+        run = _decide(run, kept_decision(run, kept_id), "person")
+        revision_table.delete_kept_aside(run.home, kept_id)
+        return run
+
+
+def _decide(run: Run, decision: PendingRevision, author: Author, stored_proposal: int | None = None) -> Run:
+    with _unless_changed(run, decision):
+        head = add_revision(
+            run.home,
+            run.id,
+            parent=decision.parent,
+            stage=decision.stage,
+            kind=decision.kind,
             author=author,
             author_name=run.person if author == "person" else "",
-            proposal=stored or decided.proposal,
-            note=decided.note,
+            proposal=stored_proposal or decision.proposal,
+            note=decision.note,
         )
-        if decided.kind == "approval" and (following := decided.stage.next):
-            jobs.enqueue(run.store, run.id, Task(stage=following, parent=revision, head=revision))
+        next_stage = run.stage_after(decision.stage)
+        if decision.kind == "approval" and next_stage:
+            queue.enqueue(run.home, run.id, StageJob(stage=next_stage, parent=head, head=head))
     return run.reloaded()
 
 
-def again(run: Run, stage: Stage, hint: str = "", more: int | None = None) -> Task:
-    """The task of asking a stage for a new proposal, with samples that were not drawn before."""
+@contextmanager
+def _unless_changed(run: Run, decision: PendingRevision | None = None) -> Iterator[None]:
+    """Opens a transaction and cancels the run's job, but raises a `Conflict` if the run is not what the person saw."""
+    with transaction(run.home):
+        latest = run.reloaded()
+        if latest.head != run.head:
+            first_unseen = next(revision for revision in latest.revisions if revision.id > (run.head or 0))
+            raise conflict_with(first_unseen, decision)
+        seen_job_id = run.job.id if run.job else None
+        if latest.job and latest.job.active and latest.job.id != seen_job_id:
+            raise Conflict(f"Someone has just started work on {latest.stage.label}. Look at that first.", decision)
+        queue.cancel(run.home, run.id)
+        yield
+
+
+def repeat_stage(run: Run, stage: Stage, options: Record | None = None, hint: str = "") -> Run:
+    """Starts a job that makes a new proposal for the stage. `options` is a record of the stage's own module."""
+    return _start_job(run, _repeating_job(run, stage, options, hint))
+
+
+def _repeating_job(run: Run, stage: Stage, options: Record | None, hint: str) -> StageJob:
     parent = run.revision(stage) or run.path[-1]
-    return Task(
-        stage=stage,
-        parent=parent.id,
-        head=run.head,
-        hint=hint.strip(),
-        first_sample=run.ledger.next_sample(),
-        more=more,
-    )
+    # Sample numbers that were not used before make the model answer anew, even to the same prompt.
+    first_sample = run.ledger.next_sample()
+    job = StageJob(stage=stage, parent=parent.id, head=run.head, hint=hint.strip(), first_sample=first_sample)
+    return job.with_options(options)
 
 
-def ask_again(run: Run, stage: Stage, hint: str = "", more: int | None = None) -> Run:
-    """For patches, `more` new ones join those that are there. For tests, they all run anew."""
-    if stage != Stage.TESTS and run.settings.model.kind == "recorded":
-        raise InputError(NO_SUCH_RECORDING)
-    if more is not None and not 0 < more <= MAX_SAMPLES:
-        raise InputError(f"Ask for 1 to {MAX_SAMPLES} patches.")
-    return start(run, again(run, stage, hint, more).but(fresh_since=time.time() if stage == Stage.TESTS else 0))
-
-
-def start(run: Run, task: Task) -> Run:
-    with deciding(run):
-        jobs.enqueue(run.store, run.id, task)
+def _start_job(run: Run, job: StageJob) -> Run:
+    with _unless_changed(run):
+        queue.enqueue(run.home, run.id, job)
     return run.reloaded()
 
 
-def try_again_with_failures(run: Run, more: int) -> Run:
-    """One more round of patches, by a model that is shown how these failed."""
-    failed = [group.label for group in run.votes.kept if run.trials.verdict(group.label).status == "failed"]
-    if not failed:
-        raise InputError("No patch has failed.")
-    return ask_again(
-        run, Stage.PATCHES, failures_hint(run.trials, {label: run.representative(label) for label in failed}), more
-    )
+def ask_again(run: Run, stage: Stage, hint: str = "", count: int | None = None) -> Run:
+    """Does what the stage's "Ask again" button does. For patches, `count` new ones join those that are there."""
+    if stage.definition.asks_model and run.settings.model.kind == "recorded":
+        raise InputError(RECORDING_IS_USED_UP)
+    return repeat_stage(run, stage, stage.definition.ask_again_options(count), hint)
 
 
-def ask_which_tests_are_outdated(run: Run) -> Run:
-    if run.settings.model.kind in ("none", "recorded"):
-        raise InputError("This needs an endpoint, or the copy-and-paste model.")
-    return start(run, again(run, Stage.TESTS).but(about_tests="suggest"))
+def ask_another_model(run: Run, stage: Stage, kind: ModelKind) -> Run:
+    switched = adjust_settings(run, lambda settings: settings.but(model=settings.model.but(kind=kind)))
+    return ask_again(switched, stage, count=1)
+
+
+def cost_of_asking_again(run: Run, stage: Stage, hint: str = "", count: int | None = None) -> Usage | None:
+    return _likely_cost(run, _repeating_job(run, stage, stage.definition.ask_again_options(count), hint))
+
+
+def cost_of_approving(run: Run, stage: Stage) -> Usage | None:
+    """Estimates the cost of the next stage, which an approval starts."""
+    next_stage = run.stage_after(stage)
+    return _likely_cost(run, StageJob(stage=next_stage, parent=run.head, head=run.head)) if next_stage else None
+
+
+def _likely_cost(run: Run, job: StageJob) -> Usage | None:
+    """Returns None if the job would ask no paid model."""
+    if run.settings.model.kind != "endpoint":
+        return None
+    context = StageContext(run, job)
+    questions = job.stage.definition.questions(context)
+    return context.sampler.estimate(questions) if questions and context.sampler else None
 
 
 def cancel(run: Run) -> Run:
-    jobs.cancel(run.store, run.id)
+    queue.cancel(run.home, run.id)
     return run.reloaded()
 
 
 def resume(run: Run) -> Run:
-    """Start a failed, cancelled or waiting job again. It finds in the store what it had already paid for."""
-    return start(run, run.job.task) if run.job else run
-
-
-def what_there_is(run: Run) -> Proposal | None:
-    """What an unfinished job has brought; or the proposal before it; or an empty one, for the person to fill."""
-    if run.job is None:
-        return None
-    stage = run.job.task.stage
-    empty = stage.proposal_type() if stage in (Stage.PATCHES, Stage.REPRODUCTION) else None
-    return jobs.so_far(run.store, run.job) or (run.proposal(stage) if run.revision(stage) else empty)
-
-
-def keep_what_there_is(run: Run) -> Run:
-    proposal = what_there_is(run)
-    return override(run, run.stage, proposal, "Stopped the job, and kept what there was") if proposal else run
+    """Starts a failed, cancelled or waiting job again. It finds in the store whatever it has already paid for."""
+    return _start_job(run, run.stage_job) if run.stage_job else run
 
 
 def paste_answer(run: Run, text: str) -> Run:
-    keep_pasted(run.ledger, run.job, text)
+    keep_pasted_answer(run.ledger, run.job, text)
     return resume(run)
 
 
-def keep_pasted(ledger: RunLedger, job: Job | None, text: str) -> None:
-    """Give the copy-and-paste model's waiting job its answer."""
-    awaited = job.awaited if job and job.state == "waiting" else None
-    if awaited is None:
-        raise InputError("No answer is awaited.")
-    if not text.strip() or len(text) > MAX_CANDIDATE_BYTES:
-        raise InputError("Paste the chat's whole answer, of at most 2 MB.")
-    if text.strip() == awaited.request.prompt.strip():
-        raise InputError("That is the prompt. Send it in a chat window, and paste the answer here.")
-    tokens = {"prompt_tokens": estimate_tokens(awaited.request.prompt), "answer_tokens": estimate_tokens(text)}
-    usage = Usage(**tokens, estimated=True, cost=0)
-    ledger.keep(awaited.request, [Answer(sample=awaited.sample, text=text, usage=usage)])
+def partial_proposal(run: Run) -> Proposal | None:
+    """Returns what the unfinished job has brought so far."""
+    return queue.partial_result(run.home, run.job, run.stage.proposal_type) if run.job else None
 
 
-def return_to(run: Run, revision: int) -> Run:
-    """Make an earlier revision, or another branch, the present state. Nothing is lost."""
-    target = run.at(revision).path[-1]
-    kind: Kind = "approval" if target.kind == "approval" and not target.stage.next else "override"
-    decided = Decided(target.id, target.stage, kind, run.at(revision).proposal(target.stage), "Returned to this point")
-    return _decide(run, decided, "person", target.proposal)
+def proposal_without_the_job(run: Run) -> Proposal | None:
+    """Returns what a person can go on with instead of finishing the job, or None if there is nothing."""
+    if run.job is None:
+        return None
+    if partial := partial_proposal(run):
+        return partial
+    if run.revision(run.stage):
+        return run.proposal(run.stage)
+    return run.stage.definition.empty_proposal()
+
+
+def go_on_without_the_job(run: Run) -> Run:
+    proposal = proposal_without_the_job(run)
+    return override(run, run.stage, proposal, "Stopped the job, and kept what there was") if proposal else run
 
 
 def configure(run: Run, settings: Settings) -> Run:
-    """New settings hold for the jobs that start from now on."""
-    run.store.rows("UPDATE runs SET settings = ? WHERE id = ?", settings.model_dump_json(), run.id)
+    """Replaces the run's settings. A job that is already running keeps the old ones."""
+    run_table.set_settings(run.home, run.id, settings)
     return run.reloaded()
 
 
-def adjust(run: Run, change: Callable[[Settings], Settings]) -> Run:
-    """Change the settings as they are now, which someone may have saved since the page was drawn."""
-    with run.store.transaction():
+def adjust_settings(run: Run, change: Callable[[Settings], Settings]) -> Run:
+    """Applies a change to the stored settings, which someone may have saved since the page was drawn."""
+    with transaction(run.home):
         return configure(run, change(run.reloaded().settings))
 
 
-def ask_another_model(run: Run, stage: Stage, kind: ModelKind) -> Run:
-    switched = adjust(run, lambda settings: settings.but(model=settings.model.but(kind=kind)))
-    return ask_again(switched, stage, more=1 if stage == Stage.PATCHES else None)
-
-
 def consent_to_no_isolation(run: Run) -> Run:
-    return resume(adjust(run, lambda settings: settings.but(checks=settings.checks.but(sandbox="local"))))
+    return resume(adjust_settings(run, lambda settings: settings.but(checks=settings.checks.but(sandbox="local"))))

@@ -5,62 +5,80 @@ from dataclasses import dataclass
 
 from core.errors import InputError, PatchbayError
 from core.records import Proposal
-from core.runs.revisions import Kind, Revision, load_proposal
+from core.runs.revisions import Revision, load_proposal
 from core.runs.run import Run
 from core.runs.stages import Stage
+from core.store import revision_table
+from core.store.database import transaction
+from core.store.revision_table import RevisionKind, RevisionRow
 
 
 @dataclass(frozen=True)
-class Decided:
-    """A revision that is yet to be written."""
+class PendingRevision:
+    """A PendingRevision is a decision that has not been stored yet."""
 
     parent: int
     stage: Stage
-    kind: Kind
+    kind: RevisionKind
     proposal: Proposal
     note: str = ""
 
 
 class Conflict(PatchbayError):
-    """The decision was made on a view that is no longer current."""
+    """The person acted on a page that was out of date."""
 
-    def __init__(self, message: str, decided: Decided | None = None) -> None:
+    def __init__(self, message: str, decision: PendingRevision | None = None) -> None:
         super().__init__(message)
-        self.decided = decided
+        self.decision = decision
+        """The decision that was refused, for `keep_aside`."""
 
 
-def conflict_with(first: Revision, decided: Decided | None) -> Conflict:
-    way_on = "Your decision is kept, and can be used instead." if decided else "Look again, then repeat your choice."
-    if decided and (first.parent, first.kind, decided.kind) == (decided.parent, "approval", "approval"):
-        way_on = "History has your approval too."
-    return Conflict(f"{first.stage.label} was {first.deed} since this page was drawn. {way_on}", decided)
+def conflict_with(winner: Revision, decision: PendingRevision | None) -> Conflict:
+    """Explains that `winner` was stored first, and what has become of the person's own decision."""
+    if decision is None:
+        advice = "Look again, then repeat your choice."
+    elif winner.kind == "approval" and decision.kind == "approval" and winner.parent == decision.parent:
+        advice = "History has your approval too."
+    else:
+        advice = "Your decision is kept, and can be used instead."
+    return Conflict(f"{winner.stage.label} was {winner.deed} since this page was drawn. {advice}", decision)
 
 
-def keep_aside(run: Run, decided: Decided) -> None:
-    with run.store.transaction():
-        run.store.insert(
-            "kept_aside",
+def keep_aside(run: Run, decision: PendingRevision) -> None:
+    with transaction(run.home):
+        row = RevisionRow(
             run=run.id,
-            parent=decided.parent,
-            stage=decided.stage,
-            kind=decided.kind,
+            parent=decision.parent,
+            stage=decision.stage,
+            kind=decision.kind,
             author="person",
             author_name=run.person,
             time=time.time(),
-            note=decided.note,
-            proposal=run.store.insert("proposals", run=run.id, data=decided.proposal.model_dump_json()),
+            note=decision.note,
+            proposal=revision_table.add_proposal(run.home, run.id, decision.proposal),
         )
+        revision_table.keep_aside(run.home, row)
 
 
 def kept_aside(run: Run) -> list[Revision]:
-    """Their ids are not those of revisions."""
-    rows = run.store.rows("SELECT * FROM kept_aside WHERE run = ? ORDER BY id", run.id)
-    return [Revision(**{**row, "stage": Stage(row["stage"])}) for row in rows]
+    """Returns the decisions that are kept aside. Their ids are their own, and not those of the run's revisions."""
+    return [Revision.from_row(kept_id, row) for kept_id, row in revision_table.kept_aside(run.home, run.id).items()]
 
 
-def decided_in(run: Run, kept: int) -> Decided:
-    aside = next((each for each in kept_aside(run) if each.id == kept), None)
-    if aside is None or aside.parent is None:
+def open_conflicts(run: Run, stage: Stage) -> list[Revision]:
+    """Returns the decisions that were kept aside since the stage was last decided, and that would change something."""
+    current = run.revision(stage)
+    if current is None:
+        return []
+    newer = [kept for kept in kept_aside(run) if kept.stage == stage and kept.time > current.time]
+    if current.kind == "approval":
+        return [kept for kept in newer if kept.kind != "approval"]
+    return newer
+
+
+def kept_decision(run: Run, kept_id: int) -> PendingRevision:
+    kept = next((kept for kept in kept_aside(run) if kept.id == kept_id), None)
+    if kept is None or kept.parent is None:
         raise InputError("No such decision is kept.")
-    note = f"Took the decision of {aside.author_name or 'another tab'}. {aside.note}".strip()
-    return Decided(aside.parent, aside.stage, aside.kind, load_proposal(run.store, aside.stage, aside.proposal), note)
+    note = f"Took the decision of {kept.author_name or 'another tab'}. {kept.note}".strip()
+    return PendingRevision(kept.parent, kept.stage, kept.kind, load_proposal(run.home, kept.stage, kept.proposal), note)

@@ -1,108 +1,132 @@
-"""Carrying out a run's jobs, in the worker or in a command's own process."""
+"""Carrying out a run's jobs: in the worker, in a command's own process, or under a batch."""
+
+from collections.abc import Collection
+from functools import partial
 
 from core.errors import InputError
 from core.home import Home
+from core.jobs.kind import JobKind
+from core.jobs.leases import Lease, take_lease
+from core.jobs.queue import refuse_if_running
+from core.jobs.running import attempt
 from core.progress import UNWATCHED, Progress
 from core.records import Proposal
-from core.runs import jobs
-from core.runs.actions import approve, blocker, start_run
-from core.runs.attempts import attempting
-from core.runs.jobs import Job, JobProgress, Task
-from core.runs.pipeline import propose
-from core.runs.revisions import append
+from core.runs import actions
+from core.runs.case import Case
+from core.runs.context import StageContext
+from core.runs.listing import list_runs_as_work
+from core.runs.revisions import add_revision
 from core.runs.run import Run, open_run
 from core.runs.settings import Settings, Setup
-from core.runs.stages import Case, Stage
-from core.runs.store import Store, open_store
+from core.runs.stage_job import StageJob
+from core.runs.stages import Stage
 from core.runs.supervisor import Supervisor
-from core.runs.work import Work
+from core.store import run_table
+from core.store.database import transaction
 from core.validate.settings import CheckSettings
 from sandbox import SandboxError, choose_sandbox
 from sandbox.interpreter import Interpreter
 
 
-def run_unattended(home: Home, setup: Setup, settings: Settings, progress: Progress = UNWATCHED) -> Run:
-    """Start a run and carry it, in this process, through every stage that approves itself."""
-    refuse_a_hopeless_run(setup, settings)
-    store = open_store(home)
-    with store.transaction():  # So that no worker takes the first job.
-        run = start_run(home, setup, settings)
-        job = jobs.claim(store, run.id)
-    try:
-        execute(store, job, progress)
-    except KeyboardInterrupt:
-        jobs.cancel(store, run.id)
-        raise
+def run_unattended(
+    home: Home, setup: Setup, settings: Settings, progress: Progress = UNWATCHED, *, approve: Collection[Stage] = ()
+) -> Run:
+    """Starts a run, and carries it in this process through every stage that approves itself.
+
+    The stages in `settings.auto` do that for the run's whole life, and those in `approve` only during this call.
+    """
+    _refuse_a_hopeless_run(setup, settings, {*settings.auto, *approve})
+    with transaction(home):  # The worker never sees the job queued.
+        run = actions.start_run(home, setup, settings)
+        lease = take_lease(home, run.id, progress)
+    attempt(lease, partial(carry_out_stages, approve=approve))
     return run.reloaded()
 
 
-def refuse_a_hopeless_run(setup: Setup, settings: Settings) -> None:
-    """Before anything is paid for, since nobody will be there to mend it."""
-    if Stage.PATCHES in settings.auto and settings.model.kind == "none" and not setup.candidates:
+def resume_unattended(run: Run, progress: Progress = UNWATCHED, *, approve: Collection[Stage] = ()) -> Run:
+    """Goes on as `run_unattended` would have, from wherever the run stands."""
+    with transaction(run.home):
+        refuse_if_running(run.home, run.id)
+        run = run.reloaded()
+        if run.job:
+            actions.resume(run)
+        elif run.state(run.stage) == "proposed" and run.stage in approve and not run.stage.definition.blocker(run):
+            actions.approve(run, run.stage, "tool")
+        lease = take_lease(run.home, run.id, progress)
+    attempt(lease, partial(carry_out_stages, approve=approve))
+    return run.reloaded()
+
+
+def _refuse_a_hopeless_run(setup: Setup, settings: Settings, self_approving: set[Stage]) -> None:
+    """Refuses a run that is sure to fail, before anything is paid for. Nobody will be there to mend it."""
+    self_approving = self_approving.intersection(setup.stages)
+    if Stage.PATCHES in self_approving and settings.model.kind == "none" and not setup.candidates:
         raise InputError("There is no model. Set OPENAI_API_KEY, or give --model, --answers or --candidate.")
-    if Stage.ENVIRONMENT in settings.auto and settings.checks.enabled and not setup.example:
+    if Stage.ENVIRONMENT in self_approving and settings.checks.enabled and not setup.example:
         refuse_hopeless_checks(settings.checks, "Give --sandbox local to run without isolation, or --no-tests.")
 
 
-def refuse_hopeless_checks(checks: CheckSettings, way_out: str) -> None:
+def refuse_hopeless_checks(checks: CheckSettings, remedy: str) -> None:
+    """Raises an error if there is no sandbox, or no such interpreter. An image brings both."""
     if checks.image:
         return
     try:
         choose_sandbox(checks.sandbox)
     except SandboxError as error:
-        raise InputError(f"{error} {way_out}") from error
+        raise InputError(f"{error} {remedy}") from error
     if checks.python:
         Interpreter.find(checks.python)
 
 
-def execute(store: Store, job: Job | None, echo: Progress = UNWATCHED, supervisor: Supervisor | None = None) -> None:
-    """One job, and then each that follows from a stage approving itself."""
-    while job:
-        job = _attempt(store, job, echo, supervisor)
+def carry_out_stages(lease: Lease, approve: Collection[Stage] = (), supervisor: Supervisor | None = None) -> None:
+    """Carries out the leased job, and then the job of each next stage for as long as the stages approve themselves."""
+    has_job = True
+    while has_job:
+        job = lease.job.payload(StageJob)
+        run = open_run(lease.home, lease.job.subject).at(job.parent)
+        proposal = _propose(StageContext(run, job, lease, supervisor, {*run.settings.auto, *approve}))
+        # In one transaction, so that a crash loses no step and the worker never sees the next job queued.
+        with transaction(lease.home):
+            if not lease.finish():
+                return
+            run = _store_proposal(run, job, proposal)
+            may_approve = supervisor is not None or _approves_itself(run, job.stage, approve)
+            if may_approve and not job.stage.definition.blocker(run):
+                actions.approve(run, job.stage, "tool")
+            has_job = lease.take_next_job()
 
 
-def _attempt(store: Store, job: Job, echo: Progress, supervisor: Supervisor | None) -> Job | None:
-    with attempting(store, job, supervisor.notice if supervisor else None):
-        run = open_run(store.home, job.run).at(job.task.parent)
-        proposal = propose(Work(run, job.task, JobProgress(store, job, echo), supervisor))
-        return _deliver(store, job, proposal, supervised=supervisor is not None)
-    return None
+def _propose(context: StageContext) -> Proposal:
+    definition = context.job.stage.definition
+    context.progress.report(definition.activity)
+    proposal = definition.propose(context)
+    return context.with_model_answers(proposal) if definition.asks_model else proposal
 
 
-def _deliver(store: Store, job: Job, proposal: Proposal, *, supervised: bool) -> Job | None:
-    """Store the proposal and, if the stage approves itself, take the next job, all in one step."""
-    stage = job.task.stage
-    with store.transaction():
-        if not jobs.update(store, job, state="done", so_far=None):
-            return None
-        run = open_run(store.home, job.run)
-        asked = run.ledger.exchanges(proposal.answers[-1:])
-        append(
-            *(store, job.run),
-            parent=job.task.parent,
-            stage=stage,
-            kind="proposal",
-            author="model" if asked else "tool",
-            author_name=asked[0][0].model if asked else "",
-            proposal=proposal,
-            note=f"With the hint: {job.task.hint.splitlines()[0]}" if job.task.hint else "",
-        )
-        if isinstance(proposal, Case):
-            store.rows("UPDATE runs SET title = ? WHERE id = ?", proposal.issue.title, job.run)
-        run = run.reloaded()
-        if not blocker(run, stage) and (supervised or _approves_itself(run, job.task)):
-            approve(run, stage, "tool")
-        return jobs.claim(store, job.run, supervised=supervised)
+def _store_proposal(run: Run, job: StageJob, proposal: Proposal) -> Run:
+    last_exchange = run.ledger.exchanges(proposal.answers[-1:])
+    model_name = next((request.model for request, _ in last_exchange), None)
+    add_revision(
+        run.home,
+        run.id,
+        parent=job.parent,
+        stage=job.stage,
+        kind="proposal",
+        author="tool" if model_name is None else "model",
+        author_name=model_name or "",
+        proposal=proposal,
+        note=f"With the hint: {job.hint.splitlines()[0]}" if job.hint else "",
+    )
+    if isinstance(proposal, Case):
+        run_table.set_title(run.home, run.id, proposal.issue.title)  # Until now, it may have been the issue's URL.
+    return run.reloaded()
 
 
-def _approves_itself(run: Run, task: Task) -> bool:
-    """Also when there is nothing to decide: tests are off, or the person has approved just this before."""
-    if run.path[-2:][0].stage == task.stage != Stage.ISSUE:
-        return False  # What a person asked for again, that person wants to see.
-    if task.stage in (Stage.ENVIRONMENT, Stage.REPRODUCTION):
-        approvals = [each for each in run.revisions if each.stage == task.stage and each.kind == "approval"]
-        if run.plan.kind == "off" or run.proposal(task.stage) in [
-            run.at(each.id).proposal(task.stage) for each in approvals
-        ]:
-            return True
-    return task.stage in run.settings.auto
+def _approves_itself(run: Run, stage: Stage, approve: Collection[Stage]) -> bool:
+    was_asked_for_again = len(run.path) > 1 and run.path[-2].stage == stage
+    if was_asked_for_again:
+        return False  # The person who asked wants to see the result.
+    return stage in approve or stage in run.settings.auto or stage.definition.needs_no_decision(run)
+
+
+STAGE_JOBS = JobKind(StageJob, carry_out_stages, list_runs_as_work)

@@ -9,14 +9,15 @@ from core.runs.stages import Stage
 
 @dataclass(frozen=True)
 class StageComparison:
+    """Each side is the summary of a branch's proposal, or None if that branch has not reached the stage."""
+
     stage: Stage
     left: list[str] | None
     right: list[str] | None
-    """None where that branch has not reached the stage."""
 
 
 def branches(run: Run) -> list[Revision]:
-    """The last revision of each branch, in the order in which they ended."""
+    """Returns the last revision of each branch, in the order in which the branches ended."""
     parents = {revision.parent for revision in run.revisions}
     return [revision for revision in run.revisions if revision.id not in parents]
 
@@ -25,22 +26,27 @@ def compare(left: Run, right: Run) -> list[StageComparison]:
     def summary(run: Run, stage: Stage) -> list[str] | None:
         return run.proposal(stage).summary() if run.revision(stage) else None
 
-    return [StageComparison(stage, summary(left, stage), summary(right, stage)) for stage in Stage]
+    return [StageComparison(stage, summary(left, stage), summary(right, stage)) for stage in left.stages]
 
 
 def left_recording_at(run: Run, stage: Stage) -> Stage | None:
-    """The first earlier stage whose outcome is not the one that the replayed answers of `stage` were given."""
-    if run.settings.model.kind != "recorded":
+    """Returns the first earlier stage that a person has changed in a way that this stage's replayed answers ignore."""
+    if run.settings.model.kind != "recorded" or _recording_foresaw_the_prompt(run, stage):
         return None
-    for request, _ in run.ledger.exchanges(run.proposal(stage).answers[:1]):
-        foreseen = (
-            text for each in run.setup.recording if each.stage == request.stage for text in each.if_prompt_holds
-        )
-        if any(text in request.prompt for text in foreseen):
-            return None
     for earlier in stage.earlier:
-        if proposed := next((revision for revision in run.path if revision.stage == earlier), None):
-            original = load_proposal(run.store, earlier, proposed.proposal)
-            if set(original.summary()) != set(run.proposal(earlier).summary()):
-                return earlier
+        first = next((revision for revision in run.path if revision.stage == earlier), None)
+        if first is None:
+            continue
+        as_proposed = load_proposal(run.home, earlier, first.proposal)
+        if set(as_proposed.summary()) != set(run.proposal(earlier).summary()):
+            return earlier
     return None
+
+
+def _recording_foresaw_the_prompt(run: Run, stage: Stage) -> bool:
+    """A recorded answer can have other versions, each for prompts that hold a certain text."""
+    for request, _ in run.ledger.exchanges(run.proposal(stage).answers[:1]):
+        for answer in run.setup.recording:
+            if answer.stage == request.stage and any(text in request.prompt for text in answer.if_prompt_holds):
+                return True
+    return False

@@ -1,61 +1,81 @@
-"""All runs at a glance, read in one query."""
+"""The list of all repair runs, which is read without opening any of them."""
 
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import cast
 
 from core.home import Home
-from core.runs.run import State
+from core.jobs.kind import ListedWork, WorkState
+from core.runs.run import StageState
 from core.runs.stages import Stage
-from core.runs.store import Store, open_store
+from core.store import overviews, run_table
+from core.store.database import StoreVersion, store_version
+from core.store.overviews import RunOverview
 
-TOUCHED = """(EXISTS (SELECT 1 FROM revisions WHERE run = runs.id AND author = 'person')
-              OR EXISTS (SELECT 1 FROM jobs WHERE run = runs.id AND NOT supervised))"""
-"""Of a batch's run, in SQL: a person has decided something in it, or asked for something."""
-_QUERY = f"""
-    SELECT json_array(runs.id, title, project, owner, created, coalesce(head.time, created),
-           coalesce(json_extract(job.task, '$.stage'), head.stage),
-           coalesce(replace(job.state, 'queued', 'running'), iif(head.kind = 'approval', 'approved', 'proposed'))
-    ) AS value
-    FROM runs
-    LEFT JOIN revisions AS head ON head.id = (SELECT max(id) FROM revisions WHERE run = runs.id)
-    LEFT JOIN jobs AS job ON job.id = (SELECT max(id) FROM jobs WHERE run = runs.id) AND job.state != 'done'
-        AND json_extract(job.task, '$.head') IS head.id
-    WHERE (runs.kind = 'repair' OR (runs.kind = 'batch' AND {TOUCHED})) AND owner = coalesce(?, owner)
-"""
+_WORK_STATES: dict[StageState, WorkState] = {
+    "running": "running",
+    "failed": "failed",
+    "cancelled": "cancelled",
+    "approved": "finished",
+}
 
 
 @dataclass(frozen=True)
-class Listed:
+class ListedRun:
     id: str
     title: str
     project: str
     time: float
+    """When the run last changed."""
     stage: Stage
-    state: State
+    state: StageState
     owner: str
     created: float
 
     @property
     def waits(self) -> bool:
+        """Whether the run needs a person."""
         return self.state not in ("running", "approved")
 
 
-def list_runs(home: Home, owner: str | None = None) -> list[Listed]:
-    """Those that wait for a person first, then the newest. A batch's are left out until a person takes over."""
-    store = open_store(home)
-    return _listed(store, owner, store.stamp())
+def list_runs(home: Home, owner: str | None = None) -> list[ListedRun]:
+    """Returns the waiting runs first, and then the newest. A batch's runs are left out until a person takes over."""
+    return _list_runs(home, owner, store_version(home))
 
 
 @lru_cache(maxsize=4)
-def _listed(store: Store, owner: str | None, stamp: object) -> list[Listed]:
-    listed = []
-    for key, title, project, who, created, time, stage, state in store.table(_QUERY, owner):
-        listed.append(Listed(key, title, project, time, Stage(stage), state, who, created))
-    return sorted(listed, key=lambda run: (not run.waits, -run.time))
+def _list_runs(home: Home, owner: str | None, version: StoreVersion) -> list[ListedRun]:
+    runs = [
+        ListedRun(
+            id=row.id,
+            title=row.title,
+            project=row.project,
+            time=row.changed,
+            stage=Stage(row.stage),
+            state=_state_of(row),
+            owner=row.owner,
+            created=row.created,
+        )
+        for row in overviews.repair_runs(home, owner)
+    ]
+    return sorted(runs, key=lambda run: (not run.waits, -run.time))
 
 
-def next_waiting(home: Home, after: str, owner: str | None = None) -> tuple[Listed | None, int]:
-    """The waiting run that follows this one, in the order in which they were started; and how many others wait."""
-    started = open_store(home).rows("SELECT created FROM runs WHERE id = ?", after)[0][0]
-    others = [run for run in list_runs(home, owner) if run.waits and run.id != after]
-    return min(others, key=lambda run: (run.created < started, run.created), default=None), len(others)
+def _state_of(row: RunOverview) -> StageState:
+    if row.job_state is None:
+        return "approved" if row.revision_kind == "approval" else "proposed"
+    return "running" if row.job_state == "queued" else cast(StageState, row.job_state)
+
+
+def list_runs_as_work(home: Home) -> list[ListedWork]:
+    return [
+        ListedWork(run.id, "repair", run.title, _WORK_STATES.get(run.state, "waiting"), run.created)
+        for run in list_runs(home)
+    ]
+
+
+def other_waiting_runs(home: Home, run_id: str, owner: str | None = None) -> list[ListedRun]:
+    """Returns the waiting runs that were started after this one, and then the earlier ones: "Next" goes round."""
+    started = run_table.creation_time(home, run_id)
+    others = [run for run in list_runs(home, owner) if run.waits and run.id != run_id]
+    return sorted(others, key=lambda run: (run.created < started, run.created))

@@ -9,12 +9,14 @@ from core.runs.stages import Stage
 from core.validate.reproduction import repro_path
 from core.validate.verdicts import Trials
 
+CandidateStatus = Literal["invalid", "failed", "passed", "untested"]
+
 
 @dataclass(frozen=True)
 class CandidateOutcome:
     number: int
     patch: bytes | None
-    status: Literal["invalid", "failed", "passed", "untested"]
+    status: CandidateStatus
     reason: str
     votes: int = 0
     group: str | None = None
@@ -22,43 +24,61 @@ class CandidateOutcome:
 
 
 def candidate_outcomes(run: Run) -> list[CandidateOutcome]:
-    return [_outcome(run, candidate) for candidate in run.patches.candidates] if run.revision(Stage.PATCHES) else []
+    return [_outcome_of(run, candidate) for candidate in run.candidates]
 
 
-def is_acceptable(run: Run) -> bool:
-    """Whether the chosen patch passed; or, with the tests turned off, whether there is one."""
-    if run.patch is None:
-        return False
-    status = next(each.status for each in candidate_outcomes(run) if each.number == run.decision.chosen)
-    return status == "passed" or not run.settings.checks.enabled
-
-
-def reproduction_patch(run: Run) -> bytes | None:
-    """The diff that adds the chosen reproduction test, unless it was set aside or is in the repository already."""
-    attempt = run.reproductions.attempt if run.revision(Stage.TESTS) and not run.trials.repro_set_aside else None
-    files = {repro_path(run.snapshot, attempt.test): attempt.test.content} if attempt else {}
-    return run.snapshot.diff(run.snapshot.with_files(files)) or None
-
-
-def notes(run: Run) -> list[str]:
-    """What the stages said about themselves, and what the tests did before any patch."""
-    said = [f"{stage.label}: {note}" for stage in Stage if run.revision(stage) for note in run.proposal(stage).notes]
-    baseline = run.trials.baseline if run.revision(Stage.TESTS) else None
-    return said + ([f"Tests, before any patch: {baseline.problem}"] if baseline and baseline.problem else [])
-
-
-def _outcome(run: Run, candidate: Candidate) -> CandidateOutcome:
+def _outcome_of(run: Run, candidate: Candidate) -> CandidateOutcome:
     if candidate.patch is None:
         return CandidateOutcome(candidate.number, None, "invalid", candidate.reason)
     group = run.votes.group_of(candidate.number) if run.revision(Stage.VOTES) else None
     if group is None:
         return CandidateOutcome(candidate.number, candidate.patch, "untested", "It has not been voted on or tested.")
-    verdict = (run.trials if run.revision(Stage.TESTS) else Trials()).verdict(group.label)
-    # A patch that was chosen instead of the best has been through the whole suite since.
-    ranks = run.decision.ranking if run.revision(Stage.DECISION) else ()
-    status, reason = next(
-        ((rank.status, rank.verdict) for rank in ranks if rank.group == group.label), (verdict.status, verdict.reason)
-    )
+    status, reason = _latest_verdict(run, group.label)
     return CandidateOutcome(
-        candidate.number, candidate.patch, status, reason, group.votes, group.label, candidate.warnings
+        number=candidate.number,
+        patch=candidate.patch,
+        status=status,
+        reason=reason,
+        votes=group.votes,
+        group=group.label,
+        warnings=candidate.warnings,
     )
+
+
+def _latest_verdict(run: Run, group: str) -> tuple[CandidateStatus, str]:
+    """The decision's verdict comes first, since a patch that a person chose there has had the whole suite since."""
+    if run.revision(Stage.DECISION):
+        for rank in run.decision.ranking:
+            if rank.group == group:
+                return rank.status, rank.verdict
+    trials = run.trials if run.revision(Stage.TESTS) else Trials()
+    verdict = trials.verdict(group)
+    return verdict.status, verdict.reason
+
+
+def is_acceptable(run: Run) -> bool:
+    """Tells whether the chosen patch has passed. With the tests turned off, any chosen patch is acceptable."""
+    if run.patch is None:
+        return False
+    if not run.settings.checks.enabled:
+        return True
+    return _outcome_of(run, run.patches.candidate(run.decision.chosen or 0)).status == "passed"
+
+
+def reproduction_patch(run: Run) -> bytes | None:
+    """Returns the diff that adds the reproduction test, unless the test was set aside or is in the repository."""
+    attempt = run.chosen_reproduction
+    if attempt is None or not run.revision(Stage.TESTS) or run.trials.repro_set_aside:
+        return None
+    with_test = run.snapshot.with_files({repro_path(run.snapshot, attempt.test): attempt.test.content})
+    return run.snapshot.diff(with_test) or None
+
+
+def run_notes(run: Run) -> list[str]:
+    """Returns each stage's notes, and any problem that the tests had before any patch."""
+    reached = [stage for stage in run.stages if run.revision(stage)]
+    notes = [f"{stage.label}: {note}" for stage in reached for note in run.proposal(stage).notes]
+    baseline = run.trials.baseline if Stage.TESTS in reached else None
+    if baseline and baseline.problem:
+        notes.append(f"Tests, before any patch: {baseline.problem}")
+    return notes

@@ -1,12 +1,14 @@
-"""A run as it stood at one moment. It only reads; `actions` and `overrides` change the store."""
+"""A run as it stood at one moment. It only reads: `actions` and the stages' modules change the store."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import Literal, cast
+from typing import Literal, TypeVar, cast
 
 from core.environments.plan import Plan
 from core.errors import InputError
 from core.home import Home
+from core.jobs.job import Job
+from core.jobs.queue import latest_job
 from core.localize.elements import Elements
 from core.localize.files import Files
 from core.localize.lines import Locations
@@ -14,153 +16,227 @@ from core.localize.ranking import RankedFile, rank_files
 from core.records import Proposal
 from core.repair.candidates import Candidate
 from core.repair.patches import Patches
-from core.repair.votes import Votes
+from core.repair.votes import Group, Votes
 from core.repo.languages import is_code
+from core.repo.outline import Span, merge
 from core.repo.snapshot import Snapshot
-from core.runs import jobs
-from core.runs.jobs import Job
-from core.runs.ledger import RunLedger
+from core.runs.case import Case
 from core.runs.revisions import Revision, load_proposal, path_to, revisions_of
 from core.runs.settings import Settings, Setup
-from core.runs.stages import Case, Stage
-from core.runs.store import Store, open_store
+from core.runs.stage_job import StageJob
+from core.runs.stages import Stage
+from core.store import run_table
+from core.store.answer_table import RunLedger
 from core.validate.decision import Decision, ranked_groups
-from core.validate.reproduction import Reproductions
+from core.validate.reproduction import Attempt, Reproductions
 from core.validate.verdicts import Trials
 
-State = Literal["empty", "running", "waiting", "failed", "cancelled", "proposed", "approved", "stale"]
+StageState = Literal["empty", "running", "waiting", "failed", "cancelled", "proposed", "approved", "stale"]
+"""A waiting stage needs a pasted answer. A stale one was reached only on another branch."""
+ProposalT = TypeVar("ProposalT", bound=Proposal)
 
 
 @dataclass(frozen=True)
 class Run:
-    store: Store
+    home: Home
     id: str
     title: str
     project: str
     settings: Settings
     revisions: tuple[Revision, ...]
-    """Of all branches, oldest first."""
+    """The revisions of all branches, oldest first."""
     head: int | None
     job: Job | None
-    """The unfinished one, if any."""
+    """The job that continues from the head, unless it is done."""
     owner: str = ""
-    """Who started it."""
+    """The person who started the run."""
     person: str = ""
-    """Who has opened it, and so signs what is decided through this view."""
-
-    @property
-    def home(self) -> Home:
-        return self.store.home
+    """The person who has opened the run. Decisions that are made through this object carry that name."""
 
     @property
     def setup(self) -> Setup:
-        return _setup(self.store, self.id)
+        return _load_setup(self.home, self.id)
 
     @property
     def ledger(self) -> RunLedger:
-        return RunLedger(self.store, self.id)
+        return RunLedger(self.home, self.id)
 
     def reloaded(self) -> "Run":
         return open_run(self.home, self.id, self.person)
 
     def at(self, revision: int | None) -> "Run":
-        """The run as it was, or is on another branch, with that revision as its head."""
+        """Returns the run with this revision as its head: as it was earlier, or as it is on another branch."""
         return replace(self, head=revision, job=None)
 
     @cached_property
     def path(self) -> list[Revision]:
-        """From the first revision to the head."""
+        """The revisions from the first to the head."""
         return path_to(self.head, self.revisions)
 
     def revision(self, stage: Stage) -> Revision | None:
+        """Returns the stage's last revision on this branch, or None if the branch has not reached the stage."""
         return next((revision for revision in reversed(self.path) if revision.stage == stage), None)
 
     def newest(self, stage: Stage) -> Revision | None:
-        """On any branch. For a stale stage, this is what there is to read."""
+        """Returns the stage's newest revision on any branch. It is what the page of a stale stage shows."""
         return next((revision for revision in reversed(self.revisions) if revision.stage == stage), None)
 
-    def state(self, stage: Stage) -> State:
-        if self.job and self.job.task.stage == stage:
-            return "running" if self.job.active else cast(State, self.job.state)
-        if revision := self.revision(stage):
-            return "approved" if revision.kind == "approval" else "proposed"
-        return "stale" if self.newest(stage) else "empty"
+    @property
+    def stages(self) -> tuple[Stage, ...]:
+        """The stages that this run uses, in order."""
+        return self.setup.stages
+
+    def stage_after(self, stage: Stage) -> Stage | None:
+        later = self.stages[self.stages.index(stage) + 1 :]
+        return later[0] if later else None
+
+    @cached_property
+    def stage_job(self) -> StageJob | None:
+        """The payload of `job`."""
+        return self.job.payload(StageJob) if self.job else None
+
+    def job_of(self, stage: Stage) -> Job | None:
+        """Returns the unfinished job, if it is this stage's."""
+        return self.job if self.stage == stage else None
 
     @property
     def stage(self) -> Stage:
-        """Where the run stands."""
-        return self.job.task.stage if self.job else self.path[-1].stage if self.path else Stage.ISSUE
+        """The stage at which the run stands."""
+        if self.stage_job:
+            return self.stage_job.stage
+        return self.path[-1].stage if self.path else Stage.ISSUE
+
+    def state(self, stage: Stage) -> StageState:
+        if job := self.job_of(stage):
+            return "running" if job.active else cast(StageState, job.state)
+        if revision := self.revision(stage):
+            return "approved" if revision.kind == "approval" else "proposed"
+        return "stale" if self.newest(stage) else "empty"
 
     def proposal(self, stage: Stage) -> Proposal:
         revision = self.revision(stage)
         if revision is None:
             raise InputError(f"The run has not reached {stage.label}.")
-        return load_proposal(self.store, stage, revision.proposal)
+        return load_proposal(self.home, stage, revision.proposal)
+
+    def proposal_of_type(self, proposal_type: type[ProposalT]) -> ProposalT:
+        """Returns the proposal of the stage that makes this type. The properties below are short for it."""
+        stage = next(stage for stage in Stage if stage.proposal_type is proposal_type)
+        return cast(ProposalT, self.proposal(stage))
+
+    def was_approved_before(self, stage: Stage) -> bool:
+        """Tells whether a proposal equal to the stage's present one has been approved, on any branch."""
+        approvals = [revision for revision in self.revisions if revision.stage == stage and revision.kind == "approval"]
+        return any(self.at(approval.id).proposal(stage) == self.proposal(stage) for approval in approvals)
 
     @property
     def case(self) -> Case:
-        return cast(Case, self.proposal(Stage.ISSUE))
+        return self.proposal_of_type(Case)
+
+    @property
+    def files(self) -> Files:
+        return self.proposal_of_type(Files)
+
+    @property
+    def elements(self) -> Elements:
+        return self.proposal_of_type(Elements)
+
+    @property
+    def locations(self) -> Locations:
+        return self.proposal_of_type(Locations)
+
+    @property
+    def patches(self) -> Patches:
+        return self.proposal_of_type(Patches)
+
+    @property
+    def votes(self) -> Votes:
+        return self.proposal_of_type(Votes)
+
+    @property
+    def plan(self) -> Plan:
+        return self.proposal_of_type(Plan)
+
+    @property
+    def reproductions(self) -> Reproductions:
+        return self.proposal_of_type(Reproductions)
+
+    @property
+    def trials(self) -> Trials:
+        return self.proposal_of_type(Trials)
+
+    @property
+    def decision(self) -> Decision:
+        return self.proposal_of_type(Decision)
+
+    # The next five properties are empty if the run has not reached their stage, or does not use it.
+
+    @property
+    def chosen_files(self) -> tuple[str, ...]:
+        return self.files.chosen if self.revision(Stage.FILES) else ()
+
+    @property
+    def edit_locations(self) -> tuple[Span, ...]:
+        """The line ranges of all sets of locations, merged."""
+        sets = self.locations.sets if self.revision(Stage.LINES) else ()
+        return merge(span for spans in sets for span in spans)
+
+    @property
+    def candidates(self) -> tuple[Candidate, ...]:
+        return self.patches.candidates if self.revision(Stage.PATCHES) else ()
+
+    @property
+    def kept_groups(self) -> list[Group]:
+        return self.votes.kept if self.revision(Stage.VOTES) else []
+
+    @property
+    def chosen_reproduction(self) -> Attempt | None:
+        return self.reproductions.attempt if self.revision(Stage.REPRODUCTION) else None
 
     @property
     def snapshot(self) -> Snapshot:
+        """The unpatched code."""
         return self.case.origin.snapshot(self.home)
 
     @property
     def plain_ranking(self) -> tuple[RankedFile, ...]:
-        """Without the signals that take long, so that a page can wait for it."""
+        """The model-free ranking without its slow signals, so that a page can wait for it."""
         return rank_files(self.home, self.case.origin, self.case.issue, False, None)
 
-    @property
-    def files(self) -> Files:
-        return cast(Files, self.proposal(Stage.FILES))
-
-    @property
-    def elements(self) -> Elements:
-        return cast(Elements, self.proposal(Stage.ELEMENTS))
-
-    @property
-    def locations(self) -> Locations:
-        return cast(Locations, self.proposal(Stage.LINES))
-
-    @property
-    def patches(self) -> Patches:
-        return cast(Patches, self.proposal(Stage.PATCHES))
-
-    @property
-    def votes(self) -> Votes:
-        return cast(Votes, self.proposal(Stage.VOTES))
-
-    @property
-    def trials(self) -> Trials:
-        return cast(Trials, self.proposal(Stage.TESTS))
-
-    @property
-    def decision(self) -> Decision:
-        return cast(Decision, self.proposal(Stage.DECISION))
-
-    @property
-    def plan(self) -> Plan:
-        return cast(Plan, self.proposal(Stage.ENVIRONMENT))
-
     def first_plan(self) -> Plan:
-        """Before a person has had a say in it."""
+        """Returns the environment's plan as it is before any person changes it."""
         return self.setup.plan or self.settings.checks.plan_for(self.snapshot)
 
-    @property
-    def reproductions(self) -> Reproductions:
-        return cast(Reproductions, self.proposal(Stage.REPRODUCTION))
+    def plan_to_pass_on(self) -> Plan | None:
+        """Returns the plan for a replay or for the agents: the run's own if that runs tests, or else the given one."""
+        if self.revision(Stage.ENVIRONMENT) and self.plan.kind != "off":
+            return self.plan
+        return self.setup.plan
 
     @property
     def edits_python(self) -> bool:
-        """If not, a reproduction test is a script of the user's."""
-        paths = [path for path in self.files.chosen if is_code(path)]
+        """Whether the chosen code is Python. In any other language, only a person can write the reproduction test."""
+        paths = [path for path in self.chosen_files if is_code(path)]
         return not paths or any(path.endswith(".py") for path in paths)
 
     def ranking(self, trials: Trials) -> list[str]:
+        """Returns the labels of the groups, the best first, as these trials would rank them."""
         return ranked_groups(self.patches, self.votes, trials)
 
     def representative(self, group: str) -> Candidate:
+        """Returns the candidate that is tested for the group with this label."""
         return self.patches.candidate(self.votes.group(group).representative)
+
+    def patched_snapshots(self) -> dict[str, Snapshot]:
+        """Returns the code with each kept group's patch, by the group's label."""
+        return {group.label: self.representative(group.label).patched(self.snapshot) for group in self.kept_groups}
+
+    def failed_candidates(self) -> dict[str, Candidate]:
+        """Returns the representative of each group that has failed its tests, by the group's label."""
+        if not self.revision(Stage.TESTS):
+            return {}
+        labels = [group.label for group in self.kept_groups if self.trials.verdict(group.label).status == "failed"]
+        return {label: self.representative(label) for label in labels}
 
     @property
     def patch(self) -> bytes | None:
@@ -170,21 +246,37 @@ class Run:
 
 
 def open_run(home: Home, run_id: str, person: str = "") -> Run:
-    store = open_store(home)
-    sql = "SELECT title, project, settings, owner FROM runs WHERE id = ? AND kind IN ('repair', 'batch')"
-    row = store.row(sql, run_id)
-    if row is None:
+    row = run_table.find(home, run_id)
+    if row is None or row.kind not in ("repair", "batch"):
         raise InputError("There is no such run.")
-    # The job first: if it finishes between the two reads, the revisions show that.
-    job, revisions = jobs.latest(store, run_id), revisions_of(store, run_id)
-    head = revisions[-1].id if revisions else None
-    unfinished = job if job and job.task.head == head and job.state != "done" else None
-    if job and not unfinished and job != jobs.latest(store, run_id):
-        return open_run(home, run_id, person)
-    settings = Settings.model_validate_json(row["settings"])
-    return Run(store, run_id, row["title"], row["project"], settings, revisions, head, unfinished, row["owner"], person)
+    job, revisions = _job_and_revisions(home, run_id)
+    return Run(
+        home=home,
+        id=run_id,
+        title=row.title,
+        project=row.project,
+        settings=Settings.model_validate_json(row.settings_json),
+        revisions=revisions,
+        head=revisions[-1].id if revisions else None,
+        job=job,
+        owner=row.owner,
+        person=person,
+    )
+
+
+def _job_and_revisions(home: Home, run_id: str) -> tuple[Job | None, tuple[Revision, ...]]:
+    """Reads the unfinished job and the revisions as they were at one moment, without locking the store."""
+    while True:
+        job = latest_job(home, run_id)
+        revisions = revisions_of(home, run_id)
+        head = revisions[-1].id if revisions else None
+        if job and job.state != "done" and job.payload(StageJob).head == head:
+            return job, revisions
+        # The job may have ended between the two reads, and the next stage's job begun. Then both are read again.
+        if job == latest_job(home, run_id):
+            return None, revisions
 
 
 @lru_cache(maxsize=64)
-def _setup(store: Store, run_id: str) -> Setup:
-    return Setup.model_validate_json(store.rows("SELECT setup FROM runs WHERE id = ?", run_id)[0]["setup"])
+def _load_setup(home: Home, run_id: str) -> Setup:
+    return Setup.model_validate_json(run_table.setup_json(home, run_id))

@@ -2,7 +2,7 @@
 
 from typing import Any, TypeVar
 
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, field_validator
 
 from core.environments.plan import Plan
 from core.errors import InputError
@@ -19,10 +19,12 @@ from core.validate.settings import CheckSettings, Repro
 
 MAX_SAMPLES = 1000
 _FILE = "settings.json"
-R = TypeVar("R", bound=Record)
+RecordT = TypeVar("RecordT", bound=Record)
 
 
 class Sampling(Record):
+    """Sampling says how much the model is asked at each stage."""
+
     top_files: int = Field(3, ge=1, le=50)
     embeddings: bool = False
     """Whether a small local model helps to rank the files."""
@@ -33,12 +35,12 @@ class Sampling(Record):
     context_lines: int = Field(10, ge=0, le=500)
     greedy: int = Field(1, ge=0, le=1)
     samples: int = Field(20, ge=0, le=100)
-    """Greedy and sampled patches for each set of locations."""
+    """Each set of locations gets `greedy` patches at temperature 0, and `samples` more at `temperature`."""
     edit_format: EditFormat = "blocks"
     reproductions: int = Field(4, ge=0, le=50)
     temperature: float = Field(0.8, gt=0, le=2)
     total: int | None = Field(None, ge=0, le=MAX_SAMPLES)
-    """If set, the number of patches over all sets, greedy ones included."""
+    """If set, this is the number of patches over all sets, the greedy ones included."""
 
     @property
     def most_patches(self) -> int:
@@ -60,31 +62,38 @@ class Settings(Record):
 
 
 class Setup(Record):
-    """What a run is started with. Unlike its settings, this never changes."""
+    """A Setup is what a run is started with. Unlike the run's settings, it never changes."""
 
     repository: Repository
     issue: str
-    """Its text, or its GitHub URL."""
+    """The issue's text, or its GitHub URL."""
     recording: tuple[RecordedAnswer, ...] = ()
     candidates: tuple[bytes, ...] = ()
     """Diffs to enter beside the sampled patches."""
     repro: Repro | None = None
     example: str = ""
     plan: Plan | None = None
-    """For the environment stage to propose, instead of working one out."""
+    """The plan that the environment stage proposes, instead of working one out."""
     origin: Origin | None = None
     """A snapshot that has been taken already."""
     name: str = ""
-    """Of the project, where the repository's would not do."""
+    """The project's name, if that is not the repository's."""
     imported: bool = False
+    stages: tuple[Stage, ...] = tuple(Stage)
+    """The stages that the run uses. One that only tests given patches leaves out the search for the bug."""
+
+    @field_validator("stages")
+    @classmethod
+    def _in_order_from_the_issue(cls, stages: tuple[Stage, ...]) -> tuple[Stage, ...]:
+        return tuple(stage for stage in Stage if stage == Stage.ISSUE or stage in stages)
 
     @property
     def project(self) -> str:
         return f"{self.example} (example)" if self.example else self.name or self.repository.name
 
 
-def changed(record: R, **changes: Any) -> R:
-    """Like `Record.but`, for values that a user typed."""
+def changed(record: RecordT, **changes: Any) -> RecordT:
+    """Works like `Record.but`, but raises an `InputError`, since a user has typed the values."""
     try:
         return record.but(**changes)
     except ValidationError as error:
@@ -100,7 +109,10 @@ def default_settings(home: Home) -> Settings:
 
 
 def save_default_settings(home: Home, settings: Settings) -> None:
-    """On a shared server, the operator's own commands start from these too, and have no limits."""
+    """Saves the defaults, if a shared server's policy allows them.
+
+    They are checked here because the operator's commands start from them too, and no policy limits those.
+    """
     checks = settings.checks
     check_environment(isolated=checks.sandbox != "local", interpreter=checks.python, image=checks.image)
     check_endpoint(settings.model.endpoint, default_endpoint())

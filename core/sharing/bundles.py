@@ -2,28 +2,25 @@
 
 import re
 import secrets
-import time
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cache
 
 from pydantic import ValidationError
 
-from core.agents.conversation import Conversation, is_conversation, open_conversation
+from core.agents.conversation import Conversation, ConversationJob, is_conversation, open_conversation
 from core.agents.rules import read_rules
 from core.errors import InputError
 from core.home import Home
-from core.records import Record, first_problem
+from core.jobs.queue import add_finished_job
+from core.records import first_problem
 from core.repo.capture import nowhere
 from core.repo.git import GitError
 from core.repo.paths import is_secret
 from core.repo.snapshot import Snapshot
-from core.runs.ledger import RunLedger
 from core.runs.revisions import load_proposal
 from core.runs.run import Run, open_run
 from core.runs.settings import default_settings
-from core.runs.store import Store, open_store
 from core.sharing import archive
 from core.sharing.consistency import check_contents, check_revisions, misfit, read_proposals
 from core.sharing.contents import (
@@ -35,18 +32,21 @@ from core.sharing.contents import (
     Contents,
     Exchange,
     Move,
-    Node,
 )
 from core.sharing.report import html_report
 from core.sprints.project import Project
+from core.store import conversation_table, revision_table, run_table
+from core.store.answer_table import RunLedger
+from core.store.database import transaction
+from core.store.revision_table import RevisionRow
 
 SUFFIX = ".patchbay"
 
 
 def export_bundle(home: Home, key: str) -> bytes:
     """With the snapshot, but for its `.env` and key files."""
-    store, trees = open_store(home), dict[str, bytes]()
-    source = open_conversation(home, key) if is_conversation(store, key) else open_run(home, key)
+    trees: dict[str, bytes] = {}
+    source = open_conversation(home, key) if is_conversation(home, key) else open_run(home, key)
     if not source.path:
         raise InputError("It has not begun yet, so there is nothing to export.")
     start = source.snapshot if isinstance(source, Run) else source.transcript.opening.origin.snapshot(home)
@@ -58,7 +58,7 @@ def export_bundle(home: Home, key: str) -> bytes:
 
     work = _of_run(source, Move("", noted)) if isinstance(source, Run) else _of_conversation(source, Move("", noted))
     samples = defaultdict(list)
-    for request, sample in store.rows("SELECT request, sample FROM answers WHERE run = ?", key):
+    for request, sample in source.ledger.answer_ids():
         samples[request].append((request, sample))
     exchanges = [
         Exchange(key=each, request=request, answers=tuple(answers))
@@ -75,7 +75,7 @@ def _of_run(run: Run, move: Move) -> BundledRun:
         sampling=run.settings.sampling,
         revisions=tuple(BundledRevision(**vars(each)) for each in run.revisions),
         proposals={
-            each.proposal: move(load_proposal(run.store, each.stage, each.proposal)).model_dump(mode="json")
+            each.proposal: move(load_proposal(run.home, each.stage, each.proposal)).model_dump(mode="json")
             for each in run.revisions
         },
     )
@@ -110,10 +110,9 @@ def import_bundle(home: Home, data: bytes, owner: str = "") -> str:
             raise misfit(f"the tree {name[:40]!r} is missing")
         return trees[name]
 
-    store = open_store(home)
     key = secrets.token_hex(5)
-    with store.transaction():
-        _keep(store, key, owner, contents, Move(nowhere(home).location, imported_tree, patched_tree))
+    with transaction(home):
+        _store_contents(home, key, owner, contents, Move(nowhere(home).location, imported_tree, patched_tree))
         html_report(home, key)  # It reads the records, so that nothing is kept that no page could show.
     return key
 
@@ -127,56 +126,61 @@ def _contents(records: bytes) -> Contents:
         raise InputError(f"The bundle is damaged ({first_problem(error)}).") from error
 
 
-def _keep(store: Store, key: str, owner: str, contents: Contents, move: Move) -> None:
-    work, settings = contents.work, default_settings(store.home)
+def _store_contents(home: Home, key: str, owner: str, contents: Contents, move: Move) -> None:
+    work = contents.work
     name = contents.project[:200].removesuffix(" (imported)")
+    settings = default_settings(home)
     settings = settings.but(model=settings.model.but(kind="recorded"), auto=())
     if isinstance(work, BundledRun):
         settings = settings.but(sampling=work.sampling.but(embeddings=False))
-    store.insert(
-        "runs",
-        id=key,
+    setup = work.setup if isinstance(work, BundledRun) else work.brief
+    run_table.add(
+        home,
+        key,
         kind="repair" if isinstance(work, BundledRun) else "conversation",
-        owner=owner,
         title=contents.title[:200],
         project=f"{name} (imported)",
-        settings=settings.model_dump_json(),
-        created=time.time(),
-        setup=move(work.setup if isinstance(work, BundledRun) else work.brief)
-        .but(name=name, imported=True)
-        .model_dump_json(),
+        settings=settings,
+        setup=move(setup).but(name=name, imported=True),
+        owner=owner,
     )
-    for each in contents.exchanges:
-        RunLedger(store, key).keep(each.request, each.answers, each.key)
+    for exchange in contents.exchanges:
+        RunLedger(home, key).keep(exchange.request, exchange.answers, exchange.key)
     if isinstance(work, BundledRun):
-        _keep_revisions(store, key, work, move)
+        _store_revisions(home, key, work, move)
     else:
-        read_rules(work.rules)
-        store.insert("conversations", run=key, rules=work.rules, attended=True)
-        rows = ((each, {"author": each.author_name, "data": move(each.step).model_dump_json()}) for each in work.steps)
-        _keep_tree(store, "steps", key, rows)
-        conversation = open_conversation(store.home, key)
-        standing = Project(conversation).standing if work.brief.process else conversation.standing
-        store.insert("jobs", run=key, task=Record().model_dump_json(), state="done", message=standing)
+        _store_conversation(home, key, work, move)
 
 
-def _keep_revisions(store: Store, key: str, work: BundledRun, move: Move) -> None:
-    proposals = {name: move(proposal) for name, proposal in read_proposals(work).items()}
-    check_revisions(store.home, work, proposals)
-    stored = {
-        name: store.insert("proposals", run=key, data=proposal.model_dump_json())
-        for name, proposal in proposals.items()
-    }
-    columns = {"stage", "kind", "author", "author_name", "note"}
-    rows = (
-        (each, each.model_dump(include=columns) | {"proposal": stored[each.stage, each.proposal]})
-        for each in work.revisions
-    )
-    _keep_tree(store, "revisions", key, rows)
+def _store_revisions(home: Home, key: str, run: BundledRun, move: Move) -> None:
+    proposals = {name: move(proposal) for name, proposal in read_proposals(run).items()}
+    check_revisions(home, run, proposals)
+    proposal_ids = {name: revision_table.add_proposal(home, key, proposal) for name, proposal in proposals.items()}
+    new_ids: dict[int | None, int | None] = {None: None}
+    for revision in run.revisions:
+        row = RevisionRow(
+            run=key,
+            parent=new_ids[revision.parent],
+            stage=revision.stage,
+            kind=revision.kind,
+            author=revision.author,
+            author_name=revision.author_name,
+            time=revision.time,
+            note=revision.note,
+            proposal=proposal_ids[revision.stage, revision.proposal],
+        )
+        new_ids[revision.id] = revision_table.add(home, row)
 
 
-def _keep_tree(store: Store, table: str, key: str, rows: Iterable[tuple[Node, Mapping[str, object]]]) -> None:
-    """A parent comes before its children, so there can be no cycle."""
-    ids: dict[int | None, int | None] = {None: None}
-    for node, columns in rows:
-        ids[node.id] = store.insert(table, run=key, parent=ids[node.parent], time=node.time, **columns)
+def _store_conversation(home: Home, key: str, bundled: BundledConversation, move: Move) -> None:
+    read_rules(bundled.rules)  # This refuses rules that are not valid.
+    conversation_table.add(home, key, bundled.rules, attended=True)
+    new_ids: dict[int | None, int | None] = {None: None}
+    for node in bundled.steps:
+        new_ids[node.id] = conversation_table.add_step(
+            home, key, move(node.step), parent=new_ids[node.parent], time=node.time, author=node.author_name
+        )
+    conversation = open_conversation(home, key)
+    standing = Project(conversation).standing if bundled.brief.process else conversation.standing
+    # The list of conversations reads from the latest job's message what each one waits for.
+    add_finished_job(home, key, ConversationJob(), standing)

@@ -18,7 +18,9 @@ from core.localize.lines import Locations
 from core.records import Proposal, first_problem
 from core.repair.patches import Patches
 from core.repair.votes import Votes
-from core.runs.stages import Case, Stage
+from core.runs.actions import check_stages
+from core.runs.case import Case
+from core.runs.stages import Stage
 from core.sharing.contents import BundledConversation, BundledRun, BundledStep, Contents, Node
 from core.sprints.records import Meeting, Terms, read_minute
 from core.validate.decision import Decision
@@ -41,6 +43,7 @@ def check_contents(contents: Contents) -> None:
         for answer in exchange.answers:
             _check_sample_number(answer.sample)
     if isinstance(contents.work, BundledRun):
+        check_stages(contents.work.setup)
         _check_parents(contents.work.revisions)
     else:
         _check_parents(contents.work.steps)
@@ -67,10 +70,12 @@ def check_revisions(home: Home, run: BundledRun, proposals: Mapping[ProposalKey,
     branches: dict[int | None, dict[Stage, Proposal]] = {None: {}}
     for revision in run.revisions:
         earlier = branches[revision.parent]
+        if revision.stage not in run.setup.stages:
+            raise misfit(f"revision {revision.id} is of a stage that the run does not use")
         for stage in revision.stage.earlier:
-            if stage not in earlier:
+            if stage in run.setup.stages and stage not in earlier:
                 raise misfit(f"revision {revision.id} does not follow the stage {stage.label}")
-        if revision.stage.next in earlier:
+        if any(revision.stage in stage.earlier for stage in earlier):
             raise misfit(f"revision {revision.id} follows a later stage")
         proposal = proposals[revision.stage, revision.proposal]
         _check_proposal(home, proposal, earlier)

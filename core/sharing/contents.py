@@ -13,9 +13,10 @@ from core.llm.model import Answer, Request
 from core.records import Record
 from core.repair.patches import Patches
 from core.repo.capture import Origin, Repository
-from core.runs.revisions import Author, Kind
+from core.runs.case import Case
 from core.runs.settings import Sampling, Setup
-from core.runs.stages import Case, Stage
+from core.runs.stages import Stage
+from core.store.revision_table import Author, RevisionKind
 
 FORMAT = 1
 MAX_RECORDS = 20_000
@@ -31,7 +32,7 @@ class Node(Record):
 
 class BundledRevision(Node):
     stage: Stage
-    kind: Kind
+    kind: RevisionKind
     author: Author
     note: str
     proposal: int

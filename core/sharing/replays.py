@@ -9,13 +9,12 @@ from core.errors import InputError
 from core.home import Home
 from core.llm.offline import RecordedAnswer, RecordedModel
 from core.runs.actions import start_run
-from core.runs.listing import Listed, list_runs
-from core.runs.questions import ASK_THE_MODEL
+from core.runs.listing import ListedRun, list_runs
 from core.runs.run import Run, open_run
 from core.runs.settings import Settings, Setup
 from core.runs.stages import Stage
-from core.runs.store import open_store
 from core.sharing.bundles import import_bundle
+from core.store.database import transaction
 
 CLASS = "(the class)"
 """The owner of what a teacher has published."""
@@ -26,14 +25,13 @@ def replay_of(run: Run) -> tuple[Setup, Settings]:
     patches = run.patches.candidates if run.revision(Stage.PATCHES) else ()
     attempt = run.reproductions.attempt if run.revision(Stage.REPRODUCTION) else None
     given = [each.patch for each in patches if each.patch and each.origin in ("person", "agents")]
-    plan = run.plan if run.revision(Stage.ENVIRONMENT) and run.plan.kind != "off" else run.setup.plan
     setup = run.setup.but(
         issue=run.case.issue.text,
         origin=run.case.origin,
         recording=_recording(run),
         candidates=given or run.setup.candidates,
         repro=attempt.test if attempt and not attempt.sampled else run.setup.repro,
-        plan=plan,
+        plan=run.plan_to_pass_on(),
         example="",
         imported=False,
         name=run.setup.name or run.project,
@@ -43,7 +41,12 @@ def replay_of(run: Run) -> tuple[Setup, Settings]:
 
 def _recording(run: Run) -> Sequence[RecordedAnswer]:
     """Its own, unless another model has answered since."""
-    used = [key for stage in ASK_THE_MODEL if run.revision(stage) for key in run.proposal(stage).answers]
+    used = [
+        key
+        for stage in Stage
+        if stage.definition.asks_model and run.revision(stage)
+        for key in run.proposal(stage).answers
+    ]
     exchanges = run.ledger.exchanges(dict.fromkeys(used))
     if run.setup.recording and all(request.model == RecordedModel.name for request, _ in exchanges):
         return run.setup.recording
@@ -81,13 +84,13 @@ def replay_conversation(conversation: Conversation, *, attended: bool = True) ->
 
 def publish(home: Home, bundle: bytes) -> str:
     """In demo mode, each student can then replay it. Deleting this copy takes it back."""
-    with open_store(home).transaction():
-        if is_conversation(open_store(home), key := import_bundle(home, bundle, CLASS)):
+    with transaction(home):
+        if is_conversation(home, key := import_bundle(home, bundle, CLASS)):
             raise InputError("Only a repair run can be published to a class.")
     return key
 
 
-def published(home: Home) -> list[Listed]:
+def published(home: Home) -> list[ListedRun]:
     return list_runs(home, CLASS)
 
 

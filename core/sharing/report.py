@@ -9,10 +9,9 @@ import jinja2
 from core.agents.conversation import is_conversation, open_conversation
 from core.agents.written import as_text
 from core.home import Home
-from core.runs.outcome import candidate_outcomes, notes, reproduction_patch
+from core.runs.outcome import candidate_outcomes, reproduction_patch, run_notes
 from core.runs.run import open_run
 from core.runs.stages import Stage
-from core.runs.store import open_store
 from core.sprints.phases import phases_of
 from core.sprints.project import Project
 from core.teaching.funnel import funnel
@@ -22,7 +21,7 @@ from core.wording import count
 def html_report(home: Home, key: str) -> bytes:
     """Of the present branch."""
     values: dict[str, object]
-    if is_conversation(open_store(home), key):
+    if is_conversation(home, key):
         conversation = open_conversation(home, key)
         project = Project(conversation) if conversation.brief.process and conversation.path else None
         name, values = (
@@ -32,7 +31,7 @@ def html_report(home: Home, key: str) -> bytes:
     else:
         run = open_run(home, key)
         reached = {stage.value: run.proposal(stage) for stage in Stage if run.revision(stage)}
-        name, values = "run", {"it": run, "reached": reached, "funnel": funnel(run), "notes": notes(run)}
+        name, values = "run", {"it": run, "reached": reached, "funnel": funnel(run), "notes": run_notes(run)}
         values |= {"candidates": candidate_outcomes(run), "test": reproduction_patch(run)}
     return _templates().get_template(f"{name}.html").render(values).encode(errors="replace")
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from core.agents.actions import decide, note, said, start_conversation
+from core.agents.actions import add_persons_step, add_step_and_go_on, require_text, start_conversation
 from core.agents.conversation import Brief, Conversation
 from core.errors import InputError
 from core.home import Home, expanded
@@ -23,14 +23,15 @@ from core.sprints.records import (
     Ticks,
     as_minute,
 )
+from core.store.database import transaction
 
 
 def start_project(
     home: Home, brief: Brief, settings: Settings, terms: Terms, team: str = TEAM, *, attended: bool = True
 ) -> Conversation:
-    """The brief's goal is the requirements."""
+    """Stores a new project, and queues its job. The brief's goal is the text of the requirements."""
     read_team(team)
-    brief = brief.but(goal=said(brief.goal, "text of the requirements"), process=terms.model_dump())
+    brief = brief.but(goal=require_text(brief.goal, "text of the requirements"), process=terms.model_dump())
     return start_conversation(home, brief, settings, team, attended=attended)
 
 
@@ -41,49 +42,59 @@ def approve(conversation: Conversation) -> Conversation:
     pool = Project(conversation).pool
     if isinstance(pending, SprintPlan) and pool.unfinished and not pool.planned:
         raise InputError("The plan has no task. Tick one on the board.")
-    return decide(conversation, as_minute(Accepted()))
+    return add_step_and_go_on(conversation, as_minute(Accepted()))
 
 
 def send_back(conversation: Conversation, remark: str) -> Conversation:
-    """A backlog or a plan is made anew. A review goes back to development, and a delivery to the backlog."""
+    """Has a backlog or a plan made anew. A review goes back to development, and a delivery to the backlog."""
     _pending(conversation)
-    return decide(conversation, as_minute(SentBack(remark=said(remark, "remark"))))
+    return add_step_and_go_on(conversation, as_minute(SentBack(remark=require_text(remark, "remark"))))
 
 
 def edit_backlog(conversation: Conversation, text: str) -> Conversation:
-    """A task that reads differently is open again."""
+    """Replaces the backlog. A finished task whose text has changed is open again."""
     _pending(conversation)
-    backlog = reading.backlog(said(text, "backlog"))
-    return _note(conversation, Revised(record=backlog))
+    backlog = reading.backlog(require_text(text, "backlog"))
+    return _record_change(conversation, Revised(record=backlog))
 
 
 def toggle_task(conversation: Conversation, number: int) -> Conversation:
-    """Into the plan that waits, or out of it."""
-    plan, unfinished = _pending(conversation), [task.number for task in Project(conversation).pool.unfinished]
+    """Adds a task to the plan that waits for approval, or takes it out."""
+    plan = _pending(conversation)
+    unfinished = [task.number for task in Project(conversation).pool.unfinished]
     if not isinstance(plan, SprintPlan) or number not in unfinished:
         raise InputError("Only a task that is not done can be planned, and only while a plan waits.")
-    tasks = [each for each in unfinished if (each in plan.tasks) != (each == number)]
-    return _note(conversation, Revised(record=plan.but(tasks=tasks)))
+    planned = set(plan.tasks).symmetric_difference({number})
+    tasks = [task for task in unfinished if task in planned]
+    return _record_change(conversation, Revised(record=plan.but(tasks=tasks)))
 
 
 def overrule(conversation: Conversation) -> Conversation:
-    """Approve the review, but deliver where it asks for another sprint, and the other way round."""
-    if not isinstance(review := _pending(conversation), Review):
+    """Approves the review, but delivers if it asks for another sprint, and the other way round."""
+    review = _pending(conversation)
+    if not isinstance(review, Review):
         raise InputError("No review waits.")
-    with conversation.store.transaction():
-        return approve(_note(conversation, Revised(record=review.but(deliver=not review.deliver))))
+    with transaction(conversation.home):
+        return approve(_record_change(conversation, Revised(record=review.but(deliver=not review.deliver))))
 
 
 def tick(conversation: Conversation, met: Collection[int]) -> Conversation:
+    """Records which requirements the owner finds met, by their positions in the list."""
     project = Project(conversation)
     if not isinstance(_pending(conversation), Delivery):
         raise InputError("Requirements are ticked off once the project is delivered.")
-    return _note(conversation, Ticks(met=tuple(place for place in range(len(project.requirements)) if place in met)))
+    return _record_change(
+        conversation, Ticks(met=tuple(place for place in range(len(project.requirements)) if place in met))
+    )
 
 
 def apply(project: Project, folder: str, branch: str) -> str:
-    """Each sprint becomes a commit: in an empty folder for a new project, or else on a branch. Says what was done."""
-    origin, path = project.pool.transcript.opening.origin, expanded(folder.strip()).absolute()
+    """Makes a commit of each sprint: in an empty folder for a new project, or else on a new branch.
+
+    Returns a sentence that says where the result is.
+    """
+    origin = project.pool.transcript.opening.origin
+    path = expanded(folder.strip()).absolute()
     if not folder.strip():
         raise InputError("Name a folder.")
     if project.is_new:
@@ -96,12 +107,14 @@ def apply(project: Project, folder: str, branch: str) -> str:
 
 
 def _pending(conversation: Conversation) -> Decidable:
-    if (pending := Project(conversation).pool.pending) is None:
+    """Returns what waits for the owner's decision, and raises an error if nothing does."""
+    pending = Project(conversation).pool.pending
+    if pending is None:
         raise InputError("Nothing waits for your decision.")
     return pending
 
 
-def _note(conversation: Conversation, entry: Revised | Ticks) -> Conversation:
-    """Sets nobody to work."""
-    note(conversation, as_minute(entry))
+def _record_change(conversation: Conversation, entry: Revised | Ticks) -> Conversation:
+    """Stores the owner's change without starting a job, so the decision still waits."""
+    add_persons_step(conversation, as_minute(entry))
     return conversation.reloaded()

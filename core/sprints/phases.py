@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from core.agents.conversation import Entry
+from core.agents.conversation import StoredStep
 from core.agents.steps import Reply, Result
 from core.sprints.agendas import TOPICS_OUTSIDE_SPRINTS, agenda_of
 from core.sprints.project import Project
@@ -19,7 +19,7 @@ class Phase:
     group: str
     """The phase is listed under this heading, such as "Sprint 2"."""
     subject: Meeting | TestReport
-    steps: list[Entry] = field(default_factory=list)
+    steps: list[StoredStep] = field(default_factory=list)
     closed: bool = False
     decisions: list[str] = field(default_factory=list)
     """Each sentence says what was decided after the phase, such as that the owner approved it."""

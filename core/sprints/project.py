@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, cast
 
-from core.agents.conversation import Conversation, Standing, open_conversation
+from core.agents.conversation import Conversation, ConversationState, open_conversation
 from core.agents.steps import Transcript
 from core.errors import InputError
 from core.home import Home
@@ -28,11 +28,11 @@ class Project:
         return Pool(self.conversation.home, terms, self.conversation.transcript)
 
     @property
-    def standing(self) -> Standing:
+    def standing(self) -> ConversationState:
         """Returns the project's status. "cancelled" means that it is paused."""
         if self.conversation.job:
             return self.conversation.standing
-        return cast(Standing, idle_status(self.conversation.rules, self.pool) or "cancelled")
+        return cast(ConversationState, idle_status(self.conversation.rules, self.pool) or "cancelled")
 
     @property
     def is_new(self) -> bool:

@@ -87,7 +87,8 @@ class Store:
         if version > len(MIGRATIONS):
             raise InputError(f"{self._path} was written by a newer Patchbay. Upgrade to open it.")
         self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON;")
-        for number, script in enumerate(MIGRATIONS[version:], start=version + 1):
+        for number, migration in enumerate(MIGRATIONS[version:], start=version + 1):
+            script = migration.read_text(encoding="utf-8")
             self._db.executescript(f"BEGIN; {script}; PRAGMA user_version = {number}; COMMIT;")
 
     @contextmanager
@@ -112,3 +113,13 @@ def transaction(home: Home) -> AbstractContextManager[None]:
 def store_version(home: Home) -> StoreVersion:
     """Returns a value that changes whenever any process writes to the store, for use in the key of a cache."""
     return open_store(home).stamp()
+
+
+def in_transaction(home: Home) -> bool:
+    return open_store(home).in_transaction
+
+
+def damage_report(home: Home) -> str | None:
+    """Returns what SQLite's own check finds wrong with the file, or None if it is sound."""
+    result = str(open_store(home).value("PRAGMA quick_check"))
+    return None if result == "ok" else result

@@ -1,4 +1,4 @@
-"""What is said at each stage: in general, and by a bundled example about itself."""
+"""What a bundled example says about itself at each stage."""
 
 from functools import cache
 from pathlib import Path
@@ -6,10 +6,6 @@ from pathlib import Path
 from core.runs.run import Run
 from core.runs.stages import Stage
 from core.yaml_files import read_yaml
-
-
-def explanation(stage: Stage) -> str:
-    return _texts(Path(__file__).with_name("stages.yaml"))[stage]
 
 
 def lesson(run: Run, stage: Stage) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from core.llm.model import Usage
 from core.llm.settings import ModelSettings
-from core.runs.ledger import RunLedger
+from core.store.answer_table import RunLedger
 
 Call = tuple[str, dict[str, Any], str]
 """A Call holds a tool's name, its arguments and its output."""

@@ -9,7 +9,6 @@ from core.agents.steps import Approval, Ending, Opening, Remark, Reply, Result, 
 from core.agents.written import as_text
 from core.home import Home
 from core.runs.run import open_run
-from core.runs.store import open_store
 from core.trajectories.atif_writing import atif_document, metrics, with_calls
 from core.trajectories.files import read_trajectories
 from core.trajectories.own_runs import as_atif
@@ -18,7 +17,7 @@ from core.trajectories.trajectory import Trajectory
 
 def own_atif(home: Home, key: str) -> bytes:
     """Of a conversation, or else of a run."""
-    if is_conversation(open_store(home), key):
+    if is_conversation(home, key):
         return conversation_as_atif(open_conversation(home, key))
     return as_atif(open_run(home, key))
 

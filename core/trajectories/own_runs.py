@@ -10,6 +10,7 @@ from core.repo.outline import merge
 from core.runs.revisions import Revision
 from core.runs.run import Run
 from core.runs.stages import Stage
+from core.store import batch_table
 from core.trajectories.atif_writing import Call, atif_document, metrics, with_calls
 from core.trajectories.files import read_trajectories
 from core.trajectories.trajectory import Trajectory
@@ -44,8 +45,7 @@ def trajectory_of(run: Run) -> Trajectory:
 
 
 def _task(run: Run) -> str:
-    row = run.store.row("SELECT instance FROM batch_items WHERE run = ?", run.id)
-    return str(row[0]) if row else f"{run.project}: {run.title}"
+    return batch_table.instance_of_run(run.home, run.id) or f"{run.project}: {run.title}"
 
 
 def _agent_step(run: Run, revision: Revision, counted: set[tuple[str, int]], *, stands: bool) -> dict[str, Any]:

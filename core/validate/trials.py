@@ -17,7 +17,7 @@ from core.validate.reports import Report
 from core.validate.reproduction import run_repro
 from core.validate.runner import Order, Runner
 from core.validate.settings import Repro
-from core.validate.steps import next_step as next_step
+from core.validate.steps import next_step
 from core.validate.verdicts import Baseline, Depth, Overruling, Trial, Trials, passes
 from core.wording import count
 from sandbox.protocol import limits_in_force

@@ -8,9 +8,9 @@ import streamlit as st
 
 from core import Home, PatchbayError
 from core.agents import Brief, actions
-from core.agents.conversation import Conversation, Standing
+from core.agents.conversation import Conversation, ConversationState
 from core.agents.handover import hand_over
-from core.agents.listing import Listed
+from core.agents.listing import ListedConversation
 from core.agents.rules import PRESETS, read_rules
 from core.repo import find_repository
 from core.runs.run import Run
@@ -24,7 +24,7 @@ from pages.widgets.rows import Row, Tag, show_rows
 from pages.widgets.text import code_area, notice, write
 
 SHOWN = 100
-STANDINGS: dict[Standing, Tag] = {
+STANDINGS: dict[ConversationState, Tag] = {
     "running": ("running", "note"),
     "waiting": ("waits for a pasted answer", "warn"),
     "approval": ("waits for your approval", "warn"),
@@ -40,12 +40,14 @@ STANDINGS: dict[Standing, Tag] = {
 }
 
 
-def conversation_row(each: Listed) -> Row:
+def conversation_row(each: ListedConversation) -> Row:
     when = ago(timedelta(seconds=time.time() - each.time))
     return Row(each.title, f"{each.project} · {when}", [STANDINGS[each.standing]], click=("converse", each.id))
 
 
-def show_beginning(title: str, lead: str, listed: list[Listed], example: str, try_example: Callable[[], None]) -> bool:
+def show_beginning(
+    title: str, lead: str, listed: list[ListedConversation], example: str, try_example: Callable[[], None]
+) -> bool:
     """The head of a page on which nothing is open, and the earlier ones if they are asked for. False if they are."""
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(title)

@@ -10,7 +10,6 @@ from core.llm.settings import ModelKind
 from core.records import Proposal
 from core.runs import Stage, actions
 from core.runs.history import left_recording_at
-from core.runs.questions import estimate
 from core.runs.run import Run
 from core.wording import count
 from pages.widgets.navigation import settings_link
@@ -21,7 +20,13 @@ MORE_PATCHES = 5
 
 
 def ask_again_button(run: Run, stage: Stage) -> None:
-    label, kind = "Sample more" if stage == Stage.PATCHES else "Ask again", run.settings.model.kind
+    label = stage.definition.ask_again_label(run)
+    if label is None:
+        return
+    if not stage.definition.asks_model:
+        st.button(label, icon=":material/refresh:", on_click=doing(actions.ask_again, run, stage))
+        return
+    kind = run.settings.model.kind
     with st.popover(label, icon=":material/refresh:", key=f"again:{run.head}", on_change="rerun") as popover:
         if not popover.open:
             return
@@ -31,11 +36,11 @@ def ask_again_button(run: Run, stage: Stage) -> None:
             return
         key, more = f"hint:{run.head}", None
         hint = st.text_area("Hint for the model (optional)", key=key, placeholder="What did it miss?", width=420)
-        if stage == Stage.PATCHES:
-            more = st.number_input("Patches", 1, 100, MORE_PATCHES) if kind == "endpoint" else 1
-        if cost := estimate(run, actions.again(run, stage, hint, more)):
+        if items := stage.definition.counted_items:
+            more = st.number_input(items, 1, 100, MORE_PATCHES) if kind == "endpoint" else 1
+        if cost := actions.cost_of_asking_again(run, stage, hint, more):
             write(f"This takes {cost}.", "small")
-        ask = submitting(partial(actions.ask_again, more=more), run, stage, key=key)
+        ask = submitting(partial(actions.ask_again, count=more), run, stage, key=key)
         st.button("Ask", type="primary", on_click=ask)
 
 

@@ -4,8 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from core.bench.batches import Batch, Tests
-from core.bench.coordinator import launch
+from core.bench.batches import Batch, RegressionTests, start_batch
 from core.bench.datasets import Dataset
 from core.bench.planning import batch_settings, plan_grading, plan_runs
 from core.bench.predictions import systems
@@ -17,7 +16,7 @@ from pages.widgets.dialogs import dialog
 from pages.widgets.refusals import refusals
 from pages.widgets.text import notice, write
 
-TESTS: dict[Tests, str] = {"whole": "Whole suite", "nearest": "Nearest files", "none": "None"}
+TESTS: dict[RegressionTests, str] = {"whole": "Whole suite", "nearest": "Nearest files", "none": "None"}
 
 
 @dialog("New batch", width="large")
@@ -94,6 +93,6 @@ def _workers(default: int) -> dict[str, Any]:
 
 
 def _start(batch: Batch) -> None:
-    launch(batch)
+    start_batch(batch)
     st.session_state["batch"] = batch.name
     st.rerun()

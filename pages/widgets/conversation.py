@@ -6,12 +6,13 @@ from typing import Concatenate, ParamSpec
 import streamlit as st
 
 from core.agents import actions, handover
-from core.agents.conversation import Conversation, head_of
+from core.agents.conversation import Conversation
 from core.agents.steps import Call
 from core.agents.written import as_text
-from core.runs import Stage, jobs
-from core.runs.jobs import Job
-from core.worker import ensure_worker
+from core.jobs.job import Job
+from core.jobs.queue import build_log, latest_job
+from core.runs import Stage
+from core.worker.process import ensure_worker
 from pages.widgets.code import show_output
 from pages.widgets.job import POLL_SECONDS, ask_consent, show_paste
 from pages.widgets.navigation import go, settings_link
@@ -75,16 +76,16 @@ def show_standing(conversation: Conversation) -> None:
 @st.fragment(run_every=POLL_SECONDS)
 def _progress(conversation: Conversation, drawn: Job) -> None:
     ensure_worker(conversation.home)
-    job = jobs.latest(conversation.store, conversation.id) or drawn
-    if (job.id, job.active, head_of(conversation.store, conversation.id)) != (drawn.id, True, conversation.head):
+    job = latest_job(conversation.home, conversation.id) or drawn
+    if job.id != drawn.id or not job.active or conversation.has_moved_on():
         st.rerun()
     st.markdown(f":shimmer[{plain(job.message or 'Waiting for the worker')}…]")
 
 
 def _failure(conversation: Conversation, job: Job) -> None:
     notice("error", job.message)
-    if log := jobs.log_of(conversation.store, job):
-        show_output(log[-20_000:], height=220, key="log")
+    if job.failure == "environment":
+        show_output(build_log(conversation.home, job)[-20_000:], height=220, key="log")
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Try again", type="primary", on_click=doing(actions.go_on, conversation))
         settings_link("Change its settings", conversation=conversation.id)

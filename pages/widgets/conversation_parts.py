@@ -6,7 +6,7 @@ import streamlit as st
 
 from core import PatchbayError
 from core.agents import actions
-from core.agents.conversation import Conversation, Standing
+from core.agents.conversation import Conversation, ConversationState
 from core.agents.steps import Reply
 from core.environments.build import sandbox_of
 from core.examples import REPLAY_NOTICE
@@ -23,7 +23,7 @@ from sandbox import SandboxError, choose_sandbox
 from sandbox.protocol import limits_in_force
 
 
-def show_header(conversation: Conversation, standing: Standing, tools: Callable[[], object]) -> None:
+def show_header(conversation: Conversation, standing: ConversationState, tools: Callable[[], object]) -> None:
     spent = conversation.ledger.spent()
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         write(conversation.title, "title")

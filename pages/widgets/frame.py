@@ -7,13 +7,12 @@ from typing import Generic, TypeVar, cast
 
 import streamlit as st
 
+from core.agents.handover import can_hand_over
 from core.records import Proposal
-from core.runs import Stage, actions, jobs
-from core.runs.conflicts import kept_aside
-from core.runs.jobs import Task
-from core.runs.listing import next_waiting
-from core.runs.questions import ASK_THE_MODEL, estimate
-from core.runs.run import Run, State
+from core.runs import Stage, actions
+from core.runs.conflicts import open_conflicts
+from core.runs.listing import other_waiting_runs
+from core.runs.run import Run, StageState
 from core.teaching.guesses import awaits_guess
 from pages.widgets import teaching
 from pages.widgets.agent_forms import hand_over_button
@@ -28,7 +27,7 @@ from pages.widgets.view import Handlers
 from pages.widgets.visitor import is_student
 
 P = TypeVar("P", bound=Proposal)
-STATES: dict[State, tuple[str, str]] = {
+STATES: dict[StageState, tuple[str, str]] = {
     "empty": ("radio_button_unchecked", "Not reached"),
     "running": ("progress_activity", "Running"),
     "waiting": ("content_paste", "Waits for a pasted answer"),
@@ -51,9 +50,7 @@ class Shown(Generic[P]):
         return handlers if self.editable else {}
 
 
-def stage_page(
-    stage: Stage, question: str, body: Callable[[Shown[P]], None], save: Callable[[Run], Run] = lambda run: run
-) -> None:
+def stage_page(stage: Stage, body: Callable[[Shown[P]], None], save: Callable[[Run], Run] = lambda run: run) -> None:
     """`save` stores what the page's fields hold, before the stage is approved."""
     run = current_run()
     state = run.state(stage)
@@ -70,12 +67,11 @@ def stage_page(
             else _explain_state(run, stage, state, run)
         )
     seen = run.at(stale.id) if state == "stale" and (stale := run.newest(stage)) else run
-    so_far = jobs.so_far(run.store, run.job) if run.job and run.job.task.stage == stage else None
+    so_far = actions.partial_proposal(run) if run.job_of(stage) else None
     proposal = so_far or (seen.proposal(stage) if seen.revision(stage) else None)
     with st.container(horizontal=True, vertical_alignment="center"):
-        write(question, "question")
-        stuck = stage in (Stage.PATCHES, Stage.TESTS, Stage.DECISION) and (editable or state in ("failed", "cancelled"))
-        if stuck and not is_student():
+        write(stage.definition.question, "question")
+        if can_hand_over(run, stage) and not is_student():
             hand_over_button(run)
         if editable:
             _decide(run, stage, save)
@@ -87,8 +83,8 @@ def stage_page(
         _show_kept_decisions(run, stage)
         _explain_state(run, stage, state, seen)
         for note in proposal.notes if proposal else ():
-            notice("warning" if stage in (Stage.TESTS, Stage.DECISION) else "info", note)
-        if editable and stage in ASK_THE_MODEL:
+            notice("warning" if stage.definition.shows_verdicts else "info", note)
+        if editable and stage.definition.asks_model:
             show_recording_notices(run, stage)
     if proposal:
         in_place(partial(body, Shown(seen, cast(P, proposal), editable)))
@@ -109,17 +105,16 @@ def show_header(run: Run) -> None:
             st.page_link(page_file("history"), label="History", icon=":material/account_tree:", query_params=link)
             settings_link("Settings", run=run.id)
             more_menu(run)
-            following, waiting = next_waiting(run.home, run.id, run.person if is_student() else None)
-            if following:
+            if waiting := other_waiting_runs(run.home, run.id, run.person if is_student() else None):
                 st.page_link(
-                    page_file(following.stage),
-                    label=f"Next ({waiting})",
+                    page_file(waiting[0].stage),
+                    label=f"Next ({len(waiting)})",
                     icon=":material/skip_next:",
                     help="Go to the next run that waits for you.",
-                    query_params={"run": following.id},
+                    query_params={"run": waiting[0].id},
                 )
     with st.container(horizontal=True, key="steps", gap="xsmall"):
-        for stage in Stage:
+        for stage in run.stages:
             icon, words = STATES[run.state(stage)]
             label = stage.label + ("" if run.state(stage) in ("empty", "approved") else f" :small[· {words.lower()}]")
             st.page_link(page_file(stage), label=label, icon=f":material/{icon}:", query_params=link)
@@ -131,12 +126,9 @@ def _about(run: Run) -> str:
 
 
 def _decide(run: Run, stage: Stage, save: Callable[[Run], Run]) -> None:
-    if stage in ASK_THE_MODEL:
-        ask_again_button(run, stage)
-    elif stage == Stage.TESTS:
-        st.button("Run again", icon=":material/refresh:", on_click=doing(actions.ask_again, run, stage))
+    ask_again_button(run, stage)
     # Without Ctrl or Alt, a shortcut is off while a field is typed in, so it cannot pass over unsaved text.
-    following, onward = stage.next, partial(st.button, type="primary", shortcut="Shift+A")
+    following, onward = run.stage_after(stage), partial(st.button, type="primary", shortcut="Shift+A")
     if run.state(stage) == "approved":
         if following:
             onward("Continue", icon=":material/arrow_forward:", on_click=go, args=(following, run.id))
@@ -146,8 +138,8 @@ def _decide(run: Run, stage: Stage, save: Callable[[Run], Run]) -> None:
         if act(lambda seen: actions.approve(save(seen), stage), run) and following:
             follow(following, run.id)
 
-    blocker = actions.blocker(run, stage)
-    cost = following and not blocker and estimate(run, Task(stage=following, parent=run.head, head=run.head))
+    blocker = stage.definition.blocker(run)
+    cost = None if blocker else actions.cost_of_approving(run, stage)
     if blocker or cost:
         st.caption(blocker or f"Next stage: {cost}".replace("$", r"\$"), width="content")
     onward("Approve", icon=":material/check:", disabled=bool(blocker), on_click=approve)
@@ -155,20 +147,18 @@ def _decide(run: Run, stage: Stage, save: Callable[[Run], Run]) -> None:
 
 def _show_kept_decisions(run: Run, stage: Stage) -> None:
     """Until the stage is decided anew, or for good in History."""
-    current = run.revision(stage)
-    for kept in kept_aside(run):
-        if current and kept.stage == stage and kept.time > current.time and not kept.kind == current.kind == "approval":
-            with st.container(horizontal=True, vertical_alignment="center"):
-                notice("warning", f"At the same time, it was {kept.deed}. {kept.note}", "Kept aside")
-                take = doing(actions.take_kept_decision, run, kept.id)
-                st.button("Use that instead", key=f"kept:{kept.id}", on_click=take)
-    if run.setup.imported and stage in (Stage.TESTS, Stage.DECISION) and current:
+    for kept in open_conflicts(run, stage):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            notice("warning", f"At the same time, it was {kept.deed}. {kept.note}", "Kept aside")
+            take = doing(actions.take_kept_decision, run, kept.id)
+            st.button("Use that instead", key=f"kept:{kept.id}", on_click=take)
+    if run.setup.imported and stage.definition.shows_verdicts and run.revision(stage):
         write("This run was imported. Until you run its tests again, their verdicts are the exporter's word.", "small")
 
 
-def _explain_state(run: Run, stage: Stage, state: State, seen: Run) -> None:
-    if run.job and run.job.task.stage == stage:
-        show_job(run, run.job)
+def _explain_state(run: Run, stage: Stage, state: StageState, seen: Run) -> None:
+    if job := run.job_of(stage):
+        show_job(run, job)
     elif state in ("empty", "stale"):
         if state == "stale":
             notice(
@@ -176,6 +166,8 @@ def _explain_state(run: Run, stage: Stage, state: State, seen: Run) -> None:
                 f"This is from before an earlier stage changed. The run now stands at {run.stage.label}.",
                 "Stale",
             )
+        elif stage not in run.stages:
+            notice("info", f"This run does not use the stage {stage.label}. It stands at {run.stage.label}.")
         else:
             notice("info", f"The run has not come this far. It stands at {run.stage.label}.")
         with st.container(horizontal=True):

@@ -8,9 +8,10 @@ import streamlit as st
 from core import Home, InputError
 from core.issue_lists import files_at, read_issue_list
 from core.repo import find_repository
-from core.runs import Stage, inbox
-from core.runs.inbox import Entry
+from core.runs import Stage
 from core.runs.settings import default_settings
+from core.triage import inbox, ranking
+from core.triage.inbox import InboxEntry
 from core.wording import count
 from pages.widgets.code import show_text
 from pages.widgets.dialogs import dialog, in_dialog
@@ -44,9 +45,10 @@ def import_dialog() -> None:
 
 def show_inbox(wanted: str, polling: bool) -> None:
     home, state = Home.default(), st.session_state
+    is_ranking = ranking.is_ranking(home)
     entries = {entry.id: entry for entry in inbox.entries(home)}
-    unranked = sum(entry.files is None for entry in entries.values())
-    if "go" in state or state.pop("inbox_changed", False) or (polling and not unranked and not in_dialog()):
+    unranked = sum(entry.files is None or bool(entry.problem) for entry in entries.values())
+    if "go" in state or state.pop("inbox_changed", False) or (polling != is_ranking and not in_dialog()):
         st.rerun()  # A click inside the fragment reruns only the fragment.
     showing = "dismissed" if state.get("show_dismissed") else "open"
     found = [each for each in entries.values() if each.state == showing and wanted.casefold() in _words(each)]
@@ -78,7 +80,10 @@ def show_inbox(wanted: str, polling: bool) -> None:
             f"Start{number}", type="primary", size="small", disabled=not chosen, on_click=guarded(start), args=chosen
         )
         st.button(f"{verb}{number}", size="small", disabled=not chosen, on_click=guarded(move), args=chosen)
-        write(f"Finding the files for {count(unranked, 'issue')}…" if unranked else "", "small")
+        if unranked and not is_ranking:
+            label = f"Find the files for {count(unranked, 'issue')}"
+            st.button(label, size="small", on_click=guarded(ranking.resume_ranking), args=[home])
+        write(f"Finding the files for {count(unranked, 'issue')}…" if unranked and is_ranking else "", "small")
         st.toggle("Dismissed", key="show_dismissed")
     read = entries.get(state.get("reading", 0))
     rows = [_row(entry, entries, entry.id in ticked, entry is read, verb) for entry in found[:SHOWN]]
@@ -94,7 +99,7 @@ def show_inbox(wanted: str, polling: bool) -> None:
         write(f"{count(len(found) - SHOWN, 'more issue')} not shown. Search to find them.", "small")
 
 
-def show_entry(entry: Entry, entries: Mapping[int, Entry]) -> None:
+def show_entry(entry: InboxEntry, entries: Mapping[int, InboxEntry]) -> None:
     write(f"{entry.project} {entry.label}", "label")
     show_text("issue", inbox.issue_of(Home.default(), entry.id).text, height=330, prose=True)
     others = [entries[other] for other in entry.duplicates]
@@ -104,13 +109,13 @@ def show_entry(entry: Entry, entries: Mapping[int, Entry]) -> None:
     show_rows("evidence", rows, {"read": lambda other: st.session_state.update(reading=other)}, height=480)
 
 
-def _words(entry: Entry) -> str:
+def _words(entry: InboxEntry) -> str:
     return " ".join([entry.label, entry.title, entry.project, *(path for path, _ in entry.files or ())]).casefold()
 
 
-def _row(entry: Entry, entries: Mapping[int, Entry], ticked: bool, selected: bool, verb: str) -> Row:
+def _row(entry: InboxEntry, entries: Mapping[int, InboxEntry], ticked: bool, selected: bool, verb: str) -> Row:
     tags: list[Tag] = [(f"like {entries[other].label}", "warn") for other in entry.duplicates]
-    files = "Finding the files…" if entry.files is None else ", ".join(path for path, _ in entry.files[:2])
+    files = "No files yet" if entry.files is None else ", ".join(path for path, _ in entry.files[:2])
     return Row(
         entry.title,
         " · ".join([f"{entry.project} {entry.label if entry.number else ''}", entry.problem or files]),

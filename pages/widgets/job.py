@@ -4,11 +4,12 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from core.runs import Stage, actions, jobs
-from core.runs.jobs import Awaited, Job
+from core.jobs.job import AwaitedAnswer, Job
+from core.jobs.queue import build_log, latest_job
+from core.runs import Stage, actions
 from core.runs.run import Run
-from core.runs.work import CONSENT
-from core.worker import ensure_worker
+from core.runs.stage_job import StageJob
+from core.worker.process import ensure_worker
 from pages.widgets.code import show_output
 from pages.widgets.navigation import follow, page_file, settings_link
 from pages.widgets.session import doing
@@ -29,8 +30,8 @@ def show_job(run: Run, job: Job) -> None:
     else:
         if job.state == "failed":
             notice("error", job.message)
-            if log := jobs.log_of(run.store, job):
-                show_output(log[-20_000:], height=440, key="log")
+            if job.failure == "environment":
+                show_output(build_log(run.home, job)[-20_000:], height=440, key="log")
         else:
             notice("info", "The job was cancelled. Resuming it pays for nothing twice.")
         _ways_on(run, job)
@@ -40,10 +41,11 @@ def show_job(run: Run, job: Job) -> None:
 def _progress(run: Run, drawn: Job) -> None:
     """Reads one row, and redraws the page only when there is more to show."""
     ensure_worker(run.home)
-    job = jobs.latest(run.store, run.id) or drawn
+    job = latest_job(run.home, run.id) or drawn
     if (job.id, job.active, job.done) != (drawn.id, True, drawn.done):
-        if job.task.stage != drawn.task.stage:  # The stage approved itself.
-            follow(job.task.stage, run.id)
+        stage = job.payload(StageJob).stage
+        if stage != run.stage:  # The stage approved itself.
+            follow(stage, run.id)
         st.rerun()
     message = plain(f"{job.message or 'Waiting for the worker'}…")
     if job.total:
@@ -53,22 +55,22 @@ def _progress(run: Run, drawn: Job) -> None:
 
 
 def _ways_on(run: Run, job: Job) -> None:
-    stage, link = job.task.stage, {"run": run.id}
+    stage, link = run.stage, {"run": run.id}
     with st.container(horizontal=True, vertical_alignment="center"):
         if job.state != "waiting":
             st.button(
                 "Try again" if job.state == "failed" else "Resume", type="primary", on_click=doing(actions.resume, run)
             )
-        if actions.what_there_is(run) and not jobs.log_of(run.store, job):
+        if actions.proposal_without_the_job(run) and job.failure != "environment":
             st.button(
                 "Go on without waiting" if job.state == "waiting" else "Go on with what is here",
-                on_click=doing(actions.keep_what_there_is, run),
+                on_click=doing(actions.go_on_without_the_job, run),
             )
         if stage == Stage.ISSUE and not is_student():
             st.page_link(
                 page_file("new"), label="Change the input", icon=":material/edit:", query_params={"like": run.id}
             )
-        elif jobs.log_of(run.store, job):
+        elif job.failure == "environment":
             st.page_link(
                 page_file(Stage.ENVIRONMENT), label="Change the plan", icon=":material/edit:", query_params=link
             )
@@ -78,12 +80,12 @@ def _ways_on(run: Run, job: Job) -> None:
 
 
 def ask_consent(job: Job, consent: Callable[[], None]) -> None:
-    if CONSENT in job.message:
+    if job.failure == "no_isolation":
         agreed = st.checkbox("I accept that the repository's and the model's code will run with my own rights")
         st.button("Run without isolation", disabled=not agreed, on_click=consent)
 
 
-def show_paste(job: Job, awaited: Awaited, use: Callable[[str], None], *, height: int = 470) -> None:
+def show_paste(job: Job, awaited: AwaitedAnswer, use: Callable[[str], None], *, height: int = 470) -> None:
     if job.message:
         notice("info", job.message)
     prompt, answer = st.columns(2)

@@ -6,26 +6,14 @@ import streamlit as st
 
 from core import Home
 from core.runs import Stage
-from core.worker import ensure_worker
+from core.worker.process import ensure_worker
 from pages.widgets.refusals import refusals
 from pages.widgets.visitor import is_student, show_sign_in, signed_in
 
 _PAGES = Path(__file__).parents[1]
-STAGE_PAGES = {
-    Stage.ISSUE: "issue",
-    Stage.FILES: "tree",
-    Stage.ELEMENTS: "skeletons",
-    Stage.LINES: "locations",
-    Stage.PATCHES: "patches",
-    Stage.VOTES: "votes",
-    Stage.ENVIRONMENT: "environment",
-    Stage.REPRODUCTION: "reproduction",
-    Stage.TESTS: "tests",
-    Stage.DECISION: "decision",
-}
 _MENU = {
     "": {"home": "Home", "new": "New run", "settings": "Settings"},
-    "Repair": {name: stage.label for stage, name in STAGE_PAGES.items()}
+    "Repair": {stage.definition.page: stage.label for stage in Stage}
     | {"graph": "Dependency graph", "history": "History"},
     "Benchmarks": {name: name.capitalize() for name in ("batches", "report", "annotate", "settle", "labels")},
     "Agents": {"conversation": "Conversation", "sprints": "Sprints", "trajectories": "Trajectories"},
@@ -34,7 +22,7 @@ _FOR_STUDENTS = {"": {"home": "Home"}, "Repair": _MENU["Repair"]}
 
 
 def page_file(page: Stage | str) -> Path:
-    return _PAGES / f"{STAGE_PAGES[page] if isinstance(page, Stage) else page}.py"
+    return _PAGES / f"{page.definition.page if isinstance(page, Stage) else page}.py"
 
 
 def go(page: Stage | str, run: str) -> None:

@@ -15,7 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from core import Home
 from core.access import access_token, class_token, is_loopback, person_with, same, student_token
 from core.policy import Policy, policy, serving
-from core.worker import ensure_worker
+from core.worker.process import ensure_worker
 
 COOKIE = "patchbay_token"
 _SIGN_IN = Path(__file__).with_name("views") / "sign_in.html"

@@ -49,8 +49,8 @@ def act(action: Callable[Concatenate[Run, P], Run], run: Run, *args: P.args, **k
         latest = run.reloaded()
         run = action(latest if st.session_state.get("own") == _state(latest) else run, *args, **kwargs)
     except (PatchbayError, OSError) as error:
-        if isinstance(error, Conflict) and error.decided:
-            keep_aside(run, error.decided)
+        if isinstance(error, Conflict) and error.decision:
+            keep_aside(run, error.decision)
         st.session_state["refusal"] = str(error)
         return None
     if _state(run) != _state(latest):

@@ -6,9 +6,8 @@ from core import Home, PatchbayError
 from core.agents.conversation import Conversation, is_conversation
 from core.policy import policy
 from core.runs import Stage, open_run
-from core.runs.cleaning import delete_run
+from core.runs.deleting import delete_run
 from core.runs.run import Run
-from core.runs.store import open_store
 from core.sharing import export_bundle, html_report, import_bundle, replays
 from core.sharing.archive import MAX_BUNDLE_BYTES
 from core.sharing.bundles import SUFFIX
@@ -71,6 +70,6 @@ def bundle_dialog() -> None:
                 key = import_bundle(home, file.getvalue(), visitor().name)
         except PatchbayError as error:
             return notice("error", str(error))
-        go_to_conversation(key) if is_conversation(open_store(home), key) else go(open_run(home, key).stage, key)
+        go_to_conversation(key) if is_conversation(home, key) else go(open_run(home, key).stage, key)
         st.rerun()
     return None

@@ -9,7 +9,7 @@ from core.runs import Stage, actions
 from core.runs.run import Run
 from core.teaching import guesses
 from core.teaching.funnel import funnel
-from core.teaching.lessons import explanation, lesson
+from core.teaching.lessons import lesson
 from core.wording import dollars, some
 from pages.widgets.code import code_lines, show_code, show_text
 from pages.widgets.diff import show_diff
@@ -23,14 +23,14 @@ def switch(run: Run, label: str, setting: str) -> None:
     """It is kept with the run, so that a reload and a shared link keep it."""
     on = getattr(run.settings, setting)
     changes = {setting: not on} | ({"guess_first": False} if setting == "teach" else {})
-    flip = doing(actions.adjust, run, lambda settings: settings.but(**changes))
+    flip = doing(actions.adjust_settings, run, lambda settings: settings.but(**changes))
     st.toggle(label, on, key=f"{setting}:{run.id}:{on}", on_change=flip)
 
 
 def show_lesson(run: Run, stage: Stage, *, guessing: bool) -> None:
     words, picture = st.columns([5, 4], gap="medium", vertical_alignment="center")
     with words:
-        notice("info", explanation(stage), stage.label)
+        notice("info", stage.definition.explanation, stage.label)
         if not guessing and (said := lesson(run, stage)):
             notice("success", said, "In this example")
     levels = [level for level in funnel(run) if not (guessing and level.stage == stage)]

@@ -6,10 +6,10 @@ from core.agents.steps import Result
 from core.llm import ModelSettings
 from core.llm.offline import RecordedAnswer
 from core.repo import find_repository
-from core.runs import Settings, jobs
-from core.sprints.execute import converse_or_develop
+from core.runs import Settings
 from core.validate import CheckSettings
 from tests.support.repos import CALC, write_files
+from tests.support.runs import work_off_jobs
 
 FIX = "/edit calc/ops.py\n```\n    return n // 2\n```\n```\n    return n / 2\n```"
 
@@ -32,7 +32,7 @@ def converse_on(home, *answers, rules=DEFAULT_RULES, folder=None, sandbox="local
 
 def carry_on(conversation):
     """Do what the worker would."""
-    converse_or_develop(conversation.store, jobs.claim(conversation.store, conversation.id))
+    work_off_jobs(conversation.home, conversation.id)
     return conversation.reloaded()
 
 

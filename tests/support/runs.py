@@ -1,8 +1,9 @@
+from core.jobs.leases import take_lease
 from core.llm import ModelSettings
 from core.repo import find_repository
-from core.runs import Settings, Setup, Stage, actions, jobs, run_unattended
-from core.runs.execute import execute
+from core.runs import Settings, Setup, Stage, actions, run_unattended
 from core.validate import CheckSettings
+from core.worker.process import carry_out
 from tests.support.repos import CALC, CALC_ISSUE, write_files
 
 
@@ -18,9 +19,14 @@ def run_until(home, stage, model=None, setup=None, **settings):
     return run_unattended(home, setup or calc_setup(home), Settings(**settings))
 
 
+def work_off_jobs(home, subject=None):
+    """Does what the worker would, with the queued jobs of one subject or of all."""
+    while lease := take_lease(home, subject):
+        carry_out(lease)
+
+
 def work_off(run):
-    """Do what the worker would."""
-    execute(run.store, jobs.claim(run.store, run.id))
+    work_off_jobs(run.home, run.id)
     return run.reloaded()
 
 

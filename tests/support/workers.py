@@ -1,18 +1,16 @@
-"""Keeps the pages from starting background processes, so that a test decides when queued work is done."""
+"""Keeps the pages from starting the worker, so that a test decides when queued work is done."""
 
 from contextlib import contextmanager
-from unittest.mock import patch
 
-from core.bench import coordinator
-from core.bench.batches import batches_of
+from core.bench.batches import batches_of, start_batch
+from core.jobs.leases import take_lease
 from core.policy import worker_lock
+from tests.support.runs import work_off_jobs
 
 
-@contextmanager
 def without_workers(home):
-    """In this context the worker seems to be running, and a batch's process ends without doing anything."""
-    with home.lock(worker_lock()), patch.object(coordinator, "calling", return_value=["true"]):
-        yield
+    """In this context the worker seems to be running."""
+    return home.lock(worker_lock())
 
 
 def batch_named(dataset, name):
@@ -20,10 +18,14 @@ def batch_named(dataset, name):
 
 
 def work_off_batch(batch):
-    """Does what the batch's process would."""
-    return coordinator.carry_out(batch)
+    work_off_jobs(batch.home, batch.subject)
+    return batch
 
 
+@contextmanager
 def seeming_to_run(batch):
-    """Returns a context in which the batch counts as running, though nothing works on it."""
-    return batch.dataset.home.lock(batch.lock)
+    """In this context the batch's job is held, though nothing works on it."""
+    start_batch(batch)
+    lease = take_lease(batch.home, batch.subject)
+    yield
+    lease.release()

@@ -1,7 +1,6 @@
 import json
 import os
 import shlex
-import signal
 import subprocess
 import sys
 import threading
@@ -10,15 +9,21 @@ from pathlib import Path
 import pytest
 
 from core import InputError
-from core.bench.coordinator import carry_out, launch
+from core.bench.batches import start_batch, stop_batch
+from core.bench.coordinator import run_batch_here
 from core.bench.planning import plan_runs
 from core.bench.predictions import predictions_of
 from core.bench.recordings import read_recordings
 from core.bench.report import build_report
 from core.bench.results import results_of
 from core.bench.workplace import Recipe
-from core.runs import Stage, actions, jobs, open_run, overrides
+from core.jobs.leases import release_abandoned, take_lease
+from core.runs import Stage, actions, open_run
 from core.runs.listing import list_runs
+from core.runs.stages.decision import choose_patch
+from core.store.database import open_store
+from core.worker import process as worker_process
+from core.worker.process import ensure_worker
 from tests.support.bench import (
     BREAKING,
     GOLD,
@@ -39,6 +44,16 @@ from tests.support.runs import work_off
 from tests.support.waiting import eventually, processes_with
 
 BIN = Path(sys.executable).parent
+
+
+@pytest.fixture
+def worker(home):
+    """The real worker process."""
+    ensure_worker(home)
+    process = worker_process._started[home]
+    yield process
+    process.kill()
+    process.wait()
 
 
 def states(batch):
@@ -67,12 +82,12 @@ def test_gold_patches_hidden_tests_hints_and_later_history_reach_no_prompt_and_n
 
     endpoint.respond = respond
     settings = settings.but(each=settings.each.but(sampling=settings.each.sampling.but(reproductions=1)))
-    [item] = carry_out(plan_runs(dataset, "", dataset.ids, settings)).items()
+    [item] = run_batch_here(plan_runs(dataset, "", dataset.ids, settings)).items()
     run = open_run(home, item.run)
     assert set(run.ledger.usage()) == {"files", "elements", "lines", "repair", "reproduction"}
     assert (run.trials.baseline.passed, run.trials.baseline.problem) == (2, "")
     assert b"int(n / 2)" in predictions_of(dataset, "gpt-4o")[item.instance].patch
-    stored = [row[0] for row in run.store.rows("SELECT data FROM proposals UNION ALL SELECT setup FROM runs")]
+    stored = [row[0] for row in open_store(home).rows("SELECT data FROM proposals UNION ALL SELECT setup FROM runs")]
     assert [text for text in questions(endpoint) + stored if "CANARY" in text] == []
     assert b"CANARY" not in run.snapshot.git("cat-file", "--batch-all-objects", "--batch")
 
@@ -80,7 +95,7 @@ def test_gold_patches_hidden_tests_hints_and_later_history_reach_no_prompt_and_n
 def test_one_broken_instance_stops_no_other_and_the_rest_are_graded(home, endpoint):
     dataset = runnable(home, 3, n1={"repo": "acme/gone"}, n2={"base_commit": "1234567"})
     settings = settings_for(home, endpoint.settings(), graded=(), grade_samples=True)
-    batch = carry_out(plan_runs(dataset, "", dataset.ids, settings))
+    batch = run_batch_here(plan_runs(dataset, "", dataset.ids, settings))
     assert states(batch) == ["failed", "failed", "done"]
     assert ["no clone of acme/gone" in batch.items()[0].message, "no revision" in batch.items()[1].message] == [
         True
@@ -97,11 +112,11 @@ def test_the_total_budget_holds_and_a_resume_pays_for_nothing_twice(home, endpoi
         repairing(request)[1] | {"usage": {"prompt_tokens": 600, "completion_tokens": 1}},
     )
     settings = with_checks(settings_for(home, model.but(max_cost=100), max_cost=5), enabled=False)
-    batch = carry_out(plan_runs(dataset, "", dataset.ids, settings))
+    batch = run_batch_here(plan_runs(dataset, "", dataset.ids, settings))
     assert (3 < batch.spent().cost <= 5, "total budget of $5.00" in batch.message) == (True, True)
     assert "failed" not in states(batch)
     assert all(each.groups[0].votes == 3 for each in predictions_of(dataset, batch.name).values())
-    batch = carry_out(plan_runs(dataset, "", dataset.ids, settings.but(max_cost=50)))
+    batch = run_batch_here(plan_runs(dataset, "", dataset.ids, settings.but(max_cost=50)))
     assert (states(batch), batch.message) == (["done"] * 3, "")
     assert len(endpoint.requests) == len(set(questions(endpoint))) == 15
     with pytest.raises(InputError, match="another model"):
@@ -110,43 +125,43 @@ def test_the_total_budget_holds_and_a_resume_pays_for_nothing_twice(home, endpoi
 
 def test_a_model_that_refuses_everything_halts_the_batch(home, endpoint):
     dataset, endpoint.respond = runnable(home, 9), lambda _: refusal(401, "No.")
-    batch = carry_out(plan_runs(dataset, "", dataset.ids, settings_for(home, endpoint.settings(), workers=1)))
+    batch = run_batch_here(plan_runs(dataset, "", dataset.ids, settings_for(home, endpoint.settings(), workers=1)))
     assert (states(batch), "needs an API key" in batch.message) == (["failed"] * 5 + ["waiting"] * 4, True)
 
 
-def test_a_killed_batch_leaves_no_process_and_resumes_where_it_was(home, endpoint, tmp_path):
+def test_a_killed_batch_leaves_no_process_and_resumes_where_it_was(home, endpoint, worker, tmp_path):
     dataset, marker = runnable(home), tmp_path / "in-the-tests"
     command = f"test -e {marker} || {{ touch {marker}; sleep 600.5; }}; python -m pytest"
     batch = plan_runs(
         dataset, "", dataset.ids, with_checks(settings_for(home, endpoint.settings(), workers=1), command=command)
     )
-    launch(batch)
+    start_batch(batch)
     eventually(marker.exists)
     with pytest.raises(InputError, match="running already"):
-        carry_out(batch)
-    [coordinator] = [pid for pid in processes_with("core.bench.coordinator") if pid in processes_with(str(home.path))]
-    os.kill(coordinator, signal.SIGKILL)
+        run_batch_here(batch)
+    worker.kill()
     eventually(lambda: not batch.is_running() and not processes_with(str(marker)))
-    jobs.release_abandoned(dataset.store)
-    assert (states(batch), jobs.claim(dataset.store)) == (["waiting"] * 2, None)
-    assert states(carry_out(batch)) == ["done"] * 2
+    release_abandoned(home)
+    assert (states(batch), take_lease(home)) == (["waiting"] * 2, None)
+    assert states(run_batch_here(batch)) == ["done"] * 2
     assert len(endpoint.requests) == len(set(questions(endpoint))) == 10
 
 
-def test_a_stop_waits_for_the_answers_under_way(home, endpoint):
+def test_a_stop_waits_for_the_answers_under_way(home, endpoint, worker):
     dataset, asked, go_on = runnable(home, 1), threading.Event(), threading.Event()
     endpoint.respond = lambda request: (asked.set(), go_on.wait(), repairing(request))[-1]
-    launch(
+    start_batch(
         batch := plan_runs(
             dataset, "", dataset.ids, with_checks(settings_for(home, endpoint.settings()), enabled=False)
         )
     )
     eventually(asked.is_set)
-    batch.update(stopping=True)
+    stop_batch(batch)
     eventually(lambda: states(batch) == ["waiting"])
+    assert batch.is_stopping()
     go_on.set()
     eventually(lambda: not batch.is_running())
-    assert (states(carry_out(batch)), len(endpoint.requests)) == (["done"], 5)
+    assert (states(run_batch_here(batch)), len(endpoint.requests)) == (["done"], 5)
 
 
 def test_what_a_person_decides_is_kept_apart_from_the_unattended_result(home):
@@ -154,10 +169,10 @@ def test_what_a_person_decides_is_kept_apart_from_the_unattended_result(home):
     for system, patch in {"a": USELESS, "b": USELESS, "c": GOOD, "d": BREAKING}.items():
         predict(dataset, system, [patch] * 2)
     settings = settings_for(home, candidates=[*"abcd"], graded=(), grade_samples=True)
-    batch = carry_out(plan_runs(dataset, "", dataset.ids, with_checks(settings, nearest_only=True)))
+    batch = run_batch_here(plan_runs(dataset, "", dataset.ids, with_checks(settings, nearest_only=True)))
     run = open_run(home, batch.items()[0].run)
     assert run.trials.command.endswith("pytest ./tests/test_ops.py")
-    run = work_off(overrides.choose_patch(run, 3))
+    run = work_off(choose_patch(run, 3))
     found = {system.name: system for system in results_of(dataset, dataset.ids)}
     assert [each.status for each in found["selection"].results.values()] == ["unresolved"] * 2
     assisted = found["selection (assisted)"]
@@ -167,10 +182,10 @@ def test_what_a_person_decides_is_kept_apart_from_the_unattended_result(home):
 
 def test_a_batch_leaves_a_run_alone_once_a_person_has_taken_it_over(home, endpoint):
     dataset, endpoint.respond = runnable(home, 1), lambda _: refusal(401, "No.")
-    batch = carry_out(plan_runs(dataset, "", dataset.ids, settings_for(home, endpoint.settings())))
+    batch = run_batch_here(plan_runs(dataset, "", dataset.ids, settings_for(home, endpoint.settings())))
     endpoint.respond = repairing
     run = work_off(actions.resume(open_run(home, batch.items()[0].run)))
-    assert carry_out(batch).items()[0].message == "A person has taken over."
+    assert run_batch_here(batch).items()[0].message == "A person has taken over."
     assert (run.reloaded().state(Stage.FILES), predictions_of(dataset, batch.name)) == ("proposed", {})
 
 
@@ -179,11 +194,11 @@ def test_without_an_environment_the_votes_stand_in_until_it_is_mended(home):
     dataset.keep_workplace(dataset.workplace.but(recipes={"acme/calc": Recipe(install="false")}))
     answers = [{"instance_id": dataset.ids[0], "found_files": [OPS], "raw_output": [WRONG, WRONG, RIGHT]}]
     recordings = read_recordings([("output.jsonl", jsonl(answers))])
-    batch = carry_out(plan_runs(dataset, "", dataset.ids, with_checks(settings_for(home), python=""), recordings))
+    batch = run_batch_here(plan_runs(dataset, "", dataset.ids, with_checks(settings_for(home), python=""), recordings))
     [prediction] = predictions_of(dataset, "replay").values()
     assert (states(batch), b"1.5" in prediction.patch, prediction.tested) == (["failed"], True, False)
     dataset.keep_workplace(dataset.workplace.but(recipes={"acme/calc": Recipe(interpreter=plain_python())}))
-    assert states(carry_out(batch)) == ["done"]
+    assert states(run_batch_here(batch)) == ["done"]
     [prediction] = predictions_of(dataset, "replay").values()
     assert (b"n / 2" in prediction.patch, b"1.5" in prediction.greedy, prediction.trail.files) == (True, True, (OPS,))
 
@@ -205,7 +220,7 @@ def test_a_pool_does_a_task_again_when_its_process_dies(home, tmp_path):
     kill = f"import psutil; {worker}.kill()"
     command = f"test -e {marker} || {{ touch {marker}; python -c {shlex.quote(kill)}; }}; python -m pytest"
     settings = with_checks(settings_for(home, candidates=["theirs"]), command=command)
-    assert (states(carry_out(plan_runs(dataset, "", dataset.ids, settings))), marker.exists()) == (["done"], True)
+    assert (states(run_batch_here(plan_runs(dataset, "", dataset.ids, settings))), marker.exists()) == (["done"], True)
 
 
 @pytest.fixture
@@ -233,18 +248,18 @@ def cluster(tmp_path):
             process.wait()
 
 
-def test_on_dask_a_killed_worker_costs_no_paid_answer(home, endpoint, cluster, tmp_path):
+def test_on_dask_a_killed_worker_costs_no_paid_answer(home, endpoint, cluster, worker, tmp_path):
     (address, workers), dataset, marker = cluster, runnable(home, 3), tmp_path / "in-the-tests"
     command = f"mkdir {marker}.first 2>/dev/null && {{ pwd > {marker}; sleep 600; }}; python -m pytest"
     settings = with_checks(settings_for(home, endpoint.settings(), scheduler=address, graded=()), command=command)
-    launch(batch := plan_runs(dataset, "", dataset.ids, settings))
+    start_batch(batch := plan_runs(dataset, "", dataset.ids, settings))
     eventually(lambda: marker.exists() and marker.read_text())
     [busy] = [each for each in workers if Path(marker.read_text()).is_relative_to(each)]
     workers[busy].kill()
     eventually(lambda: not batch.is_running())
     assert (states(batch), results_of(dataset, dataset.ids)[0].having("resolved")) == (["done"] * 3, dataset.ids)
     assert len(endpoint.requests) == len(set(questions(endpoint))) == 15
-    assert not (home.path / "work").exists()
+    assert not any(home.folder("work").iterdir())
     for each in workers:
         assert not (each / "patchbay.db").exists()
         assert "commit" not in git(each / "objects.git", "cat-file", "--batch-all-objects", "--batch-check")
@@ -252,7 +267,7 @@ def test_on_dask_a_killed_worker_costs_no_paid_answer(home, endpoint, cluster, t
 
 def test_an_instance_without_a_repository_is_refused_with_that_cause(home, endpoint):
     dataset = dataset_of(home, [row(1, repo="", patch=GOLD)])
-    [item] = carry_out(plan_runs(dataset, "", dataset.ids, settings_for(home, endpoint.settings()))).items()
+    [item] = run_batch_here(plan_runs(dataset, "", dataset.ids, settings_for(home, endpoint.settings()))).items()
     assert (item.state, "gives no repo" in item.message) == ("failed", True)
 
 
@@ -263,8 +278,8 @@ def test_a_finished_batch_can_be_graded_for_nothing_but_not_given_other_answers(
         rows = [{"instance_id": dataset.ids[0], "stage": "repair", "sample_index": 0, "response": answer}]
         return plan_runs(dataset, "", dataset.ids, settings.but(**changes), read_recordings([("a.jsonl", jsonl(rows))]))
 
-    carry_out(plan(RIGHT))
+    run_batch_here(plan(RIGHT))
     with pytest.raises(InputError, match="other answers"):
         plan(WRONG)
-    carry_out(plan(RIGHT, graded=()))
+    run_batch_here(plan(RIGHT, graded=()))
     assert results_of(dataset, dataset.ids)[0].having("resolved") == list(dataset.ids)

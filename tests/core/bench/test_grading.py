@@ -1,6 +1,6 @@
 import pytest
 
-from core.bench.coordinator import carry_out
+from core.bench.coordinator import run_batch_here
 from core.bench.evaluation import grade_of
 from core.bench.grading import grade_patches
 from core.bench.instances import Solution
@@ -116,7 +116,7 @@ def test_an_environment_that_does_not_build_is_reported_as_that_until_it_is_mend
     predict(dataset, "silent", ["", ""])
 
     def statuses():
-        carry_out(plan_grading(dataset, dataset.ids, settings))
+        run_batch_here(plan_grading(dataset, dataset.ids, settings))
         return [[result.status for result in system.results.values()] for system in results_of(dataset, dataset.ids)]
 
     assert statuses() == [["resolved", "environment"], ["no patch", "environment"]]
@@ -138,6 +138,6 @@ def test_the_official_image_is_used_where_docker_has_it_and_gets_pytest(home, tm
     dataset = dataset_of(home, [row(77, clones(tmp_path / "clones"))])
     dataset.keep_workplace(Workplace(repositories=str(tmp_path / "clones")))
     predict(dataset, "theirs", [GOOD])
-    carry_out(plan_grading(dataset, dataset.ids, settings.but(each=settings.each.but(checks=checks))))
+    run_batch_here(plan_grading(dataset, dataset.ids, settings.but(each=settings.each.but(checks=checks))))
     assert results_of(dataset, dataset.ids)[0].having("resolved") == dataset.ids
     assert list(home.path.glob("environments/*/pytest/pytest"))

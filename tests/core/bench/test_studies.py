@@ -6,9 +6,10 @@ import pytest
 from core import InputError, PatchbayError
 from core.bench.functions.figures import pass_at, summary
 from core.bench.functions.problems import read_problems
-from core.bench.functions.study import RULES, Study
+from core.bench.functions.study import RULES, FunctionStudyJob, carry_out_study
 from core.bench.functions.tasks import TASKS
-from core.bench.projects import build_all, figures, requirement_files
+from core.bench.projects import ProjectStudyJob, build_projects, figures, requirement_files
+from core.jobs.running import run_here
 from core.llm import ModelSettings
 from core.runs import Settings
 from core.sprints import Terms, actions
@@ -40,9 +41,11 @@ MBPP = {
 
 def study(home, task, solver, model=None, samples=1, problems=PROBLEMS, **more):
     settings = Settings(model=model or ModelSettings(), checks=CheckSettings(sandbox="local"))
-    return Study(home, TASKS[task], solver, settings, TEAM if solver == "sprints" else RULES, **more).carry_out(
-        problems, samples, 1
+    rules = TEAM if solver == "sprints" else RULES
+    job = FunctionStudyJob(
+        settings=settings, workers=1, task=task, solver=solver, problems=problems, samples=samples, rules=rules, **more
     )
+    return run_here(home, job.subject, job, carry_out_study)
 
 
 def test_pass_at_k_is_the_mean_over_all_draws():
@@ -127,9 +130,12 @@ def test_a_study_of_programs_counts_errors_and_takes_the_owners_ticks(home, endp
     said = [*sprints.BACKLOG, *sprints.sprint(1, "double", "2 * n", 4), *sprints.DELIVERY, "a", "b", "c"]
     endpoint.respond = in_turn(*map(completion, said))
     settings = Settings(model=endpoint.settings(), checks=CheckSettings(sandbox="local"))
+    job = ProjectStudyJob(
+        settings=settings, workers=1, requirements=requirement_files(folder), terms=Terms(max_sprints=1), team=TEAM
+    )
 
     def built():
-        return [*build_all(home, requirement_files(folder), settings, Terms(max_sprints=1), TEAM).values()]
+        return [*run_here(home, job.subject, job, build_projects).values()]
 
     assert [figures(built())[name] for name in ("executability", "to_tick_off", "errors", "sprints")] == [
         None,

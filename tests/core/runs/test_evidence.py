@@ -2,8 +2,11 @@
 
 import pytest
 
-from core.runs import Sampling, Stage, actions, candidate_outcomes, overrides
+from core.runs import Sampling, Stage, actions, candidate_outcomes
 from core.runs.outcome import reproduction_patch
+from core.runs.stages.decision import choose_patch
+from core.runs.stages.reproduction import write_reproduction
+from core.runs.stages.tests import ask_which_tests_are_outdated, exclude_tests, try_again_with_failures
 from core.validate.verdicts import Depth
 from tests.support.endpoint import completion, refusal, repairing
 from tests.support.repos import CALC, RIGHT, WRONG, edit, git, write_files
@@ -64,7 +67,7 @@ def test_a_sampled_test_that_every_patch_fails_is_set_aside_but_a_persons_always
         True,
         None,
     )
-    run = work_off(overrides.write_reproduction(run, mistaken))
+    run = work_off(write_reproduction(run, mistaken))
     assert (run.stage, run.reproductions.chosen) == (Stage.REPRODUCTION, 2)
     assert work_off(actions.approve(run, Stage.REPRODUCTION)).trials.verdict("A").status == "failed"
 
@@ -72,7 +75,7 @@ def test_a_sampled_test_that_every_patch_fails_is_set_aside_but_a_persons_always
 def test_failures_go_back_to_the_model_and_what_was_approved_is_not_asked_again(home, endpoint):
     run = by_hand(run_until(home, Stage.TESTS, **model(endpoint, GOOD, patch=WRONG)))
     model(endpoint, patch=RIGHT)
-    run = work_off(actions.try_again_with_failures(run, 1))
+    run = work_off(try_again_with_failures(run, 1))
     prompt = endpoint.requests[-1]["messages"][0]["content"]
     assert ("+    return 1.5" in prompt, "assert 1.5 == 2" in prompt) == (True, True)
     run = work_off(actions.approve(work_off(actions.approve(run, Stage.PATCHES)), Stage.VOTES))
@@ -82,7 +85,7 @@ def test_failures_go_back_to_the_model_and_what_was_approved_is_not_asked_again(
 
 def test_the_model_suggests_outdated_tests_and_excludes_none_itself(home, endpoint):
     run = run_until(home, Stage.TESTS, **model(endpoint, patch=WRONG, outdated="Test 7 is not.\n**Outdated:** 1, 9"))
-    run = work_off(actions.ask_which_tests_are_outdated(run))
+    run = work_off(ask_which_tests_are_outdated(run))
     assert (run.trials.suggested, run.trials.verdict("A").status) == (("tests/test_ops.py::test_half",), "failed")
 
 
@@ -102,14 +105,14 @@ def slow_suite(home, monkeypatch):
 
 def test_a_patch_that_stopped_at_an_excluded_failure_is_examined_further(home, slow_suite):
     run = run_until(home, Stage.TESTS, setup=calc_setup(home, candidates=[RIGHT.encode(), WRONG.encode()]))
-    run = work_off(overrides.exclude_tests(run, ["tests/test_ops.py::test_half"]))
+    run = work_off(exclude_tests(run, ["tests/test_ops.py::test_half"]))
     assert run.trials.breaks(run.trials.trial("B")) == ["tests/check_test.py::test_hidden"]
 
 
 def test_whichever_patch_is_chosen_gets_the_whole_suite(home, slow_suite):
     run = run_until(home, Stage.DECISION, setup=calc_setup(home, candidates=[RIGHT.encode(), USELESS.encode()]))
     assert [trial.depth for trial in run.trials.trials] == [Depth.WHOLE, Depth.AFFECTED]
-    run = work_off(overrides.choose_patch(run, 2))
+    run = work_off(choose_patch(run, 2))
     assert (run.decision.chosen, [rank.whole_suite for rank in run.decision.ranking]) == (2, [True, True])
 
 
@@ -119,7 +122,7 @@ def test_a_chosen_patch_that_only_the_whole_suite_rejects_is_reported_as_failed(
     other = RIGHT.replace("n / 2", "n * 0.5")
     run = run_until(home, Stage.DECISION, setup=calc_setup(home, candidates=[RIGHT.encode(), other.encode()]))
     assert [each.status for each in candidate_outcomes(run)] == ["passed", "passed"]
-    run = work_off(overrides.choose_patch(run, 2))
+    run = work_off(choose_patch(run, 2))
     assert [each.status for each in candidate_outcomes(run)] == ["passed", "failed"]
     assert "Group B fails the whole suite" in run.decision.notes[0]
 
@@ -129,7 +132,7 @@ def test_tests_that_were_stopped_early_leave_a_warning_until_the_whole_suite_has
     stopped = run.trials.including(run.trials.trial("A").but(depth=Depth.AFFECTED))
     run = work_off(actions.approve(by_hand(actions.override(run, Stage.TESTS, stopped, "")), Stage.TESTS))
     assert "Group A has not been through the whole suite" in run.decision.notes[0]
-    assert work_off(overrides.choose_patch(run, 1)).decision.notes == ()
+    assert work_off(choose_patch(run, 1)).decision.notes == ()
 
 
 def test_a_second_run_computes_no_result_twice_until_the_user_asks(home, monkeypatch):
@@ -153,5 +156,5 @@ def test_a_model_that_fails_at_the_reproduction_stage_does_not_stop_the_tests(ho
 def test_a_person_can_go_on_without_pasting_a_reproduction_test(home):
     run = run_until(home, Stage.ENVIRONMENT, setup=calc_setup(home, candidates=[RIGHT.encode()]))
     run = actions.configure(run, run.settings.but(model=run.settings.model.but(kind="paste")))
-    run = actions.keep_what_there_is(work_off(actions.approve(run, Stage.ENVIRONMENT)))
+    run = actions.go_on_without_the_job(work_off(actions.approve(run, Stage.ENVIRONMENT)))
     assert work_off(actions.approve(run, Stage.REPRODUCTION)).trials.verdict("A").status == "passed"

@@ -4,11 +4,15 @@ from core import InputError
 from core.examples import example
 from core.llm import ModelSettings
 from core.repo.outline import Span
-from core.runs import Sampling, Stage, actions, candidate_outcomes, overrides, run_unattended
+from core.runs import Sampling, Stage, actions, candidate_outcomes, run_unattended
 from core.runs.conflicts import Conflict
 from core.runs.history import branches, compare, left_recording_at
 from core.runs.listing import list_runs
-from core.runs.questions import estimate
+from core.runs.stages.decision import choose_patch
+from core.runs.stages.files import move_file, toggle_file
+from core.runs.stages.lines import change_range
+from core.runs.stages.patches import add_candidate, edit_candidate, toggle_rejected
+from core.runs.stages.tests import exclude_tests, overrule
 from core.validate import CheckSettings
 from tests.support.endpoint import completion, refusal, repairing
 from tests.support.repos import RIGHT, WRONG, edit
@@ -49,7 +53,7 @@ def test_two_different_sets_of_locations_each_get_their_samples(home, endpoint):
 
 def test_an_override_makes_later_stages_stale_and_loses_nothing(home, endpoint):
     first = by_hand(run_until(home, Stage.VOTES, endpoint.settings(), sampling=FEW))
-    run = overrides.toggle_file(first, "calc/__init__.py")
+    run = toggle_file(first, "calc/__init__.py")
     assert [run.state(stage) for stage in Stage][:4] == ["approved", "proposed", "stale", "stale"]
     old, new = (run.at(tip.id) for tip in branches(run))
     assert old.votes == first.votes
@@ -61,15 +65,15 @@ def test_an_override_makes_later_stages_stale_and_loses_nothing(home, endpoint):
 def test_going_back_and_on_again_pays_for_nothing_twice(home, endpoint):
     run = run_until(home, Stage.PATCHES, endpoint.settings(), sampling=FEW)
     paid = len(endpoint.requests)
-    run = overrides.toggle_file(overrides.toggle_file(run, "calc/__init__.py"), "calc/__init__.py")
+    run = toggle_file(toggle_file(run, "calc/__init__.py"), "calc/__init__.py")
     run = work_off(actions.approve(run, Stage.FILES))
     assert (run.stage, len(run.patches.candidates), len(endpoint.requests)) == (Stage.PATCHES, 3, paid)
 
 
 def test_sampling_more_with_a_hint_adds_new_answers_after_an_estimate(home, endpoint):
     run = run_until(home, Stage.PATCHES, endpoint.settings(), sampling=FEW)
-    assert estimate(run, actions.again(run, Stage.PATCHES, more=2)).cost > 0
-    run = work_off(actions.ask_again(run, Stage.PATCHES, "Use true division", more=2))
+    assert actions.cost_of_asking_again(run, Stage.PATCHES, count=2).cost > 0
+    run = work_off(actions.ask_again(run, Stage.PATCHES, "Use true division", count=2))
     assert [candidate.number for candidate in run.patches.candidates] == [1, 2, 3, 4, 5]
     assert len(set(run.patches.answers)) == 5
     assert "Use true division" in endpoint.requests[-1]["messages"][0]["content"]
@@ -77,7 +81,7 @@ def test_sampling_more_with_a_hint_adds_new_answers_after_an_estimate(home, endp
 
 def test_a_decision_on_an_outdated_page_is_refused(home):
     seen = run_until(home, Stage.FILES)
-    overrides.move_file(seen, seen.files.chosen[0], 1)
+    move_file(seen, seen.files.chosen[0], 1)
     with pytest.raises(Conflict):
         actions.approve(seen, Stage.FILES)
 
@@ -85,11 +89,11 @@ def test_a_decision_on_an_outdated_page_is_refused(home):
 def test_a_stage_with_nothing_chosen_cannot_be_approved(home):
     run = run_until(home, Stage.LINES)
     for span in run.locations.sets[0]:
-        run = overrides.change_range(run, 0, span, None)
+        run = change_range(run, 0, span, None)
     with pytest.raises(InputError, match="at least one range"):
         actions.approve(run, Stage.LINES)
     with pytest.raises(InputError, match="within lines 1 to 6"):
-        overrides.change_range(run, 0, None, Span(path="calc/ops.py", start=5, end=9))
+        change_range(run, 0, None, Span(path="calc/ops.py", start=5, end=9))
 
 
 def test_a_failed_job_says_why_and_resumes_with_what_it_had_paid_for(home, endpoint):
@@ -123,16 +127,16 @@ def test_copy_and_paste_waits_for_each_answer(home):
         assert "half(3) gives 1" in run.job.awaited.request.prompt
         run = work_off(actions.paste_answer(run, answer))
     assert run.locations.summary() == ["Set 1: calc/ops.py:6"]
-    run = work_off(actions.paste_answer(work_off(actions.ask_again(run, Stage.PATCHES, more=1)), WRONG))
+    run = work_off(actions.paste_answer(work_off(actions.ask_again(run, Stage.PATCHES, count=1)), WRONG))
     assert [candidate.counts for candidate in run.patches.candidates] == [True, True]
 
 
 def test_a_person_writes_edits_and_rejects_candidates(home):
-    run = overrides.add_candidate(run_until(home, Stage.PATCHES), WRONG.encode())
+    run = add_candidate(run_until(home, Stage.PATCHES), WRONG.encode())
     with pytest.raises(InputError, match="no edit"):
-        overrides.add_candidate(run, b"prose")
-    run = overrides.add_candidate(run, WRONG.encode())
-    run = overrides.toggle_rejected(overrides.edit_candidate(run, 1, RIGHT.encode()), 2)
+        add_candidate(run, b"prose")
+    run = add_candidate(run, WRONG.encode())
+    run = toggle_rejected(edit_candidate(run, 1, RIGHT.encode()), 2)
     run = work_off(actions.approve(run, Stage.PATCHES))
     assert [group.members for group in run.votes.groups] == [(1,)]
     assert b"n / 2" in run.representative("A").patch
@@ -144,13 +148,13 @@ def test_exclusions_and_overrulings_change_the_ranking_without_a_new_test_run(ho
     run = run_until(home, None, setup=setup)
     assert (run.decision.chosen, "fewest broken tests" in run.decision.notes[0]) == (3, True)
     assert run.trials.broken_by_all() == ["tests/test_ops.py::test_half"]
-    run = overrides.exclude_tests(run, run.trials.broken_by_all())
+    run = exclude_tests(run, run.trials.broken_by_all())
     assert [each.status for each in candidate_outcomes(run)] == ["failed", "failed", "passed"]
     with pytest.raises(InputError, match="reason"):
-        overrides.overrule(run, "A", "passed", " ")
-    run = work_off(actions.approve(overrides.overrule(run, "A", "passed", "add is unused"), Stage.TESTS))
+        overrule(run, "A", "passed", " ")
+    run = work_off(actions.approve(overrule(run, "A", "passed", "add is unused"), Stage.TESTS))
     assert (run.decision.chosen, run.decision.ranking[0].why) == (1, "Above B: it has more votes.")
-    assert b"return 0" not in overrides.choose_patch(run, 3).patch
+    assert b"return 0" not in choose_patch(run, 3).patch
 
 
 def test_the_example_has_an_invalid_sample_equal_spellings_and_a_popular_wrong_one(home):
@@ -169,7 +173,7 @@ def test_the_example_has_an_invalid_sample_equal_spellings_and_a_popular_wrong_o
 def test_an_override_that_the_recording_does_not_cover_is_noticed(home):
     run = example_until(home, Stage.ELEMENTS)
     assert left_recording_at(run, Stage.ELEMENTS) is None
-    run = work_off(actions.approve(overrides.toggle_file(run, "tabsplit/report.py"), Stage.FILES))
+    run = work_off(actions.approve(toggle_file(run, "tabsplit/report.py"), Stage.FILES))
     assert left_recording_at(run, Stage.ELEMENTS) == Stage.FILES
     assert work_off(actions.ask_another_model(run, Stage.ELEMENTS, "paste")).state(Stage.ELEMENTS) == "waiting"
 
@@ -179,7 +183,7 @@ def test_only_the_examples_unchanged_candidates_run_without_isolation_or_consent
         monkeypatch.setattr(f"sandbox.{back_end}.problem", lambda self: "it is not installed")
     run = example_until(home, Stage.TESTS)
     assert run.trials.limits[0] == "local"
-    run = overrides.edit_candidate(run, 4, run.patches.candidate(4).given.replace(b"+= 1", b"+= 2"))
+    run = edit_candidate(run, 4, run.patches.candidate(4).given.replace(b"+= 1", b"+= 2"))
     run = work_off(actions.approve(run, Stage.PATCHES))
     assert (run.state(Stage.REPRODUCTION), "without isolation" in run.job.message) == ("failed", True)
     assert work_off(actions.consent_to_no_isolation(run)).state(Stage.TESTS) == "proposed"

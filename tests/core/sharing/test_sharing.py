@@ -13,7 +13,7 @@ from core.llm.offline import RecordedAnswer
 from core.runs import Sampling, Stage, actions, open_run, run_unattended
 from core.runs.history import branches
 from core.runs.listing import list_runs
-from core.runs.overrides import toggle_file
+from core.runs.stages.files import toggle_file
 from core.sharing import export_bundle, html_report, import_bundle, replays
 from core.sharing.pull_request import pull_request_text
 from core.sprints.project import Project

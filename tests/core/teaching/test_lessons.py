@@ -3,7 +3,8 @@
 from core.examples import example
 from core.runs import Stage, actions, run_unattended
 from core.runs.history import left_recording_at
-from core.runs.overrides import toggle_file, write_reproduction
+from core.runs.stages.files import toggle_file
+from core.runs.stages.reproduction import write_reproduction
 from core.teaching import guesses
 from core.teaching.funnel import funnel
 from tests.support.runs import work_off

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import jensenshannon
 
 from core.examples import example
-from core.runs import Stage, actions, overrides, run_unattended
+from core.runs import Stage, actions, run_unattended
+from core.runs.stages.files import toggle_file
 from core.trajectories import library
 from core.trajectories.assessment import assess, tier
 from core.trajectories.files import Found
@@ -209,7 +210,7 @@ def test_training_data_reads_back_as_the_same_calls():
 def test_an_own_run_exports_as_atif_with_its_human_decisions_and_can_be_scored(home):
     setup, settings = example("tabsplit")
     run = by_hand(run_unattended(home, setup, settings.but(auto=Stage.FILES.earlier)))
-    run = overrides.toggle_file(run, "tabsplit/money.py")
+    run = toggle_file(run, "tabsplit/money.py")
     run = work_off(actions.approve(actions.configure(run, settings.but(auto=list(Stage))), Stage.FILES))
     steps = json.loads(as_atif(run))["steps"]
     assert [step["step_id"] for step in steps] == [*range(1, len(steps) + 1)]

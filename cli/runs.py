@@ -1,0 +1,80 @@
+"""`patchbay runs`, `resume` and `cancel`: the long work of every kind, by its id."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from cli import agent, bench, fix, inbox, options, studies
+
+if TYPE_CHECKING:
+    from core.jobs.commands import CommandOptions
+
+WorkId = Annotated[str, typer.Argument(metavar="RUN", help="Its id, as `patchbay runs` lists it.")]
+
+_RESUMERS: dict[str, Callable[[str, "CommandOptions"], None]] = {
+    "stage": fix.resume_run,
+    "conversation": agent.resume_agents,
+    "inbox": inbox.resume_ranking,
+    "batch": bench.resume_batch,
+    "function-study": studies.resume_function_study,
+    "project-study": studies.resume_project_study,
+}
+"""A kind of job is listed here if its command prints a result."""
+
+
+def runs(json: options.Json = False) -> None:
+    """List the runs, conversations, batches and studies, the newest first."""
+    from cli.output import print_json, print_table, say
+    from core import Home
+    from core.worker.control import list_work
+
+    listed = list_work(Home.default())
+    if json:
+        rows = [{"run": work.subject, "title": work.title, "state": work.state, "kind": work.kind} for work in listed]
+        print_json({"runs": rows})
+    elif listed:
+        cells = [(work.subject, work.kind, work.state, work.title) for work in listed]
+        print_table(("Run", "Kind", "State", "Title"), cells)
+    else:
+        say("There are no runs yet. `patchbay demo` makes one.")
+
+
+def resume(run: WorkId, json: options.Json = False) -> None:
+    """Go on with work that was stopped, and print what its command would have. Nothing is paid for twice."""
+    from core import Home
+    from core.jobs.commands import CommandOptions, saved_command_options
+    from core.worker.control import job_kind_name
+
+    home = Home.default()
+    subject = run.strip().lower()
+    resumer = _RESUMERS.get(job_kind_name(home, subject), _resume_without_result)
+    command = saved_command_options(home, subject) or CommandOptions(unattended=False)
+    options.check_output(command.output)
+    resumer(subject, command.but(as_json=json or command.as_json))
+
+
+def _resume_without_result(subject: str, command: "CommandOptions") -> None:
+    from cli.interruptions import resumable
+    from cli.output import print_json, say
+    from core import Home
+    from core.worker.control import resume_here
+
+    with resumable(command) as progress:
+        resume_here(Home.default(), subject, progress)
+    say("Finished.")
+    if command.as_json:
+        print_json({"run": subject})
+
+
+def cancel(run: WorkId, json: options.Json = False) -> None:
+    """Stop work that is under way, in the app or in another command. It can be resumed."""
+    from cli.output import print_json, say
+    from core import Home
+    from core.worker.control import cancel_work
+
+    subject = run.strip().lower()
+    was_under_way = cancel_work(Home.default(), subject)
+    say(f"Cancelled. To go on: patchbay resume {subject}" if was_under_way else f"No work on {subject} is under way.")
+    if json:
+        print_json({"run": subject, "cancelled": was_under_way})

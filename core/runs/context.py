@@ -1,0 +1,134 @@
+"""What a stage has to work with: the run, its model behind the ledger and the budget, and its sandbox."""
+
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import TypeVar
+
+from core.environments.build import prepare, sandbox_of
+from core.environments.plan import Plan, propose_plan
+from core.environments.sandboxes import sandbox_for
+from core.llm.budget import Budget
+from core.llm.choosing import model_for
+from core.llm.sampler import Sampler
+from core.localize.coverage import Coverage
+from core.localize.ranking import RankedFile, rank_files, rank_with_history
+from core.progress import UNWATCHED, Progress
+from core.records import Proposal
+from core.repo.history import history
+from core.runs.run import Run
+from core.runs.stage_job import StageJob
+from core.runs.stages import Stage
+from core.runs.supervisor import Supervisor, with_runner
+from core.store.report_table import StoredReports
+from core.validate.runner import Runner, open_runner
+from sandbox import Sandbox
+
+ResultT = TypeVar("ResultT")
+ProposalT = TypeVar("ProposalT", bound=Proposal)
+Ranking = tuple[RankedFile, ...]
+
+
+@dataclass
+class StageContext:
+    run: Run
+    """The run as it stood at the revision that the job builds on."""
+    job: StageJob
+    progress: Progress = UNWATCHED
+    supervisor: Supervisor | None = None
+    self_approving_stages: Collection[Stage] = ()
+    _rankings: dict[tuple[bool, Coverage | None], Ranking] = field(default_factory=dict)
+
+    @cached_property
+    def sampler(self) -> Sampler | None:
+        """The way to ask the run's model, or None if the run has no model."""
+        settings = self.run.settings.model
+        model = model_for(self.run.home, settings, self.run.setup.recording, self.progress)
+        if model is None:
+            return None
+        ledger = self.run.ledger
+        spent = [usage for usages in ledger.usage().values() for usage in usages]
+        total_budget = self.supervisor.budget if self.supervisor else None
+        return Sampler(
+            model,
+            ledger,
+            Budget(model, settings.max_cost, settings.max_tokens, spent, total_budget),
+            concurrency=settings.concurrency,
+            samples_per_request=settings.samples_per_request,
+            first_sample=0 if settings.kind == "recorded" else self.job.first_sample,
+            progress=self.progress,
+        )
+
+    def available_answers(self, prompt_name: str) -> int | None:
+        """Returns how many answers a recording or a chat window gives to a prompt. An endpoint has no such limit."""
+        return self.sampler.model.supply(prompt_name) if self.sampler else 0
+
+    def sample_count(self, prompt_name: str, configured: int) -> int:
+        """Returns the configured number of samples, or all that a recording holds. A setting of 0 always holds."""
+        if not configured or self.sampler is None:
+            return configured
+        available = self.available_answers(prompt_name)
+        return configured if available is None else available
+
+    def with_model_answers(self, proposal: ProposalT) -> ProposalT:
+        """Returns the proposal with the answers that the model has given in this job, and the notes about them."""
+        if self.sampler is None:
+            return proposal
+        notes = [*proposal.notes, *self.sampler.notes]
+        answers = [*proposal.answers, *self.sampler.used]
+        return proposal.but(notes=notes, answers=answers)
+
+    def ranking(self, embeddings: bool = False, coverage: Coverage | None = None) -> Ranking:
+        """Ranks the files with no model. A batch does that in one of its worker processes."""
+        run = self.run
+        if self.supervisor is None:
+            return rank_files(run.home, run.case.origin, run.case.issue, embeddings, coverage)
+        if (embeddings, coverage) not in self._rankings:
+            commits = history(run.home, run.case.origin)
+            rank = partial(rank_with_history, run.snapshot, commits, run.case.issue, embeddings, coverage)
+            self._rankings[embeddings, coverage] = self.supervisor.call(rank)
+        return self._rankings[embeddings, coverage]
+
+    def in_sandbox(
+        self, use: Callable[[Runner], ResultT], *, runs_given_test: bool = False, reports_since: float = 0
+    ) -> ResultT:
+        """Calls `use` with a test runner. A batch sends `use` to another process, so it must hold no run or model."""
+        run = self.run
+        if self.supervisor:
+            task = partial(with_runner, run.snapshot, run.case.origin, run.plan, run.settings.checks, use)
+            return self.supervisor.call(task)
+        with self.runner(runs_given_test=runs_given_test, reports_since=reports_since) as runner:
+            return use(runner)
+
+    @contextmanager
+    def runner(
+        self, plan: Plan | None = None, *, runs_given_test: bool = False, reports_since: float = 0
+    ) -> Iterator[Runner]:
+        """Opens a test runner in the approved environment, or in that of `plan`, and builds that if need be.
+
+        `runs_given_test` says that a test will run which the run does not hold yet. Such a test always needs isolation.
+        """
+        run = self.run
+        checks = run.settings.checks
+
+        def choose_sandbox() -> Sandbox:
+            return sandbox_for(checks.sandbox, lambda: not runs_given_test and _is_untouched_example(run))
+
+        plan = plan or run.plan
+        environment = prepare(plan, run.case.origin, run.snapshot, sandbox_of(plan, choose_sandbox), self.progress)
+        reports = StoredReports(run.home, run.id, reports_since)
+        with open_runner(run.home, environment, checks.limits, checks.parallel, reports, self.progress) as runner:
+            yield runner
+
+
+def _is_untouched_example(run: Run) -> bool:
+    """Tells whether all the code that the run would execute came with Patchbay."""
+    if not run.setup.example or run.settings.model.kind != "recorded":
+        return False
+    if run.plan != propose_plan(run.snapshot):
+        return False
+    if run.revision(Stage.REPRODUCTION) and len(run.reproductions.attempts) > 1:
+        return False
+    tested = [run.representative(group.label) for group in run.kept_groups]
+    return all(candidate.origin == "recorded" and not candidate.edited for candidate in tested)

@@ -1,0 +1,19 @@
+"""Deleting a run or a conversation."""
+
+from core.errors import InputError
+from core.home import Home
+from core.store import batch_table, command_table, inbox_table, run_table
+from core.store.database import transaction
+
+
+def delete_run(home: Home, run_id: str) -> None:
+    """Deletes it for good. Its job ends as if it were cancelled, and its snapshots go with the next cleaning."""
+    with transaction(home):
+        if run_table.find(home, run_id) is None:
+            raise InputError("There is no such run.")
+        if batch_table.instance_of_run(home, run_id) is not None:
+            raise InputError("This run belongs to a batch, whose report rests on it.")
+        inbox_table.reopen_entry_of_run(home, run_id)
+        command_table.delete(home, run_id)
+        run_table.detach_conversations(home, run_id)
+        run_table.delete(home, run_id)

@@ -1,3 +1,0 @@
-"""The migrations' earlier address."""
-
-from core.store.migrations import MIGRATIONS as MIGRATIONS

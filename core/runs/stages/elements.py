@@ -1,0 +1,46 @@
+"""The stage Skeletons chooses the classes, functions and variables that the model will read in full."""
+
+from core.llm.sampler import Question
+from core.localize.elements import Elements, elements_questions, propose_elements
+from core.repo.outline import Element
+from core.runs.actions import override
+from core.runs.context import StageContext
+from core.runs.run import Run
+from core.runs.stages import Stage
+from core.runs.stages.definition import StageDefinition
+
+
+class ElementsStage(StageDefinition):
+    label = "Skeletons"
+    page = "skeletons"
+    question = "Which classes and functions matter?"
+    explanation = (
+        "The chosen files are cut down to skeletons: signatures and comments, without bodies. From these the model "
+        "names the classes and functions to read in full."
+    )
+    activity = "Reading the skeletons"
+    proposal_type = Elements
+    needs = (Stage.FILES,)
+    asks_model = True
+
+    def propose(self, context: StageContext) -> Elements:
+        run = context.run
+        return propose_elements(run.snapshot, run.case.issue, run.files, context.sampler, context.job.hint)
+
+    def questions(self, context: StageContext) -> list[Question]:
+        run = context.run
+        return elements_questions(run.snapshot, run.case.issue, run.files.chosen, context.job.hint)
+
+    def blocker(self, run: Run) -> str | None:
+        return None if run.elements.chosen else "Tick at least one class, function or variable."
+
+
+DEFINITION = ElementsStage()
+
+
+def toggle_element(run: Run, element: Element) -> Run:
+    chosen = run.elements.chosen
+    if element in chosen:
+        others = [other for other in chosen if other != element]
+        return override(run, Stage.ELEMENTS, run.elements.but(chosen=others), f"Unticked {element.name}")
+    return override(run, Stage.ELEMENTS, run.elements.but(chosen=[*chosen, element]), f"Ticked {element.name}")

@@ -1,0 +1,133 @@
+"""The stage Repo tree chooses the files that the later stages read.
+
+It runs code only to see what a failing test reaches: when the person asks for that, or in an unattended run.
+"""
+
+from core.environments.plan import Plan
+from core.errors import Cancelled, InputError, PatchbayError
+from core.llm.sampler import Question
+from core.localize.coverage import Coverage
+from core.localize.files import Files, ask_for_files, files_questions, propose_files
+from core.records import Record
+from core.runs.actions import override, repeat_stage
+from core.runs.context import StageContext
+from core.runs.run import Run
+from core.runs.stages import Stage
+from core.runs.stages.definition import StageDefinition
+from core.validate.settings import Repro
+from core.validate.spectrum import measure_coverage
+from sandbox import SandboxError
+
+
+class FilesOptions(Record):
+    test: Repro | None = None
+    """The failing test by which the person wants the files ranked."""
+
+
+class FilesStage(StageDefinition):
+    label = "Repo tree"
+    page = "tree"
+    question = "Which files hold the bug?"
+    explanation = (
+        "A repository is too large for a prompt, so the model sees only the names of its files. A search that needs "
+        "no model ranks them too. A file that is missed here can never be patched."
+    )
+    activity = "Ranking the files"
+    proposal_type = Files
+    asks_model = True
+
+    def propose(self, context: StageContext) -> Files:
+        run = context.run
+        sampling = run.settings.sampling
+        chosen_test = context.job.options_as(FilesOptions).test
+        notes: list[str] = []
+        coverage = _coverage_of(context, chosen_test) if chosen_test else _coverage_unasked(context, notes)
+        if chosen_test and run.revision(Stage.FILES):
+            # The model's answer does not depend on the coverage, so it is not paid for again.
+            by_model = run.files.by_model
+            answers = run.files.answers
+        else:
+            by_model = ask_for_files(run.snapshot, self.questions(context), context.sampler)
+            answers = ()
+        ranking = context.ranking(sampling.embeddings, coverage)
+        files = propose_files(by_model, ranking, sampling.top_files, context.sampler, fuse=sampling.fuse)
+        return files.but(coverage=coverage, notes=[*files.notes, *notes], answers=answers)
+
+    def questions(self, context: StageContext) -> list[Question]:
+        run = context.run
+        return files_questions(run.case.issue, context.ranking(), run.settings.sampling.top_files, context.job.hint)
+
+    def blocker(self, run: Run) -> str | None:
+        return None if run.files.chosen else "Choose at least one file."
+
+
+DEFINITION = FilesStage()
+
+
+def _coverage_unasked(context: StageContext, notes: list[str]) -> Coverage | None:
+    """Keeps the coverage that the stage has. A run that will approve its own environment measures it, if it can."""
+    run = context.run
+    if run.revision(Stage.FILES):
+        return run.files.coverage
+    may_run_code = Stage.ENVIRONMENT in context.self_approving_stages
+    test = failing_test(run) if may_run_code and run.settings.model.kind == "endpoint" else None
+    if test is None:
+        return None
+    try:
+        return _coverage_of(context, test)
+    except Cancelled:
+        raise
+    except (PatchbayError, SandboxError) as error:
+        notes.append(f"The ranking does without the failing test. {error}")
+        return None
+
+
+def _coverage_of(context: StageContext, test: Repro) -> Coverage:
+    run = context.run
+    context.progress.report("Running the failing test, to see which code it reaches")
+    plan = plan_for_failing_test(run)
+    with context.runner(plan, runs_given_test=True) as runner:
+        return measure_coverage(run.snapshot, run.case.issue, run.plain_ranking, test, runner, plan.command)
+
+
+def failing_test(run: Run) -> Repro | None:
+    """Returns the reproduction test that was last chosen on any branch, or else the one that the run was given.
+
+    Coverage is measured only for Python, so a script in another language does not count.
+    """
+    newest = run.newest(Stage.REPRODUCTION)
+    attempt = run.at(newest.id).reproductions.attempt if newest else None
+    test = attempt.test if attempt else run.setup.repro
+    if test is None or test.runs_with or not run.settings.checks.enabled:
+        return None
+    return test
+
+
+def plan_for_failing_test(run: Run) -> Plan:
+    newest = run.newest(Stage.ENVIRONMENT)
+    plan = run.at(newest.id).plan if newest else None
+    return plan if plan and plan.kind != "off" else run.first_plan()
+
+
+def rank_by_failing_test(run: Run, test: Repro) -> Run:
+    return repeat_stage(run, Stage.FILES, FilesOptions(test=test))
+
+
+def toggle_file(run: Run, path: str) -> Run:
+    chosen = run.files.chosen
+    if path in chosen:
+        others = [other for other in chosen if other != path]
+        return override(run, Stage.FILES, run.files.but(chosen=others), f"Dropped {path}")
+    if path not in run.snapshot.files:
+        raise InputError(f"There is no file {path} that can be edited.")
+    run.snapshot.source(path)  # This refuses a binary file.
+    return override(run, Stage.FILES, run.files.but(chosen=[*chosen, path]), f"Added {path}")
+
+
+def move_file(run: Run, path: str, steps: int) -> Run:
+    """Moves a chosen file down the list or, for negative steps, up."""
+    position = max(0, run.files.chosen.index(path) + steps)
+    reordered = [other for other in run.files.chosen if other != path]
+    reordered.insert(position, path)
+    direction = "up" if steps < 0 else "down"
+    return override(run, Stage.FILES, run.files.but(chosen=reordered), f"Moved {path} {direction}")

@@ -1,0 +1,41 @@
+"""The stage Issue reads the report, and takes the snapshot that the whole run works on."""
+
+from core.issues import issue_text, read_issue
+from core.localize.ranking import rank_files
+from core.repo.capture import capture
+from core.runs.actions import override
+from core.runs.case import Case
+from core.runs.context import StageContext
+from core.runs.run import Run
+from core.runs.stages import Stage
+from core.runs.stages.definition import StageDefinition
+
+
+class IssueStage(StageDefinition):
+    label = "Issue"
+    page = "issue"
+    question = "Is this the right issue, on the right code?"
+    explanation = (
+        "All that the model will know of the bug is this text and the code. Names, messages and tracebacks in it are "
+        "what the next stages go by."
+    )
+    activity = "Taking a snapshot of the repository"
+    proposal_type = Case
+
+    def propose(self, context: StageContext) -> Case:
+        run = context.run
+        issue = read_issue(run.setup.issue)
+        origin = run.setup.origin or capture(run.home, run.setup.repository, context.progress)
+        if Stage.FILES in run.stages and context.supervisor is None:
+            # The page needs the ranking to estimate the next stage's cost, and should not have to wait for it.
+            context.progress.report("Indexing the repository")
+            rank_files(run.home, origin, issue, False, None)
+        return Case(issue=issue, origin=origin)
+
+
+DEFINITION = IssueStage()
+
+
+def edit_issue(run: Run, text: str) -> Run:
+    issue = run.case.issue.but(text=issue_text(text))
+    return override(run, Stage.ISSUE, run.case.but(issue=issue), "Edited the issue")

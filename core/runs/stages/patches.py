@@ -1,0 +1,165 @@
+"""The stage Patches collects the candidates: those that the model writes, and those that people give.
+
+A run that has no edit locations samples nothing, and has only the given candidates.
+"""
+
+from core.errors import InputError
+from core.llm.sampler import Question
+from core.records import Record
+from core.repair.candidates import Candidate, build
+from core.repair.edits import Place
+from core.repair.patches import (
+    Draw,
+    Patches,
+    distinct_windows,
+    in_format,
+    patches_questions,
+    plan_draws,
+    propose_patches,
+)
+from core.repo.outline import merge
+from core.runs.actions import override
+from core.runs.context import StageContext
+from core.runs.run import Run
+from core.runs.settings import MAX_SAMPLES
+from core.runs.stages import Stage
+from core.runs.stages.definition import StageDefinition
+
+
+class PatchesOptions(Record):
+    count: int | None = None
+    """How many patches to add to those that are there. Without it, the run's settings say how many to sample."""
+
+
+class PatchesStage(StageDefinition):
+    label = "Patches"
+    page = "patches"
+    question = "Which patches should go to the vote?"
+    explanation = (
+        "The model writes many small edits, by chance a different one each time. An edit whose text is not in the "
+        "file, or that breaks the syntax, is invalid at once. Nothing has run yet."
+    )
+    activity = "Sampling patches"
+    proposal_type = Patches
+    other_names = ("repair",)
+    asks_model = True
+    counted_items = "Patches"
+    offers_agents = True
+
+    def propose(self, context: StageContext) -> Patches:
+        run = context.run
+        is_first_proposal = run.revision(Stage.PATCHES) is None
+        patches = Patches() if is_first_proposal else run.patches.but(notes=())
+        if can_sample(run) and context.sampler:
+            patches = propose_patches(
+                run.snapshot,
+                run.case.issue,
+                _draws(context),
+                context.sampler,
+                context=run.settings.sampling.context_lines,
+                earlier=patches,
+                hint=context.job.hint,
+                progress=context.progress,
+            )
+        if is_first_proposal:
+            for diff in run.setup.candidates:
+                given = Candidate(number=patches.next_number, origin="person", given=diff)
+                patches = patches.including(build(run.snapshot, given))
+        return patches
+
+    def questions(self, context: StageContext) -> list[Question]:
+        run = context.run
+        if not can_sample(run):
+            return []
+        context_lines = run.settings.sampling.context_lines
+        return patches_questions(run.snapshot, run.case.issue, _draws(context), context_lines, context.job.hint)
+
+    def blocker(self, run: Run) -> str | None:
+        if any(candidate.counts for candidate in run.patches.candidates):
+            return None
+        return "There is no valid patch yet. Sample more, or write one."
+
+    def empty_proposal(self) -> Patches:
+        return Patches()
+
+    def ask_again_label(self, run: Run) -> str | None:
+        return "Sample more" if can_sample(run) else None
+
+    def ask_again_options(self, count: int | None) -> PatchesOptions:
+        if count is not None and not 1 <= count <= MAX_SAMPLES:
+            raise InputError(f"Ask for 1 to {MAX_SAMPLES} patches.")
+        return PatchesOptions(count=count)
+
+
+DEFINITION = PatchesStage()
+
+
+def can_sample(run: Run) -> bool:
+    return Stage.LINES in run.stages
+
+
+def _draws(context: StageContext) -> list[Draw]:
+    run = context.run
+    return in_format(run.snapshot, _draws_in_any_format(context), run.settings.sampling.edit_format)
+
+
+def _draws_in_any_format(context: StageContext) -> list[Draw]:
+    """Says how many patches are sampled from each set of locations, and at which temperature."""
+    run = context.run
+    sampling = run.settings.sampling
+    count = context.job.options_as(PatchesOptions).count
+    sets = distinct_windows(run.snapshot, run.locations.sets, sampling.context_lines)
+
+    available = context.available_answers("repair")
+    if available is not None:
+        # A recorded or pasted answer does not say which set it is for, so it is given all the locations.
+        all_locations = merge(span for spans in sets for span in spans)
+        if sampling.total is not None and not count:
+            available = min(available, sampling.total)
+        return [Draw(all_locations, available, 0, "recorded" if run.settings.model.kind == "recorded" else "chat")]
+    if count:
+        return plan_draws(sets, count, 0, sampling.temperature)
+    total = sampling.total
+    if total is None:
+        total = len(sets) * (sampling.greedy + sampling.samples)
+    return plan_draws(sets, total, sampling.greedy, sampling.temperature)
+
+
+def add_candidate(run: Run, given: bytes) -> Run:
+    """Adds a person's patch, which is a diff or SEARCH/REPLACE blocks."""
+    candidate = Candidate(number=run.patches.next_number, origin="person", given=given, locations=run.edit_locations)
+    return _store_candidate(run, _built_or_refused(run, candidate), "Wrote")
+
+
+def edit_candidate(run: Run, number: int, given: bytes) -> Run:
+    candidate = run.patches.candidate(number).but(given=given, edited=True, picked=())
+    return _store_candidate(run, _built_or_refused(run, candidate), "Edited")
+
+
+def pick_place(run: Run, number: int, place: Place) -> Run:
+    """Says where an edit belongs whose text matches several places."""
+    candidate = run.patches.candidate(number)
+    candidate = candidate.but(picked=(*candidate.picked, place), edited=True)
+    return _store_candidate(run, _built(run, candidate), f"Picked {place.span} for")
+
+
+def toggle_rejected(run: Run, number: int) -> Run:
+    candidate = run.patches.candidate(number)
+    verb = "Restored" if candidate.rejected else "Rejected"
+    return _store_candidate(run, candidate.but(rejected=not candidate.rejected), verb)
+
+
+def _built(run: Run, candidate: Candidate) -> Candidate:
+    return build(run.snapshot, candidate, run.settings.sampling.context_lines)
+
+
+def _built_or_refused(run: Run, candidate: Candidate) -> Candidate:
+    built = _built(run, candidate)
+    # An invalid candidate with places to pick from is one click from valid, so it is worth keeping.
+    if built.patch is None and not built.places:
+        raise InputError(built.reason)
+    return built
+
+
+def _store_candidate(run: Run, candidate: Candidate, verb: str) -> Run:
+    return override(run, Stage.PATCHES, run.patches.including(candidate), f"{verb} candidate #{candidate.number}")

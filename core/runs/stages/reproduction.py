@@ -1,0 +1,119 @@
+"""The stage Reproduction finds a test that fails on the unpatched code, so that a fix can be told from no change."""
+
+from functools import partial
+
+from core.llm.model import ModelError
+from core.llm.sampler import Question
+from core.records import Record
+from core.repair.patches import windows_text
+from core.runs.actions import override, repeat_stage
+from core.runs.context import StageContext
+from core.runs.run import Run
+from core.runs.stages import Stage
+from core.runs.stages.definition import StageDefinition
+from core.validate.reproduction import Reproductions, propose_reproductions, repro_in, reproduction_questions
+from core.validate.runner import Runner
+from core.validate.settings import FILE_NAME, Repro, repro_from
+
+
+class ReproductionOptions(Record):
+    test: Repro | None = None
+    """A test that the person has just written, to be tried instead of sampling."""
+
+
+class ReproductionStage(StageDefinition):
+    label = "Reproduction"
+    page = "reproduction"
+    question = "Does this test show the bug, and expect the right thing?"
+    explanation = (
+        "The project's tests did not notice the bug, so they cannot tell whether a patch mends it. That takes a new "
+        "test, which fails now. It can be wrong too, or too weak."
+    )
+    activity = "Preparing the environment"
+    proposal_type = Reproductions
+    needs = (Stage.ENVIRONMENT,)
+    asks_model = True
+
+    def propose(self, context: StageContext) -> Reproductions:
+        run = context.run
+        if run.plan.kind == "off":
+            return Reproductions()
+        written_test = context.job.options_as(ReproductionOptions).test
+        in_sandbox = partial(context.in_sandbox, runs_given_test=written_test is not None)
+        in_sandbox(_only_build_the_environment)  # If that fails, no tests are paid for that could not run.
+
+        if run.revision(Stage.REPRODUCTION):
+            earlier = run.reproductions
+            given_test = written_test
+        elif reusable := _from_another_branch(run):
+            return reusable
+        else:
+            earlier = Reproductions()
+            given_test = written_test or _persons_test(run)
+
+        try:
+            tests = [given_test] if given_test else self._sample_tests(context)
+        except ModelError as error:  # The patches are paid for, and can be tested without a reproduction test.
+            return earlier.but(notes=[f"No reproduction test could be sampled. {error}"])
+        if not tests:
+            return earlier.but(notes=())
+        context.progress.report("Running the reproduction tests on the unpatched code")
+        try_tests = partial(
+            propose_reproductions, run.snapshot, run.case.issue, earlier=earlier, tests=tests, sampled=not given_test
+        )
+        return in_sandbox(try_tests)
+
+    def questions(self, context: StageContext) -> list[Question]:
+        run = context.run
+        sampling = run.settings.sampling
+        samples = context.sample_count("reproduction", sampling.reproductions)
+        tries_given_test = run.setup.repro is not None and run.revision(Stage.REPRODUCTION) is None
+        if not samples or run.plan.kind == "off" or tries_given_test or not run.edits_python:
+            return []
+        code = windows_text(run.snapshot, run.edit_locations, sampling.context_lines)
+        return reproduction_questions(run.case.issue, code, samples, context.job.hint)
+
+    def needs_no_decision(self, run: Run) -> bool:
+        return run.plan.kind == "off" or run.was_approved_before(Stage.REPRODUCTION)
+
+    def empty_proposal(self) -> Reproductions:
+        return Reproductions()
+
+    def _sample_tests(self, context: StageContext) -> list[Repro]:
+        if context.sampler is None:
+            return []
+        replies = sorted(context.sampler.ask(self.questions(context)))
+        return [repro_in(reply.answer) for reply in replies]
+
+
+DEFINITION = ReproductionStage()
+
+
+def _only_build_the_environment(runner: Runner) -> None:
+    """Does nothing: a runner exists only once its environment is built."""
+
+
+def _from_another_branch(run: Run) -> Reproductions | None:
+    """Returns the stage's newest result if only the patches have changed since, on which it does not depend."""
+    newest = run.newest(Stage.REPRODUCTION)
+    if newest is None:
+        return None
+    branch = run.at(newest.id)
+    return branch.reproductions if branch.plan == run.plan and branch.case == run.case else None
+
+
+def _persons_test(run: Run) -> Repro | None:
+    """Returns the test that a person last wrote and chose on any branch, or else the one that the run was given."""
+    newest = run.newest(Stage.REPRODUCTION)
+    chosen = run.at(newest.id).reproductions.attempt if newest else None
+    return chosen.test if chosen and not chosen.sampled else run.setup.repro
+
+
+def choose_reproduction(run: Run, number: int | None) -> Run:
+    note = f"Chose reproduction test {number}" if number else "Dropped the reproduction test"
+    return override(run, Stage.REPRODUCTION, run.reproductions.choosing(number), note)
+
+
+def write_reproduction(run: Run, text: str, name: str = FILE_NAME) -> Run:
+    """Starts the job that tries a person's test on the unpatched code."""
+    return repeat_stage(run, Stage.REPRODUCTION, ReproductionOptions(test=repro_from(name, text.encode())))

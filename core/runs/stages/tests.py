@@ -1,0 +1,139 @@
+"""The stage Tests runs the project's tests on each group's patch, and gives the group a verdict."""
+
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Literal
+
+from core.errors import InputError
+from core.progress import Progress
+from core.records import Record
+from core.runs.actions import ask_again, override, repeat_stage
+from core.runs.context import StageContext
+from core.runs.run import Run
+from core.runs.stages import Stage
+from core.runs.stages.definition import StageDefinition
+from core.store.database import transaction
+from core.validate.commands import narrowed
+from core.validate.decision import ranked_groups
+from core.validate.feedback import failures_hint, suggest_outdated
+from core.validate.runner import Runner
+from core.validate.selection import nearest_files
+from core.validate.steps import next_step
+from core.validate.trials import Examination
+from core.validate.verdicts import Trials
+from core.wording import some
+
+
+class TestsOptions(Record):
+    action: Literal["start", "continue", "suggest_outdated"] = "start"
+    """To continue is to keep the results so far, and run only the tests that are still needed."""
+    reports_since: float = 0
+    """Stored test reports from before this time are not reused."""
+
+
+class TestsStage(StageDefinition):
+    label = "Tests"
+    page = "tests"
+    question = "Do the verdicts hold?"
+    explanation = (
+        "A patch must pass the reproduction test, and break no test that passed before. Tests can show that a patch "
+        "is wrong. They cannot show that it is right."
+    )
+    activity = "Preparing the tests"
+    proposal_type = Trials
+    needs = (Stage.VOTES, Stage.ENVIRONMENT)
+    shows_verdicts = True
+    offers_agents = True
+
+    def propose(self, context: StageContext) -> Trials:
+        run = context.run
+        options = context.job.options_as(TestsOptions)
+        if run.plan.kind == "off":
+            return Trials()
+        if options.action == "suggest_outdated" and context.sampler:
+            return context.with_model_answers(suggest_outdated(run.case.issue, run.trials, context.sampler))
+        trials = run.trials if options.action == "continue" else _fresh_trials(run)
+        make_scheduler = scheduler_factory(run, trials, context.progress)
+        return context.in_sandbox(partial(_run_to_the_end, make_scheduler), reports_since=options.reports_since)
+
+    def ask_again_label(self, run: Run) -> str:
+        return "Run again"
+
+    def ask_again_options(self, count: int | None) -> TestsOptions:
+        return TestsOptions(reports_since=time.time())
+
+
+DEFINITION = TestsStage()
+
+
+def _fresh_trials(run: Run) -> Trials:
+    """Returns trials without any result. The tests that a person has excluded, on any branch, stay excluded."""
+    command = run.plan.command
+    if run.settings.checks.nearest_only:
+        patched = run.patched_snapshots().values()
+        files = {file for snapshot in patched for file in nearest_files(run.snapshot, snapshot)}
+        command = narrowed(run.snapshot, command, sorted(files))
+    newest = run.newest(Stage.TESTS)
+    excluded = run.at(newest.id).trials.excluded if newest else run.settings.checks.excluded
+    reproduction = run.chosen_reproduction
+    return Trials(command=command, repro_sampled=bool(reproduction and reproduction.sampled), excluded=excluded)
+
+
+def scheduler_factory(run: Run, trials: Trials, progress: Progress) -> Callable[[Runner], Examination]:
+    """The factory holds only values, so that a batch can send it to another process."""
+    reproduction = run.chosen_reproduction
+    return partial(
+        Examination,
+        run.snapshot,
+        run.patched_snapshots(),
+        trials=trials,
+        ranking=partial(ranked_groups, run.patches, run.votes),
+        repro=reproduction.test if reproduction else None,
+        likely_files=run.chosen_files,
+        progress=progress,
+    )
+
+
+def _run_to_the_end(make_scheduler: Callable[[Runner], Examination], runner: Runner) -> Trials:
+    return make_scheduler(runner).complete()
+
+
+def exclude_tests(run: Run, tests: Sequence[str]) -> Run:
+    excluded = list(dict.fromkeys([*run.trials.excluded, *tests]))
+    return _override_and_continue(run, run.trials.but(excluded=excluded), f"Excluded {some(tests)}")
+
+
+def include_test(run: Run, test: str) -> Run:
+    """Makes a test count again. If its whole file or class was excluded, all of that counts again."""
+    excluded = [name for name in run.trials.excluded if not run.trials.but(excluded=[name]).is_excluded(test)]
+    return _override_and_continue(run, run.trials.but(excluded=excluded), f"Included {test} again")
+
+
+def overrule(run: Run, group: str, status: Literal["passed", "failed"] | None, reason: str = "") -> Run:
+    """Replaces a group's verdict with the person's. A status of None withdraws that again."""
+    note = f"Overruled group {group} to {status}: {reason}" if status else f"Withdrew the overruling of group {group}"
+    return _override_and_continue(run, run.trials.overruling(group, status, reason), note)
+
+
+def _override_and_continue(run: Run, trials: Trials, note: str) -> Run:
+    """A patch's tests stop at its first failure. If that failure no longer counts, a job runs the rest of them."""
+    with transaction(run.home):
+        run = override(run, Stage.TESTS, trials, note)
+        if next_step(trials, run.ranking):
+            return repeat_stage(run, Stage.TESTS, TestsOptions(action="continue"))
+        return run
+
+
+def ask_which_tests_are_outdated(run: Run) -> Run:
+    if run.settings.model.kind in ("none", "recorded"):
+        raise InputError("This needs an endpoint, or the copy-and-paste model.")
+    return repeat_stage(run, Stage.TESTS, TestsOptions(action="suggest_outdated"))
+
+
+def try_again_with_failures(run: Run, count: int) -> Run:
+    """Samples more patches, from a model that is shown how these ones failed."""
+    failed = run.failed_candidates()
+    if not failed:
+        raise InputError("No patch has failed.")
+    return ask_again(run, Stage.PATCHES, failures_hint(run.trials, failed), count)

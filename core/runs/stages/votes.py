@@ -1,0 +1,37 @@
+"""The stage Votes groups the candidates that are the same program. Each candidate is a vote for its group."""
+
+from core.repair.votes import Votes, propose_votes
+from core.runs.actions import override
+from core.runs.context import StageContext
+from core.runs.run import Run
+from core.runs.stages import Stage
+from core.runs.stages.definition import StageDefinition
+
+
+class VotesStage(StageDefinition):
+    label = "Votes"
+    page = "votes"
+    question = "Which groups are worth testing?"
+    explanation = (
+        "Patches that differ only in comments and layout form one group, and each sample is a vote. Votes measure how "
+        "likely the model finds a patch, which is not whether it is right."
+    )
+    activity = "Grouping equal patches"
+    proposal_type = Votes
+    needs = (Stage.PATCHES,)
+
+    def propose(self, context: StageContext) -> Votes:
+        return propose_votes(context.run.snapshot, context.run.patches.candidates)
+
+    def blocker(self, run: Run) -> str | None:
+        return None if run.votes.kept else "Keep at least one group."
+
+
+DEFINITION = VotesStage()
+
+
+def toggle_group(run: Run, label: str) -> Run:
+    dropped = not run.votes.group(label).dropped
+    groups = [group.but(dropped=dropped) if group.label == label else group for group in run.votes.groups]
+    verb = "Dropped" if dropped else "Restored"
+    return override(run, Stage.VOTES, run.votes.but(groups=groups), f"{verb} group {label}")

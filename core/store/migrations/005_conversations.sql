@@ -1,0 +1,13 @@
+CREATE TABLE conversations (
+    run TEXT PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+    rules TEXT NOT NULL,
+    attended INTEGER NOT NULL
+);
+CREATE TABLE steps (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    run TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
+    parent INTEGER,
+    time REAL NOT NULL,
+    data TEXT NOT NULL
+);
+CREATE INDEX steps_by_run ON steps (run, id);

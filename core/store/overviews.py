@@ -1,0 +1,93 @@
+"""The queries that join the tables of several owners. They only read, and each saves a query for every run."""
+
+from typing import NamedTuple
+
+from core.home import Home
+from core.store.database import open_store
+
+# A person has decided something in the run, or has asked for a job that no batch supervises.
+_PERSON_TOOK_PART = """(EXISTS (SELECT 1 FROM revisions WHERE run = runs.id AND author = 'person')
+                        OR EXISTS (SELECT 1 FROM jobs WHERE run = runs.id AND NOT supervised))"""
+
+
+class RunOverview(NamedTuple):
+    id: str
+    title: str
+    project: str
+    owner: str
+    created: float
+    changed: float
+    stage: str
+    job_state: str | None
+    """The state of the job that continues from the run's newest revision, unless that job is done."""
+    revision_kind: str | None
+    """The kind of the run's newest revision."""
+
+
+class ConversationOverview(NamedTuple):
+    id: str
+    title: str
+    project: str
+    created: float
+    changed: float
+    job_state: str
+    job_message: str
+    ended: str | None
+    """How it ended, if its newest step is an ending."""
+    is_project: bool
+
+
+class TakenOverRun(NamedTuple):
+    batch: str
+    instance: str
+    run: str
+    head: int | None
+
+
+def repair_runs(home: Home, owner: str | None) -> list[RunOverview]:
+    """Returns the runs of one owner or, given None, of all. A batch's run counts once a person has taken part."""
+    sql = f"""
+        SELECT json_array(
+            runs.id, title, project, owner, runs.created, coalesce(head.time, runs.created),
+            coalesce(json_extract(job.payload, '$.stage'), head.stage), job.state, head.kind
+        ) AS value
+        FROM runs
+        LEFT JOIN revisions AS head ON head.id = (SELECT max(id) FROM revisions WHERE run = runs.id)
+        LEFT JOIN jobs AS job ON job.id = (SELECT max(id) FROM jobs WHERE run = runs.id)
+            AND job.state != 'done' AND json_extract(job.payload, '$.head') IS head.id
+        WHERE (runs.kind = 'repair' OR (runs.kind = 'batch' AND {_PERSON_TOOK_PART})) AND owner = coalesce(?, owner)
+    """
+    return [RunOverview(*row) for row in open_store(home).table(sql, owner)]
+
+
+def conversations(home: Home) -> list[ConversationOverview]:
+    """Returns the most recently changed first, and leaves out those of studies."""
+    sql = """
+        SELECT runs.id, title, project, runs.created, coalesce(head.time, runs.created) AS changed,
+               job.state, job.message, json_extract(head.data, '$.ended'), json_type(setup, '$.process') IS 'object'
+        FROM conversations JOIN runs ON runs.id = conversations.run
+        LEFT JOIN steps AS head ON head.id = (SELECT max(id) FROM steps WHERE run = runs.id)
+        JOIN jobs AS job ON job.id = (SELECT max(id) FROM jobs WHERE run = runs.id)
+        WHERE runs.kind = 'conversation'
+        ORDER BY changed DESC
+    """
+    return [ConversationOverview(*row) for row in open_store(home).rows(sql)]
+
+
+def person_took_part(home: Home, run_id: str) -> bool:
+    """Tells whether a person has decided or asked for anything in a batch's run."""
+    return open_store(home).row(f"SELECT 1 FROM runs WHERE id = ? AND {_PERSON_TOOK_PART}", run_id) is not None
+
+
+def taken_over_runs(home: Home, dataset: str) -> list[TakenOverRun]:
+    """Returns the runs of a data set's batches in which a person has taken part."""
+    sql = f"""SELECT name, instance, run, (SELECT max(id) FROM revisions WHERE run = runs.id)
+              FROM batches JOIN batch_items ON batch = batches.id JOIN runs ON runs.id = run
+              WHERE dataset = ? AND {_PERSON_TOOK_PART}"""
+    return [TakenOverRun(*row) for row in open_store(home).rows(sql, dataset)]
+
+
+def usage_json_of_batch(home: Home, batch_id: int) -> list[str]:
+    """Returns the usage of every answer in the batch's runs."""
+    sql = "SELECT json_extract(data, '$.usage') FROM batch_items JOIN answers USING (run) WHERE batch = ?"
+    return [row[0] for row in open_store(home).rows(sql, batch_id)]

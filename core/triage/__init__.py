@@ -1,0 +1,1 @@
+"""Triage sorts many issues before any of them becomes a run."""

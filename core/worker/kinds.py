@@ -1,0 +1,23 @@
+"""The table of the kinds of job."""
+
+from core.bench.coordinator import BATCH_JOBS
+from core.bench.functions.study import FUNCTION_STUDY_JOBS
+from core.bench.projects import PROJECT_STUDY_JOBS
+from core.jobs.job import Job
+from core.jobs.kind import JobKind
+from core.runs.execute import STAGE_JOBS
+from core.sprints.execute import CONVERSATION_JOBS
+from core.triage.ranking import INBOX_JOBS
+
+KINDS: list[JobKind] = [
+    STAGE_JOBS,  # Makes the proposal of a repair run's stage.
+    CONVERSATION_JOBS,  # Lets agents work, towards a goal or in sprints.
+    INBOX_JOBS,  # Finds the likely files and the duplicates of imported issues.
+    BATCH_JOBS,  # Runs or grades the instances of a benchmark.
+    FUNCTION_STUDY_JOBS,  # Solves the problems of HumanEval or MBPP.
+    PROJECT_STUDY_JOBS,  # Builds a program for each file of requirements.
+]
+
+
+def kind_of(job: Job) -> JobKind:
+    return next(kind for kind in KINDS if kind.payload_type.kind == job.kind)
