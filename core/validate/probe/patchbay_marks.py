@@ -1,7 +1,7 @@
-"""Runs inside the tested project's interpreter, and notes which marked places each test reaches.
+"""This module runs inside the tested project's interpreter, and notes which marked places each test reaches.
 
-Only the watched files are changed, as they are imported and never on the disk, so it costs next to nothing.
-A mark is a look-up in a dictionary, which calls Python only the first time in each test.
+Marks are inserted only into the watched files, in memory, as they are imported. That costs next to nothing.
+A mark is a look-up in a dictionary, which runs Python code only the first time that a test reaches it.
 """
 
 import ast
@@ -12,130 +12,157 @@ import sys
 from importlib.machinery import SourceFileLoader
 from typing import Any, Dict, List, Optional, Tuple, cast
 
-TEST = "PATCHBAY_TEST"
-LOADED = 0
-"""The line of the mark that says that a file was imported."""
+TEST_VARIABLE = "PATCHBAY_TEST"
+IMPORTED_LINE = 0
+"""A mark on this line says that a file was imported."""
 PLANTED = "(planted)"
-"""In place of a test: the mark exists, whether or not anything reaches it."""
-BLIND = "?"
-"""The file of the mark that says that a test started a Python which cannot be watched."""
+"""This takes the place of a test's id, to say that a mark exists whether or not anything reaches it."""
+UNWATCHED_MARK = "?:0"
+"""A test with this mark started a Python process that cannot be watched."""
 
 
 class Marks(Dict[str, None]):
-    def __init__(self, log: str) -> None:
-        self._log = log
-        self.test = os.environ.get(TEST, "")  # In a subprocess, the test that started it.
-        self._open = os.open, os.write, os.close  # The tests may replace them.
+    """Marks holds the marks that the current test has reached. Looking up a new one adds it, and logs it."""
+
+    def __init__(self, log_path: str) -> None:
+        self._log_path = log_path
+        self.test = os.environ.get(TEST_VARIABLE, "")  # In a subprocess, this is the test that started it.
+        # The tests may replace these functions with mocks.
+        self._open = os.open
+        self._write = os.write
+        self._close = os.close
 
     def __missing__(self, mark: str) -> None:
         self[mark] = None
         self.log(self.test, [mark])
 
     def log(self, test: str, marks: List[str]) -> None:
-        opening, write, close = self._open
-        test = test.replace("%", "%25").replace("\t", "%09").replace("\n", "%0A")
-        file = opening(self._log, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
-        write(file, "".join("{}\t{}\n".format(test, mark) for mark in marks).encode("utf-8", "replace"))
-        close(file)
+        quoted_test = test.replace("%", "%25").replace("\t", "%09").replace("\n", "%0A")
+        lines = "".join("{}\t{}\n".format(quoted_test, mark) for mark in marks)
+        file = self._open(self._log_path, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
+        self._write(file, lines.encode("utf-8", "replace"))
+        self._close(file)
 
     def begin(self, test: str) -> None:
         self.clear()
         self.test = test
-        os.environ[TEST] = test.replace("\0", "")[:4000]
+        os.environ[TEST_VARIABLE] = test.replace("\0", "")[:4000]
 
 
 marks: Optional[Marks] = None
 
 
 def begin(test: str) -> None:
+    """Attributes the marks that are reached from here on to this test."""
     if marks is not None:
         marks.begin(test)
 
 
-def cannot_tell() -> None:
-    """The tests run in other processes, where nobody says which is which."""
+def give_up_attribution() -> None:
+    """Notes that marks cannot be attributed to tests, as when the tests run in other processes."""
     if marks is not None:
         marks.begin("")
-        marks[BLIND + ":0"]
+        marks[UNWATCHED_MARK]
 
 
 def install(order: Dict[str, Any]) -> None:
-    """`watched` maps each file to the lines of the statements to mark, or to None for every branch."""
-    global marks
-    marks = cast(Any, builtins).__patchbay__ = Marks(order["marks"])
-    watched = {os.path.join(root, path): path for root in order["roots"] for path in order["watched"]}  # noqa: PTH118
-    get_code, absolute = SourceFileLoader.get_code, os.path.abspath
+    """Makes Python insert marks into the watched files when it imports them.
 
-    def marked_code(loader: Any, name: str) -> Any:
-        path = watched.get(absolute(loader.path))
+    `order["watched"]` maps each file to the lines of the statements to mark, or to None for every branch.
+    """
+    global marks
+    marks = Marks(order["marks"])
+    cast(Any, builtins).__patchbay__ = marks
+    watched = {os.path.join(root, path): path for root in order["roots"] for path in order["watched"]}  # noqa: PTH118
+    original_get_code = SourceFileLoader.get_code
+    absolute_path = os.path.abspath  # The tests may replace it with a mock.
+
+    def get_marked_code(loader: Any, name: str) -> Any:
+        path = watched.get(absolute_path(loader.path))
         if path is None:
-            return get_code(loader, name)
+            return original_get_code(loader, name)
         tree = ast.parse(loader.get_data(loader.path), loader.path)
         if order["watched"][path] is None:
             marks.log(PLANTED, _mark_branches(tree, path))
         else:
             _mark_lines(tree, path, order["watched"][path])
-        marks["{}:{}".format(path, LOADED)]
+        marks["{}:{}".format(path, IMPORTED_LINE)]
         return compile(ast.fix_missing_locations(tree), loader.path, "exec", dont_inherit=True)
 
-    cast(Any, SourceFileLoader).get_code = marked_code
+    cast(Any, SourceFileLoader).get_code = get_marked_code
     if None in order["watched"].values():
         _follow_subprocesses()
 
 
 def _mark_lines(tree: ast.AST, path: str, lines: List[int]) -> None:
+    """Inserts a mark before each statement that starts on one of these lines."""
     for block, first in _blocks(tree):
-        for at in reversed(range(first, len(block))):
-            if block[at].lineno in lines and getattr(block[at], "module", "") != "__future__":
-                _insert(block, at, "{}:{}".format(path, block[at].lineno))
+        for index in reversed(range(first, len(block))):
+            statement = block[index]
+            must_come_first = getattr(statement, "module", "") == "__future__"
+            if statement.lineno in lines and not must_come_first:
+                _insert_mark(block, index, "{}:{}".format(path, statement.lineno))
 
 
 def _mark_branches(tree: ast.AST, path: str) -> List[str]:
-    """Within functions: the start of each block, and what follows a block, which may have returned."""
+    """Inserts a mark at the start of each block within a function, and after each block, which may have returned."""
     functions = [node for node in ast.walk(tree) if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef))]
+    # A nested function's blocks are also found through the function around it, and must be marked only once.
+    blocks_by_id = {id(block): (block, first) for function in functions for block, first in _blocks(function)}
     planted = []
-    for block, first in {id(each[0]): each for function in functions for each in _blocks(function)}.values():
-        for at in reversed(range(first, len(block))):
-            if at == first or hasattr(block[at - 1], "body"):
-                planted.append("{}:{}.{}".format(path, block[at].lineno, block[at].col_offset))
-                _insert(block, at, planted[-1])
+    for block, first in blocks_by_id.values():
+        for index in reversed(range(first, len(block))):
+            if index == first or hasattr(block[index - 1], "body"):
+                mark = "{}:{}.{}".format(path, block[index].lineno, block[index].col_offset)
+                _insert_mark(block, index, mark)
+                planted.append(mark)
     return planted
 
 
 def _blocks(tree: ast.AST) -> List[Tuple[List[ast.stmt], int]]:
-    """Each list of statements, and where in it the first one stands that is no docstring."""
-    documented = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
-    return [
-        (getattr(node, field), int(isinstance(node, documented) and ast.get_docstring(node, clean=False) is not None))
-        for node in ast.walk(tree)
-        for field in ("body", "orelse", "finalbody")
-        if isinstance(getattr(node, field, None), list)
-    ]
+    """Returns each list of statements, with the index of its first statement that is not a docstring."""
+    blocks = []
+    for node in ast.walk(tree):
+        first = 1 if _has_docstring(node) else 0
+        for field in ("body", "orelse", "finalbody"):
+            block = getattr(node, field, None)
+            if isinstance(block, list):
+                blocks.append((block, first))
+    return blocks
 
 
-def _insert(block: List[ast.stmt], at: int, mark: str) -> None:
+def _has_docstring(node: ast.AST) -> bool:
+    if not isinstance(node, (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)):
+        return False
+    return ast.get_docstring(node, clean=False) is not None
+
+
+def _insert_mark(block: List[ast.stmt], index: int, mark: str) -> None:
     statement = ast.parse("__patchbay__[{!r}]".format(mark)).body[0]
     for node in ast.walk(statement):
-        ast.copy_location(node, block[at])
-    block.insert(at, statement)
+        ast.copy_location(node, block[index])
+    block.insert(index, statement)
 
 
 def _follow_subprocesses() -> None:
-    """Keep the probe on the path of each Python that a test starts, or else note that the test went out of sight."""
-    here = os.path.dirname(__file__)  # noqa: PTH120
+    """Keeps the probe on the path of each Python that a test starts, or else notes that it cannot be watched."""
+    probe_folder = os.path.dirname(__file__)  # noqa: PTH120
 
     def audit(event: str, details: Any) -> None:
         if event != "subprocess.Popen":
             return
         _, arguments, _, env = details
-        isolated = isinstance(arguments, list) and any(flag in arguments[1:4] for flag in ("-I", "-E", "-S"))
-        given = os.environ if env is None else env
-        if isolated or "PATCHBAY_ORDER" not in given:
-            cast(Marks, marks)[BLIND + ":0"]
-        elif here not in given.get("PYTHONPATH", ""):
-            given["PYTHONPATH"] = os.pathsep.join(filter(None, [given.get("PYTHONPATH"), here]))
+        skips_the_probe = isinstance(arguments, list) and any(flag in arguments[1:4] for flag in ("-I", "-E", "-S"))
+        variables = os.environ if env is None else env
+        if skips_the_probe or "PATCHBAY_ORDER" not in variables:
+            cast(Marks, marks)[UNWATCHED_MARK]
+        elif probe_folder not in variables.get("PYTHONPATH", ""):
+            variables["PYTHONPATH"] = os.pathsep.join(filter(None, [variables.get("PYTHONPATH"), probe_folder]))
 
-    getattr(sys, "addaudithook", lambda _: cannot_tell())(audit)
+    if hasattr(sys, "addaudithook"):  # Python has had it since 3.8.
+        sys.addaudithook(audit)
+    else:
+        give_up_attribution()
 
 
 def read_order() -> Dict[str, Any]:

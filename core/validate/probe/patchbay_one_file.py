@@ -1,4 +1,4 @@
-"""Runs one file: its tests with pytest or else unittest, or with `--script`, the file itself as one test."""
+"""This program runs one file's tests, with pytest or else unittest. With `--script`, the file itself is the test."""
 
 import importlib.util
 import runpy
@@ -19,9 +19,11 @@ def main(path: str, script: bool) -> int:
         except SystemExit as ended:
             assert not ended.code, "The script exits with {}".format(ended.code)
 
-    sys.argv, sys.path[0] = [path], str(Path(path).resolve().parent)
+    sys.argv = [path]
+    sys.path[0] = str(Path(path).resolve().parent)
+    namespace = {"test": whole_script} if script else runpy.run_path(path, run_name=Path(path).stem)
     suite = unittest.TestSuite()
-    for name, value in ({"test": whole_script} if script else runpy.run_path(path, run_name=Path(path).stem)).items():
+    for name, value in namespace.items():
         if isinstance(value, type) and issubclass(value, unittest.TestCase):
             suite.addTests(unittest.defaultTestLoader.loadTestsFromTestCase(value))
         elif name.startswith("test") and callable(value):

@@ -1,4 +1,4 @@
-"""Python imports this at start-up, since its folder is on PYTHONPATH. It then hands on to the module it hides."""
+"""Python imports this at start-up, since its folder is on PYTHONPATH. It then runs the module that it shadows."""
 
 import importlib.machinery
 import os
@@ -16,7 +16,8 @@ if "PATCHBAY_REPORT" in os.environ:
 
     patchbay_probe.hook_unittest()
 
-_here = os.path.dirname(__file__)  # noqa: PTH120
-_hidden = importlib.machinery.PathFinder.find_spec("sitecustomize", [path for path in sys.path if path != _here])
-if _hidden and _hidden.origin:
-    runpy.run_path(_hidden.origin)
+_probe_folder = os.path.dirname(__file__)  # noqa: PTH120
+_other_folders = [path for path in sys.path if path != _probe_folder]
+_shadowed = importlib.machinery.PathFinder.find_spec("sitecustomize", _other_folders)
+if _shadowed and _shadowed.origin:
+    runpy.run_path(_shadowed.origin)
