@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from pages.widgets.navigation import show_page
-from pages.widgets.server import MIDDLEWARE, lifespan
+from pages.widgets.common.navigation import show_page
+from pages.widgets.common.server import MIDDLEWARE, lifespan
 
 
 def main() -> None:

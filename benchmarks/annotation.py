@@ -17,9 +17,9 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.typing import Subprotocol
 
 from benchmarks.serving import serving
-from core.bench.annotation.labels import Label, entries, save
+from core.bench.annotation.labels import Label, save_label, stored_entries
 from core.bench.annotation.queue import Queue
-from core.bench.annotation.schemes import built_in
+from core.bench.annotation.schemes import built_in_scheme
 from core.bench.datasets import import_instances
 from core.bench.instances import Instance, read_instances
 from core.home import Home
@@ -30,7 +30,7 @@ ANNOTATORS = 20
 PER_ITEM = 3
 ITEMS_DONE_BEFORE = 2000
 BASELINE_LOADS = 40
-SCHEME = built_in("issues")
+SCHEME = built_in_scheme("issues")
 # The form's HTML arrives inside JSON, so its quotes are escaped: data-item=\"copy-7\"
 _ITEM_IN_FORM = re.compile(r'data-item=\\"([^\\]+)')
 
@@ -107,7 +107,7 @@ def prepare_queue(home: Home, lite_file: Path) -> None:
     with transaction(home):
         for item in queue.items[:ITEMS_DONE_BEFORE]:
             for number in generator.sample(range(ANNOTATORS), PER_ITEM):
-                save(home, SCHEME, item, f"rater{number}", Label(values=random_values(generator)), "done")
+                save_label(home, SCHEME, item, f"rater{number}", Label(values=random_values(generator)), "done")
 
 
 async def measure(port: int, labels_each: int, mean_pause: float) -> Measurements:
@@ -161,7 +161,7 @@ def main() -> None:
         prepare_queue(home, arguments.data / "lite.jsonl")
         with serving(home.path) as (port, _):
             measurements = asyncio.run(measure(port, arguments.labels, arguments.pause))
-        stored_values = {(entry.item, entry.annotator): entry.label.values for entry in entries(home, SCHEME)}
+        stored_values = {(entry.item, entry.annotator): entry.label.values for entry in stored_entries(home, SCHEME)}
     print_times(measurements)
     intact = sum(stored_values.get(key) == values for key, values in measurements.sent_values.items())
     print(f"{intact} of {len(measurements.label_seconds)} labels are stored as they were given")

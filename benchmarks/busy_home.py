@@ -10,7 +10,7 @@ from benchmarks.verdicts import candidates_for
 from core import Home
 from core.agents import converse_unattended
 from core.agents.listing import list_conversations
-from core.bench.annotation.labels import Label, save
+from core.bench.annotation.labels import Label, save_label
 from core.bench.annotation.queue import Queue
 from core.bench.datasets import dataset_names, find_dataset
 from core.examples import example, example_conversation, example_project
@@ -82,7 +82,7 @@ def add_data(home: Home, data: Data, agents_runs: str) -> None:
     queue.set_per_item(2)
     for item in queue.items[:DISPUTED_ITEMS]:
         for name in ("rater1", "rater2"):
-            save(home, SCHEME, item, name, Label(values=random_values(generator)), "done")
+            save_label(home, SCHEME, item, name, Label(values=random_values(generator)), "done")
 
 
 def examples_of_agents(home: Home) -> tuple[str, str]:

@@ -12,8 +12,8 @@ from playwright.async_api import Browser, async_playwright
 
 from benchmarks.serving import CHROMIUM, PATCHBAY, serving
 from core import Home
-from core.access import class_token
 from core.runs.listing import list_runs
+from core.server.access import class_token
 
 PAGES = (
     "issue",

@@ -9,7 +9,7 @@ from core.localize.ranking import locate_in
 from core.repo.diffs import read_diff
 from core.validate import CheckSettings, Repro
 from core.validate.selection import TEST_MODULE
-from core.validate.spectrum import coverage_of
+from core.validate.spectrum import measure_coverage_without_run
 
 
 def main() -> None:
@@ -29,7 +29,7 @@ def main() -> None:
         try:
             path = next(path for path in snapshot.changed(tested) if TEST_MODULE.search(path))
             repro, checks = Repro(name=path, content=tested.read(path) or b""), CheckSettings(python=arguments.python)
-            coverage = coverage_of(home, origin, issue, repro, checks.but(timeout=120))
+            coverage = measure_coverage_without_run(home, origin, issue, repro, checks.but(timeout=120))
         except (InputError, StopIteration) as error:
             print(f"{instance['instance_id']}: no coverage. {error}", flush=True)
             coverage = None

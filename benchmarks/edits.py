@@ -14,9 +14,9 @@ from core.llm.model import Answer
 from core.localize.answers import read_paths
 from core.localize.lines import read_locations
 from core.repair.blocks import read_blocks
-from core.repair.candidates import Candidate, build
+from core.repair.candidates import Candidate, build_candidate
 from core.repo.languages import language_of
-from core.repo.outline import Span, merge
+from core.repo.outline import Span, merge_spans
 from core.repo.snapshot import Snapshot
 
 REFUSALS = {
@@ -36,7 +36,7 @@ def recorded_locations(snapshot: Snapshot, rows: list[dict[str, Any]]) -> tuple[
         for stage in ("files", "lines")
     }
     paths = [path for answer in answers["files"] for path in read_paths(answer, snapshot.files)]
-    return merge(span for answer in answers["lines"] for span in read_locations(snapshot, answer, paths))
+    return merge_spans(span for answer in answers["lines"] for span in read_locations(snapshot, answer, paths))
 
 
 def matches_one_place(snapshot: Snapshot, response: str) -> bool:
@@ -47,7 +47,7 @@ def matches_one_place(snapshot: Snapshot, response: str) -> bool:
     except InputError:
         return False
     for block in blocks:
-        path = next((path for path in block.lead_in if path in snapshot.files), None)
+        path = next((path for path in block.possible_paths if path in snapshot.files), None)
         if path is None:
             return False
         text = texts.get(path) or "\n" + "\n".join(snapshot.source(path).lines) + "\n"
@@ -64,7 +64,7 @@ def against_peer(snapshot: Snapshot, candidate: Candidate, peer_diff: str) -> st
         return f"refused ({kind})" + (", peer has a diff" if peer_diff else "")
     if not peer_diff:
         return "applied, peer has no diff"
-    peer = build(snapshot, Candidate(number=0, origin="person", given=peer_diff.encode()))
+    peer = build_candidate(snapshot, Candidate(number=0, origin="person", given=peer_diff.encode()))
     if peer.tree == candidate.tree:
         return "applied, same as peer"
     if not peer.patch:
@@ -95,7 +95,9 @@ def main() -> None:
             locations = recorded_locations(snapshot, rows)
             for row in (row for row in rows if row["stage"] == "repair"):
                 given = row["response"].encode()
-                candidate = build(snapshot, Candidate(number=0, origin="recorded", given=given, locations=locations))
+                candidate = build_candidate(
+                    snapshot, Candidate(number=0, origin="recorded", given=given, locations=locations)
+                )
                 outcome = against_peer(snapshot, candidate, row.get("peer_diff", ""))
                 plain = matches_one_place(snapshot, row["response"])
                 totals[run.partition("-")[0]].update(

@@ -4,11 +4,11 @@ import argparse
 from pathlib import Path
 
 from core import Home, PatchbayError
-from core.environments.build import prepare
+from core.environments.build import prepare_environment
 from core.environments.plan import propose_plan
 from core.repo.capture import capture, find_repository
 from core.validate import CheckSettings
-from core.validate.runner import Order, open_runner
+from core.validate.runner import RunnerRequest, open_runner
 from sandbox import choose_sandbox
 
 ENOUGH = 0.9
@@ -20,11 +20,11 @@ def try_project(home: Home, clone: Path) -> tuple[bool, str]:
     snapshot = origin.snapshot(home)
     plan = propose_plan(snapshot)
     try:
-        environment = prepare(plan, origin, snapshot, choose_sandbox())
+        environment = prepare_environment(plan, origin, snapshot, choose_sandbox())
     except PatchbayError as error:
         return False, f"{plan.install} {error}\n{getattr(error, 'log', '')[-1500:]}"
     with open_runner(home, environment, CheckSettings().limits, 1) as runner:
-        report = runner.run(snapshot, Order(command=plan.command))
+        report = runner.run(snapshot, RunnerRequest(command=plan.command))
     passed, failing = len(report.passed), len(report.failing)
     works = not report.problem and passed >= ENOUGH * (passed + failing)
     details = f"{str(origin.commit)[:8]}, {passed} passed, {failing} failing, {report.seconds:.0f} s: {plan.install}"

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.localize.scoring import Weights, chances
-from core.repo.index import Numbers
+from core.localize.scoring import Weights, softmax
+from core.repo.index import NumberArray
 
 PENALTY = 0.5
 HOPELESS = 0.003
@@ -19,10 +19,10 @@ class Case:
     instance: str
     repository: str
     candidates: list[str]
-    signals: dict[str, Numbers]
+    signals: dict[str, NumberArray]
     gold: set[str]
 
-    def totals(self, weights: Weights) -> Numbers:
+    def totals(self, weights: Weights) -> NumberArray:
         return np.asarray(sum(weights.get(name, 0) * values for name, values in self.signals.items()))
 
     def ranked(self, weights: Weights) -> list[str]:
@@ -43,7 +43,7 @@ def fit(cases: Sequence[Case], names: Sequence[str], fixed: Weights) -> dict[str
     for done in range(ROUNDS):
         slope, curve = PENALTY * weights, PENALTY * np.eye(len(names))
         for values, offset, gold in rows:
-            chance = chances(values @ weights + offset)
+            chance = softmax(values @ weights + offset)
             expected, trust = chance @ values, chance[gold].sum() / (chance[gold].sum() + HOPELESS * (done > 3))
             slope += trust * (expected - values[gold].mean(axis=0))
             curve += trust * ((values.T * chance) @ values - np.outer(expected, expected))

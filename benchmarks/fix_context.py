@@ -7,7 +7,7 @@ from statistics import fmean
 
 from benchmarks.mutants import mutants
 from core import Home
-from core.environments.build import prepare
+from core.environments.build import prepare_environment
 from core.environments.plan import propose_plan
 from core.localize.coverage import Coverage
 from core.repo import find_repository
@@ -16,17 +16,17 @@ from core.repo.graph import dependency_graph
 from core.repo.paths import is_test
 from core.repo.snapshot import Snapshot
 from core.sprints.briefings import MAX_CODE_BYTES
-from core.sprints.context import fix_context, frames_of
-from core.sprints.records import Failure
-from core.sprints.testing import dependencies_first, failures_in, watching
-from core.validate.commands import narrowed
+from core.sprints.fix_context import fix_context, frames_of
+from core.sprints.records import FailedTest
+from core.sprints.testing import dependencies_first, failures_in, with_coverage
+from core.validate.commands import command_for_files
 from core.validate.reports import Report
-from core.validate.runner import InMemory, Order, Runner, open_runner
-from core.validate.spectrum import coverage_in
+from core.validate.runner import InMemoryReportCache, Runner, RunnerRequest, open_runner
+from core.validate.spectrum import coverage_from_reports
 from sandbox import Limits, choose_sandbox
 
 
-class Forgetful(InMemory):
+class Forgetful(InMemoryReportCache):
     """Each report is large, and is needed once."""
 
     def keep(self, key: str, report: Report) -> None:
@@ -35,12 +35,14 @@ class Forgetful(InMemory):
 
 def faults(
     snapshot: Snapshot, package: str, runner: Runner, command: str, seed: int
-) -> Iterator[tuple[str, Snapshot, list[Failure], Coverage]]:
+) -> Iterator[tuple[str, Snapshot, list[FailedTest], Coverage]]:
     """One changed expression in each file in turn. Those that no test notices, or that hang, are passed over."""
     tests = dependencies_first(
         snapshot, [path for path in snapshot.files if is_test(path) and "/test_" in path and path.endswith(".py")]
     )
-    order = watching(snapshot, Order(command=narrowed(snapshot, command, tests), files=tuple(tests)))
+    order = with_coverage(
+        snapshot, RunnerRequest(command=command_for_files(snapshot, command, tests), files=tuple(tests))
+    )
     before = runner.run(snapshot, order)
     print(f"{len(before.passed):,} tests pass in {before.seconds:.0f} s", flush=True)
     paths = [path for path in snapshot.files if path.startswith(package) and path.endswith(".py") and not is_test(path)]
@@ -51,7 +53,7 @@ def faults(
             report = runner.run(mutant, order)
             failures = failures_in(report, tests, excused=before.failing)
             if failures and not report.problem:
-                yield path, mutant, failures, coverage_in([report], [each.test for each in failures])
+                yield path, mutant, failures, coverage_from_reports([report], [each.test for each in failures])
 
 
 def main() -> None:
@@ -68,7 +70,7 @@ def main() -> None:
     sizes = {path: snapshot.files[path].size for path in dependency_graph(snapshot) if not is_test(path)}
     print(f"At {(origin.commit or '')[:8]}: {len(sizes)} source files of {sum(sizes.values()):,} bytes", flush=True)
     plan = propose_plan(snapshot, python=arguments.python)
-    environment = prepare(plan, origin, snapshot, choose_sandbox())
+    environment = prepare_environment(plan, origin, snapshot, choose_sandbox())
     held, unwatched, traced, shares = list[bool](), list[bool](), list[bool](), list[float]()
     with open_runner(home, environment, Limits(seconds=arguments.timeout), 1, Forgetful()) as runner:
         found = faults(snapshot, arguments.package, runner, plan.command, arguments.seed)

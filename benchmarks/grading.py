@@ -6,12 +6,12 @@ from pathlib import Path
 from benchmarks.data import Data
 from cli.output import Echo, print_figure
 from core.bench.coordinator import run_batch_here
+from core.bench.dataset_environments import DatasetEnvironments, read_recipes
 from core.bench.datasets import Dataset, find_dataset
 from core.bench.evaluation import grade_of
 from core.bench.planning import batch_settings, plan_grading, plan_runs
 from core.bench.predictions import import_predictions
 from core.bench.report import build_report
-from core.bench.workplace import Workplace, read_recipes
 from core.home import Home
 
 
@@ -22,7 +22,7 @@ def newest(data: Data, projects: list[str], count: int) -> list[str]:
 
 
 def compare(dataset: Dataset, ids: list[str], systems: list[str]) -> None:
-    golds = {key: grade_of(dataset, key, dataset.listed[key].gold) for key in ids}
+    golds = {key: grade_of(dataset, key, dataset.summaries[key].gold) for key in ids}
     fit = [key for key, gold in golds.items() if gold and gold.status == "resolved"]
     print(f"The gold patch resolves, and the empty one does not, on {len(fit)} of {len(ids)} instances.")
     for key, gold in golds.items():
@@ -53,7 +53,7 @@ def main() -> None:
     data, home, file = Data(arguments.data, arguments.repositories), Home.default(), arguments.environments
     dataset, ids = find_dataset(home, str(data.folder / "lite.jsonl")), newest(data, arguments.projects, arguments.last)
     recipes = read_recipes(file.read_bytes(), file.name) if file else {}
-    dataset.keep_workplace(Workplace(repositories=str(data.repositories.resolve()), recipes=recipes))
+    dataset.save_workplace(DatasetEnvironments(repositories=str(data.repositories.resolve()), recipes=recipes))
     systems, _ = import_predictions(dataset, "candidates", (data.folder / "candidate_patches.jsonl").read_bytes())
     settings = batch_settings(home, "nearest", samples=0)
     settings = settings.but(each=settings.each.but(checks=settings.each.checks.but(timeout=600)))

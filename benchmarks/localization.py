@@ -11,15 +11,15 @@ import numpy as np
 from benchmarks.data import Data
 from benchmarks.fitting import Case, fit, left_out, shares_found
 from core import Home
-from core.issues import Issue, read_issue
+from core.issues.issue import Issue, read_issue
 from core.llm.model import Answer
 from core.localize.answers import read_paths
-from core.localize.element_signals import ELEMENT_KINDS, element_signals
+from core.localize.element_signals import FIXED_ELEMENT_WEIGHTS, element_signals
 from core.localize.embeddings import meaning_signal
-from core.localize.file_signals import KINDS
-from core.localize.files import files_questions, fused
-from core.localize.ranking import FILES_FOR_ELEMENTS, FILES_RANKED, RankedFile, gather
-from core.localize.scoring import WEIGHTS_FILE, Weights, chances, total
+from core.localize.file_signals import FIXED_FILE_WEIGHTS
+from core.localize.files import files_questions, fuse_rankings
+from core.localize.ranking import FILES_FOR_ELEMENTS, FILES_RANKED, RankedFile, gather_file_signals
+from core.localize.scoring import WEIGHTS_FILE, Weights, softmax, weighted_total
 from core.repo.diffs import read_diff
 from core.repo.snapshot import Snapshot
 
@@ -42,18 +42,18 @@ def issue_of(instance: Instance) -> Issue:
 
 def file_case(data: Data, instance: Instance, embeddings: bool) -> Case:
     home = Home.default()
-    search, signals = gather(home, data.origin(home, instance), issue_of(instance))
+    search, signals = gather_file_signals(home, data.origin(home, instance), issue_of(instance))
     if embeddings:
         signals["meaning"] = meaning_signal(search, signals)
     gold = {file.path for file in read_diff(instance["patch"].encode())}
-    plain_sum = total(signals, dict.fromkeys(signals, 1) | KINDS)
+    plain_sum = weighted_total(signals, dict.fromkeys(signals, 1) | FIXED_FILE_WEIGHTS)
     kept = np.argsort(-plain_sum, stable=True)[:CANDIDATES]
     values = {name: signal.values[kept] for name, signal in signals.items()}
     return Case(instance["instance_id"], instance["repo"], [search.paths[place] for place in kept], values, gold)
 
 
 def as_ranked(case: Case, weights: Weights) -> list[RankedFile]:
-    scores = dict(zip(case.candidates, chances(case.totals(weights)), strict=True))
+    scores = dict(zip(case.candidates, softmax(case.totals(weights)), strict=True))
     return [RankedFile(path=path, score=scores[path], why="") for path in case.ranked(weights)[:FILES_RANKED]]
 
 
@@ -100,7 +100,7 @@ def report_fusion(data: Data, snapshots: dict[str, Snapshot], cases: list[Case],
         if row["stage"] == "files" and (case := by_id.get(row["instance_id"])):
             named = read_paths(Answer(sample=0, text=row["response"]), snapshots[case.instance].files)
             ranking = as_ranked(case, weights[case.repository])
-            lists = named, [file.path for file in ranking], fused(named, ranking)
+            lists = named, [file.path for file in ranking], fuse_rankings(named, ranking)
             found.append([[case.gold <= set(paths[:top]) for top in TOPS] for paths in lists])
     for name, counts in zip(("The answers alone", "No model", "Fused"), np.sum(found, axis=0), strict=True):
         print(f"{name}: {' / '.join(map(str, counts))} of {len(found)} recorded answers")
@@ -135,12 +135,12 @@ def main() -> None:
     everything = [file_case(data, instance, arguments.embeddings) for instance in instances.values()]
     lite = {each["instance_id"] for each in data.rows("lite.jsonl")}
     cases = [case for case in everything if case.instance in lite]
-    names = [name for name in cases[0].signals if name not in (*KINDS, "meaning")]
-    weights = report("Gold file", cases, names, KINDS, TOPS, arguments.ablate)
-    fitted = {"files": fit(cases, names, KINDS)}
+    names = [name for name in cases[0].signals if name not in (*FIXED_FILE_WEIGHTS, "meaning")]
+    weights = report("Gold file", cases, names, FIXED_FILE_WEIGHTS, TOPS, arguments.ablate)
+    fitted = {"files": fit(cases, names, FIXED_FILE_WEIGHTS)}
     if arguments.embeddings:
-        report("With embeddings", cases, [*names, "meaning"], KINDS, TOPS, False)
-        fitted["files_with_embeddings"] = fit(cases, [*names, "meaning"], KINDS)
+        report("With embeddings", cases, [*names, "meaning"], FIXED_FILE_WEIGHTS, TOPS, False)
+        fitted["files_with_embeddings"] = fit(cases, [*names, "meaning"], FIXED_FILE_WEIGHTS)
     report_fusion(data, snapshots, everything, weights)
     report_prompts(instances, cases, weights)
     parts = [
@@ -148,9 +148,9 @@ def main() -> None:
         for case in cases
     ]
     parts = [case for case in parts if case.gold]
-    names = [name for name in parts[0].signals if name not in ELEMENT_KINDS]
-    report("All gold functions", parts, names, ELEMENT_KINDS, (5, 10), False)
-    fitted["elements"] = fit(parts, names, ELEMENT_KINDS)
+    names = [name for name in parts[0].signals if name not in FIXED_ELEMENT_WEIGHTS]
+    report("All gold functions", parts, names, FIXED_ELEMENT_WEIGHTS, (5, 10), False)
+    fitted["elements"] = fit(parts, names, FIXED_ELEMENT_WEIGHTS)
     if arguments.save:
         WEIGHTS_FILE.write_text(json.dumps(json.loads(WEIGHTS_FILE.read_bytes()) | fitted, indent=2) + "\n")
 

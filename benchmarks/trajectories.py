@@ -14,19 +14,19 @@ from statistics import fmean
 import numpy as np
 
 from core.trajectories.assessment import TIERS, WEIGHTS, Assessment, assess, tier
-from core.trajectories.reference import Labelled, choose_donors
+from core.trajectories.reference import LabelledRun, choose_donors
 from core.trajectories.scoring import score_files
 from core.trajectories.signals import coherence
 
 DRAWS = 5
 
 
-def is_held_out(run: Labelled) -> bool:
+def is_held_out(run: LabelledRun) -> bool:
     """The labels and the matching of states were chosen on the other tasks alone."""
     return zlib.crc32(run.trajectory.task.encode()) % 2 == 1
 
 
-def auroc(runs: Sequence[Labelled], values: Sequence[float], *, within_tasks: bool = False) -> float:
+def auroc(runs: Sequence[LabelledRun], values: Sequence[float], *, within_tasks: bool = False) -> float:
     """How often a pass has the higher value than a failure. A tie counts half."""
     value, passed = np.array(values), np.array([bool(run.trajectory.passed) for run in runs])
     task = np.array([run.trajectory.task for run in runs])
@@ -34,11 +34,11 @@ def auroc(runs: Sequence[Labelled], values: Sequence[float], *, within_tasks: bo
     return float((np.sign(value[:, None] - value[None, :])[pairs].mean() + 1) / 2)
 
 
-def assessed(runs: Sequence[Labelled], draw: int, *, other_models_first: bool) -> list[Assessment]:
+def assessed(runs: Sequence[LabelledRun], draw: int, *, other_models_first: bool) -> list[Assessment]:
     return [assess(run, choose_donors(run, runs, other_models_first=other_models_first, draw=draw)) for run in runs]
 
 
-def separation(title: str, runs: Sequence[Labelled]) -> None:
+def separation(title: str, runs: Sequence[LabelledRun]) -> None:
     runs = [run for run in runs if len(choose_donors(run, runs)) > 1]
     print(
         f"\n{title}: {len(runs)} runs of {len({run.trajectory.task for run in runs})} tasks. AUROC: all, within tasks"
@@ -60,11 +60,11 @@ def separation(title: str, runs: Sequence[Labelled]) -> None:
             if run.trajectory.passed
         )
         print("    passes:", ", ".join(f"{name} {tiers[name] / tiers.total():.1%}" for name in TIERS[True]))
-    line("Longer is better", [[len(run.acts) for run in runs]])
-    line("Shorter is better", [[-len(run.acts) for run in runs]])
+    line("Longer is better", [[len(run.labels) for run in runs]])
+    line("Shorter is better", [[-len(run.labels) for run in runs]])
 
 
-def against_the_authors(folder: Path, runs: Sequence[Labelled]) -> None:
+def against_the_authors(folder: Path, runs: Sequence[LabelledRun]) -> None:
     with (folder / "annotations" / "trajectories.csv").open(encoding="utf-8", newline="") as file:
         published = {row["trajectory_id"]: float(row["coherence_score"]) for row in csv.DictReader(file)}
     equal, differences, steps = 0, Counter[tuple[str, str, str]](), Counter[bool]()
@@ -76,7 +76,7 @@ def against_the_authors(folder: Path, runs: Sequence[Labelled]) -> None:
         retry = [(state["tool_used"], state.get("file_path") or "", state["intent_stage"]) for state in states]
         equal += abs(coherence(theirs, retry) - published[path.stem]) < 1e-9
         differing = [
-            (stage, act.stage, act.kind) for stage, act in zip(theirs, run.acts, strict=True) if stage != act.stage
+            (stage, act.stage, act.kind) for stage, act in zip(theirs, run.labels, strict=True) if stage != act.stage
         ]
         differences.update(differing)
         steps[is_held_out(run)] += len(theirs)
@@ -101,7 +101,7 @@ def main() -> None:
     parser.add_argument("bench", type=Path, help="AgentLens-Bench, with trajectories/ and annotations/")
     parser.add_argument("shell_runs", type=Path, help="a folder of mini-swe-agent's runs, with a CSV of outcomes")
     arguments = parser.parse_args()
-    folder, runs = arguments.bench / "trajectories", list[Labelled]()
+    folder, runs = arguments.bench / "trajectories", list[LabelledRun]()
     parsing = min(
         seconds(lambda: all(json.loads(file.read_bytes()) for file in folder.glob("*/*.json"))) for _ in range(3)
     )

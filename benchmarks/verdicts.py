@@ -12,19 +12,19 @@ from benchmarks.data import Data
 from benchmarks.edits import recorded_locations
 from benchmarks.mutants import mutants
 from core import Home
-from core.environments.build import prepare
+from core.environments.build import prepare_environment
 from core.environments.environment import Environment
 from core.environments.plan import propose_plan
 from core.progress import Progress
 from core.records import Proposal
-from core.repair.candidates import Candidate, build
+from core.repair.candidates import Candidate, build_candidate
 from core.repair.patches import Patches
 from core.repair.votes import propose_votes
 from core.repo.snapshot import Snapshot
 from core.validate.decision import ranked_groups
 from core.validate.reports import Report
-from core.validate.runner import InMemory, Order, open_runner
-from core.validate.trials import Examination
+from core.validate.runner import InMemoryReportCache, RunnerRequest, open_runner
+from core.validate.scheduler import TrialScheduler
 from core.validate.verdicts import Depth, Trials
 from sandbox import Limits, choose_sandbox
 
@@ -54,7 +54,7 @@ def candidates_for(snapshot: Snapshot, rows: list[dict[str, Any]], wanted: int =
     locations = recorded_locations(snapshot, rows)
 
     def built(given: bytes) -> Candidate:
-        return build(snapshot, Candidate(number=0, origin="recorded", given=given, locations=locations))
+        return build_candidate(snapshot, Candidate(number=0, origin="recorded", given=given, locations=locations))
 
     recorded = [each for row in rows if row["stage"] == "repair" and (each := built(row["response"].encode())).patch]
     paths = sorted(
@@ -66,21 +66,21 @@ def candidates_for(snapshot: Snapshot, rows: list[dict[str, Any]], wanted: int =
 
 
 def examine(
-    snapshot: Snapshot, patches: Patches, environment: Environment, command: str, reports: InMemory
+    snapshot: Snapshot, patches: Patches, environment: Environment, command: str, reports: InMemoryReportCache
 ) -> tuple[Trials, Report, float]:
     watch = Stopwatch()
     votes = propose_votes(snapshot, patches.candidates)
     groups = {group.label: patches.candidate(group.representative).patched(snapshot) for group in votes.groups}
     ranking = partial(ranked_groups, patches, votes)
     with open_runner(snapshot.home, environment, LIMITS, PARALLEL, reports) as runner:
-        examination = Examination(snapshot, groups, runner, Trials(command=command), ranking, progress=watch)
-        trials = examination.complete()
+        examination = TrialScheduler(snapshot, groups, runner, Trials(command=command), ranking, progress=watch)
+        trials = examination.run_until_settled()
     failed = sum(trials.verdict(label).status == "failed" for label in groups)
     print(
         f"  {watch.seconds:.0f} s; first verdict at {watch.first_verdict or 0:.0f} s; {failed} of {len(groups)} fail",
         flush=True,
     )
-    return trials, examination.before(), watch.seconds
+    return trials, examination.baseline_report(), watch.seconds
 
 
 def whole_suite(snapshots: list[Snapshot], environment: Environment, command: str) -> tuple[list[Report], float]:
@@ -88,7 +88,7 @@ def whole_suite(snapshots: list[Snapshot], environment: Environment, command: st
 
     def run(snapshot: Snapshot) -> Report:
         with open_runner(snapshot.home, environment, LIMITS, 1) as runner:
-            return runner.run(snapshot, Order(command=command))
+            return runner.run(snapshot, RunnerRequest(command=command))
 
     watch = Stopwatch()
     with ThreadPoolExecutor(PARALLEL) as pool:
@@ -109,11 +109,11 @@ def unproven(snapshot: Snapshot, patches: Patches, runs: list[Trials]) -> list[C
 
 def measure(snapshot: Snapshot, patches: Patches, environment: Environment, command: str) -> None:
     print("With nothing cached:", flush=True)
-    reports = InMemory()
+    reports = InMemoryReportCache()
     trials, before, cold = examine(snapshot, patches, environment, command, reports)
     print(f"  {len(before.passed)} tests pass in {before.seconds:.0f} s. {before.problem}")
     print("With the baseline cached:", flush=True)
-    baseline = InMemory({key: kept for key, kept in reports.items() if kept is before})
+    baseline = InMemoryReportCache({key: kept for key, kept in reports.items() if kept is before})
     again, _, warm = examine(snapshot, patches, environment, command, baseline)
     doubted = unproven(snapshot, patches, [trials, again])
     sample = (doubted + list(patches.candidates))[: max(PARALLEL, len(doubted))]
@@ -146,7 +146,7 @@ def main() -> None:
     rows = [row for row in data.rows("recorded_answers.jsonl") if row["instance_id"] == arguments.instance]
     patches, recorded = candidates_for(snapshot, rows)
     plan = propose_plan(snapshot, python=arguments.python, command=arguments.test_cmd)
-    environment = prepare(plan, origin, snapshot, choose_sandbox())
+    environment = prepare_environment(plan, origin, snapshot, choose_sandbox())
     print(f"{arguments.instance}: {len(patches.candidates)} candidates, {recorded} recorded")
     measure(snapshot, patches, environment, plan.command)
 

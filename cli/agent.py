@@ -39,8 +39,8 @@ def agent(
     from core import Home
     from core.agents import Brief, converse_unattended
     from core.agents.rules import DEFAULT_RULES, with_limits
+    from core.formats.tables import read_text
     from core.repo import find_repository
-    from core.tables import read_text
 
     command = options.command_options(json, output)
     text = with_limits(options.rules_given(rules) or DEFAULT_RULES, steps=max_steps, cost=max_cost)

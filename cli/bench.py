@@ -10,7 +10,7 @@ from cli import options
 
 if TYPE_CHECKING:
     from core.bench.batches import Batch
-    from core.bench.report import Report
+    from core.bench.report import BenchmarkReport
     from core.jobs.commands import CommandOptions
 
 app = typer.Typer(help="Run a benchmark in batches, grade the patches, and report.", rich_markup_mode=None)
@@ -30,14 +30,14 @@ def import_(
 ) -> None:
     """Import a data set, and other systems' predictions and verdicts."""
     from cli.output import print_json, say
-    from core.bench.predictions import systems
+    from core.bench.predictions import system_kinds
     from core.wording import count
 
     dataset = shared.open_dataset(data, clones, environments, pull_images, name)
     shared.import_results(dataset, predictions, reports, system)
     say(f"The data set “{dataset.name}” has {count(len(dataset.ids), 'instance')}.")
     if json:
-        print_json({"dataset": dataset.name, "instances": dataset.ids, "systems": [*systems(dataset)]})
+        print_json({"dataset": dataset.name, "instances": dataset.ids, "systems": [*system_kinds(dataset)]})
 
 
 @app.command()
@@ -80,11 +80,11 @@ def run(
     """Run the pipeline on each instance. The same command resumes it, and pays for nothing twice."""
     from core.bench.planning import batch_settings, plan_runs
     from core.bench.recordings import read_recordings
-    from core.bench.selection import select
+    from core.bench.selection import select_instances
     from core.runs.settings import changed
 
     dataset = shared.open_dataset(data, clones, environments, pull_images)
-    ids = select(dataset, instances or (), repos or (), subset)
+    ids = select_instances(dataset, instances or (), repos or (), subset)
     recordings = read_recordings(shared.contents(answers), recorded_run) if answers else None
     settings = batch_settings(dataset.home, tests=tests, samples=samples)
     each = settings.each.but(
@@ -128,12 +128,12 @@ def evaluate(
     """Grade predictions by the hidden tests; or, given the official harness's report, take its verdicts."""
     from core.bench.planning import batch_settings, plan_grading
     from core.bench.report import build_report
-    from core.bench.selection import select
+    from core.bench.selection import select_instances
     from core.runs.settings import changed
 
     dataset = shared.open_dataset(data, clones, environments, pull_images)
     names = shared.import_results(dataset, predictions, reports, systems[0] if systems and len(systems) == 1 else "")
-    ids, names = select(dataset, instances or (), repos or (), subset, limit), systems or names
+    ids, names = select_instances(dataset, instances or (), repos or (), subset, limit), systems or names
     if reports:
         return _print(build_report(dataset, ids, names), json)
     settings = batch_settings(dataset.home)
@@ -161,16 +161,16 @@ def report(
 ) -> None:
     """Resolved shares, cost, locations, the funnel and the gain of selection."""
     from cli.output import print_figure, print_json
-    from core.bench.predictions import known_systems
+    from core.bench.predictions import require_systems
     from core.bench.report import build_report
     from core.bench.run_results import collect_assisted
-    from core.bench.selection import select
+    from core.bench.selection import select_instances
 
     collect_assisted(dataset := shared.open_dataset(data))
     built = build_report(
         dataset,
-        select(dataset, instances or (), repos or (), subset),
-        known_systems(dataset, systems) if systems else (),
+        select_instances(dataset, instances or (), repos or (), subset),
+        require_systems(dataset, systems) if systems else (),
     )
     if output:
         output.mkdir(parents=True, exist_ok=True)
@@ -234,7 +234,7 @@ def _carry_out(batch: "Batch", command: "CommandOptions") -> None:
     raise typer.Exit(0 if all(item.state == "done" for item in items) else 1)
 
 
-def _print(built: "Report", json: bool, **more: object) -> None:
+def _print(built: "BenchmarkReport", json: bool, **more: object) -> None:
     from cli.output import print_json, print_table
 
     if json:

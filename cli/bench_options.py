@@ -54,9 +54,9 @@ def open_dataset(
     name: str = "",
 ) -> "Dataset":
     from core import Home
+    from core.bench.dataset_environments import folder_of_clones, read_recipes
     from core.bench.datasets import find_dataset
-    from core.bench.workplace import folder_of_clones, read_recipes
-    from core.tables import read_file
+    from core.formats.tables import read_file
 
     changes = given(
         repositories=None if clones is None else folder_of_clones(clones),
@@ -64,7 +64,7 @@ def open_dataset(
         pull_images=pull_images,
     )
     dataset = find_dataset(Home.default(), data, name)
-    dataset.keep_workplace(dataset.workplace.but(**changes))
+    dataset.save_workplace(dataset.workplace.but(**changes))
     return dataset
 
 
@@ -73,11 +73,11 @@ def import_results(
 ) -> list[str]:
     """Returns the systems that the files are about."""
     from cli.output import say
-    from core.bench.harness import import_report
+    from core.bench.harness import import_harness_report
     from core.bench.predictions import import_predictions
 
     names: list[str] = []
-    for importer, paths in ((import_predictions, predictions), (import_report, reports)):
+    for importer, paths in ((import_predictions, predictions), (import_harness_report, reports)):
         for name, data in contents(paths or ()):
             whose, said = importer(dataset, name, data, system)
             say(said)
@@ -87,6 +87,6 @@ def import_results(
 
 def contents(paths: Iterable[Path]) -> Iterator[tuple[str, bytes]]:
     from core.bench.instances import MAX_DATA_BYTES
-    from core.tables import read_file
+    from core.formats.tables import read_file
 
     return ((path.name, read_file(path, MAX_DATA_BYTES)) for path in paths)

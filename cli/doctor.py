@@ -16,12 +16,12 @@ def doctor(
     """Check git, the store, the sandbox and the model."""
     from cli.output import print_json, print_table
     from core import Home
-    from core.doctor import examine
+    from core.doctor import run_checks
     from core.runs.settings import default_settings
 
     home = Home.default()
     settings = default_settings(home)
-    findings = examine(home, settings.but(model=options.model_given(settings.model, model, base_url, max_cost)))
+    findings = run_checks(home, settings.but(model=options.model_given(settings.model, model, base_url, max_cost)))
     if json:
         print_json({"checks": [asdict(finding) for finding in findings]})
     else:

@@ -27,9 +27,9 @@ def graph(
     """List the imports between files, or the files that a change affects, dependencies first."""
     from cli.output import harmless, print_json
     from core import Home, InputError
-    from core.issues import issue_text
+    from core.issues.issue import issue_text
     from core.localize.context import traceback_context
-    from core.repair.candidates import Candidate, build
+    from core.repair.candidates import Candidate, build_candidate
     from core.repo import find_repository
     from core.repo.capture import capture
     from core.repo.graph import changed_edges, dependency_graph, plan_tests
@@ -42,7 +42,9 @@ def graph(
     paths = [path for given in changed or () for path in files_named(given, repository.location, snapshot.files)]
     result: dict[str, Any] = {}
     if patch:
-        candidate = build(snapshot, Candidate(number=1, origin="person", given=options.read_file(patch, "diff")))
+        candidate = build_candidate(
+            snapshot, Candidate(number=1, origin="person", given=options.read_file(patch, "diff"))
+        )
         if candidate.patch is None:
             raise InputError(f"{patch}: {candidate.reason}")
         patched = candidate.patched(snapshot)

@@ -23,7 +23,7 @@ def inbox(
     """Put many issues into the app's inbox, with their likely files and duplicates. Needs no model."""
     from cli.interruptions import resumable
     from core import Home
-    from core.issue_lists import files_at, read_issue_list
+    from core.issues.lists import files_at, read_issue_list
     from core.repo import find_repository
     from core.triage.inbox import import_and_rank
 

@@ -167,9 +167,9 @@ def _read_files(files: list[Path], scheme_name: str, annotator: str = "") -> tup
 
 def _read_stored(scheme_name: str) -> tuple["Scheme", list["LabelEntry"]]:
     """Returns the named scheme and its stored labels."""
-    from core.bench.annotation.labels import entries
+    from core.bench.annotation.labels import stored_entries
     from core.bench.annotation.schemes import find_scheme
 
     home = _default_home()
     scheme = find_scheme(home, scheme_name)
-    return scheme, entries(home, scheme)
+    return scheme, stored_entries(home, scheme)

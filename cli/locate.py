@@ -25,7 +25,7 @@ def locate(
     """Rank the files and functions that an issue points to. Needs no model."""
     from cli.output import print_json, print_table
     from core import Home
-    from core.issues import read_issue
+    from core.issues.issue import read_issue
     from core.localize.ranking import locate_in
     from core.repo.capture import capture, find_repository
     from core.store.cleaning import using_caches
@@ -39,11 +39,13 @@ def locate(
     origin, coverage = capture(home, repository), None
     if repro:
         from core.runs.settings import changed, default_settings
-        from core.validate.spectrum import coverage_of
+        from core.validate.spectrum import measure_coverage_without_run
 
         given = {"sandbox": sandbox, "python": python, "command": test_cmd}
         checks = changed(default_settings(home).checks, **{name: value for name, value in given.items() if value})
-        coverage = coverage_of(home, origin, report, options.repro_given(repro, Path(repository.location)), checks)
+        coverage = measure_coverage_without_run(
+            home, origin, report, options.repro_given(repro, Path(repository.location)), checks
+        )
     files, elements = locate_in(home, origin, report, top, embeddings, coverage)
     if json:
         fields = {"path", "name", "start", "end"}

@@ -108,7 +108,7 @@ def command_options(json: bool, output: Path | None = None, **more: object) -> "
 
 def rules_given(name: str | None) -> str | None:
     from core.agents.rules import PRESETS, read_rules
-    from core.tables import column_name, read_text
+    from core.formats.tables import column_name, read_text
 
     presets = {column_name(preset): text for preset, text in PRESETS.items()}
     if name is None or (column_name(name) in presets and not Path(name).is_file()):
@@ -119,8 +119,8 @@ def rules_given(name: str | None) -> str | None:
 
 
 def team_given(file: Path | None) -> str:
+    from core.formats.tables import read_text
     from core.sprints.agendas import TEAM, read_team
-    from core.tables import read_text
 
     text = read_text(read_file(file, "team file"), file.name) if file else TEAM
     read_team(text, file.name if file else "")
@@ -134,17 +134,17 @@ def answers_given(file: Path | None) -> "tuple[RecordedAnswer, ...]":
 
 
 def issue_given(issue: str) -> str:
-    from core.issues import is_issue_url, issue_text
+    from core.issues.issue import is_issue_url, issue_text
 
     return issue if is_issue_url(issue) else issue_text(read_file(issue, "issue file"))
 
 
 def repro_given(file: Path, repository: Path) -> "Repro":
-    from core.validate.settings import repro_from
+    from core.validate.settings import repro_from_file
 
     path = file.resolve()
     name = path.relative_to(repository).as_posix() if path.is_relative_to(repository) else path.name
-    return repro_from(name, read_file(file, "reproduction test"))
+    return repro_from_file(name, read_file(file, "reproduction test"))
 
 
 def model_given(

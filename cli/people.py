@@ -15,7 +15,7 @@ def add(
     """Print a link for each. It is shown only now; adding a name again replaces its link."""
     from cli.output import harmless
     from core import Home
-    from core.access import add_person
+    from core.server.access import add_person
 
     for name in names:
         print(f"{harmless(name)}\t{url.rstrip('/')}/?token={add_person(Home.default(), name)}")
@@ -25,7 +25,7 @@ def add(
 def remove(names: Names) -> None:
     """End their access at once. Their decisions stay."""
     from core import Home
-    from core.access import remove_person
+    from core.server.access import remove_person
 
     for name in names:
         remove_person(Home.default(), name)
@@ -35,7 +35,7 @@ def remove(names: Names) -> None:
 def list_people() -> None:
     """Print the names."""
     from core import Home
-    from core.access import people
+    from core.server.access import people
 
     for name in sorted(people(Home.default())):
         print(name)

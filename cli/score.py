@@ -11,7 +11,7 @@ from cli.bench_options import Output
 
 if TYPE_CHECKING:
     from core.trajectories.assessment import Assessment
-    from core.trajectories.reference import Labelled
+    from core.trajectories.reference import LabelledRun
 
 app = typer.Typer(help="Import agents' runs into the app, and export runs.", rich_markup_mode=None)
 Outcomes = Annotated[
@@ -60,14 +60,14 @@ def import_(
     from cli.output import say
     from core import Home
     from core.trajectories.files import find_trajectories
-    from core.trajectories.library import import_found, listed
+    from core.trajectories.library import import_found, list_scored_runs
 
     found = find_trajectories(paths)
     home = Home.default()
     say(import_found(home, found))
     for problem in found.problems:
         say(f"Left out: {problem}")
-    listed(home)  # Listing works out the scores, so that the page does not have to.
+    list_scored_runs(home)  # Listing works out the scores, so that the page does not have to.
 
 
 @app.command()
@@ -91,28 +91,28 @@ def best(
     """Write the best imported passes as training data."""
     from cli.output import deliver, say
     from core import Home
-    from core.trajectories.library import listed, load_run
+    from core.trajectories.library import list_scored_runs, load_run
     from core.trajectories.models import best_runs
     from core.trajectories.training import as_training_data
     from core.wording import count
 
     home = Home.default()
-    runs = best_runs(listed(home), least_score, per_task)
+    runs = best_runs(list_scored_runs(home), least_score, per_task)
     say(f"{count(len(runs), 'run')}.")
     if not runs:
         raise typer.Exit(1)
     deliver(as_training_data(load_run(home, run.id).trajectory for run in runs), output)
 
 
-def _result_json(run: "Labelled", assessment: "Assessment", passed: bool | None) -> dict[str, Any]:
+def _result_json(run: "LabelledRun", assessment: "Assessment", passed: bool | None) -> dict[str, Any]:
     """Returns the fields that `--json` prints for one run. They count steps from 1, where `core` counts from 0."""
     from core.trajectories.assessment import tier
-    from core.trajectories.tools import in_words
+    from core.trajectories.tools import describe_call
 
     trajectory = run.trajectory
     steps = []
-    for step, act in zip(trajectory.steps, run.acts, strict=True):
-        first_line = in_words(step).partition("\n")[0]
+    for step, act in zip(trajectory.steps, run.labels, strict=True):
+        first_line = describe_call(step).partition("\n")[0]
         steps.append({"stage": act.stage, "action": first_line[:200], "why": act.why, "tokens": step.tokens})
     divergence = None
     if assessment.divergence:

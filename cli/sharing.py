@@ -32,9 +32,9 @@ def import_(
     """Import a bundle, and print its new id. Nothing runs."""
     from cli.output import print_json
     from core import Home
+    from core.formats.tables import read_file
     from core.sharing import import_bundle, replays
     from core.sharing.archive import MAX_BUNDLE_BYTES
-    from core.tables import read_file
 
     key = (replays.publish if publish else import_bundle)(Home.default(), read_file(bundle, MAX_BUNDLE_BYTES))
     print_json({"run": key}) if json else print(key)

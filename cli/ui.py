@@ -44,11 +44,11 @@ def ui(
 ) -> None:
     """Open the app in a browser."""
     from core import Home
-    from core.access import is_loopback
     from core.doctor import check_home
     from core.llm import ModelSettings
-    from core.policy import Policy, serving
     from core.runs.settings import changed
+    from core.server.access import is_loopback
+    from core.server.policy import Policy, serving
 
     check_home(Home.default())  # A home that cannot be used is refused here, in one line.
     rules = Policy(

@@ -13,9 +13,9 @@ from core.llm.endpoint import EndpointModel
 from core.llm.keys import key_for
 from core.llm.model import Request
 from core.llm.settings import ModelSettings
-from core.policy import check_environment
 from core.repo.git import Git
 from core.runs.settings import Settings
+from core.server.policy import check_environment
 from core.store.database import damage_report, store_version
 from core.validate.settings import CheckSettings
 from core.validate.work_copies import work_folder
@@ -26,13 +26,13 @@ from sandbox.protocol import limits_in_force
 
 
 @dataclass(frozen=True)
-class Finding:
+class DoctorCheck:
     name: str
     status: Literal["ok", "warning", "problem"]
     detail: str
 
 
-def examine(home: Home, settings: Settings) -> list[Finding]:
+def run_checks(home: Home, settings: Settings) -> list[DoctorCheck]:
     model = settings.model
     return [
         _check_git(home),
@@ -43,19 +43,19 @@ def examine(home: Home, settings: Settings) -> list[Finding]:
     ]
 
 
-def _check_git(home: Home) -> Finding:
+def _check_git(home: Home) -> DoctorCheck:
     try:
-        return Finding("git", "ok", Git(home.path).text("--version"))
+        return DoctorCheck("git", "ok", Git(home.path).text("--version"))
     except PatchbayError as error:
-        return Finding("git", "problem", str(error))
+        return DoctorCheck("git", "problem", str(error))
 
 
-def _check_store(home: Home) -> Finding:
+def _check_store(home: Home) -> DoctorCheck:
     try:
         damage = damage_report(home)
     except PatchbayError as error:
         damage = str(error)
-    return Finding("store", "problem", damage) if damage else Finding("store", "ok", str(home.path))
+    return DoctorCheck("store", "problem", damage) if damage else DoctorCheck("store", "ok", str(home.path))
 
 
 def check_home(home: Home) -> None:
@@ -63,12 +63,12 @@ def check_home(home: Home) -> None:
     store_version(home)
 
 
-def check_sandbox(home: Home, checks: CheckSettings) -> Finding:
+def check_sandbox(home: Home, checks: CheckSettings) -> DoctorCheck:
     """Really starts Python in the sandbox."""
     try:
         sandbox = choose_sandbox(checks.sandbox)
     except SandboxError as error:
-        return Finding("sandbox", "warning" if checks.sandbox == "auto" else "problem", f"{error} {HOW_TO_CONSENT}")
+        return DoctorCheck("sandbox", "warning" if checks.sandbox == "auto" else "problem", f"{error} {HOW_TO_CONSENT}")
     try:
         check_environment(isolated=sandbox.isolated, interpreter=checks.python)
         python = (
@@ -80,41 +80,43 @@ def check_sandbox(home: Home, checks: CheckSettings) -> Finding:
             )
             sandbox.release(work)
     except (PatchbayError, SandboxError) as error:
-        return Finding("sandbox", "problem", str(error))
+        return DoctorCheck("sandbox", "problem", str(error))
     said = result.output.decode(errors="replace").strip()
     if result.exit_code:
-        return Finding("sandbox", "problem", f"Python does not start in the {sandbox.name} sandbox: {said}")
+        return DoctorCheck("sandbox", "problem", f"Python does not start in the {sandbox.name} sandbox: {said}")
     limits = ", ".join(limits_in_force(sandbox, checks.limits))
-    return Finding("sandbox", "ok" if sandbox.isolated else "warning", f"{said} runs in {sandbox.name}: {limits}.")
+    return DoctorCheck("sandbox", "ok" if sandbox.isolated else "warning", f"{said} runs in {sandbox.name}: {limits}.")
 
 
-def check_model(home: Home, settings: ModelSettings, key: str = "") -> Finding:
+def check_model(home: Home, settings: ModelSettings, key: str = "") -> DoctorCheck:
     """Asks an endpoint for an answer of a few tokens."""
     if settings.kind == "none":
-        return Finding("model", "warning", "None is set. Localization works without one; sampling patches does not.")
+        return DoctorCheck(
+            "model", "warning", "None is set. Localization works without one; sampling patches does not."
+        )
     if settings.kind != "endpoint":
-        return Finding("model", "ok", "It needs no key.")
+        return DoctorCheck("model", "ok", "It needs no key.")
     try:
         model = EndpointModel(
             settings.but(answer_tokens=16, timeout=60), key.strip() or key_for(home, settings.endpoint)
         )
         [answer] = model.complete(Request(stage="check", model=model.name, prompt="Say yes."), [0])
     except PatchbayError as error:
-        return Finding("model", "problem", str(error))
+        return DoctorCheck("model", "problem", str(error))
     if answer.error and not answer.cut_off:
-        return Finding("model", "problem", answer.error)
+        return DoctorCheck("model", "problem", answer.error)
     detail = f"{model.name} answers. Its context is taken to be {model.context_tokens:,} tokens."
-    return Finding("model", "ok", " ".join([detail, *answer.notes]))
+    return DoctorCheck("model", "ok", " ".join([detail, *answer.notes]))
 
 
-def check_budget(settings: ModelSettings) -> Finding:
+def check_budget(settings: ModelSettings) -> DoctorCheck:
     tokens = f"{settings.max_tokens:,} tokens"
     if settings.kind != "endpoint":
-        return Finding("budget", "ok", "Nothing is paid for.")
+        return DoctorCheck("budget", "ok", "Nothing is paid for.")
     prompt, answer = prices.price(settings, 1000, 0), prices.price(settings, 0, 1000)
     if prompt is None or answer is None:
-        return Finding(
+        return DoctorCheck(
             "budget", "warning", f"The price of {settings.name} is unknown, so only the cap of {tokens} holds."
         )
     rates = f"{dollars(prompt * 1000)} for a million tokens in, {dollars(answer * 1000)} out"
-    return Finding("budget", "ok", f"A run stops at {dollars(settings.max_cost)} or {tokens}. {rates}.")
+    return DoctorCheck("budget", "ok", f"A run stops at {dollars(settings.max_cost)} or {tokens}. {rates}.")

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 
-def calling(function: Callable[..., object], *arguments: object) -> list[str]:
+def python_argv(function: Callable[..., object], *arguments: object) -> list[str]:
     """The command that calls a function with these strings. It imports nothing from the working folder."""
     call = f"from {function.__module__} import {function.__name__}; {function.__name__}(*sys.argv[2:])"
     start = f"import sys; sys.path.insert(0, sys.argv[1]); {call}"

@@ -12,7 +12,7 @@ def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {plural}"
 
 
-def some(items: Sequence[object], most: int = 3) -> str:
+def list_first_few(items: Sequence[object], most: int = 3) -> str:
     """Lists the first few items, as in "a, b, c and 4 more"."""
     shown = ", ".join(str(item) for item in items[:most])
     if len(items) <= most:

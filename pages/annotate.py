@@ -9,7 +9,7 @@ import streamlit as st
 from core.bench.annotation.labels import LabelState, amend_label, own_entry
 from core.bench.annotation.suggestions import suggestions_for
 from core.repo.outline import Span
-from pages.widgets.labelling import (
+from pages.widgets.bench.labelling import (
     FormButton,
     annotator_button,
     queue_header,
@@ -17,8 +17,8 @@ from pages.widgets.labelling import (
     show_evidence,
     show_form,
 )
-from pages.widgets.navigation import page_file
-from pages.widgets.text import notice, write
+from pages.widgets.common.navigation import page_file
+from pages.widgets.common.text import notice, write
 
 BUTTONS = {
     "done": FormButton("Save and next", "Enter"),

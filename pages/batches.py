@@ -3,19 +3,19 @@
 import streamlit as st
 
 from core.bench.batches import Batch, BatchItem, batches_of, start_batch, stop_batch
-from core.bench.predictions import export_predictions, systems
-from core.bench.results import Result, results_of
+from core.bench.predictions import export_predictions, system_kinds
+from core.bench.results import InstanceResult, results_of
 from core.runs import open_run
 from core.wording import count
-from pages.widgets.batch_forms import grade_dialog, run_dialog
-from pages.widgets.datasets import dataset_header, import_dialog, workplace_dialog
-from pages.widgets.dialogs import in_dialog
-from pages.widgets.figures import download
-from pages.widgets.instances import STATUS_TAGS, instance_dialog
-from pages.widgets.navigation import go, page_file
-from pages.widgets.refusals import guarded
-from pages.widgets.rows import Row, Tag, Tool, show_rows
-from pages.widgets.text import notice, write
+from pages.widgets.bench.batch_forms import grade_dialog, run_dialog
+from pages.widgets.bench.datasets import dataset_header, import_dialog, workplace_dialog
+from pages.widgets.bench.instances import STATUS_TAGS, instance_dialog
+from pages.widgets.common.dialogs import in_dialog
+from pages.widgets.common.figures import download_button
+from pages.widgets.common.navigation import go, page_file
+from pages.widgets.common.refusals import guarded
+from pages.widgets.common.rows import Row, Tag, Tool, show_rows
+from pages.widgets.common.text import notice, write
 
 SHOWN = 300
 STATE_TAGS: dict[str, Tag] = {
@@ -26,12 +26,12 @@ STATE_TAGS: dict[str, Tag] = {
 }
 
 
-def item_row(batch: Batch, item: BatchItem, result: Result | None) -> Row:
+def item_row(batch: Batch, item: BatchItem, result: InstanceResult | None) -> Row:
     doing = open_run(batch.dataset.home, item.run).stage.label if item.run and item.state == "running" else ""
     verdict = [STATUS_TAGS[result.status]] if result and item.state == "done" else []
     return Row(
         item.instance,
-        item.message or doing or batch.dataset.listed[item.instance].title,
+        item.message or doing or batch.dataset.summaries[item.instance].title,
         verdict or [STATE_TAGS[item.state]],
         [Tool("Open the run", ("run", item.run))] if item.run else [],
         click=("read", item.instance),
@@ -99,8 +99,8 @@ def show_batch(batch: Batch) -> None:
                 on_click=guarded(resume),
                 args=[batch],
             )
-        if batch.name in systems(batch.dataset):
-            download("Predictions", "predictions.jsonl", lambda: export_predictions(batch.dataset, batch.name))
+        if batch.name in system_kinds(batch.dataset):
+            download_button("Predictions", "predictions.jsonl", lambda: export_predictions(batch.dataset, batch.name))
         st.page_link(page_file("report"), label="Report", icon=":material/bar_chart:")
     if batch.message and not running:
         notice("warning", batch.message, "Stopped")
@@ -136,7 +136,7 @@ chosen = batches.get(st.session_state.get("batch", "")) or next(iter(batches.val
 side, main = st.columns([1, 3], gap="medium")
 with side:
     write(f"{count(len(dataset.ids), 'instance')}, from {dataset.workplace.repositories or 'GitHub'}", "small")
-    imported = [Row(name) for name, kind in systems(dataset).items() if kind == "imported"]
+    imported = [Row(name) for name, kind in system_kinds(dataset).items() if kind == "imported"]
     listed: list[Row | str] = [batch_row(batch, batch == chosen) for batch in batches.values()]
     listed += ["Imported systems", *imported] if imported else []
     show_rows(

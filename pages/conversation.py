@@ -7,16 +7,15 @@ from core.agents import actions, open_conversation
 from core.agents.conversation import Conversation
 from core.agents.listing import list_conversations
 from core.examples import example_conversation
-from core.repo.branch import Change
+from core.repo.branch import PlannedCommit
 from core.repo.diffs import read_diff, size_in_words
 from core.trajectories.assessment import assess
 from core.trajectories.own_conversations import conversation_as_atif, trajectory_of_conversation
-from core.trajectories.reference import Labelled
+from core.trajectories.reference import LabelledRun
 from core.wording import count
-from pages.widgets.agent_forms import rules_dialog, show_beginning, start_form
-from pages.widgets.branch import apply_dialog
-from pages.widgets.conversation import HEIGHTS, show_standing, show_steps
-from pages.widgets.conversation_parts import (
+from pages.widgets.agents.agent_forms import rules_dialog, show_beginning, start_form
+from pages.widgets.agents.conversation import HEIGHTS, show_standing, show_steps
+from pages.widgets.agents.conversation_parts import (
     show_branches,
     show_header,
     show_prompt,
@@ -24,14 +23,15 @@ from pages.widgets.conversation_parts import (
     show_replay_notice,
     show_sandbox,
 )
-from pages.widgets.diff import show_diff
-from pages.widgets.figures import download
-from pages.widgets.navigation import go_to_conversation, page_file
-from pages.widgets.refusals import show_refusal
-from pages.widgets.session import in_place
-from pages.widgets.text import notice, write
-from pages.widgets.timeline import show_summary, show_timeline
-from pages.widgets.visitor import visitor
+from pages.widgets.common.diff import show_diff
+from pages.widgets.common.figures import download_button
+from pages.widgets.common.navigation import go_to_conversation, page_file
+from pages.widgets.common.refusals import show_refusal
+from pages.widgets.common.session import in_place
+from pages.widgets.common.text import notice, write
+from pages.widgets.common.visitor import visitor
+from pages.widgets.repair.branch import apply_dialog
+from pages.widgets.trajectories.timeline import show_summary, show_timeline
 
 home = Home.default()
 
@@ -43,7 +43,7 @@ def show_changes(conversation: Conversation) -> None:
         commits = conversation.transcript.state.commits
         changed = f"{size_in_words(patch)} in {count(len(read_diff(patch)), 'file')}"
         write(changed + f" · {count(len(commits), 'commit')}" * bool(commits), "label")
-        download("Download the diff", f"patchbay-{conversation.id}.diff", lambda: patch)
+        download_button("Download the diff", f"patchbay-{conversation.id}.diff", lambda: patch)
         if not conversation.brief.example and st.button(
             "Apply to a new branch",
             icon=":material/fork_right:",
@@ -51,18 +51,20 @@ def show_changes(conversation: Conversation) -> None:
             disabled=conversation.standing == "running",
         ):
             message = "\n\n".join(commit.message for commit in commits) or conversation.title
-            apply_dialog(conversation.transcript.opening.origin, patch, conversation.id, [Change(patch, message)])
+            apply_dialog(
+                conversation.transcript.opening.origin, patch, conversation.id, [PlannedCommit(patch, message)]
+            )
     return show_diff("diff", conversation.start, patch, height=630)
 
 
 def show_stages(conversation: Conversation) -> None:
-    run = Labelled(trajectory_of_conversation(conversation))
+    run = LabelledRun(trajectory_of_conversation(conversation))
     found = assess(run)
     show_summary("summary", run, found)
     place = show_timeline(conversation.id, run, found, height=540)
-    for act in run.acts[place : place + 1]:
+    for act in run.labels[place : place + 1]:
         write(f"Step {place + 1}. {act.why}", "small")
-    download("Export as ATIF", f"{conversation.id}.json", lambda: conversation_as_atif(conversation))
+    download_button("Export as ATIF", f"{conversation.id}.json", lambda: conversation_as_atif(conversation))
 
 
 def show_beside(conversation: Conversation) -> None:

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from core.repo.branch import Change
+from core.repo.branch import PlannedCommit
 from core.runs import Stage
 from core.runs.outcome import reproduction_patch
 from core.runs.run import Run
@@ -12,14 +12,14 @@ from core.runs.stages.decision import choose_patch
 from core.sharing.pull_request import pull_request_text
 from core.validate.decision import Decision, Rank
 from core.wording import count
-from pages.widgets.branch import apply_dialog
-from pages.widgets.diff import choose_layout
-from pages.widgets.evidence import show_patch
-from pages.widgets.frame import Shown, stage_page
-from pages.widgets.rows import STATUS_TAGS, Row, Tag, show_rows
-from pages.widgets.session import act, in_place
-from pages.widgets.text import notice, write
-from pages.widgets.visitor import is_student
+from pages.widgets.common.diff import choose_layout
+from pages.widgets.common.rows import STATUS_TAGS, Row, Tag, show_rows
+from pages.widgets.common.session import act, in_place
+from pages.widgets.common.text import notice, write
+from pages.widgets.common.visitor import is_student
+from pages.widgets.repair.branch import apply_dialog
+from pages.widgets.repair.evidence import show_patch
+from pages.widgets.repair.frame import Shown, stage_page
 
 
 def row(place: int, rank: Rank, chosen: bool) -> Row:
@@ -52,7 +52,7 @@ def show_chosen(run: Run, decision: Decision, patch: bytes) -> None:
         if st.button("Pull request", size="small"):
             pull_request_dialog(pull_request_text(run, with_test=with_test))
         if not run.setup.example and not is_student() and st.button("Apply to a new branch", size="small"):
-            apply_dialog(run.case.origin, patch, run.id, [Change(patch, f"Fix: {run.title}")])
+            apply_dialog(run.case.origin, patch, run.id, [PlannedCommit(patch, f"Fix: {run.title}")])
     show_patch(run, candidate, run.trials.trial(group), height=490)
 
 

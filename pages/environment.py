@@ -6,12 +6,12 @@ from core.environments.plan import Plan, PlanKind
 from core.runs import Stage
 from core.runs.run import Run
 from core.runs.stages.environment import change_plan
-from pages.widgets.code import show_text
-from pages.widgets.frame import Shown, stage_page
-from pages.widgets.rows import Row, show_rows
-from pages.widgets.session import doing
-from pages.widgets.text import notice, write
-from pages.widgets.visitor import is_student
+from pages.widgets.common.code import show_text
+from pages.widgets.common.rows import Row, show_rows
+from pages.widgets.common.session import doing
+from pages.widgets.common.text import notice, write
+from pages.widgets.common.visitor import is_student
+from pages.widgets.repair.frame import Shown, stage_page
 
 KINDS: dict[PlanKind, str] = {
     "build": "Build it with uv",

@@ -12,13 +12,13 @@ from core.runs.graph_views import GraphView, graph_views
 from core.runs.run import Run
 from core.runs.stages.files import toggle_file
 from core.wording import count
-from pages.widgets.code import code_lines, show_code
-from pages.widgets.frame import show_header
-from pages.widgets.graph import show_graph
-from pages.widgets.refusals import show_refusal
-from pages.widgets.rows import Row, show_rows
-from pages.widgets.session import current_run, doing, in_place, remembered
-from pages.widgets.text import notice, write
+from pages.widgets.common.code import code_lines, show_code
+from pages.widgets.common.graph import show_graph
+from pages.widgets.common.refusals import show_refusal
+from pages.widgets.common.rows import Row, show_rows
+from pages.widgets.common.session import current_run, doing, in_place, remembered
+from pages.widgets.common.text import notice, write
+from pages.widgets.repair.frame import show_header
 
 LISTED = 400
 

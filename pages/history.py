@@ -11,15 +11,15 @@ from core.runs.history import branches, compare
 from core.runs.revisions import Revision
 from core.runs.run import Run
 from core.trajectories.own_runs import as_atif
-from pages.widgets.code import show_text
-from pages.widgets.diff import show_diff
-from pages.widgets.figures import download
-from pages.widgets.frame import show_header
-from pages.widgets.navigation import go
-from pages.widgets.refusals import show_refusal
-from pages.widgets.rows import Row, Tool, show_rows
-from pages.widgets.session import act, current_run
-from pages.widgets.text import notice, write
+from pages.widgets.common.code import show_text
+from pages.widgets.common.diff import show_diff
+from pages.widgets.common.figures import download_button
+from pages.widgets.common.navigation import go
+from pages.widgets.common.refusals import show_refusal
+from pages.widgets.common.rows import Row, Tool, show_rows
+from pages.widgets.common.session import act, current_run
+from pages.widgets.common.text import notice, write
+from pages.widgets.repair.frame import show_header
 
 
 def row(revision: Revision, tool: Tool | None) -> Row:
@@ -73,7 +73,7 @@ trail, comparison = st.columns([2, 3], gap="large")
 with trail:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         shown = st.selectbox("Revisions of", tips, len(tips) - 1, format_func=tips.__getitem__)
-        download("ATIF", f"{run.id}.json", lambda: as_atif(run.at(shown)))
+        download_button("ATIF", f"{run.id}.json", lambda: as_atif(run.at(shown)))
     rows: list[Row | str] = [row(each, Tool("Use it", ("take", each.id))) for each in kept_aside(run)]
     rows = ["Kept aside, since another came first", *rows, "This branch"] if rows else []
     rows += [

@@ -9,23 +9,23 @@ import streamlit as st
 from core import Home
 from core.agents.listing import ListedConversation, waiting_conversations
 from core.examples import EXAMPLES, example
-from core.policy import policy
 from core.runs import Stage
 from core.runs.actions import start_run
 from core.runs.listing import ListedRun, list_runs
+from core.server.policy import policy
 from core.sharing import replays
 from core.triage import inbox, ranking
 from core.wording import ago, count
-from pages.widgets.agent_forms import conversation_row
-from pages.widgets.dialogs import in_dialog
-from pages.widgets.frame import STATES
-from pages.widgets.inbox import import_dialog, show_entry, show_inbox
-from pages.widgets.navigation import go, go_to_conversation, page_file
-from pages.widgets.refusals import guarded, show_refusal
-from pages.widgets.rows import Row, Tag, Tool, show_rows
-from pages.widgets.sharing import bundle_dialog
-from pages.widgets.text import write
-from pages.widgets.visitor import is_student, visitor
+from pages.widgets.agents.agent_forms import conversation_row
+from pages.widgets.common.dialogs import in_dialog
+from pages.widgets.common.navigation import go, go_to_conversation, page_file
+from pages.widgets.common.refusals import guarded, show_refusal
+from pages.widgets.common.rows import Row, Tag, Tool, show_rows
+from pages.widgets.common.sharing import bundle_dialog
+from pages.widgets.common.text import write
+from pages.widgets.common.visitor import is_student, visitor
+from pages.widgets.repair.frame import STATES
+from pages.widgets.repair.inbox import import_dialog, show_entry, show_inbox
 
 SHOWN = 100
 

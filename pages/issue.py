@@ -7,12 +7,12 @@ from core.runs import Stage
 from core.runs.case import Case
 from core.runs.stages.issue import edit_issue
 from core.wording import count, dollars
-from pages.widgets.code import show_text
-from pages.widgets.forms import MODEL_KINDS
-from pages.widgets.frame import Shown, stage_page
-from pages.widgets.rows import Row, show_rows
-from pages.widgets.session import submitting
-from pages.widgets.text import notice
+from pages.widgets.common.code import show_text
+from pages.widgets.common.forms import MODEL_KINDS
+from pages.widgets.common.rows import Row, show_rows
+from pages.widgets.common.session import submitting
+from pages.widgets.common.text import notice
+from pages.widgets.repair.frame import Shown, stage_page
 
 
 def facts(shown: Shown[Case]) -> list[Row]:

@@ -10,13 +10,13 @@ from core.bench.annotation.schemes import BUILT_IN_NAMES, EXAMPLE_SCHEME, all_sc
 from core.bench.annotation.subsets import Subset, all_subsets, distribution_figure, save_subset
 from core.bench.annotation.suggestions import accuracy_table, check_suggestions, has_suggestions
 from core.wording import count
-from pages.widgets.datasets import file_fields, rerun_with_success, set_url_choice
-from pages.widgets.figures import download, show_figure, show_instances, show_table
-from pages.widgets.labelling import queue_header
-from pages.widgets.navigation import page_file
-from pages.widgets.refusals import guarded, refusals
-from pages.widgets.session import in_place
-from pages.widgets.text import code_area, notice, plain, write
+from pages.widgets.bench.datasets import file_fields, rerun_with_success, set_url_choice
+from pages.widgets.bench.labelling import queue_header
+from pages.widgets.common.figures import download_button, show_figure, show_instances, show_table
+from pages.widgets.common.navigation import page_file
+from pages.widgets.common.refusals import guarded, refusals
+from pages.widgets.common.session import in_place
+from pages.widgets.common.text import code_area, notice, plain, write
 
 NO_LABELS = "No labels yet. Annotate, or import some."
 
@@ -112,7 +112,7 @@ def show_subsets() -> None:
         kept = subset.kept_items(values_by_item)
         with st.container(horizontal=True, vertical_alignment="center"):
             write(f"Keeps {len(kept):,} of {len(values_by_item):,} labelled", "label")
-            download("Ids", "subset.txt", lambda: "".join(f"{item}\n" for item in kept).encode())
+            download_button("Ids", "subset.txt", lambda: "".join(f"{item}\n" for item in kept).encode())
         show_instances(dataset, kept, system="", height=630)
 
 
@@ -158,6 +158,6 @@ if header.button("Own scheme", icon=":material/edit:", size="small"):
 if header.button("Import", icon=":material/upload:", size="small"):
     labels_dialog()
 with header:
-    download("CSV", "labels.csv", lambda: export_labels(scheme, queue.entries(), as_json=False))
-    download("JSON Lines", "labels.jsonl", lambda: export_labels(scheme, queue.entries(), as_json=True))
+    download_button("CSV", "labels.csv", lambda: export_labels(scheme, queue.entries(), as_json=False))
+    download_button("JSON Lines", "labels.jsonl", lambda: export_labels(scheme, queue.entries(), as_json=True))
 in_place(show_chosen_part)

@@ -4,17 +4,17 @@ from typing import Any
 
 import streamlit as st
 
-from core.localize.excerpts import window, with_headers
+from core.localize.excerpts import line_numbers_with_headers, widen_span
 from core.localize.lines import Locations
 from core.repo.outline import Span
 from core.runs import Stage
 from core.runs.stages.lines import change_range
 from core.wording import count
-from pages.widgets.code import choose_file, code_lines, show_code
-from pages.widgets.frame import Shown, stage_page
-from pages.widgets.rows import Row, Tool, show_rows
-from pages.widgets.session import act, remembered
-from pages.widgets.text import write
+from pages.widgets.common.code import choose_file, code_lines, show_code
+from pages.widgets.common.rows import Row, Tool, show_rows
+from pages.widgets.common.session import act, remembered
+from pages.widgets.common.text import write
+from pages.widgets.repair.frame import Shown, stage_page
 
 
 def choose_set(locations: Locations) -> int:
@@ -89,7 +89,7 @@ def body(shown: Shown[Locations]) -> None:
             )
 
     context, agreement = run.settings.sampling.context_lines, locations.agreement(source.path)
-    windows = with_headers(source, [window(source, span, context) for span in in_file])
+    windows = line_numbers_with_headers(source, [widen_span(source, span, context) for span in in_file])
     revealed: set[int] = looking.setdefault(f"revealed:{source.path}", set())
     ticked = [element.lines for element in run.elements.chosen if element.path == source.path and not in_file]
     lines = code_lines(source, windows.union(agreement, revealed, *ticked))

@@ -3,17 +3,17 @@
 import streamlit as st
 
 from core import Home, InputError
-from core.issues import issue_text
+from core.issues.issue import issue_text
 from core.llm import read_recording
 from core.repo import Repository, find_repository
 from core.runs import Setup, Stage, open_run
 from core.runs.actions import start_run
 from core.runs.settings import PRESETS, changed, default_settings
-from core.validate.settings import repro_from
-from pages.widgets import forms
-from pages.widgets.navigation import follow
-from pages.widgets.refusals import refusals
-from pages.widgets.visitor import visitor
+from core.validate.settings import repro_from_file
+from pages.widgets.common import forms
+from pages.widgets.common.navigation import follow
+from pages.widgets.common.refusals import refusals
+from pages.widgets.common.visitor import visitor
 
 home = Home.default()
 like = open_run(home, st.query_params["like"]) if "like" in st.query_params else None
@@ -72,7 +72,7 @@ with how:
                 repository=find_repository(location, revision, subfolder),
                 issue=issue_text(uploaded.getvalue() if uploaded else pasted),
                 recording=read_recording(answers.getvalue()) if answers else before.recording,
-                repro=repro_from(repro.name, repro.getvalue()) if repro else before.repro,
+                repro=repro_from_file(repro.name, repro.getvalue()) if repro else before.repro,
             )
             chosen = settings.but(
                 model=changed(settings.model, **model),

@@ -4,20 +4,20 @@ from typing import Any
 
 import streamlit as st
 
-from core.localize.excerpts import window, with_headers
+from core.localize.excerpts import line_numbers_with_headers, widen_span
 from core.repair.candidates import Candidate
 from core.repair.patches import Patches, blank_edit
 from core.repo.diffs import read_diff, size_in_words
 from core.runs import Stage
 from core.runs.stages.patches import add_candidate, edit_candidate, pick_place, toggle_rejected
-from core.wording import count, some
-from pages.widgets.code import code_lines, show_code, show_text
-from pages.widgets.diff import choose_layout
-from pages.widgets.evidence import show_patch
-from pages.widgets.frame import Shown, stage_page
-from pages.widgets.rows import Row, Tag, Tool, show_rows
-from pages.widgets.session import act, doing, remembered
-from pages.widgets.text import code_area, notice, write
+from core.wording import count, list_first_few
+from pages.widgets.common.code import code_lines, show_code, show_text
+from pages.widgets.common.diff import choose_layout
+from pages.widgets.common.rows import Row, Tag, Tool, show_rows
+from pages.widgets.common.session import act, doing, remembered
+from pages.widgets.common.text import code_area, notice, write
+from pages.widgets.repair.evidence import show_patch
+from pages.widgets.repair.frame import Shown, stage_page
 
 ORIGINS = {
     "greedy": "greedy",
@@ -39,7 +39,7 @@ def row(candidate: Candidate, selected: bool) -> Row:
         ("rejected", ""): candidate.rejected,
     }
     if candidate.patch:
-        files = some([file.path.rpartition("/")[2] for file in read_diff(candidate.patch)])
+        files = list_first_few([file.path.rpartition("/")[2] for file in read_diff(candidate.patch)])
         detail = f"{size_in_words(candidate.patch)} in {files}"
     else:
         detail = candidate.reason.partition(" The nearest")[0]
@@ -82,7 +82,9 @@ def show_places(shown: Shown[Patches], candidate: Candidate) -> None:
     with places:
         write(f"Where it could go in {candidate.places[0].span.path}", "label")
         source = shown.run.snapshot.source(candidate.places[0].span.path)
-        lines = code_lines(source, with_headers(source, [window(source, place.span, 2) for place in candidate.places]))
+        lines = code_lines(
+            source, line_numbers_with_headers(source, [widen_span(source, place.span, 2) for place in candidate.places])
+        )
         for index, place in enumerate(candidate.places):
             for line in (line for line in lines if line.number in place.span.lines):
                 line.style = "marked"

@@ -1,4 +1,4 @@
-"""The Report page shows how the systems did on a data set, with the instances behind every bar."""
+"""The BenchmarkReport page shows how the systems did on a data set, with the instances behind every bar."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -7,14 +7,14 @@ import streamlit as st
 
 from core.bench.datasets import Dataset
 from core.bench.figures import Figure, table_csv
-from core.bench.predictions import systems
-from core.bench.report import Report, build_report, data_version
-from core.bench.selection import select
-from pages.widgets.datasets import dataset_header, selection_fields
-from pages.widgets.figures import download, show_figure, show_table
-from pages.widgets.navigation import page_file
-from pages.widgets.session import in_place
-from pages.widgets.text import notice, plain
+from core.bench.predictions import system_kinds
+from core.bench.report import BenchmarkReport, build_report, data_version
+from core.bench.selection import select_instances
+from pages.widgets.bench.datasets import dataset_header, selection_fields
+from pages.widgets.common.figures import download_button, show_figure, show_table
+from pages.widgets.common.navigation import page_file
+from pages.widgets.common.session import in_place
+from pages.widgets.common.text import notice, plain
 
 BY_ANNOTATION = "By annotation"
 # The overview and the chart share the page's height, which is given in pixels.
@@ -23,14 +23,16 @@ MAX_OVERVIEW_HEIGHT = 290
 ROW_HEIGHT = 30
 
 
-def cached_report(dataset: Dataset, repos: list[str], subset: str, system_names: list[str]) -> Report:
+def cached_report(dataset: Dataset, repos: list[str], subset: str, system_names: list[str]) -> BenchmarkReport:
     """Returns the session's last report while the choices and the data are the same, since building one is slow."""
     choices = (dataset.name, repos, subset, system_names)
     if st.session_state.get("report_of") != (choices, data_version(dataset)):
-        st.session_state["report"] = build_report(dataset, select(dataset, repos=repos, subset=subset), system_names)
+        st.session_state["report"] = build_report(
+            dataset, select_instances(dataset, repos=repos, subset=subset), system_names
+        )
         # The version is read again, because building a report may store the results of assisted runs.
         st.session_state["report_of"] = (choices, data_version(dataset))
-    report: Report = st.session_state["report"]
+    report: BenchmarkReport = st.session_state["report"]
     return report
 
 
@@ -55,7 +57,9 @@ def choose_figure(figures: Sequence[Figure]) -> Figure | None:
 dataset, header = dataset_header("Report")
 with header:
     repos, subset = selection_fields(dataset, "collapsed")
-    system_names = st.multiselect("Systems", systems(dataset), placeholder="All systems", label_visibility="collapsed")
+    system_names = st.multiselect(
+        "Systems", system_kinds(dataset), placeholder="All systems", label_visibility="collapsed"
+    )
 report = cached_report(dataset, repos, subset, system_names)
 if not report.systems:
     notice("info", "There are no predictions for these instances yet.")
@@ -66,8 +70,8 @@ show_table("overview", report.overview(), height=MAX_OVERVIEW_HEIGHT)
 with st.container(horizontal=True, vertical_alignment="center"):
     figure = choose_figure(report.figures)
     st.space("stretch")
-    download("Summary", "summary.csv", lambda: table_csv(report.summary()))
-    download("Verdicts", "verdicts.csv", lambda: table_csv(report.verdicts()))
+    download_button("Summary", "summary.csv", lambda: table_csv(report.summary()))
+    download_button("Verdicts", "verdicts.csv", lambda: table_csv(report.verdicts()))
 if figure:
     overview_rows = len(report.systems) + 1
     overview_height = min(MAX_OVERVIEW_HEIGHT, ROW_HEIGHT * overview_rows)

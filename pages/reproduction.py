@@ -8,15 +8,15 @@ from core.repo.source import Source
 from core.runs import Stage
 from core.runs.stages.reproduction import choose_reproduction, write_reproduction
 from core.validate.reproduction import Attempt, Reproductions
-from core.validate.settings import FILE_NAME
+from core.validate.settings import REPRO_FILE_NAME
 from core.wording import count
-from pages.widgets.code import code_lines, show_code, show_output
-from pages.widgets.frame import Shown, stage_page
-from pages.widgets.rows import Row, Tag, Tool, show_rows
-from pages.widgets.session import act, remembered
-from pages.widgets.text import code_area, write
+from pages.widgets.common.code import code_lines, show_code, show_output
+from pages.widgets.common.rows import Row, Tag, Tool, show_rows
+from pages.widgets.common.session import act, remembered
+from pages.widgets.common.text import code_area, write
+from pages.widgets.repair.frame import Shown, stage_page
 
-BLANK_TEST = FILE_NAME, "def test_the_issue():\n    assert ...\n"
+BLANK_TEST = REPRO_FILE_NAME, "def test_the_issue():\n    assert ...\n"
 BLANK_SCRIPT = "reproduction.sh", "# A shell script that exits with an error while the bug is there.\n"
 
 

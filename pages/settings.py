@@ -13,12 +13,12 @@ from core.runs.actions import configure
 from core.runs.settings import changed, default_settings, save_default_settings
 from core.store.cleaning import CACHES, cache_sizes, clear_caches
 from core.wording import megabytes
-from pages.widgets import forms
-from pages.widgets.navigation import go, go_to_conversation
-from pages.widgets.refusals import guarded, refusals, show_refusal
-from pages.widgets.session import find_run
-from pages.widgets.text import Tone, notice, write
-from pages.widgets.visitor import visitor
+from pages.widgets.common import forms
+from pages.widgets.common.navigation import go, go_to_conversation
+from pages.widgets.common.refusals import guarded, refusals, show_refusal
+from pages.widgets.common.session import find_run
+from pages.widgets.common.text import Tone, notice, write
+from pages.widgets.common.visitor import visitor
 
 TONES: dict[str, Tone] = {"ok": "success", "warning": "warning", "problem": "error"}
 
@@ -126,10 +126,10 @@ with outcome:
     show_refusal()
     if last_outcome := st.session_state.pop("settings_outcome", None):
         notice("success", last_outcome)
-checks_asked: list[tuple[st.delta_generator.DeltaGenerator, Callable[[Settings], doctor.Finding]]] = []
+checks_asked: list[tuple[st.delta_generator.DeltaGenerator, Callable[[Settings], doctor.DoctorCheck]]] = []
 
 
-def heading(title: str, check: Callable[[Settings], doctor.Finding]) -> None:
+def heading(title: str, check: Callable[[Settings], doctor.DoctorCheck]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(title)
         asked = st.button("Check", key=f"check:{title}", size="small")

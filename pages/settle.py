@@ -4,10 +4,9 @@ from typing import Any
 
 import streamlit as st
 
-from core.bench.annotation.labels import Label, entries_table, history_of, save
+from core.bench.annotation.labels import Label, entries_table, history_of, save_label
 from core.wording import count
-from pages.widgets.figures import show_table
-from pages.widgets.labelling import (
+from pages.widgets.bench.labelling import (
     FormButton,
     annotator_button,
     queue_header,
@@ -15,7 +14,8 @@ from pages.widgets.labelling import (
     show_evidence,
     show_form,
 )
-from pages.widgets.text import notice
+from pages.widgets.common.figures import show_table
+from pages.widgets.common.text import notice
 
 BUTTONS = {"done": FormButton("Settle and next", "Enter"), "skip": FormButton("Later", "S")}
 
@@ -29,7 +29,7 @@ disputes_by_item = disputes.unsettled | disputes.settled
 
 def save_form(action: str, item: str, fields: dict[str, Any]) -> None:
     if action == "done":
-        save(home, scheme, item, annotator, Label(**fields), "settled")
+        save_label(home, scheme, item, annotator, Label(**fields), "settled")
     if action != "draft":
         st.session_state["dispute"] = disputes.next_unsettled(after=item)
 

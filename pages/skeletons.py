@@ -8,11 +8,11 @@ from core.localize.elements import Elements
 from core.repo.outline import Element
 from core.runs import Stage
 from core.runs.stages.elements import toggle_element
-from pages.widgets.code import Tick, choose_file, code_lines, show_code
-from pages.widgets.frame import Shown, stage_page
-from pages.widgets.rows import Row, Tool, show_rows
-from pages.widgets.session import act, remembered
-from pages.widgets.text import write
+from pages.widgets.common.code import Tick, choose_file, code_lines, show_code
+from pages.widgets.common.rows import Row, Tool, show_rows
+from pages.widgets.common.session import act, remembered
+from pages.widgets.common.text import write
+from pages.widgets.repair.frame import Shown, stage_page
 
 
 def show_choices(shown: Shown[Elements], looking: dict[str, Any]) -> None:

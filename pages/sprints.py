@@ -7,22 +7,22 @@ import streamlit as st
 from core import Home
 from core.agents.actions import rewind
 from core.agents.listing import list_conversations
-from core.agents.written import as_text
+from core.agents.text_form import call_as_text
 from core.examples import example_project
 from core.sprints import actions, open_project
 from core.sprints.phases import phases_of
 from core.sprints.project import Project
 from core.sprints.records import Meeting
-from pages.widgets import conversation_parts as around
-from pages.widgets import sprint_parts
-from pages.widgets.agent_forms import show_beginning
-from pages.widgets.conversation import HEIGHTS, show_standing
-from pages.widgets.navigation import go_to_project
-from pages.widgets.refusals import show_refusal
-from pages.widgets.session import in_place
-from pages.widgets.sprint_forms import show_decision, show_downloads, start_form
-from pages.widgets.view import Handlers, view
-from pages.widgets.visitor import visitor
+from pages.widgets.agents import conversation_parts as around
+from pages.widgets.agents import sprint_parts
+from pages.widgets.agents.agent_forms import show_beginning
+from pages.widgets.agents.conversation import HEIGHTS, show_standing
+from pages.widgets.agents.sprint_forms import show_decision, show_downloads, start_form
+from pages.widgets.common.navigation import go_to_project
+from pages.widgets.common.refusals import show_refusal
+from pages.widgets.common.session import in_place
+from pages.widgets.common.view import Handlers, view
+from pages.widgets.common.visitor import visitor
 
 home = Home.default()
 
@@ -50,7 +50,7 @@ def show_phases(project: Project, beside: str) -> None:
         opened=opened,
         head=conversation.head,
         agents=[agent.name for agent in conversation.rules.agents],
-        as_text=as_text,
+        as_text=call_as_text,
         stops="Agrees",
     )
 

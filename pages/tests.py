@@ -15,14 +15,14 @@ from core.runs.stages.tests import (
 )
 from core.validate.verdicts import Trial, Trials, passes
 from core.wording import count
-from pages.widgets.asking import MORE_PATCHES
-from pages.widgets.code import show_output
-from pages.widgets.evidence import doubts, show_patch
-from pages.widgets.frame import Shown, stage_page
-from pages.widgets.navigation import go, page_file
-from pages.widgets.session import act, doing, in_place, remembered, submitting
-from pages.widgets.text import notice, write
-from pages.widgets.view import view
+from pages.widgets.common.code import show_output
+from pages.widgets.common.navigation import go, page_file
+from pages.widgets.common.session import act, doing, in_place, remembered, submitting
+from pages.widgets.common.text import notice, write
+from pages.widgets.common.view import view
+from pages.widgets.repair.asking import MORE_PATCHES
+from pages.widgets.repair.evidence import doubts, show_patch
+from pages.widgets.repair.frame import Shown, stage_page
 
 FOLDED, UNFOLDED, SETS = 5, 200, 40
 """Rows for each set of tests that the same patches break, and how many such sets."""

@@ -4,13 +4,19 @@ import streamlit as st
 
 from core import Home
 from core.trajectories.library import ScoredRun, assessment_of, load_run, others_of_task
-from pages.widgets.refusals import show_refusal
-from pages.widgets.rows import Row, Tag, show_rows
-from pages.widgets.run_library import TIER_TONES, edit_dialog, import_form, list_with_progress, show_import_notices
-from pages.widgets.session import in_place
-from pages.widgets.text import notice, write
-from pages.widgets.timeline import show_reference, show_step, show_summary, show_timeline
-from pages.widgets.trajectory_models import show_models
+from pages.widgets.common.refusals import show_refusal
+from pages.widgets.common.rows import Row, Tag, show_rows
+from pages.widgets.common.session import in_place
+from pages.widgets.common.text import notice, write
+from pages.widgets.trajectories.run_library import (
+    TIER_TONES,
+    edit_dialog,
+    import_form,
+    list_with_progress,
+    show_import_notices,
+)
+from pages.widgets.trajectories.timeline import show_reference, show_step, show_summary, show_timeline
+from pages.widgets.trajectories.trajectory_models import show_models
 
 MAX_LISTED = 200
 OUTCOME_WORDS = {True: "passed", False: "failed", None: "no outcome"}
@@ -62,7 +68,7 @@ def show_run(run: ScoredRun, others: list[ScoredRun]) -> None:
     timeline_column, step_column = st.columns(2)
     with timeline_column:
         step_index = show_timeline(run.id, labelled, assessment, height=590)
-    if labelled.acts:
+    if labelled.labels:
         with step_column:
             show_step(home, run.id, labelled, assessment, step_index)
 

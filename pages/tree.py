@@ -5,11 +5,11 @@ import streamlit as st
 from core.localize.files import Files
 from core.runs import Stage
 from core.runs.stages.files import failing_test, move_file, plan_for_failing_test, rank_by_failing_test, toggle_file
-from pages.widgets.frame import Shown, stage_page
-from pages.widgets.rows import NOTHING, Row, Tag, Tool, show_rows
-from pages.widgets.session import act, doing
-from pages.widgets.text import write
-from pages.widgets.tree import show_tree
+from pages.widgets.common.rows import NOTHING, Row, Tag, Tool, show_rows
+from pages.widgets.common.session import act, doing
+from pages.widgets.common.text import write
+from pages.widgets.repair.frame import Shown, stage_page
+from pages.widgets.repair.tree import show_tree
 
 
 def places(files: Files, path: str) -> list[Tag]:

@@ -5,18 +5,18 @@ import streamlit as st
 from core.repair.votes import Group, Votes
 from core.runs import Stage
 from core.runs.stages.votes import toggle_group
-from core.wording import count, some
-from pages.widgets.diff import choose_layout, show_diff
-from pages.widgets.frame import Shown, stage_page
-from pages.widgets.rows import Row, Tool, show_rows
-from pages.widgets.session import act, remembered
-from pages.widgets.text import write
+from core.wording import count, list_first_few
+from pages.widgets.common.diff import choose_layout, show_diff
+from pages.widgets.common.rows import Row, Tool, show_rows
+from pages.widgets.common.session import act, remembered
+from pages.widgets.common.text import write
+from pages.widgets.repair.frame import Shown, stage_page
 
 
 def row(group: Group, most: int, selected: bool) -> Row:
     return Row(
         f"Group {group.label} · {count(group.votes, 'vote')}",
-        some([f"#{number}" for number in group.members], 12),
+        list_first_few([f"#{number}" for number in group.members], 12),
         [("dropped", "")] if group.dropped else [],
         [Tool("Restore" if group.dropped else "Drop", ("toggle", group.label))],
         click=("select", group.label),

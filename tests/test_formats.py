@@ -13,10 +13,10 @@ import pytest
 from core import InputError
 from core.agents import open_conversation
 from core.agents.listing import list_conversations
-from core.bench.annotation.labels import entries
-from core.bench.annotation.schemes import built_in
+from core.bench.annotation.labels import stored_entries
+from core.bench.annotation.schemes import built_in_scheme
 from core.bench.datasets import find_dataset
-from core.bench.predictions import systems
+from core.bench.predictions import system_kinds
 from core.runs import Stage, actions, open_run
 from core.runs.conflicts import kept_aside
 from core.runs.listing import list_runs
@@ -25,7 +25,7 @@ from core.sharing.contents import FORMAT
 from core.sprints import open_project
 from core.store.database import Store
 from core.store.migrations import MIGRATIONS
-from core.trajectories.library import listed
+from core.trajectories.library import list_scored_runs
 from core.triage import inbox
 from tests.support.runs import work_off
 
@@ -51,7 +51,12 @@ def test_a_store_opens_whole_and_its_work_goes_on(file, home):
     assert [task["status"] for task in open_project(home, project.id).summary()["tasks"]] == ["done", "open"]
     assert b"n / 2" in open_conversation(home, talk.id).patch
     assert all(html_report(home, each.id) for each in (waiting, finished, project, talk))
-    others = inbox.entries(home), systems(find_dataset(home, "calc")), entries(home, built_in("issues")), listed(home)
+    others = (
+        inbox.entries(home),
+        system_kinds(find_dataset(home, "calc")),
+        stored_entries(home, built_in_scheme("issues")),
+        list_scored_runs(home),
+    )
     assert [len(each) for each in others] == [1, 1, 1, 1]
 
 

@@ -11,11 +11,11 @@ from itertools import count, cycle, takewhile
 import pytest
 
 from core import InputError
-from core.agents.written import as_text, read_commands
+from core.agents.text_form import call_as_text, read_commands
 from core.llm.model import Answer
 from core.localize.answers import read_mentions, read_paths
-from core.localize.elements import elements_meant
-from core.repair.candidates import Candidate, build
+from core.localize.elements import resolve_mention
+from core.repair.candidates import Candidate, build_candidate
 from core.repo.diffs import read_diff
 from core.repo.outline import Span
 from core.runs import Sampling
@@ -24,7 +24,7 @@ from core.sprints import reading
 from core.trajectories.assessment import assess
 from core.trajectories.files import read_trajectories
 from core.trajectories.own_conversations import conversation_as_atif
-from core.trajectories.reference import Labelled
+from core.trajectories.reference import LabelledRun
 from tests.support import sprints
 from tests.support.agents import FIX, converse_on
 from tests.support.bench import GOLD
@@ -139,7 +139,7 @@ def candidates(*seeds):
                 [Span(path="calc/ops.py", start=1, end=6)],
             )
             built = parse(
-                build,
+                build_candidate,
                 snapshot,
                 Candidate(number=1, origin="person", given=given, locations=everywhere, edit_format="functions"),
             )
@@ -158,7 +158,7 @@ def locations(home, snapshot, endpoint):
         )
         assert set(read_paths(answer, snapshot.files)) <= set(snapshot.files)
         for mention in read_mentions(answer, snapshot.files):
-            assert all(each.path == mention.path for each in elements_meant(snapshot, mention))
+            assert all(each.path == mention.path for each in resolve_mention(snapshot, mention))
 
     return attempt
 
@@ -166,10 +166,10 @@ def locations(home, snapshot, endpoint):
 def commands(home, snapshot, endpoint):
     def attempt(chance):
         text = mutated(chance, f"Now:\n{FIX}\n/cat a.py 1-2\n{sprints.BACKLOG[0]}\nTasks: 1\nTask 1: a.py\nStart: `a`")
-        assert all(as_text(call).startswith("/") for call in read_commands(text)[1])
-        tasks = parse(reading.backlog, text).tasks
-        assert parse(reading.sprint_plan, text, tasks).tasks
-        assert parse(reading.tests_by_task, text, tasks[:1], tasks)
+        assert all(call_as_text(call).startswith("/") for call in read_commands(text)[1])
+        tasks = parse(reading.read_backlog, text).tasks
+        assert parse(reading.read_sprint_plan, text, tasks).tasks
+        assert parse(reading.read_tests_by_task, text, tasks[:1], tasks)
 
     return attempt
 
@@ -197,7 +197,7 @@ def trajectories(home, snapshot, endpoint):
     def attempt(chance):
         data = json.dumps(mutate_json(chance, json.loads(json.dumps(chance.choice(seeds))))).encode()
         for trajectory in parse(read_trajectories, data, "run.json"):
-            run = Labelled(trajectory)
+            run = LabelledRun(trajectory)
             assert assess(run, [run, run])
 
     return attempt

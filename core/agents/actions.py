@@ -4,17 +4,17 @@ import secrets
 from typing import Literal
 
 from core.agents.conversation import Brief, Conversation, ConversationJob, add_step, open_conversation
-from core.agents.engine import permitted
+from core.agents.engine import check_call
 from core.agents.rules import DEFAULT_RULES, read_rules
-from core.agents.steps import Approval, Call, Remark, Result, Step
-from core.agents.written import read_commands
+from core.agents.steps import Approval, CommandCall, CommandResult, ConversationStep, Remark
+from core.agents.text_form import read_commands
 from core.errors import InputError
 from core.home import Home
-from core.issues import Issue
+from core.issues.issue import Issue
 from core.jobs import queue
 from core.jobs.pasting import keep_pasted_answer
 from core.records import storable
-from core.repo.capture import nowhere
+from core.repo.capture import empty_repository
 from core.runs.conflicts import Conflict
 from core.runs.settings import Settings
 from core.store import conversation_table, run_table
@@ -60,7 +60,7 @@ def _project_name(home: Home, brief: Brief) -> str:
         return f"{brief.example} (example)"
     if brief.name:
         return brief.name
-    return "new project" if brief.repository == nowhere(home) else brief.repository.name
+    return "new project" if brief.repository == empty_repository(home) else brief.repository.name
 
 
 def approve(conversation: Conversation, edited: str | None = None) -> Conversation:
@@ -72,7 +72,7 @@ def approve(conversation: Conversation, edited: str | None = None) -> Conversati
         if len(calls) != 1 or calls[0].name != call.name:
             raise InputError(f"Keep it one /{call.name} command. To get another, deny this one and say why.")
         call = calls[0].but(id=call.id)
-        permitted(conversation.rules, turn, call)
+        check_call(conversation.rules, turn, call)
     return add_step_and_go_on(conversation, Approval(call=call))
 
 
@@ -81,16 +81,16 @@ def deny(conversation: Conversation, reason: str = "") -> Conversation:
     if reason.strip():
         output += f" {require_text(reason, 'reason')}"
     call = _waiting_call(conversation, "approval")
-    return add_step_and_go_on(conversation, Result(call=call, outcome="refused", output=output, by_person=True))
+    return add_step_and_go_on(conversation, CommandResult(call=call, outcome="refused", output=output, by_person=True))
 
 
 def answer(conversation: Conversation, text: str) -> Conversation:
     call = _waiting_call(conversation, "answer")
-    result = Result(call=call, outcome="done", output=require_text(text, "answer"), by_person=True)
+    result = CommandResult(call=call, outcome="done", output=require_text(text, "answer"), by_person=True)
     return add_step_and_go_on(conversation, result)
 
 
-def _waiting_call(conversation: Conversation, awaited: Literal["approval", "answer"]) -> Call:
+def _waiting_call(conversation: Conversation, awaited: Literal["approval", "answer"]) -> CommandCall:
     call = conversation.transcript.next_call if conversation.standing == awaited else None
     if call is None:
         raise InputError(f"No command waits for an {awaited}.")
@@ -156,14 +156,14 @@ def consent_to_no_isolation(conversation: Conversation) -> Conversation:
     return go_on(configure(conversation, settings.but(checks=settings.checks.but(sandbox="local"))))
 
 
-def add_step_and_go_on(conversation: Conversation, step: Step) -> Conversation:
+def add_step_and_go_on(conversation: Conversation, step: ConversationStep) -> Conversation:
     with transaction(conversation.home):
         add_persons_step(conversation, step)
         queue.enqueue(conversation.home, conversation.id, ConversationJob())
     return conversation.reloaded()
 
 
-def add_persons_step(conversation: Conversation, step: Step) -> None:
+def add_persons_step(conversation: Conversation, step: ConversationStep) -> None:
     """Adds the step without starting a job. It raises a `Conflict` if the conversation is not what the person saw."""
     with transaction(conversation.home):
         if conversation.has_moved_on():

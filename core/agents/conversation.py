@@ -7,9 +7,9 @@ from typing import Any, Literal, NamedTuple, cast
 
 from pydantic import TypeAdapter
 
-from core.agents.engine import Awaits, awaits
+from core.agents.engine import AwaitedInput, awaited_input
 from core.agents.rules import Rules, read_rules
-from core.agents.steps import Ended, Step, Transcript
+from core.agents.steps import ConversationStep, EndReason, Transcript
 from core.environments.plan import Plan
 from core.errors import InputError
 from core.home import Home
@@ -24,7 +24,7 @@ from core.runs.settings import Settings
 from core.store import conversation_table, run_table
 from core.store.answer_table import RunLedger
 
-ConversationState = Literal["running", "waiting", "failed", "cancelled", "decision"] | Awaits | Ended
+ConversationState = Literal["running", "waiting", "failed", "cancelled", "decision"] | AwaitedInput | EndReason
 """A cancelled conversation is paused, and a waiting one needs a pasted answer. Only a project awaits a decision."""
 
 
@@ -60,7 +60,7 @@ class StoredStep(NamedTuple):
     id: int
     parent: int | None
     time: float
-    step: Step
+    step: ConversationStep
     author: str = ""
     """The person who took this step, on a server where people sign in."""
 
@@ -122,7 +122,7 @@ class Conversation:
             return "running" if self.job.active else cast(ConversationState, self.job.state)
         if ending := self.transcript.ending:
             return ending.ended
-        return awaits(self.rules, self.transcript) or "cancelled"
+        return awaited_input(self.rules, self.transcript) or "cancelled"
 
     @property
     def start(self) -> Snapshot:
@@ -182,11 +182,11 @@ def is_conversation(home: Home, key: str) -> bool:
     return conversation_table.find(home, key) is not None
 
 
-def add_step(home: Home, key: str, parent: int | None, step: Step, author: str = "") -> int:
+def add_step(home: Home, key: str, parent: int | None, step: ConversationStep, author: str = "") -> int:
     """Makes a new head, and returns its id."""
     return conversation_table.add_step(home, key, step, parent=parent, time=time.time(), author=author)
 
 
 @cache
-def _step_adapter() -> TypeAdapter[Step]:
-    return TypeAdapter(Step)
+def _step_adapter() -> TypeAdapter[ConversationStep]:
+    return TypeAdapter(ConversationStep)

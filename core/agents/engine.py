@@ -5,29 +5,39 @@ from typing import Literal, Protocol
 
 from core.agents.commands import command_from_call
 from core.agents.commands.context import CommandContext, CommandFailed
+from core.agents.model_client import AgentModelClient
 from core.agents.rules import Agent, Rules, effective_rules
+from core.agents.runtime import AgentRuntime
 from core.agents.schedulers import SCHEDULERS
-from core.agents.steps import STALLED_AFTER, Approval, Call, CommandOutcome, Ending, Result, Step, Transcript, Turn
-from core.agents.voice import Voice
-from core.agents.workshop import Workshop
-from core.agents.written import as_text
+from core.agents.steps import (
+    STALLED_AFTER,
+    Approval,
+    CommandCall,
+    CommandOutcome,
+    CommandResult,
+    ConversationStep,
+    Ending,
+    Transcript,
+    Turn,
+)
+from core.agents.text_form import call_as_text
 from core.errors import InputError
 from core.llm.budget import BudgetExceeded
 from core.records import storable
 from core.wording import count
 
-Awaits = Literal["approval", "answer"]
+AwaitedInput = Literal["approval", "answer"]
 
 EARLIER_COMMAND_FAILED = "A command before it went wrong. Read its result first."
 
 
-class Leader(Protocol):
+class ConversationDriver(Protocol):
     """This protocol takes a conversation from step to step. The engine has it, and so has a process such as sprints."""
 
-    def next_step(self, transcript: Transcript) -> Step | None:
+    def next_step(self, transcript: Transcript) -> ConversationStep | None:
         """Returns the next step, or None if the conversation has ended or waits for the person."""
 
-    def awaits(self, transcript: Transcript) -> str | None:
+    def waiting_for(self, transcript: Transcript) -> str | None:
         """Returns why there is no next step, such as "approval"."""
 
 
@@ -36,19 +46,19 @@ class Engine:
     """An Engine asks the agents' models for answers, and runs the commands in those answers under the rules."""
 
     rules: Rules
-    workshop: Workshop
-    voice: Voice
+    runtime: AgentRuntime
+    model_client: AgentModelClient
     attended: bool
     """This is true if a person is there to be asked. If not, a command that needs approval is denied."""
 
-    def next_step(self, transcript: Transcript) -> Step | None:
+    def next_step(self, transcript: Transcript) -> ConversationStep | None:
         """Returns the next step, or None if the conversation has ended or waits for the person."""
         if transcript.ending:
             return None
-        if self.attended and self.awaits(transcript):
+        if self.attended and self.waiting_for(transcript):
             return None
         last_step = transcript.steps[-1]
-        if isinstance(last_step, Result) and last_step.call.name == "stop" and last_step.outcome == "done":
+        if isinstance(last_step, CommandResult) and last_step.call.name == "stop" and last_step.outcome == "done":
             return Ending(ended="stop", words=last_step.output)
         turn = transcript.open_turn
         call = transcript.next_call
@@ -60,48 +70,48 @@ class Engine:
             return Ending(ended="stalled", words=f"The last {STALLED_AFTER} answers tried nothing new.")
         return self._ask_next_agent(transcript)
 
-    def awaits(self, transcript: Transcript) -> Awaits | None:
-        return awaits(self.rules, transcript)
+    def waiting_for(self, transcript: Transcript) -> AwaitedInput | None:
+        return awaited_input(self.rules, transcript)
 
-    def _ask_next_agent(self, transcript: Transcript) -> Step:
+    def _ask_next_agent(self, transcript: Transcript) -> ConversationStep:
         scheduler = SCHEDULERS[self.rules.scheduler]
         agent = scheduler(self.rules, transcript.turns)
-        self.workshop.progress.report(f"Asking {agent.name}")
+        self.runtime.progress.report(f"Asking {agent.name}")
         try:
-            return self.voice.reply(self.rules, agent, transcript)
+            return self.model_client.reply(self.rules, agent, transcript)
         except BudgetExceeded as error:
             return Ending(ended="budget", words=str(error))
 
-    def _run_call(self, transcript: Transcript, turn: Turn, call: Call) -> Result:
+    def _run_call(self, transcript: Transcript, turn: Turn, call: CommandCall) -> CommandResult:
         last_step = transcript.steps[-1]
         approved = False
         if isinstance(last_step, Approval):
             approved = True
             call = last_step.call  # The person may have edited it.
-        start = replace(self.workshop.origin.snapshot(self.workshop.home), tree=transcript.opening.state.tree)
+        start = replace(self.runtime.origin.snapshot(self.runtime.home), tree=transcript.opening.state.tree)
         state_before = transcript.state
         try:
-            agent = permitted(self.rules, turn, call)
+            agent = check_call(self.rules, turn, call)
             if self.rules.right(agent, call.name) == "ask" and not approved:
                 raise InputError(f"{call.name} needs the user's approval, and nobody is here to give it.")
-            first_line = as_text(call).splitlines()[0]
-            self.workshop.progress.report(f"{agent.name}: {first_line[:120]}")
-            context = CommandContext(self.workshop, effective_rules(self.rules, agent), start, state_before, approved)
+            first_line = call_as_text(call).splitlines()[0]
+            self.runtime.progress.report(f"{agent.name}: {first_line[:120]}")
+            context = CommandContext(self.runtime, effective_rules(self.rules, agent), start, state_before, approved)
             outcome, output = _execute(call, context)
         except InputError as error:
-            return Result(call=call, outcome="refused", output=storable(str(error)))
+            return CommandResult(call=call, outcome="refused", output=storable(str(error)))
         new_state = None if context.state == state_before else context.state
-        return Result(call=call, outcome=outcome, output=storable(output), state=new_state)
+        return CommandResult(call=call, outcome=outcome, output=storable(output), state=new_state)
 
 
-def _execute(call: Call, context: CommandContext) -> tuple[CommandOutcome, str]:
+def _execute(call: CommandCall, context: CommandContext) -> tuple[CommandOutcome, str]:
     try:
         return "done", command_from_call(call).execute(context)
     except CommandFailed as failure:
         return "failed", str(failure)
 
 
-def permitted(rules: Rules, turn: Turn, call: Call) -> Agent:
+def check_call(rules: Rules, turn: Turn, call: CommandCall) -> Agent:
     """Returns the agent that gave a call. It raises InputError if the call is malformed or is not allowed."""
     command_from_call(call)
     agent = rules.agent(turn.reply.agent)
@@ -114,14 +124,14 @@ def permitted(rules: Rules, turn: Turn, call: Call) -> Agent:
     return agent
 
 
-def awaits(rules: Rules, transcript: Transcript) -> Awaits | None:
+def awaited_input(rules: Rules, transcript: Transcript) -> AwaitedInput | None:
     """Returns what the next command needs from the person. A command that will be refused anyway needs nothing."""
     turn = transcript.open_turn
     call = transcript.next_call
     if turn is None or call is None or isinstance(transcript.steps[-1], Approval | Ending):
         return None
     try:
-        agent = permitted(rules, turn, call)
+        agent = check_call(rules, turn, call)
     except InputError:
         return None
     if call.name == "ask":

@@ -6,12 +6,12 @@ from functools import cache, partial
 
 from core.agents.actions import NO_MODEL, go_on, start_conversation
 from core.agents.conversation import Brief, Conversation, add_step, open_conversation
-from core.agents.engine import Engine, Leader
+from core.agents.engine import ConversationDriver, Engine
 from core.agents.handover import return_if_awaited
+from core.agents.model_client import AGENT_STAGE, AgentModelClient
 from core.agents.rules import DEFAULT_RULES, Agent
-from core.agents.steps import Approval, Opening, Reply, State, Step, Transcript
-from core.agents.voice import STAGE, Voice
-from core.agents.workshop import Workshop
+from core.agents.runtime import AgentRuntime
+from core.agents.steps import Approval, ConversationStep, Opening, Reply, Transcript, WorkCopyState
 from core.environments.sandboxes import sandbox_for
 from core.home import Home
 from core.jobs.leases import Lease, take_lease
@@ -28,11 +28,11 @@ from core.runs.settings import Settings
 from core.store import conversation_table
 from core.store.database import transaction
 
-ChooseLeader = Callable[[Conversation, Engine], Leader]
+ChooseLeader = Callable[[Conversation, Engine], ConversationDriver]
 """Returns what decides each next step of a conversation: the engine itself, or the sprints' process around it."""
 
 
-def _the_engine(conversation: Conversation, engine: Engine) -> Leader:
+def _the_engine(conversation: Conversation, engine: Engine) -> ConversationDriver:
     return engine
 
 
@@ -82,7 +82,7 @@ def converse(lease: Lease, total_budget: TotalBudget | None = None, choose_leade
     steps = list(conversation.transcript.steps)
     head = conversation.head
 
-    def store_step(step: Step) -> None:
+    def store_step(step: ConversationStep) -> None:
         nonlocal head
         with transaction(lease.home):
             lease.check()
@@ -93,12 +93,12 @@ def converse(lease: Lease, total_budget: TotalBudget | None = None, choose_leade
         store_step(_opening(conversation, lease))
     engine = _engine(conversation, Transcript(steps).opening, lease, total_budget)
     leader = choose_leader(conversation, engine)
-    with closing(engine.workshop):
+    with closing(engine.runtime):
         while step := leader.next_step(Transcript(steps)):
             store_step(step)
     with transaction(lease.home):
         # The list of conversations reads from the job's message what each one waits for.
-        if lease.finish(leader.awaits(Transcript(steps)) or ""):
+        if lease.finish(leader.waiting_for(Transcript(steps)) or ""):
             return_if_awaited(conversation.reloaded())
 
 
@@ -108,7 +108,7 @@ def _opening(conversation: Conversation, progress: Progress) -> Opening:
     progress.report("Taking a snapshot of the repository")
     origin = brief.origin or capture(home, brief.repository, progress, may_be_empty=True)
     work_copy = origin.snapshot(home).with_files(brief.laid)
-    return Opening(goal=brief.goal, origin=origin, state=State(tree=work_copy.tree))
+    return Opening(goal=brief.goal, origin=origin, state=WorkCopyState(tree=work_copy.tree))
 
 
 def _engine(
@@ -117,12 +117,14 @@ def _engine(
     brief = conversation.brief
     checks = conversation.settings.checks
     sandbox = partial(sandbox_for, checks.sandbox, lambda: _is_untouched_example(conversation))
-    workshop = Workshop(conversation.home, opening.origin, checks, sandbox, brief.plan, brief.laid.keys(), progress)
-    voice = _voice(conversation, opening, progress, total_budget)
-    return Engine(conversation.rules, workshop, voice, conversation.attended)
+    runtime = AgentRuntime(conversation.home, opening.origin, checks, sandbox, brief.plan, brief.laid.keys(), progress)
+    model_client = _model_client(conversation, opening, progress, total_budget)
+    return Engine(conversation.rules, runtime, model_client, conversation.attended)
 
 
-def _voice(conversation: Conversation, opening: Opening, progress: Progress, total_budget: TotalBudget | None) -> Voice:
+def _model_client(
+    conversation: Conversation, opening: Opening, progress: Progress, total_budget: TotalBudget | None
+) -> AgentModelClient:
     settings = conversation.settings.model
     limits = conversation.rules.limits
     max_cost = settings.max_cost if limits.cost is None else limits.cost
@@ -138,7 +140,7 @@ def _voice(conversation: Conversation, opening: Opening, progress: Progress, tot
 
     def sampler_for(agent: Agent) -> Sampler:
         model = model_named(agent.model)
-        spent = conversation.ledger.usage().get(STAGE, [])
+        spent = conversation.ledger.usage().get(AGENT_STAGE, [])
         budget = Budget(model, max_cost, max_tokens, spent, total_budget)
         return Sampler(model, conversation.ledger, budget, progress=progress)
 
@@ -146,12 +148,12 @@ def _voice(conversation: Conversation, opening: Opening, progress: Progress, tot
         """After a rewind, a model gives a new answer to the same prompt. A recording repeats its answers instead."""
         if settings.kind != "recorded":
             return len(transcript.turns) + replies_on_other_branches
-        if len(transcript.turns) >= (model_named("").supply(STAGE) or 0):
+        if len(transcript.turns) >= (model_named("").fixed_sample_count(AGENT_STAGE) or 0):
             raise ModelError("The recording holds no further answers. Choose another model in the settings to go on.")
         return len(transcript.turns)
 
     uses_tool_calls = settings.kind == "endpoint" and settings.tool_calls
-    return Voice(sampler_for, sample_number, uses_tool_calls, opening.origin.snapshot(conversation.home))
+    return AgentModelClient(sampler_for, sample_number, uses_tool_calls, opening.origin.snapshot(conversation.home))
 
 
 def _count_replies_on_other_branches(conversation: Conversation) -> int:

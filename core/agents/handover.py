@@ -7,12 +7,12 @@ from core.agents.conversation import Brief, Conversation
 from core.errors import InputError
 from core.llm.prompts import render
 from core.llm.settings import ModelSettings
-from core.repair.candidates import Candidate, build
+from core.repair.candidates import Candidate, build_candidate
 from core.repair.patches import Patches
 from core.runs.actions import override
 from core.runs.run import Run, open_run
 from core.runs.stages import Stage
-from core.validate.feedback import failed_patches
+from core.validate.feedback import describe_failed_patches
 from core.validate.reproduction import repro_path
 
 REASONS_SHOWN = 3
@@ -37,7 +37,7 @@ def hand_over(run: Run, rules: str, model: ModelSettings, remark: str = "") -> C
         issue=run.case.issue.text,
         locations=run.edit_locations,
         repro=next(iter(test_files), None),
-        failures=failed_patches(run.trials, failed) if failed else [],
+        failures=describe_failed_patches(run.trials, failed) if failed else [],
         invalid=[] if failed else _reasons_for_invalid_candidates(run),
         remark=remark.strip(),
     )
@@ -74,7 +74,9 @@ def give_back(conversation: Conversation) -> Conversation:
         raise InputError("The run has gone back to before its patches. Approve its edit locations first.")
     if returned_as(conversation) is None:
         patches = run.patches if run.revision(Stage.PATCHES) else Patches()
-        built = build(run.snapshot, Candidate(number=patches.next_number, origin="agents", given=conversation.patch))
+        built = build_candidate(
+            run.snapshot, Candidate(number=patches.next_number, origin="agents", given=conversation.patch)
+        )
         if built.patch is None:
             raise InputError(f"The diff cannot be a candidate. {built.reason}")
         override(run, Stage.PATCHES, patches.including(built), f"The agents wrote candidate #{built.number}", "model")

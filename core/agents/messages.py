@@ -9,12 +9,12 @@ from typing import NamedTuple
 from core.agents.commands import COMMANDS
 from core.agents.output import shortened
 from core.agents.rules import Agent, Rules
-from core.agents.steps import Call, Remark, Reply, Result, Transcript, Turn
-from core.agents.written import as_text
+from core.agents.steps import CommandCall, CommandResult, Remark, Reply, Transcript, Turn
+from core.agents.text_form import call_as_text
 from core.llm.model import Message, PromptTooLong, ToolCall, estimate_tokens
 from core.llm.prompts import render
 from core.repo.snapshot import Snapshot
-from core.wording import count, some
+from core.wording import count, list_first_few
 
 RECENT_TURNS = 3
 OLD_OUTPUT_CHARACTERS = 300
@@ -100,7 +100,9 @@ class ChatBuilder:
         if isinstance(part, Remark):
             return [Message(role="user", content=f"The user says: {part.text}")]
         reply = part.reply
-        outputs = [shortened(told(call, result), limit) for call, result in zip_longest(reply.calls, part.results)]
+        outputs = [
+            shortened(result_text(call, result), limit) for call, result in zip_longest(reply.calls, part.results)
+        ]
         if reply.agent != self.agent.name:
             return _other_agents_turn(reply, outputs, limit)
         if self.offers_tools and _has_tool_calls(reply):
@@ -126,7 +128,7 @@ def _other_agents_turn(reply: Reply, outputs: list[str], limit: int) -> list[Mes
     if reply.prose:
         lines.append(shortened(reply.prose, limit))
     for call, output in zip(reply.calls, outputs, strict=True):
-        lines.append(f"{shortened(as_text(call), limit)}\n→ {output}")
+        lines.append(f"{shortened(call_as_text(call), limit)}\n→ {output}")
     return [Message(role="user", content="\n".join(lines))]
 
 
@@ -141,7 +143,7 @@ def _own_turn_as_tool_calls(reply: Reply, outputs: list[str], limit: int) -> lis
 
 def _own_turn_as_text(reply: Reply, outputs: list[str], limit: int) -> list[Message]:
     # A command that was written as text is in the reply's text already.
-    tool_calls_as_text = [as_text(call) for call in reply.calls if call.id]
+    tool_calls_as_text = [call_as_text(call) for call in reply.calls if call.id]
     text = "\n".join([reply.text, *tool_calls_as_text]).strip()
     results = [f"Result of /{call.name}:\n{output}" for call, output in zip(reply.calls, outputs, strict=True)]
     return [
@@ -166,7 +168,7 @@ def repository_overview(snapshot: Snapshot) -> str:
     if len(paths) > 40:
         depth = len([part for part in snapshot.subfolder.split("/") if part]) + 1
         paths = list(dict.fromkeys(_cut_to_depth(path, depth) for path in paths))
-    return f"The repository holds: {some(paths, 60) or 'nothing'}."
+    return f"The repository holds: {list_first_few(paths, 60) or 'nothing'}."
 
 
 def _cut_to_depth(path: str, depth: int) -> str:
@@ -177,7 +179,7 @@ def _cut_to_depth(path: str, depth: int) -> str:
     return "/".join(parts[:depth]) + "/"
 
 
-def told(call: Call, result: Result | None) -> str:
+def result_text(call: CommandCall, result: CommandResult | None) -> str:
     """Returns the text that an agent gets back for its command. `result` is None if the command never ran."""
     if result is None:
         return _NOT_RUN
@@ -187,11 +189,11 @@ def told(call: Call, result: Result | None) -> str:
     elif result.by_person:
         text = f"The user answers: {text}"
     if result.call != call:
-        return f"The user changed it to:\n{as_text(result.call)}\n{text}"
+        return f"The user changed it to:\n{call_as_text(result.call)}\n{text}"
     return text
 
 
-def _as_tool_call(call: Call, limit: int) -> ToolCall:
+def _as_tool_call(call: CommandCall, limit: int) -> ToolCall:
     arguments = {
         name: shortened(value, limit) if isinstance(value, str) else value for name, value in call.arguments.items()
     }

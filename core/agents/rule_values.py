@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BeforeValidator
 
 from core.agents.commands import COMMANDS
 from core.agents.effective_rules import Right
-from core.tables import column_name
+from core.formats.tables import column_name
 
 _SPELLINGS: dict[Right, tuple[str, ...]] = {
     "allow": ("allow", "allowed", "yes", "true", "on"),

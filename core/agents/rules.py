@@ -10,9 +10,9 @@ from core.agents.commands import COMMANDS
 from core.agents.effective_rules import EffectiveRules, Right, is_same_name
 from core.agents.rule_values import PathPatterns, Rights, patterns_admit, split_commas
 from core.errors import InputError
+from core.formats.tables import column_name
+from core.formats.yaml_files import as_yaml, line_of, read_yaml
 from core.records import Record
-from core.tables import column_name
-from core.yaml_files import as_yaml, line_of, read_yaml
 
 
 def _read_preset(title: str) -> str:

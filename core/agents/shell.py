@@ -11,8 +11,8 @@ from core.errors import Cancelled
 from core.progress import Progress
 from core.repo.capture import NEVER_SOURCE
 from core.repo.snapshot import MAX_FILE_BYTES, Snapshot
-from core.validate.reports import COLOURS
-from core.validate.runner import command_in
+from core.validate.reports import ANSI_ESCAPES
+from core.validate.runner import shell_command_in_work_copy
 from core.validate.work_copies import WorkCopy
 from sandbox import Limits, Result
 
@@ -51,9 +51,11 @@ class Shell:
     ) -> tuple[Result, FileChanges]:
         """Runs a command line. Without `collect_changes`, the new files that it makes stay in the folder."""
         root = self._copy.root
-        self._copy.show(snapshot, sparing_leftovers=True)
+        self._copy.check_out(snapshot, keep_untracked=True)
         self._leftovers.update(self._untracked_files())
-        command = command_in(self._environment, self._copy, snapshot, line, replace(self._limits, seconds=seconds))
+        command = shell_command_in_work_copy(
+            self._environment, self._copy, snapshot, line, replace(self._limits, seconds=seconds)
+        )
         result = self._environment.sandbox.run(command, self._progress.cancelled)
         if result.ended == "cancelled":
             raise Cancelled("Cancelled.")
@@ -67,7 +69,7 @@ class Shell:
 
     def run_in_clean_folder(self, snapshot: Snapshot, line: str, seconds: float) -> Result:
         """Runs a command line after removing all that earlier commands have left."""
-        self._copy.show(snapshot)
+        self._copy.check_out(snapshot)
         result, _ = self.run(snapshot, line, seconds, collect_changes=False)
         return result
 
@@ -89,7 +91,7 @@ class Shell:
 
 def plain_output(result: Result) -> str:
     """Returns what a command printed, as text without colour codes."""
-    return COLOURS.sub("", result.output.decode(errors="replace")).strip()
+    return ANSI_ESCAPES.sub("", result.output.decode(errors="replace")).strip()
 
 
 def _read_changes(root: Path, paths: list[str], snapshot: Snapshot) -> FileChanges:

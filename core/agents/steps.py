@@ -10,26 +10,26 @@ from pydantic import Field
 from core.llm.model import Usage
 from core.records import Record, TreeId
 from core.repo.capture import Origin
-from core.repo.commits import Commit
+from core.repo.commits import RecordedCommit
 
 STALLED_AFTER = 3
 """A conversation has stalled when this many answers in a row try nothing new."""
 CommandOutcome = Literal["done", "failed", "refused"]
 """A command that ran is "done", or "failed" if it has bad news. One that is "refused" has had no effect."""
-Ended = Literal["stop", "max_steps", "stalled", "budget", "error"]
+EndReason = Literal["stop", "max_steps", "stalled", "budget", "error"]
 
 
-class State(Record):
+class WorkCopyState(Record):
     """This holds the whole work copy: its git tree and the agents' commits.
 
     Steps store it as a value, so returning to a step brings that step's files back.
     """
 
     tree: TreeId
-    commits: tuple[Commit, ...] = ()
+    commits: tuple[RecordedCommit, ...] = ()
 
 
-class Call(Record):
+class CommandCall(Record):
     """A call is a command as an agent gave it, before its name and its arguments are checked."""
 
     name: str
@@ -46,7 +46,7 @@ class Opening(Record):
     kind: Literal["opening"] = "opening"
     goal: str
     origin: Origin
-    state: State
+    state: WorkCopyState
 
 
 class Reply(Record):
@@ -58,7 +58,7 @@ class Reply(Record):
     text: str = ""
     prose: str = ""
     """This is the text without its commands."""
-    calls: tuple[Call, ...] = ()
+    calls: tuple[CommandCall, ...] = ()
     cut_off: bool = False
     usage: Usage = Usage()
     answer: tuple[str, int] = ("", 0)
@@ -69,18 +69,18 @@ class Approval(Record):
     """An Approval is the person's consent to the command that waits."""
 
     kind: Literal["approval"] = "approval"
-    call: Call
+    call: CommandCall
     """This is the command to run, which the person may have edited."""
 
 
-class Result(Record):
+class CommandResult(Record):
     """A result says how one command went."""
 
     kind: Literal["result"] = "result"
-    call: Call
+    call: CommandCall
     outcome: CommandOutcome
     output: str
-    state: State | None = None
+    state: WorkCopyState | None = None
     """This is the work copy after the command, or None if the command left it unchanged."""
     by_person: bool = False
     """This is true if the person gave the result, by denying the command or by answering a question."""
@@ -104,20 +104,22 @@ class Ending(Record):
     """An Ending says why the conversation stopped. A Remark after it lets the agents go on."""
 
     kind: Literal["ending"] = "ending"
-    ended: Ended
+    ended: EndReason
     words: str
 
 
-class Minute(Record):
+class ProcessStep(Record):
     """This step holds a record of the process that drives the conversation, such as the backlog of a sprint project."""
 
     kind: Literal["minute"] = "minute"
     entry: dict[str, Any]
     """This is the record as JSON. Only the process that wrote it can read it."""
-    state: State | None = None
+    state: WorkCopyState | None = None
 
 
-Step = Annotated[Opening | Reply | Approval | Result | Remark | Ending | Minute, Field(discriminator="kind")]
+ConversationStep = Annotated[
+    Opening | Reply | Approval | CommandResult | Remark | Ending | ProcessStep, Field(discriminator="kind")
+]
 
 
 @dataclass
@@ -127,7 +129,7 @@ class Turn:
     reply: Reply
     tree: str
     """This is the git tree of the work copy before the turn."""
-    results: list[Result] = field(default_factory=list)
+    results: list[CommandResult] = field(default_factory=list)
 
     @property
     def talked(self) -> bool:
@@ -138,17 +140,17 @@ class Turn:
 class Transcript:
     """A Transcript holds the steps of one branch of a conversation, from its opening on."""
 
-    steps: Sequence[Step]
+    steps: Sequence[ConversationStep]
 
     @property
     def opening(self) -> Opening:
         return next(step for step in self.steps if isinstance(step, Opening))
 
     @property
-    def state(self) -> State:
+    def state(self) -> WorkCopyState:
         """Returns the work copy as it is after the last step."""
         for step in reversed(self.steps):
-            if isinstance(step, Opening | Result | Minute) and step.state:
+            if isinstance(step, Opening | CommandResult | ProcessStep) and step.state:
                 return step.state
         return self.opening.state
 
@@ -166,7 +168,7 @@ class Transcript:
             if isinstance(step, Reply):
                 turn = Turn(step, tree)
                 parts.append(turn)
-            elif isinstance(step, Result):
+            elif isinstance(step, CommandResult):
                 turn.results.append(step)
                 if step.state:
                     tree = step.state.tree
@@ -186,7 +188,7 @@ class Transcript:
         return None
 
     @property
-    def next_call(self) -> Call | None:
+    def next_call(self) -> CommandCall | None:
         """Returns the first command of the open turn that has no result yet."""
         turn = self.open_turn
         if turn is None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from core.agents.commands import COMMANDS
 from core.agents.commands.command import AgentCommand
-from core.agents.steps import Call
+from core.agents.steps import CommandCall
 from core.agents.text_arguments import parse_arguments
 from core.agents.tool_calls import MAX_CALLS
 from core.errors import InputError
@@ -45,7 +45,7 @@ _LOOKAHEAD_LINES = 8
 """A command's block must begin within this many lines."""
 
 
-def parse_text(text: str, command_pattern: re.Pattern[str]) -> tuple[str, list[Call]]:
+def parse_text(text: str, command_pattern: re.Pattern[str]) -> tuple[str, list[CommandCall]]:
     """Returns the prose and the commands of a text. A command is a line that matches the pattern."""
     return _TextParser(text, command_pattern).parse()
 
@@ -59,9 +59,9 @@ class _TextParser:
         self._outer_fence = ""
         """Models often put the command itself in a fenced block. While one is open, this is its marker."""
 
-    def parse(self) -> tuple[str, list[Call]]:
+    def parse(self) -> tuple[str, list[CommandCall]]:
         prose_lines: list[str] = []
-        calls: list[Call] = []
+        calls: list[CommandCall] = []
         while self._lines and len(calls) <= MAX_CALLS:
             line = self._lines.popleft()
             if command_line := self._command_pattern.fullmatch(line):
@@ -73,11 +73,11 @@ class _TextParser:
         prose = _EMPTY_BLOCK.sub("", "\n".join(prose_lines))
         return prose.strip().strip("`").strip(), calls
 
-    def _read_call(self, name: str, rest_of_line: str) -> Call:
+    def _read_call(self, name: str, rest_of_line: str) -> CommandCall:
         """Returns one command, with the arguments on its line and those below it."""
         command = COMMANDS.get(name)
         if command is None:
-            return Call(name=name)
+            return CommandCall(name=name)
         arguments: dict[str, Any] = {}
         try:
             arguments = parse_arguments(command, rest_of_line)
@@ -85,14 +85,14 @@ class _TextParser:
                 if argument not in arguments:
                     arguments[argument] = self._read_block()
         except InputError as error:
-            return Call(name=name, arguments=arguments, problem=str(error))
+            return CommandCall(name=name, arguments=arguments, problem=str(error))
 
         if command.group == "talking" and not self._outer_fence:
             continuation = self._read_until_next_command()
             if continuation:
                 first_line = arguments.get(command.line_argument, "")
                 arguments[command.line_argument] = f"{first_line}\n{continuation}".strip()
-        return Call(name=name, arguments=arguments)
+        return CommandCall(name=name, arguments=arguments)
 
     def _arguments_in_blocks(self, command: type[AgentCommand]) -> tuple[str, ...]:
         """Returns the arguments to look for below. One that belongs on the line may come in a block right below it."""

@@ -4,7 +4,7 @@ import json
 import re
 from itertools import islice
 
-from core.agents.steps import Call
+from core.agents.steps import CommandCall
 from core.llm.model import ToolCall
 from core.records import storable
 
@@ -14,14 +14,16 @@ _START_OF_JSON_CALL = re.compile(r'\{\s*"(name|arguments)"\s*:')
 """This matches the start of `{"name": "cat", "arguments": {"path": "a.py"}}`, with either key first."""
 
 
-def from_tool_call(call: ToolCall, fallback_id: str = "") -> Call:
+def from_tool_call(call: ToolCall, fallback_id: str = "") -> CommandCall:
     """Returns the call that a tool call stands for. If its arguments are unusable, the call's `problem` says so."""
     name = call.name.strip().lower().removeprefix("git_")
     call_id = call.id or fallback_id
     arguments = parse_json_arguments(call.arguments or "{}")
     if arguments is None:
-        return Call(name=name, id=call_id, problem="Its arguments are not one whole JSON object of texts and numbers.")
-    return Call(name=name, arguments=arguments, id=call_id)
+        return CommandCall(
+            name=name, id=call_id, problem="Its arguments are not one whole JSON object of texts and numbers."
+        )
+    return CommandCall(name=name, arguments=arguments, id=call_id)
 
 
 def parse_json_arguments(text: str) -> dict[str, object] | None:
@@ -37,7 +39,7 @@ def parse_json_arguments(text: str) -> dict[str, object] | None:
     return arguments
 
 
-def find_json_calls(text: str) -> list[Call]:
+def find_json_calls(text: str) -> list[CommandCall]:
     """Returns the tool calls that a model has typed into its text, as it does when its server fails to extract them."""
     calls = []
     end_of_last_object = 0

@@ -3,10 +3,10 @@
 from functools import partial
 
 from core.bench.batches import Batch
-from core.bench.predictions import keep_prediction, predictions_for
+from core.bench.predictions import predictions_for_instance, save_prediction
 from core.bench.run_results import prediction_from
 from core.errors import Cancelled, PatchbayError
-from core.issues import is_issue_url
+from core.issues.issue import is_issue_url
 from core.jobs.failures import FailureCode
 from core.jobs.leases import take_lease
 from core.jobs.running import attempt
@@ -64,7 +64,7 @@ def _setup(batch: Batch, instance: str, origin: Origin) -> Setup:
     dataset = batch.dataset
     checks = batch.settings.each.checks
     problem = dataset.problem(instance)
-    predictions = predictions_for(dataset, instance)
+    predictions = predictions_for_instance(dataset, instance)
     others_patches = [predictions[system].patch for system in batch.settings.candidates if system in predictions]
     return Setup(
         repository=origin.repository,
@@ -89,4 +89,4 @@ def _keep_prediction(batch: Batch, instance: str, run: Run) -> None:
     prediction = prediction_from(run)
     if run.settings.model.kind == "recorded":
         prediction = prediction.but(usage=batch.recording(instance).usage)  # A replay reports what the original cost.
-    keep_prediction(batch.dataset, batch.name, "unattended", instance, prediction)
+    save_prediction(batch.dataset, batch.name, "unattended", instance, prediction)

@@ -11,10 +11,10 @@ from typing import TypeVar
 from core.bench.attempts import RunFailed, attempt_instance
 from core.bench.batches import Batch, BatchJob, batches_of
 from core.bench.datasets import find_dataset
-from core.bench.evaluation import evaluate, note_functions
-from core.bench.parcels import pack
-from core.bench.predictions import predictions_for
-from core.bench.workers import Cluster, Pool, Workers
+from core.bench.evaluation import grade_instance, record_gold_functions
+from core.bench.packed_tasks import pack_task
+from core.bench.predictions import predictions_for_instance
+from core.bench.workers import DaskWorkers, LocalWorkers, Workers
 from core.errors import Cancelled, PatchbayError
 from core.home import Home
 from core.jobs import queue
@@ -56,7 +56,7 @@ def carry_out_batch(lease: Lease) -> None:
     runs_tests = settings.each.checks.enabled or settings.graded is not None
     if runs_tests and not settings.scheduler:
         choose_sandbox(settings.each.checks.sandbox)  # If there is none, this fails before anything is paid for.
-    workers = Cluster(settings.scheduler) if settings.scheduler else Pool(settings.workers)
+    workers = DaskWorkers(settings.scheduler) if settings.scheduler else LocalWorkers(settings.workers)
     with closing(workers):
         Coordinator(batch, workers, lease).work()
 
@@ -94,12 +94,12 @@ class Coordinator(Progress):
                     self._cancel_running_runs()
                     pending = wait(pending, timeout=0.1).not_done
                 if self.budget:
-                    self.budget.settle()
+                    self.budget.wait_for_requests()
         if self._why_halted:
             raise Halted(self._why_halted)
 
     def call(self, task: Callable[[], ResultT]) -> ResultT:
-        return self._workers.carry_out(pack(self._batch.home, task, remote=self._workers.remote), self)
+        return self._workers.carry_out(pack_task(self._batch.home, task, remote=self._workers.remote), self)
 
     def cancelled(self) -> bool:
         return self._stopped.is_set()
@@ -141,7 +141,7 @@ class Coordinator(Progress):
         remark = ""
         if batch.makes_runs:
             origin = batch.dataset.workplace.origin(batch.home, batch.dataset.problem(item.instance), self)
-            note_functions(batch.dataset, item.instance, origin)
+            record_gold_functions(batch.dataset, item.instance, origin)
             remark = attempt_instance(batch, item, origin, self)
             self._model_failures_in_a_row = 0
         if batch.settings.graded is not None:
@@ -151,11 +151,13 @@ class Coordinator(Progress):
     def _grade(self, instance: str, systems: tuple[str, ...]) -> None:
         dataset = self._batch.dataset
         settings = self._batch.settings
-        predictions = [prediction for name, prediction in predictions_for(dataset, instance).items() if name in systems]
+        predictions = [
+            prediction for name, prediction in predictions_for_instance(dataset, instance).items() if name in systems
+        ]
         patches = [prediction.patch for prediction in predictions]
         if settings.grade_samples:
             patches += [group.patch for prediction in predictions for group in prediction.groups]
-        gold_grade = evaluate(dataset, instance, patches, settings.each.checks, self, again=settings.grade_again)
+        gold_grade = grade_instance(dataset, instance, patches, settings.each.checks, self, again=settings.grade_again)
         if gold_grade.status == "environment":
             raise PatchbayError(f"Not graded. {gold_grade.reason}")
 

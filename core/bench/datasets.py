@@ -8,16 +8,16 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from core.bench.instances import Instance, Problem, Solution, read_instances
+from core.bench.dataset_environments import DatasetEnvironments
+from core.bench.instances import Instance, InstanceProblem, Solution, read_instances
 from core.bench.sources import default_name_of, read_source_files
-from core.bench.workplace import Workplace
 from core.errors import InputError
 from core.home import Home
-from core.issues import Issue
+from core.issues.issue import Issue
 from core.repo.outline import Span
 from core.store import dataset_table, instance_table
 from core.store.database import transaction
-from core.wording import some
+from core.wording import list_first_few
 
 MAX_NAME_LENGTH = 100
 _SPANS = TypeAdapter(tuple[Span, ...])
@@ -49,7 +49,7 @@ class Dataset:
         return instance_table.ids(self.home, self.name)
 
     @cached_property
-    def listed(self) -> dict[str, InstanceSummary]:
+    def summaries(self) -> dict[str, InstanceSummary]:
         """Returns a summary of each instance, by id."""
         summaries = {}
         for row in instance_table.of_dataset(self.home, self.name):
@@ -59,11 +59,11 @@ class Dataset:
 
     def repo_names(self) -> list[str]:
         """Returns the sorted names of the repositories that the instances name."""
-        return sorted({instance.repo for instance in self.listed.values() if instance.repo})
+        return sorted({instance.repo for instance in self.summaries.values() if instance.repo})
 
-    def problem(self, instance_id: str) -> Problem:
+    def problem(self, instance_id: str) -> InstanceProblem:
         data = instance_table.find_problem_json(self.home, self.name, instance_id)
-        return Problem.model_validate_json(self._require(data, instance_id))
+        return InstanceProblem.model_validate_json(self._require(data, instance_id))
 
     def solution(self, instance_id: str) -> Solution:
         data = instance_table.find_solution_json(self.home, self.name, instance_id)
@@ -76,10 +76,10 @@ class Dataset:
         instance_table.set_functions(self.home, self.name, instance_id, _SPANS.dump_json(functions).decode())
 
     @property
-    def workplace(self) -> Workplace:
-        return Workplace.model_validate_json(dataset_table.workplace_json(self.home, self.name))
+    def workplace(self) -> DatasetEnvironments:
+        return DatasetEnvironments.model_validate_json(dataset_table.workplace_json(self.home, self.name))
 
-    def keep_workplace(self, workplace: Workplace) -> None:
+    def save_workplace(self, workplace: DatasetEnvironments) -> None:
         dataset_table.set_workplace(self.home, self.name, workplace.model_dump_json())
 
     def _require(self, stored: str | None, instance_id: str) -> str:
@@ -101,7 +101,7 @@ def find_dataset(home: Home, source: str, name: str = "") -> Dataset:
     if "/" not in source and not Path(source).exists():
         message = f"There is no file or imported data set “{source}”."
         if known_names:
-            message += f" There are: {some(known_names, 10)}."
+            message += f" There are: {list_first_few(known_names, 10)}."
         raise InputError(message)
     return import_instances(home, name or default_name_of(source), read_instances(read_source_files(source)))
 

@@ -34,7 +34,7 @@ def grade_of(dataset: Dataset, instance_id: str, patch: bytes) -> Grade | None:
     return stored_grades(dataset, [key]).get(key)
 
 
-def evaluate(
+def grade_instance(
     dataset: Dataset,
     instance: str,
     patches: Collection[bytes],
@@ -87,14 +87,14 @@ def _run_grading(
     problem = dataset.problem(instance_id)
     workplace = dataset.workplace
     origin = workplace.origin(dataset.home, problem)
-    note_functions(dataset, instance_id, origin)
+    record_gold_functions(dataset, instance_id, origin)
     snapshot = origin.snapshot(dataset.home)
     plan = workplace.plan(dataset.home, problem, origin, checks)
     grade_with_runner = partial(grade_patches, snapshot, plan.command, solution, patches)
     return supervisor.call(partial(with_runner, snapshot, origin, plan, checks, grade_with_runner))
 
 
-def note_functions(dataset: Dataset, instance: str, origin: Origin) -> None:
+def record_gold_functions(dataset: Dataset, instance: str, origin: Origin) -> None:
     """Stores which functions the gold patch edits, so that a report does not need the repository."""
     functions = functions_edited(origin.snapshot(dataset.home), dataset.solution(instance).patch)
     dataset.save_gold_functions(instance, functions)

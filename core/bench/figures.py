@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from core.tables import as_csv
+from core.formats.tables import as_csv
 
 Z_95 = 1.959964
 """This many standard deviations on either side of the mean hold 95% of a normal distribution."""

@@ -14,10 +14,10 @@ from core.repair.pasted import apply_diff
 from core.repo.git import GitError
 from core.repo.paths import is_test
 from core.repo.snapshot import Snapshot
-from core.validate.commands import narrowed
+from core.validate.commands import command_for_files
 from core.validate.reports import Report
-from core.validate.runner import Order, Runner
-from core.wording import count, some
+from core.validate.runner import Runner, RunnerRequest
+from core.wording import count, list_first_few
 
 TOLERATED_SHARE = 0.1
 """This share of the PASS_TO_PASS tests may be missing or failing with the gold patch."""
@@ -66,8 +66,8 @@ def grade_patches(
 
     def run_tests(patched: Snapshot) -> Report:
         changed = [path for path in snapshot.changed(patched) if not is_test(path)]
-        order = Order(
-            command=narrowed(with_hidden_tests, command, test_files), changed=changed, files=test_files or None
+        order = RunnerRequest(
+            command=command_for_files(with_hidden_tests, command, test_files), changed=changed, files=test_files or None
         )
         if hidden_files:
             # The hidden files overwrite whatever the patch did to them.
@@ -136,13 +136,13 @@ def _environment_fault(solution: Solution, gold_report: Report, set_aside: dict[
     none_is_fixed = len(not_fixed) == len(solution.fail_to_pass)
     if none_is_fixed or any(name in failing_or_missing for name in not_fixed):
         with_outcomes = [f"{name} ({set_aside[name]})" for name in not_fixed]
-        return f"The gold patch does not mend {some(with_outcomes, 2)} here."
+        return f"The gold patch does not mend {list_first_few(with_outcomes, 2)} here."
 
     not_passing = [name for name in solution.pass_to_pass if name in failing_or_missing]
     tolerated = max(TOLERATED_COUNT, TOLERATED_SHARE * len(solution.pass_to_pass))
     if len(not_passing) > tolerated:
         tests = count(len(not_passing), "PASS_TO_PASS test")
-        return f"{tests} do not pass here with the gold patch: {some(not_passing, 2)}."
+        return f"{tests} do not pass here with the gold patch: {list_first_few(not_passing, 2)}."
     return ""
 
 
@@ -157,9 +157,9 @@ def _grade_report(report: Report, expected: _ExpectedTests) -> Grade:
     if report.problem:
         faults.append(report.problem)
     if not_fixed:
-        faults.append(f"Fails {len(not_fixed)} of {all_fail_to_pass}: {some(not_fixed, 2)}.")
+        faults.append(f"Fails {len(not_fixed)} of {all_fail_to_pass}: {list_first_few(not_fixed, 2)}.")
     if broken:
-        faults.append(f"Breaks {len(broken)} of {all_pass_to_pass}: {some(broken, 2)}.")
+        faults.append(f"Breaks {len(broken)} of {all_pass_to_pass}: {list_first_few(broken, 2)}.")
     if not faults:
         reason = f"Passes {len(expected.fail_to_pass):,} FAIL_TO_PASS and {all_pass_to_pass}."
         return Grade(status="resolved", reason=reason)

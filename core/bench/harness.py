@@ -1,15 +1,15 @@
 """This module imports the verdicts of the official `swebench` harness."""
 
 from core.bench.datasets import Dataset, checked_name
-from core.bench.predictions import ImportOutcome, Prediction, keep_prediction, predictions_of, systems
+from core.bench.predictions import ImportOutcome, Prediction, predictions_of_system, save_prediction, system_kinds
 from core.errors import InputError
-from core.harness_reports import models_named_by, verdicts_in
+from core.formats.harness_reports import possible_model_names, verdicts_in
+from core.formats.tables import read_json
 from core.store.database import transaction
-from core.tables import read_json
 from core.wording import count
 
 
-def import_report(dataset: Dataset, name: str, data: bytes, system: str = "") -> ImportOutcome:
+def import_harness_report(dataset: Dataset, name: str, data: bytes, system: str = "") -> ImportOutcome:
     """Adds the verdicts in the file `name` to a system's predictions. Without `system`, the file's name tells which."""
     instance_ids = set(dataset.ids)
     in_report = verdicts_in(read_json(data, name), name)
@@ -17,18 +17,18 @@ def import_report(dataset: Dataset, name: str, data: bytes, system: str = "") ->
     if not verdicts:
         raise InputError(f"{name} has no verdict on an instance of {dataset.name}.")
     system = checked_name(system or _system_named_by(dataset, name), "system")
-    kind = systems(dataset).get(system, "imported")
+    kind = system_kinds(dataset).get(system, "imported")
     with transaction(dataset.home):
-        predictions = predictions_of(dataset, system)
+        predictions = predictions_of_system(dataset, system)
         for instance_id, status in verdicts.items():
             prediction = predictions.get(instance_id, Prediction())
-            keep_prediction(dataset, system, kind, instance_id, prediction.but(official=status))
+            save_prediction(dataset, system, kind, instance_id, prediction.but(official=status))
     return ImportOutcome([system], f"Imported {count(len(verdicts), 'verdict')} on {system}.")
 
 
 def _system_named_by(dataset: Dataset, file_name: str) -> str:
     """Returns the system that a report's file name stands for. Of several that fit, the longest name wins."""
-    matching = [system for system in systems(dataset) if system in models_named_by(file_name)]
+    matching = [system for system in system_kinds(dataset) if system in possible_model_names(file_name)]
     if not matching:
         raise InputError(f"Say which system {file_name} is about: its file name matches none.")
     return max(matching, key=len)

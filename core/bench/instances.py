@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from core.errors import InputError, located
-from core.issues import issue_text
+from core.formats.tables import Row, cell_text, read_table
+from core.issues.issue import issue_text
 from core.records import Record, storable
-from core.tables import Row, read_table, text_of
 
 MAX_DATA_BYTES = 1_000_000_000
 MAX_INSTANCES = 100_000
@@ -25,8 +25,8 @@ _STRING_LITERAL = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
 _EMPTIED_LIST = re.compile(r"\[[\s,]*\]")
 
 
-class Problem(Record):
-    """A Problem holds all that a run may see of an instance. The instance's hints are not even stored."""
+class InstanceProblem(Record):
+    """An InstanceProblem holds all that a run may see of an instance. The instance's hints are not even stored."""
 
     id: str
     statement: str
@@ -49,7 +49,7 @@ class Solution(Record):
 class Instance(NamedTuple):
     """An Instance is one task of a data set."""
 
-    problem: Problem
+    problem: InstanceProblem
     solution: Solution
 
 
@@ -83,7 +83,7 @@ def read_instance_rows(data: bytes, file_name: str) -> Iterator[InstanceFileRow]
     if not rows:
         raise InputError(f"{file_name} has no rows.")
     for number, row in enumerate(rows, 1):
-        instance_id = text_of(row, "instance_id")
+        instance_id = cell_text(row, "instance_id")
         if not instance_id:
             raise InputError(f"{file_name}, row {number}: it has no instance_id.")
         if not _INSTANCE_ID.fullmatch(instance_id):
@@ -109,9 +109,9 @@ def parse_patch(cell: Any) -> bytes:
 
 
 def _parse_instance(instance_id: str, row: Row) -> Instance:
-    repo = text_of(row, "repo")
-    commit = text_of(row, "base_commit").lower()
-    statement = text_of(row, "problem_statement")
+    repo = cell_text(row, "repo")
+    commit = cell_text(row, "base_commit").lower()
+    statement = cell_text(row, "problem_statement")
     if not statement:
         raise InputError("it has no problem_statement.")
     repo_match = _GITHUB_REPO.fullmatch(repo)
@@ -119,13 +119,13 @@ def _parse_instance(instance_id: str, row: Row) -> Instance:
         raise InputError(f"its repo must read owner/name, not “{repo[:60]}”.")
     if commit and not _COMMIT_ID.fullmatch(commit):
         raise InputError(f"its base_commit must be a commit's id, not “{commit[:60]}”.")
-    problem = Problem(
+    problem = InstanceProblem(
         id=instance_id,
         statement=issue_text(statement),
         repo=repo_match["name"] if repo_match else "",
         base_commit=commit,
-        version=text_of(row, "version"),
-        image=text_of(row, "image", "image_name", "docker_image"),
+        version=cell_text(row, "version"),
+        image=cell_text(row, "image", "image_name", "docker_image"),
     )
     solution = Solution(
         patch=parse_patch(row.get("patch")),

@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import groupby
 from typing import NamedTuple
 
-from core.bench.predictions import Trail
+from core.bench.predictions import LocalizationTrail
 from core.errors import InputError
 from core.repo.diffs import DiffLine, read_diff
 from core.repo.outline import Span
@@ -130,7 +130,9 @@ def _is_among(gold_place: EditedPlace, edited_lines: Collection[tuple[str, float
     return any((gold_place.path, line) in edited_lines for line in accepted_lines)
 
 
-def stage_that_lost_location(gold: bytes, gold_functions: Sequence[Span], trail: Trail, patch: bytes) -> str | None:
+def stage_that_lost_location(
+    gold: bytes, gold_functions: Sequence[Span], trail: LocalizationTrail, patch: bytes
+) -> str | None:
     """Returns the first of `FUNNEL_STAGES` that lacks a place of the gold patch, or None if none does."""
     gold_places = edited_places(gold)
     if not {place.path for place in gold_places} <= set(trail.files):

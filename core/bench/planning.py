@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from core.bench.batches import GRADING, Batch, BatchSettings, RegressionTests, batches_of, refuse_if_running
 from core.bench.datasets import Dataset, checked_name
-from core.bench.predictions import known_systems, systems
+from core.bench.predictions import require_systems, system_kinds
 from core.bench.recordings import Recording
 from core.bench.run_results import ASSISTED, collect_assisted
 from core.errors import InputError
@@ -58,7 +58,7 @@ def plan_runs(
         if not ids:
             raise InputError("The recorded answers are for none of the selected instances.")
     if settings.candidates:
-        known_systems(dataset, settings.candidates)  # This refuses an unknown one.
+        require_systems(dataset, settings.candidates)  # This refuses an unknown one.
     if settings.graded is not None:
         settings = settings.but(graded=[name])
     return _store_batch(dataset, name, ids[:limit], settings, recordings or {})
@@ -76,7 +76,7 @@ def _with_usable_model(settings: BatchSettings, *, is_replay: bool) -> BatchSett
 
 def _check_name(dataset: Dataset, name: str, settings: BatchSettings) -> None:
     existing = batches_of(dataset).get(name)
-    is_imported_system = existing is None and name in systems(dataset)
+    is_imported_system = existing is None and name in system_kinds(dataset)
     if name == GRADING or name.endswith(ASSISTED) or is_imported_system:
         raise InputError(f"The name “{name}” is taken. Give the batch another.")
     if existing and existing.settings.method != settings.method:
@@ -89,7 +89,7 @@ def plan_grading(dataset: Dataset, ids: Sequence[str], settings: BatchSettings) 
     """Makes the batch that grades the systems in `settings.graded`, or else all. A stored grade costs nothing again."""
     collect_assisted(dataset)
     with transaction(dataset.home):
-        settings = settings.but(graded=known_systems(dataset, settings.graded or ()))
+        settings = settings.but(graded=require_systems(dataset, settings.graded or ()))
         batch = _store_batch(dataset, GRADING, ids, settings, {})
         batch_table.restart_with(dataset.home, batch.id, ids)
     return batch

@@ -15,7 +15,7 @@ from core.jobs.leases import Lease
 from core.llm.budget import TotalBudget
 from core.llm.choosing import model_for
 from core.llm.model import Usage
-from core.repo.capture import nowhere
+from core.repo.capture import empty_repository
 from core.sprints.project import Project
 from core.sprints.records import Terms
 from core.sprints.requirements import MAX_BYTES, read_requirements
@@ -64,7 +64,9 @@ def build_projects(lease: Lease) -> dict[str, Project]:
     total_budget = TotalBudget(model, study.settings.model.max_cost, math.inf, spent)
 
     def build(name: str) -> Project:
-        brief = Brief(repository=nowhere(lease.home), goal=study.requirements[name], process=study.terms.model_dump())
+        brief = Brief(
+            repository=empty_repository(lease.home), goal=study.requirements[name], process=study.terms.model_dump()
+        )
         return Project(runner.converse(ledgers[name].run, brief, study.team, total_budget, listed=True))
 
     names = list(study.requirements)

@@ -11,11 +11,11 @@ from pydantic import ValidationError
 
 from core.bench.instances import InstanceFileRow, read_instance_rows
 from core.errors import InputError
+from core.formats.tables import Row, cell_text
 from core.llm.model import Usage
 from core.llm.offline import RecordedAnswer
 from core.records import Record, first_problem, storable
-from core.tables import Row, text_of
-from core.wording import some
+from core.wording import list_first_few
 
 _LOCALIZATION_CALL_COLUMNS = ("file_traj", "related_loc_traj", "edit_loc_traj")
 
@@ -110,13 +110,13 @@ def read_recordings(files: Iterable[tuple[str, bytes]], run: str = "") -> dict[s
 
 def _rows_of_run(rows: Sequence[InstanceFileRow], run: str) -> Sequence[InstanceFileRow]:
     """Returns the rows of the named run, and those that name no run. A run that is the only one needs no naming."""
-    run_names = sorted({text_of(row.cells, "run") for row in rows} - {""})
+    run_names = sorted({cell_text(row.cells, "run") for row in rows} - {""})
     if not run and len(run_names) <= 1:
         return rows
     if run not in run_names:
-        known = some(run_names, 10) or "no named run"
+        known = list_first_few(run_names, 10) or "no named run"
         raise InputError(f"Name the recorded run to replay. The answers are of: {known}.")
-    return [row for row in rows if text_of(row.cells, "run") in ("", run)]
+    return [row for row in rows if cell_text(row.cells, "run") in ("", run)]
 
 
 def _usage_of_calls(cell: Any) -> Usage | None:

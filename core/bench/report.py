@@ -28,8 +28,8 @@ _OVERVIEW_HEADER = (
 
 
 @dataclass(frozen=True)
-class Report:
-    """A Report holds the results of some systems on some instances of a data set."""
+class BenchmarkReport:
+    """A BenchmarkReport holds the results of some systems on some instances of a data set."""
 
     dataset: Dataset
     systems: Sequence[SystemResults]
@@ -70,9 +70,9 @@ class Report:
         return [figure for figure in build_figures(self.dataset, self.systems) if figure.bars]
 
 
-def build_report(dataset: Dataset, ids: Sequence[str], systems: Sequence[str] = ()) -> Report:
+def build_report(dataset: Dataset, ids: Sequence[str], systems: Sequence[str] = ()) -> BenchmarkReport:
     """Returns the report on these instances, for the named systems or else for all."""
-    return Report(dataset, results_of(dataset, ids, systems))
+    return BenchmarkReport(dataset, results_of(dataset, ids, systems))
 
 
 def data_version(dataset: Dataset) -> object:
@@ -88,7 +88,7 @@ def _summary_row(system: SystemResults) -> dict[str, object]:
     else:
         row.update(judged=0, share=None, low=None, high=None)
     for status in get_args(GradeStatus):
-        row[status.replace(" ", "_")] = len(system.having(status))
+        row[status.replace(" ", "_")] = len(system.ids_with_status(status))
 
     usages = [result.prediction.usage for result in system.results.values() if result.prediction.usage]
     costs = [usage.cost for usage in usages if usage.cost is not None]

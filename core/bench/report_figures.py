@@ -10,7 +10,7 @@ from core.bench.datasets import Dataset
 from core.bench.figures import Bar, Figure
 from core.bench.places import FUNNEL_STAGES, LOCATION_LEVELS, location_by_level, stage_that_lost_location
 from core.bench.predictions import Prediction
-from core.bench.results import JUDGED_STATUSES, Result, SystemResults
+from core.bench.results import JUDGED_STATUSES, InstanceResult, SystemResults
 
 SelectionMethod = Callable[[Prediction, Mapping[bytes, bool]], float]
 """A method is given a prediction, and whether each of its groups' patches resolves the instance.
@@ -37,7 +37,7 @@ def resolved_bar(system: SystemResults, group: str = "", among: set[str] | None 
 
     With `among`, only those instances count.
     """
-    judged = system.having(*JUDGED_STATUSES)
+    judged = system.ids_with_status(*JUDGED_STATUSES)
     if among is not None:
         judged = [instance_id for instance_id in judged if instance_id in among]
     if not judged:
@@ -77,7 +77,7 @@ def _location_figure(dataset: Dataset, systems: Sequence[SystemResults]) -> Figu
 def _locations_by_instance(dataset: Dataset, system: SystemResults) -> dict[str, dict[str, bool | None]]:
     locations = {}
     for instance_id, result in system.results.items():
-        instance = dataset.listed[instance_id]
+        instance = dataset.summaries[instance_id]
         locations[instance_id] = location_by_level(instance.gold, instance.functions, result.prediction.patch)
     return locations
 
@@ -92,7 +92,7 @@ def _funnel_bars(dataset: Dataset, system: SystemResults) -> Iterator[Bar]:
     """Yields a bar for each stage. It counts the instances that are left, but lists those that the stage lost."""
     losing_stages = {}
     for instance_id, result in system.results.items():
-        instance = dataset.listed[instance_id]
+        instance = dataset.summaries[instance_id]
         prediction = result.prediction
         if prediction.trail and instance.functions is not None:
             losing_stages[instance_id] = stage_that_lost_location(
@@ -119,7 +119,7 @@ def _selection_bars(system: SystemResults) -> Iterator[Bar]:
 
     Before that, the share would come only from the runs that have a single group.
     """
-    runs: dict[str, Result] = {
+    runs: dict[str, InstanceResult] = {
         instance_id: result
         for instance_id, result in system.results.items()
         if result.prediction.run and result.status in JUDGED_STATUSES
@@ -177,17 +177,23 @@ def _unique_figure(systems: Sequence[SystemResults]) -> Figure:
 
 def _unique_bars(systems: Sequence[SystemResults]) -> Iterator[Bar]:
     compared = {
-        system.name: system for system in systems if system.kind != "assisted" and system.having(*JUDGED_STATUSES)
+        system.name: system
+        for system in systems
+        if system.kind != "assisted" and system.ids_with_status(*JUDGED_STATUSES)
     }
     if len(compared) < 2:
         return
-    judged_for_all = set.intersection(*(set(system.having(*JUDGED_STATUSES)) for system in compared.values()))
+    judged_for_all = set.intersection(*(set(system.ids_with_status(*JUDGED_STATUSES)) for system in compared.values()))
     if not judged_for_all:
         return
-    solver_counts = Counter(instance_id for system in compared.values() for instance_id in system.having("resolved"))
+    solver_counts = Counter(
+        instance_id for system in compared.values() for instance_id in system.ids_with_status("resolved")
+    )
     with_one_solver = {instance_id for instance_id in judged_for_all if solver_counts[instance_id] == 1}
     for name, system in compared.items():
-        solved_alone = [instance_id for instance_id in system.having("resolved") if instance_id in with_one_solver]
+        solved_alone = [
+            instance_id for instance_id in system.ids_with_status("resolved") if instance_id in with_one_solver
+        ]
         yield Bar("", name, count=len(solved_alone), total=len(judged_for_all), instances=solved_alone, system=name)
 
 

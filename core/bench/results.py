@@ -7,7 +7,14 @@ from typing import NamedTuple
 from core.bench.datasets import Dataset
 from core.bench.evaluation import grade_key, grade_of, stored_grades
 from core.bench.grading import Grade
-from core.bench.predictions import GradeStatus, Prediction, SystemKind, predictions_for, predictions_of, systems
+from core.bench.predictions import (
+    GradeStatus,
+    Prediction,
+    SystemKind,
+    predictions_for_instance,
+    predictions_of_system,
+    system_kinds,
+)
 from core.bench.run_results import collect_assisted
 
 JUDGED_STATUSES: tuple[GradeStatus, ...] = ("resolved", "unresolved", "not applied", "no patch")
@@ -15,8 +22,8 @@ JUDGED_STATUSES: tuple[GradeStatus, ...] = ("resolved", "unresolved", "not appli
 
 
 @dataclass(frozen=True)
-class Result:
-    """A Result holds one system's prediction for one instance, and the verdict on it."""
+class InstanceResult:
+    """An InstanceResult holds one system's prediction for one instance, and the verdict on it."""
 
     prediction: Prediction
     status: GradeStatus
@@ -51,9 +58,9 @@ class SystemResults:
 
     name: str
     kind: SystemKind
-    results: dict[str, Result]
+    results: dict[str, InstanceResult]
 
-    def having(self, *statuses: GradeStatus) -> list[str]:
+    def ids_with_status(self, *statuses: GradeStatus) -> list[str]:
         """Returns the ids of the instances whose result has one of these statuses."""
         return [instance_id for instance_id, result in self.results.items() if result.status in statuses]
 
@@ -110,7 +117,7 @@ class _GradedPrediction:
 def results_of(dataset: Dataset, ids: Sequence[str], names: Sequence[str] = ()) -> list[SystemResults]:
     """Returns the results on these instances, of the named systems or else of all. A system with none is left out."""
     collect_assisted(dataset)
-    kinds = systems(dataset)
+    kinds = system_kinds(dataset)
     known_names = [name for name in names or kinds if name in kinds]
     all_results = [_system_results(dataset, ids, name, kinds[name]) for name in known_names]
     return [system for system in all_results if system.results]
@@ -119,7 +126,7 @@ def results_of(dataset: Dataset, ids: Sequence[str], names: Sequence[str] = ()) 
 def status_of_patch(dataset: Dataset, instance_id: str, patch: bytes) -> GradeStatus:
     """Returns the first verdict that is known for this patch, whichever system made it."""
     own_grade = grade_of(dataset, instance_id, patch)
-    for prediction in predictions_for(dataset, instance_id).values():
+    for prediction in predictions_for_instance(dataset, instance_id).values():
         if prediction.patch == patch:
             status = _best_verdict(prediction, own_grade, missing_patch_counts=False).status
             if status != "not graded":
@@ -128,7 +135,7 @@ def status_of_patch(dataset: Dataset, instance_id: str, patch: bytes) -> GradeSt
 
 
 def _system_results(dataset: Dataset, ids: Sequence[str], name: str, kind: SystemKind) -> SystemResults:
-    stored = predictions_of(dataset, name)
+    stored = predictions_of_system(dataset, name)
     if kind == "imported":
         predictions = {instance_id: stored.get(instance_id, Prediction()) for instance_id in ids}
     else:
@@ -147,7 +154,7 @@ def _system_results(dataset: Dataset, ids: Sequence[str], name: str, kind: Syste
         missing_patch_counts = judged_elsewhere or (grading_has_begun and environment_is_fit)
         own_grade = graded.patch_grade or graded.environment_failure
         status, reason = _best_verdict(graded.prediction, own_grade, missing_patch_counts=missing_patch_counts)
-        results[instance_id] = Result(graded.prediction, status, reason, own_grade, graded.resolves_by_patch())
+        results[instance_id] = InstanceResult(graded.prediction, status, reason, own_grade, graded.resolves_by_patch())
     return SystemResults(name, kind, results)
 
 
@@ -155,7 +162,7 @@ def _with_grades(dataset: Dataset, predictions: Mapping[str, Prediction]) -> dic
     """Joins each instance's prediction with its stored grades, which are all read in one query."""
     keys_by_instance: dict[str, dict[bytes, str]] = {}
     for instance_id, prediction in predictions.items():
-        instance = dataset.listed[instance_id]
+        instance = dataset.summaries[instance_id]
         patches = [instance.gold, prediction.patch, *(group.patch for group in prediction.groups)]
         keys_by_instance[instance_id] = {patch: grade_key(instance.digest, patch) for patch in patches}
     grades_by_key = stored_grades(dataset, (key for keys in keys_by_instance.values() for key in keys.values()))
@@ -163,7 +170,7 @@ def _with_grades(dataset: Dataset, predictions: Mapping[str, Prediction]) -> dic
     graded = {}
     for instance_id, keys in keys_by_instance.items():
         grades = {patch: grades_by_key[key] for patch, key in keys.items() if key in grades_by_key}
-        graded[instance_id] = _GradedPrediction(predictions[instance_id], dataset.listed[instance_id].gold, grades)
+        graded[instance_id] = _GradedPrediction(predictions[instance_id], dataset.summaries[instance_id].gold, grades)
     return graded
 
 

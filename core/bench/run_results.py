@@ -1,9 +1,9 @@
 """Turning a run into a prediction that can be graded and compared."""
 
 from core.bench.datasets import Dataset
-from core.bench.predictions import Prediction, Sampled, Trail, keep_prediction, predictions_of
-from core.localize.excerpts import window
-from core.repo.outline import Span, merge
+from core.bench.predictions import LocalizationTrail, Prediction, VotedPatch, predictions_of_system, save_prediction
+from core.localize.excerpts import widen_span
+from core.repo.outline import Span, merge_spans
 from core.runs.run import Run, open_run
 from core.runs.stages import Stage
 from core.store import overviews
@@ -14,7 +14,7 @@ ASSISTED = " (assisted)"
 
 def prediction_from(run: Run) -> Prediction:
     groups = run.votes.groups if run.revision(Stage.VOTES) else ()
-    sampled = [Sampled(patch=run.representative(group.label).patch or b"", votes=group.votes) for group in groups]
+    sampled = [VotedPatch(patch=run.representative(group.label).patch or b"", votes=group.votes) for group in groups]
     most_voted = sampled[0].patch if sampled else b""
     located_by_itself = run.revision(Stage.FILES) and not run.setup.candidates
     return Prediction(
@@ -41,15 +41,15 @@ def _greedy_patch(run: Run) -> bytes | None:
     return run.representative(group.label).patch or b""
 
 
-def _trail(run: Run) -> Trail:
+def _trail(run: Run) -> LocalizationTrail:
     elements = run.elements.chosen if run.revision(Stage.ELEMENTS) else ()
     sets = run.locations.sets if run.revision(Stage.LINES) else ()
     context_lines = run.settings.sampling.context_lines
-    windows = [window(run.snapshot.source(span.path), span, context_lines) for spans in sets for span in spans]
-    return Trail(
+    windows = [widen_span(run.snapshot.source(span.path), span, context_lines) for spans in sets for span in spans]
+    return LocalizationTrail(
         files=run.files.chosen,
         elements=[Span(path=element.path, start=element.start, end=element.end) for element in elements],
-        lines=merge(windows),
+        lines=merge_spans(windows),
     )
 
 
@@ -57,11 +57,11 @@ def collect_assisted(dataset: Dataset) -> None:
     """Stores what people decided in a batch's runs as a system of its own. The unattended results stay as they are."""
     taken_over = overviews.taken_over_runs(dataset.home, dataset.name)
     batch_names = {row.batch for row in taken_over}
-    stored = {name: predictions_of(dataset, name + ASSISTED) for name in batch_names}
+    stored = {name: predictions_of_system(dataset, name + ASSISTED) for name in batch_names}
     for row in taken_over:
         prediction = stored[row.batch].get(row.instance)
         if prediction and prediction.head == row.head:
             continue
         run = open_run(dataset.home, row.run)
         if run.patch:
-            keep_prediction(dataset, row.batch + ASSISTED, "assisted", row.instance, prediction_from(run))
+            save_prediction(dataset, row.batch + ASSISTED, "assisted", row.instance, prediction_from(run))

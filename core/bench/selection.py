@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from core.bench.annotation.subsets import subset_members
 from core.bench.datasets import Dataset
 from core.errors import InputError
-from core.wording import some
+from core.wording import list_first_few
 
 
-def select(
+def select_instances(
     dataset: Dataset, ids: Sequence[str] = (), repos: Sequence[str] = (), subset: str = "", limit: int | None = None
 ) -> list[str]:
     """Returns the ids of the instances that meet every condition that is given, in the data set's order."""
@@ -17,7 +17,7 @@ def select(
         chosen = [instance_id for instance_id in chosen if instance_id in wanted_ids]
     if repos:
         wanted_repos = _find_repos(dataset, repos)
-        chosen = [instance_id for instance_id in chosen if dataset.listed[instance_id].repo in wanted_repos]
+        chosen = [instance_id for instance_id in chosen if dataset.summaries[instance_id].repo in wanted_repos]
     if subset:
         members = subset_members(dataset.home, subset)
         chosen = [instance_id for instance_id in chosen if instance_id in members]
@@ -33,13 +33,13 @@ def _parse_ids(dataset: Dataset, typed_lists: Sequence[str]) -> set[str]:
     """Returns the ids in texts that separate them by commas or spaces. An unknown id is refused."""
     ids = {instance_id for typed in typed_lists for instance_id in typed.replace(",", " ").split()}
     if unknown := sorted(ids - set(dataset.ids)):
-        raise InputError(f"{dataset.name} has no instance {some(unknown)}.")
+        raise InputError(f"{dataset.name} has no instance {list_first_few(unknown)}.")
     return ids
 
 
 def _find_repos(dataset: Dataset, typed_names: Sequence[str]) -> set[str]:
     """Returns the repositories that the names stand for. A name may be in any letter case, and lack its owner."""
-    known_repos = {instance.repo for instance in dataset.listed.values()}
+    known_repos = {instance.repo for instance in dataset.summaries.values()}
     wanted_repos: set[str] = set()
     unknown = []
     for name in typed_names:
@@ -48,5 +48,5 @@ def _find_repos(dataset: Dataset, typed_names: Sequence[str]) -> set[str]:
             unknown.append(name)
         wanted_repos |= matching
     if unknown:
-        raise InputError(f"{dataset.name} has no repository {some(unknown)}.")
+        raise InputError(f"{dataset.name} has no repository {list_first_few(unknown)}.")
     return wanted_repos

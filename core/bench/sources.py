@@ -6,9 +6,9 @@ from pathlib import Path
 
 from core.bench.instances import MAX_DATA_BYTES
 from core.errors import InputError
+from core.formats.tables import read_file
 from core.home import expanded
-from core.policy import check_host
-from core.tables import read_file
+from core.server.policy import check_host
 
 _TABLE_SUFFIXES = (".parquet", ".jsonl", ".json", ".csv", ".tsv")
 """Where the Hub has a split in several formats, the earliest of these is taken."""

@@ -12,10 +12,10 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any, Protocol, TypeVar
 
-from core.bench.parcels import Parcel
+from core.bench.packed_tasks import PackedTask
 from core.errors import InputError, PatchbayError
-from core.policy import refuse_if_shared
 from core.progress import Progress
+from core.server.policy import refuse_if_shared
 
 ATTEMPTS = 3
 POLL_SECONDS = 0.2
@@ -26,13 +26,13 @@ T = TypeVar("T")
 class Workers(Protocol):
     remote: bool
 
-    def carry_out(self, parcel: Parcel[T], progress: Progress) -> T:
+    def carry_out(self, parcel: PackedTask[T], progress: Progress) -> T:
         """If its worker dies, another does it again."""
 
     def close(self) -> None: ...
 
 
-class Pool:
+class LocalWorkers:
     """Each process is a pool of its own, since a dying process fails every task of its pool."""
 
     remote = False
@@ -43,7 +43,7 @@ class Pool:
         for _ in range(size):
             self._idle.put(self._new())
 
-    def carry_out(self, parcel: Parcel[T], progress: Progress) -> T:
+    def carry_out(self, parcel: PackedTask[T], progress: Progress) -> T:
         process = self._idle.get()
         try:
             for _ in range(ATTEMPTS):
@@ -73,7 +73,7 @@ def _live_while_open(lifeline: Connection) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-class Cluster:
+class DaskWorkers:
     remote = True
 
     def __init__(self, address: str) -> None:
@@ -89,7 +89,7 @@ class Cluster:
         # Scattered data would be lost with its worker, so each task carries its snapshot.
         warnings.filterwarnings("ignore", "Sending large graph")
 
-    def carry_out(self, parcel: Parcel[T], progress: Progress) -> T:
+    def carry_out(self, parcel: PackedTask[T], progress: Progress) -> T:
         from distributed import KilledWorker
         from distributed.client import ClosedClientError
 

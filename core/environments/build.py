@@ -9,21 +9,21 @@ from core.environments.environment import Environment, digest
 from core.environments.images import environment_from_image
 from core.environments.plan import Plan
 from core.environments.venvs import build_venv
-from core.policy import check_environment
 from core.progress import UNWATCHED, Progress
 from core.repo.capture import Origin
 from core.repo.snapshot import Snapshot
+from core.server.policy import check_environment
 from sandbox import Sandbox
 from sandbox.docker import Docker
 from sandbox.interpreter import Interpreter
 
 
-def sandbox_of(plan: Plan, otherwise: Callable[[], Sandbox]) -> Sandbox:
+def sandbox_for_plan(plan: Plan, otherwise: Callable[[], Sandbox]) -> Sandbox:
     """Returns Docker if the plan names an image, whatever the settings say. Any other plan gets `otherwise()`."""
     return Docker(plan.image) if plan.kind == "image" else otherwise()
 
 
-def prepare(
+def prepare_environment(
     plan: Plan, origin: Origin, snapshot: Snapshot, sandbox: Sandbox, progress: Progress = UNWATCHED
 ) -> Environment:
     """Returns the environment that a plan describes, and builds it first if it needs that and is not cached."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from core.policy import policy
+from core.server.policy import policy
 from sandbox import Sandbox, SandboxError, choose_sandbox
 
 HOW_TO_CONSENT = "To run the tests without isolation, choose the local sandbox."

@@ -8,7 +8,7 @@ from core.errors import InputError
 from core.home import Home
 from core.llm.offline import read_recording
 from core.llm.settings import ModelSettings
-from core.repo.capture import Repository, nowhere
+from core.repo.capture import Repository, empty_repository
 from core.runs.settings import Settings, Setup
 from core.sprints.records import Terms
 from core.validate.settings import Repro
@@ -51,7 +51,7 @@ def example_project(home: Home) -> tuple[Brief, Settings, Terms]:
     """A program in two sprints. The static checks, a review and a test each find a fault."""
     folder = Path(__file__).parent / "flashcards"
     brief = Brief(
-        repository=nowhere(home),
+        repository=empty_repository(home),
         goal=(folder / "requirements.md").read_text(encoding="utf-8"),
         recording=read_recording((folder / "answers.jsonl").read_bytes()),
         example="flashcards",

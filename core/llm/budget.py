@@ -131,7 +131,7 @@ class Budget:
 class TotalBudget(Budget):
     """A TotalBudget is shared by several runs, such as those of a batch."""
 
-    def settle(self) -> None:
+    def wait_for_requests(self) -> None:
         """Waits for the requests under way, which are paid for whether or not anyone keeps their answers."""
         with self._changed:
             self._changed.wait_for(lambda: not self._reservations)

@@ -12,8 +12,8 @@ from core.llm.chat_api import ApiChoice, ApiCompletion, ApiUsage, message_as_jso
 from core.llm.keys import default_endpoint
 from core.llm.model import Answer, Message, ModelError, PromptTooLong, Request, ToolsRefused, Usage, estimate_tokens
 from core.llm.settings import ModelSettings
-from core.policy import check_endpoint
 from core.progress import UNWATCHED, Progress
+from core.server.policy import check_endpoint
 
 if TYPE_CHECKING:
     from openai import APIStatusError
@@ -56,7 +56,7 @@ class EndpointModel:
             api_key=key or "none", base_url=settings.endpoint, timeout=settings.timeout, max_retries=0
         )
 
-    def supply(self, stage: str) -> None:
+    def fixed_sample_count(self, stage: str) -> None:
         return None
 
     def price(self, prompt_tokens: int, answer_tokens: int) -> float | None:

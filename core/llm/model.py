@@ -151,7 +151,7 @@ class Model(Protocol):
     answer_tokens: int
     """One answer may take at most this many tokens."""
 
-    def supply(self, stage: str) -> int | None:
+    def fixed_sample_count(self, stage: str) -> int | None:
         """Returns how many answers a stage gets if the model fixes that number, or None if the settings decide."""
 
     def price(self, prompt_tokens: int, answer_tokens: int) -> float | None:

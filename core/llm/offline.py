@@ -89,7 +89,7 @@ class RecordedModel(_FreeModel):
     def _answers_for(self, stage: str) -> list[RecordedAnswer]:
         return [answer for answer in self._answers if answer.stage == stage]
 
-    def supply(self, stage: str) -> int:
+    def fixed_sample_count(self, stage: str) -> int:
         return len(self._answers_for(stage))
 
     def complete(self, request: Request, samples: Sequence[int]) -> list[Answer]:
@@ -123,7 +123,7 @@ class PasteModel(_FreeModel):
     def __init__(self, context_tokens: int) -> None:
         self.context_tokens = context_tokens
 
-    def supply(self, stage: str) -> int:
+    def fixed_sample_count(self, stage: str) -> int:
         return 1
 
     def complete(self, request: Request, samples: Sequence[int]) -> list[Answer]:

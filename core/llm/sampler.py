@@ -14,7 +14,7 @@ from core.llm.offline import AnswerNeeded
 from core.llm.prompts import Prompt
 from core.progress import UNWATCHED, Progress
 
-SHRINKS = 5
+MAX_SHRINKS = 5
 """A prompt that the server finds too long is halved at most this many times."""
 TYPICAL_ANSWER_TOKENS = {"repair": 500, "reproduction": 500}
 TYPICAL_LIST_TOKENS = 80
@@ -93,8 +93,8 @@ class Sampler:
             for sample in self._sample_numbers(question):
                 unanswered_positions[_SampleId(index, sample)] = len(unanswered_positions)
 
-        max_prompt_tokens = self.room
-        for shrinks in range(SHRINKS + 1):
+        max_prompt_tokens = self.max_prompt_tokens
+        for shrinks in range(MAX_SHRINKS + 1):
             requests, cut_notes = self._fit_requests(questions, max_prompt_tokens)
             try:
                 for index, answer in self._answers(requests, list(unanswered_positions)):
@@ -107,14 +107,14 @@ class Sampler:
                 needed.notes = cut_notes
                 raise
             except PromptTooLong:
-                if shrinks == SHRINKS:
+                if shrinks == MAX_SHRINKS:
                     raise
                 prompts = [requests[sample_id.question].prompt for sample_id in unanswered_positions]
                 max_prompt_tokens = max(estimate_tokens(prompt) for prompt in prompts) // 2
 
     def estimate(self, questions: Sequence[Question]) -> Usage:
         """Returns what asking would likely take, leaving out the answers that are already paid for."""
-        requests, _ = self._fit_requests(questions, self.room)
+        requests, _ = self._fit_requests(questions, self.max_prompt_tokens)
         prompt_tokens = 0
         answer_tokens = 0
         for question, request in zip(questions, requests, strict=True):
@@ -131,7 +131,7 @@ class Sampler:
         return answer
 
     @property
-    def room(self) -> int:
+    def max_prompt_tokens(self) -> int:
         """Returns how many tokens a prompt may take."""
         return self.model.context_tokens - self.model.answer_tokens
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from core.llm.model import Answer
-from core.repo.paths import resolve
+from core.repo.paths import resolve_path
 
 MAX_LINES = 1000
 MAX_LINE_CHARACTERS = 500
@@ -87,6 +87,6 @@ def _path_in(line: str, paths: Collection[str]) -> str | None:
     tokens = [token.rstrip(".") for token in _PATH_CHARACTERS.findall(line)]
     for written in [line, *tokens]:
         could_be_path = written in paths or "." in written
-        if could_be_path and (path := resolve(written, paths)):
+        if could_be_path and (path := resolve_path(written, paths)):
             return path
     return None

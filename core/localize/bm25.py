@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.repo.index import UINT32, Hits, Numbers, QueryTerms, join_keys, split_keys, term_array
+from core.repo.index import UINT32, Hits, NumberArray, QueryTerms, join_keys, split_keys, term_array
 from core.repo.words import TERM_BYTES
 
 SATURATION = 1.2
@@ -22,7 +22,9 @@ _STOP_WORDS = """
 class Bm25:
     """A Bm25 scores one collection of documents, such as files or commit messages, against queries."""
 
-    def __init__(self, query_terms: QueryTerms, hits: Hits, lengths: Numbers, reference: Numbers | None = None) -> None:
+    def __init__(
+        self, query_terms: QueryTerms, hits: Hits, lengths: NumberArray, reference: NumberArray | None = None
+    ) -> None:
         """`reference` marks the documents that set the terms' rarity and the average length. By default all do."""
         self.hits = hits
         self.lengths = lengths
@@ -45,13 +47,13 @@ class Bm25:
         occurrences = Hits(hit_documents, terms, np.ones_like(terms))
         return cls(query_terms, merge_hits(occurrences), lengths)
 
-    def scores(self, query: Numbers) -> Numbers:
+    def scores(self, query: NumberArray) -> NumberArray:
         """Returns each document's score. The query is a weight for each query term, as `query_weights` gives it."""
         hit_scores = self._hit_weights * query[self.hits.term]
         return np.bincount(self.hits.document, weights=hit_scores, minlength=len(self.lengths)).astype(float)
 
 
-def query_weights(query_terms: QueryTerms, text: str) -> Numbers:
+def query_weights(query_terms: QueryTerms, text: str) -> NumberArray:
     """Returns a weight for each query term: 1 + log(its count in the text), or 0 if it is absent or a stop word."""
     counts = np.bincount(query_terms.indexes_in(term_array(text)), minlength=len(query_terms))
     counts[query_terms.indexes_in(term_array(_STOP_WORDS))] = 0
@@ -68,7 +70,7 @@ def merge_hits(*hit_lists: Hits) -> Hits:
     return Hits(documents, terms, sums.astype(np.int64))
 
 
-def relative_to_best(scores: Numbers, among: Numbers | None = None) -> Numbers:
+def relative_to_best(scores: NumberArray, among: NumberArray | None = None) -> NumberArray:
     """Divides the scores by the best one, or by the best of those that `among` marks. No result is above 1."""
     considered = scores if among is None else scores[among]
     best = considered.max(initial=0)

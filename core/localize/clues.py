@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from core.issues import Issue
+from core.issues.issue import Issue
 from core.repo.outline import Element, Outline
-from core.repo.paths import resolve
+from core.repo.paths import resolve_path
 
 MAX_CLUES = 300
 """At most this many clues of each kind are taken from an issue."""
@@ -170,7 +170,7 @@ class _PathFinder:
 
     def resolve(self, written: str) -> str | None:
         file_name = re.split(r"[/\\]", written)[-1]
-        return resolve(written, self._paths_by_name.get(file_name, ()))
+        return resolve_path(written, self._paths_by_name.get(file_name, ()))
 
     def resolve_module(self, dotted_name: str) -> str | None:
         """Returns the Python or Java file of the longest start of the name that has two parts or more."""

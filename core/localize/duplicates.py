@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.issues import Issue
-from core.repo.index import Numbers
+from core.issues.issue import Issue
+from core.repo.index import NumberArray
 from core.repo.words import words
 
 MIN_COSINE = 0.4
@@ -67,7 +67,7 @@ def _texts_without_template(issues: Sequence[Issue]) -> list[str]:
     return texts
 
 
-def _postings_by_word(vectors: list[_Vector]) -> dict[str, tuple[Numbers, Numbers]]:
+def _postings_by_word(vectors: list[_Vector]) -> dict[str, tuple[NumberArray, NumberArray]]:
     """Returns, for each word, the indexes of the vectors that have it and its weight in each of them."""
     indexes = defaultdict(list)
     weights = defaultdict(list)

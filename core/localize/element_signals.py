@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from core.issues import Issue
+from core.issues.issue import Issue
 from core.localize.bm25 import Bm25, query_weights, relative_to_best
 from core.localize.clues import Clues, find_clues
 from core.localize.quotes import find_quotes
@@ -18,7 +18,7 @@ from core.repo.snapshot import Snapshot
 from core.repo.source import Source
 from core.repo.words import packed_terms
 
-ELEMENT_KINDS = {"no_function": 2.0}
+FIXED_ELEMENT_WEIGHTS = {"no_function": 2.0}
 """This weight is set by hand: the data marks only functions, so fitting would rule classes and variables out."""
 MIN_FILE_SCORE = 1e-6
 

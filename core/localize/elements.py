@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from core.issues import Issue
+from core.issues.issue import Issue
 from core.llm.prompts import prompt_over_lines
 from core.llm.sampler import Question, Sampler
 from core.localize.answers import Mention, read_mentions
@@ -53,7 +53,7 @@ def propose_elements(
     named = []
     for reply in replies:
         for mention in read_mentions(reply.answer, paths):
-            named += elements_meant(snapshot, mention)
+            named += resolve_mention(snapshot, mention)
     if named:
         by_model = tuple(dict.fromkeys(named))
         return Elements(chosen=by_model, by_model=by_model, ranking=ranking, notes=notes)
@@ -61,7 +61,7 @@ def propose_elements(
     return Elements(chosen=chosen, ranking=ranking, notes=(fallback_note(sampler, "part of these files"), *notes))
 
 
-def elements_meant(snapshot: Snapshot, mention: Mention) -> list[Element]:
+def resolve_mention(snapshot: Snapshot, mention: Mention) -> list[Element]:
     """Returns the elements that a mention means. A range of lines means the innermost element at its start."""
     outline = snapshot.source(mention.path).outline
     if mention.lines:

@@ -14,7 +14,7 @@ from core.home import Home
 from core.localize.scoring import Signal, Signals, unweighted_total
 from core.localize.search import Search
 from core.repo import cache as index_cache
-from core.repo.index import Numbers
+from core.repo.index import NumberArray
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 FILES_EMBEDDED = 20
@@ -58,7 +58,7 @@ def _passages_to_embed(search: Search, signals: Signals) -> list[tuple[str, str]
     return passages
 
 
-def embed_texts(home: Home, texts: list[str]) -> list[Numbers]:
+def embed_texts(home: Home, texts: list[str]) -> list[NumberArray]:
     """Returns a vector of length 1 for each text. The vectors are cached."""
     model_name = os.environ.get("PATCHBAY_EMBEDDING_MODEL") or DEFAULT_MODEL
     plain_texts = [_as_plain_words(text[:MAX_CHARACTERS]) for text in texts]
@@ -79,7 +79,7 @@ def _as_plain_words(text: str) -> str:
     return re.sub(r"[\W_]+", " ", split_at_capitals)
 
 
-def _embed(model_name: str, text: str) -> Numbers:
+def _embed(model_name: str, text: str) -> NumberArray:
     """Embeds one text alone. In a batch, quantization would make a vector depend on the other texts."""
     tokenizer, model = _load_model(model_name)
     ids = np.array([tokenizer.encode(text).ids])

@@ -8,13 +8,13 @@ from core.repo.source import Source
 GAP = "..."
 
 
-def window(source: Source, span: Span, context: int) -> Span:
+def widen_span(source: Source, span: Span, context: int) -> Span:
     """Returns the span with `context` more lines on each side, as far as the file reaches."""
     end = max(1, min(len(source.lines), span.end + context))
     return Span(path=span.path, start=max(1, span.start - context), end=end)
 
 
-def with_headers(source: Source, spans: Iterable[Span]) -> set[int]:
+def line_numbers_with_headers(source: Source, spans: Iterable[Span]) -> set[int]:
     """Returns the numbers of the spans' lines, and of the headers of the classes and functions in which they start."""
     numbers: set[int] = set()
     for span in spans:

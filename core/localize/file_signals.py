@@ -17,9 +17,9 @@ from core.localize.scoring import Signal, Signals, penalty, unweighted_total
 from core.localize.search import Search
 from core.repo.graph import imports_of
 from core.repo.history import PastCommit
-from core.repo.index import UINT32, Numbers, QueryTerms
+from core.repo.index import UINT32, NumberArray, QueryTerms
 from core.repo.words import term_of
-from core.wording import some
+from core.wording import list_first_few
 
 SOURCE_FILES_READ = 25
 OTHER_FILES_READ = 5
@@ -27,7 +27,7 @@ OTHER_FILES_READ = 5
 IMPORTERS_FOLLOWED = 5
 """The imports of this many of the leading source files are followed."""
 MAX_QUOTE_CHARACTERS = 50
-KINDS = {"test": 8.0, "prose": 6.0, "other_text": 4.0}
+FIXED_FILE_WEIGHTS = {"test": 8.0, "prose": 6.0, "other_text": 4.0}
 """These weights are set by hand: every fix in the data is to source code, so fitting would rule the rest out."""
 _SUPPORTING_FOLDER = re.compile(r"(^|/)(docs?|examples?|bench(marks?)?|scripts|bin|tools)/")
 # This matches `guide.md`, and names in capitals such as `LICENSE`.
@@ -44,7 +44,7 @@ def file_signals(search: Search, commits: Sequence[PastCommit]) -> Signals:
         **cheap_signals,
         **_quote_signals(search, top_sources + top_others),
         "neighbour": _import_signal(search, top_sources[:IMPORTERS_FOLLOWED], "it is imported by {}"),
-        "tested": _import_signal(search, search.like_tests, "it is imported by {}, a test like the issue"),
+        "tested": _import_signal(search, search.similar_tests, "it is imported by {}, a test like the issue"),
         **history_signals(search, commits),
         **_kind_penalties(search),
     }
@@ -114,7 +114,7 @@ def _definition_signal(search: Search) -> Signal:
 
     def list_names(file: int) -> str:
         names = sorted(names_by_path[search.paths[file]], key=lambda name: -weights[name])
-        return f"it defines {some(names)}"
+        return f"it defines {list_first_few(names)}"
 
     return Signal(values, list_names, telling=4)
 
@@ -190,7 +190,7 @@ def _kind_penalties(search: Search) -> Signals:
     """Marks down the kinds of file that a fix seldom changes: tests, prose, other text, and supporting folders."""
     in_supporting_folder = np.array([_SUPPORTING_FOLDER.search(path) is not None for path in search.paths])
     is_prose = np.array([_PROSE_FILE.search(path) is not None for path in search.paths])
-    is_other: Numbers = ~search.is_source & ~search.is_test
+    is_other: NumberArray = ~search.is_source & ~search.is_test
     # A template or a page of the docs that the issue names may well hold the bug, so its penalty is halved.
     other_penalty = 1 - search.sum_per_file((path, 0.5) for path in search.clues.files)
     return {

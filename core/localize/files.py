@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from core.issues import Issue
+from core.issues.issue import Issue
 from core.llm.prompts import Prompt
 from core.llm.sampler import Question, Sampler
 from core.localize.answers import read_paths
@@ -68,11 +68,11 @@ def propose_files(
 ) -> Files:
     """Proposes the best `top` files. Without `fuse`, the ranking chooses only if the model named no file."""
     notes = () if by_model else (fallback_note(sampler, "file of this repository"),)
-    chosen = by_model if by_model and not fuse else fused(by_model, ranking)
+    chosen = by_model if by_model and not fuse else fuse_rankings(by_model, ranking)
     return Files(chosen=chosen[:top], by_model=by_model, ranking=ranking[:FILES_EXPLAINED], notes=notes)
 
 
-def fused(by_model: Sequence[str], ranking: Sequence[RankedFile]) -> list[str]:
+def fuse_rankings(by_model: Sequence[str], ranking: Sequence[RankedFile]) -> list[str]:
     """Merges the model's files and the ranking into one list, best first."""
     scores = dict.fromkeys(by_model, 0.0)
     for file in ranking:

@@ -10,7 +10,7 @@ from core.localize.bm25 import Bm25, relative_to_best
 from core.localize.scoring import Signal, Signals
 from core.localize.search import Search
 from core.repo.history import PastCommit
-from core.repo.index import Numbers
+from core.repo.index import NumberArray
 from core.repo.words import TERM_BYTES
 
 COMMITS_COUNTED = 1000
@@ -28,10 +28,10 @@ MAX_SUBJECT_CHARACTERS = 70
 class _FileChanges:
     """This lists each change of a source file by a commit. Each array has one item for each change."""
 
-    commit: Numbers
+    commit: NumberArray
     """This is the commit's index in the history, in which 0 is the newest."""
-    file: Numbers
-    share: Numbers
+    file: NumberArray
+    share: NumberArray
     """This is 1 divided by the number of source files that the commit changed."""
 
 
@@ -101,7 +101,7 @@ def _changed_with_tests_signal(search: Search, commits: Sequence[PastCommit], ch
 
     A test weighs more the more it resembles the issue, and its weight is spread over the commits that changed it.
     """
-    test_weights = {path: 1 / rank for rank, path in enumerate(search.like_tests, 1)}
+    test_weights = {path: 1 / rank for rank, path in enumerate(search.similar_tests, 1)}
     test_changes = []
     for index, commit in enumerate(commits[:COMMITS_COMPARED]):
         for path in commit.paths:

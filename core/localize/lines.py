@@ -5,19 +5,19 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from core.issues import Issue
+from core.issues.issue import Issue
 from core.llm.model import Answer
 from core.llm.prompts import prompt_over_lines
 from core.llm.sampler import Question, Sampler
 from core.localize.answers import read_mentions
 from core.localize.bm25 import Bm25, query_weights, relative_to_best
 from core.localize.clues import find_clues
-from core.localize.elements import elements_meant
-from core.localize.excerpts import excerpt, window, with_headers
+from core.localize.elements import resolve_mention
+from core.localize.excerpts import excerpt, line_numbers_with_headers, widen_span
 from core.localize.fallback import fallback_note
 from core.records import Proposal
 from core.repo.index import QueryTerms, term_array
-from core.repo.outline import Element, Span, merge
+from core.repo.outline import Element, Span, merge_spans
 from core.repo.snapshot import Snapshot
 from core.repo.words import packed_terms
 
@@ -51,7 +51,7 @@ def distinct_sets(sets: Sequence[Sequence[Span]]) -> tuple[LocationSet, ...]:
     """Merges each set's spans, and drops empty and repeated sets, so that one prompt's answers do not vote twice."""
     distinct = {}
     for spans in sets:
-        merged = merge(spans)
+        merged = merge_spans(spans)
         if merged:
             distinct[frozenset(merged)] = merged
     return tuple(distinct.values())
@@ -64,8 +64,8 @@ def lines_questions(
     lines = []
     for path in dict.fromkeys(element.path for element in elements):
         source = snapshot.source(path)
-        spans = [window(source, element, CONTEXT_LINES) for element in elements if element.path == path]
-        lines += excerpt(source, with_headers(source, spans), numbered=True)
+        spans = [widen_span(source, element, CONTEXT_LINES) for element in elements if element.path == path]
+        lines += excerpt(source, line_numbers_with_headers(source, spans), numbered=True)
     prompt = prompt_over_lines("localize/lines.jinja", issue.text, lines, hint=hint)
     return [Question("lines", prompt, samples, TEMPERATURE if samples > 1 else 0)]
 
@@ -107,7 +107,7 @@ def read_locations(snapshot: Snapshot, answer: Answer, paths: Sequence[str]) -> 
     for mention in read_mentions(answer, paths):
         line_count = max(1, len(snapshot.source(mention.path).lines))
         if not mention.lines:
-            elements = elements_meant(snapshot, mention)
+            elements = resolve_mention(snapshot, mention)
             # After `class: A`, a bare method name means that class's method.
             previous = spans_by_mention[-1] if spans_by_mention else []
             inside_previous = [element for element in elements if any(span.holds(element) for span in previous)]
@@ -119,7 +119,7 @@ def read_locations(snapshot: Snapshot, answer: Answer, paths: Sequence[str]) -> 
     kept = []
     for spans, next_spans in pairwise([*spans_by_mention, []]):
         kept += [span for span in spans if not _is_narrowed_by(span, next_spans)]
-    return merge(kept)
+    return merge_spans(kept)
 
 
 def _is_narrowed_by(span: Span, next_spans: list[Span]) -> bool:

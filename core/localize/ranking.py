@@ -7,16 +7,16 @@ from functools import lru_cache
 import numpy as np
 
 from core.home import Home
-from core.issues import Issue
+from core.issues.issue import Issue
 from core.localize.coverage import Coverage
 from core.localize.element_signals import element_signals
 from core.localize.embeddings import meaning_signal
 from core.localize.file_signals import file_signals
-from core.localize.scoring import Signals, chances, explain_score, total, weights_for
+from core.localize.scoring import Signals, explain_score, softmax, weighted_total, weights_for
 from core.localize.search import Search
 from core.records import Record
 from core.repo.capture import Origin, Repository, capture
-from core.repo.history import PastCommit, history
+from core.repo.history import PastCommit, read_history
 from core.repo.outline import Element
 from core.repo.snapshot import Snapshot
 
@@ -77,7 +77,7 @@ def rank_files(
     explained: int = FILES_EXPLAINED,
 ) -> tuple[RankedFile, ...]:
     """Returns the likeliest text files, best first. Only the first `explained` of them come with reasons."""
-    search, signals = gather(home, origin, issue)
+    search, signals = gather_file_signals(home, origin, issue)
     return _rank_by_signals(search, signals, embeddings, coverage, explained)
 
 
@@ -97,7 +97,7 @@ def _rank_by_signals(
         signals["meaning"] = meaning_signal(search, signals)
     if coverage:
         signals |= coverage.file_signals(search.paths)
-    scores = chances(total(signals, weights))
+    scores = softmax(weighted_total(signals, weights))
     best_first = [file for file in np.argsort(-scores, stable=True) if search.is_text[file]]
     ranking = []
     for rank, file in enumerate(best_first[: max(FILES_RANKED, explained)]):
@@ -106,10 +106,10 @@ def _rank_by_signals(
     return tuple(ranking)
 
 
-def gather(home: Home, origin: Origin, issue: Issue) -> tuple[Search, Signals]:
+def gather_file_signals(home: Home, origin: Origin, issue: Issue) -> tuple[Search, Signals]:
     """Searches the snapshot for the issue, and returns that search and the files' signals."""
     with ThreadPoolExecutor(1) as pool:  # git reads the history while this thread searches.
-        commits = pool.submit(history, home, origin)
+        commits = pool.submit(read_history, home, origin)
         search = Search(origin.snapshot(home), issue)
         return search, file_signals(search, commits.result())
 
@@ -124,7 +124,7 @@ def rank_elements(
     if coverage:
         signals |= coverage.element_signals(elements)
     weights = weights_for("elements")
-    scores = chances(total(signals, weights))
+    scores = softmax(weighted_total(signals, weights))
     ranking = []
     for index in np.argsort(-scores, stable=True)[:top]:
         why = explain_score(signals, weights, index)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from core.repo.index import Numbers
+from core.repo.index import NumberArray
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 MIN_CONTRIBUTION = 0.45
@@ -21,7 +21,7 @@ Weights = Mapping[str, float]
 class Signal:
     """A Signal is one kind of evidence, measured for every file or element that is being ranked."""
 
-    values: Numbers
+    values: NumberArray
     """There is one value for each candidate, mostly from 0 to 1."""
     reason: str | Callable[[int], str] = ""
     """This says the evidence in a maintainer's words. If it is a function, it takes the candidate's index."""
@@ -38,7 +38,7 @@ class Signal:
 Signals = dict[str, Signal]
 
 
-def penalty(applies: Numbers, amount: Numbers | float = 1.0) -> Signal:
+def penalty(applies: NumberArray, amount: NumberArray | float = 1.0) -> Signal:
     """Returns a signal that lowers the score of the candidates that `applies` marks. It gives no reason."""
     return Signal(np.where(applies, -amount, 0.0))
 
@@ -53,17 +53,17 @@ def weights_for(ranking: str) -> Weights:
     return dict(weights[ranking] | weights["coverage"])
 
 
-def total(signals: Signals, weights: Weights) -> Numbers:
+def weighted_total(signals: Signals, weights: Weights) -> NumberArray:
     """Returns each candidate's weighted sum of the signals. A signal that has no weight does not count."""
     return np.asarray(sum(weights.get(name, 0) * signal.values for name, signal in signals.items()))
 
 
-def unweighted_total(signals: Signals) -> Numbers:
+def unweighted_total(signals: Signals) -> NumberArray:
     """Returns each candidate's plain sum of the signals, which is good enough to pick the files to look at closely."""
     return np.asarray(np.sum([signal.values for signal in signals.values()], axis=0))
 
 
-def chances(totals: Numbers) -> Numbers:
+def softmax(totals: NumberArray) -> NumberArray:
     """Returns the softmax of the totals: scores in the same order that add up to 1."""
     odds = np.exp(totals - totals.max())
     return np.asarray(odds / odds.sum())

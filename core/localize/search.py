@@ -6,10 +6,10 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from core.issues import Issue
+from core.issues.issue import Issue
 from core.localize.bm25 import Bm25, merge_hits, query_weights, relative_to_best
 from core.localize.clues import Clues, find_clues
-from core.repo.index import Numbers, QueryTerms, search_index, term_array
+from core.repo.index import NumberArray, QueryTerms, search_index, term_array
 from core.repo.languages import is_code
 from core.repo.paths import is_data, is_test, is_vendored
 from core.repo.snapshot import Snapshot
@@ -68,12 +68,12 @@ class Search:
         return Bm25(self.query_terms, merge_hits(text_hits, path_hits), lengths, reference=self.is_source)
 
     @cached_property
-    def rare_words_query(self) -> Numbers:
+    def rare_words_query(self) -> NumberArray:
         """Returns the whole issue as a query, with extra weight on the words that few files have."""
         return np.asarray(self.issue_query * self.by_file.rarity)
 
     @cached_property
-    def like_tests(self) -> list[str]:
+    def similar_tests(self) -> list[str]:
         """Returns the test files that resemble the issue most, best first."""
         query = self.issue_query + self.title_query
         as_whole_file = relative_to_best(self.by_file.scores(query), self.is_test)
@@ -87,13 +87,13 @@ class Search:
         highest_rarity = np.log(2 * self.is_source.sum() + 2)
         return float(rarity / highest_rarity)
 
-    def max_per_file(self, passage_scores: Numbers) -> Numbers:
+    def max_per_file(self, passage_scores: NumberArray) -> NumberArray:
         """Returns the score of each file's best passage."""
         best = np.zeros(len(self.paths))
         np.maximum.at(best, self.passages.file, passage_scores)
         return best
 
-    def sum_per_file(self, amounts: Iterable[tuple[str, float]]) -> Numbers:
+    def sum_per_file(self, amounts: Iterable[tuple[str, float]]) -> NumberArray:
         """Adds up pairs of path and amount into a value for each file. Paths that were not searched are ignored."""
         values = np.zeros(len(self.paths))
         for path, amount in amounts:
@@ -101,7 +101,7 @@ class Search:
                 values[self.index_of[path]] += amount
         return values
 
-    def top_paths(self, scores: Numbers, among: Numbers, limit: int) -> list[str]:
+    def top_paths(self, scores: NumberArray, among: NumberArray, limit: int) -> list[str]:
         """Returns the best of the files that `among` marks, best first. A file needs a score above 0."""
         candidates = np.flatnonzero(among & (scores > 0))
         best_first = candidates[np.argsort(-scores[candidates], stable=True)]
@@ -120,9 +120,9 @@ def _first_party_paths(snapshot: Snapshot) -> list[str]:
     return [path for path in snapshot.files if not is_data(path) and not is_vendored(path)]
 
 
-def _mark_source_files(paths: list[str], tests: Numbers) -> Numbers:
+def _mark_source_files(paths: list[str], tests: NumberArray) -> NumberArray:
     """Marks the code outside the tests. If there is none, it marks the other files, or failing that the tests."""
-    source_code: Numbers = np.array([is_code(path) for path in paths]) & ~tests
+    source_code: NumberArray = np.array([is_code(path) for path in paths]) & ~tests
     if source_code.any():
         return source_code
     if tests.all():

@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.errors import InputError
-from core.issues import Issue
+from core.issues.issue import Issue
 from core.localize.embeddings import embed_texts
 from core.localize.search import Search
 from core.repo.outline import Span

@@ -41,7 +41,7 @@ _PATH_IN_PROSE = re.compile(r"[^\s`*:\"'<>|()]*[\w-]\.[A-Za-z]\w*")  # The "p/a.
 class Block:
     """A Block is one SEARCH/REPLACE edit as it was written, before it is matched against a file."""
 
-    lead_in: tuple[str, ...]
+    possible_paths: tuple[str, ...]
     """These are its possible paths, taken from the lines above it, nearest first."""
     lines: tuple[str, ...]
     """These are all the lines between the start marker and the end marker."""
@@ -55,7 +55,7 @@ class Block:
 
     @classmethod
     def from_parts(cls, path: str, search: list[str], replace: list[str]) -> "Block":
-        return cls(lead_in=(path,), lines=(*search, "=======", *replace), dividers=(len(search),))
+        return cls(possible_paths=(path,), lines=(*search, "=======", *replace), dividers=(len(search),))
 
     def readings(self) -> Iterator[tuple[list[str], list[str]]]:
         """Yields the SEARCH and REPLACE lines for each possible divider, the longest SEARCH first."""
@@ -63,7 +63,7 @@ class Block:
             yield list(self.lines[:divider]), list(self.lines[divider + 1 :])
 
     def __str__(self) -> str:
-        return "\n".join([f"### {self.lead_in[0]}", "<<<<<<< SEARCH", *self.lines, ">>>>>>> REPLACE"])
+        return "\n".join([f"### {self.possible_paths[0]}", "<<<<<<< SEARCH", *self.lines, ">>>>>>> REPLACE"])
 
 
 def read_blocks(text: str) -> list[Block]:
@@ -124,7 +124,7 @@ def _make_block(lines_above: list[str], body: list[str], number: int) -> Block:
     if not dividers:
         raise InputError(f"Edit {number} has no ======= line between SEARCH and REPLACE.")
     return Block(
-        lead_in=tuple(_possible_paths(lines_above)),
+        possible_paths=tuple(_possible_paths(lines_above)),
         lines=tuple(body),
         dividers=tuple(dividers[:MAX_DIVIDERS]),
         after_prose=any(_is_prose(line) for line in lines_above),

@@ -9,7 +9,7 @@ from core.repair.blocks import read_blocks
 from core.repair.edits import Editor, Place, PlacementError, check_path
 from core.repair.functions import replace_functions
 from core.repair.pasted import apply_diff, diff_as_blocks, is_diff
-from core.repair.review import review
+from core.repair.review import review_patch
 from core.repo.languages import language_of
 from core.repo.outline import Span
 from core.repo.snapshot import Snapshot
@@ -87,7 +87,7 @@ class Candidate(Record):
         return "\n\n".join(str(block) for block in blocks)
 
 
-def build(snapshot: Snapshot, candidate: Candidate, context: int = 10) -> Candidate:
+def build_candidate(snapshot: Snapshot, candidate: Candidate, context: int = 10) -> Candidate:
     """Applies what was given afresh, and returns the candidate with its patch or with the reason why it has none."""
     unbuilt = candidate.but(patch=None, tree=None, loose=(), warnings=(), reason="", search="", places=())
     picked_by_block = {place.block: place for place in candidate.picked}
@@ -99,7 +99,7 @@ def build(snapshot: Snapshot, candidate: Candidate, context: int = 10) -> Candid
         return unbuilt.but(reason=str(error), search=error.search, places=error.places)
     except InputError as error:
         return unbuilt.but(reason=str(error))
-    warnings = review(snapshot, patched).warnings
+    warnings = review_patch(snapshot, patched).warnings
     return unbuilt.but(patch=snapshot.diff(patched), tree=patched.tree, loose=tuple(editor.loose), warnings=warnings)
 
 

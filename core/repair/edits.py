@@ -9,7 +9,7 @@ from core.errors import InputError
 from core.records import Record
 from core.repair.blocks import Block
 from core.repair.draft import Draft
-from core.repair.matching import Match, find, has_text, nearest
+from core.repair.matching import Match, find_matches, has_text, nearest_matches
 from core.repair.placement import (
     has_added_lines_already,
     has_replacement_already,
@@ -17,10 +17,10 @@ from core.repair.placement import (
     likeliest_matches,
 )
 from core.repo.outline import Span
-from core.repo.paths import is_secret, resolve
+from core.repo.paths import is_secret, resolve_path
 from core.repo.snapshot import Snapshot
 from core.repo.source import Source
-from core.wording import some
+from core.wording import list_first_few
 
 MIN_SIMILARITY = 0.5
 """A place is offered to the user only if its text is at least this similar to SEARCH."""
@@ -105,10 +105,10 @@ class Editor:
         """
         known_paths = self.snapshot.files.keys() | self._drafts.keys()
         creates_file = block.dividers[0] == 0
-        for written in block.lead_in:
+        for written in block.possible_paths:
             is_weak_hint = written.startswith("`")
             if is_weak_hint:
-                hinted_path = resolve(written.strip("`"), known_paths)
+                hinted_path = resolve_path(written.strip("`"), known_paths)
                 if not hinted_path or creates_file:
                     continue
                 if previous_path is None:
@@ -133,7 +133,7 @@ class Editor:
     def _existing_path(self, number: int, written: str, known_paths: set[str]) -> str:
         """Resolves a written path. If it could mean several files, one that the model was shown is taken."""
         shown_paths = {span.path for span in self.locations if span.path.endswith("/" + written)}
-        path = resolve(written, known_paths) or resolve(written, shown_paths)
+        path = resolve_path(written, known_paths) or resolve_path(written, shown_paths)
         if not path:
             raise InputError(f"Edit {number} is for {written}, which is not in the repository.")
         return path
@@ -147,7 +147,7 @@ class Editor:
 
     def _matches_in(self, block: Block, path: str) -> bool:
         lines = self._draft(path).lines
-        return any(find(lines, search, replace).all_matches() for search, replace in block.readings())
+        return any(find_matches(lines, search, replace).all_matches() for search, replace in block.readings())
 
     def _draft(self, path: str) -> Draft:
         """Returns the draft of a file, and starts it on first use."""
@@ -166,19 +166,19 @@ class Editor:
             if not has_text(search):
                 _fill_empty_file(number, draft, replace)
                 return
-            matches = likeliest_matches(draft, find(draft.lines, search, replace), self.locations, self.context)
+            matches = likeliest_matches(draft, find_matches(draft.lines, search, replace), self.locations, self.context)
             if matches:
                 break
 
         # From here on, `search` and `replace` are those of the reading that matched, or else of the last one.
         picked_place = self.picked.get(number)
         if not matches:
-            near_places = nearest(draft.lines, search, replace)
+            near_places = nearest_matches(draft.lines, search, replace)
             matches = [match for similarity, match in near_places if similarity >= MIN_SIMILARITY]
             if picked_place is None:
                 raise _not_found_error(number, draft, search, replace, matches)
         if picked_place is not None:
-            possible_matches = find(draft.lines, search, replace).all_matches() + matches
+            possible_matches = find_matches(draft.lines, search, replace).all_matches() + matches
             matches = _first_match_at(picked_place, possible_matches)
         if len(matches) != 1 and not is_meant_for_every_match(draft, matches, times_written, self.locations):
             raise _ambiguity_error(number, draft, search, matches)
@@ -221,7 +221,7 @@ def _not_found_error(
 
 
 def _ambiguity_error(number: int, draft: Draft, search: list[str], matches: list[Match]) -> PlacementError:
-    line_numbers = some([draft.original_span(match).start for match in matches], 6)
+    line_numbers = list_first_few([draft.original_span(match).start for match in matches], 6)
     message = (
         f"The SEARCH of edit {number} matches {len(matches)} places in {draft.source.path} (lines {line_numbers}). "
         "It is ambiguous."

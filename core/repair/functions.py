@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from core.errors import InputError
 from core.llm.model import fenced_blocks
-from core.localize.excerpts import with_headers
+from core.localize.excerpts import line_numbers_with_headers
 from core.repair.draft import Draft
 from core.repair.indentation import indent_of
 from core.repair.matching import Match
@@ -16,7 +16,7 @@ from core.repo.languages.python import parse
 from core.repo.outline import Element, Span
 from core.repo.snapshot import Snapshot
 from core.repo.source import Source
-from core.wording import some
+from core.wording import list_first_few
 
 _IMPORT_LINE = re.compile(r"import [\w., ]+|from [\w.]+ import [\w, ]+")  # "import a.b as c", "from a import b, c"
 
@@ -36,7 +36,7 @@ def functions_text(snapshot: Snapshot, locations: Sequence[Span]) -> list[str]:
         source = snapshot.source(path)
         in_file = [function for function in functions if function.path == path]
         last_lines = {function.end for function in in_file}
-        for number in sorted(with_headers(source, in_file)):
+        for number in sorted(line_numbers_with_headers(source, in_file)):
             lines.append(source.lines[number - 1])
             if number in last_lines:
                 lines.append("")
@@ -61,7 +61,7 @@ def replace_functions(snapshot: Snapshot, locations: Sequence[Span], answer: str
                 draft.change(match)
             contents[path] = draft.data
     if not contents:
-        names = some([target.name for target in targets])
+        names = list_first_few([target.name for target in targets])
         raise InputError(f"It rewrites none of the functions that it was shown: {names}.")
     return contents
 
@@ -119,7 +119,7 @@ def _target_named(name: str, targets: list[Element]) -> Element | None:
     if not named:
         named = [target for target in targets if target.short_name == name]
     if len(named) > 1:
-        raise InputError(f"{name} can mean the functions at {some(named)}. It is ambiguous.")
+        raise InputError(f"{name} can mean the functions at {list_first_few(named)}. It is ambiguous.")
     return named[0] if named else None
 
 

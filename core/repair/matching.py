@@ -44,7 +44,7 @@ class MatchesByKind(NamedTuple):
         return self.exact + self.ignoring_space + self.within_lines
 
 
-def find(file: Sequence[str], search: list[str], replace: list[str]) -> MatchesByKind:
+def find_matches(file: Sequence[str], search: list[str], replace: list[str]) -> MatchesByKind:
     """Returns every place at which SEARCH occurs in the file's lines."""
     exact = [Match(start, start + len(search), replace) for start in _occurrences(file, search)]
     search, replace = _trim(search, replace)
@@ -57,7 +57,7 @@ def find(file: Sequence[str], search: list[str], replace: list[str]) -> MatchesB
     )
 
 
-def nearest(file: Sequence[str], search: list[str], replace: list[str]) -> list[tuple[float, Match]]:
+def nearest_matches(file: Sequence[str], search: list[str], replace: list[str]) -> list[tuple[float, Match]]:
     """Returns the places most similar to SEARCH, best first, each with its similarity from 0 to 1."""
     search, replace = _trim(search, replace)
     if not has_text(search) or not file:

@@ -5,21 +5,21 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from core.errors import InputError
-from core.issues import Issue
+from core.issues.issue import Issue
 from core.llm.budget import BudgetExceeded
 from core.llm.model import Answer
 from core.llm.prompts import prompt_over_lines
 from core.llm.sampler import Question, Sampler
-from core.localize.excerpts import excerpt, window, with_headers
+from core.localize.excerpts import excerpt, line_numbers_with_headers, widen_span
 from core.localize.lines import LocationSet
 from core.progress import UNWATCHED, Progress
 from core.records import Proposal
 from core.repair.blocks import Block
-from core.repair.candidates import Candidate, EditFormat, build
+from core.repair.candidates import Candidate, EditFormat, build_candidate
 from core.repair.functions import functions_at, functions_text
 from core.repair.signatures import signatures_text
 from core.repo.diffs import size_in_words
-from core.repo.outline import merge
+from core.repo.outline import merge_spans
 from core.repo.snapshot import Snapshot
 from core.wording import count
 
@@ -60,8 +60,8 @@ def _summary_line(candidate: Candidate) -> str:
 
 
 @dataclass(frozen=True)
-class Draw:
-    """A Draw says how many patches to sample for one set of locations, and at which temperature."""
+class PatchSampling:
+    """A PatchSampling says how many patches to sample for one set of locations, and at which temperature."""
 
     locations: LocationSet
     samples: int
@@ -70,19 +70,21 @@ class Draw:
     edit_format: EditFormat = "blocks"
 
 
-def plan_draws(sets: Sequence[LocationSet], total: int, greedy: int, temperature: float) -> list[Draw]:
+def plan_sampling(sets: Sequence[LocationSet], total: int, greedy: int, temperature: float) -> list[PatchSampling]:
     """Divides `total` samples evenly among the sets. The first `greedy` of each set's share are greedy."""
     draws = []
     for index, locations in enumerate(sets):
         share, remainder = divmod(total, len(sets))
         if index < remainder:
             share += 1
-        draws.append(Draw(locations, samples=min(share, greedy), temperature=0, origin="greedy"))
-        draws.append(Draw(locations, samples=share - greedy, temperature=temperature, origin="sampled"))
+        draws.append(PatchSampling(locations, samples=min(share, greedy), temperature=0, origin="greedy"))
+        draws.append(PatchSampling(locations, samples=share - greedy, temperature=temperature, origin="sampled"))
     return [draw for draw in draws if draw.samples > 0]
 
 
-def in_format(snapshot: Snapshot, draws: Sequence[Draw], edit_format: EditFormat) -> list[Draw]:
+def with_edit_format(
+    snapshot: Snapshot, draws: Sequence[PatchSampling], edit_format: EditFormat
+) -> list[PatchSampling]:
     """Gives the draws this edit format. A draw whose locations touch no function keeps to blocks."""
     return [
         replace(draw, edit_format=edit_format) if functions_at(snapshot, draw.locations) else draw for draw in draws
@@ -94,7 +96,7 @@ def distinct_windows(snapshot: Snapshot, sets: Sequence[LocationSet], context: i
     by_code: dict[tuple[str, ...], LocationSet] = {}
     for locations in sets:
         code = tuple(windows_text(snapshot, locations, context))
-        by_code[code] = merge([*by_code.get(code, ()), *locations])
+        by_code[code] = merge_spans([*by_code.get(code, ()), *locations])
     return list(by_code.values())
 
 
@@ -105,13 +107,13 @@ def windows_text(snapshot: Snapshot, locations: LocationSet, context: int) -> li
     for path in dict.fromkeys(span.path for span in windows):
         source = snapshot.source(path)
         windows_in_file = [span for span in windows if span.path == path]
-        lines += excerpt(source, with_headers(source, windows_in_file))
+        lines += excerpt(source, line_numbers_with_headers(source, windows_in_file))
     return lines
 
 
 def _windows(snapshot: Snapshot, locations: LocationSet, context: int) -> LocationSet:
     """Returns the locations, each widened by `context` lines, with overlapping ones merged."""
-    return merge(window(snapshot.source(span.path), span, context) for span in locations)
+    return merge_spans(widen_span(snapshot.source(span.path), span, context) for span in locations)
 
 
 def blank_edit(snapshot: Snapshot, sets: Sequence[LocationSet]) -> str:
@@ -122,7 +124,7 @@ def blank_edit(snapshot: Snapshot, sets: Sequence[LocationSet]) -> str:
 
 
 def patches_questions(
-    snapshot: Snapshot, issue: Issue, draws: Sequence[Draw], context: int, hint: str
+    snapshot: Snapshot, issue: Issue, draws: Sequence[PatchSampling], context: int, hint: str
 ) -> list[Question]:
     """Returns one question to the model for each draw."""
     questions = []
@@ -144,7 +146,7 @@ def patches_questions(
 def propose_patches(
     snapshot: Snapshot,
     issue: Issue,
-    draws: Sequence[Draw],
+    draws: Sequence[PatchSampling],
     sampler: Sampler,
     *,
     context: int,
@@ -185,4 +187,4 @@ def _build_from_answer(snapshot: Snapshot, candidate: Candidate, answer: Answer,
         return candidate.but(reason="The answer was cut off at the length limit, so its edits may be incomplete.")
     if answer.error:
         return candidate.but(reason=answer.error)
-    return build(snapshot, candidate, context)
+    return build_candidate(snapshot, candidate, context)

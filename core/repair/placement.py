@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from core.localize.excerpts import window
+from core.localize.excerpts import widen_span
 from core.repair.draft import Draft
-from core.repair.matching import Match, MatchesByKind, find
+from core.repair.matching import Match, MatchesByKind, find_matches
 from core.repo.outline import Span
 
 
@@ -19,7 +19,7 @@ def likeliest_matches(draft: Draft, matches: MatchesByKind, locations: Sequence[
     3. An exact match beats one whose white space differs.
     4. A match at an edit location beats one beside it.
     """
-    windows = [window(draft.source, span, context) for span in locations if span.path == draft.source.path]
+    windows = [widen_span(draft.source, span, context) for span in locations if span.path == draft.source.path]
 
     def inside(candidates: list[Match], spans: Sequence[Span]) -> list[Match]:
         return [match for match in candidates if draft.overlaps(match, spans)]
@@ -60,7 +60,7 @@ def has_replacement_already(draft: Draft, replace: list[str], near_matches: list
     """Returns whether REPLACE is in the file already, for an edit whose SEARCH is not."""
     if not replace:
         return False
-    matches = find(draft.lines, replace, replace)
+    matches = find_matches(draft.lines, replace, replace)
     occurrences = matches.exact + matches.ignoring_space
     if not near_matches:
         return bool(occurrences)

@@ -11,7 +11,7 @@ from core.repo.diffs import FileDiff, read_diff
 from core.repo.graph import belongs_to_tests
 from core.repo.languages.python import parse
 from core.repo.snapshot import Snapshot
-from core.wording import some
+from core.wording import list_first_few
 
 _COMPILED_SUFFIXES = (".c", ".cc", ".cpp", ".h", ".pxd", ".pyx", ".rs")
 _BROAD_EXCEPTION = re.compile(r"\b(Base)?Exception\b")
@@ -29,7 +29,7 @@ class StaticReview:
 
 
 @lru_cache(maxsize=512)
-def review(snapshot: Snapshot, patched: Snapshot) -> StaticReview:
+def review_patch(snapshot: Snapshot, patched: Snapshot) -> StaticReview:
     """Checks the difference between two snapshots. Only Python files outside the tests are read closely."""
     files = read_diff(snapshot.diff(patched))
     undefined: list[str] = []
@@ -38,7 +38,7 @@ def review(snapshot: Snapshot, patched: Snapshot) -> StaticReview:
 
     test_paths = [file.path for file in files if belongs_to_tests(snapshot, file.path)]
     if test_paths:
-        warnings.append(f"It edits the tests: {some(test_paths)}.")
+        warnings.append(f"It edits the tests: {list_first_few(test_paths)}.")
 
     for file in files:
         if not file.path.endswith(".py") or file.deleted or file.path in test_paths:
@@ -58,7 +58,9 @@ def review(snapshot: Snapshot, patched: Snapshot) -> StaticReview:
     compiled_paths = [file.path for file in files if file.path.endswith(_COMPILED_SUFFIXES)]
     is_python_package = "setup.py" in snapshot.entries or "pyproject.toml" in snapshot.entries
     if compiled_paths and is_python_package:
-        warnings.append(f"Unless the test command compiles it, the tests miss its change to {some(compiled_paths)}.")
+        warnings.append(
+            f"Unless the test command compiles it, the tests miss its change to {list_first_few(compiled_paths)}."
+        )
 
     undefined_warnings = [f"It uses “{name}”, which is not defined." for name in undefined]
     distinct_warnings = dict.fromkeys(undefined_warnings + warnings)

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from core.errors import InputError
-from core.policy import permitted_path, refuse_if_shared
 from core.repo.capture import Origin
 from core.repo.git import Git
+from core.server.policy import permitted_path, refuse_if_shared
 
 APPLY = ("apply", "--cached", "--whitespace=nowarn")
 """These arguments make git apply a patch to the index alone."""
@@ -21,15 +21,15 @@ _FALLBACK_IDENTITY = {
 _ALLOWED_IN_EMPTY_FOLDER = {".git", ".DS_Store"}
 
 
-class Change(NamedTuple):
-    """A Change holds the patch and the message of one commit that is to be made."""
+class PlannedCommit(NamedTuple):
+    """A PlannedCommit holds the patch and the message of one commit that is to be made."""
 
     patch: bytes
     message: str
 
 
 @dataclass(frozen=True)
-class Standing:
+class BranchBases:
     """This holds the commits from which a patch's branch can start, and what the user should know first."""
 
     bases: dict[str, str]
@@ -38,7 +38,7 @@ class Standing:
     """This says how the repository differs from the one that the run saw. It is empty if they are the same."""
 
 
-def standing(folder: Path, origin: Origin, patch: bytes) -> Standing:
+def find_branch_bases(folder: Path, origin: Origin, patch: bytes) -> BranchBases:
     """Checks whether the patch applies to the run's commit and to the current commit, and offers them in that order."""
     git = _git_at_root(folder)
     head = git.commit_of("HEAD")
@@ -62,10 +62,10 @@ def standing(folder: Path, origin: Origin, patch: bytes) -> Standing:
             sentences.append("The run included uncommitted changes, which the branch will not have.")
         else:
             sentences.append("The patch builds on uncommitted changes. Commit those first.")
-    return Standing(bases, " ".join(sentences))
+    return BranchBases(bases, " ".join(sentences))
 
 
-def commit_to_branch(folder: Path, base: str, changes: Sequence[Change], branch: str) -> str:
+def commit_to_branch(folder: Path, base: str, changes: Sequence[PlannedCommit], branch: str) -> str:
     """Commits the changes to a new branch that starts at `base`, and returns the last commit.
 
     The working tree, the index and every existing branch stay as they are.
@@ -80,7 +80,7 @@ def commit_to_branch(folder: Path, base: str, changes: Sequence[Change], branch:
     return commit
 
 
-def write_repository(folder: Path, changes: Sequence[Change]) -> str:
+def write_repository(folder: Path, changes: Sequence[PlannedCommit]) -> str:
     """Makes an empty or a new folder into a repository with these commits, and returns the last."""
     refuse_if_shared("write files, of which git could take some for its configuration. Download the project")
     if folder.exists() and not _is_empty_folder(folder):
@@ -101,7 +101,7 @@ def _is_empty_folder(folder: Path) -> bool:
     return folder.is_dir() and all(path.name in _ALLOWED_IN_EMPTY_FOLDER for path in folder.iterdir())
 
 
-def _commit_all(git: Git, base: str | None, changes: Sequence[Change]) -> str:
+def _commit_all(git: Git, base: str | None, changes: Sequence[PlannedCommit]) -> str:
     """Makes a commit for each change on top of `base`, and returns the last. It moves no branch."""
     head = base or ""
     with git.staging(base) as staged:

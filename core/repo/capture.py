@@ -7,13 +7,13 @@ from pathlib import Path, PurePosixPath
 
 from core.errors import InputError
 from core.home import Home
-from core.policy import check_host, permitted_path
 from core.progress import UNWATCHED, Progress
 from core.records import Record, TreeId
 from core.repo.clones import clone_of, fetch_commit, short_hash
 from core.repo.git import Git, GitError
 from core.repo.paths import is_env_file
 from core.repo.snapshot import EMPTY_TREE, Snapshot, object_store
+from core.server.policy import check_host, permitted_path
 
 MAX_FILES = 200_000
 MAX_UNTRACKED_BYTES = 20_000_000
@@ -260,12 +260,12 @@ def _check_file_count(files: Collection[object]) -> None:
         raise InputError(f"The repository has over {MAX_FILES:,} files. Is this the right folder?")
 
 
-def made_up(home: Home, files: Mapping[str, bytes]) -> Origin:
+def capture_files(home: Home, files: Mapping[str, bytes]) -> Origin:
     """Stores files that lie in no folder as a snapshot, and returns its Origin."""
     tree = Snapshot(home, EMPTY_TREE).with_files(files).tree
-    return Origin(repository=nowhere(home), tree=tree, commit=None)
+    return Origin(repository=empty_repository(home), tree=tree, commit=None)
 
 
-def nowhere(home: Home) -> Repository:
+def empty_repository(home: Home) -> Repository:
     """Returns a Repository that is an empty folder, for work that starts from no code of the user's."""
     return Repository(location=str(home.folder("empty")))

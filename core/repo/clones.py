@@ -5,9 +5,9 @@ import os
 
 from core.errors import InputError
 from core.home import Home
-from core.policy import check_host
 from core.progress import Progress
 from core.repo.git import Git, GitError
+from core.server.policy import check_host
 
 _DEFAULT_BRANCH = "refs/default"
 _REFSPECS = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*", f"+HEAD:{_DEFAULT_BRANCH}")

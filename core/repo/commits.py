@@ -7,19 +7,19 @@ from dataclasses import replace
 from pathlib import Path
 
 from core.errors import InputError
-from core.policy import refuse_if_shared
 from core.progress import UNWATCHED, Progress
 from core.records import Record, TreeId
 from core.repo.branch import APPLY, branch_ref, with_identity
 from core.repo.capture import Origin, capture, git_of
 from core.repo.git import Git, GitError
 from core.repo.snapshot import Snapshot
+from core.server.policy import refuse_if_shared
 
 # This matches `//user:token@` in a URL.
 _URL_CREDENTIALS = re.compile(r"//[^/@ ]*@")
 
 
-class Commit(Record):
+class RecordedCommit(Record):
     """This records a commit of a work copy. It becomes a git commit only when it is pushed."""
 
     message: str
@@ -29,7 +29,9 @@ class Commit(Record):
     """For a merge, this is the second parent, which is a commit in the user's repository."""
 
 
-def merge_branch(origin: Origin, snapshot: Snapshot, commits: Sequence[Commit], branch: str) -> tuple[Snapshot, str]:
+def merge_branch(
+    origin: Origin, snapshot: Snapshot, commits: Sequence[RecordedCommit], branch: str
+) -> tuple[Snapshot, str]:
     """Returns the snapshot with the branch's changes merged in, and the branch's head commit."""
     home = snapshot.home
     git = git_of(home, origin.repository)
@@ -55,7 +57,12 @@ def merge_branch(origin: Origin, snapshot: Snapshot, commits: Sequence[Commit], 
 
 
 def push(
-    origin: Origin, start: Snapshot, commits: Sequence[Commit], remote: str, branch: str, progress: Progress = UNWATCHED
+    origin: Origin,
+    start: Snapshot,
+    commits: Sequence[RecordedCommit],
+    remote: str,
+    branch: str,
+    progress: Progress = UNWATCHED,
 ) -> str:
     """Pushes the commits to a branch of a remote, and returns the id of the last.
 
@@ -97,7 +104,7 @@ def _remote_address(origin: Origin, git: Git, remote: str) -> str:
     return repository.location if repository.is_url else git.text("remote", "get-url", "--push", remote)
 
 
-def _write_git_commit(git: Git, parent: str, patch: bytes, commit: Commit) -> str:
+def _write_git_commit(git: Git, parent: str, patch: bytes, commit: RecordedCommit) -> str:
     """Makes a git commit from a record, and returns its id.
 
     The commit gets its recorded time, so that a second push builds on the same commits as the first.

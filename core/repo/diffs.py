@@ -48,7 +48,7 @@ def read_diff(patch: bytes) -> tuple[FileDiff, ...]:
     return tuple(_read_file(file) for file in files)
 
 
-def size(patch: bytes) -> tuple[int, int]:
+def count_changed_lines(patch: bytes) -> tuple[int, int]:
     """Returns the number of lines that the patch adds, and the number that it removes."""
     files = read_diff(patch)
     added = sum(file.count("+") for file in files)
@@ -58,7 +58,7 @@ def size(patch: bytes) -> tuple[int, int]:
 
 def size_in_words(patch: bytes) -> str:
     """Returns a label such as "+3 −1"."""
-    added, removed = size(patch)
+    added, removed = count_changed_lines(patch)
     return f"+{added} −{removed}"
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from core.home import Home
-from core.processes import calling
+from core.processes import python_argv
 from core.repo import cache
 from core.repo.languages import language_of
 from core.repo.snapshot import Snapshot
@@ -60,7 +60,7 @@ def _fill_cache_in_parallel(snapshot: Snapshot, analysis: Analysis, paths: list[
         return
     by_size = sorted(paths, key=lambda path: entries[path].size)
     analysis_name = f"{analysis.__module__}:{analysis.__name__}"
-    command = calling(fill_cache_in_child, snapshot.home.path, snapshot.tree, analysis_name)
+    command = python_argv(fill_cache_in_child, snapshot.home.path, snapshot.tree, analysis_name)
     with ExitStack() as children:
         for child in range(1, processes):
             child_input = children.enter_context(tempfile.TemporaryFile("w+"))

@@ -13,7 +13,7 @@ from pathlib import Path
 from core.errors import InputError
 from core.progress import UNWATCHED, Progress
 
-NO_COMPLAINT = "git failed"
+NO_ERROR_MESSAGE = "git failed"
 """A GitError has this message when git fails without printing anything."""
 _SAFE_SETTINGS = ("-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null", "-c", "gc.auto=0")
 # git sets these when Patchbay is started from a hook. They would aim every command at the hook's repository.
@@ -118,4 +118,4 @@ def _error_message(errors: str) -> str:
     """Returns the first two causes that git gives, or else the first line that it printed."""
     lines = errors.splitlines()
     causes = [line.partition(": ")[2] for line in lines if line.startswith(("fatal: ", "error: "))]
-    return "; ".join(causes[:2] or lines[:1]) or NO_COMPLAINT
+    return "; ".join(causes[:2] or lines[:1]) or NO_ERROR_MESSAGE

@@ -29,7 +29,7 @@ class PastCommit(NamedTuple):
 
 
 @lru_cache(maxsize=2)
-def history(home: Home, origin: Origin) -> list[PastCommit]:
+def read_history(home: Home, origin: Origin) -> list[PastCommit]:
     """Returns the commits up to the origin's commit, newest first, without merges.
 
     The list is empty if the repository has no commits, or is gone.

@@ -27,10 +27,10 @@ UINT32 = "<u4"
 _PASSAGE_COLUMNS = 4
 _FILTER_SIZE = 2**20
 
-Numbers = NDArray[Any]
+NumberArray = NDArray[Any]
 
 
-def term_array(text: str) -> Numbers:
+def term_array(text: str) -> NumberArray:
     """Returns the terms of the text's words, in order."""
     return np.frombuffer(packed_terms(text), UINT32)
 
@@ -38,7 +38,7 @@ def term_array(text: str) -> Numbers:
 class QueryTerms:
     """QueryTerms holds the distinct terms of a query, and finds them quickly among millions of others."""
 
-    def __init__(self, terms: Numbers) -> None:
+    def __init__(self, terms: NumberArray) -> None:
         self.terms = np.array(sorted(set(terms.tolist())), UINT32)
         # This table of the terms' low bits rules out most other terms with one look-up each.
         self._filter = np.zeros(_FILTER_SIZE, bool)
@@ -47,7 +47,7 @@ class QueryTerms:
     def __len__(self) -> int:
         return len(self.terms)
 
-    def find(self, terms: Numbers) -> tuple[Numbers, Numbers]:
+    def find(self, terms: NumberArray) -> tuple[NumberArray, NumberArray]:
         """Returns the positions in `terms` that hold a query term, and for each that term's index in `self.terms`."""
         positions = np.flatnonzero(self._filter.take(terms & (_FILTER_SIZE - 1)))
         candidates = terms[positions]
@@ -56,7 +56,7 @@ class QueryTerms:
         is_match = self.terms[indexes] == candidates
         return positions[is_match], indexes[is_match]
 
-    def indexes_in(self, terms: Numbers) -> Numbers:
+    def indexes_in(self, terms: NumberArray) -> NumberArray:
         """Returns the index in `self.terms` of each query term that occurs in `terms`, once for each occurrence."""
         _, indexes = self.find(terms)
         return indexes
@@ -66,24 +66,24 @@ class QueryTerms:
 class Passages:
     """Passages describes all passages of the searched files. Each array has one item for each passage."""
 
-    file: Numbers
+    file: NumberArray
     """This is the index of the passage's file among the searched paths."""
-    line: Numbers
+    line: NumberArray
     """This is the passage's first line."""
-    name: Numbers
+    name: NumberArray
     """This is the term of the name that the passage defines, exactly as it is spelled."""
-    length: Numbers
+    length: NumberArray
     """This is the number of terms in the passage."""
 
 
 class Hits(NamedTuple):
     """Hits says how often each query term occurs in each document. Each array has one item for each hit."""
 
-    document: Numbers
+    document: NumberArray
     """This is the document's index. In the index's own hits, the documents are the passages."""
-    term: Numbers
+    term: NumberArray
     """This is the term's index among the query's terms."""
-    frequency: Numbers
+    frequency: NumberArray
 
 
 class _FileIndex(NamedTuple):
@@ -91,8 +91,8 @@ class _FileIndex(NamedTuple):
 
     file: int
     passage_count: int
-    passages: Numbers
-    postings: Numbers
+    passages: NumberArray
+    postings: NumberArray
 
 
 def search_index(snapshot: Snapshot, paths: Sequence[str], query_terms: QueryTerms) -> tuple[Passages, Hits]:
@@ -159,11 +159,11 @@ def index_file(source: Source) -> bytes:
     return np.concatenate([[passage_count], passages.ravel(), postings.ravel()]).astype(UINT32).tobytes()
 
 
-def join_keys(documents: Numbers, terms: Numbers) -> Numbers:
+def join_keys(documents: NumberArray, terms: NumberArray) -> NumberArray:
     """Joins each pair of document and term into one 64-bit key, so that `np.unique` can group the pairs."""
     return np.asarray(documents.astype(np.int64, copy=False) << 32 | terms)
 
 
-def split_keys(keys: Numbers) -> tuple[Numbers, Numbers]:
+def split_keys(keys: NumberArray) -> tuple[NumberArray, NumberArray]:
     """Returns the documents and the terms from which `join_keys` made the keys."""
     return keys >> 32, keys & (2**32 - 1)

@@ -15,7 +15,7 @@ NODES_PER_COLUMN = 16
 
 
 @dataclass(frozen=True)
-class Node:
+class GraphNode:
     """This is one box in a drawing of the graph: a file, or a package that is folded."""
 
     name: str
@@ -25,13 +25,13 @@ class Node:
     """The centre is column 0. The files that import it are in column -1, those that it imports in 1, and so on."""
 
 
-Links = dict[tuple[Node, Node], list[Edge]]
+Links = dict[tuple[GraphNode, GraphNode], list[Edge]]
 """This maps each arrow between two boxes to the imports that it stands for."""
 
 
 def neighbourhood(
     graph: "DiGraph[str]", centre: Collection[str], depth: int, unfolded: Collection[str] = ()
-) -> tuple[list[Node], Links]:
+) -> tuple[list[GraphNode], Links]:
     """Returns the nodes within `depth` imports of the centre, and their links. A file in a cycle is on both sides."""
     centre_paths = [path for path in centre if path in graph]
     columns = {}
@@ -40,10 +40,10 @@ def neighbourhood(
     for distance, paths in _layers(graph.reverse(copy=False), centre_paths, depth):
         columns[-distance] = paths
 
-    nodes = [Node(path, (path,), 0) for path in centre_paths]
+    nodes = [GraphNode(path, (path,), 0) for path in centre_paths]
     for column, paths in columns.items():
         groups = _fold_packages(paths, unfolded)
-        nodes += [Node(name, tuple(files), column) for name, files in sorted(groups.items())]
+        nodes += [GraphNode(name, tuple(files), column) for name, files in sorted(groups.items())]
     return nodes, _links_between(graph, nodes)
 
 
@@ -54,7 +54,7 @@ def _layers(graph: "DiGraph[str]", start: list[str], depth: int) -> Iterable[tup
     return islice(enumerate(networkx.bfs_layers(graph, start)), 1, depth + 1)
 
 
-def _links_between(graph: "DiGraph[str]", nodes: list[Node]) -> Links:
+def _links_between(graph: "DiGraph[str]", nodes: list[GraphNode]) -> Links:
     """Returns the imports that lead from one column to the next, and those within the centre."""
     node_at = {(node.column, path): node for node in nodes for path in node.files}
     links = defaultdict(list)
@@ -68,7 +68,7 @@ def _links_between(graph: "DiGraph[str]", nodes: list[Node]) -> Links:
     return links
 
 
-def in_one_column(graph: "DiGraph[str]", paths: Collection[str]) -> tuple[list[Node], Links]:
+def lay_out_in_one_column(graph: "DiGraph[str]", paths: Collection[str]) -> tuple[list[GraphNode], Links]:
     """Lays out these files and a few of their neighbours in one column, each above the files that it imports.
 
     The files of an import cycle are listed together.
@@ -81,7 +81,7 @@ def in_one_column(graph: "DiGraph[str]", paths: Collection[str]) -> tuple[list[N
     components = networkx.condensation(shown)
     members = {component: sorted(components.nodes[component]["members"]) for component in components}
     order = networkx.lexicographical_topological_sort(components, key=lambda component: members[component][0])
-    nodes = {path: Node(path, (path,), 0) for component in order for path in members[component]}
+    nodes = {path: GraphNode(path, (path,), 0) for component in order for path in members[component]}
     links = {(nodes[importer], nodes[imported]): [(importer, imported)] for importer, imported in shown.edges}
     return list(nodes.values()), links
 

@@ -65,7 +65,7 @@ class Outline:
         return [element for element in self.elements if element.start <= line <= element.end]
 
 
-def merge(spans: Iterable[Span]) -> tuple[Span, ...]:
+def merge_spans(spans: Iterable[Span]) -> tuple[Span, ...]:
     """Joins the spans that overlap or touch. Files keep the order in which they first appear."""
     by_path: dict[str, list[Span]] = {}
     for span in spans:

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from core.errors import InputError
 from core.home import expanded
-from core.wording import some
+from core.wording import list_first_few
 
 _TEST = re.compile(
     r"""(^|/)(tests?|__tests__|testdata)/                             # tests/data.json
@@ -57,7 +57,7 @@ def is_secret(path: str) -> bool:
     return is_env_file(path) or _KEY_FILE.search(path) is not None
 
 
-def resolve(written: str, paths: Collection[str]) -> str | None:
+def resolve_path(written: str, paths: Collection[str]) -> str | None:
     """Returns the one path that `written` means, or None if it means none or several.
 
     It may lack leading folders or have extra ones: both `cart.py` and `/srv/app/shop/cart.py` can mean `shop/cart.py`.
@@ -95,5 +95,5 @@ def files_named(written: str, root: str, paths: Collection[str]) -> list[str]:
     if not matching:
         raise InputError(f"The repository has no file or folder {written}.")
     if len(matching) > 1:
-        raise InputError(f"{written} can mean {some(matching)}. Give its path from the root.")
+        raise InputError(f"{written} can mean {list_first_few(matching)}. Give its path from the root.")
     return matching

@@ -10,7 +10,7 @@ from typing import Literal
 
 from core.errors import InputError
 from core.home import Home
-from core.issues import is_issue_url, issue_text, read_issue
+from core.issues.issue import is_issue_url, issue_text, read_issue
 from core.jobs import queue
 from core.jobs.pasting import keep_pasted_answer
 from core.llm.model import Usage

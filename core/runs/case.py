@@ -1,6 +1,6 @@
 """The proposal with which every run begins."""
 
-from core.issues import Issue
+from core.issues.issue import Issue
 from core.records import Proposal
 from core.repo.capture import Origin
 

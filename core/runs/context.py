@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import TypeVar
 
-from core.environments.build import prepare, sandbox_of
+from core.environments.build import prepare_environment, sandbox_for_plan
 from core.environments.plan import Plan, propose_plan
 from core.environments.sandboxes import sandbox_for
 from core.llm.budget import Budget
@@ -16,7 +16,7 @@ from core.localize.coverage import Coverage
 from core.localize.ranking import RankedFile, rank_files, rank_with_history
 from core.progress import UNWATCHED, Progress
 from core.records import Proposal
-from core.repo.history import history
+from core.repo.history import read_history
 from core.runs.run import Run
 from core.runs.stage_job import StageJob
 from core.runs.stages import Stage
@@ -62,7 +62,7 @@ class StageContext:
 
     def available_answers(self, prompt_name: str) -> int | None:
         """Returns how many answers a recording or a chat window gives to a prompt. An endpoint has no such limit."""
-        return self.sampler.model.supply(prompt_name) if self.sampler else 0
+        return self.sampler.model.fixed_sample_count(prompt_name) if self.sampler else 0
 
     def sample_count(self, prompt_name: str, configured: int) -> int:
         """Returns the configured number of samples, or all that a recording holds. A setting of 0 always holds."""
@@ -85,7 +85,7 @@ class StageContext:
         if self.supervisor is None:
             return rank_files(run.home, run.case.origin, run.case.issue, embeddings, coverage)
         if (embeddings, coverage) not in self._rankings:
-            commits = history(run.home, run.case.origin)
+            commits = read_history(run.home, run.case.origin)
             rank = partial(rank_with_history, run.snapshot, commits, run.case.issue, embeddings, coverage)
             self._rankings[embeddings, coverage] = self.supervisor.call(rank)
         return self._rankings[embeddings, coverage]
@@ -116,7 +116,9 @@ class StageContext:
             return sandbox_for(checks.sandbox, lambda: not runs_given_test and _is_untouched_example(run))
 
         plan = plan or run.plan
-        environment = prepare(plan, run.case.origin, run.snapshot, sandbox_of(plan, choose_sandbox), self.progress)
+        environment = prepare_environment(
+            plan, run.case.origin, run.snapshot, sandbox_for_plan(plan, choose_sandbox), self.progress
+        )
         reports = StoredReports(run.home, run.id, reports_since)
         with open_runner(run.home, environment, checks.limits, checks.parallel, reports, self.progress) as runner:
             yield runner

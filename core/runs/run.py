@@ -18,7 +18,7 @@ from core.repair.candidates import Candidate
 from core.repair.patches import Patches
 from core.repair.votes import Group, Votes
 from core.repo.languages import is_code
-from core.repo.outline import Span, merge
+from core.repo.outline import Span, merge_spans
 from core.repo.snapshot import Snapshot
 from core.runs.case import Case
 from core.runs.revisions import Revision, load_proposal, path_to, revisions_of
@@ -179,7 +179,7 @@ class Run:
     def edit_locations(self) -> tuple[Span, ...]:
         """The line ranges of all sets of locations, merged."""
         sets = self.locations.sets if self.revision(Stage.LINES) else ()
-        return merge(span for spans in sets for span in spans)
+        return merge_spans(span for spans in sets for span in spans)
 
     @property
     def candidates(self) -> tuple[Candidate, ...]:

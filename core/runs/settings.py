@@ -10,11 +10,11 @@ from core.home import Home
 from core.llm.keys import default_endpoint
 from core.llm.offline import RecordedAnswer
 from core.llm.settings import ModelSettings
-from core.policy import check_endpoint, check_environment
 from core.records import Record, first_problem
 from core.repair.candidates import EditFormat
 from core.repo.capture import Origin, Repository
 from core.runs.stages import Stage
+from core.server.policy import check_endpoint, check_environment
 from core.validate.settings import CheckSettings, Repro
 
 MAX_SAMPLES = 1000

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Protocol, TypeVar
 
-from core.environments.build import prepare, sandbox_of
+from core.environments.build import prepare_environment, sandbox_for_plan
 from core.environments.plan import Plan
 from core.llm.budget import TotalBudget
 from core.repo.capture import Origin
@@ -35,7 +35,7 @@ def with_runner(
     home = snapshot.home
     with using_caches(home):
         clear_abandoned_work(home)
-        sandbox = sandbox_of(plan, lambda: choose_sandbox(checks.sandbox))
-        environment = prepare(plan, origin, snapshot, sandbox)
+        sandbox = sandbox_for_plan(plan, lambda: choose_sandbox(checks.sandbox))
+        environment = prepare_environment(plan, origin, snapshot, sandbox)
         with open_runner(home, environment, checks.limits, checks.parallel) as runner:
             return use(runner)

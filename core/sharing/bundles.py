@@ -14,7 +14,7 @@ from core.errors import InputError
 from core.home import Home
 from core.jobs.queue import add_finished_job
 from core.records import first_problem
-from core.repo.capture import nowhere
+from core.repo.capture import empty_repository
 from core.repo.git import GitError
 from core.repo.paths import is_secret
 from core.repo.snapshot import Snapshot
@@ -31,7 +31,7 @@ from core.sharing.contents import (
     BundledStep,
     Contents,
     Exchange,
-    Move,
+    Relocation,
 )
 from core.sharing.report import html_report
 from core.sprints.project import Project
@@ -56,7 +56,11 @@ def export_bundle(home: Home, key: str) -> bytes:
             trees[tree] = start.diff(replace(start, tree=tree))
         return tree
 
-    work = _of_run(source, Move("", noted)) if isinstance(source, Run) else _of_conversation(source, Move("", noted))
+    work = (
+        _of_run(source, Relocation("", noted))
+        if isinstance(source, Run)
+        else _of_conversation(source, Relocation("", noted))
+    )
     samples = defaultdict(list)
     for request, sample in source.ledger.answer_ids():
         samples[request].append((request, sample))
@@ -69,7 +73,7 @@ def export_bundle(home: Home, key: str) -> bytes:
     return archive.pack(contents.model_dump_json(), start.with_files(dict.fromkeys(filter(is_secret, start.entries))))
 
 
-def _of_run(run: Run, move: Move) -> BundledRun:
+def _of_run(run: Run, move: Relocation) -> BundledRun:
     return BundledRun(
         setup=move(run.setup.but(origin=run.case.origin, issue=run.case.issue.text)),
         sampling=run.settings.sampling,
@@ -81,7 +85,7 @@ def _of_run(run: Run, move: Move) -> BundledRun:
     )
 
 
-def _of_conversation(conversation: Conversation, move: Move) -> BundledConversation:
+def _of_conversation(conversation: Conversation, move: Relocation) -> BundledConversation:
     steps = [
         BundledStep(id=each.id, parent=each.parent, time=each.time, author_name=each.author, step=move(each.step))
         for each in conversation.entries
@@ -112,7 +116,9 @@ def import_bundle(home: Home, data: bytes, owner: str = "") -> str:
 
     key = secrets.token_hex(5)
     with transaction(home):
-        _store_contents(home, key, owner, contents, Move(nowhere(home).location, imported_tree, patched_tree))
+        _store_contents(
+            home, key, owner, contents, Relocation(empty_repository(home).location, imported_tree, patched_tree)
+        )
         html_report(home, key)  # It reads the records, so that nothing is kept that no page could show.
     return key
 
@@ -126,7 +132,7 @@ def _contents(records: bytes) -> Contents:
         raise InputError(f"The bundle is damaged ({first_problem(error)}).") from error
 
 
-def _store_contents(home: Home, key: str, owner: str, contents: Contents, move: Move) -> None:
+def _store_contents(home: Home, key: str, owner: str, contents: Contents, move: Relocation) -> None:
     work = contents.work
     name = contents.project[:200].removesuffix(" (imported)")
     settings = default_settings(home)
@@ -152,7 +158,7 @@ def _store_contents(home: Home, key: str, owner: str, contents: Contents, move: 
         _store_conversation(home, key, work, move)
 
 
-def _store_revisions(home: Home, key: str, run: BundledRun, move: Move) -> None:
+def _store_revisions(home: Home, key: str, run: BundledRun, move: Relocation) -> None:
     proposals = {name: move(proposal) for name, proposal in read_proposals(run).items()}
     check_revisions(home, run, proposals)
     proposal_ids = {name: revision_table.add_proposal(home, key, proposal) for name, proposal in proposals.items()}
@@ -172,7 +178,7 @@ def _store_revisions(home: Home, key: str, run: BundledRun, move: Move) -> None:
         new_ids[revision.id] = revision_table.add(home, row)
 
 
-def _store_conversation(home: Home, key: str, bundled: BundledConversation, move: Move) -> None:
+def _store_conversation(home: Home, key: str, bundled: BundledConversation, move: Relocation) -> None:
     read_rules(bundled.rules)  # This refuses rules that are not valid.
     conversation_table.add(home, key, bundled.rules, attended=True)
     new_ids: dict[int | None, int | None] = {None: None}

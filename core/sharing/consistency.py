@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 
 from pydantic import ValidationError
 
-from core.agents.steps import Minute, Opening, Reply, Result
+from core.agents.steps import CommandResult, Opening, ProcessStep, Reply
 from core.errors import InputError
 from core.home import Home
 from core.localize.elements import Elements
@@ -21,8 +21,8 @@ from core.repair.votes import Votes
 from core.runs.actions import check_stages
 from core.runs.case import Case
 from core.runs.stages import Stage
-from core.sharing.contents import BundledConversation, BundledRun, BundledStep, Contents, Node
-from core.sprints.records import Meeting, Terms, read_minute
+from core.sharing.contents import BundledConversation, BundledNode, BundledRun, BundledStep, Contents
+from core.sprints.records import Meeting, Terms, read_process_step
 from core.validate.decision import Decision
 
 MAX_SAMPLE_NUMBER = 2**62
@@ -126,7 +126,7 @@ def _check_sample_number(sample: int) -> None:
         raise misfit("an answer's sample number is out of range")
 
 
-def _check_parents(nodes: Sequence[Node]) -> None:
+def _check_parents(nodes: Sequence[BundledNode]) -> None:
     """Checks that ids are unique and that a parent comes before its children, which rules out a cycle."""
     seen: set[int] = set()
     for node in nodes:
@@ -148,7 +148,7 @@ def _check_steps(steps: Sequence[BundledStep]) -> None:
             _check_sample_number(node.step.answer[1])
         if isinstance(node.step, Reply) or node.parent in after_reply:
             after_reply.add(node.id)
-        elif isinstance(node.step, Result):
+        elif isinstance(node.step, CommandResult):
             raise misfit(f"step {node.id} is a result without a command")
 
 
@@ -156,7 +156,9 @@ def _check_project(project: BundledConversation) -> None:
     """Checks that a project's terms and records can be read, and that its first record opens a meeting."""
     try:
         Terms.model_validate(project.brief.process)
-        records = {node.id: read_minute(node.step) for node in project.steps if isinstance(node.step, Minute)}
+        records = {
+            node.id: read_process_step(node.step) for node in project.steps if isinstance(node.step, ProcessStep)
+        }
     except ValidationError as error:
         raise misfit(first_problem(error)) from error
     after_meeting: set[int] = set()

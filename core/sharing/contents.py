@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from pydantic import Field
 
 from core.agents.conversation import Brief
-from core.agents.steps import Minute, Opening, Result, State, Step
+from core.agents.steps import CommandResult, ConversationStep, Opening, ProcessStep, WorkCopyState
 from core.environments.plan import Plan
 from core.llm.model import Answer, Request
 from core.records import Record
@@ -23,14 +23,14 @@ MAX_RECORDS = 20_000
 R = TypeVar("R", bound=Record)
 
 
-class Node(Record):
+class BundledNode(Record):
     id: int
     parent: int | None
     time: float = Field(ge=0, le=2**34)
     author_name: str = ""
 
 
-class BundledRevision(Node):
+class BundledRevision(BundledNode):
     stage: Stage
     kind: RevisionKind
     author: Author
@@ -38,8 +38,8 @@ class BundledRevision(Node):
     proposal: int
 
 
-class BundledStep(Node):
-    step: Step
+class BundledStep(BundledNode):
+    step: ConversationStep
 
 
 class BundledRun(Record):
@@ -74,7 +74,7 @@ class Contents(Record):
 
 
 @dataclass(frozen=True)
-class Move:
+class Relocation:
     """Used on the way out, so that no path leaves; and on the way in, so that none is believed."""
 
     location: str
@@ -107,9 +107,9 @@ class Move:
                 }
             case Opening():
                 changes = {"origin": self(record.origin), "state": self(record.state)}
-            case Result(state=State() as state) | Minute(state=State() as state):
+            case CommandResult(state=WorkCopyState() as state) | ProcessStep(state=WorkCopyState() as state):
                 changes = {"state": self(state)}
-            case State():
+            case WorkCopyState():
                 commits = [each.but(tree=self.tree(each.tree), merged=None) for each in record.commits]
                 changes = {"tree": self.tree(record.tree), "commits": commits}
         return record.but(**changes) if changes else record

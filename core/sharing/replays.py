@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from core.agents.actions import start_conversation
 from core.agents.conversation import Conversation, is_conversation
-from core.agents.written import as_text
+from core.agents.text_form import call_as_text
 from core.errors import InputError
 from core.home import Home
 from core.llm.offline import RecordedAnswer, RecordedModel
@@ -67,7 +67,7 @@ def replay_conversation(conversation: Conversation, *, attended: bool = True) ->
     replies = [turn.reply for turn in conversation.transcript.turns]
     if not replies:
         raise InputError("No model has answered in it, so there is nothing to replay.")
-    texts = ["\n".join([each.text, *(as_text(call) for call in each.calls if call.id)]) for each in replies]
+    texts = ["\n".join([each.text, *(call_as_text(call) for call in each.calls if call.id)]) for each in replies]
     brief = conversation.brief.but(
         origin=conversation.transcript.opening.origin,
         recording=[

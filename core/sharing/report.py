@@ -7,7 +7,7 @@ from pathlib import Path
 import jinja2
 
 from core.agents.conversation import is_conversation, open_conversation
-from core.agents.written import as_text
+from core.agents.text_form import call_as_text
 from core.home import Home
 from core.runs.outcome import candidate_outcomes, reproduction_patch, run_notes
 from core.runs.run import open_run
@@ -40,6 +40,6 @@ def html_report(home: Home, key: str) -> bytes:
 def _templates() -> jinja2.Environment:
     loader = jinja2.FileSystemLoader(Path(__file__).with_name("reports"))
     templates = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
-    templates.globals |= {"count": count, "as_text": as_text}
+    templates.globals |= {"count": count, "as_text": call_as_text}
     templates.filters["utc"] = lambda time: f"{datetime.fromtimestamp(time, UTC):%Y-%m-%d %H:%M} UTC"
     return templates

@@ -15,13 +15,13 @@ from core.sprints.records import (
     Accepted,
     Decidable,
     Delivery,
-    Review,
     Revised,
     SentBack,
     SprintPlan,
+    SprintReview,
     Terms,
     Ticks,
-    as_minute,
+    as_process_step,
 )
 from core.store.database import transaction
 
@@ -42,19 +42,19 @@ def approve(conversation: Conversation) -> Conversation:
     pool = Project(conversation).pool
     if isinstance(pending, SprintPlan) and pool.unfinished and not pool.planned:
         raise InputError("The plan has no task. Tick one on the board.")
-    return add_step_and_go_on(conversation, as_minute(Accepted()))
+    return add_step_and_go_on(conversation, as_process_step(Accepted()))
 
 
 def send_back(conversation: Conversation, remark: str) -> Conversation:
     """Has a backlog or a plan made anew. A review goes back to development, and a delivery to the backlog."""
     _pending(conversation)
-    return add_step_and_go_on(conversation, as_minute(SentBack(remark=require_text(remark, "remark"))))
+    return add_step_and_go_on(conversation, as_process_step(SentBack(remark=require_text(remark, "remark"))))
 
 
 def edit_backlog(conversation: Conversation, text: str) -> Conversation:
     """Replaces the backlog. A finished task whose text has changed is open again."""
     _pending(conversation)
-    backlog = reading.backlog(require_text(text, "backlog"))
+    backlog = reading.read_backlog(require_text(text, "backlog"))
     return _record_change(conversation, Revised(record=backlog))
 
 
@@ -72,7 +72,7 @@ def toggle_task(conversation: Conversation, number: int) -> Conversation:
 def overrule(conversation: Conversation) -> Conversation:
     """Approves the review, but delivers if it asks for another sprint, and the other way round."""
     review = _pending(conversation)
-    if not isinstance(review, Review):
+    if not isinstance(review, SprintReview):
         raise InputError("No review waits.")
     with transaction(conversation.home):
         return approve(_record_change(conversation, Revised(record=review.but(deliver=not review.deliver))))
@@ -116,5 +116,5 @@ def _pending(conversation: Conversation) -> Decidable:
 
 def _record_change(conversation: Conversation, entry: Revised | Ticks) -> Conversation:
     """Stores the owner's change without starting a job, so the decision still waits."""
-    add_persons_step(conversation, as_minute(entry))
+    add_persons_step(conversation, as_process_step(entry))
     return conversation.reloaded()

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from core.agents.rules import Rules, read_rules
 from core.errors import InputError
+from core.formats.yaml_files import read_yaml
 from core.records import Record
 from core.sprints.records import Topic
-from core.yaml_files import read_yaml
 
 TEAM = Path(__file__).with_name("team.yaml").read_text(encoding="utf-8")
 TOPICS_OUTSIDE_SPRINTS = ("backlog", "delivery")

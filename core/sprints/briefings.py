@@ -5,17 +5,17 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from core.agents.output import shortened
-from core.agents.written import fenced
-from core.issues import Issue
+from core.agents.text_form import fenced
+from core.issues.issue import Issue
 from core.llm.prompts import render
 from core.localize.ranking import rank_files
 from core.repo.graph import imports_of
 from core.repo.languages import is_code
 from core.repo.paths import is_test
 from core.sprints.agendas import agenda_of
-from core.sprints.context import fix_context, frames_of
-from core.sprints.pool import Pool
-from core.sprints.records import CodeChanges, Failure, Meeting, Review, TestPlan, TestReport, Topic
+from core.sprints.fix_context import fix_context, frames_of
+from core.sprints.history import ProjectHistory
+from core.sprints.records import CodeChanges, FailedTest, Meeting, SprintReview, TestPlan, TestReport, Topic
 from core.sprints.scope import affected_files, files_to_test
 from core.sprints.static import basic_faults
 
@@ -29,7 +29,7 @@ _BYTES_PER_TOKEN = 3
 _NO_LIMIT = 10**9
 
 
-def open_meeting(history: Pool, topic: Topic, max_prompt_tokens: int) -> Meeting:
+def open_meeting(history: ProjectHistory, topic: Topic, max_prompt_tokens: int) -> Meeting:
     """Returns the record that opens a meeting, with its briefing. Code may fill about half of a prompt."""
     code_bytes = min(MAX_CODE_BYTES, max_prompt_tokens * _BYTES_PER_TOKEN // 2)
     content = BriefingContent(history, code_bytes)
@@ -47,7 +47,7 @@ def open_meeting(history: Pool, topic: Topic, max_prompt_tokens: int) -> Meeting
 class BriefingContent:
     """This computes the sections that the template asks for. Those that show code share one budget of bytes."""
 
-    history: Pool
+    history: ProjectHistory
     code_bytes_left: int
     shown_files: list[str] = field(default_factory=list)
 
@@ -56,8 +56,8 @@ class BriefingContent:
         return self.history.latest(TestReport)
 
     @property
-    def last_review(self) -> Review | None:
-        return self.history.latest(Review)
+    def last_review(self) -> SprintReview | None:
+        return self.history.latest(SprintReview)
 
     @property
     def unsettled_objections(self) -> list[str]:
@@ -78,7 +78,7 @@ class BriefingContent:
         return files_to_test(self.history)
 
     @cached_property
-    def failures_to_fix(self) -> list[Failure]:
+    def failures_to_fix(self) -> list[FailedTest]:
         """Returns the failures of the first test file that fails, which is the one that depends on the least code.
 
         If no test fails, it returns why the tests could not run, or else the failure of the start command.
@@ -88,8 +88,8 @@ class BriefingContent:
             first_file = report.failures[0].file
             return [failure for failure in report.failures if failure.file == first_file][:MAX_TRACEBACKS]
         if report.problem:
-            return [Failure(test="The tests", file="", detail=f"{report.problem}\n{report.output}")]
-        return [Failure(test=f"Starting with: {report.start}", file="", detail=report.start_output or "(no output)")]
+            return [FailedTest(test="The tests", file="", detail=f"{report.problem}\n{report.output}")]
+        return [FailedTest(test=f"Starting with: {report.start}", file="", detail=report.start_output or "(no output)")]
 
     def related_code(self) -> str:
         """Shows what the team has written so far, and the repository's files that are most like the tasks."""

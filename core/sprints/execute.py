@@ -3,7 +3,7 @@
 from functools import partial
 
 from core.agents.conversation import Brief, Conversation, ConversationJob
-from core.agents.engine import Engine, Leader
+from core.agents.engine import ConversationDriver, Engine
 from core.agents.execute import carry_out_here, converse
 from core.agents.listing import list_conversations_as_work
 from core.home import Home
@@ -14,15 +14,15 @@ from core.progress import UNWATCHED, Progress
 from core.runs.settings import Settings
 from core.sprints.actions import start_project
 from core.sprints.agendas import TEAM
-from core.sprints.process import Process
+from core.sprints.process import SprintProcess
 from core.sprints.project import Project
 from core.sprints.records import Terms
 
 
-def choose_leader(conversation: Conversation, engine: Engine) -> Leader:
+def choose_leader(conversation: Conversation, engine: Engine) -> ConversationDriver:
     """The sprints' process leads a project, and the engine leads any other conversation."""
     terms = conversation.brief.process
-    return engine if terms is None else Process(Terms.model_validate(terms), engine)
+    return engine if terms is None else SprintProcess(Terms.model_validate(terms), engine)
 
 
 def converse_or_develop(lease: Lease, total_budget: TotalBudget | None = None) -> None:

@@ -3,7 +3,7 @@
 import re
 
 from core.agents.commands import COMMANDS
-from core.agents.steps import Call, Reply
+from core.agents.steps import CommandCall, Reply
 
 _AGREEMENT = re.compile(
     r"\W*(i )?(agreed?|approved?|lgtm|looks good( to me)?|no (objections?|faults?( found)?))\W*", re.IGNORECASE
@@ -20,7 +20,7 @@ def interpret_reply(reply: Reply, *, is_instructor: bool, partner: str) -> Reply
     has_command = any(call.name in COMMANDS or call.id for call in reply.calls)
     if lines and not has_command and not reply.cut_off:
         agrees = is_instructor and _AGREEMENT.fullmatch(lines[-1])
-        call = Call(name="stop" if agrees else "talk", arguments={"message": reply.text})
+        call = CommandCall(name="stop" if agrees else "talk", arguments={"message": reply.text})
         return reply.but(prose="", calls=[call])
 
     for index, call in enumerate(reply.calls):
@@ -32,7 +32,7 @@ def interpret_reply(reply: Reply, *, is_instructor: bool, partner: str) -> Reply
     return reply
 
 
-def _closing_call(call: Call, message: str, *, is_instructor: bool, cut_off: bool) -> Call:
+def _closing_call(call: CommandCall, message: str, *, is_instructor: bool, cut_off: bool) -> CommandCall:
     """Returns the call that ends a turn. Only the instructor can stop, so the assistant's `stop` becomes `talk`."""
     name = call.name if is_instructor else "talk"
     if name == "talk" and not message:
@@ -43,7 +43,7 @@ def _closing_call(call: Call, message: str, *, is_instructor: bool, cut_off: boo
     return call.but(name=name, arguments={"message": message}, problem=problem)
 
 
-def _message_of(call: Call, partner: str) -> str:
+def _message_of(call: CommandCall, partner: str) -> str:
     """Returns the text of a `talk` or a `stop`, without the addressee.
 
     A role's name may hold a space. In `/talk to=Scrum Master Hello`, the parser takes "Master" for part of the message.

@@ -5,13 +5,13 @@ from dataclasses import replace
 from core.agents.engine import EARLIER_COMMAND_FAILED, Engine
 from core.agents.rules import Rules
 from core.agents.schedulers import next_by_token
-from core.agents.steps import Ending, Reply, Result, Step, Transcript, Turn
+from core.agents.steps import CommandResult, ConversationStep, Ending, Reply, Transcript, Turn
 from core.errors import InputError
 from core.llm.prompts import render
 from core.sprints.agendas import Agenda, agenda_of
+from core.sprints.history import ProjectHistory
 from core.sprints.meeting_replies import interpret_reply
 from core.sprints.outcomes import message_in, outcome_of
-from core.sprints.pool import Pool
 from core.sprints.records import Meeting
 
 MAX_ROUNDS = 3
@@ -20,7 +20,7 @@ MAX_UNUSABLE_ANSWERS = 3
 """The project stops with an error after this many unusable answers in a row."""
 
 
-def next_step(engine: Engine, history: Pool, meeting: Meeting) -> Step | None:
+def next_step(engine: Engine, history: ProjectHistory, meeting: Meeting) -> ConversationStep | None:
     """Returns the next step of the open meeting, or None if it waits for the owner. The last step is its outcome."""
     agenda = agenda_of(meeting.topic)
     dialogue = history.dialogue
@@ -33,7 +33,7 @@ def next_step(engine: Engine, history: Pool, meeting: Meeting) -> Step | None:
 
     is_instructor = next_by_token(rules, dialogue.turns) == instructor
     goal = render("sprints/meeting_goal.jinja", briefing=meeting.briefing, agenda=agenda, is_instructor=is_instructor)
-    step: Step | None = _ending_at_limit(dialogue, assistant.name)
+    step: ConversationStep | None = _ending_at_limit(dialogue, assistant.name)
     if step is None:
         dialogue_with_goal = Transcript([dialogue.opening.but(goal=goal), *dialogue.steps[1:]])
         step = _meeting_engine(engine, rules, history).next_step(dialogue_with_goal)
@@ -43,7 +43,7 @@ def next_step(engine: Engine, history: Pool, meeting: Meeting) -> Step | None:
     if isinstance(step, Reply):
         partner = agenda.assistant if is_instructor else agenda.instructor
         return interpret_reply(step, is_instructor=is_instructor, partner=partner)
-    if isinstance(step, Result) and step.talks:
+    if isinstance(step, CommandResult) and step.talks:
         last_turn = dialogue.turns[-1]
         turn = replace(last_turn, results=[*last_turn.results, step])
         if reason := _reason_to_refuse(history, meeting, turn, by_assistant=turn.reply.agent == assistant.name):
@@ -63,15 +63,15 @@ def _meeting_rules(team: Rules, agenda: Agenda, meeting: Meeting) -> Rules:
     return team.but(agents=agents, scheduler="token", commands=team.commands | {"stop": "allow"})
 
 
-def _meeting_engine(engine: Engine, rules: Rules, history: Pool) -> Engine:
+def _meeting_engine(engine: Engine, rules: Rules, history: ProjectHistory) -> Engine:
     """Returns the project's engine with the meeting's rules, and with an overview of the files as they are by then."""
 
     def sample_number(_dialogue: Transcript) -> int:
         # A recording and a rewind both rely on answers being numbered through the whole project.
-        return engine.voice.sample(history.transcript)
+        return engine.model_client.next_sample_number(history.transcript)
 
-    model_client = replace(engine.voice, sample=sample_number, repository=history.snapshot)
-    return replace(engine, rules=rules, voice=model_client)
+    model_client = replace(engine.model_client, next_sample_number=sample_number, repository=history.snapshot)
+    return replace(engine, rules=rules, model_client=model_client)
 
 
 def _ending_at_limit(dialogue: Transcript, assistant: str) -> Ending | None:
@@ -103,7 +103,7 @@ def _why_unusable(turn: Turn) -> str:
     return turn.results[-1].output
 
 
-def _reason_to_refuse(history: Pool, meeting: Meeting, turn: Turn, *, by_assistant: bool) -> str | None:
+def _reason_to_refuse(history: ProjectHistory, meeting: Meeting, turn: Turn, *, by_assistant: bool) -> str | None:
     """Returns why the message that ends this turn cannot be passed on, or None if it can.
 
     An earlier command may have been refused or have left a broken file. A test that merely failed is no reason.
@@ -120,7 +120,7 @@ def _reason_to_refuse(history: Pool, meeting: Meeting, turn: Turn, *, by_assista
     return None
 
 
-def _close(history: Pool, meeting: Meeting, assistant: str, ending: Ending) -> Step:
+def _close(history: ProjectHistory, meeting: Meeting, assistant: str, ending: Ending) -> ConversationStep:
     """Returns the meeting's outcome, which comes from the assistant's last message even if the two did not agree.
 
     If there is no message that can be read, it returns an Ending that stops the project.

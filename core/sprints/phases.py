@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from core.agents.conversation import StoredStep
-from core.agents.steps import Reply, Result
+from core.agents.steps import CommandResult, Reply
 from core.sprints.agendas import TOPICS_OUTSIDE_SPRINTS, agenda_of
 from core.sprints.project import Project
 from core.sprints.records import Accepted, Committed, Meeting, Revised, SentBack, TestReport, Ticks
@@ -31,7 +31,7 @@ class Phase:
     @property
     def agreed(self) -> bool:
         """Returns whether the meeting ended with the instructor's `stop`, rather than at a limit."""
-        results = [entry.step for entry in self.steps if isinstance(entry.step, Result)]
+        results = [entry.step for entry in self.steps if isinstance(entry.step, CommandResult)]
         return bool(results) and results[-1].call.name == "stop" and results[-1].outcome == "done"
 
     @property
@@ -57,7 +57,7 @@ class Phase:
         for entry in self.steps:
             if isinstance(entry.step, Reply):
                 speaker = entry.step.agent
-            elif isinstance(entry.step, Result) and entry.step.talks and speaker == agent:
+            elif isinstance(entry.step, CommandResult) and entry.step.talks and speaker == agent:
                 messages += 1
         return messages
 

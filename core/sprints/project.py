@@ -8,8 +8,8 @@ from core.agents.conversation import Conversation, ConversationState, open_conve
 from core.agents.steps import Transcript
 from core.errors import InputError
 from core.home import Home
-from core.repo.branch import Change
-from core.sprints.pool import Pool
+from core.repo.branch import PlannedCommit
+from core.sprints.history import ProjectHistory
 from core.sprints.process import idle_status
 from core.sprints.records import Delivery, Terms, TestReport, Ticks
 from core.sprints.requirements import single_requirements
@@ -22,10 +22,10 @@ class Project:
     conversation: Conversation
 
     @cached_property
-    def pool(self) -> Pool:
+    def pool(self) -> ProjectHistory:
         """Returns the project's history: its records, tasks and files."""
         terms = Terms.model_validate(self.conversation.brief.process)
-        return Pool(self.conversation.home, terms, self.conversation.transcript)
+        return ProjectHistory(self.conversation.home, terms, self.conversation.transcript)
 
     @property
     def standing(self) -> ConversationState:
@@ -46,20 +46,20 @@ class Project:
         return pending if isinstance(pending, Delivery) else None
 
     @property
-    def changes(self) -> list[Change]:
+    def changes(self) -> list[PlannedCommit]:
         """Returns one change for each sprint, and one more for any work that is not committed yet."""
         history = self.pool
         changes = []
         before = history.start
         for commit in history.transcript.state.commits:
             after = replace(history.start, tree=commit.tree)
-            changes.append(Change(before.diff(after), commit.message))
+            changes.append(PlannedCommit(before.diff(after), commit.message))
             before = after
         if history.snapshot != before:
-            changes.append(Change(before.diff(history.snapshot), f"Sprint {history.sprint}, unfinished\n"))
+            changes.append(PlannedCommit(before.diff(history.snapshot), f"Sprint {history.sprint}, unfinished\n"))
         return changes
 
-    def pool_at(self, entry: int) -> Pool:
+    def pool_at(self, entry: int) -> ProjectHistory:
         """Returns the history as it was just after the step with this id."""
         steps = [stored.step for stored in self.conversation.path if stored.id <= entry]
         return replace(self.pool, transcript=Transcript(steps))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from core.errors import InputError
 from core.sprints.records import Backlog, BacklogTask, SprintPlan
-from core.wording import some
+from core.wording import list_first_few
 
 MAX_TASKS = 50
 MIN_MANUAL_WORDS = 10
@@ -68,7 +68,7 @@ class _TaskDraft:
     criteria: list[str] = field(default_factory=list)
 
 
-def backlog(text: str) -> Backlog:
+def read_backlog(text: str) -> Backlog:
     """Reads a backlog. Each task keeps the number that it is written with, so that an edit renumbers no other task."""
     drafts = _read_task_drafts(text)
     if not 0 < len(drafts) <= MAX_TASKS:
@@ -78,7 +78,9 @@ def backlog(text: str) -> Backlog:
         if numbers.count(number) > 1:
             raise InputError(f"Two tasks have the number {number}. Start each criterion with a dash.")
     if incomplete := [draft.number for draft in drafts if not draft.criteria]:
-        raise InputError(f"Task {some(incomplete)} has no acceptance criterion. Put each below its task, after a dash.")
+        raise InputError(
+            f"Task {list_first_few(incomplete)} has no acceptance criterion. Put each below its task, after a dash."
+        )
     tasks = [BacklogTask(number=draft.number, title=draft.title, criteria=tuple(draft.criteria)) for draft in drafts]
     return Backlog(tasks=tuple(tasks))
 
@@ -117,7 +119,7 @@ def _style_of(task_line: re.Match[str]) -> _TaskStyle:
     )
 
 
-def sprint_plan(text: str, unfinished: Sequence[BacklogTask]) -> SprintPlan:
+def read_sprint_plan(text: str, unfinished: Sequence[BacklogTask]) -> SprintPlan:
     """Reads the lines "Goal: ..." and "Tasks: 1, 3-4". Without a goal, the title of the first task is the goal."""
     task_list = _IN_PARENTHESES.sub("", _value_after_label(text, "(?:chosen |selected |sprint )?tasks?"))
     chosen: set[int] = set()
@@ -125,14 +127,14 @@ def sprint_plan(text: str, unfinished: Sequence[BacklogTask]) -> SprintPlan:
         chosen.update(range(int(first), int(last or first) + 1))
     available = {task.number: task for task in unfinished}
     if not chosen or not chosen.issubset(available):
-        choices = some(list(available), MAX_TASKS)
+        choices = list_first_few(list(available), MAX_TASKS)
         raise InputError(f"Give a line such as “Tasks: {min(available)}”, with numbers from: {choices}.")
     numbers = [number for number in available if number in chosen]
     goal = _without_bold(_value_after_label(text, "(?:sprint )?goal")) or available[numbers[0]].title
     return SprintPlan(goal=goal, tasks=tuple(numbers))
 
 
-def tests_by_task(
+def read_tests_by_task(
     text: str, required: Sequence[BacklogTask], allowed: Sequence[BacklogTask]
 ) -> dict[int, tuple[str, ...]]:
     """Reads lines such as "Task 1: tests/test_a.py". Each `required` task needs one, and only `allowed` ones count.
@@ -148,7 +150,9 @@ def tests_by_task(
         targets_by_number.setdefault(int(number), []).extend(_TEST_TARGET.findall(paragraph))
     tests = {number: tuple(dict.fromkeys(targets)) for number, targets in targets_by_number.items() if targets}
     if lacking := [task.number for task in required if task.number not in tests]:
-        raise InputError(f"Name the tests of task {some(lacking)}, in a line such as “Task {lacking[0]}: FILE”.")
+        raise InputError(
+            f"Name the tests of task {list_first_few(lacking)}, in a line such as “Task {lacking[0]}: FILE”."
+        )
     return {task.number: tests[task.number] for task in allowed if task.number in tests}
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, TypeAdapter
 
-from core.agents.steps import Minute, State
+from core.agents.steps import ProcessStep, WorkCopyState
 from core.records import Record
 
 Topic = Literal[
@@ -85,7 +85,7 @@ class TestPlan(Record):
     """This is the instructor's last objection, if the two did not agree."""
 
 
-class Failure(Record):
+class FailedTest(Record):
     """This is one failing test, with its traceback as `detail`. `file` is empty if the test's file is not known."""
 
     test: str
@@ -115,7 +115,7 @@ class TestReport(Record):
     kind: Literal["test report"] = "test report"
     files: tuple[FileResult, ...]
     """The files are in the order in which they ran."""
-    failures: tuple[Failure, ...]
+    failures: tuple[FailedTest, ...]
     suspicion: dict[str, float] = {}
     """A source file scores high if the failing tests run it and few others do. Small programs get no scores."""
     failed_before: tuple[str, ...] = ()
@@ -134,7 +134,7 @@ class TestReport(Record):
         return self.starts and not self.failures and not self.problem
 
 
-class Review(Record):
+class SprintReview(Record):
     """A review sums up a sprint, and says whether to deliver or to have another sprint."""
 
     kind: Literal["review"] = "review"
@@ -173,7 +173,7 @@ class Revised(Record):
     """This holds the owner's version of a record. It replaces that record, and does not move the project on."""
 
     kind: Literal["revised"] = "revised"
-    record: Backlog | SprintPlan | Review = Field(discriminator="kind")
+    record: Backlog | SprintPlan | SprintReview = Field(discriminator="kind")
 
 
 class Ticks(Record):
@@ -183,19 +183,19 @@ class Ticks(Record):
     met: tuple[int, ...]
 
 
-Decidable = Backlog | SprintPlan | Review | Delivery
+Decidable = Backlog | SprintPlan | SprintReview | Delivery
 """After one of these records, the project waits for its owner."""
 ProjectRecord = (
     Meeting | Decidable | CodeChanges | TestPlan | TestReport | Committed | Accepted | SentBack | Revised | Ticks
 )
 
 
-def as_minute(record: ProjectRecord, state: State | None = None) -> Minute:
+def as_process_step(record: ProjectRecord, state: WorkCopyState | None = None) -> ProcessStep:
     """Wraps a record as a step of the conversation. `state` is the new work copy, if the record changes it."""
-    return Minute(entry=record.model_dump(mode="json"), state=state)
+    return ProcessStep(entry=record.model_dump(mode="json"), state=state)
 
 
-def read_minute(step: Minute) -> ProjectRecord:
+def read_process_step(step: ProcessStep) -> ProjectRecord:
     """Returns the record that a step holds."""
     return _record_adapter().validate_python(step.entry)
 

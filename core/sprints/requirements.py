@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from core.errors import InputError
-from core.tables import read_text
+from core.formats.tables import read_text
 
 MAX_BYTES = 1_000_000
 _LIST_ITEM = re.compile(r"(?P<indent>\s*+)(?:[-*+•–]|\(?[A-Z]{0,3}-?\d{1,3}[.):])\s++(?:\[[ xX]\] )?(?P<text>\S.*)")

@@ -6,12 +6,12 @@ from collections.abc import Mapping, Sequence
 from core.errors import InputError
 from core.repo.graph import imports_of, plan_tests
 from core.repo.languages import is_code
-from core.repo.paths import is_test, resolve
-from core.sprints.pool import Pool
-from core.wording import some
+from core.repo.paths import is_test, resolve_path
+from core.sprints.history import ProjectHistory
+from core.wording import list_first_few
 
 
-def affected_files(history: Pool) -> list[str]:
+def affected_files(history: ProjectHistory) -> list[str]:
     """Returns the source and test files that the sprint's changes affect, each after the files that it imports.
 
     Without the dependency graph, all the code counts as affected.
@@ -21,11 +21,11 @@ def affected_files(history: Pool) -> list[str]:
     return [path for path in paths if path in files and is_code(path)]
 
 
-def files_to_test(history: Pool) -> list[str]:
+def files_to_test(history: ProjectHistory) -> list[str]:
     return [path for path in affected_files(history) if not is_test(path)]
 
 
-def check_written_tests(history: Pool) -> None:
+def check_written_tests(history: ProjectHistory) -> None:
     """Raises InputError if a test file from this meeting imports only source files that the team has not affected."""
     snapshot = history.snapshot
     # A task that is planned again may be about files which an earlier sprint has changed.
@@ -34,10 +34,14 @@ def check_written_tests(history: Pool) -> None:
     for path, imported in imports_of(snapshot, written).items():
         tested = [source for source in imported if not is_test(source)]
         if tested and in_scope.isdisjoint(tested):
-            raise InputError(f"{path} tests only {some(tested)}, which the sprint does not affect. Take that back.")
+            raise InputError(
+                f"{path} tests only {list_first_few(tested)}, which the sprint does not affect. Take that back."
+            )
 
 
-def resolve_test_targets(history: Pool, targets_by_task: Mapping[int, Sequence[str]]) -> dict[int, tuple[str, ...]]:
+def resolve_test_targets(
+    history: ProjectHistory, targets_by_task: Mapping[int, Sequence[str]]
+) -> dict[int, tuple[str, ...]]:
     """Returns the tests that the Tester has named, with their full paths. One that does not exist raises InputError."""
     return {
         number: tuple(_resolve_target(history, target) for target in targets)
@@ -45,10 +49,10 @@ def resolve_test_targets(history: Pool, targets_by_task: Mapping[int, Sequence[s
     }
 
 
-def _resolve_target(history: Pool, target: str) -> str:
+def _resolve_target(history: ProjectHistory, target: str) -> str:
     written_path, _, name = target.partition("::")
     test_files = [path for path in history.snapshot.files if is_test(path)]
-    path = resolve(written_path, test_files)
+    path = resolve_path(written_path, test_files)
     if path is None:
         raise InputError(f"There is no test file {written_path}. Write it with /write, or name another.")
     if not name:
@@ -58,7 +62,7 @@ def _resolve_target(history: Pool, target: str) -> str:
     return f"{path}::{name}"
 
 
-def check_start_command(history: Pool, command: str) -> None:
+def check_start_command(history: ProjectHistory, command: str) -> None:
     """Raises InputError for a start command that would not show that the program starts.
 
     In a Python project it must name one of the project's modules, or else it could succeed without the program.

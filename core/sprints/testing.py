@@ -4,20 +4,20 @@ import re
 from collections.abc import Collection, Sequence
 
 from core.agents.output import shortened
+from core.agents.runtime import AgentRuntime, without_secrets
 from core.agents.shell import plain_output
-from core.agents.workshop import Workshop, without_secrets
 from core.repo.graph import dependency_graph
 from core.repo.paths import is_test
 from core.repo.snapshot import Snapshot
-from core.sprints.context import ALWAYS_ALLOWED_BYTES, import_distances, source_bytes
-from core.sprints.pool import Pool
-from core.sprints.records import Failure, TestPlan, TestReport
+from core.sprints.fix_context import ALWAYS_ALLOWED_BYTES, import_distances, source_bytes
+from core.sprints.history import ProjectHistory
+from core.sprints.records import FailedTest, TestPlan, TestReport
 from core.sprints.scope import affected_files
 from core.sprints.verdicts import judge_task, result_of_file, tests_in_file, tests_of_target
-from core.validate.commands import can_pick, narrowed
+from core.validate.commands import can_select_tests, command_for_files
 from core.validate.reports import Report
-from core.validate.runner import Order
-from core.validate.spectrum import coverage_in
+from core.validate.runner import RunnerRequest
+from core.validate.spectrum import coverage_from_reports
 from core.wording import count
 from sandbox import Result
 
@@ -29,7 +29,7 @@ _PYTHON_TEST_FILE = re.compile(r"(^|/)(test[^/]*|[^/]*_tests?)\.py$")
 """This matches `test_cart.py` and `cart_test.py`, but not `conftest.py` or other support files among the tests."""
 
 
-def run_tests(runtime: Workshop, history: Pool) -> TestReport:
+def run_tests(runtime: AgentRuntime, history: ProjectHistory) -> TestReport:
     """Runs the tests and the start command on the current files, and judges every task that has tests."""
     files = _test_files_to_run(history)
     runtime.progress.report(f"Running {count(len(files), 'test file')}")
@@ -71,7 +71,7 @@ def _has_started(result: Result) -> bool:
     return result.ended == "exit" and not result.exit_code
 
 
-def _fault_outside_tasks(failures: Sequence[Failure], task_tests: Collection[str], *, starts: bool) -> str:
+def _fault_outside_tasks(failures: Sequence[FailedTest], task_tests: Collection[str], *, starts: bool) -> str:
     """Returns what is wrong apart from the tasks' own tests, or an empty string."""
     for failure in failures:
         if failure.test not in task_tests:
@@ -79,12 +79,12 @@ def _fault_outside_tasks(failures: Sequence[Failure], task_tests: Collection[str
     return "" if starts else "the program does not start"
 
 
-def _task_targets(history: Pool) -> list[str]:
+def _task_targets(history: ProjectHistory) -> list[str]:
     """Returns all that the Tester has named for the tasks, each as `file` or as `file::name`."""
     return [target for targets in history.tests_of.values() for target in targets]
 
 
-def _test_files_to_run(history: Pool) -> list[str]:
+def _test_files_to_run(history: ProjectHistory) -> list[str]:
     """Returns the affected test files and those of every task so far, in the order in which to run them.
 
     The graph alone would miss a test that starts the program as a process, since that imports nothing.
@@ -105,20 +105,20 @@ def dependencies_first(snapshot: Snapshot, tests: Sequence[str]) -> list[str]:
     return sorted(tests, key=lambda path: dependency_counts.get(path) or len(graph))
 
 
-def _run_files(runtime: Workshop, snapshot: Snapshot, files: Sequence[str], *, coverage: bool = False) -> Report:
+def _run_files(runtime: AgentRuntime, snapshot: Snapshot, files: Sequence[str], *, coverage: bool = False) -> Report:
     """Runs these test files, or the whole suite if the project's test command cannot select files."""
     command = runtime.plan.command
-    if can_pick(command):
-        request = Order(command=narrowed(snapshot, command, files), files=tuple(files))
+    if can_select_tests(command):
+        request = RunnerRequest(command=command_for_files(snapshot, command, files), files=tuple(files))
         if coverage:
-            request = watching(snapshot, request)
+            request = with_coverage(snapshot, request)
     else:
-        request = Order(command=command)
+        request = RunnerRequest(command=command)
     return runtime.runner.run(without_secrets(snapshot), request)
 
 
 def _measure_suspicion(
-    runtime: Workshop, history: Pool, files: Sequence[str], failures: Sequence[Failure]
+    runtime: AgentRuntime, history: ProjectHistory, files: Sequence[str], failures: Sequence[FailedTest]
 ) -> dict[str, float]:
     """Scores the source files by the failing tests' coverage, unless the program is small enough to show whole.
 
@@ -130,17 +130,17 @@ def _measure_suspicion(
         return {}
     runtime.progress.report("Watching which code the failing tests run")
     report = _run_files(runtime, history.snapshot, files, coverage=True)
-    return coverage_in([report], [failure.test for failure in failures]).of_files()
+    return coverage_from_reports([report], [failure.test for failure in failures]).of_files()
 
 
-def watching(snapshot: Snapshot, request: Order) -> Order:
+def with_coverage(snapshot: Snapshot, request: RunnerRequest) -> RunnerRequest:
     """Returns a request that also records each test's branch coverage, in the Python files that the tests can reach."""
     reachable = import_distances(snapshot, request.files or ())
     paths = [path for path in reachable if path.endswith(".py") and not is_test(path)]
     return request.but(watched=dict.fromkeys(sorted(paths)))
 
 
-def _failing_at_project_start(runtime: Workshop, start: Snapshot, report: Report) -> set[str]:
+def _failing_at_project_start(runtime: AgentRuntime, start: Snapshot, report: Report) -> set[str]:
     """Runs the failing test files on the project's original code, and returns the tests that fail there too.
 
     It returns none if the runner does not say which files fail.
@@ -153,7 +153,7 @@ def _failing_at_project_start(runtime: Workshop, start: Snapshot, report: Report
     return set(_run_files(runtime, start, failing_files).failing)
 
 
-def failures_in(report: Report, files: Sequence[str], excused: Collection[str]) -> list[Failure]:
+def failures_in(report: Report, files: Sequence[str], excused: Collection[str]) -> list[FailedTest]:
     """Returns the failing tests that are not excused, in the order of `files`. Those of no known file come first."""
     file_of_test = {test: path for path in files for test in tests_in_file(report, path)}
     position_of_file = {path: position for position, path in enumerate(files)}
@@ -162,5 +162,5 @@ def failures_in(report: Report, files: Sequence[str], excused: Collection[str]) 
     failures = []
     for index, test in enumerate(failing):
         traceback = report.details.get(test, "") if index < MAX_STORED_TRACEBACKS else ""
-        failures.append(Failure(test=test, file=file_of_test.get(test, ""), detail=traceback))
+        failures.append(FailedTest(test=test, file=file_of_test.get(test, ""), detail=traceback))
     return failures

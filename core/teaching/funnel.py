@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from core.llm import prices
 from core.llm.model import Usage
 from core.repo.diffs import read_diff, size_in_words
-from core.repo.outline import Span, merge
+from core.repo.outline import Span, merge_spans
 from core.repo.paths import is_data
 from core.runs.run import Run
 from core.runs.stages import Stage
@@ -45,10 +45,10 @@ def funnel(run: Run) -> list[Level]:
         tokens = sum(files[path].size for path in chosen) // BYTES_PER_TOKEN
         levels.append(Level(Stage.FILES, count(len(chosen), "file"), tokens, chosen, spent.get("files")))
     if run.revision(Stage.ELEMENTS):
-        names, tokens = [each.name for each in run.elements.chosen], _tokens(run, merge(run.elements.chosen))
+        names, tokens = [each.name for each in run.elements.chosen], _tokens(run, merge_spans(run.elements.chosen))
         levels.append(Level(Stage.ELEMENTS, count(len(names), "definition"), tokens, names, spent.get("elements")))
     if run.revision(Stage.LINES):
-        spans = merge(span for each in run.locations.sets for span in each)
+        spans = merge_spans(span for each in run.locations.sets for span in each)
         amount = count(sum(len(span.lines) for span in spans), "line")
         levels.append(Level(Stage.LINES, amount, _tokens(run, spans), [*map(str, spans)], spent.get("lines")))
     if patch := run.patch:

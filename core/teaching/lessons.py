@@ -3,9 +3,9 @@
 from functools import cache
 from pathlib import Path
 
+from core.formats.yaml_files import read_yaml
 from core.runs.run import Run
 from core.runs.stages import Stage
-from core.yaml_files import read_yaml
 
 
 def lesson(run: Run, stage: Stage) -> str:

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from core.trajectories.matching import Divergence, best_path, coverage, divergence
-from core.trajectories.reference import Labelled, Reference, reference_for
-from core.trajectories.signals import coherence, temporal
+from core.trajectories.reference import LabelledRun, Reference, reference_for
+from core.trajectories.signals import coherence, temporal_similarity
 from core.trajectories.waste import Waste, find_waste
 
 WEIGHTS = {"structure": 0.20, "coverage": 0.15, "coherence": 0.30, "temporal": 0.35}
@@ -29,7 +29,7 @@ class Assessment:
     verified: bool
     """If true, the run checked something after its last edit."""
     reference: Reference | None = None
-    best: int = 0
+    best_path_index: int = 0
     """This is the index of the reference's path that the run follows best."""
     divergence: Divergence | None = None
     implemented: float | None = None
@@ -68,7 +68,7 @@ class Assessment:
         return self.weakness or "Divergent but valid"
 
 
-def assess(run: Labelled, donors: Iterable[Labelled] = ()) -> Assessment:
+def assess(run: LabelledRun, donors: Iterable[LabelledRun] = ()) -> Assessment:
     """Measures a run against the reference that the donors form. Too few donors leave only coherence and waste."""
     signals: dict[str, float | None] = dict.fromkeys(WEIGHTS)
     signals["coherence"] = coherence(run.stages, run.signatures)
@@ -76,21 +76,21 @@ def assess(run: Labelled, donors: Iterable[Labelled] = ()) -> Assessment:
     verified = "V" in stages_after_last_edit
     reference = reference_for(run, donors)
     if reference is None:
-        return Assessment(signals, waste=find_waste(run, ()), steps=len(run.acts), verified=verified)
+        return Assessment(signals, waste=find_waste(run, ()), steps=len(run.labels), verified=verified)
 
     best = best_path(run, reference)
     path = reference.paths[best.path_index]
     covered = coverage(run, reference)
     signals["structure"] = best.structure
     signals["coverage"] = covered.mean
-    signals["temporal"] = temporal(run.stages, path.stages)
+    signals["temporal"] = temporal_similarity(run.stages, path.stages)
     return Assessment(
         signals,
         waste=find_waste(run, [path, *reference.paths]),
-        steps=len(run.acts),
+        steps=len(run.labels),
         verified=verified,
         reference=reference,
-        best=best.path_index,
+        best_path_index=best.path_index,
         divergence=divergence(run, path),
         implemented=covered.places,
     )

@@ -9,13 +9,13 @@ from core.llm.model import Usage
 from core.llm.settings import ModelSettings
 from core.store.answer_table import RunLedger
 
-Call = tuple[str, dict[str, Any], str]
-"""A Call holds a tool's name, its arguments and its output."""
+CallWithOutput = tuple[str, dict[str, Any], str]
+"""A CallWithOutput holds a tool's name, its arguments and its output."""
 
 
 def atif_document(ledger: RunLedger, model: ModelSettings, task: str, steps: list[dict[str, Any]]) -> bytes:
     """Returns a whole document as JSON, with the steps numbered and the run's total usage."""
-    final_metrics = {f"total_{name}": value for name, value in metrics(ledger.spent()).items()}
+    final_metrics = {f"total_{name}": value for name, value in atif_metrics(ledger.spent()).items()}
     final_metrics["total_steps"] = len(steps)
     document = {
         "schema_version": "ATIF-v1.6",
@@ -32,7 +32,7 @@ def atif_document(ledger: RunLedger, model: ModelSettings, task: str, steps: lis
     return json.dumps(document, indent=2).encode()
 
 
-def with_calls(step: dict[str, Any], number: int, calls: Iterable[Call]) -> dict[str, Any]:
+def with_calls(step: dict[str, Any], number: int, calls: Iterable[CallWithOutput]) -> dict[str, Any]:
     """Returns an ATIF step with these calls and their results. The step's `number` makes the calls' ids unique."""
     tool_calls = []
     results = []
@@ -45,7 +45,7 @@ def with_calls(step: dict[str, Any], number: int, calls: Iterable[Call]) -> dict
     return step | {"tool_calls": tool_calls, "observation": {"results": results}}
 
 
-def metrics(usage: Usage) -> dict[str, float]:
+def atif_metrics(usage: Usage) -> dict[str, float]:
     """Returns a usage under ATIF's field names. An unknown cost is left out."""
     fields: dict[str, float] = {"prompt_tokens": usage.prompt_tokens, "completion_tokens": usage.answer_tokens}
     if usage.cost is not None:

@@ -14,8 +14,8 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from core.errors import InputError
-from core.policy import permitted_path
-from core.tables import json_values, read_file, read_json, read_text
+from core.formats.tables import json_values, read_file, read_json, read_text
+from core.server.policy import permitted_path
 from core.trajectories.formats import FORMATS
 from core.trajectories.formats.values import lookup
 from core.trajectories.outcomes import ReportedOutcome, apply_outcomes, read_outcomes
@@ -31,7 +31,7 @@ _XML_TAG = re.compile(r"</?\w+>")
 
 
 @dataclass
-class Found:
+class TrajectoryFiles:
     """This collects what some files hold: runs, outcomes, and a message for each file that could not be read."""
 
     trajectories: list[Trajectory] = field(default_factory=list)
@@ -57,9 +57,9 @@ class Found:
             return self.trajectories
 
 
-def find_trajectories(paths: Iterable[Path], found: Found | None = None) -> Found:
+def find_trajectories(paths: Iterable[Path], found: TrajectoryFiles | None = None) -> TrajectoryFiles:
     """Reads these files, and the files in these folders. What they hold is added to `found`, if that is given."""
-    found = found or Found()
+    found = found or TrajectoryFiles()
     for given_path in paths:
         path = permitted_path(given_path)
         files = _files_in(path) if path.is_dir() else [path]

@@ -14,8 +14,8 @@ from core.trajectories.scripts import patch_effects, python_edits
 from core.trajectories.tools import edit_failed, effects_of
 from core.trajectories.trajectory import Step
 
-Stage = Literal["E", "I", "V", "O"]
-STAGES: dict[Stage, str] = {"E": "Exploration", "I": "Implementation", "V": "Verification", "O": "Orchestration"}
+StepStage = Literal["E", "I", "V", "O"]
+STAGES: dict[StepStage, str] = {"E": "Exploration", "I": "Implementation", "V": "Verification", "O": "Orchestration"}
 
 # A step with several effects is labelled by the one whose kind comes first here.
 _KINDS_BY_PRIORITY = (
@@ -50,7 +50,7 @@ _MAX_REMEMBERED_CHARACTERS = 50_000
 class StepLabel(NamedTuple):
     """A StepLabel holds the stage of one step, with the effect that decided it."""
 
-    stage: Stage
+    stage: StepStage
     kind: str
     """This is one of `_KINDS_BY_PRIORITY`. A `script` step writes a test, or an experiment of the agent's own."""
     path: str
@@ -58,14 +58,14 @@ class StepLabel(NamedTuple):
     why: str
     """This explains the stage to the user."""
     effect: Effect
-    refused: bool = False
+    failed: bool = False
     """If true, the step tried to write a file and failed."""
 
 
 _NO_EFFECT_LABEL = StepLabel("O", "other", "", "It does nothing to the project.", Effect("other"))
 
 
-def label_steps(steps: Sequence[Step], corrections: Mapping[int, Stage] | None = None) -> list[StepLabel]:
+def label_steps(steps: Sequence[Step], corrections: Mapping[int, StepStage] | None = None) -> list[StepLabel]:
     """Returns a label for each step.
 
     `corrections` maps a step's index to the stage that a person gave it. Later steps are judged by the corrected stage.
@@ -133,10 +133,10 @@ class _History:
 
     def record_edits(self, labels: Iterable[StepLabel]) -> None:
         for label in labels:
-            if label.stage == "I" and not label.refused:
+            if label.stage == "I" and not label.failed:
                 self.edited.add(label.path)
 
-    def _stage_and_reason(self, effect: Effect, path: str) -> tuple[Stage, str]:
+    def _stage_and_reason(self, effect: Effect, path: str) -> tuple[StepStage, str]:
         """Judges an effect that writes no file."""
         match effect.kind:
             case "test":

@@ -15,14 +15,14 @@ from core.store import trajectory_table
 from core.store.database import StoreVersion, store_version, transaction
 from core.store.trajectory_table import TrajectoryRow
 from core.trajectories.assessment import Assessment, assess, tier
-from core.trajectories.files import Found
-from core.trajectories.labels import STAGES, Stage
+from core.trajectories.files import TrajectoryFiles
+from core.trajectories.labels import STAGES, StepStage
 from core.trajectories.outcomes import apply_outcomes
-from core.trajectories.reference import Labelled, choose_donors
+from core.trajectories.reference import LabelledRun, choose_donors
 from core.trajectories.trajectory import Step, Trajectory
 from core.wording import count
 
-_RunReader = Callable[[Home, TrajectoryRow], Labelled]
+_RunReader = Callable[[Home, TrajectoryRow], LabelledRun]
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class ScoredRun:
         return all(word in description for word in search.casefold().split())
 
 
-def import_found(home: Home, found: Found) -> str:
+def import_found(home: Home, found: TrajectoryFiles) -> str:
     """Stores the runs that were found, and returns a message that says what was imported.
 
     Outcomes that come without any runs are applied to the runs that are in the library.
@@ -68,7 +68,7 @@ def describe_run(home: Home, run_id: str, *, passed: bool | None, task: str, mod
         trajectory_table.set_outcome(home, run_id, passed)
 
 
-def correct_stage(home: Home, run_id: str, step: int, stage: Stage | None) -> None:
+def correct_stage(home: Home, run_id: str, step: int, stage: StepStage | None) -> None:
     """Overrides the stage of one step. Given None, it removes the override, so that the automatic label applies."""
     with transaction(home):
         corrections = dict(load_run(home, run_id).corrections)
@@ -84,7 +84,7 @@ def remove_runs(home: Home, run_ids: Iterable[str]) -> None:
             trajectory_table.delete(home, run_id)
 
 
-def load_run(home: Home, run_id: str) -> Labelled:
+def load_run(home: Home, run_id: str) -> LabelledRun:
     """Returns the run with its steps labelled, and with people's corrections applied."""
     row = trajectory_table.find(home, run_id)
     if row is None:
@@ -97,7 +97,7 @@ def assessment_of(home: Home, run_id: str) -> Assessment:
     return _assess_in_library(home, load_run(home, run_id), _read_run)
 
 
-def listed(home: Home, progress: Progress = UNWATCHED) -> list[ScoredRun]:
+def list_scored_runs(home: Home, progress: Progress = UNWATCHED) -> list[ScoredRun]:
     """Returns all runs, sorted by task and name. It first scores those whose task has changed."""
     _update_scores(home, progress)
     return _scored_runs(home, store_version(home))
@@ -109,7 +109,7 @@ def others_of_task(run: ScoredRun, runs: Sequence[ScoredRun]) -> list[ScoredRun]
     return sorted(others, key=lambda other: other.score or 0, reverse=True)
 
 
-def _import_runs(home: Home, found: Found) -> str:
+def _import_runs(home: Home, found: TrajectoryFiles) -> str:
     all_ids = set()
     ids_with_outcome = set()
     runs = found.with_outcomes()
@@ -128,7 +128,7 @@ def _import_runs(home: Home, found: Found) -> str:
     return message
 
 
-def _import_outcomes(home: Home, found: Found) -> str:
+def _import_outcomes(home: Home, found: TrajectoryFiles) -> str:
     rows = trajectory_table.all_runs(home)
     # Outcomes are matched by name, task and model, so the steps are not loaded.
     stubs = [Trajectory(steps=(), name=row.name, task=row.task, model=row.model) for row in rows]
@@ -196,7 +196,7 @@ def _update_score(home: Home, run_id: str, read_run: _RunReader) -> None:
         trajectory_table.set_score(home, run_id, _scorer_version(), json.dumps(summary))
 
 
-def _assess_in_library(home: Home, run: Labelled, read_run: _RunReader) -> Assessment:
+def _assess_in_library(home: Home, run: LabelledRun, read_run: _RunReader) -> Assessment:
     passing_runs = [read_run(home, row) for row in trajectory_table.passing_runs(home, run.trajectory.task)]
     return assess(run, choose_donors(run, passing_runs))
 
@@ -212,7 +212,7 @@ def _scored_runs(home: Home, version: StoreVersion) -> list[ScoredRun]:
 
 
 @lru_cache(maxsize=256)
-def _read_run(home: Home, row: TrajectoryRow) -> Labelled:
+def _read_run(home: Home, row: TrajectoryRow) -> LabelledRun:
     """Loads and labels the run's steps. The row holds all that can change, so a cached result is never stale."""
     data = json.loads(trajectory_table.data_json(home, row.id))
     trajectory = Trajectory(
@@ -225,7 +225,7 @@ def _read_run(home: Home, row: TrajectoryRow) -> Labelled:
         passed=row.passed,
     )
     corrections = {int(step): stage for step, stage in json.loads(row.corrections_json).items()}
-    return Labelled(trajectory, corrections)
+    return LabelledRun(trajectory, corrections)
 
 
 @cache

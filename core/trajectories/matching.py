@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from core.trajectories.reference import Labelled, Reference
+from core.trajectories.reference import LabelledRun, Reference
 from core.trajectories.states import StepState
 
 
@@ -35,7 +35,7 @@ class ReferenceCoverage(NamedTuple):
         return self.states if self.places is None else (self.states + self.places) / 2
 
 
-def structure(run: Labelled, path: Labelled) -> float:
+def structure(run: LabelledRun, path: LabelledRun) -> float:
     """Returns the harmonic mean of recall and precision.
 
     Recall is the share of the path that the run visits in order. Precision is the share of the run that is on the path.
@@ -49,14 +49,14 @@ def structure(run: Labelled, path: Labelled) -> float:
     return 2 * recall * precision / (recall + precision)
 
 
-def best_path(run: Labelled, reference: Reference) -> BestPath:
+def best_path(run: LabelledRun, reference: Reference) -> BestPath:
     """Finds the first of the paths with the highest structure."""
     scores = [structure(run, path) for path in reference.paths]
     best_score = max(scores)
     return BestPath(scores.index(best_score), best_score)
 
 
-def coverage(run: Labelled, reference: Reference) -> ReferenceCoverage:
+def coverage(run: LabelledRun, reference: Reference) -> ReferenceCoverage:
     paths = reference.paths
     all_states = sum(len(path.counts) for path in paths)
     matched_states = sum(len(path.counts.keys() & run.counts.keys()) for path in paths)
@@ -65,7 +65,7 @@ def coverage(run: Labelled, reference: Reference) -> ReferenceCoverage:
     return ReferenceCoverage(matched_states / all_states, matched_places / all_places if all_places else None)
 
 
-def alignment(run: Labelled, path: Labelled) -> dict[int, int]:
+def alignment(run: LabelledRun, path: LabelledRun) -> dict[int, int]:
     """Returns a longest common subsequence, as a map from indexes on the path to the matching indexes in the run."""
     table = _SubsequenceTable(run.states, path.states)
     run_index_by_path_index = {}
@@ -84,7 +84,7 @@ def alignment(run: Labelled, path: Labelled) -> dict[int, int]:
     return run_index_by_path_index
 
 
-def divergence(run: Labelled, path: Labelled) -> Divergence | None:
+def divergence(run: LabelledRun, path: LabelledRun) -> Divergence | None:
     """Finds the path's first state that the run never reaches. Orchestration, listings and failed edits are skipped."""
     for missed_index, state in enumerate(path.states):
         is_essential = state.stage != "O" and state.kind not in ("list", "failed edit")

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from core.errors import InputError, located
-from core.harness_reports import models_named_by, verdicts_in
-from core.tables import Row, read_table, text_of, truth_of
+from core.formats.harness_reports import possible_model_names, verdicts_in
+from core.formats.tables import Row, cell_boolean, cell_text, read_table
 from core.trajectories.trajectory import Trajectory
 
 _VERDICT_COLUMNS = ("resolved", "passed", "outcome", "success", "resolved_ids")
@@ -88,7 +88,7 @@ class _OutcomeMatcher:
         of_same_task = [index for index in indexes if self.runs[index].task == outcome.task]
         indexes = of_same_task or indexes
 
-        models = {outcome.model} if outcome.model else models_named_by(outcome.source) & self._all_models
+        models = {outcome.model} if outcome.model else possible_model_names(outcome.source) & self._all_models
         of_same_model = [index for index in indexes if models & _possible_models(self.runs[index])]
         if models and not outcome.file:
             return of_same_model  # If that model's run is missing, another model's must not get its outcome.
@@ -117,14 +117,14 @@ def _outcomes_in_report(report: Row, name: str) -> list[ReportedOutcome]:
 def _outcomes_in_row(row: Row, name: str) -> list[ReportedOutcome]:
     """Returns the row's outcome, or none if its verdict is empty."""
     verdict_column = next((column for column in _VERDICT_COLUMNS if column in row), "")
-    passed = truth_of(row, verdict_column)
+    passed = cell_boolean(row, verdict_column)
     if passed is None:
         return []
-    file = text_of(row, *_FILE_COLUMNS).replace("\\", "/")
-    task = text_of(row, *_TASK_COLUMNS)
+    file = cell_text(row, *_FILE_COLUMNS).replace("\\", "/")
+    task = cell_text(row, *_TASK_COLUMNS)
     if not file and not task:
         raise InputError("it has no file and no instance_id.")
-    return [ReportedOutcome(passed, source=name, file=file, task=task, model=text_of(row, "system", "model"))]
+    return [ReportedOutcome(passed, source=name, file=file, task=task, model=cell_text(row, "system", "model"))]
 
 
 def _stem(name: str) -> str:

@@ -4,12 +4,12 @@ from datetime import UTC, datetime
 from typing import Any
 
 from core.agents.conversation import Conversation, is_conversation, open_conversation
-from core.agents.messages import told
-from core.agents.steps import Approval, Ending, Opening, Remark, Reply, Result, Step, Turn
-from core.agents.written import as_text
+from core.agents.messages import result_text
+from core.agents.steps import Approval, CommandResult, ConversationStep, Ending, Opening, Remark, Reply, Turn
+from core.agents.text_form import call_as_text
 from core.home import Home
 from core.runs.run import open_run
-from core.trajectories.atif_writing import atif_document, metrics, with_calls
+from core.trajectories.atif_writing import atif_document, atif_metrics, with_calls
 from core.trajectories.files import read_trajectories
 from core.trajectories.own_runs import as_atif
 from core.trajectories.trajectory import Trajectory
@@ -46,20 +46,20 @@ def _agent_step(turn: Turn, number: int) -> dict[str, Any]:
         "source": "agent",
         "model_name": reply.model,
         "message": reply.prose,
-        "metrics": metrics(reply.usage),
+        "metrics": atif_metrics(reply.usage),
         "extra": {"agent": reply.agent},
     }
     return with_calls(
-        step, number, ((each.call.name, each.call.arguments, told(each.call, each)) for each in turn.results)
+        step, number, ((each.call.name, each.call.arguments, result_text(each.call, each)) for each in turn.results)
     )
 
 
-def _other_step(step: Step) -> dict[str, Any] | None:
+def _other_step(step: ConversationStep) -> dict[str, Any] | None:
     match step:
-        case Opening(goal=text) | Remark(text=text) | Result(by_person=True, output=text) if text:
+        case Opening(goal=text) | Remark(text=text) | CommandResult(by_person=True, output=text) if text:
             return {"source": "user", "message": text}
         case Approval(call=call):
-            return {"source": "user", "message": f"Approved:\n{as_text(call)}"}
+            return {"source": "user", "message": f"Approved:\n{call_as_text(call)}"}
         case Ending(ended=ended, words=words) if ended != "stop":
             return {"source": "system", "message": words}
     return None

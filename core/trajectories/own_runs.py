@@ -6,12 +6,12 @@ from typing import Any
 
 from core.llm.model import Usage
 from core.repo.diffs import read_diff
-from core.repo.outline import merge
+from core.repo.outline import merge_spans
 from core.runs.revisions import Revision
 from core.runs.run import Run
 from core.runs.stages import Stage
 from core.store import batch_table
-from core.trajectories.atif_writing import Call, atif_document, metrics, with_calls
+from core.trajectories.atif_writing import CallWithOutput, atif_document, atif_metrics, with_calls
 from core.trajectories.files import read_trajectories
 from core.trajectories.trajectory import Trajectory
 
@@ -57,12 +57,12 @@ def _agent_step(run: Run, revision: Revision, counted: set[tuple[str, int]], *, 
     step = {
         "source": "agent",
         "message": "\n".join([f"{revision.stage.label}:", *proposal.summary()]),
-        "metrics": metrics(spent),
+        "metrics": atif_metrics(spent),
     }
     return with_calls(step, revision.id, _calls(run, then, revision.stage) if stands else ())
 
 
-def _calls(run: Run, then: Run, stage: Stage) -> Iterator[Call]:
+def _calls(run: Run, then: Run, stage: Stage) -> Iterator[CallWithOutput]:
     """Of the many candidates, the edits are those of the one that the run has chosen, or else of the first."""
     match stage:
         case Stage.FILES:
@@ -75,7 +75,7 @@ def _calls(run: Run, then: Run, stage: Stage) -> Iterator[Call]:
                     "\n".join(each.name for each in then.elements.chosen if each.path == path),
                 )
         case Stage.LINES:
-            for span in merge(span for spans in then.locations.sets for span in spans):
+            for span in merge_spans(span for spans in then.locations.sets for span in spans):
                 lines = then.snapshot.source(span.path).lines[span.start - 1 : span.end]
                 yield "read_file", {"path": span.path, "start_line": span.start, "end_line": span.end}, "\n".join(lines)
         case Stage.PATCHES:

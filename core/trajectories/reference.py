@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from core.trajectories.labels import Stage, StepLabel, label_steps
+from core.trajectories.labels import StepLabel, StepStage, label_steps
 from core.trajectories.states import StepState, places_changed, signature, state_of
 from core.trajectories.trajectory import Trajectory
 
@@ -15,26 +15,26 @@ MAX_DONORS = 5
 
 
 @dataclass(frozen=True)
-class Labelled:
+class LabelledRun:
     """This holds a run with all that scoring derives from it. Each part is computed once, however often it is used."""
 
     trajectory: Trajectory
-    corrections: Mapping[int, Stage] = field(default_factory=dict)
+    corrections: Mapping[int, StepStage] = field(default_factory=dict)
     """This maps a step's index to the stage that a person gave it."""
 
     @cached_property
-    def acts(self) -> list[StepLabel]:
+    def labels(self) -> list[StepLabel]:
         """Returns the label of each step."""
         return label_steps(self.trajectory.steps, self.corrections)
 
     @cached_property
     def stages(self) -> str:
         """Returns one letter for each step, as in "EEIV"."""
-        return "".join(label.stage for label in self.acts)
+        return "".join(label.stage for label in self.labels)
 
     @cached_property
     def states(self) -> tuple[StepState, ...]:
-        return tuple(state_of(label) for label in self.acts)
+        return tuple(state_of(label) for label in self.labels)
 
     @cached_property
     def counts(self) -> Counter[StepState]:
@@ -44,11 +44,11 @@ class Labelled:
     @cached_property
     def changed_places(self) -> frozenset[str]:
         """Returns the files that the run edits, and the lines that it replaces."""
-        return frozenset(place for label in self.acts for place in places_changed(label))
+        return frozenset(place for label in self.labels for place in places_changed(label))
 
     @cached_property
     def signatures(self) -> list[Hashable]:
-        return [signature(step, label) for step, label in zip(self.trajectory.steps, self.acts, strict=True)]
+        return [signature(step, label) for step, label in zip(self.trajectory.steps, self.labels, strict=True)]
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class PrefixTreeNode:
 class Reference:
     """A Reference holds the passing runs that a run is scored against. Each is one path through its prefix tree."""
 
-    def __init__(self, donors: Iterable[Labelled]) -> None:
+    def __init__(self, donors: Iterable[LabelledRun]) -> None:
         self.paths = sorted(donors, key=lambda run: (run.states, run.trajectory.digest))
         """The paths are sorted, so that no result depends on the order of the donors."""
 
@@ -85,7 +85,7 @@ class Reference:
         return nodes
 
 
-def reference_for(run: Labelled, donors: Iterable[Labelled]) -> Reference | None:
+def reference_for(run: LabelledRun, donors: Iterable[LabelledRun]) -> Reference | None:
     """Returns the reference, or None if fewer than two distinct donors differ from the run itself."""
     donors_by_digest = {donor.trajectory.digest: donor for donor in donors if donor.trajectory.steps}
     donors_by_digest.pop(run.trajectory.digest, None)
@@ -95,8 +95,8 @@ def reference_for(run: Labelled, donors: Iterable[Labelled]) -> Reference | None
 
 
 def choose_donors(
-    run: Labelled, others: Sequence[Labelled], *, other_models_first: bool = True, draw: int = 0
-) -> list[Labelled]:
+    run: LabelledRun, others: Sequence[LabelledRun], *, other_models_first: bool = True, draw: int = 0
+) -> list[LabelledRun]:
     """Returns up to five other passing runs of the same task.
 
     The choice is pseudo-random: it depends only on the runs' content and on the seed `draw`. Runs of other models are
@@ -107,7 +107,7 @@ def choose_donors(
     passing_by_digest = {other.trajectory.digest: other for other in passing}
     passing_by_digest.pop(own.digest, None)
 
-    def order(other: Labelled) -> tuple[bool, bytes]:
+    def order(other: LabelledRun) -> tuple[bool, bytes]:
         comes_last = other_models_first and other.trajectory.model == own.model
         random_key = hashlib.sha256(f"{draw} {own.digest} {other.trajectory.digest}".encode()).digest()
         return comes_last, random_key

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from core.errors import InputError
 from core.trajectories.assessment import Assessment, assess
-from core.trajectories.files import Found, find_trajectories
-from core.trajectories.reference import Labelled, choose_donors
-from core.wording import some
+from core.trajectories.files import TrajectoryFiles, find_trajectories
+from core.trajectories.reference import LabelledRun, choose_donors
+from core.wording import list_first_few
 
 
 def score_files(
     path: Path, references: Sequence[Path], outcomes: Sequence[Path]
-) -> tuple[list[tuple[Labelled, Assessment]], list[str]]:
+) -> tuple[list[tuple[LabelledRun, Assessment]], list[str]]:
     """Returns each run at `path` with its assessment, and a list of notes for the user.
 
     A file among the `references` is always a donor. From a folder among them, donors are drawn among the passes of the
@@ -22,14 +22,14 @@ def score_files(
     given_outcomes = _read_or_raise(outcomes).outcomes
     notes: list[str] = []
 
-    def read_runs(file_or_folder: Path) -> list[Labelled]:
+    def read_runs(file_or_folder: Path) -> list[LabelledRun]:
         files = _read_or_raise([file_or_folder])
         if not files.trajectories:
             raise InputError(f"There is no run in {file_or_folder}.")
         files.outcomes += given_outcomes
         trajectories = files.with_outcomes()
         notes.extend(files.problems)
-        return [Labelled(trajectory) for trajectory in trajectories]
+        return [LabelledRun(trajectory) for trajectory in trajectories]
 
     runs = read_runs(path)
     named_donors = [run for file in references if not file.is_dir() for run in read_runs(file)]
@@ -38,10 +38,10 @@ def score_files(
         pool = runs
     elif all(run.trajectory.passed is None for run in pool):
         # Whoever names a folder that has no outcomes vouches for its runs.
-        pool = [Labelled(replace(run.trajectory, passed=True)) for run in pool]
+        pool = [LabelledRun(replace(run.trajectory, passed=True)) for run in pool]
     notes += _notes_on_named_donors(named_donors, runs)
 
-    pool_by_task: dict[str, list[Labelled]] = {}
+    pool_by_task: dict[str, list[LabelledRun]] = {}
     for run in pool:
         pool_by_task.setdefault(run.trajectory.task, []).append(run)
     assessed = []
@@ -51,18 +51,18 @@ def score_files(
     return assessed, notes
 
 
-def _notes_on_named_donors(donors: list[Labelled], runs: list[Labelled]) -> list[str]:
+def _notes_on_named_donors(donors: list[LabelledRun], runs: list[LabelledRun]) -> list[str]:
     notes = []
     failed_names = [donor.trajectory.name for donor in donors if donor.trajectory.passed is False]
     if failed_names:
-        notes.append(f"A reference should have passed, but {some(failed_names)} did not.")
+        notes.append(f"A reference should have passed, but {list_first_few(failed_names)} did not.")
     donor_digests = {donor.trajectory.digest for donor in donors}
     if any(run.trajectory.digest in donor_digests for run in runs):
         notes.append("A run is left out of its own reference.")
     return notes
 
 
-def _read_or_raise(paths: Sequence[Path]) -> Found:
+def _read_or_raise(paths: Sequence[Path]) -> TrajectoryFiles:
     """Reads files and folders. A bad file raises, unless it is in a folder that also holds readable runs."""
     files = find_trajectories(paths)
     may_skip_bad_files = bool(files.trajectories) and all(path.is_dir() for path in paths)

@@ -31,18 +31,18 @@ def retry_indexes(signatures: Sequence[Hashable]) -> list[int]:
     ]
 
 
-def profile(stages: Sequence[str]) -> list[list[float]]:
+def stage_profile(stages: Sequence[str]) -> list[list[float]]:
     """Returns the share of each stage in each third of a run. The last third takes any remainder."""
     size = max(1, len(stages) // 3)
     thirds = [stages[:size], stages[size : 2 * size], stages[2 * size :]]
     return [_stage_shares(third) for third in thirds]
 
 
-def temporal(run: Sequence[str], path: Sequence[str]) -> float:
+def temporal_similarity(run: Sequence[str], path: Sequence[str]) -> float:
     """Returns how alike the profiles of two sequences of stages are, from 0 to 1."""
     if not run or not path:
         return 0
-    pairs_of_thirds = zip(profile(run), profile(path), strict=True)
+    pairs_of_thirds = zip(stage_profile(run), stage_profile(path), strict=True)
     divergences = [_jensen_shannon(run_third, path_third) for run_third, path_third in pairs_of_thirds]
     return 1 - sum(divergences) / len(divergences)
 

@@ -3,8 +3,8 @@
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from core.trajectories.labels import Stage, StepLabel, folder_and_name
-from core.trajectories.tools import in_words
+from core.trajectories.labels import StepLabel, StepStage, folder_and_name
+from core.trajectories.tools import describe_call
 from core.trajectories.trajectory import Step
 
 
@@ -15,7 +15,7 @@ class StepState(NamedTuple):
     which its runs are merged.
     """
 
-    stage: Stage
+    stage: StepStage
     kind: str
     subject: str
     """This is the file that is looked at, edited or tested. It is empty for the other kinds."""
@@ -26,7 +26,7 @@ class StepState(NamedTuple):
 
 def state_of(label: StepLabel) -> StepState:
     """Returns a step's state. Reading a file and searching in it give the same one, whatever the tool and the lines."""
-    if label.refused:
+    if label.failed:
         return StepState(label.stage, "failed edit", "")
     kind = "look at" if label.kind in ("read", "search") else label.kind
     subject = folder_and_name(label.path) if kind in ("look at", "edit", "test") else ""
@@ -35,7 +35,7 @@ def state_of(label: StepLabel) -> StepState:
 
 def places_changed(label: StepLabel) -> set[str]:
     """Returns the file that an edit changes, and the text of each line that it replaces, if its tool tells that."""
-    if label.stage != "I" or label.refused or not label.path:
+    if label.stage != "I" or label.failed or not label.path:
         return set()
     replaced_lines = _code_lines(label.effect.replaced) - _code_lines(label.effect.text)
     return {folder_and_name(label.path)} | replaced_lines
@@ -43,9 +43,9 @@ def places_changed(label: StepLabel) -> set[str]:
 
 def signature(step: Step, label: StepLabel) -> Hashable:
     """Returns a value that is equal for steps which repeat each other: the same call, or failed edits of one file."""
-    if label.refused:
+    if label.failed:
         return label.stage, label.path
-    return label.stage, " ".join(in_words(step).split())
+    return label.stage, " ".join(describe_call(step).split())
 
 
 def _code_lines(text: str) -> set[str]:

@@ -86,7 +86,7 @@ def edit_failed(step: Step) -> bool:
     return _EDIT_ERROR.search(start) is not None and "has been edited" not in start
 
 
-def in_words(step: Step) -> str:
+def describe_call(step: Step) -> str:
     """Returns the call as a person would read it: a command or a thought, or a heading with the text that changes."""
     arguments = step.arguments
     path = _argument(arguments, _PATH_NAMES)

@@ -9,14 +9,14 @@ from itertools import pairwise
 
 from core.repo.paths import is_test
 from core.trajectories.effects import END_OF_FILE, UNKNOWN_LINES, LineRange
-from core.trajectories.reference import Labelled
+from core.trajectories.reference import LabelledRun
 from core.trajectories.signals import retry_indexes
 
 NEARBY_SHARE = 0.1
 """Steps of two runs are at the same point if their positions, as shares of the runs' lengths, are this close."""
 CYCLE_LENGTHS = (2, 3, 4)
 
-WasteFinder = Callable[[Labelled, Sequence[Labelled]], Iterator[list[int]]]
+WasteFinder = Callable[[LabelledRun, Sequence[LabelledRun]], Iterator[list[int]]]
 """Given a run and the reference's paths, a finder yields the step indexes of each wasteful stretch."""
 
 
@@ -30,7 +30,7 @@ class Waste:
     tokens: int
 
 
-def find_waste(run: Labelled, paths: Sequence[Labelled]) -> list[Waste]:
+def find_waste(run: LabelledRun, paths: Sequence[LabelledRun]) -> list[Waste]:
     """Returns a run's wasted stretches in order.
 
     `paths` are the reference's, the best first. Without any, nothing is excused and no exploration is unnecessary.
@@ -47,13 +47,13 @@ def find_waste(run: Labelled, paths: Sequence[Labelled]) -> list[Waste]:
     return sorted(wastes, key=lambda waste: waste.steps)
 
 
-def _blind_retries(run: Labelled, paths: Sequence[Labelled]) -> Iterator[list[int]]:
+def _blind_retries(run: LabelledRun, paths: Sequence[LabelledRun]) -> Iterator[list[int]]:
     """Yields the third equal step in a row, with those after it. Failed edits are never excused."""
     best_signatures = paths[0].signatures if paths else []
     excused = {best_signatures[index] for index in retry_indexes(best_signatures)}
     for stretch in _consecutive_groups(retry_indexes(run.signatures)):
         first = stretch[0]
-        if run.signatures[first] not in excused or run.acts[first].refused:
+        if run.signatures[first] not in excused or run.labels[first].failed:
             yield stretch
 
 
@@ -68,7 +68,7 @@ def _consecutive_groups(indexes: list[int]) -> list[list[int]]:
     return groups
 
 
-def _cyclic_patterns(run: Labelled, paths: Sequence[Labelled]) -> Iterator[list[int]]:
+def _cyclic_patterns(run: LabelledRun, paths: Sequence[LabelledRun]) -> Iterator[list[int]]:
     """Yields the repeats of each cycle. Its first occurrence is not waste."""
     best_signatures = paths[0].signatures if paths else []
     excused = [cycle for cycle, _ in _cycles(best_signatures)]
@@ -103,13 +103,13 @@ def _cycle_at(signatures: list[Hashable], start: int) -> list[Hashable] | None:
     return None
 
 
-def _redundant_steps(run: Labelled, paths: Sequence[Labelled]) -> Iterator[list[int]]:
+def _redundant_steps(run: LabelledRun, paths: Sequence[LabelledRun]) -> Iterator[list[int]]:
     """Yields each exploration that shows nothing new since the last edit: the same call, or lines already shown."""
     best_signatures = paths[0].signatures if paths else []
     earlier_calls: set[Hashable] = set()
     shown_ranges: dict[str, list[LineRange]] = {}
-    for index, label in enumerate(run.acts):
-        if label.stage == "I" and not label.refused:
+    for index, label in enumerate(run.labels):
+        if label.stage == "I" and not label.failed:
             earlier_calls.clear()
             shown_ranges.clear()
         if label.stage != "E" or label.kind not in ("read", "search", "list"):
@@ -133,20 +133,20 @@ def _redundant_steps(run: Labelled, paths: Sequence[Labelled]) -> Iterator[list[
                 yield [index]
 
 
-def _unnecessary_exploration(run: Labelled, paths: Sequence[Labelled]) -> Iterator[list[int]]:
+def _unnecessary_exploration(run: LabelledRun, paths: Sequence[LabelledRun]) -> Iterator[list[int]]:
     """Yields each look, after the first edit, at a file that no passing run touches. Tests are always worth a look."""
     if not paths or "I" not in run.stages:
         return
     touched_files = {state.subject for path in paths for state in path.counts}
     first_edit = run.stages.index("I")
-    for index in range(first_edit + 1, len(run.acts)):
+    for index in range(first_edit + 1, len(run.labels)):
         state = run.states[index]
         explores_a_file = state.stage == "E" and state.kind == "look at" and "." in state.subject
-        if explores_a_file and state.subject not in touched_files and not is_test(run.acts[index].path):
+        if explores_a_file and state.subject not in touched_files and not is_test(run.labels[index].path):
             yield [index]
 
 
-def _regression_loops(run: Labelled, paths: Sequence[Labelled]) -> Iterator[list[int]]:
+def _regression_loops(run: LabelledRun, paths: Sequence[LabelledRun]) -> Iterator[list[int]]:
     """Yields each return to exploring, unless the best path has one at about the same point."""
     best_stages = paths[0].stages if paths else ""
     excused_positions = [stretch[0] / len(best_stages) for stretch in _returns_to_exploring(best_stages)]

@@ -7,7 +7,7 @@ from typing import Literal
 
 from core.errors import InputError
 from core.home import Home
-from core.issue_lists import ListedIssue
+from core.issues.lists import ListedIssue
 from core.jobs import queue
 from core.jobs.leases import take_lease
 from core.jobs.running import attempt, raise_unless_done

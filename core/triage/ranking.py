@@ -2,7 +2,7 @@
 
 from core.errors import Cancelled
 from core.home import Home
-from core.issue_lists import ListedIssue
+from core.issues.lists import ListedIssue
 from core.jobs import queue
 from core.jobs.failures import failure_from
 from core.jobs.job import Payload

@@ -29,7 +29,7 @@ def reports_each_test(command: str) -> bool:
     return _REPORTS_EACH_TEST.search(command) is not None
 
 
-def can_pick(command: str) -> bool:
+def can_select_tests(command: str) -> bool:
     """Returns whether the probe can be expected to run only some of a command's tests."""
     if "{junit}" in command:
         return False
@@ -39,7 +39,7 @@ def can_pick(command: str) -> bool:
 def ends_with_its_runner(command: str) -> bool:
     """Returns whether the test runner comes last. A script or a Makefile may check more than the probe sees."""
     last_command = _COMMAND_SEPARATOR.split(command.strip())[-1]
-    return can_pick(last_command)
+    return can_select_tests(last_command)
 
 
 def with_labels(snapshot: Snapshot, command: str, files: Sequence[str]) -> str:
@@ -56,7 +56,7 @@ def with_labels(snapshot: Snapshot, command: str, files: Sequence[str]) -> str:
     return f"{command} {shlex.join(module_name(snapshot, path) for path in files)}"
 
 
-def narrowed(snapshot: Snapshot, command: str, files: Sequence[str]) -> str:
+def command_for_files(snapshot: Snapshot, command: str, files: Sequence[str]) -> str:
     """Returns the command for just these test files, if it is pytest's or Django's. Any other stays as it is."""
     if files and _PYTEST_COMMAND.fullmatch(command):
         paths = ["./" + path.removeprefix(snapshot.subfolder + "/") for path in files]

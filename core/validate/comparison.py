@@ -5,7 +5,7 @@ from collections.abc import Collection
 from core.validate.flakiness import find_flaky_tests
 from core.validate.patch_under_test import PatchUnderTest
 from core.validate.reports import FAILURE_DETAIL_KEPT, IMPORTED_LINE, WHOLE_COMMAND, Report
-from core.validate.runner import Order, RunsTests
+from core.validate.runner import RunnerRequest, RunsTests
 from core.validate.verdicts import Break, Trial
 
 COLLECTION_ERROR_KEPT = 1500
@@ -13,7 +13,7 @@ COLLECTION_ERROR_KEPT = 1500
 
 
 def run_and_compare(
-    runner: RunsTests, patch: PatchUnderTest, trial: Trial, request: Order, baseline: Report
+    runner: RunsTests, patch: PatchUnderTest, trial: Trial, request: RunnerRequest, baseline: Report
 ) -> Trial | None:
     """Runs the requested tests with the patch, and returns the trial with how they differ from the baseline.
 
@@ -72,7 +72,7 @@ def unreached_statements(patch: PatchUnderTest, trial: Trial, report: Report) ->
     return unreached
 
 
-def _selection_cannot_run(runner: RunsTests, patch: PatchUnderTest, request: Order) -> bool:
+def _selection_cannot_run(runner: RunsTests, patch: PatchUnderTest, request: RunnerRequest) -> bool:
     """Returns whether the request is for only some tests, and those cannot run even on the unpatched code."""
     if not request.files:
         return False
@@ -80,7 +80,7 @@ def _selection_cannot_run(runner: RunsTests, patch: PatchUnderTest, request: Ord
     return bool(without_patch.problem)
 
 
-def _tests_expected_to_pass(request: Order, baseline: Report, report: Report) -> list[str]:
+def _tests_expected_to_pass(request: RunnerRequest, baseline: Report, report: Report) -> list[str]:
     """Returns the requested tests that passed in the baseline, except those left out by a run that stopped early."""
     requested: Collection[str]
     if request.files is None:
@@ -96,7 +96,7 @@ def _tests_expected_to_pass(request: Order, baseline: Report, report: Report) ->
 
 
 def _command_fails_beside_its_tests(
-    runner: RunsTests, patch: PatchUnderTest, request: Order, baseline: Report, report: Report
+    runner: RunsTests, patch: PatchUnderTest, request: RunnerRequest, baseline: Report, report: Report
 ) -> bool:
     """Returns whether the command exits with an error twice, although its report shows no failure.
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from core.records import Proposal, Record
 from core.repair.patches import Patches
 from core.repair.votes import Group, Votes
-from core.repo.diffs import size
+from core.repo.diffs import count_changed_lines
 from core.validate.verdict_rules import Status, Verdict
 from core.validate.verdicts import Depth, Trials
 from core.wording import count
@@ -108,7 +108,7 @@ def _contender(group: Group, patches: Patches, trials: Trials) -> _Contender:
         group=group,
         verdict=trials.verdict(group.label),
         fixed_tests=len(trial.fixed) if trial else 0,
-        changed_lines=sum(size(diff)),
+        changed_lines=sum(count_changed_lines(diff)),
         ran_whole_suite=trial is not None and trial.depth == Depth.WHOLE,
     )
 

@@ -2,7 +2,7 @@
 
 import re
 
-from core.issues import Issue
+from core.issues.issue import Issue
 from core.llm.prompts import prompt_over_lines
 from core.llm.sampler import Question, Sampler
 from core.repair.candidates import Candidate
@@ -45,10 +45,10 @@ def failures_hint(trials: Trials, failed: dict[str, Candidate]) -> str:
     instruction = (
         "These earlier patches failed their tests. Write a fix of the original code that avoids their mistakes."
     )
-    return "\n\n".join([instruction, *failed_patches(trials, failed)])
+    return "\n\n".join([instruction, *describe_failed_patches(trials, failed)])
 
 
-def failed_patches(trials: Trials, failed: dict[str, Candidate]) -> list[str]:
+def describe_failed_patches(trials: Trials, failed: dict[str, Candidate]) -> list[str]:
     """Returns, for a prompt, a few patches that failed in different ways, each with its failures."""
     examples = []
     for alike in trials.alike():

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from core.validate.patch_under_test import PatchUnderTest
 from core.validate.reports import Report
-from core.validate.runner import Order, RunsTests
+from core.validate.runner import RunnerRequest, RunsTests
 
 MAX_TESTS_RERUN = 5
 """Only the first few failures are rerun alone. If one of those is confirmed, the others are believed."""
@@ -35,7 +35,7 @@ class _Reruns:
 
 
 def find_flaky_tests(
-    runner: RunsTests, patch: PatchUnderTest, failures: list[str], first_request: Order, baseline: Report
+    runner: RunsTests, patch: PatchUnderTest, failures: list[str], first_request: RunnerRequest, baseline: Report
 ) -> list[str]:
     """Returns those of the failures that are not the patch's fault. In doubt, a failure is the patch's fault.
 
@@ -71,9 +71,9 @@ def _rerun_alone(
     """Runs the tests `attempts` times with the patch and once without it."""
     files = baseline.files_holding(tests)
     if files:
-        request = Order(command=patch.command, files=tuple(files), tests=tuple(tests))
+        request = RunnerRequest(command=patch.command, files=tuple(files), tests=tuple(tests))
     else:  # The report names no files, so this runner cannot select tests.
-        request = Order(command=patch.command)
+        request = RunnerRequest(command=patch.command)
     with_patch = [
         runner.run(patch.with_original_tests, request.but(attempt=attempt)) for attempt in range(1, attempts + 1)
     ]
@@ -82,7 +82,7 @@ def _rerun_alone(
 
 
 def _selection_fails_without_patch(
-    runner: RunsTests, patch: PatchUnderTest, failures: list[str], first_request: Order
+    runner: RunsTests, patch: PatchUnderTest, failures: list[str], first_request: RunnerRequest
 ) -> bool:
     """Returns whether the first run was of only some tests, and has the same failures on the unpatched code."""
     if not first_request.files:
@@ -92,7 +92,7 @@ def _selection_fails_without_patch(
 
 
 def _confirmed_by_whole_suite(
-    runner: RunsTests, patch: PatchUnderTest, failures: list[str], first_request: Order
+    runner: RunsTests, patch: PatchUnderTest, failures: list[str], first_request: RunnerRequest
 ) -> list[str]:
     """Returns the failures that recur in the whole suite with the patch, and not in a fresh run without it."""
     # Reports are cached, so the whole suite runs a second time only as another attempt.
@@ -101,7 +101,7 @@ def _confirmed_by_whole_suite(
     recurring = [test for test in failures if not with_patch.has_passed(test)]
     if not recurring:
         return []
-    without_patch = runner.run(patch.unpatched, Order(command=patch.command, attempt=1))
+    without_patch = runner.run(patch.unpatched, RunnerRequest(command=patch.command, attempt=1))
     if without_patch.problem:
         return recurring
     return [test for test in recurring if without_patch.has_passed(test)]

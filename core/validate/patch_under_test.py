@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from core.repair.review import review
+from core.repair.review import review_patch
 from core.repo.graph import belongs_to_tests
 from core.repo.snapshot import Snapshot
 from core.repo.source import Source
 from core.validate.commands import ends_with_its_runner
 from core.validate.reports import Report
-from core.validate.runner import Order
+from core.validate.runner import RunnerRequest
 from core.validate.selection import affected_tests
 from core.validate.verdicts import Break
 
@@ -54,12 +54,12 @@ class PatchUnderTest:
     @property
     def changed_statements(self) -> dict[str, tuple[int, ...]]:
         """Returns the first line of each statement that the patch adds or changes, by file."""
-        statements = review(self.unpatched, self.patched).statements
+        statements = review_patch(self.unpatched, self.patched).statements
         return {path: lines for path, lines in statements.items() if lines}
 
-    def request(self, files: Collection[str] | None = None, tests: Collection[str] | None = None) -> Order:
+    def request(self, files: Collection[str] | None = None, tests: Collection[str] | None = None) -> RunnerRequest:
         """Returns a request to run these tests, by default all, and to watch the changed statements."""
-        return Order(
+        return RunnerRequest(
             command=self.command,
             changed=self.changed_code_files,
             files=None if files is None else tuple(sorted(files)),

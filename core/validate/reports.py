@@ -21,7 +21,7 @@ IMPORTED_LINE = 0
 MAX_FAILURES_WITH_DETAIL = 300
 FAILURE_DETAIL_KEPT = 6000
 OUTPUT_KEPT = 20_000
-COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+ANSI_ESCAPES = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 """This matches a terminal's escape sequences, such as `ESC[31m` for red."""
 _OUTCOMES_BEST_FIRST: tuple[Outcome, ...] = ("passed", "skipped", "failed", "error")
 _COMMAND_DID_NOT_START = (126, 127)
@@ -101,7 +101,7 @@ def read_report(
     `probe` and `marks` are the files that the probe wrote. `junit` is None unless the command was to write that file.
     With `by_exit_code`, a command that reports no tests counts as one test, which passes if the command exits with 0.
     """
-    output = COLOURS.sub("", _without_root(result.output, root).decode(errors="replace"))
+    output = ANSI_ESCAPES.sub("", _without_root(result.output, root).decode(errors="replace"))
     if junit is not None:
         events = _junit_events(_without_root(junit, root))
     else:
@@ -122,7 +122,7 @@ def read_report(
             failures.setdefault(test.id, test)
     report = Report(
         outcomes=outcomes,
-        details={name: COLOURS.sub("", test.detail) for name, test in failures.items()},
+        details={name: ANSI_ESCAPES.sub("", test.detail) for name, test in failures.items()},
         raised={name: test.raised for name, test in failures.items()},
         files={file: tuple(tests) for file, tests in files.items()},
         titles={event.id: event.detail for event in events if event.event == "title"},

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from core.errors import InputError
-from core.issues import Issue
+from core.issues.issue import Issue
 from core.llm.model import Answer, fenced_blocks
 from core.llm.prompts import prompt_over_lines
 from core.llm.sampler import Question
@@ -16,8 +16,8 @@ from core.records import Proposal, Record
 from core.repo.snapshot import Snapshot
 from core.repo.source import Source
 from core.validate.reports import WHOLE_COMMAND, Report
-from core.validate.runner import Order, Runner, RunsTests
-from core.validate.settings import FILE_NAME, Repro
+from core.validate.runner import Runner, RunnerRequest, RunsTests
+from core.validate.settings import REPRO_FILE_NAME, Repro
 
 _ASSERTION_ERRORS = ("AssertionError", "Failed")
 """A test's own check raises one of these. `Failed` comes from `pytest.fail` and `pytest.raises`."""
@@ -69,10 +69,10 @@ def reproduction_questions(issue: Issue, code: list[str], samples: int, hint: st
     return [Question("reproduction", prompt, samples, temperature)]
 
 
-def repro_in(answer: Answer) -> Repro:
+def repro_from_answer(answer: Answer) -> Repro:
     """Returns the answer's longest fenced block as a test. An answer that was cut off gives an empty test."""
     code = max(fenced_blocks(answer.reply), key=len, default=answer.reply)
-    return Repro(name=FILE_NAME, content=b"" if answer.cut_off else code.encode())
+    return Repro(name=REPRO_FILE_NAME, content=b"" if answer.cut_off else code.encode())
 
 
 def propose_reproductions(
@@ -149,7 +149,7 @@ def _judge(report: Report, issue: Issue) -> _Judgement:
     return _Judgement(True, "Its assertion fails.")
 
 
-def run_repro(runner: RunsTests, snapshot: Snapshot, repro: Repro, like: Order | None = None) -> Report:
+def run_repro(runner: RunsTests, snapshot: Snapshot, repro: Repro, like: RunnerRequest | None = None) -> Report:
     """Adds the reproduction test to the snapshot and runs it. `like` gives the request's fields but its command."""
     path = repro_path(snapshot, repro)
     argument = shlex.quote("./" + str(PurePosixPath(path).relative_to(snapshot.subfolder)))
@@ -159,7 +159,7 @@ def run_repro(runner: RunsTests, snapshot: Snapshot, repro: Repro, like: Order |
         command = f"python -m patchbay_one_file {argument}"
     else:
         command = f"python -m patchbay_one_file {argument} --script"
-    request = Order(command=command) if like is None else like.but(command=command)
+    request = RunnerRequest(command=command) if like is None else like.but(command=command)
     return runner.run(snapshot.with_files({path: repro.content}), request)
 
 

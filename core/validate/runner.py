@@ -27,8 +27,8 @@ MAX_REPORT_BYTES = 200_000_000
 PROBE = Path(__file__).parent / "probe"
 
 
-class Order(Record):
-    """An Order is a request for one run of a test command. Its JSON is part of the report's cache key."""
+class RunnerRequest(Record):
+    """A RunnerRequest is a request for one run of a test command. Its JSON is part of the report's cache key."""
 
     command: str
     changed: tuple[str, ...] = ()
@@ -48,10 +48,10 @@ class Order(Record):
 class RunsTests(Protocol):
     """This is all that the verdict rules need of a runner, so they can be tested with a scripted one."""
 
-    def run(self, snapshot: Snapshot, order: Order) -> Report: ...
+    def run(self, snapshot: Snapshot, order: RunnerRequest) -> Report: ...
 
 
-class Reports(Protocol):
+class ReportCache(Protocol):
     """This is a cache of reports."""
 
     def find(self, key: str) -> Report | None: ...
@@ -59,7 +59,7 @@ class Reports(Protocol):
     def keep(self, key: str, report: Report) -> None: ...
 
 
-class InMemory(dict[str, Report]):
+class InMemoryReportCache(dict[str, Report]):
     """This cache of reports lasts only as long as the object does."""
 
     def find(self, key: str) -> Report | None:
@@ -73,7 +73,7 @@ class Runner:
     """A Runner runs each command in one of its work copies. `open_runner` makes one."""
 
     def __init__(
-        self, environment: Environment, limits: Limits, copies: list[WorkCopy], reports: Reports, progress: Progress
+        self, environment: Environment, limits: Limits, copies: list[WorkCopy], reports: ReportCache, progress: Progress
     ) -> None:
         self.environment = environment
         self.limits = limits
@@ -86,7 +86,7 @@ class Runner:
         for copy in copies:
             self._idle_copies.put(copy)
 
-    def run(self, snapshot: Snapshot, order: Order) -> Report:
+    def run(self, snapshot: Snapshot, order: RunnerRequest) -> Report:
         """Returns the cached report, or else waits for a free work copy and runs the command. It is thread-safe."""
         key = self._cache_key(snapshot, order)
         # A second thread with the same request waits here, and then finds the first one's report.
@@ -112,16 +112,16 @@ class Runner:
     def _should_stop(self) -> bool:
         return self._closed or self._progress.cancelled()
 
-    def _cache_key(self, snapshot: Snapshot, order: Order) -> str:
+    def _cache_key(self, snapshot: Snapshot, order: RunnerRequest) -> str:
         """Returns a hash of all that can change a report. That includes the probe's source, byte for byte."""
         parts = (snapshot.tree, snapshot.subfolder, order.model_dump_json(), self.environment.identity, self.limits)
         probe_source = b"".join(path.read_bytes() for path in sorted(PROBE.glob("*.py")))
         return hashlib.sha256(repr(parts).encode() + probe_source).hexdigest()
 
-    def _run_in(self, copy: WorkCopy, snapshot: Snapshot, order: Order) -> Report:
+    def _run_in(self, copy: WorkCopy, snapshot: Snapshot, order: RunnerRequest) -> Report:
         if self._should_stop():
             raise Cancelled("Cancelled.")
-        copy.show(snapshot)
+        copy.check_out(snapshot)
         order_file = copy.work / "order.json"
         report_file = copy.work / "report.jsonl"
         junit_file = copy.work / "junit.xml"
@@ -137,7 +137,7 @@ class Runner:
         }
         line = with_labels(snapshot, order.command, order.files or ())
         line = line.replace("{junit}", shlex.quote(str(junit_file)))
-        command = command_in(self.environment, copy, snapshot, line, self.limits, [probe], variables)
+        command = shell_command_in_work_copy(self.environment, copy, snapshot, line, self.limits, [probe], variables)
         probe_settings = {
             "roots": [str(root) for root in (copy.root, *command.aliases)],
             "modules": list(module_names(snapshot, order.changed)),
@@ -158,7 +158,7 @@ class Runner:
         )
 
 
-def command_in(
+def shell_command_in_work_copy(
     environment: Environment,
     copy: WorkCopy,
     snapshot: Snapshot,
@@ -204,13 +204,13 @@ def open_runner(
     environment: Environment,
     limits: Limits,
     parallel: int,
-    reports: Reports | None = None,
+    reports: ReportCache | None = None,
     progress: Progress = UNWATCHED,
 ) -> Iterator[Runner]:
     """Yields a runner with `parallel` work copies, and removes them afterwards."""
     with ExitStack() as stack:
         copies = [WorkCopy(stack.enter_context(work_folder(home)), environment) for _ in range(parallel)]
-        runner = Runner(environment, limits, copies, InMemory() if reports is None else reports, progress)
+        runner = Runner(environment, limits, copies, InMemoryReportCache() if reports is None else reports, progress)
         stack.callback(runner.close)
         yield runner
 

@@ -14,7 +14,7 @@ from core.repo.source import Source
 from sandbox import SANDBOXES, Limits
 
 MAX_REPRO_BYTES = 1_000_000
-FILE_NAME = "test_reproduction_of_issue.py"
+REPRO_FILE_NAME = "test_reproduction_of_issue.py"
 _PROGRAM_BY_SUFFIX = {".sh": "sh", ".js": "node", ".mjs": "node", ".cjs": "node", ".ts": "node"}
 
 
@@ -34,12 +34,12 @@ class Repro(Record):
     def usual_name(self) -> str:
         """Returns the file name that the test gets if it has no path of its own in the repository."""
         if self.runs_with is None:
-            return FILE_NAME
+            return REPRO_FILE_NAME
         suffix = Path(self.name).suffix.lower()
-        return str(Path(FILE_NAME).with_suffix(suffix))
+        return str(Path(REPRO_FILE_NAME).with_suffix(suffix))
 
 
-def repro_from(name: str, content: bytes) -> Repro:
+def repro_from_file(name: str, content: bytes) -> Repro:
     """Returns a person's file as a reproduction test. Raises InputError if it could not be run."""
     if not content.strip() or len(content) > MAX_REPRO_BYTES:
         raise InputError(f"The reproduction test {name} is empty, or over 1 MB.")

@@ -5,20 +5,20 @@ Spectrum-based fault localization ranks the code by those records.
 
 from collections.abc import Collection, Sequence
 
-from core.environments.build import prepare, sandbox_of
+from core.environments.build import prepare_environment, sandbox_for_plan
 from core.errors import InputError
 from core.home import Home
-from core.issues import Issue
+from core.issues.issue import Issue
 from core.localize.coverage import Coverage
 from core.localize.ranking import RankedFile, rank_files
 from core.localize.search import Search
 from core.repo.capture import Origin
 from core.repo.paths import is_test
 from core.repo.snapshot import Snapshot
-from core.validate.commands import can_pick
+from core.validate.commands import can_select_tests
 from core.validate.reports import Report
 from core.validate.reproduction import repro_path, run_repro
-from core.validate.runner import Order, Runner, open_runner
+from core.validate.runner import Runner, RunnerRequest, open_runner
 from core.validate.selection import TEST_MODULE
 from core.validate.settings import CheckSettings, Repro
 from sandbox import choose_sandbox
@@ -31,26 +31,28 @@ def measure_coverage(
 ) -> Coverage:
     """Returns the branches that the reproduction test takes in the ranked Python files, and who else takes them."""
     python_files = sorted(file.path for file in ranking if file.path.endswith(".py") and not is_test(file.path))
-    repro_report = run_repro(runner, snapshot, repro, Order(command="", watched=dict.fromkeys(python_files)))
+    repro_report = run_repro(runner, snapshot, repro, RunnerRequest(command="", watched=dict.fromkeys(python_files)))
     if repro_report.problem or not repro_report.failing:
         raise InputError(f"The reproduction test tells nothing of the place. {repro_report.problem or 'It passes.'}")
-    branches_taken = coverage_in([repro_report], repro_report.failing).branches
+    branches_taken = coverage_from_reports([repro_report], repro_report.failing).branches
     if not branches_taken:
         raise InputError("The reproduction test fails before it runs any Python function of the repository.")
 
     reports = [repro_report]
     repro_file = repro_path(snapshot, repro)
-    similar = [path for path in Search(snapshot, issue).like_tests if TEST_MODULE.search(path) and path != repro_file]
-    if similar and can_pick(command):
+    similar = [
+        path for path in Search(snapshot, issue).similar_tests if TEST_MODULE.search(path) and path != repro_file
+    ]
+    if similar and can_select_tests(command):
         files_reached = sorted({path for path, *_ in branches_taken})
-        request = Order(
+        request = RunnerRequest(
             command=command, files=tuple(similar[:SIMILAR_TEST_FILES]), watched=dict.fromkeys(files_reached)
         )
         reports.append(runner.run(snapshot, request))
-    return coverage_in(reports, repro_report.failing)
+    return coverage_from_reports(reports, repro_report.failing)
 
 
-def coverage_in(reports: Sequence[Report], failing: Collection[str]) -> Coverage:
+def coverage_from_reports(reports: Sequence[Report], failing: Collection[str]) -> Coverage:
     """Returns each branch that a failing test took, with the numbers of failing and passing tests that took it.
 
     The reports are of runs that watched branches. The failing tests are in the first report.
@@ -72,11 +74,13 @@ def coverage_in(reports: Sequence[Report], failing: Collection[str]) -> Coverage
     return Coverage(failing=len(failing_tests), branches=tuple(sorted(branches)))
 
 
-def coverage_of(home: Home, origin: Origin, issue: Issue, repro: Repro, checks: CheckSettings) -> Coverage:
+def measure_coverage_without_run(
+    home: Home, origin: Origin, issue: Issue, repro: Repro, checks: CheckSettings
+) -> Coverage:
     """Prepares the environment and measures the coverage, for a caller that has no run."""
     snapshot = origin.snapshot(home)
     plan = checks.plan_for(snapshot)
-    sandbox = sandbox_of(plan, lambda: choose_sandbox(checks.sandbox))
-    environment = prepare(plan, origin, snapshot, sandbox)
+    sandbox = sandbox_for_plan(plan, lambda: choose_sandbox(checks.sandbox))
+    environment = prepare_environment(plan, origin, snapshot, sandbox)
     with open_runner(home, environment, checks.limits, parallel=1) as runner:
         return measure_coverage(snapshot, issue, rank_files(home, origin, issue), repro, runner, plan.command)

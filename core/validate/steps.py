@@ -6,13 +6,13 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from core.repair.review import review
-from core.validate.commands import can_pick
+from core.repair.review import review_patch
+from core.validate.commands import can_select_tests
 from core.validate.comparison import run_and_compare, unreached_statements
 from core.validate.patch_under_test import PatchUnderTest
 from core.validate.reports import Report
 from core.validate.reproduction import run_repro
-from core.validate.runner import Order, RunsTests
+from core.validate.runner import RunnerRequest, RunsTests
 from core.validate.selection import nearest_files
 from core.validate.settings import Repro
 from core.validate.verdicts import Depth, Trial, Trials
@@ -63,7 +63,7 @@ def _can_advance(trial: Trial, depth: Depth) -> bool:
 
 def run_static_checks(group: str, patch: PatchUnderTest) -> Trial:
     """Returns a group's first trial, which holds what is known without running any test."""
-    undefined_names = review(patch.unpatched, patch.patched).undefined
+    undefined_names = review_patch(patch.unpatched, patch.patched).undefined
     return Trial(group=group, undefined=undefined_names, only_tests=not patch.changed_code_files)
 
 
@@ -85,9 +85,9 @@ def run_nearest_tests(runner: RunsTests, patch: PatchUnderTest, trial: Trial, ba
 
     # Rule 1: rather than wait for the baseline, the nearest files get a short baseline of their own.
     if baseline is None:
-        if not files or not can_pick(patch.command):
+        if not files or not can_select_tests(patch.command):
             return trial
-        short_baseline = runner.run(patch.unpatched, Order(command=patch.command, files=files))
+        short_baseline = runner.run(patch.unpatched, RunnerRequest(command=patch.command, files=files))
         return _run_files(runner, patch, trial, short_baseline, files)
 
     # Rule 2: a baseline with a problem leaves nothing to compare with.

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from core.wording import count, some
+from core.wording import count, list_first_few
 
 Status = Literal["passed", "failed", "untested"]
 
@@ -85,11 +85,11 @@ class _Fault:
 def _find_faults(evidence: Evidence) -> list[_Fault]:
     faults = []
     if names := evidence.undefined_names:
-        faults.append(_Fault(f"Uses the undefined name {some(names)}.", weight=len(names)))
+        faults.append(_Fault(f"Uses the undefined name {list_first_few(names)}.", weight=len(names)))
     if evidence.problem:
         faults.append(_Fault(evidence.problem))
     if tests := evidence.broken_tests:
-        faults.append(_Fault(f"Breaks {count(len(tests), 'test')}: {some(tests, 2)}.", weight=len(tests)))
+        faults.append(_Fault(f"Breaks {count(len(tests), 'test')}: {list_first_few(tests, 2)}.", weight=len(tests)))
     if evidence.fails_reproduction:
         faults.append(_Fault("Fails the reproduction test."))
     return faults

@@ -7,7 +7,7 @@ from core.errors import InputError
 from core.records import Proposal, Record
 from core.validate.reports import Report
 from core.validate.verdict_rules import Evidence, Verdict, decide_verdict
-from core.wording import some
+from core.wording import list_first_few
 
 _ID_SEPARATORS = ("::", "[", ".", "/")
 """One of these follows a folder, a file, a class or a function within a test's id."""
@@ -99,9 +99,9 @@ class Trial(Record):
         places = [f"{path.rpartition('/')[2]}:{line}" for path, lines in self.never_run.items() for line in lines]
         doubts = []
         if places:
-            doubts.append(f"No test ran its change at {some(places)}.")
+            doubts.append(f"No test ran its change at {list_first_few(places)}.")
         if self.flaky:
-            doubts.append(f"Flaky, and not counted: {some(self.flaky)}.")
+            doubts.append(f"Flaky, and not counted: {list_first_few(self.flaky)}.")
         return doubts
 
     @property

@@ -42,10 +42,10 @@ class WorkCopy:
         git = snapshot.git.working_in(self.root)
         return replace(git, env={**git.env, "GIT_INDEX_FILE": str(self._index)})
 
-    def show(self, snapshot: Snapshot, *, sparing_leftovers: bool = False) -> None:
+    def check_out(self, snapshot: Snapshot, *, keep_untracked: bool = False) -> None:
         """Checks out a snapshot, and undoes whatever the last command did.
 
-        Untracked files are removed, apart from bytecode. With `sparing_leftovers`, those within `root` all stay.
+        Untracked files are removed, apart from bytecode. With `keep_untracked`, those within `root` all stay.
         """
         self._remove_all_but_root()
         self.root.mkdir(parents=True, exist_ok=True)
@@ -60,7 +60,7 @@ class WorkCopy:
                 self._copy_node_modules(self._built_project, snapshot)
                 self._copy_generated_files(self._built_project, snapshot)
             self._add_mount_points()
-        elif not sparing_leftovers:
+        elif not keep_untracked:
             exclusions = [f"--exclude=/{path}" for path in self._added_paths]
             git.ask("clean", "-ffdxq", "--exclude=__pycache__/", *exclusions)
         self._remove_bytecode(rewritten)

@@ -9,8 +9,8 @@ from core.errors import PatchbayError
 from core.home import Home
 from core.jobs.leases import Lease, release_abandoned, take_lease
 from core.jobs.running import attempt
-from core.policy import may_take_jobs, worker_lock
-from core.processes import calling
+from core.processes import python_argv
+from core.server.policy import may_take_jobs, worker_lock
 from core.validate.work_copies import clear_abandoned_work
 from core.worker.kinds import kind_of
 
@@ -31,7 +31,7 @@ def ensure_worker(home: Home) -> None:
             return
         with (home.path / "patchbay.log").open("ab") as log:
             _started[home] = subprocess.Popen(
-                calling(serve, os.getpid()),
+                python_argv(serve, os.getpid()),
                 env={**os.environ, "PATCHBAY_HOME": str(home.path)},
                 stdin=subprocess.DEVNULL,
                 stdout=log,

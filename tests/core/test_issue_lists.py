@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core import InputError
-from core.issue_lists import files_at, read_issue_list
-from core.tables import read_table
+from core.formats.tables import read_table
+from core.issues.lists import files_at, read_issue_list
 from tests.support.repos import write_files
 
 EXPORTED = [{"number": 7, "title": "Café, crash", "body": "One\r\ntwo"}, {"number": 8, "title": "Slow", "body": None}]

@@ -1,7 +1,7 @@
 import pytest
 
 from core import InputError
-from core.issues import issue_text, read_issue
+from core.issues.issue import issue_text, read_issue
 
 
 @pytest.mark.parametrize("saved", [b"Title\n\nBody", b"\xef\xbb\xbfTitle\r\n\r\nBody\r\n", b"\n\nTitle\r\rBody"])

@@ -2,16 +2,17 @@ import sys
 
 import pytest
 
-from core import InputError, access, doctor
-from core.issue_lists import files_at
-from core.issues import read_issue
+from core import InputError, doctor
+from core.formats.tables import read_file
+from core.issues.issue import read_issue
+from core.issues.lists import files_at
 from core.llm.keys import save_key
-from core.policy import VARIABLE, Policy, may_take_jobs, serving
 from core.repo import find_repository
 from core.repo.branch import write_repository
 from core.runs import Stage
 from core.runs.settings import Settings, save_default_settings
-from core.tables import read_file
+from core.server import access
+from core.server.policy import VARIABLE, Policy, may_take_jobs, serving
 from core.validate import CheckSettings
 from tests.support.repos import CALC, WRONG, commit, write_files
 from tests.support.runs import calc_setup, run_until

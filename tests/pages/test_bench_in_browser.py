@@ -4,8 +4,8 @@ import json
 
 from playwright.sync_api import expect
 
-from core.bench.annotation.labels import agreed_values, drafts_of, entries, entries_table
-from core.bench.annotation.schemes import built_in
+from core.bench.annotation.labels import agreed_values, drafts_of, entries_table, stored_entries
+from core.bench.annotation.schemes import built_in_scheme
 from core.runs import Settings
 from core.runs.settings import save_default_settings
 from core.validate import CheckSettings
@@ -61,7 +61,7 @@ def test_from_a_file_through_a_batch_to_the_report_and_into_a_run(page, server, 
 
 def test_two_annotators_label_by_keyboard_and_settle_their_disagreement(page, browser, server, home):
     runnable(home, n1={"problem_statement": "<img src=x onerror=alert(1)> **half** is wrong"})
-    scheme = built_in("issues")
+    scheme = built_in_scheme("issues")
 
     def type_on(tab, item, keys):
         expect(tab.locator(f'form[data-item="acme__calc-{item}"]:not([inert])')).to_be_visible()
@@ -84,7 +84,7 @@ def test_two_annotators_label_by_keyboard_and_settle_their_disagreement(page, br
     type_on(page, 1, [*"444", "Enter"])
     type_on(page, 2, ["s"])
     expect(page.get_by_text("No item needs you now")).to_be_visible()
-    first, skipped = entries(home, scheme)
+    first, skipped = stored_entries(home, scheme)
     [(_, _, *cells)] = entries_table([first]).rows
     assert cells == ["done, unsure", "Info in NL, No solution, None, None, None", "s1", "calc/ops.py:5-6"]
     assert skipped.state == "skipped"

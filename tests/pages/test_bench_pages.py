@@ -104,7 +104,7 @@ def test_batches_plans_a_grading(dataset):
 
 def test_batches_shows_an_instance_that_failed(dataset, home, tmp_path):
     save_default_settings(home, Settings(checks=CheckSettings(sandbox="local")))
-    dataset.keep_workplace(dataset.workplace.but(repositories=str(tmp_path)))
+    dataset.save_workplace(dataset.workplace.but(repositories=str(tmp_path)))
     tab = Tab("batches")
     start_replay(tab)
     work_off_batch(batch_named(dataset, "replay"))

@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from core import access
 from core.runs import Stage, open_run
+from core.server import access
 from core.sharing import export_bundle
 from tests.support.browser import approve, button, click, fill, free_port, settle, shared_server
 from tests.support.oidc import Provider

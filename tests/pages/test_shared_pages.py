@@ -2,9 +2,9 @@
 
 import pytest
 
-from core import access
-from core.policy import VARIABLE, Policy
 from core.runs import Stage, open_run
+from core.server import access
+from core.server.policy import VARIABLE, Policy
 from tests.support.app import Tab
 from tests.support.stages import back_at
 from tests.support.workers import without_workers

@@ -14,9 +14,9 @@ from streamlit.testing.v1 import AppTest
 
 import core
 from core import Home
-from core.access import access_token, class_token
-from core.policy import Policy, worker_lock
-from pages.widgets.server import MIDDLEWARE
+from core.server.access import access_token, class_token
+from core.server.policy import Policy, worker_lock
+from pages.widgets.common.server import MIDDLEWARE
 from tests.promises.in_process import succeed
 from tests.support import bench
 from tests.support.repos import write_files

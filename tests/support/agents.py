@@ -2,7 +2,7 @@ import json
 
 from core.agents import Brief, actions
 from core.agents.rules import DEFAULT_RULES
-from core.agents.steps import Result
+from core.agents.steps import CommandResult
 from core.llm import ModelSettings
 from core.llm.offline import RecordedAnswer
 from core.repo import find_repository
@@ -37,7 +37,7 @@ def carry_on(conversation):
 
 
 def results(conversation):
-    return [step for step in conversation.transcript.steps if isinstance(step, Result)]
+    return [step for step in conversation.transcript.steps if isinstance(step, CommandResult)]
 
 
 def outcomes(conversation):

@@ -3,11 +3,11 @@
 import difflib
 import json
 
+from core.bench.dataset_environments import DatasetEnvironments
 from core.bench.datasets import import_instances
 from core.bench.instances import read_instances
 from core.bench.planning import batch_settings
 from core.bench.predictions import import_predictions
-from core.bench.workplace import Workplace
 from core.runs import Sampling
 from tests.support.interpreter import plain_python
 from tests.support.repos import CALC, CALC_ISSUE, commit
@@ -65,7 +65,7 @@ def runnable(home, count=2, **changes):
     """`changes` are by the instance's number, as in n2={...}."""
     base = clones(folder := home.path.parent / "clones")
     dataset = dataset_of(home, [row(n, base, **changes.get(f"n{n}", {})) for n in range(1, count + 1)])
-    dataset.keep_workplace(Workplace(repositories=str(folder)))
+    dataset.save_workplace(DatasetEnvironments(repositories=str(folder)))
     return dataset
 
 

@@ -3,7 +3,7 @@
 from core.agents import Brief
 from core.llm import ModelSettings
 from core.repo import find_repository
-from core.repo.capture import nowhere
+from core.repo.capture import empty_repository
 from core.runs import Settings
 from core.sprints import Terms, actions
 from core.sprints.project import Project
@@ -48,7 +48,7 @@ def sprint(task, name, result, expected, *fixes, then="sprint"):
 
 def develop(home, *answers, folder=None, attended=False, model=None, **terms):
     """As far as it goes without the owner."""
-    repository = find_repository(str(folder)) if folder else nowhere(home)
+    repository = find_repository(str(folder)) if folder else empty_repository(home)
     brief = Brief(repository=repository, goal=REQUIREMENTS, recording=recording(answers))
     settings = Settings(model=model or ModelSettings(kind="recorded"), checks=CheckSettings(sandbox="local"))
     return go(actions.start_project(home, brief, settings, Terms(**terms), attended=attended))

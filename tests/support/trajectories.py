@@ -2,7 +2,7 @@
 
 import json
 
-from core.trajectories.reference import Labelled
+from core.trajectories.reference import LabelledRun
 from core.trajectories.trajectory import Step, Trajectory
 
 SEARCH, READ, TEST = "grep -rn half calc", "cat calc/ops.py", "python -m pytest tests/test_ops.py"
@@ -12,7 +12,7 @@ SOUND = [SEARCH, READ, EDIT, TEST]
 
 def run_of(commands, outputs=None, **about):
     steps = [Step("bash", {"command": each}, (outputs or {}).get(each, ""), "", 100, 10) for each in commands]
-    return Labelled(Trajectory(tuple(steps), **{"task": "acme__calc-1"} | about))
+    return LabelledRun(Trajectory(tuple(steps), **{"task": "acme__calc-1"} | about))
 
 
 def as_mini(commands, model="some-model", **more):

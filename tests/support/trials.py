@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from core.repo.snapshot import Snapshot
-from core.validate.runner import Order
+from core.validate.runner import RunnerRequest
 
 
 def statuses(trials):
@@ -12,7 +12,7 @@ def statuses(trials):
 
 class Call(NamedTuple):
     snapshot: Snapshot
-    request: Order
+    request: RunnerRequest
 
 
 class ScriptedRunner:

@@ -4,7 +4,7 @@ from contextlib import contextmanager
 
 from core.bench.batches import batches_of, start_batch
 from core.jobs.leases import take_lease
-from core.policy import worker_lock
+from core.server.policy import worker_lock
 from tests.support.runs import work_off_jobs
 
 

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from core.agents.commands import editing, git, reading, running, talking
 from core.agents.commands.command import AgentCommand
-from core.agents.steps import Call
+from core.agents.steps import CommandCall
 from core.errors import InputError
 from core.records import first_problem
 
@@ -39,7 +39,7 @@ COMMANDS = {command.name: command for command in _CLASSES}
 """This maps each command's name to its class, in the order in which models are shown them."""
 
 
-def command_from_call(call: Call) -> AgentCommand:
+def command_from_call(call: CommandCall) -> AgentCommand:
     """Returns the command that a call means, or raises an InputError that tells the model how to write it."""
     command = COMMANDS.get(call.name)
     if command is None:
@@ -52,7 +52,7 @@ def command_from_call(call: Call) -> AgentCommand:
         raise InputError(f"{first_problem(error)}. {_usage_hint(command, call)}") from error
 
 
-def _usage_hint(command: type[AgentCommand], call: Call) -> str:
+def _usage_hint(command: type[AgentCommand], call: CommandCall) -> str:
     is_tool_call = bool(call.id)
     if is_tool_call:
         return f"It takes: {', '.join(command.model_fields) or 'nothing'}."

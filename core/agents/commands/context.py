@@ -6,16 +6,16 @@ from pathlib import PurePosixPath
 
 from core.agents.effective_rules import EffectiveRules
 from core.agents.output import shortened
+from core.agents.runtime import AgentRuntime, without_secrets
 from core.agents.shell import plain_output
-from core.agents.steps import State
-from core.agents.workshop import Workshop, without_secrets
+from core.agents.steps import WorkCopyState
 from core.errors import InputError, PatchbayError
 from core.repair.edits import check_path
 from core.repo.snapshot import MAX_FILE_BYTES, Snapshot
 from core.repo.source import Source
 from core.validate.reports import Report
-from core.validate.runner import Order
-from core.wording import some
+from core.validate.runner import RunnerRequest
+from core.wording import list_first_few
 
 
 class CommandFailed(PatchbayError):
@@ -26,11 +26,11 @@ class CommandFailed(PatchbayError):
 class CommandContext:
     """A CommandContext is the work copy as one agent may use it, for one command."""
 
-    runtime: Workshop
+    runtime: AgentRuntime
     rules: EffectiveRules
     start: Snapshot
     """This is the work copy as it was when the conversation began."""
-    state: State
+    state: WorkCopyState
     """This is the work copy at present. A command that changes anything replaces it."""
     approved: bool = False
     """This is true if a person has seen the command and has let it run."""
@@ -84,7 +84,7 @@ class CommandContext:
         name = PurePosixPath(path).name
         same_name = [file for file in self.snapshot.files if PurePosixPath(file).name == name]
         if same_name:
-            return InputError(f"There is no {path}. There is {some(same_name)}.")
+            return InputError(f"There is no {path}. There is {list_first_few(same_name)}.")
         return InputError(f"There is no {path}.")
 
     def require_writable(self, written: str) -> str:
@@ -110,7 +110,7 @@ class CommandContext:
         if not (is_normalized and is_small_text):
             raise InputError(f"Only text of up to 2 MB can be written to {path}.")
 
-    def run_tests(self, request: Order) -> Report:
+    def run_tests(self, request: RunnerRequest) -> Report:
         return self.runtime.runner.run(without_secrets(self.snapshot), request)
 
     def run_shell(self, line: str, *, keep_changes: bool) -> str:
@@ -130,9 +130,9 @@ class CommandContext:
         if output := plain_output(result):
             report.append(shortened(output))
         if kept:
-            report.append(f"Changed: {some(sorted(kept), 20)}.")
+            report.append(f"Changed: {list_first_few(sorted(kept), 20)}.")
         if undone:
-            report.append(f"Undone, since you may not write it, or it is no text file: {some(undone, 20)}.")
+            report.append(f"Undone, since you may not write it, or it is no text file: {list_first_few(undone, 20)}.")
         if result.exit_code or not exited or undone:
             raise CommandFailed("\n".join(report))
         return "\n".join(report)

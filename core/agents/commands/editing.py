@@ -9,9 +9,9 @@ from core.agents.commands.context import CommandContext, CommandFailed
 from core.agents.commands.reading import numbered_lines
 from core.errors import InputError
 from core.repair.draft import Draft
-from core.repair.matching import Match, find, nearest
+from core.repair.matching import Match, find_matches, nearest_matches
 from core.repo.source import Source
-from core.wording import count, some
+from core.wording import count, list_first_few
 
 CONTEXT_LINES = 3
 """After a change, the agent is shown this many lines above and below it."""
@@ -61,15 +61,15 @@ class EditCommand(AgentCommand):
         old_lines = _split_lines(self.old)
         new_lines = _split_lines(self.new)
         # `find` tries ever looser ways of matching. The first way that matches anything decides.
-        for matches in find(source.lines, old_lines, new_lines):
+        for matches in find_matches(source.lines, old_lines, new_lines):
             if len(matches) == 1:
                 return _apply(context, source, matches[0])
             if matches:
-                places = some([match.start + 1 for match in matches], 6)
+                places = list_first_few([match.start + 1 for match in matches], 6)
                 raise InputError(f"The old text stands at lines {places}. Give enough of it to tell which is meant.")
 
         message = [f"The old text is not in {source.path}."]
-        if near_misses := nearest(source.lines, old_lines, new_lines):
+        if near_misses := nearest_matches(source.lines, old_lines, new_lines):
             _, closest = near_misses[0]
             message.append("The nearest is:")
             message += numbered_lines(source, closest.start + 1, closest.stop)[:MAX_LINES_SHOWN]

@@ -117,5 +117,7 @@ class PushCommand(AgentCommand):
 
 
 def _record_commit(context: CommandContext, message: str, merged_commit: str | None = None) -> None:
-    commit = commits.Commit(message=message, tree=context.state.tree, time=int(time.time()), merged=merged_commit)
+    commit = commits.RecordedCommit(
+        message=message, tree=context.state.tree, time=int(time.time()), merged=merged_commit
+    )
     context.state = context.state.but(commits=(*context.state.commits, commit))

@@ -10,7 +10,7 @@ from core.agents.commands.context import CommandContext
 from core.agents.output import first_lines
 from core.errors import InputError
 from core.localize.similar import similar_code
-from core.repo.git import NO_COMPLAINT, GitError
+from core.repo.git import NO_ERROR_MESSAGE, GitError
 from core.repo.source import Source
 
 CAT_CHARACTERS = 12_000
@@ -55,7 +55,7 @@ class GrepCommand(AgentCommand):
                 "grep", "-nIPz", "-e", self.pattern, snapshot.tree, "--", *context.pathspec(self.path)
             )
         except GitError as error:
-            if str(error) == NO_COMPLAINT:  # git fails without a message when nothing matches.
+            if str(error) == NO_ERROR_MESSAGE:  # git fails without a message when nothing matches.
                 return ""
             raise InputError(f"This is no usable regular expression: {error}.") from error
         return output.decode(errors="replace")

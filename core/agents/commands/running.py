@@ -12,9 +12,9 @@ from core.errors import InputError
 from core.repo.languages import is_code
 from core.repo.paths import is_test
 from core.repo.snapshot import Snapshot
-from core.validate.commands import module_name, narrowed
+from core.validate.commands import command_for_files, module_name
 from core.validate.reports import Report
-from core.validate.runner import Order
+from core.validate.runner import RunnerRequest
 from core.wording import count
 
 MAX_TRACEBACKS = 3
@@ -80,13 +80,13 @@ class TestCommand(AgentCommand):
             raise CommandFailed(_describe_failures(report))
         return f"{_describe_counts(report)}."
 
-    def _request(self, context: CommandContext) -> Order:
+    def _request(self, context: CommandContext) -> RunnerRequest:
         """Returns the request that runs just the target's tests."""
         path, _, case = self.target.partition("::")
         command = context.runtime.plan.command
         is_root = not context.normalize_path(path)
         if is_root or (path == "all" and not context.exists(path)):
-            return Order(command=command)
+            return RunnerRequest(command=command)
 
         files = context.files_under(path)
         if len(files) > 1:
@@ -97,10 +97,10 @@ class TestCommand(AgentCommand):
             return _request_for_case(context.snapshot, command, files[0], case)
         # pytest finds the tests in a folder itself. Other runners are given each file.
         targets = [context.normalize_path(path)] if "pytest" in command and len(files) > 1 else files
-        return Order(command=narrowed(context.snapshot, command, targets), files=tuple(files))
+        return RunnerRequest(command=command_for_files(context.snapshot, command, targets), files=tuple(files))
 
 
-def _request_for_case(snapshot: Snapshot, command: str, path: str, case: str) -> Order:
+def _request_for_case(snapshot: Snapshot, command: str, path: str, case: str) -> RunnerRequest:
     """Returns the request that runs one case, such as `test_a[1]`. Its class is looked up if the agent left it out."""
     name, bracket, parameters = case.partition("[")
     dotted_name = name.replace("::", ".")
@@ -108,14 +108,14 @@ def _request_for_case(snapshot: Snapshot, command: str, path: str, case: str) ->
         dotted_name = definitions[0].name
     if "pytest" in command:
         node_id = f"{path}::{dotted_name.replace('.', '::')}{bracket}{parameters}"
-        return Order(command=narrowed(snapshot, command, [node_id]))
+        return RunnerRequest(command=command_for_files(snapshot, command, [node_id]))
 
     # The module's name in a test id depends on where the runner starts, so each likely name is given.
     name_from_root = path.removesuffix(".py").replace("/", ".")
     name_from_own_folder = path[: -len(".py")].rpartition("/")[2]
     modules = [module_name(snapshot, path), name_from_root, name_from_own_folder]
     test_ids = tuple(f"{module}.{dotted_name}" for module in modules)
-    return Order(command=narrowed(snapshot, command, [path]), files=(path,), tests=test_ids)
+    return RunnerRequest(command=command_for_files(snapshot, command, [path]), files=(path,), tests=test_ids)
 
 
 def _describe_counts(report: Report) -> str:

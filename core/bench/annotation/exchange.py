@@ -14,11 +14,11 @@ from core.bench.annotation.schemes import Scheme
 from core.bench.instances import InstanceFileRow, read_instance_rows
 from core.bench.sources import default_name_of
 from core.errors import InputError, located
+from core.formats.tables import Row, as_csv, cell_boolean, cell_text, column_name, unescape_formula
 from core.home import Home
 from core.repo.outline import Span
 from core.store.database import transaction
-from core.tables import Row, as_csv, column_name, text_of, truth_of, unguarded
-from core.wording import count, some
+from core.wording import count, list_first_few
 
 # For example: p3f2a9c0d1b7e
 _CANDIDATE_ID = re.compile(r"p[0-9a-f]{12}")
@@ -58,7 +58,9 @@ def import_labels(home: Home, scheme: Scheme, entries: Sequence[LabelEntry]) -> 
             annotator = register_annotator(home, entry.annotator)
             store_entry(home, scheme, replace(entry, annotator=annotator))
     names = list(dict.fromkeys(entry.annotator for entry in entries))
-    return f"Imported {count(len(entries), 'label')} in the scheme {scheme.name}, by {some(names) or 'nobody'}."
+    return (
+        f"Imported {count(len(entries), 'label')} in the scheme {scheme.name}, by {list_first_few(names) or 'nobody'}."
+    )
 
 
 def export_labels(scheme: Scheme, entries: Sequence[LabelEntry], *, as_json: bool) -> bytes:
@@ -102,7 +104,9 @@ def _fitting_scheme(columns: set[str], file_name: str, schemes: Collection[Schem
 
     best, *others = sorted(schemes, key=fit, reverse=True)
     if missing := missing_dimensions(best):
-        raise InputError(f"{file_name} has no column {some(missing, 5)}, which the scheme “{best.name}” needs.")
+        raise InputError(
+            f"{file_name} has no column {list_first_few(missing, 5)}, which the scheme “{best.name}” needs."
+        )
     if best.name == preferred:
         return best
     for other in others:
@@ -128,21 +132,21 @@ def _add_entries(entries: _EntriesByKey, rows: Iterable[InstanceFileRow], scheme
 
 
 def _parse_entry(scheme: Scheme, instance_id: str, row: Row, default_annotator: str) -> LabelEntry:
-    state = text_of(row, "state").lower() or "done"
+    state = cell_text(row, "state").lower() or "done"
     if state not in ("done", "skipped", "settled"):
         raise InputError(f"its state must be done, skipped or settled, not “{state[:40]}”.")
     item = instance_id
     if scheme.about == "patches":
-        candidate = text_of(row, "candidate").lower()
+        candidate = cell_text(row, "candidate").lower()
         if not _CANDIDATE_ID.fullmatch(candidate):
             raise InputError("its candidate must be a patch's id, as an export gives it.")
         item = patch_item(instance_id, candidate)
     label = _parse_label(scheme, row)
     return LabelEntry(
         item=item,
-        annotator=text_of(row, "annotator") or default_annotator,
+        annotator=cell_text(row, "annotator") or default_annotator,
         state=cast(LabelState, state),
-        time=_parse_time(text_of(row, "time")),
+        time=_parse_time(cell_text(row, "time")),
         label=label,
     )
 
@@ -150,12 +154,12 @@ def _parse_entry(scheme: Scheme, instance_id: str, row: Row, default_annotator: 
 def _parse_label(scheme: Scheme, row: Row) -> Label:
     values = {}
     for dimension in scheme.dimensions:
-        if text := text_of(row, column_name(dimension.name)):
+        if text := cell_text(row, column_name(dimension.name)):
             values[dimension.name] = dimension.option(text)
     return Label(
         values=values,
-        note=text_of(row, "note").replace("\r\n", "\n"),
-        unsure=bool(truth_of(row, "unsure")),
+        note=cell_text(row, "note").replace("\r\n", "\n"),
+        unsure=bool(cell_boolean(row, "unsure")),
         locations=_parse_locations(row.get("locations")),
     )
 
@@ -165,7 +169,7 @@ def _parse_locations(cell: object) -> list[Span]:
     if isinstance(cell, list):
         lines = [str(location).strip() for location in cell]
     else:
-        lines = [line.strip() for line in unguarded(str(cell or "")).splitlines()]
+        lines = [line.strip() for line in unescape_formula(str(cell or "")).splitlines()]
     return [_parse_location(line) for line in lines if line]
 
 

@@ -58,7 +58,7 @@ def register_annotator(home: Home, typed_name: str) -> str:
     return annotator_table.find_name(home, key) or name
 
 
-def entries(home: Home, scheme: Scheme) -> list[LabelEntry]:
+def stored_entries(home: Home, scheme: Scheme) -> list[LabelEntry]:
     """Returns the scheme's labels without the drafts, oldest first."""
     return [_entry_from(row) for row in label_table.without_drafts(home, scheme.name)]
 
@@ -106,7 +106,7 @@ def store_entry(home: Home, scheme: Scheme, entry: LabelEntry) -> None:
     label_table.save(home, scheme.name, row)
 
 
-def save(home: Home, scheme: Scheme, item: str, annotator: str, label: Label, state: LabelState) -> None:
+def save_label(home: Home, scheme: Scheme, item: str, annotator: str, label: Label, state: LabelState) -> None:
     """Stores a label that is given now. A done or settled label must have a value in every dimension."""
     if state in ("done", "settled"):
         for dimension in scheme.dimensions:
@@ -123,7 +123,7 @@ def amend_label(
         entry = own_entry(home, scheme, item, annotator)
         label = entry.label.but(**fields)
         if state:
-            save(home, scheme, item, annotator, label, state)
+            save_label(home, scheme, item, annotator, label, state)
         else:
             store_entry(home, scheme, replace(entry, time=time.time(), label=label))
 
@@ -160,7 +160,7 @@ def agreed_values_by_item(label_entries: Iterable[LabelEntry]) -> dict[str, dict
 
 def agreed_values(home: Home, scheme: Scheme) -> dict[str, dict[str, str]]:
     """Returns the agreed values of all the scheme's stored labels, by item and then by dimension."""
-    return agreed_values_by_item(entries(home, scheme))
+    return agreed_values_by_item(stored_entries(home, scheme))
 
 
 def _entry_from(row: LabelRow) -> LabelEntry:

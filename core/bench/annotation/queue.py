@@ -8,11 +8,19 @@ from typing import NamedTuple
 
 from core.bench.annotation.disputes import Dispute, Disputes
 from core.bench.annotation.items import candidate_id_of, instance_id_of, patch_item
-from core.bench.annotation.labels import Label, LabelEntry, LabelState, drafts_of, entries, group_by_item, store_entry
+from core.bench.annotation.labels import (
+    Label,
+    LabelEntry,
+    LabelState,
+    drafts_of,
+    group_by_item,
+    store_entry,
+    stored_entries,
+)
 from core.bench.annotation.schemes import Scheme
 from core.bench.datasets import Dataset
 from core.bench.figures import Table
-from core.bench.predictions import candidate_id, predictions_for
+from core.bench.predictions import candidate_id, predictions_for_instance
 from core.errors import InputError
 from core.store import label_table, prediction_table, queue_table
 from core.store.database import transaction
@@ -100,7 +108,7 @@ class Queue:
     def entries(self) -> list[LabelEntry]:
         """Returns the labels of this queue's items without the drafts, oldest first."""
         items = set(self.items)
-        return [entry for entry in entries(self.dataset.home, self.scheme) if entry.item in items]
+        return [entry for entry in stored_entries(self.dataset.home, self.scheme) if entry.item in items]
 
     def team_table(self) -> Table:
         entries_by_annotator: dict[str, list[LabelEntry]] = {}
@@ -138,7 +146,7 @@ class Queue:
         wanted_id = candidate_id_of(item)
         if not wanted_id:
             return None
-        for prediction in predictions_for(self.dataset, instance_id_of(item)).values():
+        for prediction in predictions_for_instance(self.dataset, instance_id_of(item)).values():
             if candidate_id(prediction.patch) == wanted_id:
                 return prediction.patch
         return None

@@ -9,13 +9,13 @@ from pydantic import ConfigDict, Field, ValidationError, field_validator
 
 from core.bench.datasets import checked_name
 from core.errors import InputError
+from core.formats.tables import column_name, read_file
+from core.formats.yaml_files import as_yaml, read_yaml
 from core.home import Home, expanded
 from core.records import Record, first_problem
 from core.store import label_table, scheme_table
 from core.store.database import transaction
-from core.tables import column_name, read_file
-from core.wording import some
-from core.yaml_files import as_yaml, read_yaml
+from core.wording import list_first_few
 
 BUILT_IN_NAMES = ("issues", "patches")
 EXAMPLE_SCHEME = """name: difficulty
@@ -44,7 +44,9 @@ class Dimension(Record):
         for option in self.options:
             if _normalized(option) == _normalized(typed):
                 return option
-        raise InputError(f"“{typed[:60]}” is no value of {self.name}. It takes {some(list(self.options), 10)}.")
+        raise InputError(
+            f"“{typed[:60]}” is no value of {self.name}. It takes {list_first_few(list(self.options), 10)}."
+        )
 
 
 class Scheme(Record):
@@ -105,13 +107,13 @@ def read_scheme(data: bytes, file_name: str) -> Scheme:
 
 
 @cache
-def built_in(name: str) -> Scheme:
+def built_in_scheme(name: str) -> Scheme:
     return read_scheme(Path(__file__).with_name(f"{name}.yaml").read_bytes(), name)
 
 
 def all_schemes(home: Home) -> dict[str, Scheme]:
     """Returns the built-in schemes and then the stored ones, by name."""
-    schemes = {name: built_in(name) for name in BUILT_IN_NAMES}
+    schemes = {name: built_in_scheme(name) for name in BUILT_IN_NAMES}
     for name, data in scheme_table.json_by_name(home).items():
         schemes[name] = Scheme.model_validate_json(data)
     return schemes
@@ -124,7 +126,9 @@ def find_scheme(home: Home, name_or_path: str) -> Scheme:
     if name_or_path in schemes:
         return schemes[name_or_path]
     if not path.is_file():
-        raise InputError(f"There is no scheme or file “{name_or_path}”. The schemes are {some(list(schemes), 10)}.")
+        raise InputError(
+            f"There is no scheme or file “{name_or_path}”. The schemes are {list_first_few(list(schemes), 10)}."
+        )
     return save_scheme(home, read_scheme(read_file(path), path.name))
 
 

@@ -11,7 +11,7 @@ from core.errors import InputError
 from core.home import Home
 from core.records import Record
 from core.store import subset_table
-from core.wording import some
+from core.wording import list_first_few
 
 AgreedValues = Mapping[str, Mapping[str, str]]
 """This maps an item, and then a dimension's name, to the agreed option."""
@@ -62,7 +62,7 @@ def _find_subset(home: Home, typed_name: str) -> Subset:
     for name, subset in subsets.items():
         if name.casefold() == wanted:
             return subset
-    raise InputError(f"There is no subset “{typed_name}”. There are: {some(list(subsets), 10)}.")
+    raise InputError(f"There is no subset “{typed_name}”. There are: {list_first_few(list(subsets), 10)}.")
 
 
 def save_subset(home: Home, name: str, subset: Subset) -> None:

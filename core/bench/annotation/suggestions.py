@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 
 from core.bench.annotation.agreement import cohen_kappa, format_kappa
 from core.bench.annotation.labels import agreed_values
-from core.bench.annotation.schemes import Scheme, built_in
+from core.bench.annotation.schemes import Scheme, built_in_scheme
 from core.bench.datasets import Dataset
 from core.bench.figures import Table
 from core.errors import InputError
@@ -87,9 +87,11 @@ def suggest_labels(issue: str, gold: bytes) -> dict[str, Suggestion]:
 
 def check_suggestions(dataset: Dataset) -> list[SuggestionAccuracy]:
     """Compares the suggestions for the data set's labelled instances with their agreed labels."""
-    scheme = built_in("issues")
-    labels = {item: values for item, values in agreed_values(dataset.home, scheme).items() if item in dataset.listed}
-    suggestions = {item: suggest_labels(dataset.problem(item).statement, dataset.listed[item].gold) for item in labels}
+    scheme = built_in_scheme("issues")
+    labels = {item: values for item, values in agreed_values(dataset.home, scheme).items() if item in dataset.summaries}
+    suggestions = {
+        item: suggest_labels(dataset.problem(item).statement, dataset.summaries[item].gold) for item in labels
+    }
     accuracies = []
     for dimension in scheme.dimensions:
         name = dimension.name

@@ -7,15 +7,15 @@ from math import comb
 from statistics import fmean
 from typing import Any
 
-from core.bench.functions.tasks import Verdict
+from core.bench.functions.tasks import SolutionVerdict
 from core.llm.model import Usage
 
 
 @dataclass(frozen=True)
-class Attempt:
+class StudyAttempt:
     problem: str
     sample: int
-    verdict: Verdict
+    verdict: SolutionVerdict
     usage: Usage = field(default_factory=Usage)
     commands: Counter[str] = field(default_factory=Counter)
     ended: str = ""
@@ -28,7 +28,7 @@ def pass_at(k: int, samples: int, passing: int) -> float:
     return 1 - comb(samples - passing, k) / comb(samples, k)
 
 
-def summary(attempts: Sequence[Attempt]) -> dict[str, Any]:
+def summary(attempts: Sequence[StudyAttempt]) -> dict[str, Any]:
     samples = Counter(each.problem for each in attempts)
     passing = Counter(each.problem for each in attempts if each.verdict.passed)
     most = min(samples.values())

@@ -7,15 +7,15 @@ from textwrap import indent
 from typing import Any
 
 from core.errors import InputError
+from core.formats.tables import read_table
 from core.records import storable
 from core.repo.languages.python import parse
-from core.tables import read_table
 
 _HUMANEVAL = ("prompt", "entry_point", "canonical_solution", "test")
 
 
 @dataclass(frozen=True)
-class Problem:
+class FunctionProblem:
     id: str
     stub: str
     """The file up to the end of the function's docstring."""
@@ -26,8 +26,8 @@ class Problem:
     """A script that raises, where the function is wrong."""
 
 
-def read_problems(data: bytes, name: str) -> list[Problem]:
-    problems: dict[str, Problem] = {}
+def read_problems(data: bytes, name: str) -> list[FunctionProblem]:
+    problems: dict[str, FunctionProblem] = {}
     for number, row in enumerate(read_table(data, name, ["task_id"]), 1):
         try:
             problem = _from_mbpp(row) if "test_list" in row else _from_humaneval(row)
@@ -46,15 +46,15 @@ def _texts(row: Mapping[str, Any], *fields: str) -> list[str]:
     return [storable(str(row[field])) for field in fields]
 
 
-def _from_humaneval(row: Mapping[str, Any]) -> Problem:
+def _from_humaneval(row: Mapping[str, Any]) -> FunctionProblem:
     key, stub, function, body, tests = _texts(row, "task_id", *_HUMANEVAL)
     if not (function := function.strip()).isidentifier() or not body[:1].isspace():
         raise InputError("needs a name as its entry_point, and an indented canonical_solution.")
     stub = stub if stub.endswith("\n") else f"{stub}\n"
-    return Problem(key.strip(), stub, function, stub + body, f"{tests}\ncheck({function})\n")
+    return FunctionProblem(key.strip(), stub, function, stub + body, f"{tests}\ncheck({function})\n")
 
 
-def _from_mbpp(row: Mapping[str, Any]) -> Problem:
+def _from_mbpp(row: Mapping[str, Any]) -> FunctionProblem:
     """Its words leave the form of the result open, so the docstring shows the first of its tests."""
     key, words, code = _texts(row, "task_id", "text" if "text" in row else "prompt", "code")
     asserts, imports = row["test_list"], row.get("test_imports") or []
@@ -67,4 +67,4 @@ def _from_mbpp(row: Mapping[str, Any]) -> Problem:
         raise InputError("needs a list of assertions as its test_list, which call a function of its code.")
     said = f"{words.strip()}\n\n{asserts[0]}".replace("\\", "\\\\").replace('"""', r"\"\"\"")
     stub = f'def {function.name}({ast.unparse(function.args)}):\n    """{indent(said, "    ").lstrip()}\n    """\n'
-    return Problem(key.strip(), stub, function.name, code, tests)
+    return FunctionProblem(key.strip(), stub, function.name, code, tests)

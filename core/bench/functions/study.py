@@ -11,14 +11,15 @@ from typing import Literal
 
 from core.agents.conversation import Brief, Conversation
 from core.agents.rules import read_rules
-from core.bench.functions.figures import Attempt
-from core.bench.functions.problems import Problem
+from core.bench.functions.figures import StudyAttempt
+from core.bench.functions.problems import FunctionProblem
 from core.bench.functions.tasks import PYTEST, TASKS
 from core.bench.study_runner import StudyJob, StudyRunner
-from core.environments.build import prepare
+from core.environments.build import prepare_environment
 from core.environments.plan import Plan
 from core.environments.sandboxes import sandbox_for
 from core.errors import InputError
+from core.formats.yaml_files import as_yaml
 from core.jobs.kind import JobKind
 from core.jobs.leases import Lease
 from core.llm.budget import Budget, TotalBudget
@@ -27,14 +28,13 @@ from core.llm.model import Message, Model, Request, fenced_blocks
 from core.llm.prompts import render
 from core.llm.sampler import Sampler
 from core.records import Record
-from core.repo.capture import Origin, made_up
+from core.repo.capture import Origin, capture_files
 from core.sprints.project import Project
 from core.sprints.records import Terms
 from core.store import run_table
 from core.store.answer_table import RunLedger
 from core.validate.runner import Runner, open_runner
 from core.wording import count
-from core.yaml_files import as_yaml
 
 Solver = Literal["agents", "sprints", "one-shot", "reference", "empty"]
 """The last two need no model. They check the harness: every reference must pass, and every empty function fail."""
@@ -48,7 +48,7 @@ class FunctionStudyJob(StudyJob):
     task: Literal["code", "tests"]
     """Whether each problem's function is to be written, or tests for it."""
     solver: Solver
-    problems: tuple[Problem, ...]
+    problems: tuple[FunctionProblem, ...]
     samples: int = 1
     """The number of attempts at each problem."""
     rules: str = RULES
@@ -61,7 +61,7 @@ class FunctionStudyJob(StudyJob):
         return f"{self.task.capitalize()} for {count(len(self.problems), 'problem')} ({self.solver})"
 
 
-def carry_out_study(lease: Lease) -> list[Attempt]:
+def carry_out_study(lease: Lease) -> list[StudyAttempt]:
     return _FunctionStudy(lease).all_attempts()
 
 
@@ -79,7 +79,7 @@ class _FunctionStudy:
         self._model = self._choose_model()
         self._total_budget = self._make_total_budget(self._model) if self._model else None
 
-    def all_attempts(self) -> list[Attempt]:
+    def all_attempts(self) -> list[StudyAttempt]:
         attempts = []
         with self._open_test_runner() as runner:
             for attempt in self._study_runner.in_parallel(partial(self._attempt, runner), self._planned):
@@ -104,25 +104,25 @@ class _FunctionStudy:
         """All problems share one environment, since none has a dependency."""
         origin = self._origin(self._job.problems[0])
         checks = self._job.settings.checks
-        environment = prepare(PLAN, origin, origin.snapshot(self._home), sandbox_for(checks.sandbox))
+        environment = prepare_environment(PLAN, origin, origin.snapshot(self._home), sandbox_for(checks.sandbox))
         with open_runner(self._home, environment, checks.limits, self._job.workers) as runner:
             yield runner
 
-    def _origin(self, problem: Problem) -> Origin:
-        return made_up(self._home, {path: text.encode() for path, text in self._task.files(problem).items()})
+    def _origin(self, problem: FunctionProblem) -> Origin:
+        return capture_files(self._home, {path: text.encode() for path, text in self._task.files(problem).items()})
 
-    def _goal(self, problem: Problem) -> str:
+    def _goal(self, problem: FunctionProblem) -> str:
         if self._job.solver == "sprints":
             return render("bench/functions/requirements.jinja", problem=problem, file=self._task.file)
         return self._task.goal(problem, one_shot=self._job.solver == "one-shot")
 
-    def _ledger(self, problem: Problem, sample: int) -> RunLedger:
+    def _ledger(self, problem: FunctionProblem, sample: int) -> RunLedger:
         job = self._job
         return self._study_runner.ledger_for(
             self._goal(problem), sample, job.solver, job.rules, job.temperature, job.terms
         )
 
-    def _attempt(self, runner: Runner, planned: tuple[Problem, int]) -> Attempt:
+    def _attempt(self, runner: Runner, planned: tuple[FunctionProblem, int]) -> StudyAttempt:
         problem, sample = planned
         origin = self._origin(problem)
         ledger = self._ledger(problem, sample)
@@ -136,10 +136,10 @@ class _FunctionStudy:
             conversation = self._converse(problem, origin, ledger)
             written = conversation.snapshot.read(self._task.file) or b""
         verdict = self._task.judge(problem, origin.snapshot(self._home), written, runner)
-        attempt = Attempt(problem.id, sample, verdict, ledger.spent())
+        attempt = StudyAttempt(problem.id, sample, verdict, ledger.spent())
         return _with_figures_of(conversation, attempt) if conversation else attempt
 
-    def _write_in_one_shot(self, problem: Problem, sample: int, ledger: RunLedger, model: Model) -> bytes:
+    def _write_in_one_shot(self, problem: FunctionProblem, sample: int, ledger: RunLedger, model: Model) -> bytes:
         if run_table.find(self._home, ledger.run) is None:
             # A ledger belongs to a run, so the attempt gets one that holds nothing else.
             run_table.add(
@@ -153,7 +153,7 @@ class _FunctionStudy:
         code = next((block for block in blocks if "def " in block), blocks[0])
         return self._task.from_code(problem, code).encode()
 
-    def _converse(self, problem: Problem, origin: Origin, ledger: RunLedger) -> Conversation:
+    def _converse(self, problem: FunctionProblem, origin: Origin, ledger: RunLedger) -> Conversation:
         process = self._job.terms.model_dump() if self._job.solver == "sprints" else None
         brief = Brief(repository=origin.repository, goal=self._goal(problem), origin=origin, plan=PLAN, process=process)
         return self._study_runner.converse(ledger.run, brief, self._rules(), self._total_budget, listed=False)
@@ -167,7 +167,7 @@ class _FunctionStudy:
         return as_yaml(rules.model_dump(mode="json", exclude_none=True))
 
 
-def _with_figures_of(conversation: Conversation, attempt: Attempt) -> Attempt:
+def _with_figures_of(conversation: Conversation, attempt: StudyAttempt) -> StudyAttempt:
     results = [result for turn in conversation.transcript.turns for result in turn.results]
     commands = Counter("(refused)" if result.outcome == "refused" else result.call.name for result in results)
     attempt = replace(attempt, commands=commands, conversation=conversation.id)

@@ -5,19 +5,19 @@ import re
 from dataclasses import dataclass
 from typing import Protocol
 
-from core.bench.functions.problems import Problem
+from core.bench.functions.problems import FunctionProblem
 from core.errors import InputError
 from core.llm.prompts import render
 from core.repo.snapshot import Snapshot
 from core.validate.reports import Report
-from core.validate.runner import Order, Runner
+from core.validate.runner import Runner, RunnerRequest
 
 CODE, TESTS = "solution.py", "test_solution.py"
 PYTEST = "python -m pytest"
 
 
 @dataclass(frozen=True)
-class Verdict:
+class SolutionVerdict:
     passed: bool
     reason: str = ""
     tests_pass: bool | None = None
@@ -26,79 +26,79 @@ class Verdict:
     """Of the function's statements."""
 
 
-class Task(Protocol):
+class StudyTask(Protocol):
     file: str
     """The one that is to be written."""
     writable: tuple[str, ...]
 
-    def files(self, problem: Problem) -> dict[str, str]: ...
+    def files(self, problem: FunctionProblem) -> dict[str, str]: ...
 
-    def goal(self, problem: Problem, *, one_shot: bool) -> str: ...
+    def goal(self, problem: FunctionProblem, *, one_shot: bool) -> str: ...
 
-    def from_code(self, problem: Problem, code: str) -> str:
+    def from_code(self, problem: FunctionProblem, code: str) -> str:
         """The file, given the code in a single answer."""
 
-    def reference(self, problem: Problem) -> str: ...
+    def reference(self, problem: FunctionProblem) -> str: ...
 
-    def empty(self, problem: Problem) -> str: ...
+    def empty(self, problem: FunctionProblem) -> str: ...
 
-    def judge(self, problem: Problem, start: Snapshot, written: bytes, runner: Runner) -> Verdict: ...
+    def judge(self, problem: FunctionProblem, start: Snapshot, written: bytes, runner: Runner) -> SolutionVerdict: ...
 
 
 class WriteCode:
     file = CODE
     writable: tuple[str, ...] = ("*.py",)
 
-    def files(self, problem: Problem) -> dict[str, str]:
+    def files(self, problem: FunctionProblem) -> dict[str, str]:
         """The docstring's examples, where they are doctests, give the agents something to run."""
         return {CODE: self.empty(problem), "pytest.ini": "[pytest]\naddopts = --doctest-modules\n"}
 
-    def goal(self, problem: Problem, *, one_shot: bool) -> str:
+    def goal(self, problem: FunctionProblem, *, one_shot: bool) -> str:
         return render("bench/functions/code.jinja", problem=problem, file=CODE, one_shot=one_shot)
 
-    def from_code(self, problem: Problem, code: str) -> str:
+    def from_code(self, problem: FunctionProblem, code: str) -> str:
         return code if re.search(rf"^def {problem.function}\b", code, re.M) else problem.stub + code
 
-    def reference(self, problem: Problem) -> str:
+    def reference(self, problem: FunctionProblem) -> str:
         return problem.solution
 
-    def empty(self, problem: Problem) -> str:
+    def empty(self, problem: FunctionProblem) -> str:
         return problem.stub
 
-    def judge(self, problem: Problem, start: Snapshot, written: bytes, runner: Runner) -> Verdict:
+    def judge(self, problem: FunctionProblem, start: Snapshot, written: bytes, runner: Runner) -> SolutionVerdict:
         hidden = render("bench/functions/hidden.jinja", stub=repr(problem.stub), tests=repr(problem.tests), file=CODE)
         judged = start.with_files({CODE: written, "hidden.py": hidden.encode()})
-        report = runner.run(judged, Order(command="python -m unittest hidden"))
-        return Verdict(_passes(report), _reason(report))
+        report = runner.run(judged, RunnerRequest(command="python -m unittest hidden"))
+        return SolutionVerdict(_passes(report), _reason(report))
 
 
 class WriteTests:
     file = TESTS
     writable: tuple[str, ...] = (f"/{TESTS}",)
 
-    def files(self, problem: Problem) -> dict[str, str]:
+    def files(self, problem: FunctionProblem) -> dict[str, str]:
         return {CODE: problem.solution}
 
-    def goal(self, problem: Problem, *, one_shot: bool) -> str:
+    def goal(self, problem: FunctionProblem, *, one_shot: bool) -> str:
         return render("bench/functions/tests.jinja", problem=problem, file=TESTS, code=CODE, one_shot=one_shot)
 
-    def from_code(self, problem: Problem, code: str) -> str:
+    def from_code(self, problem: FunctionProblem, code: str) -> str:
         return code
 
-    def reference(self, problem: Problem) -> str:
+    def reference(self, problem: FunctionProblem) -> str:
         return f"import solution\n\ndef test_published():\n    exec({problem.tests!r}, dict(vars(solution)))\n"
 
-    def empty(self, problem: Problem) -> str:
+    def empty(self, problem: FunctionProblem) -> str:
         return "def test_nothing():\n    pass\n"
 
-    def judge(self, problem: Problem, start: Snapshot, written: bytes, runner: Runner) -> Verdict:
+    def judge(self, problem: FunctionProblem, start: Snapshot, written: bytes, runner: Runner) -> SolutionVerdict:
         lines = _statements(problem)
         report = runner.run(
-            start.with_files({TESTS: written}), Order(command=f"{PYTEST} {TESTS}", watched={CODE: lines})
+            start.with_files({TESTS: written}), RunnerRequest(command=f"{PYTEST} {TESTS}", watched={CODE: lines})
         )
         reached = sum(f"{CODE}:{line}" in report.marks for line in lines)
         reason = _reason(report) or f"No test calls {problem.function}." * (not reached)
-        return Verdict(not reason, reason, _passes(report), reached > 0, reached / len(lines))
+        return SolutionVerdict(not reason, reason, _passes(report), reached > 0, reached / len(lines))
 
 
 def _passes(report: Report) -> bool:
@@ -113,7 +113,7 @@ def _reason(report: Report) -> str:
     return report.problem or next(iter(raised or details[-1:]), "No test passed.")[:200]
 
 
-def _statements(problem: Problem) -> tuple[int, ...]:
+def _statements(problem: FunctionProblem) -> tuple[int, ...]:
     """The lines on which the statements of the function's body start."""
     try:
         defined = [each for each in ast.parse(problem.solution).body if isinstance(each, ast.FunctionDef)]
@@ -132,4 +132,4 @@ def _statements(problem: Problem) -> tuple[int, ...]:
     )
 
 
-TASKS: dict[str, Task] = {"code": WriteCode(), "tests": WriteTests()}
+TASKS: dict[str, StudyTask] = {"code": WriteCode(), "tests": WriteTests()}

@@ -50,7 +50,7 @@ def _decide_after_whole_suite(context: StageContext, chosen: int) -> Decision:
     with context.runner() as runner:
         # The scheduler reports partial trials, which this stage's page could not show.
         scheduler = scheduler_factory(run, run.trials, UNWATCHED)(runner)
-        scheduler.deepen(Depth.WHOLE, groups)
+        scheduler.run_step_for(Depth.WHOLE, groups)
     decision = propose_decision(run.patches, run.votes, scheduler.trials)
     late_failures = [
         f"Group {rank.group} fails the whole suite, which the Tests stage had not run with it. {rank.verdict}"

@@ -1,6 +1,6 @@
 """The stage Issue reads the report, and takes the snapshot that the whole run works on."""
 
-from core.issues import issue_text, read_issue
+from core.issues.issue import issue_text, read_issue
 from core.localize.ranking import rank_files
 from core.repo.capture import capture
 from core.runs.actions import override

@@ -6,18 +6,18 @@ A run that has no edit locations samples nothing, and has only the given candida
 from core.errors import InputError
 from core.llm.sampler import Question
 from core.records import Record
-from core.repair.candidates import Candidate, build
+from core.repair.candidates import Candidate, build_candidate
 from core.repair.edits import Place
 from core.repair.patches import (
-    Draw,
     Patches,
+    PatchSampling,
     distinct_windows,
-    in_format,
     patches_questions,
-    plan_draws,
+    plan_sampling,
     propose_patches,
+    with_edit_format,
 )
-from core.repo.outline import merge
+from core.repo.outline import merge_spans
 from core.runs.actions import override
 from core.runs.context import StageContext
 from core.runs.run import Run
@@ -64,7 +64,7 @@ class PatchesStage(StageDefinition):
         if is_first_proposal:
             for diff in run.setup.candidates:
                 given = Candidate(number=patches.next_number, origin="person", given=diff)
-                patches = patches.including(build(run.snapshot, given))
+                patches = patches.including(build_candidate(run.snapshot, given))
         return patches
 
     def questions(self, context: StageContext) -> list[Question]:
@@ -98,12 +98,12 @@ def can_sample(run: Run) -> bool:
     return Stage.LINES in run.stages
 
 
-def _draws(context: StageContext) -> list[Draw]:
+def _draws(context: StageContext) -> list[PatchSampling]:
     run = context.run
-    return in_format(run.snapshot, _draws_in_any_format(context), run.settings.sampling.edit_format)
+    return with_edit_format(run.snapshot, _draws_in_any_format(context), run.settings.sampling.edit_format)
 
 
-def _draws_in_any_format(context: StageContext) -> list[Draw]:
+def _draws_in_any_format(context: StageContext) -> list[PatchSampling]:
     """Says how many patches are sampled from each set of locations, and at which temperature."""
     run = context.run
     sampling = run.settings.sampling
@@ -113,16 +113,18 @@ def _draws_in_any_format(context: StageContext) -> list[Draw]:
     available = context.available_answers("repair")
     if available is not None:
         # A recorded or pasted answer does not say which set it is for, so it is given all the locations.
-        all_locations = merge(span for spans in sets for span in spans)
+        all_locations = merge_spans(span for spans in sets for span in spans)
         if sampling.total is not None and not count:
             available = min(available, sampling.total)
-        return [Draw(all_locations, available, 0, "recorded" if run.settings.model.kind == "recorded" else "chat")]
+        return [
+            PatchSampling(all_locations, available, 0, "recorded" if run.settings.model.kind == "recorded" else "chat")
+        ]
     if count:
-        return plan_draws(sets, count, 0, sampling.temperature)
+        return plan_sampling(sets, count, 0, sampling.temperature)
     total = sampling.total
     if total is None:
         total = len(sets) * (sampling.greedy + sampling.samples)
-    return plan_draws(sets, total, sampling.greedy, sampling.temperature)
+    return plan_sampling(sets, total, sampling.greedy, sampling.temperature)
 
 
 def add_candidate(run: Run, given: bytes) -> Run:
@@ -150,7 +152,7 @@ def toggle_rejected(run: Run, number: int) -> Run:
 
 
 def _built(run: Run, candidate: Candidate) -> Candidate:
-    return build(run.snapshot, candidate, run.settings.sampling.context_lines)
+    return build_candidate(run.snapshot, candidate, run.settings.sampling.context_lines)
 
 
 def _built_or_refused(run: Run, candidate: Candidate) -> Candidate:

@@ -11,9 +11,9 @@ from core.runs.context import StageContext
 from core.runs.run import Run
 from core.runs.stages import Stage
 from core.runs.stages.definition import StageDefinition
-from core.validate.reproduction import Reproductions, propose_reproductions, repro_in, reproduction_questions
+from core.validate.reproduction import Reproductions, propose_reproductions, repro_from_answer, reproduction_questions
 from core.validate.runner import Runner
-from core.validate.settings import FILE_NAME, Repro, repro_from
+from core.validate.settings import REPRO_FILE_NAME, Repro, repro_from_file
 
 
 class ReproductionOptions(Record):
@@ -83,7 +83,7 @@ class ReproductionStage(StageDefinition):
         if context.sampler is None:
             return []
         replies = sorted(context.sampler.ask(self.questions(context)))
-        return [repro_in(reply.answer) for reply in replies]
+        return [repro_from_answer(reply.answer) for reply in replies]
 
 
 DEFINITION = ReproductionStage()
@@ -114,6 +114,6 @@ def choose_reproduction(run: Run, number: int | None) -> Run:
     return override(run, Stage.REPRODUCTION, run.reproductions.choosing(number), note)
 
 
-def write_reproduction(run: Run, text: str, name: str = FILE_NAME) -> Run:
+def write_reproduction(run: Run, text: str, name: str = REPRO_FILE_NAME) -> Run:
     """Starts the job that tries a person's test on the unpatched code."""
-    return repeat_stage(run, Stage.REPRODUCTION, ReproductionOptions(test=repro_from(name, text.encode())))
+    return repeat_stage(run, Stage.REPRODUCTION, ReproductionOptions(test=repro_from_file(name, text.encode())))

@@ -14,15 +14,15 @@ from core.runs.run import Run
 from core.runs.stages import Stage
 from core.runs.stages.definition import StageDefinition
 from core.store.database import transaction
-from core.validate.commands import narrowed
+from core.validate.commands import command_for_files
 from core.validate.decision import ranked_groups
 from core.validate.feedback import failures_hint, suggest_outdated
 from core.validate.runner import Runner
+from core.validate.scheduler import TrialScheduler
 from core.validate.selection import nearest_files
 from core.validate.steps import next_step
-from core.validate.trials import Examination
 from core.validate.verdicts import Trials
-from core.wording import some
+from core.wording import list_first_few
 
 
 class TestsOptions(Record):
@@ -73,18 +73,18 @@ def _fresh_trials(run: Run) -> Trials:
     if run.settings.checks.nearest_only:
         patched = run.patched_snapshots().values()
         files = {file for snapshot in patched for file in nearest_files(run.snapshot, snapshot)}
-        command = narrowed(run.snapshot, command, sorted(files))
+        command = command_for_files(run.snapshot, command, sorted(files))
     newest = run.newest(Stage.TESTS)
     excluded = run.at(newest.id).trials.excluded if newest else run.settings.checks.excluded
     reproduction = run.chosen_reproduction
     return Trials(command=command, repro_sampled=bool(reproduction and reproduction.sampled), excluded=excluded)
 
 
-def scheduler_factory(run: Run, trials: Trials, progress: Progress) -> Callable[[Runner], Examination]:
+def scheduler_factory(run: Run, trials: Trials, progress: Progress) -> Callable[[Runner], TrialScheduler]:
     """The factory holds only values, so that a batch can send it to another process."""
     reproduction = run.chosen_reproduction
     return partial(
-        Examination,
+        TrialScheduler,
         run.snapshot,
         run.patched_snapshots(),
         trials=trials,
@@ -95,13 +95,13 @@ def scheduler_factory(run: Run, trials: Trials, progress: Progress) -> Callable[
     )
 
 
-def _run_to_the_end(make_scheduler: Callable[[Runner], Examination], runner: Runner) -> Trials:
-    return make_scheduler(runner).complete()
+def _run_to_the_end(make_scheduler: Callable[[Runner], TrialScheduler], runner: Runner) -> Trials:
+    return make_scheduler(runner).run_until_settled()
 
 
 def exclude_tests(run: Run, tests: Sequence[str]) -> Run:
     excluded = list(dict.fromkeys([*run.trials.excluded, *tests]))
-    return _override_and_continue(run, run.trials.but(excluded=excluded), f"Excluded {some(tests)}")
+    return _override_and_continue(run, run.trials.but(excluded=excluded), f"Excluded {list_first_few(tests)}")
 
 
 def include_test(run: Run, test: str) -> Run:

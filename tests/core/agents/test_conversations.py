@@ -14,7 +14,7 @@ from core.runs.actions import approve
 from core.runs.conflicts import Conflict
 from core.runs.listing import list_runs
 from core.trajectories.own_conversations import conversation_as_atif, trajectory_of_conversation
-from core.trajectories.reference import Labelled
+from core.trajectories.reference import LabelledRun
 from core.validate.settings import Repro
 from tests.support.agents import FIX, calling, carry_on, converse_on, in_turn, outcomes, results, writing
 from tests.support.endpoint import completion, refusal
@@ -180,7 +180,7 @@ def test_the_example_mends_two_faults_and_exports_with_its_stages(home):
     assert [test.endswith(" 0 failed.") for test in tests] == [False, True, True, True]
     assert "('cy', 'bo', 0)" in next(result.output for result in results(conversation) if result.call.name == "run")
     assert conversation.standing == "stop"
-    assert Labelled(trajectory_of_conversation(conversation)).stages.startswith("EEI")
+    assert LabelledRun(trajectory_of_conversation(conversation)).stages.startswith("EEI")
     sources = [step["source"] for step in json.loads(conversation_as_atif(conversation))["steps"]]
     assert (sources.count("agent"), sources.count("user")) == (10, 2)
 

@@ -3,7 +3,7 @@ import pytest
 from core import InputError
 from core.agents.rules import PRESETS, read_rules, with_limits
 from core.agents.schedulers import SCHEDULERS
-from core.agents.steps import Call, Reply, Result, State, Turn
+from core.agents.steps import CommandCall, CommandResult, Reply, Turn, WorkCopyState
 
 
 def rights(text, *commands, agent=0):
@@ -83,9 +83,9 @@ def speakers(scheduler, *commands):
     turns = []
     for command in commands:
         name, _, addressee = command.partition(" ")
-        call = Call(name=name, arguments={"to": addressee})
-        new_state = State(tree="new") if name == "write" else None
-        result = Result(call=call, outcome="done", output="", state=new_state)
+        call = CommandCall(name=name, arguments={"to": addressee})
+        new_state = WorkCopyState(tree="new") if name == "write" else None
+        result = CommandResult(call=call, outcome="done", output="", state=new_state)
         agent = SCHEDULERS[scheduler](rules, turns)
         turns.append(Turn(Reply(agent=agent.name), tree="", results=[result]))
     return "".join(turn.reply.agent for turn in turns)

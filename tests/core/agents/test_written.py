@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.agents.commands import command_from_call
-from core.agents.steps import Call
-from core.agents.written import as_text, read_commands
+from core.agents.steps import CommandCall
+from core.agents.text_form import call_as_text, read_commands
 
 WRITE = [("write", {"path": "a.py", "content": "x = 1\n"})]
 
@@ -70,10 +70,10 @@ def test_a_wrong_form_is_explained(text, message):
 def test_any_content_survives_being_shown_as_text(lines):
     content = "".join(f"{line}\n" for line in lines)
     arguments = {"path": "a b.py", "old": "x\n", "new": content}
-    assert read(as_text(Call(name="edit", arguments=arguments))) == [("edit", arguments)]
+    assert read(call_as_text(CommandCall(name="edit", arguments=arguments))) == [("edit", arguments)]
 
 
 @given(st.lists(st.sampled_from(["/write ", "/edit a", "/talk", "```", "\n", '{"name":', "'", "a.py ", "1-2", "}"])))
 def test_whatever_is_read_can_be_stored(parts):
     for call in read_commands("".join(parts))[1]:
-        assert Call.model_validate_json(call.model_dump_json()) == call
+        assert CommandCall.model_validate_json(call.model_dump_json()) == call

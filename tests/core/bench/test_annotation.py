@@ -15,14 +15,14 @@ from core.bench.annotation.labels import (
     Label,
     agreed_values,
     amend_label,
-    entries,
     entries_table,
     history_of,
     register_annotator,
-    save,
+    save_label,
+    stored_entries,
 )
 from core.bench.annotation.queue import Queue
-from core.bench.annotation.schemes import EXAMPLE_SCHEME, all_schemes, built_in, read_scheme, save_scheme
+from core.bench.annotation.schemes import EXAMPLE_SCHEME, all_schemes, built_in_scheme, read_scheme, save_scheme
 from core.bench.annotation.subsets import save_subset, subset_from_conditions, subset_members
 from core.bench.annotation.suggestions import check_suggestions, suggest_labels
 from core.bench.datasets import Dataset
@@ -70,7 +70,7 @@ def test_annotators_at_once_give_each_item_its_number_of_labels_and_none_is_lost
 
     with ThreadPoolExecutor(8) as pool:
         given = [pair for labelled in pool.map(annotate, "abcdefgh") for pair in labelled]
-    assert sorted(given) == sorted((entry.item, entry.annotator) for entry in entries(dataset.home, FAIR))
+    assert sorted(given) == sorted((entry.item, entry.annotator) for entry in stored_entries(dataset.home, FAIR))
     assert Counter(item for item, _ in given) == dict.fromkeys(dataset.ids, 3)
 
 
@@ -98,7 +98,7 @@ def test_a_disagreement_shows_once_all_have_labelled_and_settling_it_changes_no_
     before = measure_agreement(FAIR, queue.entries())
     assert disputed_items(queue) == {"unsettled": [one], "settled": []}
     assert agreed_values(home, FAIR)[one] == {}
-    save(home, FAIR, one, "a", Label(values={"fair": "No"}), "settled")
+    save_label(home, FAIR, one, "a", Label(values={"fair": "No"}), "settled")
     assert disputed_items(queue) == {"unsettled": [], "settled": [one]}
     assert agreed_values(home, FAIR)[one] == {"fair": "No"}
     assert measure_agreement(FAIR, queue.entries()) == before
@@ -111,7 +111,7 @@ def test_settling_goes_round_the_open_disputes_and_starts_from_the_last_settleme
         label(queue, "b", "No", item)
     amend_label(home, FAIR, one, "b", unsure=True, note="A guess")
     settlement = Label(values={"fair": "No"}, note="Discussed")
-    save(home, FAIR, two, "a", settlement, "settled")
+    save_label(home, FAIR, two, "a", settlement, "settled")
 
     disputes = queue.disputes()
     assert [disputes.next_unsettled(after=item) for item in (None, one, two, three)] == [one, three, one, one]
@@ -120,7 +120,7 @@ def test_settling_goes_round_the_open_disputes_and_starts_from_the_last_settleme
     assert disputes.unsettled[one].starting_label() == Label()
     assert disputes.settled[two].starting_label() == settlement
 
-    save(home, FAIR, three, "a", settlement, "settled")
+    save_label(home, FAIR, three, "a", settlement, "settled")
     assert queue.disputes().next_unsettled(after=one) is None
 
 
@@ -147,7 +147,7 @@ def test_a_correction_keeps_the_earlier_label_in_the_history(queue, home):
 def test_equal_patches_are_one_item(queue):
     predict(queue.dataset, "a", [GOOD, GOOD, ""])
     predict(queue.dataset, "b", [GOOD, USELESS])
-    patches = Queue(queue.dataset, built_in("patches"))
+    patches = Queue(queue.dataset, built_in_scheme("patches"))
     assert sorted(patches.patch(item).decode() for item in patches.items) == sorted([GOOD, GOOD, USELESS])
 
 
@@ -169,8 +169,8 @@ def test_labels_come_back_from_an_export_as_they_were(queue, home, as_json):
     one, two, _ = queue.items
     marked = [Span(path="-a b.py", start=3, end=9), Span(path="c.py", start=1, end=1)]
     awkward = Label(values={"fair": "Yes"}, note='=HYPERLINK("x"),\n-2', unsure=True, locations=marked)
-    save(home, FAIR, one, "=a", awkward, "done")
-    save(home, FAIR, one, "=a", Label(values={"fair": "No"}), "settled")
+    save_label(home, FAIR, one, "=a", awkward, "done")
+    save_label(home, FAIR, one, "=a", Label(values={"fair": "No"}), "settled")
     label(queue, "b", None, two)
     data = export_labels(FAIR, queue.entries(), as_json=as_json)
     scheme, read = read_labels([("labels", data)], all_schemes(home).values())
@@ -191,11 +191,11 @@ def test_labels_come_back_from_an_export_as_they_were(queue, home, as_json):
 )
 def test_bad_labels_are_refused_with_their_cause(text, cause):
     with pytest.raises(InputError, match=cause):
-        read_labels([("a.csv", text.encode())], [built_in("issues")])
+        read_labels([("a.csv", text.encode())], [built_in_scheme("issues")])
 
 
 def test_subsets_are_filters_on_agreed_labels(home):
-    scheme = built_in("issues")
+    scheme = built_in_scheme("issues")
     rows = [
         "info in nl,No solution,None",
         "Not enough info,No solution,None",
@@ -240,7 +240,7 @@ def test_suggestions_come_from_plain_checks_and_are_never_labels(queue, home):
     }
 
     assert check_suggestions(queue.dataset) == []
-    assert entries(home, built_in("issues")) == []
+    assert stored_entries(home, built_in_scheme("issues")) == []
     text = HEADER + "acme__calc-1,,,,,None\nacme__calc-2,,,,,Keywords"
     import_labels(home, *read_labels([("a.csv", text.encode())], all_schemes(home).values()))
     [checked] = check_suggestions(queue.dataset)

@@ -11,12 +11,12 @@ import pytest
 from core import InputError
 from core.bench.batches import start_batch, stop_batch
 from core.bench.coordinator import run_batch_here
+from core.bench.dataset_environments import Recipe
 from core.bench.planning import plan_runs
-from core.bench.predictions import predictions_of
+from core.bench.predictions import predictions_of_system
 from core.bench.recordings import read_recordings
 from core.bench.report import build_report
 from core.bench.results import results_of
-from core.bench.workplace import Recipe
 from core.jobs.leases import release_abandoned, take_lease
 from core.runs import Stage, actions, open_run
 from core.runs.listing import list_runs
@@ -72,7 +72,7 @@ def test_gold_patches_hidden_tests_hints_and_later_history_reach_no_prompt_and_n
     """The most votes go to a patch that only the hidden test would refuse, and the tests look for the canary."""
     dataset, settings = runnable(home, 1), settings_for(home, endpoint.settings())
     search = "! grep -rq CAN.RY . && ! find . | grep -q CAN.RY && ! git log --all 2>&1 | grep -q CAN.RY"
-    dataset.keep_workplace(dataset.workplace.but(recipes={"acme/calc": Recipe(test=f"{search} && python -m pytest")}))
+    dataset.save_workplace(dataset.workplace.but(recipes={"acme/calc": Recipe(test=f"{search} && python -m pytest")}))
     useless = edit(OPS, "    return n // 2", "    return int(n / 2)")
 
     def respond(request):
@@ -86,7 +86,7 @@ def test_gold_patches_hidden_tests_hints_and_later_history_reach_no_prompt_and_n
     run = open_run(home, item.run)
     assert set(run.ledger.usage()) == {"files", "elements", "lines", "repair", "reproduction"}
     assert (run.trials.baseline.passed, run.trials.baseline.problem) == (2, "")
-    assert b"int(n / 2)" in predictions_of(dataset, "gpt-4o")[item.instance].patch
+    assert b"int(n / 2)" in predictions_of_system(dataset, "gpt-4o")[item.instance].patch
     stored = [row[0] for row in open_store(home).rows("SELECT data FROM proposals UNION ALL SELECT setup FROM runs")]
     assert [text for text in questions(endpoint) + stored if "CANARY" in text] == []
     assert b"CANARY" not in run.snapshot.git("cat-file", "--batch-all-objects", "--batch")
@@ -115,7 +115,7 @@ def test_the_total_budget_holds_and_a_resume_pays_for_nothing_twice(home, endpoi
     batch = run_batch_here(plan_runs(dataset, "", dataset.ids, settings))
     assert (3 < batch.spent().cost <= 5, "total budget of $5.00" in batch.message) == (True, True)
     assert "failed" not in states(batch)
-    assert all(each.groups[0].votes == 3 for each in predictions_of(dataset, batch.name).values())
+    assert all(each.groups[0].votes == 3 for each in predictions_of_system(dataset, batch.name).values())
     batch = run_batch_here(plan_runs(dataset, "", dataset.ids, settings.but(max_cost=50)))
     assert (states(batch), batch.message) == (["done"] * 3, "")
     assert len(endpoint.requests) == len(set(questions(endpoint))) == 15
@@ -176,7 +176,11 @@ def test_what_a_person_decides_is_kept_apart_from_the_unattended_result(home):
     found = {system.name: system for system in results_of(dataset, dataset.ids)}
     assert [each.status for each in found["selection"].results.values()] == ["unresolved"] * 2
     assisted = found["selection (assisted)"]
-    assert (assisted.kind, assisted.having("resolved"), len(assisted.results)) == ("assisted", dataset.ids[:1], 1)
+    assert (assisted.kind, assisted.ids_with_status("resolved"), len(assisted.results)) == (
+        "assisted",
+        dataset.ids[:1],
+        1,
+    )
     assert [each.id for each in list_runs(home)] == [run.id]
 
 
@@ -186,26 +190,26 @@ def test_a_batch_leaves_a_run_alone_once_a_person_has_taken_it_over(home, endpoi
     endpoint.respond = repairing
     run = work_off(actions.resume(open_run(home, batch.items()[0].run)))
     assert run_batch_here(batch).items()[0].message == "A person has taken over."
-    assert (run.reloaded().state(Stage.FILES), predictions_of(dataset, batch.name)) == ("proposed", {})
+    assert (run.reloaded().state(Stage.FILES), predictions_of_system(dataset, batch.name)) == ("proposed", {})
 
 
 def test_without_an_environment_the_votes_stand_in_until_it_is_mended(home):
     dataset = runnable(home, 1)
-    dataset.keep_workplace(dataset.workplace.but(recipes={"acme/calc": Recipe(install="false")}))
+    dataset.save_workplace(dataset.workplace.but(recipes={"acme/calc": Recipe(install="false")}))
     answers = [{"instance_id": dataset.ids[0], "found_files": [OPS], "raw_output": [WRONG, WRONG, RIGHT]}]
     recordings = read_recordings([("output.jsonl", jsonl(answers))])
     batch = run_batch_here(plan_runs(dataset, "", dataset.ids, with_checks(settings_for(home), python=""), recordings))
-    [prediction] = predictions_of(dataset, "replay").values()
+    [prediction] = predictions_of_system(dataset, "replay").values()
     assert (states(batch), b"1.5" in prediction.patch, prediction.tested) == (["failed"], True, False)
-    dataset.keep_workplace(dataset.workplace.but(recipes={"acme/calc": Recipe(interpreter=plain_python())}))
+    dataset.save_workplace(dataset.workplace.but(recipes={"acme/calc": Recipe(interpreter=plain_python())}))
     assert states(run_batch_here(batch)) == ["done"]
-    [prediction] = predictions_of(dataset, "replay").values()
+    [prediction] = predictions_of_system(dataset, "replay").values()
     assert (b"n / 2" in prediction.patch, b"1.5" in prediction.greedy, prediction.trail.files) == (True, True, (OPS,))
 
 
 def test_a_repository_is_cloned_once(home, tmp_path, monkeypatch):
     dataset = runnable(home)
-    dataset.keep_workplace(dataset.workplace.but(repositories=""))
+    dataset.save_workplace(dataset.workplace.but(repositories=""))
     (config := tmp_path / "gitconfig").write_text(f'[url "{tmp_path}/clones/"]\ninsteadOf = https://github.com/acme/\n')
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(config))
     first = dataset.workplace.origin(home, dataset.problem(dataset.ids[0]))
@@ -257,7 +261,10 @@ def test_on_dask_a_killed_worker_costs_no_paid_answer(home, endpoint, cluster, w
     [busy] = [each for each in workers if Path(marker.read_text()).is_relative_to(each)]
     workers[busy].kill()
     eventually(lambda: not batch.is_running())
-    assert (states(batch), results_of(dataset, dataset.ids)[0].having("resolved")) == (["done"] * 3, dataset.ids)
+    assert (states(batch), results_of(dataset, dataset.ids)[0].ids_with_status("resolved")) == (
+        ["done"] * 3,
+        dataset.ids,
+    )
     assert len(endpoint.requests) == len(set(questions(endpoint))) == 15
     assert not any(home.folder("work").iterdir())
     for each in workers:
@@ -282,4 +289,4 @@ def test_a_finished_batch_can_be_graded_for_nothing_but_not_given_other_answers(
     with pytest.raises(InputError, match="other answers"):
         plan(WRONG)
     run_batch_here(plan(RIGHT, graded=()))
-    assert results_of(dataset, dataset.ids)[0].having("resolved") == list(dataset.ids)
+    assert results_of(dataset, dataset.ids)[0].ids_with_status("resolved") == list(dataset.ids)

@@ -10,15 +10,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core import InputError
+from core.bench.dataset_environments import read_recipes
 from core.bench.datasets import find_dataset
-from core.bench.harness import import_report
+from core.bench.harness import import_harness_report
 from core.bench.instances import read_instances
-from core.bench.predictions import export_predictions, import_predictions, predictions_of
+from core.bench.predictions import export_predictions, import_predictions, predictions_of_system
 from core.bench.recordings import read_recordings
 from core.bench.results import results_of
-from core.bench.selection import select
-from core.bench.workplace import read_recipes
-from core.tables import as_csv, read_table, unguarded
+from core.bench.selection import select_instances
+from core.formats.tables import as_csv, read_table, unescape_formula
 from tests.support.bench import BREAKING, GOOD, dataset_of, jsonl, predict, row
 
 ROWS = [row(1, PASS_TO_PASS=["a[it's]", 'b["x", y]']), row(2, patch=GOOD + " \n")]
@@ -89,11 +89,11 @@ def test_a_file_is_imported_under_its_name_and_its_hints_are_not_stored(home, tm
 
 def test_a_selection_meets_every_condition(home):
     dataset = dataset_of(home, [row(1), row(2, repo="acme/other"), row(3)])
-    assert select(dataset, repos=["CALC"]) == ["acme__calc-1", "acme__calc-3"]
-    assert select(dataset, ["acme__calc-3, acme__calc-2"], ["acme/calc"]) == ["acme__calc-3"]
-    assert select(dataset, limit=1) == ["acme__calc-1"]
+    assert select_instances(dataset, repos=["CALC"]) == ["acme__calc-1", "acme__calc-3"]
+    assert select_instances(dataset, ["acme__calc-3, acme__calc-2"], ["acme/calc"]) == ["acme__calc-3"]
+    assert select_instances(dataset, limit=1) == ["acme__calc-1"]
     with pytest.raises(InputError, match="no instance acme__calc-9"):
-        select(dataset, ["acme__calc-9"])
+        select_instances(dataset, ["acme__calc-9"])
 
 
 def test_predictions_go_out_as_they_came_in_byte_for_byte(home):
@@ -114,7 +114,7 @@ def test_a_bad_file_of_predictions_changes_nothing(home):
         import_predictions(dataset, "theirs.jsonl", jsonl(rows))
     with pytest.raises(InputError, match="replayed by a batch"):
         import_predictions(dataset, "output.jsonl", jsonl([{"instance_id": "acme__calc-1", "raw_output": [""]}]))
-    assert predictions_of(dataset, "theirs")["acme__calc-1"].patch == GOOD.encode()
+    assert predictions_of_system(dataset, "theirs")["acme__calc-1"].patch == GOOD.encode()
 
 
 def test_missing_patches_count_only_once_the_others_are_judged_and_their_verdict_does_not_stick(home):
@@ -123,7 +123,7 @@ def test_missing_patches_count_only_once_the_others_are_judged_and_their_verdict
     one, two, three = dataset.ids
 
     def statuses(**report):
-        import_report(dataset, "theirs.run.json", json.dumps(report).encode())
+        import_harness_report(dataset, "theirs.run.json", json.dumps(report).encode())
         return [result.status for result in results_of(dataset, dataset.ids)[0].results.values()]
 
     assert statuses(resolved_ids=[one]) == ["resolved", "not graded", "not graded"]
@@ -138,7 +138,7 @@ def test_the_official_report_beats_a_claim_and_holds_only_for_the_patch_that_it_
     predict(dataset, "org/theirs", [GOOD] * 5, resolved=["no"] * 2 + [None] * 3)
     one, two, three, four, _ = dataset.ids
     report = {"resolved_ids": [one], "unresolved_ids": [two], "error_ids": [three, four], "infra_failure_ids": [four]}
-    import_report(dataset, "org__theirs.run1.json", json.dumps(report).encode())
+    import_harness_report(dataset, "org__theirs.run1.json", json.dumps(report).encode())
 
     def statuses():
         return [result.status for result in results_of(dataset, dataset.ids)[0].results.values()]
@@ -147,7 +147,7 @@ def test_the_official_report_beats_a_claim_and_holds_only_for_the_patch_that_it_
     predict(dataset, "org/theirs", [BREAKING, GOOD])
     assert statuses()[:2] == ["not graded", "unresolved"]
     with pytest.raises(InputError, match="which system"):
-        import_report(dataset, "report.json", json.dumps({one: {"resolved": True}}).encode())
+        import_harness_report(dataset, "report.json", json.dumps({one: {"resolved": True}}).encode())
 
 
 @pytest.mark.parametrize(
@@ -193,4 +193,4 @@ def test_text_is_never_a_formula_in_a_spreadsheet_and_comes_back_the_same(text):
     data = as_csv(["note"], [[text]])
     _, [cell] = csv.reader(io.StringIO(data.decode()))
     assert cell.lstrip()[0] not in "=+-@"
-    assert unguarded(read_table(data, "a.csv", ["note"])[0]["note"]) == text
+    assert unescape_formula(read_table(data, "a.csv", ["note"])[0]["note"]) == text

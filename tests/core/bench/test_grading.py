@@ -1,12 +1,12 @@
 import pytest
 
 from core.bench.coordinator import run_batch_here
+from core.bench.dataset_environments import DatasetEnvironments, Recipe
 from core.bench.evaluation import grade_of
 from core.bench.grading import grade_patches
 from core.bench.instances import Solution
 from core.bench.planning import plan_grading
 from core.bench.results import results_of
-from core.bench.workplace import Recipe, Workplace
 from core.environments.environment import Environment
 from core.validate.runner import open_runner
 from sandbox import Limits, choose_sandbox
@@ -111,7 +111,7 @@ def test_an_environment_that_does_not_build_is_reported_as_that_until_it_is_mend
     first, second = dataset.ids
     settings = settings.but(each=settings.each.but(checks=settings.each.checks.but(python="")))
     recipes = {"acme/calc@1.10": Recipe(interpreter=plain_python()), second: Recipe(install="echo no wheel; false")}
-    dataset.keep_workplace(dataset.workplace.but(recipes=recipes))
+    dataset.save_workplace(dataset.workplace.but(recipes=recipes))
     predict(dataset, "theirs", [GOOD, GOOD])
     predict(dataset, "silent", ["", ""])
 
@@ -121,7 +121,7 @@ def test_an_environment_that_does_not_build_is_reported_as_that_until_it_is_mend
 
     assert statuses() == [["resolved", "environment"], ["no patch", "environment"]]
     assert "no wheel" in grade_of(dataset, second, GOLD.encode()).log
-    dataset.keep_workplace(dataset.workplace.but(recipes={second: recipes["acme/calc@1.10"], first: recipes[second]}))
+    dataset.save_workplace(dataset.workplace.but(recipes={second: recipes["acme/calc@1.10"], first: recipes[second]}))
     assert statuses() == [["resolved", "resolved"], ["no patch", "no patch"]]
     predict(dataset, "third", [GOOD.replace("0.5", "0.50")])
     assert statuses()[:2] == [["resolved", "resolved"], ["no patch", "no patch"]]
@@ -136,8 +136,8 @@ def test_the_official_image_is_used_where_docker_has_it_and_gets_pytest(home, tm
     tag = "swebench/sweb.eval.x86_64.acme_1776_calc-77:latest"
     list(base._api.build(str(context), tag=tag, rm=True, network_mode="none"))
     dataset = dataset_of(home, [row(77, clones(tmp_path / "clones"))])
-    dataset.keep_workplace(Workplace(repositories=str(tmp_path / "clones")))
+    dataset.save_workplace(DatasetEnvironments(repositories=str(tmp_path / "clones")))
     predict(dataset, "theirs", [GOOD])
     run_batch_here(plan_grading(dataset, dataset.ids, settings.but(each=settings.each.but(checks=checks))))
-    assert results_of(dataset, dataset.ids)[0].having("resolved") == dataset.ids
+    assert results_of(dataset, dataset.ids)[0].ids_with_status("resolved") == dataset.ids
     assert list(home.path.glob("environments/*/pytest/pytest"))

@@ -4,12 +4,12 @@ from hypothesis import strategies as st
 from statsmodels.stats.proportion import proportion_confint
 
 from core.bench.annotation.labels import Label, LabelEntry, store_entry
-from core.bench.annotation.schemes import built_in
+from core.bench.annotation.schemes import built_in_scheme
 from core.bench.evaluation import grade_key
 from core.bench.figures import Bar
 from core.bench.grading import Grade
 from core.bench.places import functions_edited, location_by_level, stage_that_lost_location
-from core.bench.predictions import Prediction, Sampled, Trail, keep_prediction
+from core.bench.predictions import LocalizationTrail, Prediction, VotedPatch, save_prediction
 from core.bench.report import build_report
 from core.repo.outline import Span
 from core.store import grade_table
@@ -52,7 +52,7 @@ def test_lines_added_after_a_function_belong_to_it_by_their_indent(snapshot_of, 
 
 
 def test_the_location_is_lost_at_the_first_stage_that_lacks_it():
-    whole = Trail(files=[OPS], elements=[HALF], lines=[HALF])
+    whole = LocalizationTrail(files=[OPS], elements=[HALF], lines=[HALF])
     add = [Span(path=OPS, start=1, end=2)]
     trails = [whole.but(files=[TESTS], elements=add), whole.but(elements=add), whole.but(lines=add), whole]
     lost = [stage_that_lost_location(GOLD.encode(), [HALF], trail, ELSEWHERE.encode()) for trail in trails]
@@ -67,7 +67,7 @@ def test_shares_unique_solutions_and_rates_by_label_lead_to_their_instances(home
     predict(dataset, "b", [GOOD, USELESS, GOOD, ""], resolved=[True, False, True, False])
     unlocated = Label(values={"file location": "None"})
     for item in (one, three):
-        store_entry(home, built_in("issues"), LabelEntry(item, "x", "done", 0, unlocated))
+        store_entry(home, built_in_scheme("issues"), LabelEntry(item, "x", "done", 0, unlocated))
     report = build_report(dataset, dataset.ids)
     assert [(line["resolved"], line["judged"], line["no_patch"]) for line in report.summary()] == [(2, 4, 1)] * 2
     assert {key: bar.instances for key, bar in bars(report, "unique").items()} == {("", "a"): [two], ("", "b"): [three]}
@@ -91,9 +91,9 @@ def test_each_way_of_choosing_gets_its_credit_once_all_samples_are_graded(home):
     breaking = BREAKING.encode()
 
     def add_run(instance_id, votes, chosen, greedy):
-        groups = [Sampled(patch=patch, votes=number) for patch, number in votes.items()]
+        groups = [VotedPatch(patch=patch, votes=number) for patch, number in votes.items()]
         prediction = Prediction(patch=chosen, run="r", groups=groups, greedy=greedy, tested=True)
-        keep_prediction(dataset, "ours", "unattended", instance_id, prediction)
+        save_prediction(dataset, "ours", "unattended", instance_id, prediction)
 
     add_run(one, votes={breaking: 3, good: 1}, chosen=good, greedy=good)
     add_run(two, votes={useless: 2, good: 2}, chosen=useless, greedy=b"")

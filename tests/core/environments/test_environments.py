@@ -3,13 +3,13 @@ import sys
 import pytest
 
 from core import InputError
-from core.environments.build import prepare
+from core.environments.build import prepare_environment
 from core.environments.failures import SetupFailed
 from core.environments.plan import Plan, propose_plan
 from core.environments.project import Project
 from core.repo import find_repository
 from core.repo.capture import capture
-from core.validate.runner import Order, open_runner
+from core.validate.runner import RunnerRequest, open_runner
 from sandbox import Limits
 from sandbox.docker import Docker
 from tests.support.components import working_sandbox
@@ -111,16 +111,16 @@ def test_an_environment_is_built_once_and_every_process_in_it_imports_the_patche
     origin = capture(home, find_repository(str(repo)))
     sandbox = working_sandbox(name)
     snapshot = origin.snapshot(home)
-    environment = prepare(propose_plan(snapshot), origin, snapshot, sandbox)
+    environment = prepare_environment(propose_plan(snapshot), origin, snapshot, sandbox)
     patched = snapshot.with_files({"src/calc/__init__.py": b"RIGHT = None"})
     with open_runner(home, environment, Limits(), 1) as runner:
-        assert len(runner.run(snapshot, Order(command="python -m pytest")).passed) == 2
-        assert runner.run(patched, Order(command="python -m pytest")).failing == [
+        assert len(runner.run(snapshot, RunnerRequest(command="python -m pytest")).passed) == 2
+        assert runner.run(patched, RunnerRequest(command="python -m pytest")).failing == [
             "tests/test_it.py::test_in_a_clean_process"
         ]
     marker = environment.built / "marker"
     marker.touch()
-    assert prepare(propose_plan(patched), origin, patched, sandbox) == environment
+    assert prepare_environment(propose_plan(patched), origin, patched, sandbox) == environment
     assert marker.exists()
 
 
@@ -128,7 +128,7 @@ def test_a_failed_build_gives_its_log_and_what_to_change(home, tmp_path):
     origin = capture(home, find_repository(str(write_files(tmp_path / "repo", CALC))))
     plan = Plan(kind="build", python=RUNNING, install=["uv pip install --no-index 'six>1' 'six<1'"])
     with pytest.raises(SetupFailed, match="cannot all be met") as raised:
-        prepare(plan, origin, origin.snapshot(home), working_sandbox("bubblewrap"))
+        prepare_environment(plan, origin, origin.snapshot(home), working_sandbox("bubblewrap"))
     assert "six" in raised.value.log
 
 
@@ -145,9 +145,9 @@ WORKDIR /testbed
     list(base._api.build(str(context), tag="patchbay-test-bed", rm=True, network_mode="none"))
     origin = capture(home, find_repository(str(write_files(tmp_path / "repo", CALC))))
     snapshot = origin.snapshot(home)
-    environment = prepare(Plan(kind="image", image="patchbay-test-bed"), origin, snapshot, Docker())
+    environment = prepare_environment(Plan(kind="image", image="patchbay-test-bed"), origin, snapshot, Docker())
     command = "cd / && python -I -c 'from calc import ops, _version; assert ops.half(4) + _version.V == 9'"
     with open_runner(home, environment, Limits(), 1) as runner:
-        report = runner.run(snapshot, Order(command=command))
+        report = runner.run(snapshot, RunnerRequest(command=command))
     assert len(report.passed) == 1, report.output
     assert str(environment.python) == "/opt/miniconda3/envs/testbed/bin/python"

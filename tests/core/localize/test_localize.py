@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.issues import Issue
+from core.issues.issue import Issue
 from core.llm.model import Answer
 from core.localize.answers import read_paths
 from core.localize.elements import propose_elements

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.issues import Issue
+from core.issues.issue import Issue
 from core.localize import locate
 from core.localize.clues import find_frames
 from core.localize.context import traceback_context
 from core.localize.duplicates import likely_duplicates
-from core.localize.files import draw_tree, files_questions, fused
+from core.localize.files import draw_tree, files_questions, fuse_rankings
 from core.localize.ranking import RankedFile, locate_in
 from core.repo import facts, find_repository
 from core.repo.capture import capture
@@ -165,7 +165,7 @@ def test_child_processes_fill_the_same_index(home, snapshot_of, monkeypatch):
 
 def test_the_model_leads_and_a_strong_ranking_fills_in():
     ranking = [RankedFile(path=path, score=score, why="") for path, score in {"a": 0.4, "c": 0.1, "d": 0.01}.items()]
-    assert fused(["b", "c", "e"], ranking) == ["b", "a", "c", "e"]
+    assert fuse_rankings(["b", "c", "e"], ranking) == ["b", "a", "c", "e"]
 
 
 def test_the_tree_in_the_prompt_holds_the_likeliest_files_and_no_tests():

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.repair.candidates import Candidate, build
+from core.repair.candidates import Candidate, build_candidate
 from core.repo import find_repository
 from core.repo.capture import capture
 from core.repo.outline import Span
@@ -15,7 +15,9 @@ ONE_FUNCTION = "def f(x):\n    total = x + 1\n    return total\n"
 def candidate_from(snapshot, answer, *location_lines, **fields):
     """Builds a candidate whose edit locations are these lines of a.py."""
     locations = [Span(path="a.py", start=line, end=line) for line in location_lines]
-    return build(snapshot, Candidate(number=1, origin="sampled", given=answer.encode(), locations=locations, **fields))
+    return build_candidate(
+        snapshot, Candidate(number=1, origin="sampled", given=answer.encode(), locations=locations, **fields)
+    )
 
 
 def patched_text(snapshot, candidate, path="a.py"):

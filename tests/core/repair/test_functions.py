@@ -1,6 +1,6 @@
 import pytest
 
-from core.repair.candidates import Candidate, build
+from core.repair.candidates import Candidate, build_candidate
 from core.repo.outline import Span
 from core.runs import Sampling, Stage
 from tests.support.endpoint import completion
@@ -24,7 +24,7 @@ def rewritten(snapshot_of, answer):
     snapshot = snapshot_of({"box.py": CODE})
     locations = [Span(path="box.py", start=7, end=7)]
     unbuilt = Candidate(number=1, origin="chat", given=answer.encode(), locations=locations, edit_format="functions")
-    built = build(snapshot, unbuilt)
+    built = build_candidate(snapshot, unbuilt)
     return built.reason or built.patched(snapshot).read("box.py").decode()
 
 

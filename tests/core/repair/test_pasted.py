@@ -1,6 +1,6 @@
 import pytest
 
-from core.repair.candidates import Candidate, build
+from core.repair.candidates import Candidate, build_candidate
 from core.repo.diffs import read_diff
 
 BEFORE = b"a = 1\nb = 1\nc = 1\n"
@@ -10,7 +10,7 @@ DIFF = b"diff --git a/p/m.py b/p/m.py\n--- a/p/m.py\n+++ b/p/m.py\n" + HUNK
 
 
 def pasted(snapshot, given):
-    return build(snapshot, Candidate(number=1, origin="person", given=given))
+    return build_candidate(snapshot, Candidate(number=1, origin="person", given=given))
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from core.repair.review import review
+from core.repair.review import review_patch
 from core.repair.signatures import signatures_text
 from core.repo.outline import Span
 
@@ -18,7 +18,7 @@ def reviewed(snapshot_of, code, other_files=None):
     """Reviews a patch that makes `check` return this code."""
     snapshot = snapshot_of(UNITS)
     changed_files = {"units/system.py": SYSTEM.format(code).encode()} | (other_files or {})
-    return review(snapshot, snapshot.with_files(changed_files))
+    return review_patch(snapshot, snapshot.with_files(changed_files))
 
 
 def test_an_invented_method_is_warned_of_with_the_real_name(snapshot_of):

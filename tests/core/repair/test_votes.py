@@ -1,7 +1,7 @@
 import pytest
 
-from core.repair.candidates import Candidate, build
-from core.repair.patches import plan_draws
+from core.repair.candidates import Candidate, build_candidate
+from core.repair.patches import plan_sampling
 from core.repair.votes import propose_votes
 from core.repo.outline import Span
 from tests.support.repos import edit
@@ -14,7 +14,7 @@ def groups_of(snapshot, *bodies):
     candidates = []
     for number, body in enumerate(bodies, 1):
         answer = edit("a.py", BODY, body).encode()
-        candidates.append(build(snapshot, Candidate(number=number, origin="sampled", given=answer)))
+        candidates.append(build_candidate(snapshot, Candidate(number=number, origin="sampled", given=answer)))
     return propose_votes(snapshot, candidates).groups
 
 
@@ -39,4 +39,4 @@ def test_a_fix_of_only_a_docstring_or_a_comment_is_still_a_patch(snapshot_of):
 @pytest.mark.parametrize(("total", "shares"), [(42, [1, 20, 1, 20]), (5, [1, 2, 1, 1]), (1, [1]), (0, [])])
 def test_a_total_of_samples_is_dealt_out_to_the_sets_greedy_first(total, shares):
     sets = [(Span(path="a.py", start=line, end=line),) for line in (1, 50)]
-    assert [draw.samples for draw in plan_draws(sets, total, 1, 0.8)] == shares
+    assert [draw.samples for draw in plan_sampling(sets, total, 1, 0.8)] == shares

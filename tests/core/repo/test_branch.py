@@ -2,7 +2,7 @@ import pytest
 
 from core import InputError
 from core.repo import find_repository
-from core.repo.branch import Change, commit_to_branch, standing
+from core.repo.branch import PlannedCommit, commit_to_branch, find_branch_bases
 from core.repo.capture import capture
 from tests.support.repos import commit, git, write_files
 
@@ -23,8 +23,8 @@ def repo(tmp_path):
 def test_the_branch_holds_the_patch_and_the_checkout_stays_as_it_was(home, repo):
     origin, patch = patch_for(home, repo)
     write_files(repo, {"b.py": "work in progress\n"})
-    assert standing(repo, origin, patch).explanation == ""
-    commit_to_branch(repo, origin.commit, [Change(patch, "Fix it")], "fix")
+    assert find_branch_bases(repo, origin, patch).explanation == ""
+    commit_to_branch(repo, origin.commit, [PlannedCommit(patch, "Fix it")], "fix")
     assert git(repo, "show", "fix:a.py") == "fixed"
     assert git(repo, "status", "--short", "--branch") == "## main\n M b.py"
 
@@ -32,7 +32,7 @@ def test_the_branch_holds_the_patch_and_the_checkout_stays_as_it_was(home, repo)
 def test_a_repository_that_has_moved_on_is_named_and_both_bases_are_offered(home, repo):
     origin, patch = patch_for(home, repo)
     head = commit(repo, {"b.py": "later\n"})
-    choice = standing(repo, origin, patch)
+    choice = find_branch_bases(repo, origin, patch)
     assert "moved on" in choice.explanation
     assert list(choice.bases) == [origin.commit, head]
 
@@ -40,15 +40,15 @@ def test_a_repository_that_has_moved_on_is_named_and_both_bases_are_offered(home
 def test_a_patch_that_no_longer_fits_harms_nothing(home, repo):
     origin, patch = patch_for(home, repo)
     head = commit(repo, {"a.py": "rewritten\n"})
-    assert list(standing(repo, origin, patch).bases) == [origin.commit]
+    assert list(find_branch_bases(repo, origin, patch).bases) == [origin.commit]
     with pytest.raises(InputError, match="does not apply"):
-        commit_to_branch(repo, head, [Change(patch, "Fix it")], "fix")
+        commit_to_branch(repo, head, [PlannedCommit(patch, "Fix it")], "fix")
     assert git(repo, "branch") == "* main"
 
 
 def test_a_patch_on_uncommitted_changes_asks_for_them_to_be_committed(home, repo):
     write_files(repo, {"a.py": "half done\n"})
-    choice = standing(repo, *patch_for(home, repo))
+    choice = find_branch_bases(repo, *patch_for(home, repo))
     assert not choice.bases
     assert "Commit those first" in choice.explanation
 
@@ -59,4 +59,4 @@ def test_a_patch_on_uncommitted_changes_asks_for_them_to_be_committed(home, repo
 def test_a_branch_is_never_overwritten_or_misnamed(home, repo, name, cause):
     origin, patch = patch_for(home, repo)
     with pytest.raises(InputError, match=cause):
-        commit_to_branch(repo, origin.commit, [Change(patch, "Fix it")], name)
+        commit_to_branch(repo, origin.commit, [PlannedCommit(patch, "Fix it")], name)

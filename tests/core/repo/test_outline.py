@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.repo.outline import Span, merge
-from core.repo.paths import is_test, resolve
+from core.repo.outline import Span, merge_spans
+from core.repo.paths import is_test, resolve_path
 from core.repo.source import Source
 
 CODE = b"""\
@@ -72,7 +72,7 @@ def test_elements_always_lie_within_the_file(data):
 @given(st.lists(st.tuples(st.sampled_from("ab"), st.integers(1, 30), st.integers(0, 5))))
 def test_merging_keeps_the_lines_and_leaves_no_neighbours(parts):
     spans = [Span(path=path, start=start, end=start + extra) for path, start, extra in parts]
-    merged = merge(spans)
+    merged = merge_spans(spans)
     lines = [(span.path, line) for span in merged for line in span.lines]
     assert sorted(lines) == sorted({(span.path, line) for span in spans for line in span.lines})
     assert not any((span.path, span.end + 1) in lines for span in merged)
@@ -93,4 +93,4 @@ def test_tests_are_known_by_folder_or_name(path):
     [("./src/p/a.py", "src/p/a.py"), ("p\\a.py", "src/p/a.py"), ("/home/x/src/p/a.py", "src/p/a.py"), ("a.py", None)],
 )
 def test_a_loosely_written_path_resolves_only_if_it_is_clear(written, meant):
-    assert resolve(written, {"src/p/a.py", "src/q/a.py"}) == meant
+    assert resolve_path(written, {"src/p/a.py", "src/q/a.py"}) == meant

@@ -91,7 +91,7 @@ def test_the_model_suggests_outdated_tests_and_excludes_none_itself(home, endpoi
 
 @pytest.fixture
 def slow_suite(home, monkeypatch):
-    monkeypatch.setattr("core.validate.trials.QUICK_SECONDS", 0)
+    monkeypatch.setattr("core.validate.scheduler.QUICK_SECONDS", 0)
     hidden = "from calc import ops\ndef test_hidden(): assert getattr(ops, 'ha' + 'lf')(8) == 4\n"
     filler = "".join(f"def test_{n}(): pass\n" for n in range(20))
     write_files(
@@ -136,7 +136,7 @@ def test_tests_that_were_stopped_early_leave_a_warning_until_the_whole_suite_has
 
 
 def test_a_second_run_computes_no_result_twice_until_the_user_asks(home, monkeypatch):
-    monkeypatch.setattr("core.validate.trials.QUICK_SECONDS", 120)
+    monkeypatch.setattr("core.validate.scheduler.QUICK_SECONDS", 120)
     counting = f"def test_it():\n    with open('{home.path}/runs', 'a') as runs:\n        runs.write('x')\n"
     write_files(home.path.parent / "calc", {"tests/test_count.py": counting})
     for _ in range(2):

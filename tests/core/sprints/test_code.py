@@ -1,5 +1,5 @@
-from core.sprints.context import fix_context
-from core.sprints.records import Failure
+from core.sprints.fix_context import fix_context
+from core.sprints.records import FailedTest
 from core.sprints.static import basic_faults
 
 NEW = '''
@@ -39,6 +39,6 @@ def test_static_checks_find_new_faults_only(snapshot_of):
 def test_the_context_starts_at_the_traceback_and_keeps_to_a_fifth(snapshot_of):
     files = {f"m{number}.py": f"import m{(number + 1) % 11}\n# {'x' * 9000}\n" for number in range(11)}
     snapshot = snapshot_of(files | {"tests/test_it.py": "import m0\n"})
-    failure = Failure(test="test_it", file="", detail='File "/app/m7.py", line 1\nValueError')
+    failure = FailedTest(test="test_it", file="", detail='File "/app/m7.py", line 1\nValueError')
     assert fix_context(snapshot, [failure], {}, 10**6) == ["m7.py", "m8.py"]
     assert fix_context(snapshot, [failure], {"m5.py": 0.9}, 9500) == ["m5.py"]

@@ -26,7 +26,7 @@ WORDS = st.from_regex(r"[a-z][a-z `.-]{0,20}[a-z]", fullmatch=True)
     ],
 )
 def test_a_backlog_is_read_in_the_ways_that_it_is_written(text):
-    assert reading.backlog(text).tasks == TASKS
+    assert reading.read_backlog(text).tasks == TASKS
 
 
 @given(st.lists(st.tuples(WORDS, st.lists(WORDS, min_size=1, max_size=3)), min_size=1, max_size=12))
@@ -34,7 +34,7 @@ def test_a_backlog_comes_back_from_the_editor_as_it_was(drafts):
     tasks = tuple(
         BacklogTask(number=number, title=title, criteria=criteria) for number, (title, criteria) in enumerate(drafts, 1)
     )
-    assert reading.backlog("\n".join(map(str, tasks))).tasks == tasks
+    assert reading.read_backlog("\n".join(map(str, tasks))).tasks == tasks
 
 
 @given(
@@ -45,29 +45,29 @@ def test_a_backlog_comes_back_from_the_editor_as_it_was(drafts):
 def test_what_is_read_is_complete_and_all_else_is_refused(lines):
     text = "\n".join(lines)
     with suppress(InputError):
-        assert all(task.criteria for task in reading.backlog(text).tasks)
+        assert all(task.criteria for task in reading.read_backlog(text).tasks)
     with suppress(InputError):
-        assert reading.sprint_plan(text, TASKS).tasks
+        assert reading.read_sprint_plan(text, TASKS).tasks
     with suppress(InputError):
-        assert reading.tests_by_task(text, TASKS[:1], TASKS)[1]
+        assert reading.read_tests_by_task(text, TASKS[:1], TASKS)[1]
 
 
 @pytest.mark.parametrize("tasks", ["Tasks: 1, 2", "**Tasks:** 1-2", "- tasks: #2 (for 10 rows) and #1", "Tasks:\n1, 2"])
 def test_a_plan_names_tasks(tasks):
-    plan = reading.sprint_plan(f"**Goal:** All of it\n{tasks}", TASKS)
+    plan = reading.read_sprint_plan(f"**Goal:** All of it\n{tasks}", TASKS)
     assert plan.goal == "All of it"
     assert plan.tasks == (1, 2)
 
 
 def test_a_task_that_is_done_cannot_be_planned():
     with pytest.raises(InputError, match="numbers from: 2"):
-        reading.sprint_plan("Tasks: 1, 2", TASKS[1:])
+        reading.read_sprint_plan("Tasks: 1, 2", TASKS[1:])
 
 
 def test_tests_and_the_start_command_may_come_in_markdown():
     text = "- **Task 1:** `t/test_a.py::A::test_x`,\n  t/test_b.py.\n"
     text += "Task 2 (List): t/test_c.py\n\nSee a.py.\nStart: `python a.py` (quick)"
-    assert reading.tests_by_task(text, TASKS, TASKS) == {
+    assert reading.read_tests_by_task(text, TASKS, TASKS) == {
         1: ("t/test_a.py::A::test_x", "t/test_b.py"),
         2: ("t/test_c.py",),
     }

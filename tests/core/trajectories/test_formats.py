@@ -8,7 +8,7 @@ from core import InputError
 from core.trajectories.assessment import assess
 from core.trajectories.files import find_trajectories, read_trajectories
 from core.trajectories.outcomes import ReportedOutcome, apply_outcomes
-from core.trajectories.reference import Labelled
+from core.trajectories.reference import LabelledRun
 from core.trajectories.trajectory import Trajectory
 from tests.support.repos import write_files
 from tests.support.trajectories import SOUND, TEST, as_mini
@@ -112,7 +112,7 @@ SAMPLES = {
 @pytest.mark.parametrize("name", SAMPLES)
 def test_one_run_reads_the_same_in_every_format(name):
     [run] = read_trajectories(json.dumps(SAMPLES[name]).encode(), "a.txt")
-    labels = Labelled(run).acts
+    labels = LabelledRun(run).labels
     assert [(label.stage, label.path) for label in labels] == [
         ("E", "calc/ops.py"),
         ("I", "calc/ops.py"),
@@ -126,7 +126,7 @@ def test_an_answer_with_no_command_or_two_makes_no_step():
     data = json.loads(as_mini(SOUND))
     data["messages"][1]["content"] *= 2
     data["messages"][3]["content"] = "Let me think."
-    assert Labelled(read_trajectories(json.dumps(data).encode(), "a")[0]).stages == "IV"
+    assert LabelledRun(read_trajectories(json.dumps(data).encode(), "a")[0]).stages == "IV"
 
 
 def test_atif_subagents_continuations_and_rewards_are_part_of_the_run(tmp_path):
@@ -136,7 +136,7 @@ def test_atif_subagents_continuations_and_rewards_are_part_of_the_run(tmp_path):
     second = atif() | {"steps": [typed | {"is_copied_context": True}, typed]}
     files = {"agent/trajectory.json": json.dumps(first), "agent/trajectory.cont-1.json": json.dumps(second)}
     [run] = find_trajectories([write_files(tmp_path / "trial", files | {"verifier/reward.txt": "0\n"})]).trajectories
-    assert (Labelled(run).stages, run.passed) == ("EIV", False)
+    assert (LabelledRun(run).stages, run.passed) == ("EIV", False)
 
 
 def test_a_folder_loads_around_its_bad_files_and_takes_its_outcomes(tmp_path):
@@ -207,4 +207,4 @@ def test_a_spoiled_field_gives_a_run_that_can_be_scored_or_a_message(name, data)
     except InputError as error:
         assert str(error).startswith("a.json")
     else:
-        assert 0 <= assess(Labelled(runs[0])).signals["coherence"] <= 1
+        assert 0 <= assess(LabelledRun(runs[0])).signals["coherence"] <= 1

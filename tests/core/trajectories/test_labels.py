@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.trajectories.reference import Labelled
+from core.trajectories.reference import LabelledRun
 from tests.support.trajectories import EDIT, READ, TEST, run_of
 
 PATCH = "--- a/calc/ops.py\n+++ b/calc/ops.py\n@@ -1 +1 @@\n-a\n+b\n"
@@ -29,7 +29,7 @@ REWRITE = "p = Path('calc/ops.py')\np.write_text(p.read_text().replace('a', 'b')
     ],
 )
 def test_every_way_of_editing_through_the_shell_is_implementation(commands):
-    *before, edit, look = run_of([READ, *commands, "grep -n half calc/ops.py"]).acts
+    *before, edit, look = run_of([READ, *commands, "grep -n half calc/ops.py"]).labels
     assert "I" not in [label.stage for label in before]
     assert (edit.stage, edit.path, look.stage) == ("I", "calc/ops.py", "V")
 
@@ -70,8 +70,8 @@ def test_an_edit_that_failed_makes_no_later_read_a_verification():
 
 def test_a_correction_changes_what_follows_from_the_step():
     run = run_of([EDIT, READ]).trajectory
-    assert Labelled(run).stages == "IV"
-    assert Labelled(run, {0: "O"}).stages == "OE"
+    assert LabelledRun(run).stages == "IV"
+    assert LabelledRun(run, {0: "O"}).stages == "OE"
 
 
 SHELL_PUNCTUATION = [*"|;&<>'\"\n(){}\\é-", " ", " ", "<<", "$("]
@@ -86,11 +86,11 @@ def test_any_line_of_shell_gets_a_stage(parts):
 
 
 def test_a_wrapper_with_nothing_to_run_is_still_a_step():
-    assert len(run_of(["python -m coverage run --help"]).acts) == 1
+    assert len(run_of(["python -m coverage run --help"]).labels) == 1
 
 
 def test_an_edit_has_not_failed_because_the_script_after_it_has():
     command = f"{EDIT} && python repro.py"
     script_failed = "Traceback (most recent call last):\n  ...\nOSError: No such file or directory"
-    assert not run_of([command], {command: script_failed}).acts[0].refused
-    assert run_of([command], {command: "sed: no input files"}).acts[0].refused
+    assert not run_of([command], {command: script_failed}).labels[0].failed
+    assert run_of([command], {command: "sed: no input files"}).labels[0].failed

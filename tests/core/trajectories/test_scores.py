@@ -11,13 +11,13 @@ from core.runs import Stage, actions, run_unattended
 from core.runs.stages.files import toggle_file
 from core.trajectories import library
 from core.trajectories.assessment import assess, tier
-from core.trajectories.files import Found
+from core.trajectories.files import TrajectoryFiles
 from core.trajectories.matching import alignment
 from core.trajectories.models import best_runs, rank_models
 from core.trajectories.own_choices import own_run_titles, own_trajectories
 from core.trajectories.own_runs import as_atif, trajectory_of
-from core.trajectories.reference import Labelled, Reference, choose_donors
-from core.trajectories.signals import coherence, profile, temporal
+from core.trajectories.reference import LabelledRun, Reference, choose_donors
+from core.trajectories.signals import coherence, temporal_similarity
 from core.trajectories.training import as_training_data
 from tests.support.runs import by_hand, work_off
 from tests.support.trajectories import EDIT, READ, SEARCH, SOUND, TEST, as_mini, run_of
@@ -35,7 +35,7 @@ def waste(commands, donors=DONORS, **outputs):
 def test_the_score_is_the_papers_sum_of_the_four_signals():
     assessment = assess(run_of([READ, SEARCH, EDIT, TEST]), DONORS)
     # In order, 3 of the best path's 5 states; unordered, all 4 of its own. Of each path's 5 states it has 4.
-    profile = temporal("EEIV", assessment.reference.paths[assessment.best].stages)
+    profile = temporal_similarity("EEIV", assessment.reference.paths[assessment.best_path_index].stages)
     assert assessment.signals == pytest.approx(
         {"structure": 0.75, "coverage": (0.8 + 1) / 2, "coherence": 1, "temporal": profile}
     )
@@ -48,8 +48,10 @@ def test_coherence_counts_steps_back_and_retries():
 
 
 def test_the_temporal_profile_is_one_less_the_mean_divergence_of_the_thirds():
-    thirds = zip(profile("EEEIIVV"), profile("EIV"), strict=True)
-    assert temporal("EEEIIVV", "EIV") == pytest.approx(1 - sum(jensenshannon(p, q, 2) ** 2 for p, q in thirds) / 3)
+    thirds = zip(stage_profile("EEEIIVV"), stage_profile("EIV"), strict=True)
+    assert temporal_similarity("EEEIIVV", "EIV") == pytest.approx(
+        1 - sum(jensenshannon(p, q, 2) ** 2 for p, q in thirds) / 3
+    )
 
 
 @given(st.lists(RUNS, min_size=2, max_size=5), RUNS, st.randoms())
@@ -86,7 +88,7 @@ def test_the_alignment_is_a_longest_common_subsequence(run, path):
 
 def test_a_run_is_never_part_of_its_own_reference_and_its_outcome_changes_no_score():
     run = run_of(SOUND, passed=True)
-    others = [Labelled(replace(donor.trajectory, passed=True)) for donor in DONORS]
+    others = [LabelledRun(replace(donor.trajectory, passed=True)) for donor in DONORS]
     assert assess(run, [run_of(SOUND, name="a copy"), DONORS[0], DONORS[0]]).score is None
     failed = run_of(SOUND, passed=False, name="fail")
     assert (
@@ -157,7 +159,7 @@ def test_the_tiers_start_at_their_thresholds():
 
 
 def test_a_run_that_comes_twice_is_counted_once(home):
-    found = Found()
+    found = TrajectoryFiles()
     for name in ("a.json", "copy of a.json"):
         found.add(name, as_mini(SOUND, "a").encode())
     assert library.import_found(home, found) == "Imported 1 run. 1 came without an outcome."
@@ -172,15 +174,15 @@ def test_a_search_needs_every_word_in_any_case_and_order():
 
 
 def test_stored_scores_follow_outcomes_and_corrections(home):
-    found = Found()
+    found = TrajectoryFiles()
     for name, commands in {"a": SOUND, "b": ["ls", *SOUND], "c": [TEST, EDIT, OTHER, "ls"]}.items():
         found.add(f"{name}.json", as_mini(commands, name).encode())
     library.import_found(home, found)
-    assert [run.score for run in library.listed(home)] == [None] * 3
-    outcomes = Found()
+    assert [run.score for run in library.list_scored_runs(home)] == [None] * 3
+    outcomes = TrajectoryFiles()
     outcomes.add("outcomes.csv", b"file,passed\na.json,1\nb.json,1\nc.json,1")
     library.import_found(home, outcomes)
-    before = library.listed(home)
+    before = library.list_scored_runs(home)
     first, second, third = before
     last = rank_models(before)[2]
     assert (last.model, last.by_pass_rate, last.by_quality) == ("c", 1, 3)
@@ -189,20 +191,20 @@ def test_stored_scores_follow_outcomes_and_corrections(home):
 
     library.correct_stage(home, first.id, 2, "O")
     library.import_found(home, found)
-    after = library.listed(home)
+    after = library.list_scored_runs(home)
     assert after[0].stages == "EEOV"
     assert after[0].score < first.score
     assert after[1].score != second.score
     library.correct_stage(home, first.id, 2, None)
-    assert library.listed(home) == before
+    assert library.list_scored_runs(home) == before
     library.describe_run(home, third.id, passed=False, task=third.task, model=third.model)
-    assert [run.score is None for run in library.listed(home)] == [True, True, False]
+    assert [run.score is None for run in library.list_scored_runs(home)] == [True, True, False]
     assert not any(b"sk-secret" in path.read_bytes() for path in home.path.glob("patchbay.db*"))
 
 
 def test_training_data_reads_back_as_the_same_calls():
     run = run_of(SOUND, request="Fix it").trajectory
-    found = Found()
+    found = TrajectoryFiles()
     found.add("training.jsonl", as_training_data([run, run]))
     assert [(read.request, read.digest) for read in found.trajectories] == [("Fix it", run.digest)] * 2
 
@@ -218,8 +220,8 @@ def test_an_own_run_exports_as_atif_with_its_human_decisions_and_can_be_scored(h
     assert "money.py" in decided[0]["message"]
     assert decided[1]["message"] == "Approved Repo tree."
     assert not any(step.keys() & {"tool_calls", "metrics"} for step in decided)
-    own = Labelled(trajectory_of(run))
-    assert (own.stages.lstrip("E"), own.acts[-3].path) == ("IVV", "tabsplit/shares.py")
+    own = LabelledRun(trajectory_of(run))
+    assert (own.stages.lstrip("E"), own.labels[-3].path) == ("IVV", "tabsplit/shares.py")
     assert assess(own, DONORS).score > 0
     assert list(own_run_titles(home)) == [run.id]
     assert own_trajectories(home, [run.id]) == [own.trajectory]

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from core.issue_lists import ListedIssue
+from core.issues.lists import ListedIssue
 from core.repo import find_repository
 from core.runs import Settings, Stage, open_run
 from core.runs.listing import other_waiting_runs

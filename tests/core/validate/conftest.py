@@ -1,13 +1,13 @@
 import pytest
 
-from core.environments.build import prepare
+from core.environments.build import prepare_environment
 from core.environments.plan import Plan
 from core.progress import UNWATCHED
 from core.repo import find_repository
 from core.repo.capture import capture
 from core.validate import Repro
 from core.validate.runner import open_runner
-from core.validate.trials import Examination
+from core.validate.scheduler import TrialScheduler
 from core.validate.verdicts import Trials
 from sandbox import Limits
 from tests.support.components import working_sandbox
@@ -52,12 +52,12 @@ def judge(home, tmp_path_factory):
 
         trials = Trials(command=command or plan.command, **trials_fields)
         repro_test = Repro(name="repro.py", content=repro.encode()) if repro else None
-        environment = prepare(plan, origin, snapshot, sandbox)
+        environment = prepare_environment(plan, origin, snapshot, sandbox)
         quick_seconds = 0 if slow else 120
         with open_runner(home, environment, Limits(seconds=timeout), parallel=2) as runner:
-            scheduler = Examination(
+            scheduler = TrialScheduler(
                 snapshot, groups, runner, trials, ranking, repro_test, progress=progress, quick_seconds=quick_seconds
             )
-            return scheduler.complete()
+            return scheduler.run_until_settled()
 
     return judge

@@ -1,0 +1,1 @@
+"""Issues as people bring them: one report, or an export of many."""

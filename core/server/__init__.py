@@ -1,0 +1,1 @@
+"""What a shared server allows, and whom it admits."""

@@ -1,0 +1,243 @@
+"""The scheduler of the Tests stage runs the patches' steps in threads, orders them, and reports progress.
+
+It judges nothing. The rules are in `steps.py` (which tests run next), `comparison.py` (what counts as a failure),
+`flakiness.py` (when a failure is flaky) and `verdict_rules.py` (when a patch has passed).
+"""
+
+import threading
+from collections.abc import Collection, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed, wait
+from dataclasses import dataclass, field
+
+from core.progress import UNWATCHED, Progress
+from core.repo.snapshot import Snapshot
+from core.validate import steps
+from core.validate.patch_under_test import PatchUnderTest
+from core.validate.reports import Report
+from core.validate.reproduction import run_repro
+from core.validate.runner import Runner, RunnerRequest
+from core.validate.settings import Repro
+from core.validate.steps import next_step
+from core.validate.verdicts import Baseline, Depth, Overruling, Trial, Trials, passes
+from core.wording import count
+from sandbox.protocol import limits_in_force
+
+QUICK_SECONDS = 5.0
+"""A suite that is quicker than this runs whole for every patch, since selecting tests would cost more than it saves."""
+
+
+@dataclass
+class TrialScheduler:
+    """A TrialScheduler schedules the test runs of all groups' patches, and collects their results in `trials`."""
+
+    snapshot: Snapshot
+    groups: Mapping[str, Snapshot]
+    """This maps each group's label to its patched code."""
+    runner: Runner
+    trials: Trials
+    """This holds what is known so far. At the start, that is at least the command and the user's exclusions."""
+    ranking: steps.Ranking
+    repro: Repro | None = None
+    likely_files: Collection[str] = ()
+    """The baseline watches these beside the changed files, so that a later patch can use the same baseline."""
+    progress: Progress = UNWATCHED
+    quick_seconds: float = field(default_factory=lambda: QUICK_SECONDS)
+    _patches: dict[str, PatchUnderTest] = field(default_factory=dict)
+    _baseline_run: Future[Report] | None = None
+    _early_runs: dict[str, Future[Report]] = field(default_factory=dict)
+    """These runs of the whole suite were started before their step, by group."""
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+    _progress_count: int = 0
+
+    def __post_init__(self) -> None:
+        sandbox = self.runner.environment.sandbox
+        self.trials = self.trials.but(limits=(sandbox.name, *limits_in_force(sandbox, self.runner.limits)))
+        self._patches = {
+            label: PatchUnderTest(self.snapshot, patched, self.trials.command) for label, patched in self.groups.items()
+        }
+
+    def run_until_settled(self) -> Trials:
+        """Runs tests until every verdict is settled and the best patch has been through the whole suite."""
+        if self.runner.parallel > 1:
+            self._start_baseline()
+        if not self.trials.trials:
+            self._run_static_checks()
+            self._run_reproduction_test()
+        if self._suite_is_quick():
+            self.run_step_for(Depth.WHOLE, list(self.groups))
+        while step := next_step(self.trials, self.ranking):
+            self.run_step_for(step.depth, step.groups)
+        self.baseline_report()  # The result holds the baseline even if no step needed it.
+        return self.trials
+
+    def run_step_for(self, depth: Depth, labels: Sequence[str]) -> None:
+        """Takes these groups through the step of this depth, several at a time, unless they have reached it."""
+        if depth > Depth.NEAREST:  # These steps need the baseline.
+            if self._baseline_run and not self._baseline_run.done():
+                self._start_whole_suite_early(Depth.NEAREST)  # Otherwise a core would idle until the baseline ends.
+            if self.baseline_report().problem:
+                return
+        waiting = [trial for trial in self._trials_in_running_order() if trial.group in labels and trial.depth < depth]
+        total = count(len(waiting), "group")
+        pool = ThreadPoolExecutor(self.runner.parallel)
+        try:
+            self._report_progress(f"Running the {depth.label} for {total}")
+            futures = [pool.submit(self._run_step, depth, trial) for trial in waiting]
+            for done, future in enumerate(as_completed(futures), 1):
+                self._record_trial(future.result())
+                self._start_whole_suite_early(Depth.AFFECTED)
+                self._report_progress(f"{depth.label.capitalize()}: {done} of {total} done")
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    def baseline_report(self) -> Report:
+        """Returns the baseline, which is the report of the whole suite without any patch. It waits for that run."""
+        baseline_run = self._start_baseline()
+        if not baseline_run.done():
+            self._report_progress("Running the whole suite without any patch")
+        baseline = baseline_run.result()
+        self._record_baseline(baseline)
+        return baseline
+
+    # The steps
+
+    def _run_static_checks(self) -> None:
+        checked = [steps.run_static_checks(label, patch) for label, patch in self._patches.items()]
+        self.trials = self.trials.but(trials=checked)
+        self._report_progress("Static checks are done")
+
+    def _run_reproduction_test(self) -> None:
+        """Runs the reproduction test, if there is one, without any patch and then with each."""
+        if self.repro is None:
+            return
+        without_patch = run_repro(self.runner, self.snapshot, self.repro)
+        notes = []
+        if passes(without_patch):
+            notes.append("The reproduction test passes without any patch, so it does not show the bug.")
+        self.trials = self.trials.but(repro_before=without_patch, notes=notes)
+        self.run_step_for(Depth.REPRODUCTION, list(self.groups))
+        if self.trials.repro_set_aside:
+            notes.append("Every patch fails the sampled reproduction test, so it is set aside.")
+            self.trials = self.trials.but(notes=notes)
+
+    def _run_step(self, depth: Depth, trial: Trial) -> Trial:
+        """Takes one patch through one step. This runs in a thread of the pool."""
+        patch = self._patches[trial.group]
+        if depth == Depth.REPRODUCTION:
+            return steps.run_reproduction_test(self.runner, patch, trial, self.repro)
+        if depth == Depth.NEAREST:
+            baseline = self._finished_baseline()
+            trial = steps.run_nearest_tests(self.runner, patch, trial, baseline)
+            if baseline is not None and trial.depth > Depth.NEAREST:
+                self._record_baseline(baseline)  # The patch went on to the next step, whose verdict needs it.
+            return trial
+        if depth == Depth.AFFECTED:
+            return steps.run_affected_tests(self.runner, patch, trial, self.baseline_report())
+        return steps.run_whole_suite(self.runner, patch, trial, self.baseline_report())
+
+    # The baseline
+
+    def _start_baseline(self) -> Future[Report]:
+        """Starts the baseline, unless it has been started. That run also notes which tests take which branches."""
+        with self._lock:
+            if self._baseline_run is None:
+                paths = set(self.likely_files)
+                for patch in self._patches.values():
+                    paths.update(patch.changed_code_files)
+                python_files = sorted(path for path in paths if path.endswith(".py"))
+                request = RunnerRequest(command=self.trials.command, watched=dict.fromkeys(python_files))
+                self._baseline_run = self._run_in_background(self.snapshot, request)
+            return self._baseline_run
+
+    def _finished_baseline(self) -> Report | None:
+        """Returns the baseline if its run has finished, and does not wait for it."""
+        if self._baseline_run and self._baseline_run.done():
+            return self._baseline_run.result()
+        return None
+
+    def _suite_is_quick(self) -> bool:
+        """Returns whether the baseline took less than `quick_seconds`. It waits that long to find out."""
+        if self._baseline_run is None:
+            return False
+        finished = wait([self._baseline_run], self.quick_seconds).done
+        return bool(finished) and self.baseline_report().seconds < self.quick_seconds
+
+    # The order of work
+
+    def _trials_in_running_order(self) -> list[Trial]:
+        """Returns the best group's trial, then those that need the whole suite, then the rest.
+
+        The long runs start early, so that no core idles at the end.
+        """
+        labels = self._optimistic_ranking()
+        long_runs = [label for label in labels[1:] if self._needs_whole_suite(label)]
+        short_runs = [label for label in labels[1:] if label not in long_runs]
+        trials = [self.trials.trial(label) for label in [*labels[:1], *long_runs, *short_runs]]
+        return [trial for trial in trials if trial is not None]
+
+    def _optimistic_ranking(self) -> Sequence[str]:
+        """Returns the ranking that will result if no further group fails."""
+        passed = Overruling(status="passed", reason="")
+        assumed = {label: passed for label in self.groups if not self.trials.has_failed(label)}
+        return self.ranking(self.trials.but(overruled=assumed | self.trials.overruled))
+
+    def _needs_whole_suite(self, label: str) -> bool:
+        """Returns whether a patch is known to affect any test. Only a finished baseline can show that."""
+        baseline = self._finished_baseline()
+        if baseline is None or baseline.problem:
+            return False
+        return self._patches[label].affected_tests(baseline) is None
+
+    def _start_whole_suite_early(self, depth_of_best: Depth) -> None:
+        """Starts the whole suite for one group that will need it. Its step then finds the report in the cache.
+
+        The best group qualifies once it has reached `depth_of_best`. Only one such run is under way at a time.
+        """
+        if self.runner.parallel == 1 or not all(run.done() for run in self._early_runs.values()):
+            return
+        for place, label in enumerate(self._optimistic_ranking()):
+            trial = self.trials.trial(label)
+            if trial is None or label in self._early_runs or self.trials.has_failed(label):
+                continue
+            if trial.depth not in (Depth.NEAREST, Depth.AFFECTED):
+                continue
+            is_likely_winner = place == 0 and trial.depth >= depth_of_best
+            if is_likely_winner or self._needs_whole_suite(label):
+                patch = self._patches[label]
+                self._early_runs[label] = self._run_in_background(patch.with_original_tests, patch.request())
+                return
+
+    def _run_in_background(self, snapshot: Snapshot, request: RunnerRequest) -> Future[Report]:
+        pool = ThreadPoolExecutor(1)
+        future = pool.submit(self.runner.run, snapshot, request)
+        pool.shutdown(wait=False)
+        return future
+
+    # The results
+
+    def _record_baseline(self, report: Report) -> None:
+        with self._lock:
+            if self.trials.baseline is None:
+                baseline = Baseline(
+                    passed=len(report.passed),
+                    failing=tuple(report.failing),
+                    problem=report.problem,
+                    output=report.output,
+                    seconds=report.seconds,
+                )
+                self.trials = self.trials.but(baseline=baseline)
+
+    def _record_trial(self, new_trial: Trial) -> None:
+        """Stores a trial, and notes for every patch which of the tests that any patch breaks it has passed."""
+        with self._lock:
+            trials = self.trials.including(new_trial)
+            broken_by_any = {test for trial in trials.trials for test in trial.broken}
+            updated = []
+            for trial in trials.trials:
+                spared = self._patches[trial.group].passed_tests & broken_by_any
+                updated.append(trial.but(spared=sorted(spared.union(trial.spared))))
+            self.trials = trials.but(trials=updated)
+
+    def _report_progress(self, text: str) -> None:
+        self._progress_count += 1
+        self.progress.report(text, self._progress_count, 0, self.trials)

@@ -1,0 +1,100 @@
+"""The dialogs that start a batch."""
+
+from typing import Any
+
+import streamlit as st
+
+from core.bench.batches import Batch, RegressionTests, start_batch
+from core.bench.datasets import Dataset
+from core.bench.planning import batch_settings, plan_grading, plan_runs
+from core.bench.predictions import system_kinds
+from core.bench.recordings import read_recordings
+from core.bench.selection import select_instances
+from core.runs.settings import changed
+from pages.widgets.bench.datasets import file_fields, selection_fields
+from pages.widgets.common.dialogs import dialog
+from pages.widgets.common.refusals import refusals
+from pages.widgets.common.text import notice, write
+
+TESTS: dict[RegressionTests, str] = {"whole": "Whole suite", "nearest": "Nearest files", "none": "None"}
+
+
+@dialog("New batch", width="large")
+def run_dialog(dataset: Dataset) -> None:
+    saved = batch_settings(dataset.home)
+    model = saved.each.model
+    with st.form("form:run", border=False):
+        chosen, limit = _instances(dataset)
+        left, right = st.columns(2, gap="medium")
+        with left:
+            if model.kind == "endpoint":
+                write(f"It asks {model.name} at {model.endpoint}, with the sampling and sandbox of Settings.", "small")
+            else:
+                notice("warning", "Settings has no endpoint, so patches can only be replayed, or be other systems'.")
+            with st.container(horizontal=True):
+                name = st.text_input("Name", placeholder="As the model")
+                samples = st.number_input(
+                    "Patches for each", 0, value=None, placeholder=str(saved.each.sampling.most_patches)
+                )
+                budget = st.number_input("Total budget, dollars", 0.0, value=float(saved.max_cost), step=5.0)
+            tests = st.segmented_control(
+                "Regression tests", TESTS, default="whole", required=True, format_func=TESTS.__getitem__
+            )
+            candidates = st.multiselect(
+                "Enter these systems' patches as candidates", system_kinds(dataset), placeholder="None"
+            )
+            grade = st.checkbox("Grade each instance's samples after its run", True)
+        with right:
+            answers = file_fields("Replay instead: recorded answers, or Agentless's loc_outputs.jsonl and output.jsonl")
+            recorded_run = st.text_input("Recorded run", placeholder="If the file has several").strip()
+        where = _workers(saved.workers)
+        if st.form_submit_button("Start the batch", type="primary"):
+            with refusals(), st.spinner("Starting"):
+                recordings = read_recordings(answers, recorded_run) or None
+                more = {
+                    "max_cost": budget,
+                    "candidates": candidates,
+                    "graded": () if grade else None,
+                    "grade_samples": grade,
+                }
+                settings = changed(batch_settings(dataset.home, tests, samples), **more, **where)
+                _start(
+                    plan_runs(dataset, name.strip(), select_instances(dataset, *chosen), settings, recordings, limit)
+                )
+
+
+@dialog("Grade by the hidden tests", width="large")
+def grade_dialog(dataset: Dataset) -> None:
+    saved = batch_settings(dataset.home)
+    with st.form("form:grade", border=False):
+        chosen, limit = _instances(dataset)
+        graded = st.multiselect("Systems", system_kinds(dataset), placeholder="All systems")
+        samples = st.checkbox("Also the patches that a batch did not choose", True)
+        again = st.checkbox("Also those that have a grade")
+        where = _workers(saved.workers)
+        if st.form_submit_button("Start grading", type="primary"):
+            with refusals(), st.spinner("Starting"):
+                settings = changed(saved, graded=graded, grade_samples=samples, grade_again=again, **where)
+                _start(plan_grading(dataset, select_instances(dataset, *chosen, limit), settings))
+
+
+def _instances(dataset: Dataset) -> tuple[tuple[list[str], list[str], str], int | None]:
+    with st.container(horizontal=True):
+        repos, subset = selection_fields(dataset, "visible")
+        ids = st.text_input("Instances", placeholder=f"All {len(dataset.ids):,}, or paste their ids")
+        limit = st.number_input("At most", 1, value=None, placeholder="All", width=130)
+    return ([ids], repos, subset), limit
+
+
+def _workers(default: int) -> dict[str, Any]:
+    with st.container(horizontal=True):
+        return {
+            "workers": st.number_input("Instances at once", 1, 256, default, width=170),
+            "scheduler": st.text_input("Dask scheduler", placeholder="None: processes on this machine").strip(),
+        }
+
+
+def _start(batch: Batch) -> None:
+    start_batch(batch)
+    st.session_state["batch"] = batch.name
+    st.rerun()

@@ -1,0 +1,1 @@
+"""The widgets that pages of every kind use."""

@@ -1,0 +1,76 @@
+"""Which pages there are, and moving between them."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from core import Home
+from core.runs import Stage
+from core.worker.process import ensure_worker
+from pages.widgets.common.refusals import refusals
+from pages.widgets.common.visitor import is_student, show_sign_in, signed_in
+
+_PAGES = Path(__file__).parents[2]
+_MENU = {
+    "": {"home": "Home", "new": "New run", "settings": "Settings"},
+    "Repair": {stage.definition.page: stage.label for stage in Stage}
+    | {"graph": "Dependency graph", "history": "History"},
+    "Benchmarks": {name: name.capitalize() for name in ("batches", "report", "annotate", "settle", "labels")},
+    "Agents": {"conversation": "Conversation", "sprints": "Sprints", "trajectories": "Trajectories"},
+}
+_FOR_STUDENTS = {"": {"home": "Home"}, "Repair": _MENU["Repair"]}
+
+
+def page_file(page: Stage | str) -> Path:
+    return _PAGES / f"{page.definition.page if isinstance(page, Stage) else page}.py"
+
+
+def go(page: Stage | str, run: str) -> None:
+    """For callbacks: the switch happens as the script starts again."""
+    st.session_state["go"] = page, {"run": run}
+
+
+def go_home() -> None:
+    st.session_state["go"] = "home", {}
+
+
+def settings_link(label: str, **about: str) -> None:
+    if not is_student():
+        st.page_link(page_file("settings"), label=label, icon=":material/tune:", query_params=about)
+
+
+def go_to_conversation(key: str) -> None:
+    st.session_state["go"] = "conversation", {"conversation": key}
+
+
+def go_to_project(key: str) -> None:
+    st.session_state["go"] = "sprints", {"project": key}
+
+
+def follow(stage: Stage, run: str) -> None:
+    """Go to a stage that has just started, and on from there if it has approved itself meanwhile."""
+    go(stage, run)
+    st.session_state["following"] = True
+
+
+def show_page() -> None:
+    """Every page is reached through here, a deep link to a fresh process too."""
+    st.html(_PAGES / "widgets" / "app.css")
+    if signed_in() is None:
+        return show_sign_in()
+    menu = {
+        section: [
+            st.Page(page_file(name), title=title, url_path=name, default=name == "home")
+            for name, title in pages.items()
+        ]
+        for section, pages in (_FOR_STUDENTS if is_student() else _MENU).items()
+    }
+    page = st.navigation(menu, position="top")
+    for passed in ("acted", "in_dialog"):
+        st.session_state.pop(passed, None)
+    if target := st.session_state.pop("go", None):
+        st.switch_page(page_file(target[0]), query_params=target[1])
+    with refusals():
+        ensure_worker(Home.default())
+        page.run()
+    return None
