@@ -17,7 +17,7 @@ from core.trajectories.models import best_runs, rank_models
 from core.trajectories.own_choices import own_run_titles, own_trajectories
 from core.trajectories.own_runs import as_atif, trajectory_of
 from core.trajectories.reference import LabelledRun, Reference, choose_donors
-from core.trajectories.signals import coherence, temporal_similarity
+from core.trajectories.signals import coherence, stage_profile, temporal_similarity
 from core.trajectories.training import as_training_data
 from tests.support.runs import by_hand, work_off
 from tests.support.trajectories import EDIT, READ, SEARCH, SOUND, TEST, as_mini, run_of
