@@ -45,6 +45,8 @@ class Report(Record):
 
     The empty id stands for code that ran outside any test.
     """
+    runner_changes: tuple[str, ...] = ()
+    """In a guarded run, the tested code replaced these parts of the test runner, such as `unittest.TestCase.run`."""
     problem: str = ""
     """This says why the run proves nothing, or is incomplete."""
     stopped: bool = False

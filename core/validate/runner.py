@@ -37,6 +37,10 @@ class RunnerRequest(Record):
     """If this is given, only the tests in these files run. A test runner that cannot select tests runs them all."""
     tests: tuple[str, ...] | None = None
     """If this is given, only the tests with these ids run."""
+    left_out: tuple[str, ...] = ()
+    """The tests with these ids do not run. Unlike `tests`, this lets the tests run that a patch newly generates."""
+    guarded: bool = False
+    """If this is set, the report names the parts of the test runner that the tested code replaces."""
     watched: dict[str, tuple[int, ...] | None] = {}
     """The probe notes which tests reach these lines of each file. With None, it watches every branch of the file."""
     tolerated: tuple[str, ...] | None = None

@@ -35,6 +35,7 @@ class ReportWriter:
         self.stopped = False
         self.files = None if self._order["files"] is None else set(self._order["files"])
         self._tests = None if self._order["tests"] is None else set(self._order["tests"])
+        self._left_out = set(self._order["left_out"])
         os.environ.pop("PYTEST_PLUGINS", None)
         self.write(event="start")
 
@@ -71,7 +72,7 @@ class ReportWriter:
     def wants(self, name: str, file: str) -> bool:
         file_is_requested = self.files is None or not file or file in self.files
         test_is_requested = self._tests is None or name in self._tests
-        return file_is_requested and test_is_requested
+        return file_is_requested and test_is_requested and name not in self._left_out
 
     def finish(self) -> None:
         """Writes the last event, which names the changed modules that were imported from outside the work copy."""
