@@ -18,7 +18,8 @@ from core.triage import inbox, ranking
 from core.wording import ago, count
 from pages.widgets.agents.agent_forms import conversation_row
 from pages.widgets.common.dialogs import in_dialog
-from pages.widgets.common.navigation import go, go_to_conversation, page_file
+from pages.widgets.common.fragments import show_fragment
+from pages.widgets.common.navigation import go, go_to_conversation, switch_page
 from pages.widgets.common.refusals import guarded, show_refusal
 from pages.widgets.common.rows import Row, Tag, Tool, show_rows
 from pages.widgets.common.sharing import bundle_dialog
@@ -84,14 +85,13 @@ def show_runs(wanted: str, polling: bool) -> None:
         write(f"{count(len(found) - SHOWN, 'older run')} not shown. Search to find them.", "small")
 
 
-@st.fragment
 def show_own_issues(*, first: bool) -> None:
     with st.container(border=True):
         st.subheader("Your own issues")
         st.write("Name a folder or a git URL, and paste a bug report or import many. A key is optional.")
         with st.container(horizontal=True):
             if st.button("New run", type="primary" if first else "secondary", icon=":material/add:"):
-                st.switch_page(page_file("new"))
+                switch_page("new")
             if st.button("Import issues", icon=":material/inbox:"):
                 import_dialog()
             if st.button("Import a bundle", icon=":material/unarchive:"):
@@ -153,16 +153,16 @@ with list_column:
     in_inbox = entries and st.session_state["home_list"] == "Inbox"
     if in_inbox:
         is_ranking = ranking.is_ranking(Home.default())
-        st.fragment(show_inbox, run_every=1 if is_ranking else None)(search, is_ranking)
+        show_fragment(lambda: show_inbox(search, is_ranking), poll_seconds=1 if is_ranking else None)
     else:
-        st.fragment(show_runs, run_every=2 if running else None)(search, running)
+        show_fragment(lambda: show_runs(search, running), poll_seconds=2 if running else None)
 if in_inbox and (reading := entries.get(st.session_state.get("reading", 0))):
     with side:
         show_entry(reading, entries)
     st.stop()
 with side:
     if not is_student():
-        show_own_issues(first=bool(listed))
+        show_fragment(lambda: show_own_issues(first=bool(listed)))
     show_examples(first=not listed)
     if visitor().name:
         with st.container(horizontal=True, vertical_alignment="center"):

@@ -11,6 +11,7 @@ from core.runs.run import Run
 from core.runs.stage_job import StageJob
 from core.worker.process import ensure_worker
 from pages.widgets.common.code import show_output
+from pages.widgets.common.fragments import show_fragment
 from pages.widgets.common.navigation import follow, page_file, settings_link
 from pages.widgets.common.session import doing
 from pages.widgets.common.text import notice, plain, write
@@ -22,7 +23,7 @@ POLL_SECONDS = 0.4
 def show_job(run: Run, job: Job) -> None:
     if job.active:
         with st.container(horizontal=True, vertical_alignment="center"):
-            _progress(run, job)
+            show_fragment(lambda: _progress(run, job), poll_seconds=POLL_SECONDS)
             st.button("Cancel", icon=":material/stop:", on_click=doing(actions.cancel, run))
     elif job.state == "waiting" and job.awaited:
         show_paste(job, job.awaited, lambda text: doing(actions.paste_answer, run, text)())
@@ -37,7 +38,6 @@ def show_job(run: Run, job: Job) -> None:
         _ways_on(run, job)
 
 
-@st.fragment(run_every=POLL_SECONDS)
 def _progress(run: Run, drawn: Job) -> None:
     """Reads one row, and redraws the page only when there is more to show."""
     ensure_worker(run.home)

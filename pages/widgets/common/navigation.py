@@ -7,6 +7,7 @@ import streamlit as st
 from core import Home
 from core.runs import Stage
 from core.worker.process import ensure_worker
+from pages.widgets.common.fragments import forget_fragments
 from pages.widgets.common.refusals import refusals
 from pages.widgets.common.visitor import is_student, show_sign_in, signed_in
 
@@ -23,6 +24,12 @@ _FOR_STUDENTS = {"": {"home": "Home"}, "Repair": _MENU["Repair"]}
 
 def page_file(page: Stage | str) -> Path:
     return _PAGES / f"{page.definition.page if isinstance(page, Stage) else page}.py"
+
+
+def switch_page(page: Stage | str, query: dict[str, str] | None = None) -> None:
+    """Leaves the current page at once. Use it in place of `st.switch_page`, for the reason given in `fragments.py`."""
+    forget_fragments()
+    st.switch_page(page_file(page), query_params=query)
 
 
 def go(page: Stage | str, run: str) -> None:
@@ -69,7 +76,7 @@ def show_page() -> None:
     for passed in ("acted", "in_dialog"):
         st.session_state.pop(passed, None)
     if target := st.session_state.pop("go", None):
-        st.switch_page(page_file(target[0]), query_params=target[1])
+        switch_page(*target)
     with refusals():
         ensure_worker(Home.default())
         page.run()

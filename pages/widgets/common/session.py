@@ -9,6 +9,7 @@ from core import Home, InputError, PatchbayError
 from core.runs import open_run
 from core.runs.conflicts import Conflict, keep_aside
 from core.runs.run import Run
+from pages.widgets.common.fragments import show_fragment
 from pages.widgets.common.navigation import page_file
 from pages.widgets.common.refusals import guarded, refusals, with_typed
 from pages.widgets.common.text import notice
@@ -93,7 +94,7 @@ def in_place(draw: Callable[[], object], key: str | None = None) -> None:
 
     With a key, a callback elsewhere can redraw it alone, by `st.rerun(key)`.
     """
-    st.fragment(_drawn_or_page, key=key)(draw)
+    show_fragment(lambda: _drawn_or_page(draw), key=key)
 
 
 def _drawn_or_page(draw: Callable[[], object]) -> None:

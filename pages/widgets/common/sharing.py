@@ -13,6 +13,7 @@ from core.sharing.archive import MAX_BUNDLE_BYTES
 from core.sharing.bundles import SUFFIX
 from pages.widgets.common.dialogs import dialog
 from pages.widgets.common.figures import download_button
+from pages.widgets.common.fragments import show_fragment
 from pages.widgets.common.navigation import follow, go, go_home, go_to_conversation
 from pages.widgets.common.refusals import refusals
 from pages.widgets.common.text import notice, write
@@ -21,10 +22,9 @@ from pages.widgets.common.visitor import is_student, visitor
 
 def more_menu(it: Run | Conversation) -> None:
     with st.container(width="content"):
-        _menu(it)
+        show_fragment(lambda: _menu(it))
 
 
-@st.fragment
 def _menu(it: Run | Conversation) -> None:
     home, key = it.home, it.id
     with st.popover("More", type="tertiary", key=f"more:{key}", on_change="rerun") as menu:

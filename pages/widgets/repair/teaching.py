@@ -12,19 +12,26 @@ from core.teaching.funnel import funnel
 from core.teaching.lessons import lesson
 from core.wording import dollars, list_first_few
 from pages.widgets.common.code import code_lines, show_code, show_text
+from pages.widgets.common.controls import when_changed
 from pages.widgets.common.diff import show_diff
 from pages.widgets.common.rows import Row, show_rows
-from pages.widgets.common.session import doing, remembered
+from pages.widgets.common.session import act, doing, remembered
 from pages.widgets.common.text import notice, write
 from pages.widgets.common.view import view
 
 
 def switch(run: Run, label: str, setting: str) -> None:
-    """It is kept with the run, so that a reload and a shared link keep it."""
-    on = getattr(run.settings, setting)
-    changes = {setting: not on} | ({"guess_first": False} if setting == "teach" else {})
-    flip = doing(actions.adjust_settings, run, lambda settings: settings.but(**changes))
-    st.toggle(label, on, key=f"{setting}:{run.id}:{on}", on_change=flip)
+    """Shows a toggle for one of the run's settings. It is stored, so that a reload and a shared link keep it."""
+
+    def store(is_on: bool) -> None:
+        changes = {setting: is_on}
+        if setting == "teach":
+            changes["guess_first"] = False
+        act(actions.adjust_settings, run, lambda settings: settings.but(**changes))
+
+    stored_value = getattr(run.settings, setting)
+    key = f"{setting}:{run.id}:{stored_value}"
+    st.toggle(label, stored_value, key=key, on_change=when_changed(key, stored_value, store))
 
 
 def show_lesson(run: Run, stage: Stage, *, guessing: bool) -> None:
