@@ -12,7 +12,7 @@ from core.examples import EXAMPLES, example
 from core.runs import Stage
 from core.runs.actions import start_run
 from core.runs.listing import ListedRun, list_runs
-from core.server.policy import policy
+from core.server import permissions
 from core.sharing import replays
 from core.triage import inbox, ranking
 from core.wording import ago, count
@@ -24,7 +24,7 @@ from pages.widgets.common.refusals import guarded, show_refusal
 from pages.widgets.common.rows import Row, Tag, Tool, show_rows
 from pages.widgets.common.sharing import bundle_dialog
 from pages.widgets.common.text import write
-from pages.widgets.common.visitor import is_student, visitor
+from pages.widgets.common.visitor import visitor
 from pages.widgets.repair.frame import STATES
 from pages.widgets.repair.inbox import import_dialog, show_entry, show_inbox
 
@@ -33,7 +33,12 @@ SHOWN = 100
 
 def try_example(name: str) -> None:
     setup, settings = example(name)
-    go(Stage.ISSUE, start_run(Home.default(), setup, settings.but(teach=is_student()), owner=visitor().name).id)
+    go(
+        Stage.ISSUE,
+        start_run(
+            Home.default(), setup, settings.but(teach=permissions.starts_with_teaching(visitor())), owner=visitor().name
+        ).id,
+    )
 
 
 def start_copy(key: str) -> None:
@@ -43,7 +48,8 @@ def start_copy(key: str) -> None:
 def visible() -> tuple[list[ListedRun], list[ListedConversation]]:
     """A student sees their own runs, and nothing else."""
     home = Home.default()
-    return (list_runs(home, visitor().name), []) if is_student() else (list_runs(home), waiting_conversations(home))
+    conversations = waiting_conversations(home) if permissions.may_use_agents(visitor()) else []
+    return list_runs(home, permissions.visible_owner(visitor())), conversations
 
 
 def row(run: ListedRun) -> Row:
@@ -113,7 +119,7 @@ def show_examples(*, first: bool) -> None:
                     on_click=guarded(try_example),
                     args=[name],
                 )
-    if (rules := policy()) and rules.demo and (offered := replays.published(Home.default())):
+    if permissions.has_class() and (offered := replays.published(Home.default())):
         write("From your teacher", "label")
         rows = [Row(each.title, each.project, tools=[Tool("Start my copy", ("copy", each.id))]) for each in offered]
         show_rows("published", rows, {"copy": start_copy}, height=280)
@@ -123,7 +129,7 @@ st.title("Patchbay")
 write("From a bug report to a tested patch, with you at every step.", "question")
 list_column, side = st.columns([3, 2], gap="large")
 listed, conversations = visible()
-entries = {} if is_student() else {entry.id: entry for entry in inbox.entries(Home.default())}
+entries = {entry.id: entry for entry in inbox.entries(Home.default())} if permissions.may_see_inbox(visitor()) else {}
 with list_column:
     waiting = sum(run.waits for run in listed) + len(conversations)
     running = any(run.state == "running" for run in listed)
@@ -161,7 +167,7 @@ if in_inbox and (reading := entries.get(st.session_state.get("reading", 0))):
         show_entry(reading, entries)
     st.stop()
 with side:
-    if not is_student():
+    if permissions.may_bring_own_input(visitor()):
         show_fragment(lambda: show_own_issues(first=bool(listed)))
     show_examples(first=not listed)
     if visitor().name:

@@ -24,6 +24,10 @@ class Person:
     role: Literal["operator", "member", "student"]
 
 
+LOCAL_USER = Person("", "operator")
+"""The only user of a server that is not shared."""
+
+
 def is_loopback(address: str | None) -> bool:
     return address in ("127.0.0.1", "::1", "localhost")
 

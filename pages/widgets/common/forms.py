@@ -8,7 +8,7 @@ from core.llm.keys import default_endpoint
 from core.llm.settings import PROVIDERS, ModelKind, ModelSettings
 from core.runs import Sampling, Stage
 from core.runs.settings import PRESETS
-from core.server.policy import policy
+from core.server import permissions
 from core.validate import CheckSettings
 from sandbox import SANDBOXES
 
@@ -126,7 +126,7 @@ def environment_fields(checks: CheckSettings, key: str) -> Fields:
 
 def sandbox_field(checks: CheckSettings, key: str) -> str:
     """Without the tick of consent, `local` is not taken."""
-    names = [name for name in ("auto", *SANDBOXES) if name != "local" or not policy()]
+    names = [name for name in ("auto", *SANDBOXES) if name != "local" or permissions.may_run_without_isolation()]
     current = checks.sandbox if checks.sandbox in names else "auto"
     name = st.segmented_control("Sandbox", names, default=current, required=True, key=f"{key}:sandbox")
     consent = "I accept that the repository's and the model's code will run with my own rights, without isolation"

@@ -9,13 +9,14 @@ from core.jobs.queue import build_log, latest_job
 from core.runs import Stage, actions
 from core.runs.run import Run
 from core.runs.stage_job import StageJob
+from core.server import permissions
 from core.worker.process import ensure_worker
 from pages.widgets.common.code import show_output
 from pages.widgets.common.fragments import show_fragment
 from pages.widgets.common.navigation import follow, page_file, settings_link
 from pages.widgets.common.session import doing
 from pages.widgets.common.text import notice, plain, write
-from pages.widgets.common.visitor import is_student
+from pages.widgets.common.visitor import visitor
 
 POLL_SECONDS = 0.4
 
@@ -66,7 +67,7 @@ def _ways_on(run: Run, job: Job) -> None:
                 "Go on without waiting" if job.state == "waiting" else "Go on with what is here",
                 on_click=doing(actions.go_on_without_the_job, run),
             )
-        if stage == Stage.ISSUE and not is_student():
+        if stage == Stage.ISSUE and permissions.may_bring_own_input(visitor()):
             st.page_link(
                 page_file("new"), label="Change the input", icon=":material/edit:", query_params={"like": run.id}
             )

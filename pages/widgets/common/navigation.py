@@ -6,20 +6,30 @@ import streamlit as st
 
 from core import Home
 from core.runs import Stage
+from core.server import permissions
+from core.server.access import Person
 from core.worker.process import ensure_worker
 from pages.widgets.common.fragments import forget_fragments
 from pages.widgets.common.refusals import refusals
-from pages.widgets.common.visitor import is_student, show_sign_in, signed_in
+from pages.widgets.common.visitor import show_sign_in, signed_in, visitor
 
 _PAGES = Path(__file__).parents[2]
-_MENU = {
-    "": {"home": "Home", "new": "New run", "settings": "Settings"},
-    "Repair": {stage.definition.page: stage.label for stage in Stage}
-    | {"graph": "Dependency graph", "history": "History"},
-    "Benchmarks": {name: name.capitalize() for name in ("batches", "report", "annotate", "settle", "labels")},
-    "Agents": {"conversation": "Conversation", "sprints": "Sprints", "trajectories": "Trajectories"},
-}
-_FOR_STUDENTS = {"": {"home": "Home"}, "Repair": _MENU["Repair"]}
+
+
+def _menu_for(person: Person) -> dict[str, dict[str, str]]:
+    """Returns the titles of the pages that the person may open, by section and name. No link reaches another page."""
+    first_section = {"home": "Home"}
+    if permissions.may_bring_own_input(person):
+        first_section["new"] = "New run"
+    if permissions.may_change_settings(person):
+        first_section["settings"] = "Settings"
+    stage_pages = {stage.definition.page: stage.label for stage in Stage}
+    menu = {"": first_section, "Repair": stage_pages | {"graph": "Dependency graph", "history": "History"}}
+    if permissions.may_use_benchmarks(person):
+        menu["Benchmarks"] = {name: name.capitalize() for name in ("batches", "report", "annotate", "settle", "labels")}
+    if permissions.may_use_agents(person):
+        menu["Agents"] = {"conversation": "Conversation", "sprints": "Sprints", "trajectories": "Trajectories"}
+    return menu
 
 
 def page_file(page: Stage | str) -> Path:
@@ -42,7 +52,7 @@ def go_home() -> None:
 
 
 def settings_link(label: str, **about: str) -> None:
-    if not is_student():
+    if permissions.may_change_settings(visitor()):
         st.page_link(page_file("settings"), label=label, icon=":material/tune:", query_params=about)
 
 
@@ -70,7 +80,7 @@ def show_page() -> None:
             st.Page(page_file(name), title=title, url_path=name, default=name == "home")
             for name, title in pages.items()
         ]
-        for section, pages in (_FOR_STUDENTS if is_student() else _MENU).items()
+        for section, pages in _menu_for(visitor()).items()
     }
     page = st.navigation(menu, position="top")
     for passed in ("acted", "in_dialog"):

@@ -9,11 +9,12 @@ from core import Home, InputError, PatchbayError
 from core.runs import open_run
 from core.runs.conflicts import Conflict, keep_aside
 from core.runs.run import Run
+from core.server import permissions
 from pages.widgets.common.fragments import show_fragment
 from pages.widgets.common.navigation import page_file
 from pages.widgets.common.refusals import guarded, refusals, with_typed
 from pages.widgets.common.text import notice
-from pages.widgets.common.visitor import is_student, visitor
+from pages.widgets.common.visitor import visitor
 
 P = ParamSpec("P")
 
@@ -25,7 +26,7 @@ def find_run() -> Run | None:
         run = open_run(Home.default(), run_id, visitor().name) if run_id else None
     except InputError:
         run = None
-    if run and is_student() and run.owner != run.person:
+    if run and not permissions.may_see_run(visitor(), run.owner):
         run = None
     st.session_state["run"] = run.id if run else None
     if run and st.query_params.get("run") != run.id:

@@ -7,7 +7,7 @@ from core.agents.conversation import Conversation, is_conversation
 from core.runs import Stage, open_run
 from core.runs.deleting import delete_run
 from core.runs.run import Run
-from core.server.policy import policy
+from core.server import permissions
 from core.sharing import export_bundle, html_report, import_bundle, replays
 from core.sharing.archive import MAX_BUNDLE_BYTES
 from core.sharing.bundles import SUFFIX
@@ -17,7 +17,7 @@ from pages.widgets.common.fragments import show_fragment
 from pages.widgets.common.navigation import follow, go, go_home, go_to_conversation
 from pages.widgets.common.refusals import refusals
 from pages.widgets.common.text import notice, write
-from pages.widgets.common.visitor import is_student, visitor
+from pages.widgets.common.visitor import visitor
 
 
 def more_menu(it: Run | Conversation) -> None:
@@ -54,7 +54,7 @@ def _share(it: Run | Conversation) -> None:
                 follow(Stage.ISSUE, replays.replay_run(it).id)
             else:
                 go_to_conversation(replays.replay_conversation(it).id)
-    teaches = isinstance(it, Run) and (rules := policy()) and rules.demo and not is_student()
+    teaches = isinstance(it, Run) and permissions.may_publish(visitor())
     if teaches and st.button("Publish to the class", icon=":material/school:", size="small"):
         replays.publish(home, export_bundle(home, key))
         notice("success", "Each student can now replay it. To take it back, delete its copy, which is on Home.")

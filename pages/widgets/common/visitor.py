@@ -3,17 +3,15 @@
 import streamlit as st
 
 from core import Home
-from core.server.access import Person, person_at, person_with
+from core.server.access import LOCAL_USER, Person, person_at, person_with
 from core.server.policy import policy
 from pages.widgets.common.server import COOKIE
 from pages.widgets.common.text import notice
 
-_ALONE = Person("", "operator")
-
 
 def signed_in() -> Person | None:
     if (rules := policy()) is None:
-        return _ALONE
+        return LOCAL_USER
     if person := person_with(Home.default(), rules, st.context.cookies.get(COOKIE, "")):
         return person
     vouched = rules.oidc_users and st.user.get("is_logged_in") and st.user.get("email_verified", True) is True

@@ -13,6 +13,7 @@ from core.runs import Stage, actions
 from core.runs.conflicts import open_conflicts
 from core.runs.listing import other_waiting_runs
 from core.runs.run import Run, StageState
+from core.server import permissions
 from core.teaching.guesses import awaits_guess
 from pages.widgets.agents.agent_forms import hand_over_button
 from pages.widgets.common.job import show_job
@@ -22,7 +23,7 @@ from pages.widgets.common.session import act, current_run, doing, in_place
 from pages.widgets.common.sharing import more_menu
 from pages.widgets.common.text import notice, write
 from pages.widgets.common.view import Handlers
-from pages.widgets.common.visitor import is_student
+from pages.widgets.common.visitor import visitor
 from pages.widgets.repair import teaching
 from pages.widgets.repair.asking import ask_again_button, show_exchanges, show_recording_notices
 
@@ -71,7 +72,7 @@ def stage_page(stage: Stage, body: Callable[[Shown[P]], None], save: Callable[[R
     proposal = so_far or (seen.proposal(stage) if seen.revision(stage) else None)
     with st.container(horizontal=True, vertical_alignment="center"):
         write(stage.definition.question, "question")
-        if can_hand_over(run, stage) and not is_student():
+        if can_hand_over(run, stage) and permissions.may_use_agents(visitor()):
             hand_over_button(run)
         if editable:
             _decide(run, stage, save)
@@ -105,7 +106,7 @@ def show_header(run: Run) -> None:
             st.page_link(page_file("history"), label="History", icon=":material/account_tree:", query_params=link)
             settings_link("Settings", run=run.id)
             more_menu(run)
-            if waiting := other_waiting_runs(run.home, run.id, run.person if is_student() else None):
+            if waiting := other_waiting_runs(run.home, run.id, permissions.visible_owner(visitor())):
                 st.page_link(
                     page_file(waiting[0].stage),
                     label=f"Next ({len(waiting)})",

@@ -1,0 +1,73 @@
+"""These rules say what each person may see and do. The pages ask here, and decide nothing by a role themselves.
+
+The operator may do everything. A member may do everything but manage the keys. A student, who exists only in demo
+mode, works on their own copies of the examples and of published runs, and reaches nothing else.
+"""
+
+from core.server.access import Person
+from core.server.policy import policy
+
+
+def visible_owner(person: Person) -> str | None:
+    """Returns the one owner whose runs the person may see, or None if they may see all runs."""
+    return person.name if _is_student(person) else None
+
+
+def may_see_run(person: Person, owner: str) -> bool:
+    return visible_owner(person) in (None, owner)
+
+
+def may_see_inbox(person: Person) -> bool:
+    return not _is_student(person)
+
+
+def may_use_agents(person: Person) -> bool:
+    """Returns whether the person may see and start conversations, projects and trajectories."""
+    return not _is_student(person)
+
+
+def may_use_benchmarks(person: Person) -> bool:
+    return not _is_student(person)
+
+
+def may_bring_own_input(person: Person) -> bool:
+    """Returns whether the person may name a repository and an issue, or import issues and bundles."""
+    return not _is_student(person)
+
+
+def may_change_settings(person: Person) -> bool:
+    """Returns whether the person may change the settings or an environment's plan. Anyone may switch teaching on."""
+    return not _is_student(person)
+
+
+def may_create_branch(person: Person) -> bool:
+    return not _is_student(person)
+
+
+def may_manage_keys(person: Person) -> bool:
+    return person.role == "operator"
+
+
+def may_publish(person: Person) -> bool:
+    """Returns whether the person may offer a run to the class."""
+    return has_class() and not _is_student(person)
+
+
+def may_run_without_isolation() -> bool:
+    """Returns whether code may run outside a sandbox, which no shared server allows."""
+    return policy() is None
+
+
+def has_class() -> bool:
+    """Returns whether the server is in demo mode, where runs can be published and copied."""
+    rules = policy()
+    return rules is not None and rules.demo
+
+
+def starts_with_teaching(person: Person) -> bool:
+    """Returns whether an example that the person starts has its explanations switched on."""
+    return _is_student(person)
+
+
+def _is_student(person: Person) -> bool:
+    return person.role == "student"
