@@ -28,7 +28,8 @@ class _Statement:
 def changed_branches(old: bytes, new: bytes, marks: Container[str]) -> list[str] | None:
     """Returns the last of the `marks` that a test passes on its way to each change.
 
-    Returns None if the marks do not show which tests are affected, as when code that runs on import differs.
+    Returns None if the marks do not show which tests are affected, as when code that runs on import differs, or when
+    a file's syntax is newer than this interpreter's.
     """
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -126,13 +127,17 @@ def _declarations(function: _Function) -> list[list[str]]:
 
 
 def _bound_names(function: _Function) -> set[str]:
-    """Returns the names that a function assigns, deletes, imports, defines or catches an exception as."""
+    """Returns the names that a function assigns, deletes, imports, defines, captures or catches an exception as."""
     names = set()
     for node in ast.walk(function):
         if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
             names.add(node.id)
-        elif name := getattr(node, "asname", None) or getattr(node, "name", None):
-            names.add(name.partition(".")[0])  # `import os.path` binds `os`.
+        elif isinstance(node, ast.MatchMapping) and node.rest:
+            names.add(node.rest)
+        else:
+            name = getattr(node, "asname", None) or getattr(node, "name", None)
+            if isinstance(name, str):  # The name of a `type` statement is a node, which the walk reaches too.
+                names.add(name.partition(".")[0])  # `import os.path` binds `os`.
     return names
 
 
