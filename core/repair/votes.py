@@ -9,7 +9,9 @@ from functools import lru_cache
 from core.errors import InputError
 from core.records import Proposal, Record
 from core.repair.candidates import Candidate
+from core.repo.doctests import doctests_in
 from core.repo.languages import Language, language_of
+from core.repo.languages.python import Python
 from core.repo.snapshot import Snapshot
 from core.wording import count
 
@@ -77,8 +79,8 @@ def _make_group(label: str, members: list[Candidate]) -> Group:
 def _grouping_key(snapshot: Snapshot, patched: Snapshot) -> Hashable:
     """Returns a value that is equal for patches of the same group.
 
-    Patches are compared by their code. Those that change no code are compared by their docstrings, and those that
-    change no docstring either by their exact text.
+    Patches are compared by their code and their doctests. Those that change neither are compared by their docstrings,
+    and those that change no docstring either by their exact text.
     """
     files = [(path, snapshot.read(path), patched.read(path)) for path in snapshot.changed(patched)]
     for with_docstrings in (False, True):
@@ -98,7 +100,10 @@ def _normalised_digest(language: Language, data: bytes | None, with_docstrings: 
     """Returns a hash of a file that ignores comments and layout, or None for a file that does not exist."""
     if data is None:
         return None
-    return hashlib.sha256(language.normalise(data, docstrings=with_docstrings)).digest()
+    digest = hashlib.sha256(language.normalise(data, docstrings=with_docstrings))
+    if isinstance(language, Python):
+        digest.update(ascii(doctests_in(data)).encode())  # A doctest runs, so it counts as code.
+    return digest.digest()
 
 
 def _label(index: int) -> str:

@@ -36,6 +36,14 @@ def test_a_fix_of_only_a_docstring_or_a_comment_is_still_a_patch(snapshot_of):
     assert [group.members for group in groups] == [(1, 2), (3,), (4,)]
 
 
+@pytest.mark.parametrize("header", ["def f():", "def f[T]():"], ids=["plain", "newer syntax"])
+def test_a_different_doctest_splits_a_group(snapshot_of, header):
+    snapshot = snapshot_of({"a.py": f"{header}\n{BODY}\n"})
+    body = '    """{}\n\n    >>> f()\n    {}\n    """\n    return 2'
+    groups = groups_of(snapshot, body.format("Old.", 2), body.format("New.", 2), body.format("Old.", 3), "    return 2")
+    assert [group.members for group in groups] == [(1, 2), (3,), (4,)]
+
+
 @pytest.mark.parametrize(("total", "shares"), [(42, [1, 20, 1, 20]), (5, [1, 2, 1, 1]), (1, [1]), (0, [])])
 def test_a_total_of_samples_is_dealt_out_to_the_sets_greedy_first(total, shares):
     sets = [(Span(path="a.py", start=line, end=line),) for line in (1, 50)]
