@@ -13,6 +13,8 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 
 from core.repo.graph import imports_of
+from core.repo.languages.python import read_any_version
+from core.repo.languages.python_features import NEWER_ATTRIBUTES
 from core.repo.outline import Element
 from core.repo.snapshot import Snapshot
 from core.repo.words import words
@@ -89,7 +91,7 @@ def _occurs_in_code(snapshot: Snapshot, name: str) -> bool:
 @cache
 def _standard_attributes() -> frozenset[str]:
     """Returns the attributes of the classes in the most common modules of the standard library."""
-    names = set()
+    names = set(NEWER_ATTRIBUTES)
     for module in (builtins, collections, datetime, decimal, io, pathlib, re):
         for value in vars(module).values():
             if isinstance(value, type):
@@ -153,10 +155,8 @@ def _required_argument_count(snapshot: Snapshot, method: Element) -> int | None:
     """Returns how many positional arguments a method needs besides `self`, or None if that cannot be told."""
     first_line, last_line = method.header
     header = "\n".join(snapshot.source(method.path).lines[first_line - 1 : last_line]).strip()
-    try:
-        [function] = ast.parse(f"{header}\n pass").body
-    except (SyntaxError, ValueError):
-        return None
+    reading = read_any_version(f"{header}\n pass".encode(errors="replace"))
+    function = reading.tree.body[0] if reading else None
     if not isinstance(function, ast.FunctionDef):
         return None
     return len(function.args.args) - len(function.args.defaults) - 1

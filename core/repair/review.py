@@ -6,10 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
+from core.repair.injected import file_using_undefined, injected_names
 from core.repair.invented import invented_name_warnings
+from core.repair.too_new import too_new_warnings
+from core.repair.undefined import undefined_names as undefined_names
 from core.repo.diffs import FileDiff, read_diff
 from core.repo.graph import belongs_to_tests
-from core.repo.languages.python import parse
+from core.repo.languages.python import read_any_version
 from core.repo.snapshot import Snapshot
 from core.wording import list_first_few
 
@@ -22,7 +25,7 @@ class StaticReview:
     """A StaticReview holds the results of the static checks of one patch."""
 
     undefined: tuple[str, ...]
-    """The patch introduces these names, which neither the file nor Python defines."""
+    """The patch introduces these names, which neither the file, the project nor any version of Python defines."""
     warnings: tuple[str, ...]
     statements: dict[str, tuple[int, ...]]
     """This maps each file to the first lines of the statements that the patch adds or changes."""
@@ -45,12 +48,21 @@ def review_patch(snapshot: Snapshot, patched: Snapshot) -> StaticReview:
             continue
         old_code = snapshot.read(file.path) or b""
         new_code = patched.read(file.path) or b""
-        tree = parse(new_code)
-        if tree is None:
+        reading = read_any_version(new_code)
+        if reading is None:
+            warnings.append(f"The static checks were skipped for {file.path}, whose syntax Patchbay cannot read.")
             continue
+        tree = reading.tree
         added_lines = _added_lines(file)
         added_nodes = [node for node in ast.walk(tree) if not added_lines.isdisjoint(_first_and_last_line(node))]
-        undefined += sorted(undefined_names(new_code) - undefined_names(old_code))
+        for name in _new_undefined_names(old_code, new_code):
+            if name in injected_names(patched, file.path):
+                continue
+            if other_path := file_using_undefined(snapshot, name):
+                warnings.append(f"It uses “{name}” without defining or importing it, as {other_path} does.")
+            else:
+                undefined.append(name)
+        warnings += too_new_warnings(patched, file.path, old_code, new_code)
         warnings += _swallowed_exception_warnings(added_nodes, added_lines)
         warnings += invented_name_warnings(snapshot, file.path, tree, added_nodes, added_lines)
         statements[file.path] = _changed_statements(tree, added_lines)
@@ -67,25 +79,12 @@ def review_patch(snapshot: Snapshot, patched: Snapshot) -> StaticReview:
     return StaticReview(tuple(undefined), tuple(distinct_warnings), statements)
 
 
-@lru_cache(maxsize=16)
-def undefined_names(data: bytes) -> frozenset[str]:
-    """Returns the names that Python code uses and does not define, as pyflakes finds them."""
-    from pyflakes.checker import Checker
-    from pyflakes.messages import UndefinedName
-
-    tree = parse(data) or ast.Module([], [])
-    _blank_annotations(tree)
-    messages = Checker(tree, "__init__.py").messages
-    return frozenset(str(message.message_args[0]) for message in messages if isinstance(message, UndefinedName))
-
-
-def _blank_annotations(tree: ast.Module) -> None:
-    """Replaces each annotation by `None`. Python may never evaluate one, so an undefined name there is harmless."""
-    for node in ast.walk(tree):
-        for field in ("annotation", "returns"):
-            annotation = getattr(node, field, None)
-            if annotation is not None:
-                setattr(node, field, ast.copy_location(ast.Constant(None), annotation))
+def _new_undefined_names(old_code: bytes, new_code: bytes) -> list[str]:
+    names = undefined_names(new_code) - undefined_names(old_code)
+    if names and read_any_version(old_code) is None:
+        # Nothing is known of the old file's names, so any word in it may have been undefined already.
+        names -= set(re.findall(r"\w+", old_code.decode(errors="replace")))
+    return sorted(names)
 
 
 def _added_lines(file: FileDiff) -> set[int]:

@@ -61,3 +61,80 @@ def test_the_prompt_gets_the_signatures_of_what_is_called_and_of_its_sibling_met
         "    def equivalent_dims(self, one, other):",
         "",
     ]
+
+
+def review_of_new_code(snapshot_of, code, project=None, old_code="x = 1\n"):
+    """Reviews a patch that adds this code to app/main.py, in a project with these other files."""
+    snapshot = snapshot_of({"app/main.py": old_code} | (project or {}))
+    return review_patch(snapshot, snapshot.with_files({"app/main.py": f"{old_code}{code}\n".encode()}))
+
+
+def requiring(versions):
+    return {"pyproject.toml": f'[project]\nrequires-python = "{versions}"\n'}
+
+
+def test_newer_syntax_and_built_ins_draw_no_warning_in_a_project_that_has_them(snapshot_of):
+    code = "type Rows = list[Later]\ndef f[T](a):\n    raise PythonFinalizationError(T, Rows, t'{a.full_match(x)}')"
+    result = review_of_new_code(snapshot_of, code, requiring(">=3.14"))
+    assert (result.undefined, result.warnings) == ((), ())
+
+
+def test_a_file_in_newer_syntax_gets_every_check(snapshot_of):
+    code = 'try:\n    y = f"{x["a"].invented + metres}"\nexcept KeyError, OSError:\n    pass'
+    result = review_of_new_code(snapshot_of, code, requiring(">=3.14"), old_code="def x[T](): return old\n")
+    assert result.undefined == ("metres",)
+    assert result.warnings[1:] == (
+        "It swallows (KeyError, OSError) at line 4.",
+        "It uses “invented”, which exists nowhere in the repository.",
+    )
+    assert result.statements == {"app/main.py": (2, 3, 5)}
+
+
+def test_a_file_that_cannot_be_read_is_warned_of(snapshot_of):
+    [warning] = review_of_new_code(snapshot_of, "y = 2", old_code="print 'a'\n").warnings
+    assert "checks were skipped for app/main.py" in warning
+
+
+def test_a_patch_that_makes_a_file_readable_is_not_blamed_for_its_old_names(snapshot_of):
+    assert review_of_new_code(snapshot_of, "new)", old_code="print(unicode,\n").undefined == ("new",)
+
+
+@pytest.mark.parametrize(
+    ("project", "code", "warning"),
+    [
+        (requiring("<4,>=3.9"), "def f[T](): pass", "3.12 for type parameters, but the project supports Python 3.9."),
+        (requiring("~=3.12"), "PythonFinalizationError", "3.13 for the built-in “PythonFinalizationError”, but"),
+        ({"app/setup.cfg": "python_requires = >=3.8"}, "match x:\n    case 1: pass", "3.10 for a match statement"),
+        ({}, "y = t''", "3.14 for a t-string, and the project's packaging states no oldest version."),
+    ],
+)
+def test_what_is_too_new_for_the_project_is_warned_of(snapshot_of, project, code, warning):
+    result = review_of_new_code(snapshot_of, code, project)
+    [only_warning] = result.warnings
+    assert warning in only_warning
+    assert result.undefined == ()
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "undefined"),
+    [
+        ("run.py", "import gettext\ngettext.install('app')", ("ngettext",)),
+        ("run.py", "import gettext\ngettext.translation('app').install(names=['ngettext'])", ()),
+        ("run.py", "import builtins as b\nb._ = str\nsetattr(b, 'ngettext', str)", ()),
+        ("run.py", "import builtins\nbuiltins.__dict__['_'] = str\nvars(builtins).update(ngettext=str)", ()),
+        ("setup.cfg", "[flake8]\nbuiltins =\n    _,\n    ngettext", ()),
+        ("app/ruff.toml", "builtins = ['_']", ("ngettext",)),
+        ("pyproject.toml", "[tool.ruff]\nbuiltins = ['_', 'ngettext']", ()),
+        ("pyproject.toml", "[tool.ruff\nbuiltins = ['_']", ("_", "ngettext")),
+        ("run.py", "import gettext  # gettext.install('app')\n_ = gettext.gettext\n_('a')", ("_", "ngettext")),
+        ("tests/conftest.py", "import builtins\nbuiltins._ = str\nngettext()", ("_", "ngettext")),
+    ],
+)
+def test_a_name_that_the_project_puts_into_builtins_is_defined(snapshot_of, path, text, undefined):
+    assert review_of_new_code(snapshot_of, "_('a'), ngettext('a', 'b', 2)", {path: text}).undefined == undefined
+
+
+def test_a_name_that_another_file_uses_undefined_is_only_warned_of(snapshot_of):
+    result = review_of_new_code(snapshot_of, "_('a')", {"app/other.py": "print(_('b'))\n"})
+    assert result.undefined == ()
+    assert result.warnings == ("It uses “_” without defining or importing it, as app/other.py does.",)
