@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from benchmarks.data import Data
-from cli.output import Echo, print_figure
+from cli.output import PrintedProgress, print_figure
 from core.bench.coordinator import run_batch_here
 from core.bench.dataset_environments import DatasetEnvironments, read_recipes
 from core.bench.datasets import Dataset, find_dataset
@@ -57,11 +57,11 @@ def main() -> None:
     systems, _ = import_predictions(dataset, "candidates", (data.folder / "candidate_patches.jsonl").read_bytes())
     settings = batch_settings(home, "nearest", samples=0)
     settings = settings.but(each=settings.each.but(checks=settings.each.checks.but(timeout=600)))
-    run_batch_here(plan_grading(dataset, ids, settings.but(graded=systems)), Echo())
+    run_batch_here(plan_grading(dataset, ids, settings.but(graded=systems)), PrintedProgress())
     compare(dataset, ids, systems)
     if arguments.select:
         choosing = settings.but(candidates=systems, graded=(), grade_samples=True)
-        batch = run_batch_here(plan_runs(dataset, "selection", ids, choosing), Echo())
+        batch = run_batch_here(plan_runs(dataset, "selection", ids, choosing), PrintedProgress())
         for figure in build_report(dataset, ids, [batch.name]).figures:
             print_figure(figure)
 

@@ -1,7 +1,8 @@
-"""The `patchbay` command. Each command imports `core` only when it runs, so that help comes at once."""
+"""This package is the `patchbay` command. Each command imports `core` only when it runs, so that help is quick."""
 
 import io
 import sys
+from collections.abc import Callable
 
 import typer
 
@@ -31,19 +32,38 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.callback(invoke_without_command=True)(ui.by_default)
-for command in (
-    *(ui.ui, fix.demo, locate.locate, fix.fix, agent.agent, sprint.sprint),
-    *(runs.runs, runs.resume, runs.cancel),
-    *(graph.graph, inbox.inbox, score.score, doctor.doctor),
-    *(sharing.export, sharing.import_, sharing.replay, sharing.delete, sharing.clean),
-):
-    app.command(command.__name__.rstrip("_"))(command)
+app.callback(invoke_without_command=True)(ui.open_app_by_default)
+
+# The help lists the commands in this order. A command's docstring is its text there.
+_COMMANDS: dict[str, Callable[..., None]] = {
+    "ui": ui.ui,
+    "demo": fix.demo,
+    "locate": locate.locate,
+    "fix": fix.fix,
+    "agent": agent.agent,
+    "sprint": sprint.sprint,
+    "runs": runs.runs,
+    "resume": runs.resume,
+    "cancel": runs.cancel,
+    "graph": graph.graph,
+    "inbox": inbox.inbox,
+    "score": score.score,
+    "doctor": doctor.doctor,
+    "export": sharing.export,
+    "import": sharing.import_,
+    "replay": sharing.replay,
+    "delete": sharing.delete,
+    "clean": sharing.clean,
+}
+for name, command in _COMMANDS.items():
+    app.command(name)(command)
+
 bench.app.command("codegen", help="Write each problem's function, and judge it by hidden tests.")(
-    studies.study_of("code")
+    studies.function_study_command("code")
 )
-bench.app.command("testgen", help="Write tests for each problem's function.")(studies.study_of("tests"))
+bench.app.command("testgen", help="Write tests for each problem's function.")(studies.function_study_command("tests"))
 bench.app.command()(studies.projects)
+
 app.add_typer(model.app, name="model")
 app.add_typer(people.app, name="people")
 app.add_typer(bench.app, name="bench")
@@ -52,21 +72,22 @@ app.add_typer(score.app, name="trajectories")
 
 
 def main() -> None:
+    """Runs the command in `sys.argv`. An error that the user can mend ends it with one line and status 2."""
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # A terminal need not know UTF-8.
+        sys.stdout.reconfigure(errors="replace")  # The terminal's encoding may lack some characters.
     try:
         sys.exit(app(prog_name="patchbay", standalone_mode=False))
     except (typer.Abort, KeyboardInterrupt):
         sys.exit(130)
     except Exception as error:
-        from cli.output import refuse
+        from cli.output import exit_with_error
         from core import PatchbayError
         from sandbox import SandboxError
 
         if isinstance(error, typer.TyperException):
-            refuse(f"{error.format_message()} See patchbay --help.")
+            exit_with_error(f"{error.format_message()} See patchbay --help.")
         if isinstance(error, PatchbayError | SandboxError | OSError):
-            refuse(str(error))
+            exit_with_error(str(error))
         raise
 
 

@@ -1,4 +1,4 @@
-"""`patchbay agent`: a conversation, unattended."""
+"""`patchbay agent` runs a conversation of agents, with no person to approve their commands."""
 
 import sys
 from typing import TYPE_CHECKING, Annotated
@@ -39,24 +39,33 @@ def agent(
     from core import Home
     from core.agents import Brief, converse_unattended
     from core.agents.rules import DEFAULT_RULES, with_limits
-    from core.formats.tables import read_text
     from core.repo import find_repository
 
     command = options.command_options(json, output)
-    text = with_limits(options.rules_given(rules) or DEFAULT_RULES, steps=max_steps, cost=max_cost)
+    rules_text = options.read_rules_option(rules) or DEFAULT_RULES
+    rules_text = with_limits(rules_text, steps=max_steps, cost=max_cost)
     brief = Brief(
         repository=find_repository(repo, rev, subfolder),
-        goal=read_text(options.read_file("-", "goal"), "The goal") if goal == "-" else goal,
-        recording=options.answers_given(answers),
+        goal=_read_goal(goal),
+        recording=options.read_answers_option(answers),
     )
-    checks = options.given(
+    checks = options.given_flags(
         sandbox=sandbox, python=python, image=image, command=test_cmd, timeout=timeout, network=allow_network or None
     )
     settings = settings_for_agents(model, base_url, max_cost, tool_calls, checks, recorded=bool(answers))
 
     with resumable(command) as progress:
-        conversation = converse_unattended(Home.default(), brief, settings, text, progress)
+        conversation = converse_unattended(Home.default(), brief, settings, rules_text, progress)
     _finish(conversation, command)
+
+
+def _read_goal(goal: str) -> str:
+    """Returns the text of `--goal`, which is read from standard input if the option is "-"."""
+    from core.formats.tables import read_text
+
+    if goal != "-":
+        return goal
+    return read_text(options.read_input("-", "goal"), "The goal")
 
 
 def resume_agents(key: str, command: "CommandOptions") -> None:
@@ -105,7 +114,9 @@ def _finish(conversation: "Conversation", command: "CommandOptions") -> None:
         print_json(result | {"usage": spent.model_dump(), "steps": steps})
     elif patch and not command.output:
         sys.stdout.buffer.write(patch)
-    raise typer.Exit({"stop": 0, "error": 2}.get(ended, 1))
+    if ended == "error":
+        raise typer.Exit(2)
+    raise typer.Exit(0 if ended == "stop" else 1)
 
 
 def settings_for_agents(
@@ -118,17 +129,18 @@ def settings_for_agents(
     recorded: bool = False,
     needs_model: bool = True,
 ) -> "Settings":
-    """The saved ones with these flags. What cannot work is refused before anything is paid for."""
+    """Returns the saved settings with these flags applied. It refuses what cannot work before anything is paid for."""
     from core import Home, InputError
     from core.runs.execute import refuse_hopeless_checks
     from core.runs.settings import changed, default_settings
 
     saved = default_settings(Home.default())
-    asked = changed(options.model_given(saved.model, model, base_url, max_cost), **options.given(tool_calls=tool_calls))
-    if asked.kind == "none" and needs_model and not recorded:
+    chosen_model = options.model_from_flags(saved.model, model, base_url, max_cost)
+    chosen_model = changed(chosen_model, **options.given_flags(tool_calls=tool_calls))
+    if recorded:
+        chosen_model = chosen_model.but(kind="recorded")
+    elif needs_model and chosen_model.kind == "none":
         raise InputError("There is no model. Set OPENAI_API_KEY, or give --model and --base-url.")
-    settings = saved.but(
-        model=asked.but(kind="recorded") if recorded else asked, checks=changed(saved.checks, **checks)
-    )
+    settings = saved.but(model=chosen_model, checks=changed(saved.checks, **checks))
     refuse_hopeless_checks(settings.checks, "Give --sandbox local to run without isolation.")
     return settings

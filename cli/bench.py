@@ -1,12 +1,11 @@
-"""`patchbay bench`: run a benchmark in batches, grade the patches, and report."""
+"""`patchbay bench` runs a benchmark in batches, grades the patches, and reports on them."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from cli import bench_options as shared
-from cli import options
+from cli import bench_options, options
 
 if TYPE_CHECKING:
     from core.bench.batches import Batch
@@ -18,14 +17,14 @@ app = typer.Typer(help="Run a benchmark in batches, grade the patches, and repor
 
 @app.command("import")
 def import_(
-    data: shared.Data,
+    data: bench_options.Data,
     name: Annotated[str, typer.Option("--name", metavar="NAME", help="For the data set. Default: its file's.")] = "",
-    predictions: shared.Predictions = None,
-    reports: shared.Reports = None,
+    predictions: bench_options.Predictions = None,
+    reports: bench_options.Reports = None,
     system: Annotated[str, typer.Option(metavar="NAME", help="Whose they are. Default: as the files say.")] = "",
-    clones: shared.Clones = None,
-    environments: shared.Environments = None,
-    pull_images: shared.PullImages = None,
+    clones: bench_options.Clones = None,
+    environments: bench_options.Environments = None,
+    pull_images: bench_options.PullImages = None,
     json: options.Json = False,
 ) -> None:
     """Import a data set, and other systems' predictions and verdicts."""
@@ -33,21 +32,21 @@ def import_(
     from core.bench.predictions import system_kinds
     from core.wording import count
 
-    dataset = shared.open_dataset(data, clones, environments, pull_images, name)
-    shared.import_results(dataset, predictions, reports, system)
+    dataset = bench_options.open_dataset(data, clones, environments, pull_images, name)
+    bench_options.import_results(dataset, predictions, reports, system)
     say(f"The data set “{dataset.name}” has {count(len(dataset.ids), 'instance')}.")
     if json:
-        print_json({"dataset": dataset.name, "instances": dataset.ids, "systems": [*system_kinds(dataset)]})
+        print_json({"dataset": dataset.name, "instances": dataset.ids, "systems": list(system_kinds(dataset))})
 
 
 @app.command()
 def run(
-    data: shared.Data,
+    data: bench_options.Data,
     name: Annotated[str, typer.Option("--name", metavar="NAME", help="For the batch. Default: the model's.")] = "",
-    instances: shared.Instances = None,
-    repos: shared.Repos = None,
-    subset: shared.Subset = "",
-    limit: shared.Limit = None,
+    instances: bench_options.Instances = None,
+    repos: bench_options.Repos = None,
+    subset: bench_options.Subset = "",
+    limit: bench_options.Limit = None,
     answers: Annotated[
         list[Path] | None,
         typer.Option(metavar="FILE", help="Replay recorded answers, or Agentless's files. Repeatable."),
@@ -66,15 +65,15 @@ def run(
     max_cost: Annotated[float | None, typer.Option(metavar="DOLLARS", help="For the whole batch. Default: 20.")] = None,
     max_tokens: Annotated[int | None, typer.Option(metavar="N", help="For the whole batch.")] = None,
     max_cost_each: options.MaxCost = None,
-    clones: shared.Clones = None,
-    environments: shared.Environments = None,
-    pull_images: shared.PullImages = None,
+    clones: bench_options.Clones = None,
+    environments: bench_options.Environments = None,
+    pull_images: bench_options.PullImages = None,
     python: options.Python = None,
     test_cmd: options.TestCommand = None,
     timeout: options.Timeout = None,
     sandbox: options.SandboxName = None,
-    workers: shared.Workers = None,
-    scheduler: shared.Scheduler = "",
+    workers: bench_options.Workers = None,
+    scheduler: bench_options.Scheduler = "",
     json: options.Json = False,
 ) -> None:
     """Run the pipeline on each instance. The same command resumes it, and pays for nothing twice."""
@@ -83,46 +82,49 @@ def run(
     from core.bench.selection import select_instances
     from core.runs.settings import changed
 
-    dataset = shared.open_dataset(data, clones, environments, pull_images)
+    dataset = bench_options.open_dataset(data, clones, environments, pull_images)
     ids = select_instances(dataset, instances or (), repos or (), subset)
-    recordings = read_recordings(shared.contents(answers), recorded_run) if answers else None
+    recordings = read_recordings(bench_options.read_data_files(answers), recorded_run) if answers else None
     settings = batch_settings(dataset.home, tests=tests, samples=samples)
-    each = settings.each.but(
-        model=options.model_given(settings.each.model, model, base_url, max_cost_each),
-        checks=changed(
-            settings.each.checks, **options.given(python=python, command=test_cmd, timeout=timeout, sandbox=sandbox)
-        ),
-    )
-    more = options.given(max_cost=max_cost, max_tokens=max_tokens, workers=workers, candidates=candidates)
+    chosen_model = options.model_from_flags(settings.each.model, model, base_url, max_cost_each)
+    check_flags = options.given_flags(python=python, command=test_cmd, timeout=timeout, sandbox=sandbox)
+    run_settings = settings.each.but(model=chosen_model, checks=changed(settings.each.checks, **check_flags))
+    batch_flags = options.given_flags(max_cost=max_cost, max_tokens=max_tokens, workers=workers, candidates=candidates)
     settings = changed(
-        settings, each=each, graded=() if grade else None, grade_samples=grade, scheduler=scheduler, **more
+        settings,
+        each=run_settings,
+        graded=() if grade else None,
+        grade_samples=grade,
+        scheduler=scheduler,
+        **batch_flags,
     )
-    _carry_out(plan_runs(dataset, name, ids, settings, recordings, limit), options.command_options(json))
+    batch = plan_runs(dataset, name, ids, settings, recordings, limit)
+    _run_batch(batch, options.command_options(json))
 
 
 @app.command()
 def evaluate(
-    data: shared.Data,
-    systems: shared.Systems = None,
-    predictions: shared.Predictions = None,
-    reports: shared.Reports = None,
-    instances: shared.Instances = None,
-    repos: shared.Repos = None,
-    subset: shared.Subset = "",
-    limit: shared.Limit = None,
+    data: bench_options.Data,
+    systems: bench_options.Systems = None,
+    predictions: bench_options.Predictions = None,
+    reports: bench_options.Reports = None,
+    instances: bench_options.Instances = None,
+    repos: bench_options.Repos = None,
+    subset: bench_options.Subset = "",
+    limit: bench_options.Limit = None,
     all_samples: Annotated[
         bool, typer.Option("--all-samples", help="Also the patches that a batch did not choose.")
     ] = False,
     again: Annotated[bool, typer.Option("--again", help="Also those that have a grade.")] = False,
-    clones: shared.Clones = None,
-    environments: shared.Environments = None,
-    pull_images: shared.PullImages = None,
+    clones: bench_options.Clones = None,
+    environments: bench_options.Environments = None,
+    pull_images: bench_options.PullImages = None,
     python: options.Python = None,
     test_cmd: options.TestCommand = None,
     timeout: options.Timeout = None,
     sandbox: options.SandboxName = None,
-    workers: shared.Workers = None,
-    scheduler: shared.Scheduler = "",
+    workers: bench_options.Workers = None,
+    scheduler: bench_options.Scheduler = "",
     json: options.Json = False,
 ) -> None:
     """Grade predictions by the hidden tests; or, given the official harness's report, take its verdicts."""
@@ -131,31 +133,32 @@ def evaluate(
     from core.bench.selection import select_instances
     from core.runs.settings import changed
 
-    dataset = shared.open_dataset(data, clones, environments, pull_images)
-    names = shared.import_results(dataset, predictions, reports, systems[0] if systems and len(systems) == 1 else "")
-    ids, names = select_instances(dataset, instances or (), repos or (), subset, limit), systems or names
+    dataset = bench_options.open_dataset(data, clones, environments, pull_images)
+    # A single --system also says whose results the imported files hold.
+    only_system = systems[0] if systems and len(systems) == 1 else ""
+    imported_systems = bench_options.import_results(dataset, predictions, reports, only_system)
+    system_names = systems or imported_systems
+    ids = select_instances(dataset, instances or (), repos or (), subset, limit)
     if reports:
-        return _print(build_report(dataset, ids, names), json)
+        _print_overview(build_report(dataset, ids, system_names), json)
+        return
     settings = batch_settings(dataset.home)
-    checks = changed(
-        settings.each.checks, **options.given(python=python, command=test_cmd, timeout=timeout, sandbox=sandbox)
+    check_flags = options.given_flags(python=python, command=test_cmd, timeout=timeout, sandbox=sandbox)
+    run_settings = settings.each.but(checks=changed(settings.each.checks, **check_flags))
+    batch_flags = options.given_flags(
+        workers=workers, graded=system_names, grade_samples=all_samples, grade_again=again, scheduler=scheduler
     )
-    more = options.given(
-        workers=workers, graded=names, grade_samples=all_samples, grade_again=again, scheduler=scheduler
-    )
-    return _carry_out(
-        plan_grading(dataset, ids, changed(settings, each=settings.each.but(checks=checks), **more)),
-        options.command_options(json),
-    )
+    batch = plan_grading(dataset, ids, changed(settings, each=run_settings, **batch_flags))
+    _run_batch(batch, options.command_options(json))
 
 
 @app.command()
 def report(
-    data: shared.Data,
-    systems: shared.Systems = None,
-    instances: shared.Instances = None,
-    repos: shared.Repos = None,
-    subset: shared.Subset = "",
+    data: bench_options.Data,
+    systems: bench_options.Systems = None,
+    instances: bench_options.Instances = None,
+    repos: bench_options.Repos = None,
+    subset: bench_options.Subset = "",
     output: Annotated[Path | None, typer.Option(metavar="DIR", help="Write each table there as CSV.")] = None,
     json: options.Json = False,
 ) -> None:
@@ -166,39 +169,41 @@ def report(
     from core.bench.run_results import collect_assisted
     from core.bench.selection import select_instances
 
-    collect_assisted(dataset := shared.open_dataset(data))
-    built = build_report(
-        dataset,
-        select_instances(dataset, instances or (), repos or (), subset),
-        require_systems(dataset, systems) if systems else (),
-    )
+    dataset = bench_options.open_dataset(data)
+    collect_assisted(dataset)
+    ids = select_instances(dataset, instances or (), repos or (), subset)
+    system_names = require_systems(dataset, systems) if systems else ()
+    benchmark_report = build_report(dataset, ids, system_names)
     if output:
         output.mkdir(parents=True, exist_ok=True)
-        for name, table in built.csv_files().items():
+        for name, table in benchmark_report.csv_files().items():
             (output / name).write_bytes(table)
     if json:
-        return print_json({"systems": built.summary(), "figures": {each.name: each.rows() for each in built.figures}})
-    _print(built, json)
-    for figure in (each for each in built.figures if each.name != "resolved"):
-        print_figure(figure)
-    return None
+        figures = {figure.name: figure.rows() for figure in benchmark_report.figures}
+        print_json({"systems": benchmark_report.summary(), "figures": figures})
+        return
+    _print_overview(benchmark_report, json)
+    for figure in benchmark_report.figures:
+        if figure.name != "resolved":  # The overview has shown those shares.
+            print_figure(figure)
 
 
 @app.command()
 def export(
-    data: shared.Data,
+    data: bench_options.Data,
     system: Annotated[
         str, typer.Option(metavar="NAME", help="A batch or an imported system, if there are several.")
     ] = "",
-    output: shared.Output = None,
+    output: bench_options.Output = None,
 ) -> None:
     """Write predictions as the official swebench harness reads them."""
-    from cli.output import deliver
+    from cli.output import write_output
     from core.bench.predictions import export_predictions
     from core.bench.run_results import collect_assisted
 
-    collect_assisted(dataset := shared.open_dataset(data))
-    deliver(export_predictions(dataset, system), output)
+    dataset = bench_options.open_dataset(data)
+    collect_assisted(dataset)
+    write_output(export_predictions(dataset, system), output)
 
 
 def resume_batch(subject: str, command: "CommandOptions") -> None:
@@ -208,10 +213,12 @@ def resume_batch(subject: str, command: "CommandOptions") -> None:
     from core.jobs.queue import latest_payload
 
     home = Home.default()
-    _carry_out(batch_of(home, latest_payload(home, subject, BatchJob)), command)
+    job = latest_payload(home, subject, BatchJob)
+    _run_batch(batch_of(home, job), command)
 
 
-def _carry_out(batch: "Batch", command: "CommandOptions") -> None:
+def _run_batch(batch: "Batch", command: "CommandOptions") -> None:
+    """Runs the batch in this process and prints its report. The exit status is 1 unless every instance is done."""
     from cli.interruptions import resumable
     from cli.output import say
     from core.bench.coordinator import run_batch_here
@@ -222,9 +229,9 @@ def _carry_out(batch: "Batch", command: "CommandOptions") -> None:
         run_batch_here(batch, progress)
     items = batch.items()
     say(f"{batch.name}: {batch.summary()} {batch.message}".strip())
-    built = build_report(batch.dataset, [item.instance for item in items], batch.systems())
-    _print(
-        built,
+    benchmark_report = build_report(batch.dataset, [item.instance for item in items], batch.systems())
+    _print_overview(
+        benchmark_report,
         command.as_json,
         batch=batch.name,
         instances=[item._asdict() for item in items],
@@ -234,10 +241,12 @@ def _carry_out(batch: "Batch", command: "CommandOptions") -> None:
     raise typer.Exit(0 if all(item.state == "done" for item in items) else 1)
 
 
-def _print(built: "BenchmarkReport", json: bool, **more: object) -> None:
+def _print_overview(benchmark_report: "BenchmarkReport", json: bool, **json_fields: object) -> None:
+    """Prints a line for each system. As JSON, it adds each verdict and the given fields."""
     from cli.output import print_json, print_table
 
     if json:
-        print_json({**more, "systems": built.summary(), "verdicts": built.verdicts()})
-    elif built.systems:
-        print_table(*built.overview())
+        print_json({**json_fields, "systems": benchmark_report.summary(), "verdicts": benchmark_report.verdicts()})
+    elif benchmark_report.systems:
+        header, rows = benchmark_report.overview()
+        print_table(header, rows)

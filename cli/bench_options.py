@@ -1,4 +1,4 @@
-"""The options that the `bench` and `labels` commands share."""
+"""The `bench` and `labels` commands share these options, and the functions that read them."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cli.options import given
+from cli.options import given_flags
 
 if TYPE_CHECKING:
     from core.bench.datasets import Dataset
@@ -53,12 +53,13 @@ def open_dataset(
     pull_images: bool | None = None,
     name: str = "",
 ) -> "Dataset":
+    """Finds or imports the data set, and saves with it the options that say where its instances are tested."""
     from core import Home
     from core.bench.dataset_environments import folder_of_clones, read_recipes
     from core.bench.datasets import find_dataset
     from core.formats.tables import read_file
 
-    changes = given(
+    changes = given_flags(
         repositories=None if clones is None else folder_of_clones(clones),
         recipes=read_recipes(read_file(environments), environments.name) if environments else None,
         pull_images=pull_images,
@@ -71,21 +72,22 @@ def open_dataset(
 def import_results(
     dataset: "Dataset", predictions: list[Path] | None, reports: list[Path] | None, system: str = ""
 ) -> list[str]:
-    """Returns the systems that the files are about."""
+    """Imports predictions and the official harness's reports, and returns the systems that they are about."""
     from cli.output import say
     from core.bench.harness import import_harness_report
     from core.bench.predictions import import_predictions
 
-    names: list[str] = []
+    all_systems: list[str] = []
     for importer, paths in ((import_predictions, predictions), (import_harness_report, reports)):
-        for name, data in contents(paths or ()):
-            whose, said = importer(dataset, name, data, system)
-            say(said)
-            names += whose
-    return list(dict.fromkeys(names))
+        for file_name, data in read_data_files(paths or ()):
+            systems, message = importer(dataset, file_name, data, system)
+            say(message)
+            all_systems += systems
+    return list(dict.fromkeys(all_systems))
 
 
-def contents(paths: Iterable[Path]) -> Iterator[tuple[str, bytes]]:
+def read_data_files(paths: Iterable[Path]) -> Iterator[tuple[str, bytes]]:
+    """Yields each file's name and content. It reads one file at a time, since each can be large."""
     from core.bench.instances import MAX_DATA_BYTES
     from core.formats.tables import read_file
 

@@ -1,4 +1,4 @@
-"""`patchbay doctor`: what works on this machine."""
+"""`patchbay doctor` reports what works on this machine."""
 
 from dataclasses import asdict
 
@@ -21,9 +21,11 @@ def doctor(
 
     home = Home.default()
     settings = default_settings(home)
-    findings = run_checks(home, settings.but(model=options.model_given(settings.model, model, base_url, max_cost)))
+    chosen_model = options.model_from_flags(settings.model, model, base_url, max_cost)
+    findings = run_checks(home, settings.but(model=chosen_model))
     if json:
         print_json({"checks": [asdict(finding) for finding in findings]})
     else:
-        print_table(("Check", "Status", "Detail"), [(f.name, f.status, f.detail) for f in findings])
+        rows = [(finding.name, finding.status, finding.detail) for finding in findings]
+        print_table(("Check", "Status", "Detail"), rows)
     raise typer.Exit(1 if any(finding.status == "problem" for finding in findings) else 0)

@@ -1,4 +1,4 @@
-"""`patchbay fix` and `patchbay demo`: a whole run, unattended."""
+"""`patchbay fix` and `patchbay demo` take a repair run through its stages, with no person to approve them."""
 
 import sys
 from dataclasses import asdict
@@ -29,7 +29,8 @@ def demo(
 
     setup, settings = example(name.lower())
     say(REPLAY_NOTICE)
-    carry_out(setup, settings.but(checks=changed(settings.checks, sandbox=sandbox or "auto")), stop_at, output, json)
+    checks = changed(settings.checks, sandbox=sandbox or "auto")
+    start_run(setup, settings.but(checks=checks), stop_at, output, json)
 
 
 def fix(
@@ -74,14 +75,18 @@ def fix(
     repository = find_repository(repo, rev, subfolder)
     setup = Setup(
         repository=repository,
-        issue=options.issue_given(issue),
-        recording=options.answers_given(answers),
-        candidates=tuple(options.read_file(path, "candidate") for path in candidate or ()),
-        repro=options.repro_given(repro, Path(repository.location)) if repro else None,
+        issue=options.read_issue_option(issue),
+        recording=options.read_answers_option(answers),
+        candidates=tuple(options.read_input(path, "candidate") for path in candidate or ()),
+        repro=options.read_repro_option(repro, Path(repository.location)) if repro else None,
     )
     saved = default_settings(Home.default())
-    asked = options.model_given(saved.model, model, base_url, max_cost)
-    checks = options.given(
+    chosen_model = options.model_from_flags(saved.model, model, base_url, max_cost)
+    if answers:
+        chosen_model = chosen_model.but(kind="recorded")
+    elif samples == 0:
+        chosen_model = chosen_model.but(kind="none")
+    checks = options.given_flags(
         sandbox=sandbox,
         python=python,
         image=image,
@@ -90,16 +95,16 @@ def fix(
         timeout=timeout,
         excluded=exclude_test,
     )
-    sampling = options.given(embeddings=embeddings or None, edit_format=edit_format)
+    sampling = options.given_flags(embeddings=embeddings or None, edit_format=edit_format)
     settings = saved.but(
-        model=asked.but(kind="recorded" if answers else "none" if samples == 0 else asked.kind),
+        model=chosen_model,
         sampling=changed(saved.sampling, total=samples, **sampling),
         checks=changed(saved.checks, enabled=not no_tests, **checks),
     )
-    carry_out(setup, settings, stop_at, output, json)
+    start_run(setup, settings, stop_at, output, json)
 
 
-def carry_out(setup: "Setup", settings: "Settings", stop_at: str | None, output: Path | None, json: bool) -> None:
+def start_run(setup: "Setup", settings: "Settings", stop_at: str | None, output: Path | None, json: bool) -> None:
     """Starts a run and prints its result. The stages approve themselves only for this command, not in the browser."""
     from cli.interruptions import resumable
     from core import Home
@@ -120,11 +125,13 @@ def resume_run(run_id: str, command: "CommandOptions") -> None:
     from core.runs.execute import resume_unattended
 
     with resumable(command) as progress:
-        run = resume_unattended(open_run(Home.default(), run_id), progress, approve=_stages_to_approve(command))
+        run = open_run(Home.default(), run_id)
+        run = resume_unattended(run, progress, approve=_stages_to_approve(command))
     _finish(run, command)
 
 
 def _stages_to_approve(command: "CommandOptions") -> "list[Stage]":
+    """Returns the stages that the command approves in the person's place: all of them, or those before `--stop-at`."""
     from core.runs import Stage
 
     if not command.unattended:
@@ -144,39 +151,42 @@ def _finish(run: "Run", command: "CommandOptions") -> None:
         raise PatchbayError(f"{why_unfinished(run.job)} (run {run.id})")
     if command.output and run.patch:
         command.output.write_bytes(run.patch)
-    _report(run, command.as_json)
+    _print_result(run, command.as_json)
     if run.patch and not command.as_json and not command.output:
         sys.stdout.buffer.write(run.patch)
     if run.state(run.stage) != "approved":
         say(f"The run waits at {run.stage.label}. Start `patchbay`, and open “{run.title}”.")
-    raise typer.Exit(0 if run.stage == command.stop_at or is_acceptable(run) else 1)
+    stopped_as_asked = run.stage == command.stop_at
+    raise typer.Exit(0 if stopped_as_asked or is_acceptable(run) else 1)
 
 
-def _report(run: "Run", json: bool) -> None:
-    from cli.output import print_json, print_table, say
+def _print_result(run: "Run", json: bool) -> None:
+    """Prints the run's notes, what became of each candidate, and which one was chosen."""
+    from cli.output import print_json, print_table, say, spent_sentence
     from core.runs import candidate_outcomes
     from core.runs.outcome import reproduction_patch, run_notes
 
-    outcomes, spent = candidate_outcomes(run), run.ledger.spent()
-    for note in run_notes(run):
+    outcomes = candidate_outcomes(run)
+    spent = run.ledger.spent()
+    notes = run_notes(run)
+    for note in notes:
         say(f"Note: {note}")
     if json:
-        candidates = [asdict(outcome) for outcome in outcomes]
-        result = {"run": run.id, "stage": run.stage, "patch": run.patch, "candidates": candidates}
-        print_json(
-            result | {"reproduction": reproduction_patch(run), "notes": run_notes(run), "usage": spent.model_dump()}
-        )
+        result = {
+            "run": run.id,
+            "stage": run.stage,
+            "patch": run.patch,
+            "candidates": [asdict(outcome) for outcome in outcomes],
+            "reproduction": reproduction_patch(run),
+            "notes": notes,
+            "usage": spent.model_dump(),
+        }
+        print_json(result)
     elif outcomes:
-        rows = [
-            (
-                f"#{each.number}",
-                each.group or "",
-                each.votes or "",
-                each.status,
-                " ".join([each.reason, *each.warnings]),
-            )
-            for each in outcomes
-        ]
+        rows = []
+        for outcome in outcomes:
+            reason = " ".join([outcome.reason, *outcome.warnings])
+            rows.append((f"#{outcome.number}", outcome.group or "", outcome.votes or "", outcome.status, reason))
         print_table(("Candidate", "Group", "Votes", "Status", "Reason"), rows, stderr=True)
     if run.patch:
-        say(f"Chose candidate #{run.decision.chosen}." + (f" Spent {spent}." if spent.tokens else ""))
+        say(f"Chose candidate #{run.decision.chosen}. {spent_sentence(spent)}".strip())

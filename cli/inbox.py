@@ -1,4 +1,4 @@
-"""`patchbay inbox`: import many issues, and list each with its likely files and duplicates."""
+"""`patchbay inbox` imports many issues, and lists each with its likely files and duplicates."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -27,10 +27,10 @@ def inbox(
     from core.repo import find_repository
     from core.triage.inbox import import_and_rank
 
-    listed = read_issue_list(file for path in issues for file in files_at(path))
+    issue_list = read_issue_list(file for path in issues for file in files_at(path))
     repository = find_repository(repo, rev, subfolder)
     with resumable(options.command_options(json)) as progress:
-        subject = import_and_rank(Home.default(), repository, listed, progress)
+        subject = import_and_rank(Home.default(), repository, issue_list, progress)
     _print_issues(subject, json)
 
 
@@ -45,6 +45,7 @@ def resume_ranking(subject: str, command: "CommandOptions") -> None:
 
 
 def _print_issues(subject: str, json: bool) -> None:
+    """Prints the issues that the subject's job has ranked."""
     from cli.output import print_json, print_table
     from core import Home
     from core.jobs.queue import latest_payload
@@ -53,15 +54,15 @@ def _print_issues(subject: str, json: bool) -> None:
 
     home = Home.default()
     by_id = {entry.id: entry for entry in entries(home)}
-    rows = []
-    cells = []
+    json_rows = []
+    table_rows = []
     for entry_id in latest_payload(home, subject, InboxJob).entries:
         entry = by_id[entry_id]
         files = [path for path, _ in entry.files or ()]
         duplicates = [by_id[other].label for other in entry.duplicates]
-        rows.append({"number": entry.number, "title": entry.title, "files": files, "duplicates": duplicates})
-        cells.append((entry.label, entry.title, "\n".join(files), " ".join(duplicates)))
+        json_rows.append({"number": entry.number, "title": entry.title, "files": files, "duplicates": duplicates})
+        table_rows.append((entry.label, entry.title, "\n".join(files), " ".join(duplicates)))
     if json:
-        print_json({"issues": rows})
+        print_json({"issues": json_rows})
     else:
-        print_table(("Issue", "Title", "Likely files", "Likely duplicates"), cells)
+        print_table(("Issue", "Title", "Likely files", "Likely duplicates"), table_rows)

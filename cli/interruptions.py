@@ -7,14 +7,14 @@ from types import FrameType
 
 import typer
 
-from cli.output import Echo, print_json, say
+from cli.output import PrintedProgress, print_json, say
 from core import Home
 from core.jobs.commands import CommandOptions, save_command_options
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
-class _CommandProgress(Echo):
+class _CommandProgress(PrintedProgress):
     def __init__(self, options: CommandOptions) -> None:
         self._options = options
         self.subject: str | None = None
@@ -34,7 +34,7 @@ class _CommandProgress(Echo):
 
 
 @contextmanager
-def resumable(options: CommandOptions) -> Iterator[Echo]:
+def resumable(options: CommandOptions) -> Iterator[PrintedProgress]:
     """Yields the progress to hand to the work. On Ctrl-C or SIGTERM, it says how to go on and ends the command."""
     progress = _CommandProgress(options)
     earlier_handlers = {number: signal.signal(number, progress.stop) for number in _STOP_SIGNALS}

@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cli import bench_options as shared
-from cli import options
+from cli import bench_options, options
 
 if TYPE_CHECKING:
     from core import Home
@@ -71,12 +70,12 @@ def export(
     ] = None,
 ) -> None:
     """Write every annotator's labels, and the settled ones."""
-    from cli.output import deliver
+    from cli.output import write_output
     from core.bench.annotation.exchange import export_labels
 
     as_json = output is not None and output.suffix.lower() in (".jsonl", ".json")
     label_scheme, entries = _read_stored(scheme)
-    deliver(export_labels(label_scheme, entries, as_json=as_json), output)
+    write_output(export_labels(label_scheme, entries, as_json=as_json), output)
 
 
 @app.command()
@@ -134,13 +133,13 @@ def subset(
 
 
 @app.command()
-def suggestions(data: shared.Data, json: options.Json = False) -> None:
+def suggestions(data: bench_options.Data, json: options.Json = False) -> None:
     """Compare what the plain checks suggest with the stored labels."""
     from cli.output import print_json, print_table
     from core import InputError
     from core.bench.annotation.suggestions import accuracy_table, check_suggestions
 
-    accuracies = check_suggestions(shared.open_dataset(data))
+    accuracies = check_suggestions(bench_options.open_dataset(data))
     if not accuracies:
         raise InputError("None of its instances has a label in the scheme “issues”. Import some first.")
     if json:
@@ -162,7 +161,7 @@ def _read_files(files: list[Path], scheme_name: str, annotator: str = "") -> tup
 
     home = _default_home()
     possible_schemes = [find_scheme(home, scheme_name)] if scheme_name else list(all_schemes(home).values())
-    return read_labels(shared.contents(files), possible_schemes, annotator)
+    return read_labels(bench_options.read_data_files(files), possible_schemes, annotator)
 
 
 def _read_stored(scheme_name: str) -> tuple["Scheme", list["LabelEntry"]]:

@@ -1,4 +1,4 @@
-"""`patchbay locate`: where an issue most likely lies, with no model."""
+"""`patchbay locate` ranks the places where an issue's fault most likely lies, with no model."""
 
 from pathlib import Path
 from typing import Annotated
@@ -30,36 +30,32 @@ def locate(
     from core.repo.capture import capture, find_repository
     from core.store.cleaning import using_caches
 
-    home, report, repository = (
-        Home.default(),
-        read_issue(options.issue_given(issue)),
-        find_repository(repo, rev, subfolder),
-    )
+    home = Home.default()
+    parsed_issue = read_issue(options.read_issue_option(issue))
+    repository = find_repository(repo, rev, subfolder)
     context.with_resource(using_caches(home))
-    origin, coverage = capture(home, repository), None
+    origin = capture(home, repository)
+    coverage = None
     if repro:
         from core.runs.settings import changed, default_settings
         from core.validate.spectrum import measure_coverage_without_run
 
-        given = {"sandbox": sandbox, "python": python, "command": test_cmd}
-        checks = changed(default_settings(home).checks, **{name: value for name, value in given.items() if value})
-        coverage = measure_coverage_without_run(
-            home, origin, report, options.repro_given(repro, Path(repository.location)), checks
-        )
-    files, elements = locate_in(home, origin, report, top, embeddings, coverage)
+        check_flags = options.given_flags(sandbox=sandbox or None, python=python or None, command=test_cmd or None)
+        checks = changed(default_settings(home).checks, **check_flags)
+        reproduction_test = options.read_repro_option(repro, Path(repository.location))
+        coverage = measure_coverage_without_run(home, origin, parsed_issue, reproduction_test, checks)
+    files, elements = locate_in(home, origin, parsed_issue, top, embeddings, coverage)
     if json:
         fields = {"path", "name", "start", "end"}
-        print_json(
-            {
-                "files": [file.model_dump() for file in files],
-                "elements": [
-                    item.element.model_dump(include=fields) | {"score": item.score, "why": item.why}
-                    for item in elements
-                ],
-            }
-        )
+        json_elements = [
+            ranked.element.model_dump(include=fields) | {"score": ranked.score, "why": ranked.why}
+            for ranked in elements
+        ]
+        print_json({"files": [file.model_dump() for file in files], "elements": json_elements})
     else:
-        print_table(("File", "Score", "Why"), [(file.path, f"{file.score:.2f}", file.why) for file in files])
+        file_rows = [(file.path, f"{file.score:.2f}", file.why) for file in files]
+        element_rows = [(ranked.element.name, ranked.element, ranked.why) for ranked in elements]
+        print_table(("File", "Score", "Why"), file_rows)
         print()
-        print_table(("Element", "Where", "Why"), [(item.element.name, item.element, item.why) for item in elements])
+        print_table(("Element", "Where", "Why"), element_rows)
     raise typer.Exit(0 if files else 1)

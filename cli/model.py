@@ -1,4 +1,4 @@
-"""`patchbay model`: a model on this machine."""
+"""`patchbay model` serves a model on this machine."""
 
 import os
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""The options that several commands share, and reading the files that they name."""
+"""Several commands share these options, and the functions that read the files which they name."""
 
 import os
 import sys
@@ -72,7 +72,8 @@ ToolCalls = Annotated[bool | None, typer.Option(help="Offer the commands as tool
 MaxCost = Annotated[float | None, typer.Option(metavar="DOLLARS", min=0, help="The most that a run may spend.")]
 
 
-def read_file(path: str | Path, what: str) -> bytes:
+def read_input(path: str | Path, description: str) -> bytes:
+    """Reads a file, or standard input for "-". The description, such as "issue file", names it in an error."""
     from core import InputError
     from core.home import expanded
 
@@ -80,85 +81,97 @@ def read_file(path: str | Path, what: str) -> bytes:
         with sys.stdin.buffer if path == "-" else expanded(path).open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
-        raise InputError(f"Cannot read the {what} {path}: {error.strerror}.") from error
+        raise InputError(f"Cannot read the {description} {path}: {error.strerror}.") from error
     if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"The {what} {path} is over 50 MB.")
+        raise InputError(f"The {description} {path} is over 50 MB.")
     return data
 
 
-def given(**values: object) -> dict[str, object]:
+def given_flags(**values: object) -> dict[str, object]:
+    """Returns the values that are not None, so that a flag which was left out changes no setting."""
     return {name: value for name, value in values.items() if value is not None}
 
 
 def check_output(output: Path | None) -> None:
-    """Before the work, whose result would be lost."""
+    """Refuses a path that cannot be written to. Call it before the work, or the work's result would be lost."""
     from core import InputError
 
     if output and (output.is_dir() or not output.parent.is_dir()):
         raise InputError(f"Cannot write to {output}: name a file in a folder that exists.")
 
 
-def command_options(json: bool, output: Path | None = None, **more: object) -> "CommandOptions":
+def command_options(json: bool, output: Path | None = None, **fields: object) -> "CommandOptions":
     """Returns what `patchbay resume` must know of this command. It may be run from another folder."""
     from core.jobs.commands import CommandOptions
 
     check_output(output)
-    return CommandOptions(as_json=json, output=output.absolute() if output else None).but(**more)
+    return CommandOptions(as_json=json, output=output.absolute() if output else None).but(**fields)
 
 
-def rules_given(name: str | None) -> str | None:
+def read_rules_option(name: str | None) -> str | None:
+    """Returns the YAML of the file or the preset that `--rules` names. A file wins over a preset of the same name."""
     from core.agents.rules import PRESETS, read_rules
     from core.formats.tables import column_name, read_text
 
+    if name is None:
+        return None
     presets = {column_name(preset): text for preset, text in PRESETS.items()}
-    if name is None or (column_name(name) in presets and not Path(name).is_file()):
-        return name and presets[column_name(name)]
-    text = read_text(read_file(name, "rules file"), name)
-    read_rules(text, name)
+    if column_name(name) in presets and not Path(name).is_file():
+        return presets[column_name(name)]
+    text = read_text(read_input(name, "rules file"), name)
+    read_rules(text, name)  # This refuses invalid rules, and names the file.
     return text
 
 
-def team_given(file: Path | None) -> str:
+def read_team_option(file: Path | None) -> str:
+    """Returns the YAML of the `--team` file, or else of the default team."""
     from core.formats.tables import read_text
     from core.sprints.agendas import TEAM, read_team
 
-    text = read_text(read_file(file, "team file"), file.name) if file else TEAM
-    read_team(text, file.name if file else "")
+    if file is None:
+        return TEAM
+    text = read_text(read_input(file, "team file"), file.name)
+    read_team(text, file.name)  # This refuses an invalid team, and names the file.
     return text
 
 
-def answers_given(file: Path | None) -> "tuple[RecordedAnswer, ...]":
+def read_answers_option(file: Path | None) -> "tuple[RecordedAnswer, ...]":
     from core.llm import read_recording
 
-    return read_recording(read_file(file, "answers file")) if file else ()
+    return read_recording(read_input(file, "answers file")) if file else ()
 
 
-def issue_given(issue: str) -> str:
+def read_issue_option(issue: str) -> str:
+    """Returns the text of the `--issue` file. An issue's URL is returned as it is, to be fetched later."""
     from core.issues.issue import is_issue_url, issue_text
 
-    return issue if is_issue_url(issue) else issue_text(read_file(issue, "issue file"))
+    return issue if is_issue_url(issue) else issue_text(read_input(issue, "issue file"))
 
 
-def repro_given(file: Path, repository: Path) -> "Repro":
+def read_repro_option(file: Path, repository: Path) -> "Repro":
+    """Reads the `--repro` test. A file inside the repository keeps its path there, and any other only its name."""
     from core.validate.settings import repro_from_file
 
     path = file.resolve()
     name = path.relative_to(repository).as_posix() if path.is_relative_to(repository) else path.name
-    return repro_from_file(name, read_file(file, "reproduction test"))
+    return repro_from_file(name, read_input(file, "reproduction test"))
 
 
-def model_given(
+def model_from_flags(
     saved: "ModelSettings", name: str | None, base_url: str | None, max_cost: float | None
 ) -> "ModelSettings":
-    """Flags come first, then the environment, then the saved settings. Nobody is there to copy and paste."""
+    """Returns the model's settings. Flags come first, then the environment, then the saved settings.
+
+    The model is an endpoint or none, since a command has nobody to copy and paste for it.
+    """
     from core.runs.settings import changed
 
     if base_url:
         # The flag stands in for the variable, so OPENAI_API_KEY belongs to this endpoint.
         os.environ["OPENAI_BASE_URL"] = changed(saved, base_url=base_url).base_url
     endpoint = os.environ.get("OPENAI_BASE_URL") or saved.base_url
-    available = (
-        name or os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_KEY") or saved.kind == "endpoint"
-    )
-    cap = saved.max_cost if max_cost is None else max_cost
-    return changed(saved.named(name), kind="endpoint" if available else "none", base_url=endpoint, max_cost=cap)
+    is_in_environment = bool(os.environ.get("OPENAI_BASE_URL") or os.environ.get("OPENAI_API_KEY"))
+    has_endpoint = bool(name) or is_in_environment or saved.kind == "endpoint"
+    if max_cost is None:
+        max_cost = saved.max_cost
+    return changed(saved.named(name), kind="endpoint" if has_endpoint else "none", base_url=endpoint, max_cost=max_cost)

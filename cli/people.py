@@ -1,4 +1,4 @@
-"""`patchbay people`: the access tokens of a shared server."""
+"""`patchbay people` adds and removes the access tokens of a shared server."""
 
 from typing import Annotated
 
@@ -13,12 +13,13 @@ def add(
     names: Names, url: Annotated[str, typer.Option(help="Where they reach the server.")] = "http://localhost:8501"
 ) -> None:
     """Print a link for each. It is shown only now; adding a name again replaces its link."""
-    from cli.output import harmless
+    from cli.output import printable
     from core import Home
     from core.server.access import add_person
 
     for name in names:
-        print(f"{harmless(name)}\t{url.rstrip('/')}/?token={add_person(Home.default(), name)}")
+        token = add_person(Home.default(), name)
+        print(f"{printable(name)}\t{url.rstrip('/')}/?token={token}")
 
 
 @app.command()

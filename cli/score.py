@@ -75,11 +75,11 @@ def atif(
     run: Annotated[str, typer.Argument(metavar="RUN", help="The id of a run or a conversation.")], output: Output = None
 ) -> None:
     """Write one of Patchbay's own runs in ATIF, with its human decisions."""
-    from cli.output import deliver
+    from cli.output import write_output
     from core import Home
     from core.trajectories.own_conversations import own_atif
 
-    deliver(own_atif(Home.default(), run), output)
+    write_output(own_atif(Home.default(), run), output)
 
 
 @app.command()
@@ -89,7 +89,7 @@ def best(
     output: Output = None,
 ) -> None:
     """Write the best imported passes as training data."""
-    from cli.output import deliver, say
+    from cli.output import say, write_output
     from core import Home
     from core.trajectories.library import list_scored_runs, load_run
     from core.trajectories.models import best_runs
@@ -101,7 +101,7 @@ def best(
     say(f"{count(len(runs), 'run')}.")
     if not runs:
         raise typer.Exit(1)
-    deliver(as_training_data(load_run(home, run.id).trajectory for run in runs), output)
+    write_output(as_training_data(load_run(home, run.id).trajectory for run in runs), output)
 
 
 def _result_json(run: "LabelledRun", assessment: "Assessment", passed: bool | None) -> dict[str, Any]:
@@ -146,7 +146,7 @@ def _print_runs(results: list[dict[str, Any]]) -> None:
 
 
 def _print_run(result: dict[str, Any]) -> None:
-    from cli.output import harmless, print_table
+    from cli.output import print_table, printable
 
     waste_by_step = {number: waste["kind"] for waste in result["waste"] for number in waste["steps"]}
     rows = [
@@ -157,7 +157,7 @@ def _print_run(result: dict[str, Any]) -> None:
     print(", ".join(f"{name} {value:.2f}" for name, value in result["signals"].items() if value is not None))
     if divergence := result["divergence"]:
         message = f"It leaves the best path at step {divergence['step']}, and never gets to: {divergence['missed']}."
-        print(harmless(message))
+        print(printable(message))
     if result["references"]:
         parts = [f"Score {result['score']}", result["tier"], result["lucky_kind"]]
         print(", ".join(part for part in parts if part))

@@ -1,4 +1,4 @@
-"""`patchbay export`, `import`, `replay`, `delete` and `clean`: what is done with a run as a whole."""
+"""`patchbay export`, `import`, `replay` and `delete` work on whole runs, and `clean` frees the caches' space."""
 
 import sys
 from pathlib import Path
@@ -19,9 +19,11 @@ def export(
     from core.sharing import export_bundle, html_report
 
     options.check_output(output)
-    output.write_bytes(
-        (html_report if output.suffix.lower() in (".html", ".htm") else export_bundle)(Home.default(), run)
-    )
+    if output.suffix.lower() in (".html", ".htm"):
+        content = html_report(Home.default(), run)
+    else:
+        content = export_bundle(Home.default(), run)
+    output.write_bytes(content)
 
 
 def import_(
@@ -36,8 +38,13 @@ def import_(
     from core.sharing import import_bundle, replays
     from core.sharing.archive import MAX_BUNDLE_BYTES
 
-    key = (replays.publish if publish else import_bundle)(Home.default(), read_file(bundle, MAX_BUNDLE_BYTES))
-    print_json({"run": key}) if json else print(key)
+    home = Home.default()
+    content = read_file(bundle, MAX_BUNDLE_BYTES)
+    run_id = replays.publish(home, content) if publish else import_bundle(home, content)
+    if json:
+        print_json({"run": run_id})
+    else:
+        print(run_id)
 
 
 def replay(
@@ -48,15 +55,15 @@ def replay(
     json: options.Json = False,
 ) -> None:
     """Play a repair run again, unattended, with the answers that it got. Needs no key."""
-    from cli.fix import carry_out
+    from cli.fix import start_run
     from core import Home
     from core.runs import open_run
     from core.runs.settings import changed
     from core.sharing.replays import replay_of
 
     setup, settings = replay_of(open_run(Home.default(), run))
-    checks = changed(settings.checks, **options.given(sandbox=sandbox))
-    carry_out(setup, settings.but(checks=checks), stop_at, output, json)
+    checks = changed(settings.checks, **options.given_flags(sandbox=sandbox))
+    start_run(setup, settings.but(checks=checks), stop_at, output, json)
 
 
 def delete(runs: Annotated[list[str], typer.Argument(metavar="RUN...")]) -> None:
@@ -79,6 +86,9 @@ def clean(
     from core.store.cleaning import CACHES, cache_sizes, clear_caches
     from core.wording import megabytes
 
-    before = sum(cache_sizes(Home.default()).values())
-    clear_caches(Home.default(), [name.lower() for name in caches] if caches else CACHES)
-    print(f"Freed {megabytes(max(0, before - sum(cache_sizes(Home.default()).values())))}.", file=sys.stderr)
+    home = Home.default()
+    bytes_before = sum(cache_sizes(home).values())
+    clear_caches(home, [name.lower() for name in caches] if caches else CACHES)
+    bytes_after = sum(cache_sizes(home).values())
+    freed = max(0, bytes_before - bytes_after)
+    print(f"Freed {megabytes(freed)}.", file=sys.stderr)

@@ -1,4 +1,4 @@
-"""`patchbay sprint`: from requirements to a program, unattended."""
+"""`patchbay sprint` has a team of agents build a program from requirements, with no person to approve their work."""
 
 import sys
 from typing import TYPE_CHECKING, Annotated
@@ -47,17 +47,17 @@ def sprint(
     command = options.command_options(json, output, apply=apply)
     brief = Brief(
         repository=find_repository(folder),
-        goal=read_requirements(options.read_file(requirements, "requirements file"), requirements),
-        recording=options.answers_given(answers),
+        goal=read_requirements(options.read_input(requirements, "requirements file"), requirements),
+        recording=options.read_answers_option(answers),
     )
-    checks = options.given(
+    checks = options.given_flags(
         sandbox=sandbox, python=python, image=image, command=test_cmd, timeout=timeout, network=allow_network or None
     )
     settings = settings_for_agents(model, base_url, max_cost, tool_calls, checks, recorded=bool(answers))
     terms = Terms(max_sprints=max_sprints, graph=graph)
 
     with resumable(command) as progress:
-        project = develop_unattended(Home.default(), brief, settings, terms, options.team_given(team), progress)
+        project = develop_unattended(Home.default(), brief, settings, terms, options.read_team_option(team), progress)
     finish_project(project, command)
 
 
@@ -71,7 +71,7 @@ def finish_project(project: "Project", command: "CommandOptions") -> None:
         rows = [(f"{task['number']}. {task['title']}", task["status"], task["reason"]) for task in result["tasks"]]
         print_table(("Task", "Status", "Why"), rows, stderr=True)
     sentences = [f"Ended by {result['ended']}.", result["message"], spent_sentence(project.conversation.ledger.spent())]
-    say(" ".join(filter(None, sentences)))
+    say(" ".join(sentence for sentence in sentences if sentence))
     if command.output and patch:
         command.output.write_bytes(patch)
     applied = command.apply and _apply(project)
@@ -82,7 +82,8 @@ def finish_project(project: "Project", command: "CommandOptions") -> None:
     if project.conversation.job:
         raise typer.Exit(2)
     is_complete = result["ended"] == "stop" and not project.pool.unfinished
-    raise typer.Exit(0 if is_complete and applied == command.apply else 1)
+    failed_to_apply = command.apply and not applied
+    raise typer.Exit(0 if is_complete and not failed_to_apply else 1)
 
 
 def _apply(project: "Project") -> bool:

@@ -1,4 +1,4 @@
-"""`patchbay bench codegen`, `testgen` and `projects`: AutoDev's and AgileCoder's studies."""
+"""`patchbay bench codegen` and `testgen` repeat AutoDev's studies, and `patchbay bench projects` AgileCoder's."""
 
 from collections.abc import Callable
 from dataclasses import asdict
@@ -7,17 +7,19 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from cli import bench_options as shared
-from cli import options
+from cli import bench_options, options
 from cli.agent import settings_for_agents
 
 if TYPE_CHECKING:
+    from core.bench.functions.problems import FunctionProblem
     from core.bench.functions.study import FunctionStudyJob
     from core.bench.projects import ProjectStudyJob
     from core.jobs.commands import CommandOptions
 
 
-def study_of(task: Literal["code", "tests"]) -> Callable[..., None]:
+def function_study_command(task: Literal["code", "tests"]) -> Callable[..., None]:
+    """Returns the command `codegen` for the task "code", and `testgen` for "tests". The two take the same options."""
+
     def study(
         problems: Annotated[
             Path, typer.Argument(metavar="PROBLEMS", help="HumanEval or MBPP, or a file with their fields.")
@@ -30,8 +32,8 @@ def study_of(task: Literal["code", "tests"]) -> Callable[..., None]:
         temperature: Annotated[
             float | None, typer.Option(metavar="T", min=0, max=2, help="Default: 0, or 0.8 for several attempts.")
         ] = None,
-        instances: shared.Instances = None,
-        limit: shared.Limit = None,
+        instances: bench_options.Instances = None,
+        limit: bench_options.Limit = None,
         rules: options.Rules = None,
         max_steps: options.MaxSteps = None,
         max_sprints: options.MaxSprints = 3,
@@ -48,18 +50,18 @@ def study_of(task: Literal["code", "tests"]) -> Callable[..., None]:
     ) -> None:
         from core import InputError
         from core.agents.rules import with_limits
-        from core.bench.functions.problems import read_problems
         from core.bench.functions.study import RULES, FunctionStudyJob
         from core.sprints import Terms
 
-        known = {each.id: each for each in read_problems(options.read_file(problems, "problems"), problems.name)}
-        if unknown := [key for key in instances or () if key not in known]:
-            raise InputError(f"{problems.name} has no problem {unknown[0]}.")
+        chosen_problems = _choose_problems(problems, instances or [])[:limit]
         if solver == "sprints" and task != "code":
             raise InputError("Sprints write code. Use them with codegen.")
-        checks = options.given(sandbox=sandbox, timeout=timeout)
+        checks = options.given_flags(sandbox=sandbox, timeout=timeout)
         settings = settings_for_agents(model, base_url, max_cost, tool_calls, checks, needs_model=False)
-        text = options.team_given(team) if solver == "sprints" else options.rules_given(rules) or RULES
+        if solver == "sprints":
+            rules_text = options.read_team_option(team)
+        else:
+            rules_text = options.read_rules_option(rules) or RULES
         if temperature is None:
             temperature = 0.8 if samples > 1 else 0.0
         job = FunctionStudyJob(
@@ -67,15 +69,28 @@ def study_of(task: Literal["code", "tests"]) -> Callable[..., None]:
             workers=workers,
             task=task,
             solver=solver,
-            problems=[known[key] for key in dict.fromkeys(instances or known)][:limit],
+            problems=chosen_problems,
             samples=samples,
-            rules=with_limits(text, steps=max_steps),
+            rules=with_limits(rules_text, steps=max_steps),
             temperature=temperature,
             terms=Terms(max_sprints=max_sprints, graph=graph),
         )
         _run_function_study(job, options.command_options(json))
 
     return study
+
+
+def _choose_problems(file: Path, ids: list[str]) -> "list[FunctionProblem]":
+    """Returns the file's problems that have these ids, each once. Without ids, it returns them all."""
+    from core import InputError
+    from core.bench.functions.problems import read_problems
+
+    all_problems = read_problems(options.read_input(file, "problems"), file.name)
+    by_id = {problem.id: problem for problem in all_problems}
+    for problem_id in ids:
+        if problem_id not in by_id:
+            raise InputError(f"{file.name} has no problem {problem_id}.")
+    return [by_id[problem_id] for problem_id in dict.fromkeys(ids or by_id)]
 
 
 def resume_function_study(subject: str, command: "CommandOptions") -> None:
@@ -103,23 +118,27 @@ def _run_function_study(job: "FunctionStudyJob", command: "CommandOptions") -> N
         ]
         print_json(summary(attempts) | {"attempts": rows})
     else:
-        print_table(("", job.solver), _in_words(summary(attempts)))
+        print_table(("", job.solver), _function_study_rows(summary(attempts)))
 
 
-def _in_words(figures: dict[str, Any]) -> list[tuple[str, str]]:
-    shares = {f"pass@{k}": share for k, share in figures["pass_at"].items()} | {
-        name.replace("_", " ").capitalize(): figures.get(name)
-        for name in ("tests_pass", "call_the_function", "coverage_of_correct", "coverage_of_all")
-    }
-    rows = [
-        ("Problems", f"{figures['problems']:,}, with {figures['samples']:,} at each"),
-        *((name, f"{share:.1%}") for name, share in shares.items() if share is not None),
-        ("Commands per task", ", ".join(f"{name} {mean:.2f}" for name, mean in figures["commands_per_task"].items())),
-        ("Sprints per task", f"{figures['sprints_per_task']:.2f}" if "sprints_per_task" in figures else ""),
-        ("Tokens per task", f"{figures['tokens_per_task']:,.0f}" * bool(figures["tokens_per_task"])),
-        ("Ended by", ", ".join(f"{name} {number}" for name, number in figures["ended"].items())),
-    ]
-    return [row for row in rows if row[1]]
+def _function_study_rows(figures: dict[str, Any]) -> list[tuple[str, str]]:
+    """Returns each figure's name and value as text. It leaves out the figures that this study does not have."""
+    rows = [("Problems", f"{figures['problems']:,}, with {figures['samples']:,} at each")]
+    shares = {f"pass@{k}": share for k, share in figures["pass_at"].items()}
+    for key in ("tests_pass", "call_the_function", "coverage_of_correct", "coverage_of_all"):
+        shares[key.replace("_", " ").capitalize()] = figures.get(key)
+    rows += [(name, f"{share:.1%}") for name, share in shares.items() if share is not None]
+    if figures["commands_per_task"]:
+        means = [f"{name} {mean:.2f}" for name, mean in figures["commands_per_task"].items()]
+        rows.append(("Commands per task", ", ".join(means)))
+    if "sprints_per_task" in figures:
+        rows.append(("Sprints per task", f"{figures['sprints_per_task']:.2f}"))
+    if figures["tokens_per_task"]:
+        rows.append(("Tokens per task", f"{figures['tokens_per_task']:,.0f}"))
+    if figures["ended"]:
+        endings = [f"{name} {number}" for name, number in figures["ended"].items()]
+        rows.append(("Ended by", ", ".join(endings)))
+    return rows
 
 
 def projects(
@@ -127,7 +146,7 @@ def projects(
     max_sprints: options.MaxSprints = 3,
     graph: options.Graph = True,
     team: options.Team = None,
-    limit: shared.Limit = None,
+    limit: bench_options.Limit = None,
     workers: Annotated[int, typer.Option(metavar="N", min=1, max=64, help="Programs at once.")] = 2,
     python: options.Python = None,
     timeout: options.Timeout = 120,
@@ -142,14 +161,15 @@ def projects(
     from core.bench.projects import ProjectStudyJob, requirement_files
     from core.sprints import Terms
 
-    requirements = dict([*requirement_files(folder).items()][:limit])
-    checks = options.given(sandbox=sandbox, timeout=timeout, python=python)
+    all_requirements = list(requirement_files(folder).items())
+    requirements = dict(all_requirements[:limit])
+    checks = options.given_flags(sandbox=sandbox, timeout=timeout, python=python)
     job = ProjectStudyJob(
         settings=settings_for_agents(model, base_url, max_cost, tool_calls, checks),
         workers=workers,
         requirements=requirements,
         terms=Terms(max_sprints=max_sprints, graph=graph),
-        team=options.team_given(team),
+        team=options.read_team_option(team),
     )
     _run_project_study(job, options.command_options(json))
 
@@ -168,25 +188,28 @@ def _run_project_study(job: "ProjectStudyJob", command: "CommandOptions") -> Non
     from core import Home
     from core.bench.projects import build_projects, figures
     from core.jobs.running import run_here
-    from core.wording import count, dollars
+    from core.wording import count
 
     with resumable(command) as progress:
-        built = run_here(Home.default(), job.subject, job, build_projects, progress)
-    each, total = {name: figures([project]) for name, project in built.items()}, figures([*built.values()])
+        projects_by_file = run_here(Home.default(), job.subject, job, build_projects, progress)
+    figures_by_file = {file: figures([project]) for file, project in projects_by_file.items()}
+    total = figures(list(projects_by_file.values()))
     if command.as_json:
-        return print_json(total | {"projects": [{"file": name} | each[name] | built[name].summary() for name in built]})
-    rows = [
-        (
-            *(name, "not ticked off" if row["executability"] is None else f"{row['executability']:.0%}", row["errors"]),
-            *(
-                f"{row['sprints']:.3g}",
-                f"{row['tokens']:,.0f}",
-                "unknown" if row["cost"] is None else dollars(row["cost"]),
-            ),
-        )
-        for name, row in (each | {"All": total}).items()
-    ]
+        json_projects = [
+            {"file": file} | figures_by_file[file] | project.summary() for file, project in projects_by_file.items()
+        ]
+        print_json(total | {"projects": json_projects})
+        return
+    rows = [_project_study_row(file, project_figures) for file, project_figures in figures_by_file.items()]
+    rows.append(_project_study_row("All", total))
     print_table(("", "Executability", "Errors", "Sprints", "Tokens", "Cost"), rows)
     if waiting := total["to_tick_off"]:
         print(f"\nTry {count(waiting, 'program')}, tick the requirements off on the Sprints page, and run this again.")
-    return None
+
+
+def _project_study_row(name: str, figures: dict[str, Any]) -> tuple[object, ...]:
+    from core.wording import dollars
+
+    executability = "not ticked off" if figures["executability"] is None else f"{figures['executability']:.0%}"
+    cost = "unknown" if figures["cost"] is None else dollars(figures["cost"])
+    return name, executability, figures["errors"], f"{figures['sprints']:.3g}", f"{figures['tokens']:,.0f}", cost

@@ -1,4 +1,4 @@
-"""`patchbay ui`: the web app."""
+"""`patchbay ui` starts the web app, by replacing its own process with Streamlit's."""
 
 import os
 import sys
@@ -11,11 +11,13 @@ Port = Annotated[int | None, typer.Option(metavar="N", min=1, max=65535, help="D
 NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Only print the address.")]
 
 
-def _allowing(metavar: str, what: str) -> Any:
-    return typer.Option(metavar=metavar, help=f"On a shared server: {what}. Repeatable.")
+def _allow_option(metavar: str, allowed: str) -> Any:
+    """Returns one of the `--allow-...` options."""
+    return typer.Option(metavar=metavar, help=f"On a shared server: {allowed}. Repeatable.")
 
 
-def by_default(context: typer.Context, port: Port = None, no_browser: NoBrowser = False) -> None:
+def open_app_by_default(context: typer.Context, port: Port = None, no_browser: NoBrowser = False) -> None:
+    """Opens the app if no command is given. Typer calls this before any command."""
     if context.invoked_subcommand is None:
         ui(port, no_browser)
     elif port or no_browser:
@@ -32,15 +34,17 @@ def ui(
     demo: Annotated[bool, typer.Option("--demo", help="Give each student the examples, and nothing else.")] = False,
     oidc: Annotated[Path | None, typer.Option(metavar="FILE", help="Streamlit's secrets, with [auth].")] = None,
     allow_user: Annotated[
-        list[str] | None, _allowing("EMAIL", "who may sign in through OIDC, such as *@uni.example")
+        list[str] | None, _allow_option("EMAIL", "who may sign in through OIDC, such as *@uni.example")
     ] = None,
-    allow_folder: Annotated[list[Path] | None, _allowing("PATH", "a folder that users may open")] = None,
+    allow_folder: Annotated[list[Path] | None, _allow_option("PATH", "a folder that users may open")] = None,
     allow_git_host: Annotated[
-        list[str] | None, _allowing("HOST", "where repositories and issues may come from")
+        list[str] | None, _allow_option("HOST", "where repositories and issues may come from")
     ] = None,
-    allow_endpoint: Annotated[list[str] | None, _allowing("URL", "a model endpoint beside OPENAI_BASE_URL")] = None,
-    allow_python: Annotated[list[Path] | None, _allowing("PATH", "an interpreter for the tests")] = None,
-    allow_image: Annotated[list[str] | None, _allowing("PREFIX", "how the names of Docker images may start")] = None,
+    allow_endpoint: Annotated[list[str] | None, _allow_option("URL", "a model endpoint beside OPENAI_BASE_URL")] = None,
+    allow_python: Annotated[list[Path] | None, _allow_option("PATH", "an interpreter for the tests")] = None,
+    allow_image: Annotated[
+        list[str] | None, _allow_option("PREFIX", "how the names of Docker images may start")
+    ] = None,
 ) -> None:
     """Open the app in a browser."""
     from core import Home
@@ -51,36 +55,47 @@ def ui(
     from core.server.policy import Policy, serving
 
     check_home(Home.default())  # A home that cannot be used is refused here, in one line.
-    rules = Policy(
+    policy = Policy(
         folders=tuple(str(path.expanduser().resolve()) for path in allow_folder or ()),
-        git_hosts=tuple(host.lower().rpartition("://")[2].strip("/ ") for host in allow_git_host or ()),
+        git_hosts=tuple(_host_name(host) for host in allow_git_host or ()),
         endpoints=tuple(changed(ModelSettings(), base_url=url).base_url for url in allow_endpoint or ()),
         interpreters=tuple(str(path.expanduser().absolute()) for path in allow_python or ()),
         images=tuple(allow_image or ()),
         oidc_users=tuple(allow_user or ()),
         demo=demo,
     )
-    # Beside app.py, .streamlit/config.toml holds the rest. A flag also beats Streamlit's environment variables.
+    # The other settings are in .streamlit/config.toml. These are flags, which also override Streamlit's variables.
     flags = [f"--server.address={address}", "--browser.gatherUsageStats=false"]
-    flags += [f"--server.port={port}"] if port else []
-    flags += ["--server.headless=true"] if no_browser else []
+    if port:
+        flags.append(f"--server.port={port}")
+    if no_browser:
+        flags.append("--server.headless=true")
     if oidc or allow_user:
-        flags += [f"--secrets.files={_checked_secrets(oidc, bool(allow_user))}"]
-    if shared or rules != Policy() or not is_loopback(address):
-        rules.enforce()
-        with serving(Home.default()):  # So that a second one is refused here, in one line.
+        secrets_file = _checked_secrets(oidc, has_users=bool(allow_user))
+        flags.append(f"--secrets.files={secrets_file}")
+    has_server_flags = policy != Policy()
+    if shared or has_server_flags or not is_loopback(address):
+        policy.enforce()
+        with serving(Home.default()):  # A second shared server on this home folder is refused here, in one line.
             pass
-        # With the sign-in as the guard, any host name will do. Streamlit's greeting would look up the public address.
+        # The sign-in guards the server, so any host name will do. Streamlit's greeting would look up the public IP.
         flags += ["--server.allowedHosts=*", "--logger.hideWelcomeMessage=true", "--server.headless=true"]
     app = Path(__file__).parents[1] / "app.py"
     os.execv(sys.executable, [sys.executable, "-P", "-m", "streamlit", "run", str(app), *flags])
 
 
-def _checked_secrets(file: Path | None, has_users: bool) -> Path:
+def _host_name(host_or_url: str) -> str:
+    """Returns "github.com" for "github.com", and also for "https://GitHub.com/"."""
+    _, _, after_scheme = host_or_url.lower().rpartition("://")
+    return after_scheme.strip("/ ")
+
+
+def _checked_secrets(file: Path | None, *, has_users: bool) -> Path:
+    """Returns the absolute path of the `--oidc` file, after checking that OIDC can work with it."""
     import tomllib
     from importlib.util import find_spec
 
-    from cli.options import read_file
+    from cli.options import read_input
     from core import InputError
 
     if file is None or not has_users:
@@ -88,10 +103,11 @@ def _checked_secrets(file: Path | None, has_users: bool) -> Path:
     if not find_spec("authlib"):
         raise InputError("OIDC needs Authlib. Install Patchbay with its extra “oidc”.")
     try:
-        auth = tomllib.loads(read_file(file, "secrets file").decode()).get("auth", {})
+        auth = tomllib.loads(read_input(file, "secrets file").decode()).get("auth", {})
     except ValueError as error:
         raise InputError(f"{file} is not valid TOML: {error}.") from error
     needed = ("redirect_uri", "cookie_secret", "client_id", "client_secret", "server_metadata_url")
-    if (missing := [key for key in needed if key not in auth]) or file.suffix != ".toml":
+    missing = [key for key in needed if key not in auth]
+    if missing or file.suffix != ".toml":
         raise InputError(f"{file} must be a .toml file whose [auth] has {', '.join(missing or needed)}.")
     return file.expanduser().resolve()
