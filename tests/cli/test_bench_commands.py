@@ -1,4 +1,4 @@
-"""`patchbay bench` and `patchbay labels`, run as a user would run them."""
+"""These tests run `patchbay bench` and `patchbay labels` as a user would."""
 
 import json
 import os
@@ -7,55 +7,56 @@ from hashlib import sha256
 
 import pytest
 
+from tests.promises import in_process
 from tests.support.bench import GOOD, USELESS, clones, jsonl, row
 from tests.support.browser import BIN
 from tests.support.interpreter import plain_python
 
 
-@pytest.fixture
-def patchbay(tmp_path):
-    def run(*args, status=0, **env):
-        done = subprocess.run(
-            [BIN / "patchbay", *args], cwd=tmp_path, capture_output=True, text=True, env=os.environ | env
-        )
-        assert done.returncode == status, done.stderr
-        return json.loads(done.stdout) if "--json" in args else done.stdout
-
-    return run
+@pytest.fixture(autouse=True)
+def working_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
 
 
-def test_run_evaluate_report_and_export(patchbay, tmp_path, endpoint):
+def patchbay(*arguments, status=0):
+    """Runs a command in this process and checks its exit status. It returns the output, parsed if it is JSON."""
+    done = in_process.patchbay(*arguments)
+    assert done.status == status, done.stderr
+    return done.json if "--json" in arguments else done.stdout
+
+
+@pytest.mark.slow
+def test_run_evaluate_report_and_export(tmp_path, endpoint):
     base = clones(tmp_path / "clones")
     (tmp_path / "calc.jsonl").write_bytes(jsonl([row(1, base), row(2, base), row(3, base, repo="acme/gone")]))
     theirs = {
-        f"acme__calc-{n}": {"instance_id": f"acme__calc-{n}", "model_patch": patch}
-        for n, patch in ((1, GOOD), (2, USELESS))
+        "acme__calc-1": {"instance_id": "acme__calc-1", "model_patch": GOOD},
+        "acme__calc-2": {"instance_id": "acme__calc-2", "model_patch": USELESS},
     }
     (tmp_path / "theirs.json").write_text(json.dumps(theirs))
-    asking = ("--base-url", endpoint.url, "--model", "mine", "--samples", "2", "--tests", "none")
-    ran = patchbay("bench", "run", "calc.jsonl", "--repos", "clones", *asking, "--json", status=1)
-    assert [each["state"] for each in ran["instances"]] == ["done", "done", "failed"]
+    model_flags = ("--base-url", endpoint.url, "--model", "mine", "--samples", "2", "--tests", "none")
+    batch = patchbay("bench", "run", "calc.jsonl", "--repos", "clones", *model_flags, "--json", status=1)
+    assert [instance["state"] for instance in batch["instances"]] == ["done", "done", "failed"]
 
     patchbay("bench", "import", "calc", "--predictions", "theirs.json")
     graded = patchbay(
         "bench", "evaluate", "calc", "--repo", "calc", "--sandbox=local", "--python", plain_python(), "--json"
     )
-    assert [(each["system"], each["resolved"], each["judged"]) for each in graded["systems"]] == [
+    assert [(system["system"], system["resolved"], system["judged"]) for system in graded["systems"]] == [
         ("mine", 2, 2),
         ("theirs", 1, 2),
     ]
     report = patchbay("bench", "report", "calc", "--output", "tables", "--json")
-    assert [each["count"] for each in report["figures"]["funnel"]] == [2] * 4
+    assert [step["count"] for step in report["figures"]["funnel"]] == [2] * 4
     assert "acme__calc-2" in (tmp_path / "tables" / "unique.csv").read_text()
     assert "50.0% (1 of 2)" in patchbay("bench", "report", "calc")
-    assert (
-        "It has: mine, theirs" in patchbay("bench", "evaluate", "calc", "--system", "no", "--json", status=2)["error"]
-    )
+    refusal = patchbay("bench", "evaluate", "calc", "--system", "no", "--json", status=2)
+    assert "It has: mine, theirs" in refusal["error"]
     exported = [json.loads(line) for line in patchbay("bench", "export", "calc", "--system", "mine").splitlines()]
-    assert [sorted(each) for each in exported] == [["instance_id", "model_name_or_path", "model_patch"]] * 2
+    assert [sorted(prediction) for prediction in exported] == [["instance_id", "model_name_or_path", "model_patch"]] * 2
 
 
-def test_a_data_set_comes_from_the_hub_by_its_name(patchbay, endpoint, tmp_path):
+def test_a_data_set_comes_from_the_hub_by_its_name(endpoint, tmp_path):
     files = {
         "data/test-0.jsonl": jsonl([row(1)]),
         "data/test-1.jsonl": jsonl([row(2)]),
@@ -76,12 +77,20 @@ def test_a_data_set_comes_from_the_hub_by_its_name(patchbay, endpoint, tmp_path)
         "HF_HOME": str(tmp_path / "hub"),
         "HF_HUB_CACHE": str(tmp_path / "hub"),
     }
-    assert patchbay("bench", "import", "acme/calc", "--json", **env)["instances"] == ["acme__calc-1", "acme__calc-2"]
-    assert patchbay("bench", "import", "acme/calc:dev", "--json", **env)["instances"] == ["acme__calc-3"]
-    assert "neither a file nor" in patchbay("bench", "import", "acme/none", "--json", status=2, **env)["error"]
+
+    def import_from_hub(name, status=0):
+        """The Hub's client reads its variables when it is imported, so each command needs a process of its own."""
+        command = [BIN / "patchbay", "bench", "import", name, "--json"]
+        done = subprocess.run(command, capture_output=True, text=True, env=os.environ | env)
+        assert done.returncode == status, done.stderr
+        return json.loads(done.stdout)
+
+    assert import_from_hub("acme/calc")["instances"] == ["acme__calc-1", "acme__calc-2"]
+    assert import_from_hub("acme/calc:dev")["instances"] == ["acme__calc-3"]
+    assert "neither a file nor" in import_from_hub("acme/none", status=2)["error"]
 
 
-def test_labels_are_summarised_imported_compared_and_exported(patchbay, tmp_path):
+def test_labels_are_summarised_imported_compared_and_exported(tmp_path):
     header = "Instance ID;Description Quality;Solution in description;Line location;Function location;File location\n"
     rows = ["x-1;Info in NL;No solution;None;None;None", "x-2;Info in NL;Exact patch;None;None;Keywords"]
     (tmp_path / "first.csv").write_text("Our labels\n\n" + header + "\n".join(rows))
@@ -93,7 +102,7 @@ def test_labels_are_summarised_imported_compared_and_exported(patchbay, tmp_path
     for file in ("first.csv", "second.csv"):
         patchbay("labels", "import", file)
     stored = patchbay("labels", "agreement", "--json")
-    assert [each["pairs"][0]["cohen"] for each in stored["dimensions"]] == [None, 1, None, None, 0]
+    assert [dimension["pairs"][0]["cohen"] for dimension in stored["dimensions"]] == [None, 1, None, None, 0]
     patchbay("labels", "export", "--output", "all.jsonl")
     assert patchbay("labels", "agreement", "all.jsonl", "--json") == stored
     assert patchbay("labels", "subset", "told", "--keep", "exact patch") == "x-2\n"

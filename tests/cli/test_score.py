@@ -1,7 +1,8 @@
-import json
-import subprocess
+"""These tests run `patchbay score` on agents' runs."""
 
-from tests.support.browser import BIN
+from contextlib import chdir
+
+from tests.promises.in_process import patchbay
 from tests.support.repos import write_files
 from tests.support.trajectories import SOUND, TEST, as_mini
 
@@ -12,17 +13,18 @@ FILES = {
 }
 
 
-def score(folder, *args, status=0):
-    done = subprocess.run(
-        [BIN / "patchbay", "score", *args, "--json"], cwd=write_files(folder, FILES), capture_output=True
-    )
-    assert done.returncode == status, done.stderr
-    return json.loads(done.stdout)
+def score(folder, *arguments, status=0):
+    """Runs the command in a folder that holds `FILES`, checks its exit status, and returns its JSON."""
+    with chdir(write_files(folder, FILES)):
+        done = patchbay("score", *arguments, "--json")
+    assert done.status == status, done.stderr
+    return done.json
 
 
 def test_without_two_references_there_are_only_the_signals_that_need_none(tmp_path):
     result = score(tmp_path, "run.json", "--reference", "passes/a.json", "--reference", "run.json")
-    assert ([step["stage"] for step in result["steps"]], result["score"]) == ([*"EEIVVV"], None)
+    assert [step["stage"] for step in result["steps"]] == ["E", "E", "I", "V", "V", "V"]
+    assert result["score"] is None
     assert result["signals"] == {"structure": None, "coverage": None, "coherence": 0.8, "temporal": None}
     assert (result["waste"][0]["steps"], result["notes"]) == ([6], ["A run is left out of its own reference."])
 
@@ -32,7 +34,8 @@ def test_references_are_files_or_a_folder_and_the_outcome_sets_only_the_tier(tmp
         tmp_path, "run.json", "--reference", "passes/b.json", "--reference", "passes/a.json", "--outcome", "pass"
     )
     failed = score(tmp_path, "run.json", "--reference", "passes", "--outcome", "fail")
-    assert (passed["score"], passed["tier"], failed["tier"]) == (failed["score"], "Ideal", "Partial-fail")
+    assert passed["score"] == failed["score"]
+    assert (passed["tier"], failed["tier"]) == ("Ideal", "Partial-fail")
 
 
 def test_a_file_that_is_cut_off_is_refused_with_that_cause(tmp_path):
