@@ -1,1 +1,1 @@
-"""Measurements on public data. Each takes the data's folder as an argument; see docs/benchmarks.md."""
+"""Each script here measures one thing about Patchbay. docs/benchmarks.md gives their commands and results."""

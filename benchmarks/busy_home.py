@@ -4,7 +4,7 @@ import random
 import subprocess
 
 from benchmarks.annotation import SCHEME, random_values
-from benchmarks.data import Data
+from benchmarks.data import BenchmarkData
 from benchmarks.serving import PATCHBAY
 from benchmarks.verdicts import candidates_for
 from core import Home
@@ -28,17 +28,17 @@ RUNS = 1000
 DISPUTED_ITEMS = 100
 
 
-def large_run(home: Home, data: Data, name: str, python: str) -> Run:
+def large_run(home: Home, data: BenchmarkData, name: str, python: str) -> Run:
     """Returns a run with many candidates on the instance `name`, which waits at its decision.
 
     It runs only the nearest tests, which is faster and looks the same on the pages.
     """
-    instance = next(row for row in data.instances() if row["instance_id"] == name)
+    instance = data.instance(name)
     origin = data.origin(home, instance)
     for run in list_runs(home):
         if run.project == origin.repository.name:
             return open_run(home, run.id)
-    rows = [row for row in data.rows("recorded_answers.jsonl") if row["instance_id"] == name]
+    rows = data.answers_of(name)
     patches, _ = candidates_for(origin.snapshot(home), rows, CANDIDATES)
     localization_answers = {
         (row["stage"], row["sample_index"]): RecordedAnswer(**row) for row in rows if row["stage"] != "repair"
@@ -69,7 +69,7 @@ def add_runs(home: Home) -> None:
         import_bundle(home, bundle)
 
 
-def add_data(home: Home, data: Data, agents_runs: str) -> None:
+def add_data(home: Home, data: BenchmarkData, agents_runs: str) -> None:
     """Imports the Lite instances with seven systems' patches, made-up labels that disagree, and agents' runs."""
     if dataset_names(home):
         return

@@ -1,4 +1,4 @@
-"""A class goes through an example at once, each student in a real browser. The server's memory is watched."""
+"""This benchmark has a class go through an example at once, in real browsers, and watches the server's memory."""
 
 import argparse
 import asyncio
@@ -27,18 +27,21 @@ PAGES = (
     "tests",
     "decision",
 )
-PATIENCE_MS = 600_000
+TIMEOUT_MS = 600_000
 
 
-async def student(browser: Browser, link: str) -> None:
-    page = await (await browser.new_context(viewport={"width": 1280, "height": 720})).new_page()
-    page.set_default_timeout(PATIENCE_MS)
+async def approve_every_stage(browser: Browser, link: str) -> None:
+    """Goes through the example as one student, and raises an error if any page shows one."""
+    context = await browser.new_context(viewport={"width": 1280, "height": 720})
+    page = await context.new_page()
+    page.set_default_timeout(TIMEOUT_MS)
     await page.goto(link)
     await page.get_by_role("button", name="Try an example").click()
     problem = page.locator("[data-testid=stException], .pb-notice.error")
     for name in PAGES:
         await page.wait_for_url(f"**/{name}?run=*")
-        await page.locator(f'.st-key-steps a[href*="{name}"]', has_text="waits for you").or_(problem).first.wait_for()
+        waiting_step = page.locator(f'.st-key-steps a[href*="{name}"]', has_text="waits for you")
+        await waiting_step.or_(problem).first.wait_for()
         await page.wait_for_selector("[data-test-script-state=notRunning]")
         if await problem.count():
             raise RuntimeError(f"{name}: {await problem.first.inner_text()}")
@@ -46,8 +49,8 @@ async def student(browser: Browser, link: str) -> None:
     await page.get_by_text("The run is finished").wait_for()
 
 
-def memory(server: psutil.Process) -> int:
-    """With its worker and the sandboxes. Pages that processes share are counted once."""
+def memory_bytes(server: psutil.Process) -> int:
+    """Returns the memory of the server, its worker and the sandboxes. Memory that they share is counted once."""
     total = 0
     for process in [server, *server.children(recursive=True)]:
         with suppress(psutil.Error):
@@ -55,13 +58,18 @@ def memory(server: psutil.Process) -> int:
     return total
 
 
-async def lesson(link: str, server: psutil.Process, students: int) -> None:
+async def run_lesson(link: str, server: psutil.Process, students: int) -> None:
     async with async_playwright() as playwright:
-        browser, started, peak = await playwright.chromium.launch(**CHROMIUM), time.monotonic(), 0
-        everyone = asyncio.gather(*(student(browser, link) for _ in range(students)), return_exceptions=True)
-        while not (await asyncio.wait([everyone], timeout=1))[0]:
-            peak = max(peak, memory(server))
-        errors = [each for each in everyone.result() if each]
+        browser = await playwright.chromium.launch(**CHROMIUM)
+        started = time.monotonic()
+        peak = 0
+        visits = [approve_every_stage(browser, link) for _ in range(students)]
+        everyone = asyncio.gather(*visits, return_exceptions=True)
+        await asyncio.wait([everyone], timeout=1)
+        while not everyone.done():
+            peak = max(peak, memory_bytes(server))
+            await asyncio.wait([everyone], timeout=1)
+        errors = [error for error in everyone.result() if error]
     print(f"{students - len(errors)} of {students} finished without an error, in {time.monotonic() - started:.0f} s")
     print(f"The server's memory peaked at {peak / 1e6:,.0f} MB", *errors, sep="\n")
 
@@ -73,7 +81,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         home = Home(Path(folder))
         with serving(home.path, (PATCHBAY, "ui", "--demo", "--port")) as (port, server):
-            asyncio.run(lesson(f"http://127.0.0.1:{port}/?token={class_token(home)}", server, students))
+            asyncio.run(run_lesson(f"http://127.0.0.1:{port}/?token={class_token(home)}", server, students))
         finished = [run for run in list_runs(home) if run.state == "approved"]
         print(f"The store has {len(finished)} finished runs, of {len({run.owner for run in finished})} students")
 

@@ -1,9 +1,12 @@
-"""Patchbay's grades against published ones, and what its selection gains from several systems' patches."""
+"""This benchmark compares Patchbay's grades with published ones.
+
+With --select, it also measures what Patchbay gains by choosing among several systems' patches.
+"""
 
 import argparse
 from pathlib import Path
 
-from benchmarks.data import Data
+from benchmarks.data import BenchmarkData
 from cli.output import PrintedProgress, print_figure
 from core.bench.coordinator import run_batch_here
 from core.bench.dataset_environments import DatasetEnvironments, read_recipes
@@ -15,53 +18,68 @@ from core.bench.report import build_report
 from core.home import Home
 
 
-def newest(data: Data, projects: list[str], count: int) -> list[str]:
-    instances = sorted(data.rows("lite.jsonl"), key=lambda each: str(each["created_at"]))
-    by_project = ([each for each in instances if each["repo"].endswith(f"/{name}")] for name in projects)
-    return [each["instance_id"] for own in by_project for each in own[-count:]]
+def newest_instance_ids(data: BenchmarkData, projects: list[str], count: int) -> list[str]:
+    """Returns the ids of each project's `count` newest instances."""
+    instances = sorted(data.rows("lite.jsonl"), key=lambda instance: str(instance["created_at"]))
+    ids = []
+    for project in projects:
+        project_ids = [instance["instance_id"] for instance in instances if instance["repo"].endswith(f"/{project}")]
+        ids += project_ids[-count:]
+    return ids
 
 
-def compare(dataset: Dataset, ids: list[str], systems: list[str]) -> None:
-    golds = {key: grade_of(dataset, key, dataset.summaries[key].gold) for key in ids}
-    fit = [key for key, gold in golds.items() if gold and gold.status == "resolved"]
-    print(f"The gold patch resolves, and the empty one does not, on {len(fit)} of {len(ids)} instances.")
-    for key, gold in golds.items():
-        if gold and (key not in fit or gold.set_aside):
-            print(
-                f"  {key}: {gold.reason} Set aside: {dict(list(gold.set_aside.items())[:5])} of {len(gold.set_aside)}"
-            )
-    results = [
-        (each.name, key, result)
-        for each in build_report(dataset, fit, systems).systems
-        for key, result in each.results.items()
-    ]
-    compared = [each for each in results if each[2].agrees is not None]
-    differing = [each for each in compared if not each[2].agrees]
-    print(f"{len(compared) - len(differing)} of {len(compared)} verdicts agree with the published ones.")
-    for system, key, result in differing:
-        print(f"  {key}, {system}: published {result.published}. {result.reason}")
+def check_gold_patches(dataset: Dataset, ids: list[str]) -> list[str]:
+    """Returns the instances whose environment is fit for grading, and prints what is wrong with any."""
+    grades = {instance_id: grade_of(dataset, instance_id, dataset.summaries[instance_id].gold) for instance_id in ids}
+    fit_ids = [instance_id for instance_id, grade in grades.items() if grade and grade.status == "resolved"]
+    print(f"The gold patch resolves, and the empty one does not, on {len(fit_ids)} of {len(ids)} instances.")
+    for instance_id, grade in grades.items():
+        if grade and (instance_id not in fit_ids or grade.set_aside):
+            examples = dict(list(grade.set_aside.items())[:5])
+            print(f"  {instance_id}: {grade.reason} Set aside: {examples} of {len(grade.set_aside)}")
+    return fit_ids
+
+
+def compare_with_published(dataset: Dataset, ids: list[str], systems: list[str]) -> None:
+    compared = 0
+    disagreements = []
+    for system in build_report(dataset, ids, systems).systems:
+        for instance_id, result in system.results.items():
+            if result.agrees is None:
+                continue
+            compared += 1
+            if not result.agrees:
+                disagreements.append(f"  {instance_id}, {system.name}: published {result.published}. {result.reason}")
+    print(f"{compared - len(disagreements)} of {compared} verdicts agree with the published ones.")
+    for line in disagreements:
+        print(line)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    Data.add_arguments(parser)
+    BenchmarkData.add_arguments(parser)
     parser.add_argument("projects", nargs="+")
     parser.add_argument("--last", type=int, default=14, help="so many of each project's newest instances")
     parser.add_argument("--environments", type=Path)
     parser.add_argument("--select", action="store_true", help="also choose among the patches, by their nearest tests")
     arguments = parser.parse_args()
-    data, home, file = Data(arguments.data, arguments.repositories), Home.default(), arguments.environments
-    dataset, ids = find_dataset(home, str(data.folder / "lite.jsonl")), newest(data, arguments.projects, arguments.last)
+    data = BenchmarkData(arguments.data, arguments.repositories)
+    home = Home.default()
+    dataset = find_dataset(home, str(data.folder / "lite.jsonl"))
+    ids = newest_instance_ids(data, arguments.projects, arguments.last)
+    file = arguments.environments
     recipes = read_recipes(file.read_bytes(), file.name) if file else {}
     dataset.save_workplace(DatasetEnvironments(repositories=str(data.repositories.resolve()), recipes=recipes))
     systems, _ = import_predictions(dataset, "candidates", (data.folder / "candidate_patches.jsonl").read_bytes())
     settings = batch_settings(home, "nearest", samples=0)
-    settings = settings.but(each=settings.each.but(checks=settings.each.checks.but(timeout=600)))
+    checks = settings.each.checks.but(timeout=600)
+    settings = settings.but(each=settings.each.but(checks=checks))
     run_batch_here(plan_grading(dataset, ids, settings.but(graded=systems)), PrintedProgress())
-    compare(dataset, ids, systems)
+    fit_ids = check_gold_patches(dataset, ids)
+    compare_with_published(dataset, fit_ids, systems)
     if arguments.select:
-        choosing = settings.but(candidates=systems, graded=(), grade_samples=True)
-        batch = run_batch_here(plan_runs(dataset, "selection", ids, choosing), PrintedProgress())
+        selection_settings = settings.but(candidates=systems, graded=(), grade_samples=True)
+        batch = run_batch_here(plan_runs(dataset, "selection", ids, selection_settings), PrintedProgress())
         for figure in build_report(dataset, ids, [batch.name]).figures:
             print_figure(figure)
 

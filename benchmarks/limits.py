@@ -1,4 +1,4 @@
-"""Each limit on input is tried from just below and from beyond, under a cap on memory and time."""
+"""This benchmark tries each limit on input from just below and from beyond, under a cap on memory and time."""
 
 import argparse
 import io
@@ -13,6 +13,7 @@ import time
 import zipfile
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.serving import PATCHBAY
@@ -22,179 +23,333 @@ from core.repo import find_repository
 from core.runs import run_unattended
 from core.sharing import export_bundle
 
-MEMORY, SECONDS = 2_000_000_000, 120
-LARGE = 3
-"""The largest inputs get this many times the caps."""
+MEMORY_CAP_BYTES = 2_000_000_000
+CPU_CAP_SECONDS = 120
+CAP_FACTOR_FOR_LARGEST = 3
 MB = 1_000_000
 FIX = "fix repo --issue issue.md --no-tests"
+ISSUE_LINE = b"half(3) gives 1 in ops.py\n"
+
+Content = bytes | dict[str, bytes]
+"""This is the content of a file, or of a folder's files by their paths."""
 
 
-def lines(rows: int, row: Callable[[int], object]) -> bytes:
-    return "".join(f"{json.dumps(row(number))}\n" for number in range(rows)).encode()
+def json_lines(count: int, make_row: Callable[[int], object]) -> bytes:
+    return "".join(f"{json.dumps(make_row(number))}\n" for number in range(count)).encode()
 
 
-def words(size: int) -> bytes:
-    return (b"half(3) gives 1 in ops.py\n" * (size // 26 + 1))[:size]
+def text_of_size(size: int) -> bytes:
+    return (ISSUE_LINE * (size // len(ISSUE_LINE) + 1))[:size]
 
 
-def edits(number: int) -> bytes:
-    return b"".join(b"### new%d.py\n<<<<<<< SEARCH\n=======\nx = 1\n>>>>>>> REPLACE\n" % each for each in range(number))
+def python_of_size(size: int) -> bytes:
+    line = b"x = 1\n"
+    return line * (size // len(line))
 
 
-def steps(number: int) -> bytes:
-    taken = [{"action": f"cat {each}.py", "observation": ""} for each in range(number)]
-    return json.dumps({"trajectory": taken, "info": {}}).encode()
+def rules_of_size(size: int) -> bytes:
+    rule = b"turn: 1\n"
+    comment = b"#\n"
+    return rule + comment * ((size - len(rule)) // len(comment))
 
 
-def zipped(size: int) -> bytes:
-    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+def candidate_with_edits(count: int) -> bytes:
+    block = b"### new%d.py\n<<<<<<< SEARCH\n=======\nx = 1\n>>>>>>> REPLACE\n"
+    return b"".join(block % number for number in range(count))
+
+
+def candidate_of_size(size: int) -> bytes:
+    return text_of_size(size - 100) + b"\n" + candidate_with_edits(1)
+
+
+def trajectory_with_steps(count: int) -> bytes:
+    steps = [{"action": f"cat {number}.py", "observation": ""} for number in range(count)]
+    return json.dumps({"trajectory": steps, "info": {}}).encode()
+
+
+def trajectory_with_nesting(depth: int) -> bytes:
+    unclosed_object = trajectory_with_steps(1).removesuffix(b"}")
+    return unclosed_object + b', "x": ' + b"[" * depth + b"]" * depth + b"}"
+
+
+def zip_that_unpacks_to(size: int) -> bytes:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("bundle.json", b"[" * size)
     return packed.getvalue()
 
 
-def answers(size: int) -> bytes:
-    return lines(size // 100_100, lambda each: {"stage": "files", "sample_index": each, "response": "x" * 100_000})
-
-
-def instances(number: int) -> bytes:
-    return lines(number, lambda each: {"instance_id": f"a-{each}", "problem_statement": "It fails.", "patch": ""})
-
-
-def issues(number: int) -> bytes:
-    return lines(number, lambda each: {"number": each, "title": f"Issue {each}", "body": f"It fails for {each}."})
-
-
-def heavy_instances(size: int) -> bytes:
-    text = words(100_000).decode()
-    return lines(size // 104_000, lambda each: {"instance_id": f"a-{each}", "problem_statement": text, "patch": ""})
-
-
-def heavy_runs(size: int) -> bytes:
-    taken = [{"action": f"cat {each}.py", "observation": words(10_000).decode()} for each in range(100)]
-    return lines(
-        size // (len(json.dumps(taken)) + 80),
-        lambda each: {"trajectory": [*taken, {"action": f"ls {each}", "observation": ""}], "info": {}},
+def answers_of_size(size: int) -> bytes:
+    response = "x" * 100_000
+    row_bytes = 100_100
+    return json_lines(
+        size // row_bytes, lambda number: {"stage": "files", "sample_index": number, "response": response}
     )
 
 
-def modules(number: int) -> dict[str, bytes]:
-    return {f"p{each // 500}/m{each}.py": b"def f%d(n):\n    return n\n" % each for each in range(number)}
+def instance_rows(count: int, issue: str = "It fails.") -> bytes:
+    return json_lines(count, lambda number: {"instance_id": f"a-{number}", "problem_statement": issue, "patch": ""})
 
 
-def runs(number: int) -> dict[str, bytes]:
-    return {f"t{each // 500}/{each}.json": steps(3).replace(b"0.py", b"m%d.py" % each) for each in range(number)}
+def issue_rows(count: int) -> bytes:
+    return json_lines(
+        count, lambda number: {"number": number, "title": f"Issue {number}", "body": f"It fails for {number}."}
+    )
 
 
-def heavy_bundle(size: int) -> bytes:
-    """The example's, with files of noise added."""
+def instances_of_size(size: int) -> bytes:
+    row_bytes = 104_000  # JSON writes each newline of the issue as two characters.
+    return instance_rows(size // row_bytes, text_of_size(100_000).decode())
+
+
+def trajectories_of_size(size: int) -> bytes:
+    steps = [{"action": f"cat {number}.py", "observation": text_of_size(10_000).decode()} for number in range(100)]
+    row_bytes = len(json.dumps(steps)) + 80
+    return json_lines(
+        size // row_bytes,
+        lambda number: {"trajectory": [*steps, {"action": f"ls {number}", "observation": ""}], "info": {}},
+    )
+
+
+def folder_of_modules(count: int) -> dict[str, bytes]:
+    return {f"p{number // 500}/m{number}.py": b"def f%d(n):\n    return n\n" % number for number in range(count)}
+
+
+def folder_of_trajectories(count: int) -> dict[str, bytes]:
+    """Returns short trajectories that all differ, so that none is skipped as a duplicate."""
+    template = trajectory_with_steps(3)
+    return {f"t{number // 500}/{number}.json": template.replace(b"0.py", b"m%d.py" % number) for number in range(count)}
+
+
+def bundle_of_size(size: int) -> bytes:
+    """Returns a bundle of the example's run, whose repository is padded with files of random bytes."""
     with tempfile.TemporaryDirectory() as folder:
-        home, (setup, settings) = Home(Path(folder)), example("tabsplit")
-        shutil.copytree(setup.repository.location, repository := Path(folder, "repository"))
+        home = Home(Path(folder))
+        setup, settings = example("tabsplit")
+        repository = Path(folder, "repository")
+        shutil.copytree(setup.repository.location, repository)
         for number in range(size // (10 * MB)):
             (repository / f"noise{number}").write_bytes(random.Random(number).randbytes(10 * MB - 10_000))
         setup = setup.but(repository=find_repository(str(repository)), example="")
         return export_bundle(home, run_unattended(home, setup, settings).id)
 
 
-# The limit, the command that reads it, its file's or folder's name, its content by size, and the two sizes.
-Case = tuple[str, str, str, Callable[[int], bytes | dict[str, bytes]], int, int]
-CASES: list[Case] = [
-    ("Issue, bytes", "locate repo --issue {}", "a.md", words, MB, MB + 1),
-    (
-        "Reproduction test, bytes",
-        f"{FIX} --candidate edit --repro {{}}",
-        "a.py",
-        lambda size: b"x = 1\n" * (size // 6),
-        MB,
-        MB + 6,
+@dataclass(frozen=True)
+class LimitCase:
+    """A LimitCase tries one limit with two inputs: one of the size `within`, and one of the size `beyond`."""
+
+    name: str
+    command: str
+    """These are the arguments of `patchbay`, in which {} stands for the input's file or folder."""
+    file: str
+    make_input: Callable[[int], Content]
+    within: int
+    beyond: int
+
+
+CASES = [
+    LimitCase(
+        name="Issue, bytes",
+        command="locate repo --issue {}",
+        file="a.md",
+        make_input=text_of_size,
+        within=MB,
+        beyond=MB + 1,
     ),
-    ("Recorded answers, bytes", f"{FIX} --candidate edit --answers {{}}", "a.jsonl", answers, 50 * MB, 51 * MB),
-    (
-        "Candidate, bytes",
-        f"{FIX} --candidate {{}}",
-        "a.txt",
-        lambda size: words(size - 100) + b"\n" + edits(1),
-        2 * MB,
-        3 * MB,
+    LimitCase(
+        name="Reproduction test, bytes",
+        command=FIX + " --candidate edit --repro {}",
+        file="a.py",
+        make_input=python_of_size,
+        within=MB,
+        beyond=MB + 6,
     ),
-    ("Candidate, edits", f"{FIX} --candidate {{}}", "a.txt", edits, 200, 201),
-    ("Inbox, issues", "inbox repo {}", "a.jsonl", issues, 5000, 5001),
-    ("Data set, instances", "bench import {}", "a.jsonl", instances, 100_000, 100_001),
-    ("Agent's run, steps", "score {}", "a.json", steps, 10_000, 10_001),
-    (
-        "Agent's run, nesting",
-        "score {}",
-        "a.json",
-        lambda depth: steps(1)[:-1] + b', "x": ' + b"[" * depth + b"]" * depth + b"}",
-        100,
-        10**6,
+    LimitCase(
+        name="Recorded answers, bytes",
+        command=FIX + " --candidate edit --answers {}",
+        file="a.jsonl",
+        make_input=answers_of_size,
+        within=50 * MB,
+        beyond=51 * MB,
     ),
-    (
-        "Rules, bytes",
-        "agent repo --goal Stop --answers stop --rules {}",
-        "a.yaml",
-        lambda size: b"turn: 1\n" + b"#\n" * (size // 2 - 4),
-        MB,
-        MB + 2,
+    LimitCase(
+        name="Candidate, bytes",
+        command=FIX + " --candidate {}",
+        file="a.txt",
+        make_input=candidate_of_size,
+        within=2 * MB,
+        beyond=3 * MB,
     ),
-    ("Requirements, bytes", "sprint repo --answers stop --requirements {}", "a.md", words, MB // 2, MB + 1),
-    ("Bundle, unpacked bytes", "import {}", "a.patchbay", zipped, 100 * MB, 1000 * MB),
+    LimitCase(
+        name="Candidate, edits",
+        command=FIX + " --candidate {}",
+        file="a.txt",
+        make_input=candidate_with_edits,
+        within=200,
+        beyond=201,
+    ),
+    LimitCase(
+        name="Inbox, issues", command="inbox repo {}", file="a.jsonl", make_input=issue_rows, within=5000, beyond=5001
+    ),
+    LimitCase(
+        name="Data set, instances",
+        command="bench import {}",
+        file="a.jsonl",
+        make_input=instance_rows,
+        within=100_000,
+        beyond=100_001,
+    ),
+    LimitCase(
+        name="Agent's run, steps",
+        command="score {}",
+        file="a.json",
+        make_input=trajectory_with_steps,
+        within=10_000,
+        beyond=10_001,
+    ),
+    LimitCase(
+        name="Agent's run, nesting",
+        command="score {}",
+        file="a.json",
+        make_input=trajectory_with_nesting,
+        within=100,
+        beyond=10**6,
+    ),
+    LimitCase(
+        name="Rules, bytes",
+        command="agent repo --goal Stop --answers stop --rules {}",
+        file="a.yaml",
+        make_input=rules_of_size,
+        within=MB,
+        beyond=MB + 2,
+    ),
+    LimitCase(
+        name="Requirements, bytes",
+        command="sprint repo --answers stop --requirements {}",
+        file="a.md",
+        make_input=text_of_size,
+        within=MB // 2,
+        beyond=MB + 1,
+    ),
+    LimitCase(
+        name="Bundle, unpacked bytes",
+        command="import {}",
+        file="a.patchbay",
+        make_input=zip_that_unpacks_to,
+        within=100 * MB,
+        beyond=1000 * MB,
+    ),
 ]
-LARGEST: list[Case] = [
-    ("Data set, bytes", "bench import {}", "a.jsonl", heavy_instances, 1000 * MB, 1010 * MB),
-    ("Agents' runs, bytes", "trajectories import {}", "a.jsonl", heavy_runs, 1000 * MB, 1010 * MB),
-    ("Agents' runs, files", "trajectories import {}", "runs", runs, 200_000, 200_001),
-    ("Repository, files", "locate {} --issue issue.md", "large", modules, 200_000, 200_001),
-    ("Bundle, bytes", "import {}", "a.patchbay", heavy_bundle, 500 * MB, 510 * MB),
+LARGEST_CASES = [
+    LimitCase(
+        name="Data set, bytes",
+        command="bench import {}",
+        file="a.jsonl",
+        make_input=instances_of_size,
+        within=1000 * MB,
+        beyond=1010 * MB,
+    ),
+    LimitCase(
+        name="Agents' runs, bytes",
+        command="trajectories import {}",
+        file="a.jsonl",
+        make_input=trajectories_of_size,
+        within=1000 * MB,
+        beyond=1010 * MB,
+    ),
+    LimitCase(
+        name="Agents' runs, files",
+        command="trajectories import {}",
+        file="runs",
+        make_input=folder_of_trajectories,
+        within=200_000,
+        beyond=200_001,
+    ),
+    LimitCase(
+        name="Repository, files",
+        command="locate {} --issue issue.md",
+        file="large",
+        make_input=folder_of_modules,
+        within=200_000,
+        beyond=200_001,
+    ),
+    LimitCase(
+        name="Bundle, bytes",
+        command="import {}",
+        file="a.patchbay",
+        make_input=bundle_of_size,
+        within=500 * MB,
+        beyond=510 * MB,
+    ),
 ]
+COMMON_FILES = {
+    "repo/ops.py": b"def half(n):\n    return n // 2\n",
+    "issue.md": ISSUE_LINE,
+    "edit": candidate_with_edits(1),
+    "stop": json_lines(3, lambda number: {"stage": "agent", "sample_index": number, "response": "/stop"}),
+}
 
 
-def cap(times: int) -> None:
-    resource.setrlimit(resource.RLIMIT_DATA, (times * MEMORY,) * 2)
-    resource.setrlimit(resource.RLIMIT_CPU, (times * SECONDS,) * 2)
+def set_caps(factor: int) -> None:
+    memory = factor * MEMORY_CAP_BYTES
+    seconds = factor * CPU_CAP_SECONDS
+    resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
+    resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
 
 
-def write(path: Path, content: bytes | dict[str, bytes]) -> None:
-    for name, data in content.items() if isinstance(content, dict) else [("", content)]:
-        (path / name).parent.mkdir(parents=True, exist_ok=True)
-        (path / name).write_bytes(data)
+def write_content(path: Path, content: Content) -> None:
+    if isinstance(content, dict):
+        for name, data in content.items():
+            write_content(path / name, data)
+    else:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
 
 
-def prepare(path: Path, limit: str, size: int) -> None:
-    write(path, next(case[3] for case in CASES + LARGEST if case[0] == limit)(size))
+def write_input(folder: Path, case: LimitCase, size: int) -> None:
+    write_content(folder / case.file, case.make_input(size))
 
 
-def attempt(folder: Path, command: str, times: int) -> str:
-    started, env = time.monotonic(), os.environ | {"PATCHBAY_HOME": tempfile.mkdtemp(dir=folder)}
+def run_capped(folder: Path, command: str, cap_factor: int) -> str:
+    """Runs a command with a new home folder. It returns how it ended, its time and memory, and its last message."""
+    started = time.monotonic()
+    env = os.environ | {"PATCHBAY_HOME": tempfile.mkdtemp(dir=folder)}
     with subprocess.Popen(
         [PATCHBAY, *command.split()],
         cwd=folder,
         env=env,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
-        preexec_fn=lambda: cap(times),
+        preexec_fn=lambda: set_caps(cap_factor),
     ) as process:
         assert process.stderr
-        said = process.stderr.read().decode().strip()
-        _, status, used = os.wait4(process.pid, 0)
-    ended = "CRASH" if "Traceback" in said or os.WIFSIGNALED(status) else f"exit {os.WEXITSTATUS(status)}"
-    last = said.rpartition("\n")[2][:90]
-    return f"{ended}, {time.monotonic() - started:.1f} s, {used.ru_maxrss / 1000:.0f} MB: {last}"
+        messages = process.stderr.read().decode().strip()
+        _, status, usage = os.wait4(process.pid, 0)
+    has_crashed = "Traceback" in messages or os.WIFSIGNALED(status)
+    ending = "CRASH" if has_crashed else f"exit {os.WEXITSTATUS(status)}"
+    last_line = messages.split("\n")[-1]
+    return f"{ending}, {time.monotonic() - started:.1f} s, {usage.ru_maxrss / 1000:.0f} MB: {last_line[:90]}"
+
+
+def try_size(case: LimitCase, size: int, cap_factor: int) -> str:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        write_content(folder, COMMON_FILES)
+        # Another process makes the input, or the memory that this takes would count as the command's.
+        with ProcessPoolExecutor(1) as pool:
+            pool.submit(write_input, folder, case, size).result()
+        return run_capped(folder, case.command.format(case.file), cap_factor)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--largest", action="store_true", help="the limits that take gigabytes and minutes")
-    cases, times = (LARGEST, LARGE) if parser.parse_args().largest else (CASES, 1)
-    stop = lines(3, lambda each: {"stage": "agent", "sample_index": each, "response": "/stop"})
-    files = {"repo/ops.py": b"def half(n):\n    return n // 2\n", "issue.md": words(26), "edit": edits(1), "stop": stop}
-    for limit, command, file, _, *sizes in cases:
-        for size in sizes:
-            with tempfile.TemporaryDirectory() as name:
-                write(folder := Path(name), files)
-                with ProcessPoolExecutor(1) as apart:  # Or its memory would count as the command's.
-                    apart.submit(prepare, folder / file, limit, size).result()
-                print(f"{limit}, {size:,}: {attempt(folder, command.format(file), times)}", flush=True)
+    largest = parser.parse_args().largest
+    cases = LARGEST_CASES if largest else CASES
+    cap_factor = CAP_FACTOR_FOR_LARGEST if largest else 1
+    for case in cases:
+        for size in (case.within, case.beyond):
+            print(f"{case.name}, {size:,}: {try_size(case, size, cap_factor)}", flush=True)
 
 
 if __name__ == "__main__":

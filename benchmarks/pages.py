@@ -1,4 +1,4 @@
-"""How long a click takes on each page of a large run, in a real browser, beside an empty Streamlit page."""
+"""This benchmark times a click on each page of a large run, in a real browser, beside an empty Streamlit page."""
 
 import argparse
 import subprocess
@@ -11,23 +11,25 @@ from statistics import median, quantiles
 from playwright.sync_api import Locator, Page, sync_playwright
 
 from benchmarks.busy_home import add_data, add_runs, examples_of_agents, large_run
-from benchmarks.data import Data
+from benchmarks.data import BenchmarkData
 from benchmarks.serving import CHROMIUM, PATCHBAY, serving
 from core import Home
 from core.runs import actions
 from core.runs.listing import list_runs
 
-WARM_UP = 2
-EMPTY = "import streamlit as st\n\nst.button('Click')\n"
-# From the click to the frame after the last thing that it brings: a message of the server's, or a change to the page.
-TIMER = """
+WARM_UP_CLICKS = 2
+EMPTY_APP = "import streamlit as st\n\nst.button('Click')\n"
+# `timed()` returns the milliseconds from a click to the frame after its last effect, which is a message from the server
+# or a change to the page. It returns false until the script has ended and nothing has happened for 400 ms.
+TIMER_SCRIPT = """
     let clicked = 0, drawn = 0, answered = false;
     const note = () => requestAnimationFrame(() => setTimeout(() => { drawn = performance.now(); }));
     const watch = (root) => new MutationObserver(note).observe(root, { childList: true, subtree: true });
     const attach = Element.prototype.attachShadow;
     Element.prototype.attachShadow = function (options) {
         const root = attach.call(this, options);
-        return watch(root), root;
+        watch(root);
+        return root;
     };
     window.WebSocket = class extends WebSocket {
         constructor(...given) {
@@ -46,8 +48,8 @@ def radios(*names: str) -> str:
     return ", ".join(f'[role=radio]:has-text("{name}")' for name in names)
 
 
-# A page, and what is clicked on it: the first two matches in turn.
-LOOKING = {
+# These clicks change nothing. Each page has a selector, whose first two matches are clicked in turn.
+LOOKING_CLICKS = {
     "home": 'button:has-text("Import issues")',
     "new": radios("Copy and paste", "Endpoint"),
     "settings": radios("Copy and paste", "Endpoint"),
@@ -73,7 +75,7 @@ LOOKING = {
     "trajectories": ".row button.main:enabled",
 }
 # These clicks store a revision. The last stage comes first, since each makes the later ones stale.
-DECIDING = {
+DECIDING_CLICKS = {
     "decision": ".row:has(.bad) button.main:enabled",
     "tests": "button.tick",
     "votes": '.row button:text-matches("Drop|Restore")',
@@ -83,10 +85,11 @@ DECIDING = {
 }
 
 
-def clicks(page: Page, url: str, targets: Locator, wanted: int) -> list[float]:
+def time_clicks(page: Page, url: str, targets: Locator, wanted: int) -> list[float]:
+    """Returns the milliseconds that each click took, after the warm-up."""
     page.goto(url)
     times = []
-    for number in range(WARM_UP + wanted):
+    for number in range(WARM_UP_CLICKS + wanted):
         targets.first.wait_for()
         page.wait_for_function("timed()", polling=100)
         targets.nth((number + 1) % min(2, targets.count())).click()
@@ -94,10 +97,11 @@ def clicks(page: Page, url: str, targets: Locator, wanted: int) -> list[float]:
         if page.get_by_role("dialog").count():
             page.keyboard.press("Escape")
             page.wait_for_timeout(500)
-    return times[WARM_UP:]
+    return times[WARM_UP_CLICKS:]
 
 
-def start_of(*command: str) -> float:
+def median_seconds(*command: str) -> float:
+    """Returns the median time of ten runs of the command."""
     times = []
     for _ in range(10):
         started = time.perf_counter()
@@ -106,44 +110,66 @@ def start_of(*command: str) -> float:
     return median(times)
 
 
-def empty_page(page: Page, home: Home, wanted: int) -> float:
+def time_empty_page(page: Page, home: Home, wanted: int) -> float:
+    """Returns the median milliseconds of a click in an app that has only a button, which is Streamlit's own cost."""
     flags = ["--server.address=127.0.0.1", "--server.headless=true", "--browser.gatherUsageStats=false"]
     flags += ["--runner.postScriptGC=false", "--server.fileWatcherType=none", "--server.port"]
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "empty.py").write_text(EMPTY, encoding="utf-8")
-        with serving(home.path, [sys.executable, "-m", "streamlit", "run", f"{folder}/empty.py", *flags]) as (port, _):
-            return median(clicks(page, f"http://127.0.0.1:{port}", page.get_by_role("button", name="Click"), wanted))
+        Path(folder, "empty.py").write_text(EMPTY_APP, encoding="utf-8")
+        command = [sys.executable, "-m", "streamlit", "run", f"{folder}/empty.py", *flags]
+        with serving(home.path, command) as (port, _):
+            button = page.get_by_role("button", name="Click")
+            return median(time_clicks(page, f"http://127.0.0.1:{port}", button, wanted))
+
+
+def print_times(kind: str, page_name: str, times: list[float], empty_page_ms: float) -> None:
+    median_ms = median(times)
+    p95_ms = quantiles(times, n=20, method="inclusive")[-1]
+    ratio = median_ms / empty_page_ms
+    print(f"{kind:9}{page_name:13}{median_ms:5.0f} ms, {ratio:.1f} times; p95 {p95_ms:.0f}", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    Data.add_arguments(parser)
+    BenchmarkData.add_arguments(parser)
     parser.add_argument("agents_runs", help="a folder of them, for the Trajectories page")
     parser.add_argument("instance")
     parser.add_argument("--python", default="", help="instead of building an environment")
     parser.add_argument("--clicks", type=int, default=20, help="of each kind")
-    parser.add_argument("--page", action="append", choices=LOOKING)
-    arguments, home = parser.parse_args(), Home.default()
-    data = Data(arguments.data, arguments.repositories)
+    parser.add_argument("--page", action="append", choices=LOOKING_CLICKS)
+    arguments = parser.parse_args()
+    home = Home.default()
+    data = BenchmarkData(arguments.data, arguments.repositories)
     run = large_run(home, data, arguments.instance, arguments.python)
     add_runs(home)
     add_data(home, data, arguments.agents_runs)
     conversation, project = examples_of_agents(home)
-    about = {"conversation": f"conversation={conversation}", "sprints": f"project={project}"}
-    about |= dict.fromkeys(("annotate", "settle"), f"annotator=rater{time.time():.0f}")
+    new_annotator = f"annotator=rater{time.time():.0f}"
+    queries = {
+        "conversation": f"conversation={conversation}",
+        "sprints": f"project={project}",
+        "annotate": new_annotator,
+        "settle": new_annotator,
+    }
     print(f"{len(run.patches.candidates)} candidates in {len(run.votes.groups)} groups; {len(list_runs(home)):,} runs")
-    print(f"patchbay --help: {start_of(PATCHBAY, '--help'):.2f} s; Python: {start_of(sys.executable, '-c', ''):.2f} s")
+    help_seconds = median_seconds(PATCHBAY, "--help")
+    python_seconds = median_seconds(sys.executable, "-c", "")
+    print(f"patchbay --help: {help_seconds:.2f} s; Python: {python_seconds:.2f} s")
     with sync_playwright() as playwright, serving(home.path) as (port, _):
         page = playwright.chromium.launch(**CHROMIUM).new_page(viewport={"width": 1440, "height": 900})
-        page.add_init_script(TIMER)
-        print(f"The empty page: {(empty := empty_page(page, home, arguments.clicks)):.0f} ms", flush=True)
+        page.add_init_script(TIMER_SCRIPT)
+        empty_page_ms = time_empty_page(page, home, arguments.clicks)
+        print(f"The empty page: {empty_page_ms:.0f} ms", flush=True)
         try:
-            for kind, targets in {"Looking": LOOKING, "Deciding": DECIDING}.items():
-                for name in (name for name in targets if name in (arguments.page or targets)):
-                    url = f"http://127.0.0.1:{port}/{name.removeprefix('home')}?{about.get(name, f'run={run.id}')}"
-                    times = clicks(page, url, page.locator(f":is({targets[name]}):visible"), arguments.clicks)
-                    usual, worst = median(times), quantiles(times, n=20, method="inclusive")[-1]
-                    print(f"{kind:9}{name:13}{usual:5.0f} ms, {usual / empty:.1f} times; p95 {worst:.0f}", flush=True)
+            for kind, selectors in {"Looking": LOOKING_CLICKS, "Deciding": DECIDING_CLICKS}.items():
+                for name, selector in selectors.items():
+                    if arguments.page and name not in arguments.page:
+                        continue
+                    route = "" if name == "home" else name
+                    query = queries.get(name, f"run={run.id}")
+                    targets = page.locator(f":is({selector}):visible")
+                    times = time_clicks(page, f"http://127.0.0.1:{port}/{route}?{query}", targets, arguments.clicks)
+                    print_times(kind, name, times, empty_page_ms)
         finally:
             actions.return_to(run.reloaded(), run.path[-1].id)
 

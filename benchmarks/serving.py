@@ -1,4 +1,4 @@
-"""The app in a process of its own, and a real browser, for the benchmarks that need them."""
+"""Some benchmarks need the app in a process of its own, and a real browser. This module gives them both."""
 
 import os
 import shutil
@@ -24,9 +24,9 @@ CHROMIUM: dict[str, Any] = {
 def serving(
     home: Path, command: Sequence[str] = (PATCHBAY, "--no-browser", "--port")
 ) -> Iterator[tuple[int, psutil.Process]]:
-    """The command ends with the flag for its port."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    """Starts a server on a free port, and yields the port and the process. The command must end with its port flag."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        port = listener.getsockname()[1]
     server = subprocess.Popen(
         [*command, str(port)], env=os.environ | {"PATCHBAY_HOME": str(home)}, stdout=subprocess.DEVNULL
     )

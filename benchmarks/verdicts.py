@@ -1,4 +1,7 @@
-"""How much sooner verdicts come than from running every candidate on the whole suite, and whether they agree."""
+"""This benchmark measures how much sooner verdicts come than in the plain way, and whether the two ways agree.
+
+The plain way runs the whole suite on every candidate.
+"""
 
 import argparse
 import itertools
@@ -6,9 +9,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
 
-from benchmarks.data import Data
+from benchmarks.data import BenchmarkData, Row
 from benchmarks.edits import recorded_locations
 from benchmarks.mutants import mutants
 from core import Home
@@ -35,6 +37,8 @@ LIMITS = Limits(seconds=3600)
 
 @dataclass
 class Stopwatch(Progress):
+    """A Stopwatch counts the seconds since it was made, and notes when the first verdict was reported."""
+
     started: float = field(default_factory=time.monotonic)
     first_verdict: float | None = None
 
@@ -43,48 +47,62 @@ class Stopwatch(Progress):
         return time.monotonic() - self.started
 
     def report(self, text: str, done: int = 0, total: int = 0, so_far: Proposal | None = None) -> None:
-        judged = isinstance(so_far, Trials) and any(
-            so_far.verdict(each.group).status != "untested" for each in so_far.trials
-        )
-        self.first_verdict = self.first_verdict or (self.seconds if judged else None)
+        if self.first_verdict is not None or not isinstance(so_far, Trials):
+            return
+        if any(so_far.verdict(trial.group).status != "untested" for trial in so_far.trials):
+            self.first_verdict = self.seconds
 
 
-def candidates_for(snapshot: Snapshot, rows: list[dict[str, Any]], wanted: int = CANDIDATES) -> tuple[Patches, int]:
-    """The valid recorded ones, topped up with mutants of the files that they edit; and how many are recorded."""
+@dataclass(frozen=True)
+class TimedTrials:
+    trials: Trials
+    baseline: Report
+    seconds: float
+
+
+def candidates_for(snapshot: Snapshot, rows: list[Row], wanted: int = CANDIDATES) -> tuple[Patches, int]:
+    """Returns `wanted` valid candidates, and the number of valid recorded answers.
+
+    The recorded answers come first. The other candidates are mutants of the files that those answers edit.
+    """
     locations = recorded_locations(snapshot, rows)
 
-    def built(given: bytes) -> Candidate:
+    def build(given: bytes) -> Candidate:
         return build_candidate(snapshot, Candidate(number=0, origin="recorded", given=given, locations=locations))
 
-    recorded = [each for row in rows if row["stage"] == "repair" and (each := built(row["response"].encode())).patch]
-    paths = sorted(
-        {path for each in recorded for path in snapshot.changed(each.patched(snapshot)) if path in snapshot.files}
-    )
-    made = (built(snapshot.diff(mutant)) for mutant in mutants(snapshot, paths))
-    chosen = itertools.islice(itertools.chain(recorded, (each for each in made if each.patch)), wanted)
-    return Patches(candidates=tuple(each.but(number=number) for number, each in enumerate(chosen, 1))), len(recorded)
+    recorded = [build(row["response"].encode()) for row in rows if row["stage"] == "repair"]
+    recorded = [candidate for candidate in recorded if candidate.patch]
+    changed_paths = {path for candidate in recorded for path in snapshot.changed(candidate.patched(snapshot))}
+    existing_paths = sorted(path for path in changed_paths if path in snapshot.files)
+    # These are generators, since only the first few of the many mutants are needed.
+    mutated = (build(snapshot.diff(mutant)) for mutant in mutants(snapshot, existing_paths))
+    valid_mutated = (candidate for candidate in mutated if candidate.patch)
+    chosen = itertools.islice(itertools.chain(recorded, valid_mutated), wanted)
+    numbered = tuple(candidate.but(number=number) for number, candidate in enumerate(chosen, 1))
+    return Patches(candidates=numbered), len(recorded)
 
 
-def examine(
+def run_trials(
     snapshot: Snapshot, patches: Patches, environment: Environment, command: str, reports: InMemoryReportCache
-) -> tuple[Trials, Report, float]:
+) -> TimedTrials:
+    """Judges the candidates as Patchbay does, and prints how long that took."""
     watch = Stopwatch()
     votes = propose_votes(snapshot, patches.candidates)
     groups = {group.label: patches.candidate(group.representative).patched(snapshot) for group in votes.groups}
     ranking = partial(ranked_groups, patches, votes)
     with open_runner(snapshot.home, environment, LIMITS, PARALLEL, reports) as runner:
-        examination = TrialScheduler(snapshot, groups, runner, Trials(command=command), ranking, progress=watch)
-        trials = examination.run_until_settled()
+        scheduler = TrialScheduler(snapshot, groups, runner, Trials(command=command), ranking, progress=watch)
+        trials = scheduler.run_until_settled()
     failed = sum(trials.verdict(label).status == "failed" for label in groups)
     print(
         f"  {watch.seconds:.0f} s; first verdict at {watch.first_verdict or 0:.0f} s; {failed} of {len(groups)} fail",
         flush=True,
     )
-    return trials, examination.baseline_report(), watch.seconds
+    return TimedTrials(trials, scheduler.baseline_report(), watch.seconds)
 
 
-def whole_suite(snapshots: list[Snapshot], environment: Environment, command: str) -> tuple[list[Report], float]:
-    """The plain way: each in a new sandbox."""
+def run_whole_suite(snapshots: list[Snapshot], environment: Environment, command: str) -> tuple[list[Report], float]:
+    """Runs the whole suite on each snapshot in a new sandbox. It returns the reports, and the seconds for them all."""
 
     def run(snapshot: Snapshot) -> Report:
         with open_runner(snapshot.home, environment, LIMITS, 1) as runner:
@@ -95,55 +113,64 @@ def whole_suite(snapshots: list[Snapshot], environment: Environment, command: st
         return list(pool.map(run, snapshots)), watch.seconds
 
 
-def unproven(snapshot: Snapshot, patches: Patches, runs: list[Trials]) -> list[Candidate]:
-    """Only those that passed without the whole suite can have been wrongly accepted."""
+def passed_without_whole_suite(snapshot: Snapshot, patches: Patches, all_trials: list[Trials]) -> list[Candidate]:
+    """Returns the candidates that passed on a part of the suite. Only these can have been wrongly accepted."""
     votes = propose_votes(snapshot, patches.candidates)
-    numbers = {
-        votes.group(each.group).representative
-        for run in runs
-        for each in run.trials
-        if run.verdict(each.group).status == "passed" and each.depth < Depth.WHOLE
-    }
+    numbers = set()
+    for trials in all_trials:
+        for trial in trials.trials:
+            if trials.verdict(trial.group).status == "passed" and trial.depth < Depth.WHOLE:
+                numbers.add(votes.group(trial.group).representative)
     return [patches.candidate(number) for number in sorted(numbers)]
 
 
 def measure(snapshot: Snapshot, patches: Patches, environment: Environment, command: str) -> None:
     print("With nothing cached:", flush=True)
     reports = InMemoryReportCache()
-    trials, before, cold = examine(snapshot, patches, environment, command, reports)
-    print(f"  {len(before.passed)} tests pass in {before.seconds:.0f} s. {before.problem}")
+    cold = run_trials(snapshot, patches, environment, command, reports)
+    baseline = cold.baseline
+    print(f"  {len(baseline.passed)} tests pass in {baseline.seconds:.0f} s. {baseline.problem}")
+
     print("With the baseline cached:", flush=True)
-    baseline = InMemoryReportCache({key: kept for key, kept in reports.items() if kept is before})
-    again, _, warm = examine(snapshot, patches, environment, command, baseline)
-    doubted = unproven(snapshot, patches, [trials, again])
-    sample = (doubted + list(patches.candidates))[: max(PARALLEL, len(doubted))]
+    only_baseline = InMemoryReportCache({key: report for key, report in reports.items() if report is baseline})
+    warm = run_trials(snapshot, patches, environment, command, only_baseline)
+
+    doubted = passed_without_whole_suite(snapshot, patches, [cold.trials, warm.trials])
+    # Only a full round shows the pace of the plain way, so other candidates fill the first round if need be.
+    missing = max(0, PARALLEL - len(doubted))
+    sample = doubted + list(patches.candidates[:missing])
     print(f"The plain way, for the {len(doubted)} that passed without the whole suite:", flush=True)
     rounds = []
     for first in range(0, len(sample), PARALLEL):
-        pair = sample[first : first + PARALLEL]
-        results, seconds = whole_suite([each.patched(snapshot) for each in pair], environment, command)
-        rounds += [seconds] * (len(pair) == PARALLEL)
-        for candidate, report in zip(pair, results, strict=True):
-            broken = sorted(set(before.passed) - set(report.passed)) if candidate in doubted else []
+        in_round = sample[first : first + PARALLEL]
+        patched = [candidate.patched(snapshot) for candidate in in_round]
+        results, seconds = run_whole_suite(patched, environment, command)
+        if len(in_round) == PARALLEL:
+            rounds.append(seconds)
+        for candidate, report in zip(in_round, results, strict=True):
+            broken = sorted(set(baseline.passed) - set(report.passed)) if candidate in doubted else []
             verdict = f"DISAGREES: {broken[:5]}" if broken else "no objection"
             print(f"  #{candidate.number}, {seconds:.0f} s: {verdict}", flush=True)
     plain = min(rounds) * len(patches.candidates) / PARALLEL
     print(f"At the pace of the fastest of {len(rounds)} rounds, {plain:.0f} s for all")
-    print(f"{plain / cold:.1f} times faster with nothing cached, {plain / warm:.1f} times with the baseline cached")
+    cold_gain = plain / cold.seconds
+    warm_gain = plain / warm.seconds
+    print(f"{cold_gain:.1f} times faster with nothing cached, {warm_gain:.1f} times with the baseline cached")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    Data.add_arguments(parser)
+    BenchmarkData.add_arguments(parser)
     parser.add_argument("instance")
     parser.add_argument("--python", default="", help="instead of building an environment")
     parser.add_argument("--test-cmd", default="")
     arguments = parser.parse_args()
-    data, home = Data(arguments.data, arguments.repositories), Home.default()
-    instance = next(each for each in data.instances() if each["instance_id"] == arguments.instance)
+    data = BenchmarkData(arguments.data, arguments.repositories)
+    home = Home.default()
+    instance = data.instance(arguments.instance)
     origin = data.origin(home, instance)
     snapshot = origin.snapshot(home)
-    rows = [row for row in data.rows("recorded_answers.jsonl") if row["instance_id"] == arguments.instance]
+    rows = data.answers_of(arguments.instance)
     patches, recorded = candidates_for(snapshot, rows)
     plan = propose_plan(snapshot, python=arguments.python, command=arguments.test_cmd)
     environment = prepare_environment(plan, origin, snapshot, choose_sandbox())
