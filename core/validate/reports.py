@@ -96,7 +96,14 @@ class _Event(Record):
 
 
 def read_report(
-    result: Result, probe: bytes, junit: bytes | None, marks: bytes, *, by_exit_code: bool, root: Path
+    result: Result,
+    probe: bytes,
+    junit: bytes | None,
+    marks: bytes,
+    *,
+    runner_changes: bytes,
+    by_exit_code: bool,
+    root: Path,
 ) -> Report:
     """Returns the report of a command that ran in the work copy at `root`.
 
@@ -129,6 +136,7 @@ def read_report(
         files={file: tuple(tests) for file, tests in files.items()},
         titles={event.id: event.detail for event in events if event.event == "title"},
         marks=_read_marks(_without_root(marks, root)),
+        runner_changes=tuple(sorted(set(runner_changes.decode(errors="replace").splitlines()))),
         stopped=any(event.stopped for event in events),
         exit_code=result.exit_code,
         output=output[-OUTPUT_KEPT:],

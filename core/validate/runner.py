@@ -130,6 +130,7 @@ class Runner:
         report_file = copy.work / "report.jsonl"
         junit_file = copy.work / "junit.xml"
         marks_file = copy.work / "marks"
+        changes_file = copy.work / "runner-changes"
         probe = copy.work.parent / "probe"
         if not probe.exists():  # The probe is copied because Docker on macOS sees only shared folders.
             shutil.copytree(PROBE, probe)
@@ -146,6 +147,7 @@ class Runner:
             "roots": [str(root) for root in (copy.root, *command.aliases)],
             "modules": list(module_names(snapshot, order.changed)),
             "marks": str(marks_file),
+            "runner_changes": str(changes_file),
         }
         order_file.write_text(json.dumps(order.model_dump() | probe_settings), encoding="ascii")
 
@@ -157,6 +159,7 @@ class Runner:
             probe=_read_regular_file(report_file),
             junit=_read_regular_file(junit_file) if "{junit}" in order.command else None,
             marks=_read_regular_file(marks_file),
+            runner_changes=_read_regular_file(changes_file),
             by_exit_code=not reports_each_test(order.command),
             root=copy.root,
         )
@@ -174,12 +177,12 @@ def shell_command_in_work_copy(
     """Returns a command that runs a line of shell in the work copy.
 
     In that line, `python` is the environment's interpreter, and it imports the project from the work copy.
-    `tools` are further folders from which it can import.
+    `tools` are further folders from which it can import. They come first, so that no file of the project hides theirs.
     """
-    tools = [*tools, *environment.tools]
     # PYTHONPATH comes before an installed copy of the project, editable or not.
     project_folders = [copy.root / root for root in source_roots(snapshot)]
-    env = {"PYTHONPATH": os.pathsep.join(str(folder) for folder in [*project_folders, *tools]), "PYTHONHASHSEED": "0"}
+    import_folders = [*tools, *project_folders, *environment.tools]
+    env = {"PYTHONPATH": os.pathsep.join(str(folder) for folder in import_folders), "PYTHONHASHSEED": "0"}
     if environment.borrowed:
         env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     env.update(variables or {})
@@ -195,7 +198,7 @@ def shell_command_in_work_copy(
         argv=("/bin/sh", "-c", "\n".join(script)),
         work=copy.work,
         cwd=copy.root / snapshot.subfolder,
-        readable=(*environment.readable, *tools),
+        readable=(*environment.readable, *tools, *environment.tools),
         env=env,
         limits=limits,
         aliases=aliases,

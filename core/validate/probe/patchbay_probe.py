@@ -1,84 +1,22 @@
-"""This module runs inside the tested project's interpreter. It selects tests, and writes a JSON line for each.
-
-It is a pytest plugin, and `sitecustomize` hooks it into unittest. The first runner to start claims the
-report, so that runners which the tests themselves start stay out of it. It must work on Python 3.6.
+"""This module runs inside the tested project's interpreter. It is the pytest plugin that selects and reports tests.
 
 PYTEST_DONT_REWRITE, or pytest warns that it was imported early, which many projects take as an error.
 """
 
-import json
-import os
-import sys
-import time
-import traceback
-from typing import Any, Callable, Dict, Iterator, Optional, cast
+from types import ModuleType
+from typing import Any, Callable, Dict, Iterator, Optional, Tuple, cast
 
 import patchbay_marks
 from patchbay_marks import begin
+from patchbay_report import SHARED_BY_FILE, ReportWriter
 
-MAX_DETAIL = 6000
-MIN_SECONDS_BEFORE_STOPPING = 3
-"""A run goes on for this long even if a test has failed, so that a quick one reports all its tests."""
-SHARED_BY_FILE = "around "
-"""This and a file's path take the place of a test's id for a set-up that the file's tests share."""
+_Wrapper = Callable[..., Iterator[None]]
 
 
-class ReportWriter:
-    """A ReportWriter writes the events of one test run to the report file, and knows which tests were requested."""
-
-    def __init__(self, path: str) -> None:
-        self._file = open(path, "a", encoding="ascii")  # noqa: PTH123, SIM115
-        self._order = patchbay_marks.read_order()
-        self._pid = os.getpid()
-        self._first_result_time = 0.0
-        self._has_new_failure = False
-        self.stopped = False
-        self.files = None if self._order["files"] is None else set(self._order["files"])
-        self._tests = None if self._order["tests"] is None else set(self._order["tests"])
-        self._left_out = set(self._order["left_out"])
-        os.environ.pop("PYTEST_PLUGINS", None)
-        self.write(event="start")
-
-    @classmethod
-    def claim(cls) -> Optional["ReportWriter"]:
-        """Returns a writer to the first runner that asks, and None to any later one."""
-        path = os.environ.pop("PATCHBAY_REPORT", None)
-        return cls(path) if path else None
-
-    def write(self, **fields: Any) -> None:
-        if os.getpid() == self._pid:  # A process that a test has forked writes nothing.
-            self._file.write(json.dumps(fields) + "\n")
-            self._file.flush()
-
-    def write_test(self, name: str, file: str, outcome: str, detail: str = "", raised: str = "") -> None:
-        self.write(event="test", id=name, file=file, outcome=outcome, detail=detail[-MAX_DETAIL:], raised=raised)
-        if self._order["tolerated"] is None:
-            return
-        if not self._first_result_time:
-            self._first_result_time = time.monotonic()
-        if outcome in ("failed", "error") and name not in self._order["tolerated"]:
-            self._has_new_failure = True
-        if self._has_new_failure and time.monotonic() - self._first_result_time > MIN_SECONDS_BEFORE_STOPPING:
-            self.stopped = True
-
-    def path_in_work_copy(self, file: object) -> str:
-        """Returns a file's path in the work copy, or an empty string if it lies elsewhere."""
-        path = os.path.abspath(str(file))  # noqa: PTH100
-        for root in self._order["roots"]:
-            if path.startswith(root + os.sep):
-                return path[len(root) + 1 :]
-        return ""
-
-    def wants(self, name: str, file: str) -> bool:
-        file_is_requested = self.files is None or not file or file in self.files
-        test_is_requested = self._tests is None or name in self._tests
-        return file_is_requested and test_is_requested and name not in self._left_out
-
-    def finish(self) -> None:
-        """Writes the last event, which names the changed modules that were imported from outside the work copy."""
-        files = [getattr(sys.modules.get(name), "__file__", None) for name in self._order["modules"]]
-        strays = [file for file in files if file and not self.path_in_work_copy(file)]
-        self.write(event="finish", strays=strays, stopped=self.stopped)
+def _innermost_wrapper(hook: _Wrapper) -> _Wrapper:
+    """Marks a hook as `pytest.hookimpl` would. This module is imported where there may be no pytest."""
+    cast(Any, hook).pytest_impl = {"hookwrapper": True, "trylast": True}
+    return hook
 
 
 class PytestReporter:
@@ -89,6 +27,11 @@ class PytestReporter:
         self._passed: Dict[str, bool] = {}
         self._files: Dict[str, str] = {}
         self._raised: Dict[str, str] = {}
+        self._names_by_item: Dict[int, str] = {}
+        self._running_names: Dict[str, str] = {}
+        """This maps pytest's id, which two tests may share, to the name of the one that started last."""
+        self._exceptions: Dict[Tuple[str, str], Any] = {}
+        """This holds what a phase of a test raised, by pytest's id and the phase, until that is reported."""
         self._session: Any = None
 
     def pytest_sessionstart(self, session: Any) -> None:
@@ -98,14 +41,28 @@ class PytestReporter:
         if report.failed:
             self._report.write_test(report.nodeid or "(collection)", "", "error", str(report.longrepr))
 
+    def pytest_itemcollected(self, item: Any) -> None:
+        """Names a test before any plugin shuffles or deselects tests, so that it has the same name in each run."""
+        self._names_by_item[id(item)] = self._report.unique_name(item.nodeid)
+
+    def _name_of(self, item: Any) -> str:
+        name = self._names_by_item.get(id(item), "")
+        is_numbered = name.startswith(item.nodeid + " #")
+        return name if is_numbered else cast(str, item.nodeid)  # A plugin may have changed the id since.
+
     def pytest_collection_modifyitems(self, items: Any) -> None:
+        self._report.check_runner()
         self._files = {
             item.nodeid: self._report.path_in_work_copy(getattr(item, "path", None) or item.fspath) for item in items
         }
-        items[:] = [item for item in items if self._report.wants(item.nodeid, self._files[item.nodeid])]
+        items[:] = [item for item in items if self._report.wants(self._name_of(item), self._files[item.nodeid])]
 
-    def pytest_runtest_logstart(self, nodeid: str) -> None:
-        begin(nodeid)
+    @_innermost_wrapper
+    def pytest_runtest_protocol(self, item: Any) -> Iterator[None]:
+        self._running_names[item.nodeid] = self._name_of(item)
+        begin(self._name_of(item))
+        yield
+        self._report.check_runner()
 
     def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> None:
         """Attributes a shared fixture to its file, or to no test, since it runs for one test but matters to all."""
@@ -113,17 +70,30 @@ class PytestReporter:
             file = self._report.path_in_work_copy(getattr(request.node, "path", None) or request.node.fspath)
             begin(SHARED_BY_FILE + file if fixturedef.scope in ("class", "module") else "")
 
-    def pytest_runtest_makereport(self, item: Any, call: Any) -> None:
-        begin(item.nodeid)
-        if call.excinfo:
-            self._raised[item.nodeid] = call.excinfo.typename
+    @_innermost_wrapper
+    def pytest_runtest_makereport(self, item: Any, call: Any) -> Iterator[None]:
+        """Notes what a phase of a test raised, whatever other hooks make of its report."""
+        begin(self._name_of(item))
+        exception = call.excinfo
+        yield
+        exception = call.excinfo or exception  # For a unittest case, one of pytest's own hooks fills it in.
+        if exception:
+            self._raised[self._name_of(item)] = exception.typename
+            self._exceptions[item.nodeid, call.when] = exception
+        else:
+            self._exceptions.pop((item.nodeid, call.when), None)
 
     def pytest_runtest_logreport(self, report: Any) -> None:
-        name, file = report.nodeid, self._files.get(report.nodeid, "")
+        name = self._running_names.get(report.nodeid, report.nodeid)
+        file = self._files.get(report.nodeid, "")
+        exception = self._exceptions.pop((report.nodeid, report.when), None)
+        failure = "failed" if report.when == "call" else "error"
         if report.failed:
             output = "".join("\n--- {} ---\n{}".format(*section)[:1500] for section in report.sections[:2])
-            outcome = "failed" if report.when == "call" else "error"
-            self._report.write_test(name, file, outcome, str(report.longrepr) + output, self._raised.get(name, ""))
+            self._report.write_test(name, file, failure, str(report.longrepr) + output, self._raised.get(name, ""))
+        elif report.passed and exception:
+            detail = "{}\nA pytest hook reported this test as passed, although it raised.".format(exception.exconly())
+            self._report.write_test(name, file, failure, detail, exception.typename)
         elif report.skipped and not hasattr(report, "context"):  # A skipped subtest has a context.
             self._report.write_test(name, file, "skipped")
         elif report.when == "call":
@@ -138,6 +108,32 @@ class PytestReporter:
             self._report.finish()
 
 
+class PluginWatcher:
+    """This pytest plugin notes every other plugin as a change to the runner, apart from pytest's and the probe's."""
+
+    def __init__(self, report: ReportWriter) -> None:
+        self._report = report
+
+    def pytest_plugin_registered(self, plugin: Any) -> None:
+        """Pytest also calls this for the plugins that were registered earlier."""
+        if isinstance(plugin, ModuleType):
+            name = plugin.__name__
+        else:
+            plugin_class = plugin if isinstance(plugin, type) else type(plugin)
+            name = "{}.{}".format(plugin_class.__module__, plugin_class.__name__)
+        if name.partition(".")[0] in ("_pytest", "pytest", __name__):
+            return
+        if name.rpartition(".")[2] != "conftest":
+            self._report.note_runner_change(name)
+            return
+        # A conftest.py that only has fixtures belongs to the tests.
+        file = self._report.path_in_work_copy(getattr(plugin, "__file__", ""))
+        module = file[: -len(".py")].replace("/", ".") or name
+        for attribute in dir(plugin):
+            if attribute.startswith("pytest_"):
+                self._report.note_runner_change("{}.{}".format(module, attribute))
+
+
 def pytest_configure(config: Any) -> None:
     report = ReportWriter.claim()
     if report is None:
@@ -146,6 +142,10 @@ def pytest_configure(config: Any) -> None:
     config.option.continue_on_collection_errors = True
     config.option.maxfail = 0
     config.pluginmanager.register(PytestReporter(report))
+    if report.guarded:
+        config.pluginmanager.register(PluginWatcher(report))
+        if hasattr(config.option, "dist"):  # The guard cannot see into the processes of pytest-xdist.
+            config.option.dist = "no"
     if getattr(config.option, "dist", "no") != "no":
         patchbay_marks.give_up_attribution()
     if report.files is not None:
@@ -174,104 +174,3 @@ def _collector(report: ReportWriter) -> object:
     if "collection_path" in pytest_ignore_collect.__code__.co_varnames:
         return Collector()
     return CollectorBeforePytest7()
-
-
-def hook_unittest() -> None:
-    """Makes unittest's runner select the requested tests, and report their results."""
-    from unittest import TestSuite, TextTestRunner
-
-    run = TextTestRunner.run
-
-    def reporting_run(runner: Any, suite: Any) -> Any:
-        report = ReportWriter.claim()
-        if report is None:
-            return run(runner, suite)
-        if hasattr(suite, "subsuites"):  # This is Django's suite for several processes.
-            patchbay_marks.give_up_attribution()
-        elif type(suite) is TestSuite:
-            suite = TestSuite(test for test in _flatten(suite) if report.wants(test.id(), _file_of(test, report)))
-        make_result = runner._makeResult
-        runner._makeResult = lambda: _report_outcomes(make_result(), report)
-        runner.failfast = False
-        result = run(runner, suite)
-        if report.stopped or not result.shouldStop:
-            report.finish()
-        return result
-
-    cast(Any, TextTestRunner).run = reporting_run
-
-
-def _flatten(suite: Any) -> Iterator[Any]:
-    for test in suite:
-        is_suite = hasattr(test, "__iter__") and hasattr(test, "addTest")
-        if is_suite:
-            yield from _flatten(test)
-        else:
-            yield test
-
-
-def _file_of(test: Any, report: ReportWriter) -> str:
-    return report.path_in_work_copy(getattr(sys.modules.get(type(test).__module__), "__file__", "/"))
-
-
-def _report_outcomes(result: Any, report: ReportWriter) -> Any:
-    """Wraps the methods of unittest's result object, so that each outcome is also written to the report."""
-
-    def listener(original: Callable[..., Any], outcome: str) -> Callable[..., Any]:
-        def add(test: Any, *rest: Any) -> Any:
-            error = rest[-1] if rest and isinstance(rest[-1], tuple) else None
-            if error:
-                frames = error[2]
-                # The first frames are the runner's own, and are left out.
-                while frames and not report.path_in_work_copy(frames.tb_frame.f_code.co_filename):
-                    frames = frames.tb_next
-                detail = "".join(traceback.format_exception(error[0], error[1], frames or error[2]))
-                report.write_test(test.id(), _file_of(test, report), outcome, detail, error[0].__name__)
-            elif outcome != "failed" or not rest:  # `addSubTest(test, subtest, None)` is a subtest that passed.
-                report.write_test(test.id(), _file_of(test, report), outcome)
-            return original(test, *rest)
-
-        return add
-
-    outcomes = {
-        "addSuccess": "passed",
-        "addFailure": "failed",
-        "addError": "error",
-        "addSubTest": "failed",
-        "addSkip": "skipped",
-        "addExpectedFailure": "skipped",
-        "addUnexpectedSuccess": "failed",
-    }
-    for method, outcome in outcomes.items():
-        setattr(result, method, listener(getattr(result, method), outcome))
-    _attribute_marks(result, report)
-    return result
-
-
-def _attribute_marks(result: Any, report: ReportWriter) -> None:
-    """Attributes marks to the running test, and those reached between two tests to the files of both.
-
-    The code between two tests tears down one class and sets up the next.
-    """
-    start = result.startTest
-    stop = result.stopTest
-    marks = patchbay_marks.marks
-
-    def start_test(test: Any) -> None:
-        between = list(marks or ())
-        begin(SHARED_BY_FILE + _file_of(test, report))
-        for mark in between:
-            cast(Any, marks)[mark]
-        begin(test.id())
-        if test.shortDescription():
-            report.write(event="title", id=test.id(), detail=test.shortDescription()[:MAX_DETAIL])
-        start(test)
-
-    def stop_test(test: Any) -> None:
-        stop(test)
-        if report.stopped:
-            result.stop()
-        begin(SHARED_BY_FILE + _file_of(test, report))
-
-    result.startTest, result.stopTest = start_test, stop_test
-    begin(SHARED_BY_FILE)
