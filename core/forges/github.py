@@ -1,0 +1,129 @@
+"""GitHub: github.com, an Enterprise Server on any host, and Enterprise Cloud under ghe.com."""
+
+import os
+import re
+
+from core.forges.api import Api, Refused
+from core.forges.forge import Forge, HostedProject, Link, PullRequest
+from core.server.policy import check_host
+
+MAX_CLOSED_ISSUES = 5
+_LINK = re.compile(
+    r"""
+    (?P<site> https?://[^/\s@]+ )                   # https://github.com
+    / (?P<project> [\w.-]+/[\w.-]+ )                # /owner/name
+    / (?P<kind> issues|pull )
+    / (?P<number> \d{1,12} )
+    (?: \.diff | \.patch | /[\w./-]* )?             # another view of it, such as /files
+    (?: [?\#]\S* )?                                 # a query or a fragment, which is ignored
+    """,
+    re.I | re.VERBOSE,
+)
+_CLOSING_REFERENCE = re.compile(
+    r"""
+    \b (?: close[sd]? | fix(?:e[sd])? | resolve[sd]? ) :? [ \t]+
+    (?: (?P<project> [\w.-]+/[\w.-]+ )? \#                                  # #7, or owner/name#7
+      | https?://(?P<host> [^/\s]+ ) / (?P<path> [\w.-]+/[\w.-]+ ) /issues/   # or the issue's URL
+    )
+    (?P<number> \d{1,12} ) \b
+    """,
+    re.I | re.VERBOSE,
+)
+# A template for pull requests often has "Fixes #123" in a comment or as code, where it closes nothing.
+_COMMENT_OR_CODE = re.compile(r"<!--.*?(-->|\Z)|```.*?(```|\Z)|`[^`\n]*`", re.S)
+
+
+class GitHub(Forge):
+    def is_known_host(self, host: str) -> bool:
+        return host in ("github.com", _configured_host()) or _is_enterprise_cloud(host)
+
+    def parse_link(self, url: str) -> Link | None:
+        match = _LINK.fullmatch(url)
+        if match is None:
+            return None
+        project = HostedProject(match["site"], match["project"])
+        is_issue = match["kind"].lower() == "issues"
+        return Link(self, project, "issue" if is_issue else "pull_request", int(match["number"]))
+
+    def url_of(self, link: Link) -> str:
+        kind = "issues" if link.kind == "issue" else "pull"
+        return f"{link.project.site}/{link.project.path}/{kind}/{link.number}"
+
+    def issue_text(self, link: Link) -> str:
+        api = _api(link.project, "issue")
+        with api.expecting_its_format():
+            issue = api.get(f"issues/{link.number}")
+            parts = [issue["title"], issue["body"]]
+            for comment in api.get_all(f"issues/{link.number}/comments"):
+                user = comment["user"] or {}  # A deleted account has no user, and GitHub shows it as "ghost".
+                parts.append(f"Comment by {user.get('login', 'ghost')}:\n{comment['body']}")
+            return "\n\n".join(part for part in parts if part)
+
+    def pull_request(self, link: Link) -> PullRequest:
+        api = _api(link.project, "pull request")
+        with api.expecting_its_format():
+            pull = api.get(f"pulls/{link.number}")
+            numbers = _closed_numbers(pull["body"] or "", link.project)[:MAX_CLOSED_ISSUES]
+            issues = [Link(self, link.project, "issue", number) for number in numbers if _is_issue(api, number)]
+            return PullRequest(
+                link=link,
+                title=str(pull["title"]),
+                head_ref=f"refs/pull/{link.number}/head",
+                target_branch=str(pull["base"]["ref"]),
+                target_commit=str(pull["base"]["sha"]),
+                closed_issues=tuple(issues),
+            )
+
+
+def _closed_numbers(description: str, project: HostedProject) -> list[int]:
+    """Returns the numbers that a description closes in its own project. A stranger cannot have others read."""
+    numbers = []
+    for match in _CLOSING_REFERENCE.finditer(_COMMENT_OR_CODE.sub(" ", description)):
+        host = (match["host"] or project.host).lower().removeprefix("www.")
+        path = match["project"] or match["path"] or project.path
+        if host == project.host and path.lower() == project.path.lower():
+            numbers.append(int(match["number"]))
+    return list(dict.fromkeys(numbers))
+
+
+def _is_issue(api: Api, number: int) -> bool:
+    """Issues and pull requests share their numbers, and the API serves both as issues."""
+    try:
+        return "pull_request" not in api.get(f"issues/{number}")
+    except Refused:
+        return False
+
+
+def _api(project: HostedProject, subject: str) -> Api:
+    check_host(project.site)
+    host = project.host
+    if host == "github.com":
+        root = "https://api.github.com"
+        token_advice = "GITHUB_TOKEN"
+    elif _is_enterprise_cloud(host):
+        root = f"https://api.{host}"
+        token_advice = f"GH_HOST={host} and GH_TOKEN"
+    else:
+        root = f"{project.site}/api/v3"
+        token_advice = f"GH_HOST={host} and GH_ENTERPRISE_TOKEN"
+    return Api("GitHub", f"{root}/repos/{project.path}", _token_for(host), token_advice, subject)
+
+
+def _token_for(host: str) -> str | None:
+    """Returns the token for a host, from the variables that `gh` reads. Each token goes only to its own host."""
+    configured_host = _configured_host()
+    cloud_host = configured_host if _is_enterprise_cloud(configured_host) else "github.com"
+    cloud_token = os.environ.get("GH_TOKEN") or os.environ.get("GITHUB_TOKEN")
+    if host == cloud_host and cloud_token:
+        return cloud_token
+    if host == configured_host and host != "github.com":
+        return os.environ.get("GH_ENTERPRISE_TOKEN")
+    return None
+
+
+def _configured_host() -> str:
+    return os.environ.get("GH_HOST", "").lower()
+
+
+def _is_enterprise_cloud(host: str) -> bool:
+    return host.endswith(".ghe.com")
