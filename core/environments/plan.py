@@ -11,7 +11,7 @@ from pydantic import ConfigDict, Field, ValidationError
 
 from core.environments.project import Project
 from core.errors import InputError
-from core.records import Proposal, Record, first_problem
+from core.records import Proposal, Record, TreeId, first_problem
 from core.repo.snapshot import Snapshot
 
 CONFIGURATION = "patchbay.toml"
@@ -34,6 +34,10 @@ class Plan(Proposal):
     command: str = "python -m pytest"
     why: tuple[str, ...] = ()
     """These sentences say what in the repository or the settings led to the plan."""
+    packaging_of: int | None = None
+    """This is the number of the candidate with whose packaging a person lets the environment be built."""
+    packaging_tree: TreeId | None = None
+    """This tree holds the unpatched code with that packaging, as it was when the person approved it."""
 
     def summary(self) -> list[str]:
         if self.kind == "build":

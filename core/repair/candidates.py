@@ -32,11 +32,28 @@ _NEEDS_A_DIFF = re.compile(
 )
 
 
+class PatchSource(Record):
+    """A PatchSource says where a given patch came from. It says nothing of who wrote the patch."""
+
+    kind: Literal["file", "commit", "branch", "pull_request"]
+    name: str = ""
+    """This is the file's name, the commit, the branch, or the pull request's URL. A pasted diff has none."""
+
+    @property
+    def label(self) -> str:
+        """Names the source within a sentence, such as "branch fix-rounding"."""
+        if not self.name:
+            return "a given diff"
+        return f"{self.kind.replace('_', ' ')} {self.name}"
+
+
 class Candidate(Record):
     """A Candidate is one proposed fix. It holds what was given, and either the resulting patch or a reason."""
 
     number: int
     origin: Literal["greedy", "sampled", "recorded", "chat", "person", "agents"]
+    source: PatchSource | None = None
+    """This is set if a person only handed the patch in, so that its author is not known."""
     given: bytes = b""
     """This is the answer or the diff, as it came."""
     locations: tuple[Span, ...] = ()

@@ -1,8 +1,11 @@
 """The proposal with which every run begins."""
 
+from core.home import Home
 from core.issues.issue import Issue
-from core.records import Proposal
+from core.records import Proposal, TreeId
 from core.repo.capture import Origin
+from core.repo.snapshot import Snapshot
+from core.runs.settings import GivenPatch
 
 
 class Case(Proposal):
@@ -10,6 +13,14 @@ class Case(Proposal):
 
     issue: Issue
     origin: Origin
+    patches: tuple[GivenPatch, ...] = ()
+    """The patches of a check, each as a diff against the snapshot."""
+    trusted_tree: TreeId | None = None
+    """The environment is built from this tree if the snapshot itself holds commits that may be a stranger's."""
+
+    def trusted_snapshot(self, home: Home) -> Snapshot:
+        """Returns the code that may be built with the network, with no further approval."""
+        return Snapshot(home, self.trusted_tree or self.origin.tree, self.origin.repository.subfolder)
 
     def summary(self) -> list[str]:
         return self.issue.text.splitlines()

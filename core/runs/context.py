@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import TypeVar
 
@@ -116,8 +116,11 @@ class StageContext:
             return sandbox_for(checks.sandbox, lambda: not runs_given_test and _is_untouched_example(run))
 
         plan = plan or run.plan
+        to_build = run.case.trusted_snapshot(run.home)
+        if plan.packaging_tree:
+            to_build = replace(to_build, tree=plan.packaging_tree)
         environment = prepare_environment(
-            plan, run.case.origin, run.snapshot, sandbox_for_plan(plan, choose_sandbox), self.progress
+            plan, run.case.origin, to_build, sandbox_for_plan(plan, choose_sandbox), self.progress
         )
         reports = StoredReports(run.home, run.id, reports_since)
         with open_runner(run.home, environment, checks.limits, checks.parallel, reports, self.progress) as runner:

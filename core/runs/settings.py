@@ -10,8 +10,8 @@ from core.home import Home
 from core.llm.keys import default_endpoint
 from core.llm.offline import RecordedAnswer
 from core.llm.settings import ModelSettings
-from core.records import Record, first_problem
-from core.repair.candidates import EditFormat
+from core.records import Record, TreeId, first_problem
+from core.repair.candidates import EditFormat, PatchSource
 from core.repo.capture import Origin, Repository
 from core.runs.stages import Stage
 from core.server.policy import check_endpoint, check_environment
@@ -61,15 +61,36 @@ class Settings(Record):
     guess_first: bool = False
 
 
+class GivenPatch(Record):
+    """A GivenPatch is one patch of a check. Only a file has its diff from the start: the first job fetches the rest."""
+
+    source: PatchSource
+    diff: bytes = b""
+
+
+class Check(Record):
+    """A Check holds what a run needs that only judges other people's patches."""
+
+    patches: tuple[GivenPatch, ...] = Field(min_length=1)
+    has_issue: bool = False
+    """Without an issue, `Setup.issue` holds only the run's title."""
+    approved_packaging: int | None = None
+    """The number of the patch with whose packaging the person lets the environment be built."""
+    trusted_tree: TreeId | None = None
+    """A replay has this from the `Case` of the run that it repeats."""
+
+
 class Setup(Record):
     """A Setup is what a run is started with. Unlike the run's settings, it never changes."""
 
     repository: Repository
     issue: str
-    """The issue's text, or its GitHub URL."""
+    """The issue's text, or its URL on GitHub or GitLab."""
     recording: tuple[RecordedAnswer, ...] = ()
     candidates: tuple[bytes, ...] = ()
     """Diffs to enter beside the sampled patches."""
+    candidate_sources: tuple[PatchSource, ...] = ()
+    """Where each of those diffs came from, as far as that is known."""
     repro: Repro | None = None
     example: str = ""
     plan: Plan | None = None
@@ -81,11 +102,17 @@ class Setup(Record):
     imported: bool = False
     stages: tuple[Stage, ...] = tuple(Stage)
     """The stages that the run uses. One that only tests given patches leaves out the search for the bug."""
+    check: Check | None = None
 
     @field_validator("stages")
     @classmethod
     def _in_order_from_the_issue(cls, stages: tuple[Stage, ...]) -> tuple[Stage, ...]:
         return tuple(stage for stage in Stage if stage == Stage.ISSUE or stage in stages)
+
+    @property
+    def is_check(self) -> bool:
+        """Whether the run judges given patches, instead of looking for a fix."""
+        return self.check is not None
 
     @property
     def project(self) -> str:

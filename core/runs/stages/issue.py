@@ -5,6 +5,7 @@ from core.localize.ranking import rank_files
 from core.repo.capture import capture
 from core.runs.actions import override
 from core.runs.case import Case
+from core.runs.check_case import case_of_check
 from core.runs.context import StageContext
 from core.runs.run import Run
 from core.runs.stages import Stage
@@ -24,6 +25,8 @@ class IssueStage(StageDefinition):
 
     def propose(self, context: StageContext) -> Case:
         run = context.run
+        if run.setup.check:
+            return case_of_check(run.home, run.setup, run.setup.check, context.progress)
         issue = read_issue(run.setup.issue)
         origin = run.setup.origin or capture(run.home, run.setup.repository, context.progress)
         if Stage.FILES in run.stages and context.supervisor is None:

@@ -3,10 +3,13 @@
 A run that has no edit locations samples nothing, and has only the given candidates.
 """
 
+from itertools import chain, repeat
+
+from core.environments.packaging import changed_packaging
 from core.errors import InputError
 from core.llm.sampler import Question
 from core.records import Record
-from core.repair.candidates import Candidate, build_candidate
+from core.repair.candidates import Candidate, PatchSource, build_candidate
 from core.repair.edits import Place
 from core.repair.patches import (
     Patches,
@@ -21,9 +24,10 @@ from core.repo.outline import merge_spans
 from core.runs.actions import override
 from core.runs.context import StageContext
 from core.runs.run import Run
-from core.runs.settings import MAX_SAMPLES
+from core.runs.settings import MAX_SAMPLES, GivenPatch
 from core.runs.stages import Stage
 from core.runs.stages.definition import StageDefinition
+from core.wording import list_first_few
 
 
 class PatchesOptions(Record):
@@ -62,9 +66,11 @@ class PatchesStage(StageDefinition):
                 progress=context.progress,
             )
         if is_first_proposal:
-            for diff in run.setup.candidates:
-                given = Candidate(number=patches.next_number, origin="person", given=diff)
-                patches = patches.including(build_candidate(run.snapshot, given))
+            for given in _given_patches(run):
+                candidate = Candidate(
+                    number=patches.next_number, origin="person", source=given.source, given=given.diff
+                )
+                patches = patches.including(_built(run, candidate))
         return patches
 
     def questions(self, context: StageContext) -> list[Question]:
@@ -77,6 +83,8 @@ class PatchesStage(StageDefinition):
     def blocker(self, run: Run) -> str | None:
         if any(candidate.counts for candidate in run.patches.candidates):
             return None
+        if run.setup.is_check:
+            return "There is no valid patch to check. Edit one, or add another."
         return "There is no valid patch yet. Sample more, or write one."
 
     def empty_proposal(self) -> Patches:
@@ -96,6 +104,15 @@ DEFINITION = PatchesStage()
 
 def can_sample(run: Run) -> bool:
     return Stage.LINES in run.stages
+
+
+def _given_patches(run: Run) -> list[GivenPatch]:
+    """Returns the patches that the run was started with."""
+    sources = chain(run.setup.candidate_sources, repeat(PatchSource(kind="file")))
+    entered = [
+        GivenPatch(source=source, diff=diff) for diff, source in zip(run.setup.candidates, sources, strict=False)
+    ]
+    return [*run.case.patches, *entered]
 
 
 def _draws(context: StageContext) -> list[PatchSampling]:
@@ -152,7 +169,17 @@ def toggle_rejected(run: Run, number: int) -> Run:
 
 
 def _built(run: Run, candidate: Candidate) -> Candidate:
-    return build_candidate(run.snapshot, candidate, run.settings.sampling.context_lines)
+    built = build_candidate(run.snapshot, candidate, run.settings.sampling.context_lines)
+    if built.source is None or built.patch is None:
+        return built
+    paths = changed_packaging(run.case.trusted_snapshot(run.home), built.patched(run.snapshot))
+    if not paths:
+        return built
+    warning = (
+        f"It changes how the project is installed ({list_first_few(paths)}). "
+        "The environment is built without that change, unless a person approves it."
+    )
+    return built.but(warnings=[*built.warnings, warning])
 
 
 def _built_or_refused(run: Run, candidate: Candidate) -> Candidate:
