@@ -1,4 +1,4 @@
-"""Decision: the ranked groups, and the chosen patch to download or to put on a branch."""
+"""The Decision page shows the ranked groups, and the chosen patch to download or to put on a branch."""
 
 from functools import partial
 
@@ -13,7 +13,7 @@ from core.sharing.pull_request import pull_request_text
 from core.validate.decision import Decision, Rank
 from core.wording import count
 from pages.widgets.common.diff import choose_layout
-from pages.widgets.common.rows import STATUS_TAGS, Row, Tag, show_rows
+from pages.widgets.common.rows import STATUS_TAGS, Row, show_rows
 from pages.widgets.common.session import act, in_place
 from pages.widgets.common.text import notice, write
 from pages.widgets.common.visitor import is_student
@@ -22,10 +22,28 @@ from pages.widgets.repair.evidence import show_patch
 from pages.widgets.repair.frame import Shown, stage_page
 
 
-def row(place: int, rank: Rank, chosen: bool) -> Row:
-    title = f"{place}. Group {rank.group} · {count(rank.votes, 'vote')}"
-    tags: list[Tag] = [STATUS_TAGS[rank.status], ("chosen", "note")] if chosen else [STATUS_TAGS[rank.status]]
-    return Row(title, f"{rank.verdict} {rank.why}", tags, click=("choose", rank.candidate), selected=chosen)
+def rank_row(position: int, rank: Rank, *, is_chosen: bool) -> Row:
+    tags = [STATUS_TAGS[rank.status]]
+    if is_chosen:
+        tags.append(("chosen", "note"))
+    return Row(
+        f"{position}. Group {rank.group} · {count(rank.votes, 'vote')}",
+        f"{rank.verdict} {rank.why}",
+        tags=tags,
+        click=("choose", rank.candidate),
+        selected=is_chosen,
+    )
+
+
+def show_ranking(shown: Shown[Decision]) -> None:
+    decision = shown.proposal
+    write("Ranked by verdict, then by votes. Click to choose.", "small")
+    rows = [
+        rank_row(position, rank, is_chosen=rank.candidate == decision.chosen)
+        for position, rank in enumerate(decision.ranking, 1)
+    ]
+    handlers = shown.edits(choose=lambda number: act(choose_patch, shown.run, number))
+    show_rows("ranking", rows, handlers, height=540)
 
 
 @st.dialog("The text of a pull request", width="medium")
@@ -36,14 +54,16 @@ def pull_request_dialog(text: str) -> None:
     st.code(description, language="markdown", wrap_lines=True)
 
 
-def show_chosen(run: Run, decision: Decision, patch: bytes) -> None:
+def show_chosen_patch(run: Run, decision: Decision, patch: bytes) -> None:
     group = next(rank.group for rank in decision.ranking if rank.candidate == decision.chosen)
-    candidate, test = run.representative(group), reproduction_patch(run)
+    candidate = run.representative(group)
+    test_patch = reproduction_patch(run)
     with st.container(horizontal=True, vertical_alignment="center"):
         write(f"Candidate #{candidate.number}", "label")
-        with_test = bool(test) and st.toggle("With its test", help="Adds the reproduction test to the diff.")
-        if test and with_test:
-            patch += test
+        with_test = False
+        if test_patch and st.toggle("With its test", help="Adds the reproduction test to the diff."):
+            with_test = True
+            patch += test_patch
             candidate = candidate.but(patch=patch)
         choose_layout()
         st.download_button(
@@ -51,23 +71,22 @@ def show_chosen(run: Run, decision: Decision, patch: bytes) -> None:
         )
         if st.button("Pull request", size="small"):
             pull_request_dialog(pull_request_text(run, with_test=with_test))
-        if not run.setup.example and not is_student() and st.button("Apply to a new branch", size="small"):
+        may_make_branch = not run.setup.example and not is_student()
+        if may_make_branch and st.button("Apply to a new branch", size="small"):
             apply_dialog(run.case.origin, patch, run.id, [PlannedCommit(patch, f"Fix: {run.title}")])
     show_patch(run, candidate, run.trials.trial(group), height=490)
 
 
-def body(shown: Shown[Decision]) -> None:
-    run, decision, patch = shown.run, shown.proposal, shown.run.patch
+def show_body(shown: Shown[Decision]) -> None:
+    run = shown.run
     if shown.editable and run.state(Stage.DECISION) == "approved":
         notice("success", "The run is finished. Download the patch, or put it on a branch.")
-    ranking, detail = st.columns([2, 4])
-    with ranking:
-        write("Ranked by verdict, then by votes. Click to choose.", "small")
-        rows = [row(place, rank, rank.candidate == decision.chosen) for place, rank in enumerate(decision.ranking, 1)]
-        show_rows("ranking", rows, shown.edits(choose=lambda number: act(choose_patch, run, number)), height=540)
-    if patch is not None:
-        with detail:
-            in_place(partial(show_chosen, run, decision, patch))
+    ranking_column, patch_column = st.columns([2, 4])
+    with ranking_column:
+        show_ranking(shown)
+    if run.patch is not None:
+        with patch_column:
+            in_place(partial(show_chosen_patch, run, shown.proposal, run.patch))
 
 
-stage_page(Stage.DECISION, body)
+stage_page(Stage.DECISION, show_body)

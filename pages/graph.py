@@ -1,4 +1,9 @@
-"""Dependency graph: what some files import, what depends on them, and what a patch does to that."""
+"""The Dependency graph page shows what some files import, what depends on them, and how a patch changes that.
+
+Its `page_state` holds what the graph is drawn `around`, the `selected` file, and the set of `unfolded` packages.
+"""
+
+from typing import Any
 
 import streamlit as st
 
@@ -20,91 +25,117 @@ from pages.widgets.common.session import current_run, doing, in_place, remembere
 from pages.widgets.common.text import notice, write
 from pages.widgets.repair.frame import show_header
 
-LISTED = 400
+MAX_FILES_LISTED = 400
+LEGEND = "An arrow leads to what a file imports. Click a file for its skeleton, or a package to unfold it."
 
 
-def show_skeleton(run: Run, snapshot: Snapshot, path: str) -> None:
+def show_skeleton(run: Run, patched: Snapshot, path: str) -> None:
+    """Shows a file's skeleton from the patched code, or from the original code if the patch deletes the file."""
     write(path, "label")
     with st.container(horizontal=True):
-        st.button("GraphView on it", size="small", on_click=lambda: st.session_state.update(graph_centre=path))
+        st.button("Centre on it", size="small", on_click=lambda: st.session_state.update(graph_centre=path))
         if run.revision(Stage.FILES) and path in run.snapshot.files:
-            label = "Drop from the chosen files" if path in run.files.chosen else "Add to the chosen files"
+            label = "Drop from the chosen files" if path in run.chosen_files else "Add to the chosen files"
             st.button(label, size="small", on_click=doing(toggle_file, run, path), help="Later stages become stale.")
-    source = (snapshot if path in snapshot.files else run.snapshot).source(path)
+    snapshot = patched if path in patched.files else run.snapshot
+    source = snapshot.source(path)
     show_code("skeleton", code_lines(source, source.outline.skeleton, gaps=False), height=440, scroll_to=path)
 
 
-def show_side(run: Run, centre: GraphView, selected: str) -> None:
-    context = traceback_context(run.snapshot, run.case.issue.text)
-    tabs = st.tabs(["Skeleton", "Test plan", *["Traceback"] * bool(context)], key="graph_side", on_change="rerun")
-    with tabs[0]:
-        show_skeleton(run, centre.after, selected)
-    if tabs[1].open:
-        with tabs[1]:
-            show_plan(plan_tests(run.snapshot, centre.paths, centre.after))
-    for tab in tabs[2:]:
-        with tab:
-            show_rows(
-                "context", [Row(each.name, f"{each} · {why}") for each, why in context], {}, height=520, mono=True
-            )
-
-
-def show_plan(plan: list[str]) -> None:
-    tests = sum(map(is_test, plan))
-    affects = f"{count(len(plan) - tests, 'source file')} and {count(tests, 'test file')}"
-    write(f"A change here affects {affects}. Each stands after what it imports.", "small")
-    rows: list[Row | str] = [Row(path, tags=[("test", "note")] * is_test(path)) for path in plan[:LISTED]]
-    rows += [f"And {len(plan) - LISTED:,} more; patchbay graph lists them all"] * (len(plan) > LISTED)
+def show_test_plan(affected_paths: list[str]) -> None:
+    test_count = sum(is_test(path) for path in affected_paths)
+    source_count = len(affected_paths) - test_count
+    affected = f"{count(source_count, 'source file')} and {count(test_count, 'test file')}"
+    write(f"A change here affects {affected}. Each stands after what it imports.", "small")
+    rows: list[Row | str] = [
+        Row(path, tags=[("test", "note")] if is_test(path) else []) for path in affected_paths[:MAX_FILES_LISTED]
+    ]
+    if len(affected_paths) > MAX_FILES_LISTED:
+        rows.append(f"And {len(affected_paths) - MAX_FILES_LISTED:,} more; patchbay graph lists them all")
     show_rows("plan", rows, {}, height=480, mono=True)
 
 
-def show_around(run: Run, named: dict[str, GraphView]) -> None:
-    graph, looking = dependency_graph(run.snapshot), remembered(run, "graph")
+def show_side_tabs(run: Run, graph_view: GraphView, selected_path: str) -> None:
+    traceback_elements = traceback_context(run.snapshot, run.case.issue.text)
+    titles = ["Skeleton", "Test plan"]
+    if traceback_elements:
+        titles.append("Traceback")
+    tabs = dict(zip(titles, st.tabs(titles, key="graph_side", on_change="rerun"), strict=True))
+    with tabs["Skeleton"]:
+        show_skeleton(run, graph_view.after, selected_path)
+    if tabs["Test plan"].open:
+        with tabs["Test plan"]:
+            show_test_plan(plan_tests(run.snapshot, graph_view.paths, graph_view.after))
+    if traceback_elements:
+        with tabs["Traceback"]:
+            rows = [Row(element.name, f"{element} · {reason}") for element, reason in traceback_elements]
+            show_rows("context", rows, {}, height=520, mono=True)
+
+
+def show_picture(
+    graph_view: GraphView, selected_path: str, page_state: dict[str, Any], *, depth: int, with_tests: bool
+) -> None:
+    """Draws the graph and its legend. An import that a patch adds or removes is never folded into a package."""
+    added, removed = changed_edges(graph_view.before, graph_view.after)
+    unfolded = set(page_state["unfolded"])
+    for edge in [*added, *removed]:
+        unfolded.update(edge)
+    nodes, edges = neighbourhood(graph_view.visible_graph(with_tests=with_tests), graph_view.paths, depth, unfolded)
+    handlers = {"select": lambda path: page_state.update(selected=path), "unfold": page_state["unfolded"].add}
+    show_graph(nodes, edges, handlers, selected=selected_path, added=added, removed=removed, height=590)
+
+    if graph_view.after == graph_view.before:
+        legend = LEGEND
+    elif added or removed:
+        changes = f"The patch adds {count(len(added), 'import')} (green) and removes {len(removed)} (red, dashed)."
+        legend = f"{changes} {LEGEND}"
+    else:
+        legend = f"The patch changes no import. {LEGEND}"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        write(legend, "small")
+        if page_state["unfolded"]:
+            st.button("Fold again", size="small", on_click=page_state["unfolded"].clear)
+
+
+def show_body(run: Run, views_by_title: dict[str, GraphView]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         write("What do these files import, and what depends on them?", "question")
         with_tests = st.toggle("Tests", False, key="graph_tests")
         depth = st.segmented_control(
             "Depth", [1, 2, 3], default=1, required=True, format_func="Depth {}".format, label_visibility="collapsed"
         )
-        around = st.selectbox("Around", [*named, *graph], key="graph_centre", label_visibility="collapsed", width=340)
-    centre = named.get(around or "") or GraphView([around or ""], run.snapshot, run.snapshot)
-    patched, (added, removed) = centre.after, changed_edges(run.snapshot, centre.after)
-    if centre.first_code_file is None:
+        titles_and_paths = [*views_by_title, *dependency_graph(run.snapshot)]
+        choice = st.selectbox("Around", titles_and_paths, key="graph_centre", label_visibility="collapsed", width=340)
+
+    around = choice or ""  # There is nothing to choose from in a repository without code.
+    graph_view = views_by_title.get(around) or GraphView([around], run.snapshot, run.snapshot)
+    first_path = graph_view.first_code_file
+    if first_path is None:
         notice("info", "Patchbay reads no imports in these files. Choose a file of code above.")
         return
-    if looking.get("around") != around:
-        looking.update(around=around, unfolded=set(), selected=centre.first_code_file)
-    selected = looking["selected"] if looking["selected"] in centre.graph else centre.first_code_file
-    picture, side = st.columns([9, 4])
-    with picture:
-        unfolded = {*looking["unfolded"], *(path for edge in [*added, *removed] for path in edge)}
-        handlers = {"select": lambda path: looking.update(selected=path), "unfold": looking["unfolded"].add}
-        show_graph(
-            *neighbourhood(centre.visible_graph(with_tests=with_tests), centre.paths, depth, unfolded),
-            handlers,
-            selected=selected,
-            added=added,
-            removed=removed,
-            height=590,
-        )
-        with st.container(horizontal=True, vertical_alignment="center"):
-            changes = f"The patch adds {count(len(added), 'import')} (green) and removes {len(removed)} (red, dashed). "
-            changes = changes if added or removed else "The patch changes no import. "
-            legend = "An arrow leads to what a file imports. Click a file for its skeleton, or a package to unfold it."
-            write(changes * (patched != run.snapshot) + legend, "small")
-            if looking["unfolded"]:
-                st.button("Fold again", size="small", on_click=looking["unfolded"].clear)
-    with side:
-        show_side(run, centre, selected)
+    page_state = remembered(run, "graph")
+    if page_state.get("around") != around:
+        page_state.update(around=around, unfolded=set(), selected=first_path)
+    selected_path = page_state["selected"] if page_state["selected"] in graph_view.graph else first_path
+
+    picture_column, side_column = st.columns([9, 4])
+    with picture_column:
+        show_picture(graph_view, selected_path, page_state, depth=depth, with_tests=with_tests)
+    with side_column:
+        show_side_tabs(run, graph_view, selected_path)
 
 
-run = current_run()
-show_header(run)
-show_refusal()
-if not run.revision(Stage.ISSUE):
-    notice("info", "The graph is there once the repository's snapshot has been taken.")
-    st.stop()
-with st.spinner("Reading the imports"):
-    dependency_graph(run.snapshot)
-    centres = graph_views(run)
-in_place(lambda: show_around(run, centres))
+def show_page() -> None:
+    run = current_run()
+    show_header(run)
+    show_refusal()
+    if not run.revision(Stage.ISSUE):
+        notice("info", "The graph is there once the repository's snapshot has been taken.")
+        st.stop()
+    with st.spinner("Reading the imports"):
+        dependency_graph(run.snapshot)  # The graph is cached, so only this first call takes long.
+        views_by_title = graph_views(run)
+    in_place(lambda: show_body(run, views_by_title))
+
+
+show_page()

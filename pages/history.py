@@ -1,13 +1,13 @@
-"""History: who decided what, and two branches side by side."""
+"""The History page shows who decided what, and compares two branches of a run."""
 
-import difflib
 from datetime import datetime
 
 import streamlit as st
 
 from core.runs.actions import return_to, take_kept_decision
+from core.runs.branch_differences import describe_differences, snapshot_with_chosen_patch
 from core.runs.conflicts import kept_aside
-from core.runs.history import branches, compare
+from core.runs.history import branches
 from core.runs.revisions import Revision
 from core.runs.run import Run
 from core.trajectories.own_runs import as_atif
@@ -22,77 +22,86 @@ from pages.widgets.common.text import notice, write
 from pages.widgets.repair.frame import show_header
 
 
-def row(revision: Revision, tool: Tool | None) -> Row:
-    when = datetime.fromtimestamp(revision.time).strftime("%d %b %H:%M:%S")
-    return Row(
-        f"{revision.stage.label}: {revision.deed}",
-        " · ".join(filter(None, [when, revision.note])),
-        tools=[tool] if tool else [],
-    )
+def branch_labels(run: Run) -> dict[int, str]:
+    """Returns a label for each branch, by the id of the branch's last revision."""
+    labels = {}
+    for number, last_revision in enumerate(branches(run), 1):
+        label = f"Branch {number}, at {last_revision.stage.label}"
+        if last_revision.id == run.head:
+            label += " (current)"
+        labels[last_revision.id] = label
+    return labels
 
 
-def show_comparison(left: Run, right: Run) -> None:
-    lines = []
-    for each in compare(left, right):
-        if each.left is None or each.right is None:
-            lines += (
-                []
-                if each.left == each.right
-                else [f"{each.stage.label}: only {'the first' if each.left else 'the second'} has reached it"]
-            )
-        elif changes := list(difflib.unified_diff(each.left, each.right, n=0))[2:]:
-            lines += [f"{each.stage.label}:", *(f"  {line[0]} {line[1:]}" for line in changes if line[0] != "@")]
-        else:
-            lines.append(f"{each.stage.label}: the same")
-    write("Lines with − are only in the first branch; lines with + are only in the second.", "small")
-    show_text("comparison", "\n".join(lines), height=330)
-    if left.patch and right.patch:
-        first, second = (
-            side.patches.candidate(side.decision.chosen or 0).patched(side.snapshot) for side in (left, right)
-        )
-        write("From the first's chosen patch to the second's", "label")
-        show_diff("diff", first, first.diff(second), height=330)
+def choose_branch(title: str, labels: dict[int, str], default_index: int) -> int:
+    """Offers the branches, and returns the id of the chosen one's last revision."""
+    return st.selectbox(title, labels, default_index, format_func=lambda revision_id: labels[revision_id])
 
 
-def go_back(revision: int) -> None:
-    if returned := act(return_to, run, revision):
-        go(returned.stage, run.id)
+def revision_row(revision: Revision, tools: list[Tool]) -> Row:
+    detail = datetime.fromtimestamp(revision.time).strftime("%d %b %H:%M:%S")
+    if revision.note:
+        detail += f" · {revision.note}"
+    return Row(f"{revision.stage.label}: {revision.deed}", detail, tools=tools)
 
 
-run = current_run()
-show_header(run)
-show_refusal()
-tips = {
-    tip.id: f"Branch {number}, at {tip.stage.label}{' (current)' if tip.id == run.head else ''}"
-    for number, tip in enumerate(branches(run), 1)
-}
-if not tips:
-    notice("info", "Nothing has been decided yet.")
-    st.stop()
-trail, comparison = st.columns([2, 3], gap="large")
-with trail:
+def show_revisions(run: Run, labels: dict[int, str]) -> None:
+    """Lists the decisions that lost a conflict, and then one branch's revisions, newest first."""
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        shown = st.selectbox("Revisions of", tips, len(tips) - 1, format_func=tips.__getitem__)
-        download_button("ATIF", f"{run.id}.json", lambda: as_atif(run.at(shown)))
-    rows: list[Row | str] = [row(each, Tool("Use it", ("take", each.id))) for each in kept_aside(run)]
-    rows = ["Kept aside, since another came first", *rows, "This branch"] if rows else []
-    rows += [
-        row(each, None if each.id == run.head else Tool("Return here", ("return", each.id)))
-        for each in reversed(run.at(shown).path)
-    ]
-    show_rows(
-        "revisions", rows, {"return": go_back, "take": lambda kept: act(take_kept_decision, run, kept)}, height=580
-    )
-with comparison:
-    if len(tips) < 2:
+        branch = run.at(choose_branch("Revisions of", labels, len(labels) - 1))
+        download_button("ATIF", f"{run.id}.json", lambda: as_atif(branch))
+
+    rows: list[Row | str] = []
+    if kept_decisions := kept_aside(run):
+        rows.append("Kept aside, since another came first")
+        rows += [revision_row(kept, [Tool("Use it", ("take", kept.id))]) for kept in kept_decisions]
+        rows.append("This branch")
+    for revision in reversed(branch.path):
+        tools = [] if revision.id == run.head else [Tool("Return here", ("return", revision.id))]
+        rows.append(revision_row(revision, tools))
+
+    def return_to_revision(revision_id: int) -> None:
+        if returned := act(return_to, run, revision_id):
+            go(returned.stage, run.id)
+
+    handlers = {"return": return_to_revision, "take": lambda kept_id: act(take_kept_decision, run, kept_id)}
+    show_rows("revisions", rows, handlers, height=580)
+
+
+def show_comparison(run: Run, labels: dict[int, str]) -> None:
+    if len(labels) < 2:
         notice(
             "info", "There is one branch. Changing an earlier stage starts another, and the two can be compared here."
         )
-    else:
-        first, second = (
-            column.selectbox(label, tips, index, format_func=tips.__getitem__)
-            for column, label, index in zip(
-                st.columns(2), ("Compare", "With"), (len(tips) - 2, len(tips) - 1), strict=True
-            )
-        )
-        show_comparison(run.at(first), run.at(second))
+        return
+    first_column, second_column = st.columns(2)
+    with first_column:
+        first = run.at(choose_branch("Compare", labels, len(labels) - 2))
+    with second_column:
+        second = run.at(choose_branch("With", labels, len(labels) - 1))
+    write("Lines with − are only in the first branch; lines with + are only in the second.", "small")
+    show_text("comparison", "\n".join(describe_differences(first, second)), height=330)
+
+    first_patched = snapshot_with_chosen_patch(first)
+    second_patched = snapshot_with_chosen_patch(second)
+    if first_patched is not None and second_patched is not None:
+        write("From the first's chosen patch to the second's", "label")
+        show_diff("diff", first_patched, first_patched.diff(second_patched), height=330)
+
+
+def show_page() -> None:
+    run = current_run()
+    show_header(run)
+    show_refusal()
+    labels = branch_labels(run)
+    if not labels:
+        notice("info", "Nothing has been decided yet.")
+        st.stop()
+    revisions_column, comparison_column = st.columns([2, 3], gap="large")
+    with revisions_column:
+        show_revisions(run, labels)
+    with comparison_column:
+        show_comparison(run, labels)
+
+
+show_page()

@@ -1,5 +1,9 @@
-"""Edit locations: the ranges of lines around which patches are sampled."""
+"""The Edit locations page lets a person change the ranges of lines around which patches are sampled.
 
+Its `page_state` holds the `path` of the file on show, the selected `span`, and each file's `revealed` lines.
+"""
+
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
@@ -7,10 +11,11 @@ import streamlit as st
 from core.localize.excerpts import line_numbers_with_headers, widen_span
 from core.localize.lines import Locations
 from core.repo.outline import Span
+from core.repo.source import Source
 from core.runs import Stage
 from core.runs.stages.lines import change_range
 from core.wording import count
-from pages.widgets.common.code import choose_file, code_lines, show_code
+from pages.widgets.common.code import CodeLine, choose_file, code_lines, show_code
 from pages.widgets.common.rows import Row, Tool, show_rows
 from pages.widgets.common.session import act, remembered
 from pages.widgets.common.text import write
@@ -18,6 +23,7 @@ from pages.widgets.repair.frame import Shown, stage_page
 
 
 def choose_set(locations: Locations) -> int:
+    """Offers a choice if there are several sets of ranges, and returns the index of the set to show."""
     if len(locations.sets) < 2:
         write("Ranges", "label")
         return 0
@@ -27,80 +33,120 @@ def choose_set(locations: Locations) -> int:
         range(len(labels)),
         default=0,
         required=True,
-        format_func=labels.__getitem__,
+        format_func=lambda index: labels[index],
         label_visibility="collapsed",
         key=f"set:{len(labels)}",
     )
 
 
-def show_ranges(shown: Shown[Locations], index: int, spans: tuple[Span, ...], looking: dict[str, Any]) -> None:
-    run, samples = shown.run, shown.proposal.samples
+def show_ranges(shown: Shown[Locations], set_index: int, spans: tuple[Span, ...], page_state: dict[str, Any]) -> None:
+    run = shown.run
+    samples = shown.proposal.samples
 
-    def row(place: int, span: Span) -> Row:
-        agree = sum(any(map(span.overlaps, sample)) for sample in samples)
-        around = run.snapshot.source(span.path).outline.around(span.start)
+    def range_row(index: int, span: Span) -> Row:
+        agreeing = [sample for sample in samples if any(span.overlaps(other) for other in sample)]
+        enclosing_elements = run.snapshot.source(span.path).outline.around(span.start)
         return Row(
             str(span).rpartition("/")[2],
-            around[-1].name if around else span.path,
-            [(f"{agree} of {len(samples)} samples", "note")] if agree else [],
-            [Tool("Drop", ("drop", place))],
-            click=("select", place),
-            selected=span == looking.get("span"),
+            enclosing_elements[-1].name if enclosing_elements else span.path,
+            tags=[(f"{len(agreeing)} of {len(samples)} samples", "note")] if agreeing else [],
+            tools=[Tool("Drop", ("drop", index))],
+            click=("select", index),
+            selected=span == page_state.get("span"),
         )
 
-    def select(place: int) -> None:
-        looking.update(path=spans[place].path, span=None if spans[place] == looking.get("span") else spans[place])
+    def select_or_deselect(index: int) -> None:
+        span = spans[index]
+        was_selected = span == page_state.get("span")
+        page_state.update(path=span.path, span=None if was_selected else span)
 
-    handlers = {"select": select, **shown.edits(drop=lambda place: act(change_range, run, index, spans[place], None))}
-    show_rows(
-        "ranges", [row(*each) for each in enumerate(spans)], handlers, height=350, mono=True, empty="There is no range."
-    )
+    handlers = {
+        "select": select_or_deselect,
+        **shown.edits(drop=lambda index: act(change_range, run, set_index, spans[index], None)),
+    }
+    rows = [range_row(index, span) for index, span in enumerate(spans)]
+    show_rows("ranges", rows, handlers, height=350, mono=True, empty="There is no range.")
 
 
-def body(shown: Shown[Locations]) -> None:
-    run, locations, looking = shown.run, shown.proposal, remembered(shown.run, "locations")
-    ranges, code = st.columns([1, 2])
-    with ranges:
-        index = choose_set(locations)
-        spans = locations.sets[index] if locations.sets else ()
-        show_ranges(shown, index, spans, looking)
-    with code:
-        source = run.snapshot.source(choose_file(run.files.chosen, looking, first=spans[0].path if spans else None))
-    in_file = [span for span in spans if span.path == source.path]
-    selected = looking["span"] if looking.get("span") in in_file else None
+def show_range_form(selected: Span | None, set_range: Callable[[int, int], None]) -> None:
+    """Shows the form that resizes the selected range, or adds a range if none is selected."""
+    start_key = f"from:{selected}"
+    end_key = f"to:{selected}"
+    with st.form(f"range:{selected}", border=False):
+        write("Resize the selected range" if selected else "Add a range", "label")
+        with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+            st.number_input("From line", 1, value=selected.start if selected else 1, key=start_key)
+            st.number_input("To line", 1, value=selected.end if selected else 1, key=end_key)
+            st.form_submit_button(
+                "Resize" if selected else "Add",
+                on_click=lambda: set_range(st.session_state[start_key], st.session_state[end_key]),
+            )
+        write("Or drag over the line numbers. The bar beside them marks the window that the model will see.", "small")
+
+
+def marked_lines(
+    shown: Shown[Locations], source: Source, spans: list[Span], selected: Span | None, revealed: set[int]
+) -> list[CodeLine]:
+    """Returns the file's lines, with marks on its ranges and on the windows around them that the model will see.
+
+    Other lines are folded away, unless a sample named them or the person revealed them.
+    """
+    run = shown.run
+    locations = shown.proposal
+    context_lines = run.settings.sampling.context_lines
+    in_windows = line_numbers_with_headers(source, [widen_span(source, span, context_lines) for span in spans])
+    samples_by_line = locations.agreement(source.path)
+    visible = in_windows.union(samples_by_line, revealed)
+    if not spans:  # The ticked elements are then the likeliest places for a first range.
+        for element in run.elements.chosen:
+            if element.path == source.path:
+                visible.update(element.lines)
+
+    scroll_target = selected or next(iter(spans), None)
+    lines = code_lines(source, visible)
+    for line in lines:
+        if samples_by_line[line.number]:
+            line.badge = f"{samples_by_line[line.number]}/{len(locations.samples)}"
+        if line.number in in_windows:
+            line.style = "shown"
+        if any(line.number in span.lines for span in spans):
+            line.style += " marked"
+        if scroll_target and line.number == scroll_target.start:
+            line.style += " here"
+    return lines
+
+
+def show_body(shown: Shown[Locations]) -> None:
+    run = shown.run
+    locations = shown.proposal
+    page_state = remembered(run, "locations")
+    ranges_column, code_column = st.columns([1, 2])
+    with ranges_column:
+        set_index = choose_set(locations)
+        spans = locations.sets[set_index] if locations.sets else ()
+        show_ranges(shown, set_index, spans, page_state)
+    with code_column:
+        path = choose_file(run.chosen_files, page_state, first=spans[0].path if spans else None)
+
+    source = run.snapshot.source(path)
+    spans_in_file = [span for span in spans if span.path == source.path]
+    selected = page_state["span"] if page_state.get("span") in spans_in_file else None
+    revealed: set[int] = page_state.setdefault(f"revealed:{source.path}", set())
 
     def set_range(start: int, end: int) -> None:
-        if act(change_range, run, index, selected, Span(path=source.path, start=start, end=end)):
-            looking["span"] = None
+        if act(change_range, run, set_index, selected, Span(path=source.path, start=start, end=end)):
+            page_state["span"] = None
+
+    def reveal(start: int, end: int) -> None:
+        revealed.update(range(start, end + 1))
 
     if shown.editable:
-        with ranges, st.form(f"range:{selected}", border=False):
-            write("Resize the selected range" if selected else "Add a range", "label")
-            keys = f"from:{selected}", f"to:{selected}"
-            with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
-                st.number_input("From line", 1, value=selected.start if selected else 1, key=keys[0])
-                st.number_input("To line", 1, value=selected.end if selected else 1, key=keys[1])
-                st.form_submit_button(
-                    "Resize" if selected else "Add",
-                    on_click=lambda: set_range(*(st.session_state[key] for key in keys)),
-                )
-            write(
-                "Or drag over the line numbers. The bar beside them marks the window that the model will see.", "small"
-            )
-
-    context, agreement = run.settings.sampling.context_lines, locations.agreement(source.path)
-    windows = line_numbers_with_headers(source, [widen_span(source, span, context) for span in in_file])
-    revealed: set[int] = looking.setdefault(f"revealed:{source.path}", set())
-    ticked = [element.lines for element in run.elements.chosen if element.path == source.path and not in_file]
-    lines = code_lines(source, windows.union(agreement, revealed, *ticked))
-    here = selected or next(iter(in_file), None)
-    for line in lines:
-        line.badge = f"{agreement[line.number]}/{len(locations.samples)}" if agreement[line.number] else ""
-        line.style = "shown" * (line.number in windows) + " marked" * any(line.number in span.lines for span in in_file)
-        line.style += " here" * bool(here and line.number == here.start)
-    handlers = {"reveal": lambda start, end: revealed.update(range(start, end + 1)), **shown.edits(range=set_range)}
-    with code:
-        show_code("source", lines, handlers, height=505, scroll_to=(source.path, index, selected))
+        with ranges_column:
+            show_range_form(selected, set_range)
+    with code_column:
+        lines = marked_lines(shown, source, spans_in_file, selected, revealed)
+        handlers = {"reveal": reveal, **shown.edits(range=set_range)}
+        show_code("source", lines, handlers, height=505, scroll_to=(source.path, set_index, selected))
 
 
-stage_page(Stage.LINES, body)
+stage_page(Stage.LINES, show_body)

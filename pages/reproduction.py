@@ -1,11 +1,16 @@
-"""Reproduction: a test that shows the bug, by which the patches will be judged."""
+"""The Reproduction page lets a person choose or write the test that shows the bug, by which patches will be judged.
 
+Its `page_state` holds the selected test's `number`, and the `draft` that is open in the editor.
+"""
+
+from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
 
 from core.repo.source import Source
 from core.runs import Stage
+from core.runs.run import Run
 from core.runs.stages.reproduction import choose_reproduction, write_reproduction
 from core.validate.reproduction import Attempt, Reproductions
 from core.validate.settings import REPRO_FILE_NAME
@@ -16,75 +21,99 @@ from pages.widgets.common.session import act, remembered
 from pages.widgets.common.text import code_area, write
 from pages.widgets.repair.frame import Shown, stage_page
 
-BLANK_TEST = REPRO_FILE_NAME, "def test_the_issue():\n    assert ...\n"
-BLANK_SCRIPT = "reproduction.sh", "# A shell script that exits with an error while the bug is there.\n"
+
+@dataclass(frozen=True)
+class ReproDraft:
+    """A ReproDraft is the test that the editor opens with."""
+
+    file_name: str
+    text: str
 
 
-def row(attempt: Attempt, chosen: bool, selected: bool) -> Row:
+BLANK_TEST = ReproDraft(REPRO_FILE_NAME, "def test_the_issue():\n    assert ...\n")
+BLANK_SCRIPT = ReproDraft("reproduction.sh", "# A shell script that exits with an error while the bug is there.\n")
+
+
+def attempt_row(attempt: Attempt, *, is_chosen: bool, is_selected: bool) -> Row:
+    origin = count(attempt.votes, "vote") if attempt.sampled else "given"
     tags: list[Tag] = [("✓ shows the bug", "good") if attempt.shows_bug else ("✗ does not", "bad")]
+    if is_chosen:
+        tags.append(("chosen", "note"))
+    tool = Tool("Drop", ("choose", None)) if is_chosen else Tool("Use", ("choose", attempt.number))
     return Row(
-        f"Test {attempt.number} · {count(attempt.votes, 'vote') if attempt.sampled else 'given'}",
+        f"Test {attempt.number} · {origin}",
         attempt.reason,
-        [*tags, ("chosen", "note")] if chosen else tags,
-        [Tool("Drop", ("choose", None)) if chosen else Tool("Use", ("choose", attempt.number))],
+        tags=tags,
+        tools=[tool],
         click=("select", attempt.number),
-        selected=selected,
+        selected=is_selected,
     )
 
 
-def show_editor(shown: Shown[Reproductions], name: str, text: str, looking: dict[str, Any]) -> None:
-    key = f"repro:{shown.run.id}:{hash(text)}"
+def show_attempt_list(shown: Shown[Reproductions], selected: Attempt | None, page_state: dict[str, Any]) -> None:
+    run = shown.run
+    attempts = shown.proposal.attempts
+    blank = BLANK_TEST if run.edits_python else BLANK_SCRIPT
+    with st.container(horizontal=True, vertical_alignment="center"):
+        write("Tried on the unpatched code", "label")
+        st.button(
+            "Write one", size="small", disabled=not shown.editable, on_click=lambda: page_state.update(draft=blank)
+        )
+    rows = [
+        attempt_row(attempt, is_chosen=attempt.number == shown.proposal.chosen, is_selected=attempt is selected)
+        for attempt in attempts
+    ]
+    handlers = {
+        "select": lambda number: page_state.update(number=number, draft=None),
+        **shown.edits(choose=lambda number: act(choose_reproduction, run, number)),
+    }
+    show_rows("attempts", rows, handlers, height=460, empty="There is none. Write one, or approve to go on without.")
+    if any(attempt.sampled for attempt in attempts):
+        write("A sampled test can fail for the right reason and still expect the wrong thing. Read it.", "small")
+
+
+def show_editor(run: Run, draft: ReproDraft, page_state: dict[str, Any]) -> None:
+    key = f"repro:{run.id}:{hash(draft.text)}"
 
     def save() -> None:
-        if act(write_reproduction, shown.run, st.session_state[key], name):
-            looking.clear()
+        if act(write_reproduction, run, st.session_state[key], draft.file_name):
+            page_state.clear()
 
     with st.form("editor", border=False):
         write("A test file, or a script, that fails now and passes after the fix", "label")
-        code_area("Test", text, key=key, height=420)
+        code_area("Test", draft.text, key=key, height=420)
         with st.container(horizontal=True):
             st.form_submit_button("Try it and use it", on_click=save)
-            st.form_submit_button("Discard", on_click=looking.clear)
+            st.form_submit_button("Discard", on_click=page_state.clear)
 
 
-def body(shown: Shown[Reproductions]) -> None:
-    run, tests, looking = shown.run, shown.proposal, remembered(shown.run, "reproduction")
-    wanted = looking.get("number", tests.chosen)
-    selected = next((each for each in tests.attempts if each.number == wanted), next(iter(tests.attempts), None))
-    listing, detail = st.columns([2, 4])
-    with listing:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            write("Tried on the unpatched code", "label")
-            blank = BLANK_TEST if run.edits_python else BLANK_SCRIPT
-            st.button(
-                "Write one", size="small", disabled=not shown.editable, on_click=lambda: looking.update(editing=blank)
-            )
-        handlers = {
-            "select": lambda number: looking.update(number=number, editing=None),
-            **shown.edits(choose=lambda number: act(choose_reproduction, run, number)),
-        }
-        rows = [row(each, each.number == tests.chosen, each is selected) for each in tests.attempts]
-        show_rows(
-            "attempts", rows, handlers, height=460, empty="There is none. Write one, or approve to go on without."
-        )
-        if any(each.sampled for each in tests.attempts):
-            write("A sampled test can fail for the right reason and still expect the wrong thing. Read it.", "small")
-    with detail:
-        if shown.editable and looking.get("editing"):
-            show_editor(shown, looking["editing"][0], looking["editing"][1], looking)
+def show_attempt(shown: Shown[Reproductions], attempt: Attempt, page_state: dict[str, Any]) -> None:
+    """Shows a test's code, and its output on the unpatched code."""
+    source = Source(attempt.test.usual_name, attempt.test.content)
+    draft = ReproDraft(attempt.test.name, "\n".join(source.lines))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        write(f"Test {attempt.number}", "label")
+        st.button("Edit", size="small", disabled=not shown.editable, on_click=lambda: page_state.update(draft=draft))
+    all_line_numbers = range(1, len(source.lines) + 1)
+    show_code("test", code_lines(source, all_line_numbers), height=270)
+    write("What it does without a fix", "label")
+    show_output(attempt.output or attempt.reason, height=220)
+
+
+def show_body(shown: Shown[Reproductions]) -> None:
+    attempts = shown.proposal.attempts
+    page_state = remembered(shown.run, "reproduction")
+    selected_number = page_state.get("number", shown.proposal.chosen)
+    first = attempts[0] if attempts else None
+    selected = next((attempt for attempt in attempts if attempt.number == selected_number), first)
+    list_column, detail_column = st.columns([2, 4])
+    with list_column:
+        show_attempt_list(shown, selected, page_state)
+    with detail_column:
+        if shown.editable and page_state.get("draft"):
+            show_editor(shown.run, page_state["draft"], page_state)
         elif selected:
-            source = Source(selected.test.usual_name, selected.test.content)
-            with st.container(horizontal=True, vertical_alignment="center"):
-                write(f"Test {selected.number}", "label")
-                st.button(
-                    "Edit",
-                    size="small",
-                    disabled=not shown.editable,
-                    on_click=lambda: looking.update(editing=(selected.test.name, "\n".join(source.lines))),
-                )
-            show_code("test", code_lines(source, range(len(source.lines) + 1)), height=270)
-            write("What it does without a fix", "label")
-            show_output(selected.output or selected.reason, height=220)
+            show_attempt(shown, selected, page_state)
 
 
-stage_page(Stage.REPRODUCTION, body)
+stage_page(Stage.REPRODUCTION, show_body)

@@ -1,11 +1,16 @@
-"""Skeletons: the classes, functions and variables that the next stage will read in full."""
+"""The Skeletons page lets a person tick the classes, functions and variables that the next stage will read in full.
 
+Its `page_state` holds the `path` of the file on show, the selected `element`, and the set of `opened` elements.
+"""
+
+from collections.abc import Collection
 from typing import Any
 
 import streamlit as st
 
 from core.localize.elements import Elements
 from core.repo.outline import Element
+from core.repo.source import Source
 from core.runs import Stage
 from core.runs.stages.elements import toggle_element
 from pages.widgets.common.code import Tick, choose_file, code_lines, show_code
@@ -15,62 +20,97 @@ from pages.widgets.common.text import write
 from pages.widgets.repair.frame import Shown, stage_page
 
 
-def show_choices(shown: Shown[Elements], looking: dict[str, Any]) -> None:
-    chosen, why = shown.proposal.chosen, {item.element: item.why for item in shown.proposal.ranking}
-    listed = [*chosen, *(element for element in why if element not in chosen)]
+def show_element_list(shown: Shown[Elements], page_state: dict[str, Any]) -> None:
+    """Lists the ticked elements, and below them the others that the model-free ranking suggests."""
+    chosen = shown.proposal.chosen
+    reasons = {ranked.element: ranked.why for ranked in shown.proposal.ranking}
+    suggested = [element for element in reasons if element not in chosen]
+    listed = [*chosen, *suggested]
 
-    def row(index: int, element: Element) -> Row:
+    def element_row(index: int, element: Element) -> Row:
+        file_name = element.path.rpartition("/")[2]
+        detail = f"{file_name}:{element.start}"
+        if element in reasons:
+            detail += f" · {reasons[element]}"
         return Row(
             element.name,
-            f"{element.path.rpartition('/')[2]}:{element.start}" + (f" · {why[element]}" if element in why else ""),
-            [("model", "note")] if element in shown.proposal.by_model else [],
-            [Tool("Drop" if element in chosen else "Add", ("toggle", index))],
+            detail,
+            tags=[("model", "note")] if element in shown.proposal.by_model else [],
+            tools=[Tool("Drop" if element in chosen else "Add", ("toggle", index))],
             click=("show", index),
-            selected=element == looking.get("element"),
+            selected=element == page_state.get("element"),
         )
 
-    def show(index: int) -> None:
-        looking.update(path=listed[index].path, element=listed[index])
-        looking["opened"].add(listed[index])
+    def select_element(index: int) -> None:
+        element = listed[index]
+        page_state.update(path=element.path, element=element)
+        page_state["opened"].add(element)
 
-    rows: list[Row | str] = [row(index, element) for index, element in enumerate(listed)]
-    if len(listed) > len(chosen):
+    rows: list[Row | str] = [element_row(index, element) for index, element in enumerate(listed)]
+    if suggested:
         rows.insert(len(chosen), "The model-free ranking also suggests")
-    handlers = {"show": show, **shown.edits(toggle=lambda index: act(toggle_element, shown.run, listed[index]))}
+    handlers = {
+        "show": select_element,
+        **shown.edits(toggle=lambda index: act(toggle_element, shown.run, listed[index])),
+    }
     write("Ticked", "label")
     show_rows("elements", rows, handlers, height=520, mono=True, empty="Nothing is ticked.")
 
 
-def show_skeleton(shown: Shown[Elements], looking: dict[str, Any]) -> None:
-    run, chosen = shown.run, shown.proposal.chosen
-    source = run.snapshot.source(choose_file(run.files.chosen, looking, first=chosen[0].path if chosen else None))
-    elements, opened = source.outline.elements, looking["opened"]
-    visible = set(source.outline.skeleton).union(*(element.lines for element in elements if element in opened))
-    visible.update(element.header[0] for element in chosen if element.path == source.path)
-    lines = {line.number: line for line in code_lines(source, visible, gaps=False)}
-    here = looking.get("element") or next((element for element in chosen if element.path == source.path), None)
+def visible_line_numbers(source: Source, chosen_in_file: list[Element], opened: Collection[Element]) -> set[int]:
+    """Returns the lines of the skeleton, all lines of each opened element, and the first of each ticked one."""
+    numbers = set(source.outline.skeleton)
+    for element in source.outline.elements:
+        if element in opened:
+            numbers.update(element.lines)
+    numbers.update(element.header[0] for element in chosen_in_file)
+    return numbers
+
+
+def show_skeleton(shown: Shown[Elements], page_state: dict[str, Any]) -> None:
+    """Shows one file's skeleton, in which each element can be ticked and its code opened."""
+    run = shown.run
+    chosen = shown.proposal.chosen
+    opened: set[Element] = page_state["opened"]
+    path = choose_file(run.chosen_files, page_state, first=chosen[0].path if chosen else None)
+    source = run.snapshot.source(path)
+    elements = source.outline.elements
+    chosen_in_file = [element for element in chosen if element.path == source.path]
+    scroll_target = page_state.get("element") or next(iter(chosen_in_file), None)
+
+    visible = visible_line_numbers(source, chosen_in_file, opened)
+    lines_by_number = {line.number: line for line in code_lines(source, visible, gaps=False)}
     for index, element in enumerate(elements):
-        if line := lines.get(element.header[0]):
-            line.tick = line.tick or Tick(element.name, index, element in chosen)
-            line.style += " marked" * (element in chosen) + " here" * (element == here)
-            if element in opened or not visible.issuperset(element.lines):
-                label = "Close" if element in opened else "Open"
-                line.tool = Tool(label, ("open", index), f"{label} the code of {element.name}")
-    handlers = {
-        "open": lambda index: opened.symmetric_difference_update([elements[index]]),
-        **shown.edits(tick=lambda index: act(toggle_element, run, elements[index])),
-    }
-    show_code("skeleton", list(lines.values()), handlers, height=505, scroll_to=(source.path, looking.get("element")))
+        line = lines_by_number.get(element.header[0])
+        if line is None:
+            continue
+        if line.tick is None:  # Several elements can begin on one line, and the first gets its box.
+            line.tick = Tick(element.name, index, element in chosen)
+        if element in chosen:
+            line.style += " marked"
+        if element == scroll_target:
+            line.style += " here"
+        has_hidden_lines = not visible.issuperset(element.lines)
+        if element in opened or has_hidden_lines:
+            label = "Close" if element in opened else "Open"
+            line.tool = Tool(label, ("open", index), f"{label} the code of {element.name}")
+
+    def open_or_close(index: int) -> None:
+        opened.symmetric_difference_update([elements[index]])
+
+    handlers = {"open": open_or_close, **shown.edits(tick=lambda index: act(toggle_element, run, elements[index]))}
+    lines = list(lines_by_number.values())
+    show_code("skeleton", lines, handlers, height=505, scroll_to=(source.path, page_state.get("element")))
 
 
-def body(shown: Shown[Elements]) -> None:
-    looking = remembered(shown.run, "skeletons")
-    looking.setdefault("opened", set())
-    choices, skeleton = st.columns([1, 2])
-    with choices:
-        show_choices(shown, looking)
-    with skeleton:
-        show_skeleton(shown, looking)
+def show_body(shown: Shown[Elements]) -> None:
+    page_state = remembered(shown.run, "skeletons")
+    page_state.setdefault("opened", set())
+    list_column, skeleton_column = st.columns([1, 2])
+    with list_column:
+        show_element_list(shown, page_state)
+    with skeleton_column:
+        show_skeleton(shown, page_state)
 
 
-stage_page(Stage.ELEMENTS, body)
+stage_page(Stage.ELEMENTS, show_body)

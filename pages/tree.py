@@ -1,72 +1,88 @@
-"""Repo tree: the files that the next stages will read."""
+"""The Repo tree page lets a person choose the files that the next stages will read."""
 
 import streamlit as st
 
 from core.localize.files import Files
 from core.runs import Stage
+from core.runs.run import Run
 from core.runs.stages.files import failing_test, move_file, plan_for_failing_test, rank_by_failing_test, toggle_file
 from pages.widgets.common.rows import NOTHING, Row, Tag, Tool, show_rows
 from pages.widgets.common.session import act, doing
 from pages.widgets.common.text import write
+from pages.widgets.common.view import Handlers
 from pages.widgets.repair.frame import Shown, stage_page
 from pages.widgets.repair.tree import show_tree
 
 
-def places(files: Files, path: str) -> list[Tag]:
+def rank_tags(files: Files, path: str) -> list[Tag]:
+    """Returns a tag such as "model #2" for each of the two rankings that lists the file."""
     rankings = {"model": list(files.by_model), "model-free": [file.path for file in files.ranking]}
     return [(f"{name} #{paths.index(path) + 1}", "note") for name, paths in rankings.items() if path in paths]
 
 
-def body(shown: Shown[Files]) -> None:
-    run, files = shown.run, shown.proposal
+def chosen_file_tools(files: Files, path: str) -> list[Tool]:
+    move_up = NOTHING if path == files.chosen[0] else ("move", path, -1)
+    move_down = NOTHING if path == files.chosen[-1] else ("move", path, 1)
+    return [Tool("↑", move_up, "Move up"), Tool("↓", move_down, "Move down"), Tool("Drop", ("toggle", path))]
+
+
+def show_chosen_files(files: Files, handlers: Handlers) -> None:
+    """Lists the chosen files, and below them the other files that the model named."""
+    reasons = {file.path: file.why for file in files.ranking}
+    rows: list[Row | str] = []
+    for path in files.chosen:
+        tags = rank_tags(files, path) or [("yours", "")]
+        rows.append(Row(path, reasons.get(path, ""), tags, chosen_file_tools(files, path)))
+
+    also_named = [path for path in files.by_model if path not in files.chosen]
+    if also_named:
+        rows.append("The model also named")
+    for path in also_named:
+        rows.append(Row(path, reasons.get(path, ""), rank_tags(files, path), [Tool("Add", ("toggle", path))]))
+
+    write("Chosen, the likeliest first", "label")
+    empty = "No file is chosen. Add one from the ranking or the tree."
+    show_rows("chosen", rows, handlers, height=520, empty=empty, mono=True)
+
+
+def offer_failing_test(run: Run) -> None:
+    """Offers to rank the files by the code that a failing test reaches, if the run has such a test."""
+    test = failing_test(run)
+    if test is None:
+        return
+    with st.popover("Use the failing test", size="small"):
+        st.write("This runs it, and the tests most like it, in the sandbox, to see which code they reach.")
+        st.code("\n".join(plan_for_failing_test(run).summary()), language=None, wrap_lines=True)
+        st.button("Run them", type="primary", on_click=doing(rank_by_failing_test, run, test))
+
+
+def show_ranking(shown: Shown[Files], handlers: Handlers) -> None:
+    files = shown.proposal
+    with st.container(horizontal=True, vertical_alignment="center"):
+        write("Model-free ranking, with the failing test" if files.coverage else "Model-free ranking", "label")
+        if shown.editable and not files.coverage:
+            offer_failing_test(shown.run)
+    rows = []
+    for file in files.ranking:
+        if file.path in files.chosen:
+            rows.append(Row(file.path, file.why, tags=[("✓ chosen", "good")]))
+        else:
+            rows.append(Row(file.path, file.why, tools=[Tool("Add", ("toggle", file.path))]))
+    show_rows("ranking", rows, handlers, height=520, mono=True)
+
+
+def show_body(shown: Shown[Files]) -> None:
+    run = shown.run
     handlers = shown.edits(
         toggle=lambda path: act(toggle_file, run, path), move=lambda path, steps: act(move_file, run, path, steps)
     )
-    why = {file.path: file.why for file in files.ranking}
-    chosen, ranking, tree = st.columns([5, 5, 4])
-    with chosen:
-        write("Chosen, the likeliest first", "label")
-        rows: list[Row | str] = [
-            Row(
-                path,
-                why.get(path, ""),
-                places(files, path) or [("yours", "")],
-                [
-                    Tool("↑", ("move", path, -1) if path != files.chosen[0] else NOTHING, "Move up"),
-                    Tool("↓", ("move", path, 1) if path != files.chosen[-1] else NOTHING, "Move down"),
-                    Tool("Drop", ("toggle", path)),
-                ],
-            )
-            for path in files.chosen
-        ]
-        others = [path for path in files.by_model if path not in files.chosen]
-        rows += ["The model also named"] if others else []
-        rows += [Row(path, why.get(path, ""), places(files, path), [Tool("Add", ("toggle", path))]) for path in others]
-        show_rows(
-            "chosen",
-            rows,
-            handlers,
-            height=520,
-            empty="No file is chosen. Add one from the ranking or the tree.",
-            mono=True,
-        )
-    with ranking:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            write("Model-free ranking" + ", with the failing test" * bool(files.coverage), "label")
-            if shown.editable and not files.coverage and (repro := failing_test(run)):
-                with st.popover("Use the failing test", size="small"):
-                    st.write("This runs it, and the tests most like it, in the sandbox, to see which code they reach.")
-                    st.code("\n".join(plan_for_failing_test(run).summary()), language=None, wrap_lines=True)
-                    st.button("Run them", type="primary", on_click=doing(rank_by_failing_test, run, repro))
-        rows = [
-            Row(file.path, file.why, [("✓ chosen", "good")])
-            if file.path in files.chosen
-            else Row(file.path, file.why, tools=[Tool("Add", ("toggle", file.path))])
-            for file in files.ranking
-        ]
-        show_rows("ranking", rows, handlers, height=520, mono=True)
-    with tree:
-        show_tree(run, files.chosen, handlers, height=505)
+    chosen_column, ranking_column, tree_column = st.columns([5, 5, 4])
+    with chosen_column:
+        show_chosen_files(shown.proposal, handlers)
+    with ranking_column:
+        show_ranking(shown, handlers)
+    with tree_column:
+        show_tree(run, shown.proposal.chosen, handlers, height=505)
 
 
-stage_page(Stage.FILES, body)
+stage_page(Stage.FILES, show_body)

@@ -1,9 +1,9 @@
-"""What each stage's page shows of its proposal, and how a person overrides it. Graph and History are here too."""
+"""Tests of what each stage's page shows, and how a person overrides it. Graph and History are tested here too."""
 
 import pytest
 
 from core.agents import open_conversation
-from core.runs import Stage
+from core.runs import Stage, actions
 from tests.support.app import Tab
 from tests.support.repos import edit, git
 from tests.support.runs import work_off
@@ -167,6 +167,13 @@ def test_tests_overrules_a_verdict_and_withdraws_that(finished):
     assert finished.reloaded().trials.verdict("A").status == "passed"
 
 
+def test_tests_offers_more_patches_to_a_run_with_a_model(finished, endpoint):
+    assert not Tab("tests", run=finished.id).can_click("Try again with these failures")
+    actions.configure(finished, finished.settings.but(model=endpoint.settings()))
+    Tab("tests", run=finished.id).click("Try again with these failures")
+    assert finished.reloaded().state(Stage.PATCHES) == "running"
+
+
 def test_tests_can_be_run_again(finished):
     Tab("tests", run=finished.id).click("Run again")
     assert finished.reloaded().state(Stage.TESTS) == "running"
@@ -206,6 +213,17 @@ def test_graph_shows_a_file_and_drops_it_from_the_chosen_ones(finished):
     assert "The patch changes no import." in tab.text
     tab.click("Drop from the chosen files")
     assert last_note(finished) == "Dropped calc/ops.py"
+
+
+def test_graph_centres_on_the_selected_file(finished):
+    tab = Tab("graph", run=finished.id)
+    tab.click("Centre on it")
+    assert tab.value("Around") == "calc/ops.py"
+
+
+def test_history_shows_what_one_branch_has_changed(finished):
+    Tab("tree", run=finished.id).click("Add pytest.ini")
+    assert "Repo tree: + pytest.ini" in Tab("history", run=finished.id).text
 
 
 def test_history_returns_to_a_revision_and_compares_the_branches(finished):

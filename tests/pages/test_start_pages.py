@@ -1,16 +1,20 @@
-"""Home, New run and Settings."""
+"""Tests of the pages Home, New run and Settings."""
 
 import json
 
 import pytest
 
+from core.issues.lists import read_issue_list
+from core.jobs import queue
+from core.repo import find_repository
 from core.runs import Stage, open_run
 from core.sharing import export_bundle
+from core.triage import inbox
 from tests.support.agents import FIX, converse_on
 from tests.support.app import Tab
 from tests.support.endpoint import refusal
 from tests.support.repos import CALC, CALC_ISSUE, write_files
-from tests.support.runs import work_off
+from tests.support.runs import work_off, work_off_jobs
 from tests.support.stages import back_at, queued_at
 
 pytestmark = pytest.mark.usefixtures("no_workers")
@@ -79,6 +83,22 @@ def test_home_imports_issues_then_dismisses_one_and_starts_another(home, tmp_pat
     tab.click("Start half(3) gives 1")
     assert open_run(home, tab.query["run"]).title == "half(3) gives 1"
     assert "Inbox · 0 open" in Tab("home").text
+
+
+def test_home_offers_to_go_on_with_a_cancelled_ranking_of_the_inbox(home, tmp_path):
+    repository = find_repository(str(write_files(tmp_path / "calc", CALC)))
+    issues = read_issue_list([("issues.json", b'[{"number": 1, "title": "half(3) gives 1"}]')])
+    inbox.import_issues(home, repository, issues)
+    queue.cancel(home, "inbox-1")
+    tab = Tab("home")
+    tab.fill("List", "Inbox")
+    assert "No files yet" in tab.text
+    tab.click("Find the files for 1 issue")
+    assert "Finding the files for 1 issue" in tab.text
+    work_off_jobs(home)
+    tab.redraw()
+    assert "calc #1 · calc/ops.py" in tab.text
+    assert not tab.can_click("Find the files for 1 issue")
 
 
 def test_new_starts_a_run_with_what_was_typed(home, tmp_path):

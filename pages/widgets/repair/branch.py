@@ -1,4 +1,4 @@
-"""Putting a patch on a new branch of the user's clone."""
+"""The dialog that puts a patch on a new branch of the user's clone."""
 
 from collections.abc import Sequence
 
@@ -12,20 +12,22 @@ from pages.widgets.common.text import notice, write
 
 
 @st.dialog("Apply to a new branch", width="medium")
-def apply_dialog(origin: Origin, patch: bytes, key: str, changes: Sequence[PlannedCommit]) -> None:
-    """`changes` add up to the patch."""
-    folder = st.text_input("Your clone", "" if origin.repository.is_url else origin.repository.location)
-    branch = st.text_input("New branch", f"patchbay/{key}").strip()
-    if not folder.strip():
+def apply_dialog(origin: Origin, patch: bytes, branch_suffix: str, commits: Sequence[PlannedCommit]) -> None:
+    """Asks for a clone and a branch name, and makes the commits there. Together, the commits are the patch."""
+    default_folder = "" if origin.repository.is_url else origin.repository.location
+    folder = st.text_input("Your clone", default_folder).strip()
+    branch = st.text_input("New branch", f"patchbay/{branch_suffix}").strip()
+    if not folder:
         return
     with refusals():
-        clone = expanded(folder.strip())
-        now = find_branch_bases(clone, origin, patch)
-        if now.explanation:
-            notice("warning" if now.bases else "error", now.explanation)
-        if now.bases:
-            base = st.radio("Start the branch from", now.bases, format_func=now.bases.__getitem__)
-            write("Your working tree, your index and your other branches stay as they are.", "small")
-            if st.button("Create the branch", type="primary"):
-                commit = commit_to_branch(clone, base, changes, branch)
-                notice("success", f"Commit {commit[:10]} is on the new branch. To see it: git switch {branch}")
+        clone = expanded(folder)
+        options = find_branch_bases(clone, origin, patch)
+        if options.explanation:
+            notice("warning" if options.bases else "error", options.explanation)
+        if not options.bases:
+            return
+        base = st.radio("Start the branch from", options.bases, format_func=lambda commit: options.bases[commit])
+        write("Your working tree, your index and your other branches stay as they are.", "small")
+        if st.button("Create the branch", type="primary"):
+            commit = commit_to_branch(clone, base, commits, branch)
+            notice("success", f"Commit {commit[:10]} is on the new branch. To see it: git switch {branch}")

@@ -1,5 +1,6 @@
-"""The repository's files as a tree that opens folder by folder, or as the matches of a search."""
+"""Shows the repository's files as a tree that opens folder by folder, or as the matches of a search."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
@@ -10,43 +11,64 @@ from core.runs.run import Run
 from pages.widgets.common.session import remembered
 from pages.widgets.common.view import Handlers, view
 
-SHOWN = 400
+MAX_ROWS = 400
 
 
 @dataclass(frozen=True)
-class Node:
+class TreeRow:
+    """A TreeRow is one file or folder, as `views/tree.html` draws it."""
+
     path: str
     name: str
     depth: int
     folder: bool
     on: bool
-    """Open, for a folder; chosen, for a file."""
+    """This says whether the folder is open, or the file is chosen."""
 
 
 def show_tree(run: Run, chosen: Collection[str], handlers: Handlers, *, height: int) -> None:
+    """Shows the tree below its search field. At first, only the folders that hold a chosen file are open."""
     paths = list(run.snapshot.files)
-    holding = {str(folder) for path in chosen for folder in PurePosixPath(path).parents}
-    opened: set[str] = remembered(run, "tree").setdefault("opened", holding)
+    folders_of_chosen = {str(folder) for path in chosen for folder in PurePosixPath(path).parents}
+    opened: set[str] = remembered(run, "tree").setdefault("opened", folders_of_chosen)
     search = st.text_input(
         "Search the tree", placeholder="Search the tree", type="search", live=True, label_visibility="collapsed"
     )
-    if terms := search.casefold().split():
-        found = [path for path in paths if all(term in path.casefold() for term in terms)]
-        nodes = [Node(path, path, 0, False, path in chosen) for path in sorted(found, key=len)]
-    else:
-        nodes = list(_below("", paths, opened, chosen))
-    handlers = {"open": lambda path: opened.symmetric_difference_update([path]), **handlers}
-    view("tree", "tree", handlers, height=height, nodes=nodes[:SHOWN], more=max(0, len(nodes) - SHOWN))
+    words = search.casefold().split()
+    rows = _search_rows(words, paths, chosen) if words else list(_folder_rows("", paths, opened, chosen))
+
+    def open_or_close(folder: str) -> None:
+        opened.symmetric_difference_update([folder])
+
+    hidden_count = len(rows[MAX_ROWS:])
+    view("tree", "tree", {"open": open_or_close, **handlers}, height=height, nodes=rows[:MAX_ROWS], more=hidden_count)
 
 
-def _below(prefix: str, paths: list[str], opened: set[str], chosen: Collection[str]) -> Iterator[Node]:
-    folders: dict[str, list[str]] = {}
+def _search_rows(words: list[str], paths: list[str], chosen: Collection[str]) -> list[TreeRow]:
+    """Returns a row for each path that holds every word of the search, the shortest path first."""
+    matches = [path for path in paths if all(word in path.casefold() for word in words)]
+    return [TreeRow(path, name=path, depth=0, folder=False, on=path in chosen) for path in sorted(matches, key=len)]
+
+
+def _folder_rows(prefix: str, paths: list[str], opened: set[str], chosen: Collection[str]) -> Iterator[TreeRow]:
+    """Yields a folder's subfolders, each open one with its content, and then its files.
+
+    `prefix` is the folder's path with a final slash, or empty for the root. `paths` are all the files below it.
+    """
+    files = []
+    paths_by_subfolder: dict[str, list[str]] = defaultdict(list)
     for path in paths:
         name, slash, _ = path.removeprefix(prefix).partition("/")
-        folders.setdefault(name if slash else "", []).append(path)
-    files, depth = folders.pop("", []), prefix.count("/")
-    for name, inside in sorted(folders.items()):
-        yield Node(prefix + name, name, depth, True, prefix + name in opened)
-        if prefix + name in opened:
-            yield from _below(f"{prefix}{name}/", inside, opened, chosen)
-    yield from (Node(path, path.removeprefix(prefix), depth, False, path in chosen) for path in files)
+        if slash:
+            paths_by_subfolder[name].append(path)
+        else:
+            files.append(path)
+
+    depth = prefix.count("/")
+    for name, paths_below in sorted(paths_by_subfolder.items()):
+        subfolder = prefix + name
+        yield TreeRow(subfolder, name=name, depth=depth, folder=True, on=subfolder in opened)
+        if subfolder in opened:
+            yield from _folder_rows(f"{subfolder}/", paths_below, opened, chosen)
+    for path in files:
+        yield TreeRow(path, name=path.removeprefix(prefix), depth=depth, folder=False, on=path in chosen)
