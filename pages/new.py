@@ -1,86 +1,154 @@
-"""New run: a repository, an issue, and how the run is to go."""
+"""The New run page asks for a repository, an issue and a few settings, and starts the run.
+
+With `?like=RUN` in its URL, the form starts from that run's input and settings, and the new run uses the same stages.
+"""
+
+from dataclasses import dataclass
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from core import Home, InputError
 from core.issues.issue import issue_text
 from core.llm import read_recording
+from core.llm.settings import ModelSettings
 from core.repo import Repository, find_repository
-from core.runs import Setup, Stage, open_run
+from core.runs import Settings, Setup, Stage, open_run
 from core.runs.actions import start_run
-from core.runs.settings import PRESETS, changed, default_settings
+from core.runs.new_run import apply_preset, can_use_reproduction_test, sampling_presets, with_stages_of
+from core.runs.settings import Sampling, changed, default_settings
 from core.validate.settings import repro_from_file
 from pages.widgets.common import forms
 from pages.widgets.common.navigation import follow
 from pages.widgets.common.refusals import refusals
 from pages.widgets.common.visitor import visitor
 
-home = Home.default()
-like = open_run(home, st.query_params["like"]) if "like" in st.query_params else None
-settings = like.settings if like else default_settings(home)
-before = like.setup if like else Setup(repository=Repository(location=""), issue="")
 
-st.title("New run")
-what, how = st.columns(2, gap="large")
-with what:
-    location = st.text_input(
-        "Repository", before.repository.location, placeholder="A folder on this machine, or a git URL"
-    )
+@dataclass(frozen=True)
+class BugFields:
+    """BugFields holds what the person has entered about the repository and the issue."""
+
+    location: str
+    revision: str
+    subfolder: str
+    pasted_issue: str
+    uploaded_issue: UploadedFile | None
+
+
+@dataclass(frozen=True)
+class MethodFields:
+    """MethodFields holds what the person has entered about the model, the sampling and the tests."""
+
+    model: forms.Fields
+    recording: UploadedFile | None
+    sampling: Sampling
+    checks: forms.Fields
+    repro: UploadedFile | None
+    auto: list[Stage]
+
+
+def ask_about_the_bug(earlier: Setup) -> BugFields:
+    repository = earlier.repository
+    location = st.text_input("Repository", repository.location, placeholder="A folder on this machine, or a git URL")
     left, right = st.columns(2)
-    revision = left.text_input(
-        "Revision", before.repository.revision, placeholder="As it stands, with uncommitted changes"
+    revision = left.text_input("Revision", repository.revision, placeholder="As it stands, with uncommitted changes")
+    subfolder = right.text_input("Subfolder", repository.subfolder, placeholder="The whole repository")
+    pasted_issue = st.text_area(
+        "Issue", earlier.issue, height=300, placeholder="Paste the bug report, or the URL of a GitHub issue"
     )
-    subfolder = right.text_input("Subfolder", before.repository.subfolder, placeholder="The whole repository")
-    pasted = st.text_area(
-        "Issue", before.issue, height=300, placeholder="Paste the bug report, or the URL of a GitHub issue"
-    )
-    uploaded = st.file_uploader("Or upload it", max_upload_size=1)
-with how:
-    model = {"kind": forms.model_kind(settings.model.kind, "new", recorded=True)}
-    answers = st.file_uploader("Recorded answers (JSON Lines)") if model["kind"] == "recorded" else None
-    if model["kind"] == "endpoint":
-        model |= forms.endpoint_fields(settings.model, "new")
-        st.caption("The key comes from Settings, or from `OPENAI_API_KEY`.")
-    elif model["kind"] != "recorded":
-        st.caption(
-            "You carry each prompt to any chat window, and its answer back. No key is needed."
-            if model["kind"] == "paste"
-            else "Patchbay finds the likely places by itself. You write the patches, and it tests them."
-        )
-    presets = PRESETS if settings.sampling in PRESETS.values() else {"As in Settings": settings.sampling, **PRESETS}
-    preset = next(name for name, sampling in presets.items() if sampling == settings.sampling)
-    if model["kind"] == "endpoint":
-        preset = st.segmented_control(
-            "Sampling",
-            presets,
-            default=preset,
-            required=True,
-            format_func=lambda name: f"{name} · up to {presets[name].most_patches} patches",
-        )
-    checks = forms.test_fields(settings.checks, "new")
-    repro = st.file_uploader("Reproduction test (optional): fails before the fix, passes after it", max_upload_size=1)
-    auto = forms.auto_field(settings.auto, "new")
-    start = st.button("Start", type="primary", icon=":material/play_arrow:")
+    uploaded_issue = st.file_uploader("Or upload it", max_upload_size=1)
+    return BugFields(location, revision, subfolder, pasted_issue, uploaded_issue)
 
-    if start:
-        with refusals():
-            if uploaded and pasted.strip():
-                raise InputError("There is both a pasted and an uploaded issue. Remove one.")
-            if model["kind"] == "recorded" and not answers and not before.recording:
-                raise InputError("Upload the recorded answers, or choose another model.")
-            setup = Setup(
-                repository=find_repository(location, revision, subfolder),
-                issue=issue_text(uploaded.getvalue() if uploaded else pasted),
-                recording=read_recording(answers.getvalue()) if answers else before.recording,
-                repro=repro_from_file(repro.name, repro.getvalue()) if repro else before.repro,
-            )
-            chosen = settings.but(
-                model=changed(settings.model, **model),
-                sampling=presets[preset].but(
-                    embeddings=settings.sampling.embeddings, edit_format=settings.sampling.edit_format
-                ),
-                checks=changed(settings.checks, **checks),
-                auto=auto,
-            )
-            follow(Stage.ISSUE, start_run(home, setup, chosen, owner=visitor().name).id)
-            st.rerun()
+
+def ask_for_model(saved: ModelSettings, earlier: Setup) -> forms.Fields:
+    kind = forms.model_kind(saved.kind, "new", recorded=True)
+    model: forms.Fields = {"kind": kind}
+    if kind == "endpoint":
+        model |= forms.endpoint_fields(saved, "new")
+        st.caption("The key comes from Settings, or from `OPENAI_API_KEY`.")
+    elif kind == "paste":
+        st.caption("You carry each prompt to any chat window, and its answer back. No key is needed.")
+    elif kind == "none" and Stage.FILES in earlier.stages:
+        st.caption("Patchbay finds the likely places by itself. You write the patches, and it tests them.")
+    return model
+
+
+def ask_for_preset(saved: Sampling) -> Sampling:
+    presets = sampling_presets(saved)
+    saved_name = next(name for name, preset in presets.items() if preset == saved)
+    chosen_name = st.segmented_control(
+        "Sampling",
+        presets,
+        default=saved_name,
+        required=True,
+        format_func=lambda name: f"{name} · up to {presets[name].most_patches} patches",
+    )
+    return apply_preset(saved, presets[chosen_name])
+
+
+def ask_about_the_method(saved: Settings, earlier: Setup) -> MethodFields:
+    model = ask_for_model(saved.model, earlier)
+    recording = None
+    if model["kind"] == "recorded":
+        recording = st.file_uploader("Recorded answers (JSON Lines)")
+    sampling = saved.sampling
+    if model["kind"] == "endpoint" and Stage.LINES in earlier.stages:
+        sampling = ask_for_preset(saved.sampling)
+    checks = forms.test_fields(saved.checks, "new")
+    repro = None
+    if can_use_reproduction_test(earlier):
+        label = "Reproduction test (optional): fails before the fix, passes after it"
+        repro = st.file_uploader(label, max_upload_size=1)
+    auto = forms.auto_field(saved.auto, "new")
+    return MethodFields(model=model, recording=recording, sampling=sampling, checks=checks, repro=repro, auto=auto)
+
+
+def read_setup(bug: BugFields, method: MethodFields, earlier: Setup) -> Setup:
+    """Returns the setup that the form describes. A file that is not uploaded again is taken from the earlier run."""
+    if bug.uploaded_issue and bug.pasted_issue.strip():
+        raise InputError("There is both a pasted and an uploaded issue. Remove one.")
+    if method.model["kind"] == "recorded" and not method.recording and not earlier.recording:
+        raise InputError("Upload the recorded answers, or choose another model.")
+    setup = Setup(
+        repository=find_repository(bug.location, bug.revision, bug.subfolder),
+        issue=issue_text(bug.uploaded_issue.getvalue() if bug.uploaded_issue else bug.pasted_issue),
+        recording=read_recording(method.recording.getvalue()) if method.recording else earlier.recording,
+        repro=repro_from_file(method.repro.name, method.repro.getvalue()) if method.repro else earlier.repro,
+    )
+    return with_stages_of(earlier, setup)
+
+
+def read_settings(method: MethodFields, saved: Settings) -> Settings:
+    return saved.but(
+        model=changed(saved.model, **method.model),
+        sampling=method.sampling,
+        checks=changed(saved.checks, **method.checks),
+        auto=method.auto,
+    )
+
+
+def show_page() -> None:
+    home = Home.default()
+    if "like" in st.query_params:
+        earlier_run = open_run(home, st.query_params["like"])
+        saved = earlier_run.settings
+        earlier = earlier_run.setup
+    else:
+        saved = default_settings(home)
+        earlier = Setup(repository=Repository(location=""), issue="")
+
+    st.title("New run")
+    bug_column, method_column = st.columns(2, gap="large")
+    with bug_column:
+        bug = ask_about_the_bug(earlier)
+    with method_column:
+        method = ask_about_the_method(saved, earlier)
+        if st.button("Start", type="primary", icon=":material/play_arrow:"):
+            with refusals():
+                setup = read_setup(bug, method, earlier)
+                run = start_run(home, setup, read_settings(method, saved), owner=visitor().name)
+                follow(Stage.ISSUE, run.id)
+                st.rerun()
+
+
+show_page()

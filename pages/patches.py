@@ -1,4 +1,7 @@
-"""Patches: every candidate, with its diff or the reason why it has none."""
+"""The Patches page shows every candidate, with its diff or the reason why it has none.
+
+Its `page_state` holds the selected candidate's `number`, and what the person is `editing`: "this" one or a "new" one.
+"""
 
 from typing import Any
 
@@ -6,10 +9,12 @@ import streamlit as st
 
 from core.localize.excerpts import line_numbers_with_headers, widen_span
 from core.repair.candidates import Candidate
-from core.repair.patches import Patches, blank_edit
+from core.repair.patches import Patches
+from core.repair.reasons import short_reason
 from core.repo.diffs import read_diff, size_in_words
 from core.runs import Stage
-from core.runs.stages.patches import add_candidate, edit_candidate, pick_place, toggle_rejected
+from core.runs.offers import patch_template
+from core.runs.stages.patches import add_candidate, can_sample, edit_candidate, pick_place, toggle_rejected
 from core.wording import count, list_first_few
 from pages.widgets.common.code import code_lines, show_code, show_text
 from pages.widgets.common.diff import choose_layout
@@ -19,7 +24,7 @@ from pages.widgets.common.text import code_area, notice, write
 from pages.widgets.repair.evidence import show_patch
 from pages.widgets.repair.frame import Shown, stage_page
 
-ORIGINS = {
+ORIGIN_LABELS = {
     "greedy": "greedy",
     "sampled": "sampled",
     "recorded": "replayed",
@@ -27,85 +32,118 @@ ORIGINS = {
     "person": "yours",
     "agents": "by the agents",
 }
+LINES_AROUND_A_PLACE = 2
 
 
-def row(candidate: Candidate, selected: bool) -> Row:
-    marks: dict[Tag, object] = {
-        ("✗ invalid", "bad"): not candidate.patch,
-        ("pick a place", "warn"): candidate.places,
-        ("loose match", "warn"): candidate.loose,
-        ("⚠ warning", "warn"): candidate.warnings,
-        ("edited", "note"): candidate.edited,
-        ("rejected", ""): candidate.rejected,
-    }
+def candidate_tags(candidate: Candidate) -> list[Tag]:
+    tags: list[Tag] = []
+    if not candidate.patch:
+        tags.append(("✗ invalid", "bad"))
+    if candidate.places:
+        tags.append(("pick a place", "warn"))
+    if candidate.loose:
+        tags.append(("loose match", "warn"))
+    if candidate.warnings:
+        tags.append(("⚠ warning", "warn"))
+    if candidate.edited:
+        tags.append(("edited", "note"))
+    if candidate.rejected:
+        tags.append(("rejected", ""))
+    return tags
+
+
+def candidate_row(candidate: Candidate, *, is_selected: bool) -> Row:
     if candidate.patch:
-        files = list_first_few([file.path.rpartition("/")[2] for file in read_diff(candidate.patch)])
-        detail = f"{size_in_words(candidate.patch)} in {files}"
+        file_names = [file.path.rpartition("/")[2] for file in read_diff(candidate.patch)]
+        detail = f"{size_in_words(candidate.patch)} in {list_first_few(file_names)}"
     else:
-        detail = candidate.reason.partition(" The nearest")[0]
-    title, tags = (
-        f"#{candidate.number} {ORIGINS[candidate.origin]}",
-        [tag for tag, applies in marks.items() if applies],
+        detail = short_reason(candidate)
+    return Row(
+        f"#{candidate.number} {ORIGIN_LABELS[candidate.origin]}",
+        detail,
+        tags=candidate_tags(candidate),
+        click=("select", candidate.number),
+        selected=is_selected,
+        struck=candidate.rejected,
     )
-    return Row(title, detail, tags, click=("select", candidate.number), selected=selected, struck=candidate.rejected)
 
 
-def show_editor(shown: Shown[Patches], candidate: Candidate | None, looking: dict[str, Any]) -> None:
-    run, key = shown.run, f"edits:{shown.run.head}:{candidate and candidate.number}"
+def show_candidate_list(shown: Shown[Patches], selected: Candidate | None, page_state: dict[str, Any]) -> None:
+    candidates = shown.proposal.candidates
+    voters = [candidate for candidate in candidates if candidate.counts]
+    heading = f"{len(voters)} of {count(len(candidates), 'candidate')} will vote" if candidates else "Candidates"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        write(heading, "label")
+        st.button(
+            "Write one", size="small", disabled=not shown.editable, on_click=lambda: page_state.update(editing="new")
+        )
+    rows = [candidate_row(candidate, is_selected=candidate is selected) for candidate in candidates]
+    handlers = {"select": lambda number: page_state.update(number=number, editing=None)}
+    empty = "None yet. Write one, or sample with a model." if can_sample(shown.run) else "None yet. Write one."
+    show_rows("candidates", rows, handlers, height=510, empty=empty)
+
+
+def show_editor(shown: Shown[Patches], candidate: Candidate | None, page_state: dict[str, Any]) -> None:
+    """Shows the form that edits a candidate or, without one, adds a new candidate."""
+    run = shown.run
+    key = f"edits:{run.head}:{candidate.number if candidate else None}"
 
     def save() -> None:
         upload = st.session_state.get("diff_file")
         given = upload.getvalue() if upload else st.session_state[key].encode()
-        saved = act(edit_candidate, run, candidate.number, given) if candidate else act(add_candidate, run, given)
-        if saved:
-            looking.update(editing=None, number=(candidate or saved.patches.candidates[-1]).number)
+        if candidate:
+            if act(edit_candidate, run, candidate.number, given):
+                page_state.update(editing=None, number=candidate.number)
+        elif saved_run := act(add_candidate, run, given):
+            page_state.update(editing=None, number=saved_run.candidates[-1].number)
 
     with st.form("editor", border=False):
-        write(
-            f"Edit candidate #{candidate.number}" if candidate else "Write SEARCH/REPLACE edits, or paste a diff",
-            "label",
-        )
-        text = candidate.editable() if candidate else blank_edit(run.snapshot, run.locations.sets)
-        code_area("Edits", text, key=key, height=440 if candidate else 340)
-        if candidate is None:
+        if candidate:
+            write(f"Edit candidate #{candidate.number}", "label")
+            code_area("Edits", candidate.editable(), key=key, height=440)
+        else:
+            write("Write SEARCH/REPLACE edits, or paste a diff", "label")
+            code_area("Edits", patch_template(run), key=key, height=340)
             st.file_uploader("Or upload a diff", key="diff_file", max_upload_size=2)
         with st.container(horizontal=True):
             st.form_submit_button("Save the patch", on_click=save)
-            st.form_submit_button("Discard", on_click=lambda: looking.update(editing=None))
+            st.form_submit_button("Discard", on_click=lambda: page_state.update(editing=None))
 
 
 def show_places(shown: Shown[Patches], candidate: Candidate) -> None:
-    search, places = st.columns(2)
-    with search:
-        write("What it searched for", "label")
-        show_text("search", candidate.search, height=380)
-    with places:
-        write(f"Where it could go in {candidate.places[0].span.path}", "label")
-        source = shown.run.snapshot.source(candidate.places[0].span.path)
-        lines = code_lines(
-            source, line_numbers_with_headers(source, [widen_span(source, place.span, 2) for place in candidate.places])
-        )
-        for index, place in enumerate(candidate.places):
-            for line in (line for line in lines if line.number in place.span.lines):
+    """Shows a SEARCH text that matched no single place, beside the places that the person can pick for it."""
+    places = candidate.places
+    source = shown.run.snapshot.source(places[0].span.path)
+    excerpts = [widen_span(source, place.span, LINES_AROUND_A_PLACE) for place in places]
+    lines = code_lines(source, line_numbers_with_headers(source, excerpts))
+    for index, place in enumerate(places):
+        for line in lines:
+            if line.number in place.span.lines:
                 line.style = "marked"
                 if line.number == place.span.start:
                     line.tool = Tool("Put it here", ("pick", index), f"Put it at line {line.number}")
-        handlers = shown.edits(pick=lambda index: act(pick_place, shown.run, candidate.number, candidate.places[index]))
+    handlers = shown.edits(pick=lambda index: act(pick_place, shown.run, candidate.number, places[index]))
+
+    search_column, places_column = st.columns(2)
+    with search_column:
+        write("What it searched for", "label")
+        show_text("search", candidate.search, height=380)
+    with places_column:
+        write(f"Where it could go in {source.path}", "label")
         show_code("places", lines, handlers, height=380)
 
 
-def show_candidate(shown: Shown[Patches], candidate: Candidate, looking: dict[str, Any]) -> None:
+def show_candidate(shown: Shown[Patches], candidate: Candidate, page_state: dict[str, Any]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         write(f"Candidate #{candidate.number}", "label")
-        as_given = st.toggle("Its whole answer" if candidate.origin != "person" else "As you gave it")
+        as_given = st.toggle("As you gave it" if candidate.origin == "person" else "Its whole answer")
         choose_layout()
-        st.button("Edit", size="small", disabled=not shown.editable, on_click=lambda: looking.update(editing="this"))
-        reject = doing(toggle_rejected, shown.run, candidate.number)
+        st.button("Edit", size="small", disabled=not shown.editable, on_click=lambda: page_state.update(editing="this"))
         st.button(
             "Restore" if candidate.rejected else "Reject",
             size="small",
             disabled=not (shown.editable and candidate.patch),
-            on_click=reject,
+            on_click=doing(toggle_rejected, shown.run, candidate.number),
         )
     if candidate.reason:
         notice("error", candidate.reason, "Invalid")
@@ -119,30 +157,22 @@ def show_candidate(shown: Shown[Patches], candidate: Candidate, looking: dict[st
         show_text("given", candidate.given.decode(errors="replace"), height=450)
 
 
-def body(shown: Shown[Patches]) -> None:
-    candidates, looking = shown.proposal.candidates, remembered(shown.run, "patches")
-    selected = next((each for each in candidates if each.number == looking.get("number")), next(iter(candidates), None))
-    listing, detail = st.columns([2, 5])
-    with listing:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            voting = f"{sum(each.counts for each in candidates)} of {count(len(candidates), 'candidate')} will vote"
-            write(voting if candidates else "Candidates", "label")
-            st.button(
-                "Write one", size="small", disabled=not shown.editable, on_click=lambda: looking.update(editing="new")
-            )
-        handlers = {"select": lambda number: looking.update(number=number, editing=None)}
-        show_rows(
-            "candidates",
-            [row(each, each is selected) for each in candidates],
-            handlers,
-            height=510,
-            empty="None yet. Write one, or sample with a model.",
-        )
-    with detail:
-        if shown.editable and (looking.get("editing") or selected is None):
-            show_editor(shown, selected if looking.get("editing") == "this" else None, looking)
+def show_body(shown: Shown[Patches]) -> None:
+    candidates = shown.proposal.candidates
+    page_state = remembered(shown.run, "patches")
+    first = candidates[0] if candidates else None
+    selected = next((candidate for candidate in candidates if candidate.number == page_state.get("number")), first)
+    editing = page_state.get("editing")
+    list_column, detail_column = st.columns([2, 5])
+    with list_column:
+        show_candidate_list(shown, selected, page_state)
+    with detail_column:
+        if shown.editable and editing == "this":
+            show_editor(shown, selected, page_state)
+        elif shown.editable and (editing == "new" or not candidates):
+            show_editor(shown, None, page_state)
         elif selected:
-            show_candidate(shown, selected, looking)
+            show_candidate(shown, selected, page_state)
 
 
-stage_page(Stage.PATCHES, body)
+stage_page(Stage.PATCHES, show_body)

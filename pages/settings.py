@@ -1,241 +1,268 @@
-"""The Settings page sets the model, the budget, the sandbox and the sampling, for the open run or for new runs."""
+"""The Settings page sets the model, the budget, the sandbox and the sampling.
+
+They are the settings of the run or the conversation that the URL names, or else the defaults for new runs.
+"""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from core import Home, InputError, PatchbayError, doctor
-from core.agents import actions, open_conversation
-from core.llm.keys import endpoints_with_saved_keys, environment_key, key_for, remove_key, save_key
+from core import Home, PatchbayError, doctor
+from core.agents import actions as conversation_actions
+from core.agents import open_conversation
+from core.agents.conversation import Conversation
+from core.llm.keys import key_for, save_key
 from core.llm.settings import ModelSettings
 from core.runs import Settings, Stage
-from core.runs.actions import configure
+from core.runs import actions as run_actions
+from core.runs.new_run import uses_sampling_settings
+from core.runs.run import Run
 from core.runs.settings import changed, default_settings, save_default_settings
 from core.store.cleaning import CACHES, cache_sizes, clear_caches
+from core.validate import CheckSettings
 from core.wording import megabytes
 from pages.widgets.common import forms
+from pages.widgets.common.api_keys import endpoint_on_page, key_field, show_saved_keys
 from pages.widgets.common.navigation import go, go_to_conversation
-from pages.widgets.common.refusals import guarded, refusals, show_refusal
+from pages.widgets.common.refusals import refusals, show_refusal
 from pages.widgets.common.session import find_run
 from pages.widgets.common.text import Tone, notice, write
 from pages.widgets.common.visitor import visitor
 
-TONES: dict[str, Tone] = {"ok": "success", "warning": "warning", "problem": "error"}
+TONE_BY_STATUS: dict[str, Tone] = {"ok": "success", "warning": "warning", "problem": "error"}
+OPEN_RUN = "The open run"
+NEW_RUNS = "New runs"
+# The run or the conversation whose settings are shown. None stands for the defaults.
+Owner = Run | Conversation | None
+
+
+@dataclass(frozen=True)
+class RequestedCheck:
+    """A RequestedCheck is a click on Check. It runs after all fields are drawn, since it needs their values."""
+
+    result_area: DeltaGenerator
+    check: Callable[[Settings], doctor.DoctorCheck]
 
 
 @st.dialog("Clear caches")
-def caches_dialog() -> None:
+def caches_dialog(home: Home) -> None:
     write("Runs stay whole. What is cleared is made again when it is needed.", "small")
     sizes = cache_sizes(home)
-    ticked = [
-        name
-        for name, what in CACHES.items()
-        if st.checkbox(f"{what} · up to {megabytes(sizes[name])}", True, key=f"cache:{name}")
-    ]
+    ticked = []
+    for name, description in CACHES.items():
+        if st.checkbox(f"{description} · up to {megabytes(sizes[name])}", True, key=f"cache:{name}"):
+            ticked.append(name)
     if st.button("Clear", type="primary", disabled=not ticked):
         with refusals():
             with st.spinner("Clearing"):
                 clear_caches(home, ticked)
-            notice("success", f"{megabytes(max(0, sum(sizes.values()) - sum(cache_sizes(home).values())))} are freed.")
+            freed_bytes = sum(sizes.values()) - sum(cache_sizes(home).values())
+            notice("success", f"{megabytes(max(0, freed_bytes))} are freed.")
 
 
-def endpoint_on_page(saved_model: ModelSettings, base_url: str) -> str:
-    """Returns the endpoint that the Base URL field names, spelled as keys are saved, or else the field's text."""
-    try:
-        return changed(saved_model, base_url=base_url).endpoint
-    except InputError:
-        return base_url
-
-
-def key_field(endpoint: str, form_key: str) -> str:
-    """Draws the field for an endpoint's API key, and returns what was typed into it for that endpoint.
-
-    The field is emptied when its key has been saved, and when the endpoint changes, so that a key never reaches another
-    endpoint. It stays the same widget throughout, so that it keeps the focus when a person tabs into it from the URL.
-    """
-    field = f"{form_key}:key"
-    if field not in st.session_state:
-        st.session_state["key_field"] = {"endpoint": endpoint, "warning": ""}
-    state = st.session_state["key_field"]
-    if st.session_state.pop("key_was_saved", False):
-        st.session_state[field] = ""
-    if st.session_state.get(field):
-        state["warning"] = ""
-        if state["endpoint"] != endpoint:
-            st.session_state[field] = ""
-            state["warning"] = f"The key that you typed was for {state['endpoint']}, so it has been cleared."
-    state["endpoint"] = endpoint
-
-    if environment_key(endpoint):
-        hint = "OPENAI_API_KEY is used for this endpoint, before any key saved here."
-    elif key_for(home, endpoint):
-        hint = "This endpoint has a key. Type to replace it."
-    else:
-        hint = "None yet. A local server may need none."
-    typed_key = st.text_input("API key", type="password", placeholder=hint, autocomplete="off", key=field)
-    with st.container():
-        if state["warning"]:
-            notice("warning", state["warning"])
-    return typed_key.strip()
-
-
-def saved_keys() -> None:
-    """Lists the endpoints that have a saved key, each with a button that removes the key."""
-    endpoints = endpoints_with_saved_keys(home)
-    if not endpoints:
-        return
-    with st.container(border=True):
-        st.subheader("Saved keys")
-        for endpoint in endpoints:
-            with st.container(horizontal=True, vertical_alignment="center"):
-                write(endpoint, "small")
-                st.button(
-                    "Remove", key=f"remove-key:{endpoint}", size="small", on_click=guarded(on_remove), args=[endpoint]
-                )
-
-
-def on_remove(endpoint: str) -> None:
-    remove_key(home, endpoint)
-    st.session_state["settings_outcome"] = f"The key for {endpoint} is removed."
-
-
-home = Home.default()
-run = find_run() if "run" in st.query_params else None
-conversation = open_conversation(home, st.query_params["conversation"]) if "conversation" in st.query_params else None
-with st.container(horizontal=True, vertical_alignment="center"):
-    st.title("Settings")
-    scopes = ["The open run", "New runs"]
-    if (
-        run
-        and st.segmented_control("Settings for", scopes, default=scopes[0], required=True, label_visibility="collapsed")
-        != scopes[0]
-    ):
-        run = None
+def choose_owner(home: Home) -> Owner:
+    """Returns the run or the conversation that the URL names. For a run, the person can switch to the defaults."""
+    run = find_run() if "run" in st.query_params else None
     if run:
-        st.button("Back to the run", on_click=go, args=(run.stage, run.id))
-    if conversation:
-        st.button("Back to the conversation", on_click=go_to_conversation, args=[conversation.id])
-    if st.button("Clear caches", icon=":material/cleaning_services:"):
-        caches_dialog()
-    save = st.button("Save", type="primary", icon=":material/save:")
-subject = run or conversation
-write(f"For “{subject.title}”, from its next job on." if subject else "Each new run starts from these.", "small")
-saved, key = (subject.settings, subject.id) if subject else (default_settings(home), "defaults")
-outcome = st.container()
-with outcome:
-    show_refusal()
-    if last_outcome := st.session_state.pop("settings_outcome", None):
-        notice("success", last_outcome)
-checks_asked: list[tuple[st.delta_generator.DeltaGenerator, Callable[[Settings], doctor.DoctorCheck]]] = []
+        scope = st.segmented_control(
+            "Settings for", [OPEN_RUN, NEW_RUNS], default=OPEN_RUN, required=True, label_visibility="collapsed"
+        )
+        if scope == OPEN_RUN:
+            return run
+    if "conversation" in st.query_params:
+        return open_conversation(home, st.query_params["conversation"])
+    return None
 
 
-def heading(title: str, check: Callable[[Settings], doctor.DoctorCheck]) -> None:
+def show_back_button(owner: Owner) -> None:
+    if isinstance(owner, Run):
+        st.button("Back to the run", on_click=go, args=(owner.stage, owner.id))
+    elif isinstance(owner, Conversation):
+        st.button("Back to the conversation", on_click=go_to_conversation, args=[owner.id])
+
+
+def section_heading(title: str, check: Callable[[Settings], doctor.DoctorCheck]) -> RequestedCheck | None:
+    """Shows a section's title and its Check button. Returns the check if the button was clicked."""
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(title)
-        asked = st.button("Check", key=f"check:{title}", size="small")
-    place = st.container()
-    if asked:
-        checks_asked.append((place, check))
+        was_clicked = st.button("Check", key=f"check:{title}", size="small")
+    result_area = st.container()
+    return RequestedCheck(result_area, check) if was_clicked else None
 
 
-left, right = st.columns(2)
-with left.container(border=True):
-    heading("Model", lambda settings: doctor.check_model(home, settings.model, new_key))
-    recorded = bool((run and run.setup.recording) or (conversation and conversation.brief.recording))
-    model: forms.Fields = {"kind": forms.model_kind(saved.model.kind, key, recorded=recorded)}
-    new_key = ""
-    if model["kind"] == "endpoint":
-        model |= forms.endpoint_fields(saved.model, key)
-        endpoint = endpoint_on_page(saved.model, model["base_url"])
-        if visitor().role == "operator":
-            new_key = key_field(endpoint, key)
-        elif key_for(home, endpoint):
-            write("The server has a key for this endpoint. Its operator keeps the keys.", "small")
-        else:
-            write("The server has no key for this endpoint. Its operator keeps the keys.", "small")
-        model |= forms.numbers(
-            saved.model,
-            key,
+def has_recording(owner: Owner) -> bool:
+    if isinstance(owner, Run):
+        return bool(owner.setup.recording)
+    return owner is not None and bool(owner.brief.recording)
+
+
+def ask_for_api_key(home: Home, endpoint: str, form_key: str) -> str:
+    """Returns the key that the operator has typed. Anyone else is only told whether the server has one."""
+    if visitor().role == "operator":
+        return key_field(home, endpoint, form_key)
+    if key_for(home, endpoint):
+        write("The server has a key for this endpoint. Its operator keeps the keys.", "small")
+    else:
+        write("The server has no key for this endpoint. Its operator keeps the keys.", "small")
+    return ""
+
+
+def model_fields(home: Home, owner: Owner, saved: ModelSettings, form_key: str) -> tuple[forms.Fields, str]:
+    """Draws the fields of the chosen kind of model. Returns their values, and the API key if one was typed."""
+    kind = forms.model_kind(saved.kind, form_key, recorded=has_recording(owner))
+    fields: forms.Fields = {"kind": kind}
+    typed_api_key = ""
+    if kind == "endpoint":
+        fields |= forms.endpoint_fields(saved, form_key)
+        typed_api_key = ask_for_api_key(home, endpoint_on_page(saved, fields["base_url"]), form_key)
+        fields |= forms.numbers(
+            saved,
+            form_key,
             context_tokens="Context tokens",
             answer_tokens="Tokens per answer",
             concurrency="Requests at once",
             samples_per_request="Samples per request",
         )
-        model["tool_calls"] = st.checkbox(
-            "Offer agents their commands as tool calls", saved.model.tool_calls, key=f"{key}:tool_calls"
+        fields["tool_calls"] = st.checkbox(
+            "Offer agents their commands as tool calls", saved.tool_calls, key=f"{form_key}:tool_calls"
         )
-    elif model["kind"] == "paste":
-        model |= forms.numbers(saved.model, key, context_tokens="Tokens that your chat window takes")
-with left.container():
-    if visitor().role == "operator":
-        saved_keys()
-with left.container(border=True):
-    heading("Budget", lambda settings: doctor.check_budget(settings.model))
-    model |= forms.numbers(
-        saved.model,
-        key,
+    elif kind == "paste":
+        fields |= forms.numbers(saved, form_key, context_tokens="Tokens that your chat window takes")
+    return fields, typed_api_key
+
+
+def budget_fields(owner: Owner, saved: ModelSettings, form_key: str) -> forms.Fields:
+    fields = forms.numbers(
+        saved,
+        form_key,
         max_cost="Dollars per run",
         max_tokens="Tokens per run",
         prompt_price="Dollars per million in",
         answer_price="Dollars per million out",
     )
-    for stage, usage in subject.ledger.spent_by_stage().items() if subject else ():
-        if usage.tokens:
-            write(f"Spent on {stage}: {usage}", "small")
-with right.container(border=True):
-    heading("Sandbox and tests", lambda settings: doctor.check_sandbox(home, settings.checks))
-    checks: forms.Fields = {"sandbox": forms.sandbox_field(saved.checks, key)}
-    if run and run.newest(Stage.ENVIRONMENT):
+    if owner:
+        for stage, usage in owner.ledger.spent_by_stage().items():
+            if usage.tokens:
+                write(f"Spent on {stage}: {usage}", "small")
+    return fields
+
+
+def sandbox_and_test_fields(owner: Owner, saved: CheckSettings, form_key: str) -> forms.Fields:
+    fields: forms.Fields = {"sandbox": forms.sandbox_field(saved, form_key)}
+    if isinstance(owner, Run) and owner.newest(Stage.ENVIRONMENT):
         write("This run's interpreter and test command are set at its Environment stage.", "small")
-    elif conversation and conversation.brief.plan:
+    elif isinstance(owner, Conversation) and owner.brief.plan:
         write("The interpreter and the test command are those of the run that this comes from.", "small")
+    elif isinstance(owner, Conversation):
+        fields |= forms.environment_fields(saved, form_key)
     else:
-        checks |= (forms.environment_fields if conversation else forms.test_fields)(saved.checks, key)
-    checks |= forms.numbers(
-        saved.checks,
-        key,
+        fields |= forms.test_fields(saved, form_key)
+    fields |= forms.numbers(
+        saved,
+        form_key,
         timeout="Seconds per command",
         memory_mb="Memory, MB",
         processes="Processes",
         parallel="Tests at once",
     )
-    checks["network"] = st.checkbox(
-        "Let the tests use the network, if they need a service", saved.checks.network, key=f"{key}:network"
+    fields["network"] = st.checkbox(
+        "Let the tests use the network, if they need a service", saved.network, key=f"{form_key}:network"
     )
-sampling, auto = forms.Fields(), list(saved.auto)
-if not conversation:
-    with right.container(border=True):
-        sampling = forms.sampling_fields(saved.sampling, key)
-    with left.container(border=True):
-        auto = forms.auto_field(saved.auto, key)
+    return fields
 
-try:
-    settings = saved.but(
-        model=changed(saved.model, **model),
-        checks=changed(saved.checks, **checks),
-        sampling=changed(saved.sampling, **sampling),
-        auto=tuple(auto),
-    )
-    for place, check in checks_asked:
-        with place, st.spinner("Checking"):
-            finding = check(settings)
-        with place:
-            notice(TONES[finding.status], finding.detail, "Works" if finding.status == "ok" else "")
-    if save:
-        if run:
-            configure(run, settings)
-        elif conversation:
-            actions.configure(conversation, settings)
-        else:
-            save_default_settings(home, settings)
-        if new_key:
-            save_key(home, settings.model.endpoint, new_key)
-            st.session_state["key_was_saved"] = True
-        st.session_state["settings_outcome"] = "The settings are saved."
-        st.rerun()  # The key's field has been drawn already, and can be emptied only before it is drawn.
-    elif settings != saved or new_key:
-        with outcome:
-            write("There are unsaved changes.", "small")
-except PatchbayError as error:
-    with outcome:
-        notice("error", str(error))
+
+def has_sampling_section(owner: Owner) -> bool:
+    if isinstance(owner, Run):
+        return uses_sampling_settings(owner.setup)
+    return owner is None
+
+
+def run_check(requested: RequestedCheck, settings: Settings) -> None:
+    with requested.result_area:
+        with st.spinner("Checking"):
+            result = requested.check(settings)
+        notice(TONE_BY_STATUS[result.status], result.detail, "Works" if result.status == "ok" else "")
+
+
+def save_settings(home: Home, owner: Owner, settings: Settings, typed_api_key: str) -> None:
+    if isinstance(owner, Run):
+        run_actions.configure(owner, settings)
+    elif isinstance(owner, Conversation):
+        conversation_actions.configure(owner, settings)
+    else:
+        save_default_settings(home, settings)
+    if typed_api_key:
+        save_key(home, settings.model.endpoint, typed_api_key)
+        st.session_state["key_was_saved"] = True
+    st.session_state["settings_outcome"] = "The settings are saved."
+    st.rerun()  # The key's field has been drawn already, and can be emptied only before it is drawn.
+
+
+def show_form(home: Home, owner: Owner, message_area: DeltaGenerator, *, save_was_clicked: bool) -> None:
+    """Draws all sections, and then checks or saves what they hold."""
+    saved = owner.settings if owner else default_settings(home)
+    form_key = owner.id if owner else "defaults"
+    typed_api_key = ""
+    left, right = st.columns(2)
+    with left.container(border=True):
+        model_check = section_heading("Model", lambda new: doctor.check_model(home, new.model, typed_api_key))
+        model, typed_api_key = model_fields(home, owner, saved.model, form_key)
+    with left.container():
+        if visitor().role == "operator":
+            show_saved_keys(home)
+    with left.container(border=True):
+        budget_check = section_heading("Budget", lambda new: doctor.check_budget(new.model))
+        model |= budget_fields(owner, saved.model, form_key)
+    with right.container(border=True):
+        sandbox_check = section_heading("Sandbox and tests", lambda new: doctor.check_sandbox(home, new.checks))
+        checks = sandbox_and_test_fields(owner, saved.checks, form_key)
+    sampling: forms.Fields = {}
+    if has_sampling_section(owner):
+        with right.container(border=True):
+            sampling = forms.sampling_fields(saved.sampling, form_key)
+    auto = saved.auto
+    if not isinstance(owner, Conversation):
+        with left.container(border=True):
+            auto = tuple(forms.auto_field(saved.auto, form_key))
+
+    try:
+        settings = saved.but(
+            model=changed(saved.model, **model),
+            checks=changed(saved.checks, **checks),
+            sampling=changed(saved.sampling, **sampling),
+            auto=auto,
+        )
+        for requested in (model_check, budget_check, sandbox_check):
+            if requested:
+                run_check(requested, settings)
+        if save_was_clicked:
+            save_settings(home, owner, settings, typed_api_key)
+        elif settings != saved or typed_api_key:
+            with message_area:
+                write("There are unsaved changes.", "small")
+    except PatchbayError as error:
+        with message_area:
+            notice("error", str(error))
+
+
+def show_page() -> None:
+    home = Home.default()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title("Settings")
+        owner = choose_owner(home)
+        show_back_button(owner)
+        if st.button("Clear caches", icon=":material/cleaning_services:"):
+            caches_dialog(home)
+        save_was_clicked = st.button("Save", type="primary", icon=":material/save:")
+    write(f"For “{owner.title}”, from its next job on." if owner else "Each new run starts from these.", "small")
+    message_area = st.container()
+    with message_area:
+        show_refusal()
+        if last_outcome := st.session_state.pop("settings_outcome", None):
+            notice("success", last_outcome)
+    show_form(home, owner, message_area, save_was_clicked=save_was_clicked)
+
+
+show_page()

@@ -1,11 +1,16 @@
-"""Tests: a grid of groups by tests, with each output a click away."""
+"""The Tests page shows a grid with a column for each group and a row for each broken test. A click shows an output.
+
+Its `page_state` holds the selected `cell`, and the first test of each set of tests that has been `unfolded`.
+"""
 
 from textwrap import shorten
-from typing import Any
+from typing import Any, NamedTuple
 
 import streamlit as st
 
 from core.runs import Stage
+from core.runs.offers import can_ask_which_tests_are_outdated, can_try_again_with_failures, outdated_tests_to_exclude
+from core.runs.run import Run
 from core.runs.stages.tests import (
     ask_which_tests_are_outdated,
     exclude_tests,
@@ -19,60 +24,94 @@ from pages.widgets.common.code import show_output
 from pages.widgets.common.navigation import go, page_file
 from pages.widgets.common.session import act, doing, in_place, remembered, submitting
 from pages.widgets.common.text import notice, write
-from pages.widgets.common.view import view
+from pages.widgets.common.view import Handlers, view
 from pages.widgets.repair.asking import MORE_PATCHES
-from pages.widgets.repair.evidence import doubts, show_patch
+from pages.widgets.repair.evidence import patch_warnings, show_patch
 from pages.widgets.repair.frame import Shown, stage_page
 
-FOLDED, UNFOLDED, SETS = 5, 200, 40
-"""Rows for each set of tests that the same patches break, and how many such sets."""
+# The grid lists tests in sets. The tests of one set are broken by the same patches.
+MAX_SETS = 40
+ROWS_OF_FOLDED_SET = 5
+ROWS_OF_UNFOLDED_SET = 200
 COMMAND_WIDTH = 80
-REPRO = "the reproduction test"
+REPRODUCTION_ROW = "the reproduction test"
 
 
-def show_warnings(shown: Shown[Trials]) -> None:
-    run, trials, baseline = shown.run, shown.proposal, shown.proposal.baseline
-    suggested = [test for test in trials.suggested or () if not trials.is_excluded(test)]
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if baseline and (baseline.problem or not baseline.passed):
-            notice("error", f"{baseline.problem or 'No test passes.'} Its output is below.", "Before any patch")
-            st.page_link(
-                page_file(Stage.ENVIRONMENT),
-                label="Change the environment",
-                icon=":material/edit:",
-                query_params={"run": run.id},
-            )
-        elif shown.editable and (tests := suggested or trials.broken_by_all()):
-            these = count(len(tests), "test") if len(tests) > 1 else "test"
-            found = (
-                f"The model finds the marked {these} outdated."
-                if suggested
-                else f"Every patch breaks the same {these}."
-            )
-            notice("warning", f"{found} Exclude a test if it asserts the behaviour that the issue asks to change.")
-            label = f"Exclude these {these}" if len(tests) > 1 else "Exclude this test"
-            st.button(label, on_click=doing(exclude_tests, run, tests))
-        elif trials.suggested == ():
-            notice("info", "The model finds none of the broken tests outdated.")
+class GridCell(NamedTuple):
+    group: str
+    """The group's label, which is empty in the column of the unpatched code."""
+    test: str
+    """The test's id, which is empty in the head of a column."""
 
 
-def show_model_buttons(shown: Shown[Trials]) -> None:
-    run, trials = shown.run, shown.proposal
-    if not shown.editable or run.settings.model.kind in ("none", "recorded"):
-        return
+class GridSection(NamedTuple):
+    """A GridSection holds the rows of one set of tests."""
 
+    visible_tests: list[str]
+    hidden_count: int
+
+
+def offer_to_exclude(run: Run, tests: list[str], *, found_by_model: bool) -> None:
+    if len(tests) == 1:
+        tests_in_words = "test"
+        label = "Exclude this test"
+    else:
+        tests_in_words = count(len(tests), "test")
+        label = f"Exclude these {tests_in_words}"
+    if found_by_model:
+        finding = f"The model finds the marked {tests_in_words} outdated."
+    else:
+        finding = f"Every patch breaks the same {tests_in_words}."
+    notice("warning", f"{finding} Exclude a test if it asserts the behaviour that the issue asks to change.")
+    st.button(label, on_click=doing(exclude_tests, run, tests))
+
+
+def show_warning(shown: Shown[Trials]) -> None:
+    """Shows the first warning that applies: that the unpatched code's tests do not work, or that some seem outdated."""
+    run = shown.run
+    trials = shown.proposal
+    baseline = trials.baseline
+    if baseline and (baseline.problem or not baseline.passed):
+        problem = baseline.problem or "No test passes."
+        notice("error", f"{problem} Its output is below.", "Before any patch")
+        st.page_link(
+            page_file(Stage.ENVIRONMENT),
+            label="Change the environment",
+            icon=":material/edit:",
+            query_params={"run": run.id},
+        )
+    elif shown.editable and (outdated := outdated_tests_to_exclude(trials)):
+        offer_to_exclude(run, outdated, found_by_model=True)
+    elif shown.editable and (broken_by_all := trials.broken_by_all()):
+        offer_to_exclude(run, broken_by_all, found_by_model=False)
+    elif trials.suggested == ():
+        notice("info", "The model finds none of the broken tests outdated.")
+
+
+def describe_test_setup(trials: Trials) -> str:
+    """Returns a line with the test command, its result on the unpatched code, and the sandbox with its limits."""
+    parts = [shorten(trials.command, COMMAND_WIDTH, placeholder=" …")]
+    if baseline := trials.baseline:
+        parts.append(f"{count(baseline.passed, 'test')} passed before any patch, in {baseline.seconds:.1f} s")
+    sandbox, *limits = trials.limits
+    parts.append(f"{sandbox}: {', '.join(limits)}")
+    return " · ".join(parts)
+
+
+def show_model_buttons(run: Run, trials: Trials) -> None:
     def try_again() -> None:
         if act(try_again_with_failures, run, MORE_PATCHES):
             go(Stage.PATCHES, run.id)
 
-    if trials.broken_tests():
+    if can_ask_which_tests_are_outdated(run, trials):
         st.button("Ask which tests are outdated", size="small", on_click=doing(ask_which_tests_are_outdated, run))
-    if any(trials.verdict(trial.group).status == "failed" for trial in trials.trials):
+    if can_try_again_with_failures(run, trials):
         st.button("Try again with these failures", size="small", on_click=try_again)
 
 
-def show_overruling(shown: Shown[Trials], trial: Trial) -> None:
-    run, group = shown.run, trial.group
+def show_overruling(shown: Shown[Trials], group: str) -> None:
+    """Shows the form that overrules a group's verdict, or the button that withdraws an overruling."""
+    run = shown.run
     if group in shown.proposal.overruled:
         st.button("Withdraw the overruling", size="small", on_click=doing(overrule, run, group, None))
         return
@@ -85,79 +124,108 @@ def show_overruling(shown: Shown[Trials], trial: Trial) -> None:
         st.form_submit_button(f"Count as {opposite}", on_click=submitting(overrule, run, group, opposite, key=key))
 
 
-def show_selection(shown: Shown[Trials], group: str, test: str) -> None:
-    trials, trial = shown.proposal, shown.proposal.trial(group)
-    who = f"Group {group}" if trial else "Before any patch"
-    write(f"{who}: {test}" if test else f"{who}, after the {trial.depth.label}" if trial else who, "label")
-    if test == REPRO:
+def show_group(shown: Shown[Trials], trial: Trial) -> None:
+    """Shows a group's verdict, its patch, and the output of its tests."""
+    write(f"Group {trial.group}, after the {trial.depth.label}", "label")
+    write(shown.proposal.verdict(trial.group).reason, "small")
+    if shown.editable:
+        show_overruling(shown, trial.group)
+    patch_tab, output_tab = st.tabs(["Patch", "Output"])
+    with patch_tab:
+        show_patch(shown.run, shown.run.representative(trial.group), trial, height=360)
+    with output_tab:
+        show_output(trial.output or "No test has run with it.", height=360)
+
+
+def cell_output(trials: Trials, trial: Trial | None, test: str) -> str:
+    """Returns what a test printed with a group's patch or, without a trial, on the unpatched code."""
+    if test == REPRODUCTION_ROW:
         report = trial.repro if trial else trials.repro_before
-        show_output(report.explanation if report else "", height=480)
-    elif trial and test:
-        detail = trial.broken[test].detail if test in trial.broken else ""
-        show_output(detail or f"Outcome: {trial.outcome(test)}.", height=480)
-    elif trial:
-        write(trials.verdict(trial.group).reason, "small")
-        if shown.editable:
-            show_overruling(shown, trial)
-        patch, output = st.tabs(["Patch", "Output"])
-        with patch:
-            show_patch(shown.run, shown.run.representative(trial.group), trial, height=360)
-        with output:
-            show_output(trial.output or "No test has run with it.", height=360)
-    else:
-        show_output(trials.baseline.output if trials.baseline else "It is still running.", height=480)
+        return report.explanation if report else ""
+    if trial is None:
+        return trials.baseline.output if trials.baseline else "It is still running."
+    detail = trial.broken[test].detail if test in trial.broken else ""
+    return detail or f"Outcome: {trial.outcome(test)}."
 
 
-def body(shown: Shown[Trials]) -> None:
-    run, trials, baseline = shown.run, shown.proposal, shown.proposal.baseline
-    if not trials.command:
-        notice("info", "Tests are turned off for this run, so the groups will be ranked by votes alone.")
+def selected_cell(trials: Trials, page_state: dict[str, Any]) -> GridCell:
+    """Returns the cell that was clicked last. At first it is the first group, or the unpatched code if that crashed."""
+    if "cell" in page_state:
+        cell: GridCell = page_state["cell"]
+        return cell
+    if trials.baseline and trials.baseline.problem:
+        return GridCell(group="", test="")
+    return GridCell(group=trials.trials[0].group, test="")
+
+
+def show_selected_cell(shown: Shown[Trials], page_state: dict[str, Any]) -> None:
+    trials = shown.proposal
+    cell = selected_cell(trials, page_state)
+    trial = trials.trial(cell.group)
+    if trial and not cell.test:
+        show_group(shown, trial)
         return
-    show_warnings(shown)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        before = (
-            f" · {count(baseline.passed, 'test')} passed before any patch, in {baseline.seconds:.1f} s"
-            if baseline
-            else ""
-        )
-        command = shorten(trials.command, COMMAND_WIDTH, placeholder=" …")
-        write(f"{command}{before} · {trials.limits[0]}: {', '.join(trials.limits[1:])}", "small")
-        show_model_buttons(shown)
-    looking = remembered(run, "tests")
-    unfolded: set[str] = looking.setdefault("unfolded", set())
-    first = "" if baseline and baseline.problem else trials.trials[0].group
+    column_name = f"Group {cell.group}" if trial else "Before any patch"
+    write(f"{column_name}: {cell.test}" if cell.test else column_name, "label")
+    show_output(cell_output(trials, trial, cell.test), height=480)
 
-    def selected() -> list[str]:
-        return list(looking.get("cell", [first, ""]))
 
-    def select(*cell: str) -> None:
-        looking["cell"] = cell
-        st.rerun("selection")  # The grid is large, and moves its own mark.
+def grid_sections(trials: Trials, unfolded: set[str]) -> list[GridSection]:
+    sections = []
+    for tests in trials.broken_tests()[:MAX_SETS]:
+        max_rows = ROWS_OF_UNFOLDED_SET if tests[0] in unfolded else ROWS_OF_FOLDED_SET
+        sections.append(GridSection(visible_tests=tests[:max_rows], hidden_count=len(tests[max_rows:])))
+    return sections
 
-    sets = [
-        (tests[: (most := UNFOLDED if tests[0] in unfolded else FOLDED)], len(tests[most:]))
-        for tests in trials.broken_tests()[:SETS]
-    ]
-    handlers = {
-        "show": select,
+
+def show_grid(shown: Shown[Trials], page_state: dict[str, Any]) -> None:
+    run = shown.run
+    trials = shown.proposal
+    unfolded: set[str] = page_state.setdefault("unfolded", set())
+
+    def select_cell(group: str, test: str) -> None:
+        page_state["cell"] = GridCell(group, test)
+        st.rerun("selection")  # The grid is large, so it is not redrawn. Its script moves the mark of the selection.
+
+    handlers: Handlers = {
+        "show": select_cell,
         "unfold": unfolded.add,
         **shown.edits(
             exclude=lambda test: act(exclude_tests, run, [test]), include=lambda test: act(include_test, run, test)
         ),
     }
-    warned = {trial.group: doubts(run.representative(trial.group), trial) for trial in trials.trials}
-    grid, output = st.columns([3, 2])
-    with grid:
-        values: dict[str, Any] = {
-            "trials": trials,
-            "votes": run.votes,
-            "sets": sets,
-            "selected": selected(),
-            "doubts": warned,
-        }
-        view("grid", "grid", handlers, height=560, scroll_to=None, repro=REPRO, passes=passes, **values)
-    with output:
-        in_place(lambda: show_selection(shown, *selected()), "selection")
+    view(
+        "grid",
+        "grid",
+        handlers,
+        height=560,
+        trials=trials,
+        votes=run.votes,
+        sets=grid_sections(trials, unfolded),
+        selected=list(selected_cell(trials, page_state)),
+        doubts={trial.group: patch_warnings(run.representative(trial.group), trial) for trial in trials.trials},
+        repro=REPRODUCTION_ROW,
+        passes=passes,
+    )
 
 
-stage_page(Stage.TESTS, body)
+def show_body(shown: Shown[Trials]) -> None:
+    trials = shown.proposal
+    if not trials.command:
+        notice("info", "Tests are turned off for this run, so the groups will be ranked by votes alone.")
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        show_warning(shown)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        write(describe_test_setup(trials), "small")
+        if shown.editable:
+            show_model_buttons(shown.run, trials)
+    page_state = remembered(shown.run, "tests")
+    grid_column, detail_column = st.columns([3, 2])
+    with grid_column:
+        show_grid(shown, page_state)
+    with detail_column:
+        in_place(lambda: show_selected_cell(shown, page_state), "selection")
+
+
+stage_page(Stage.TESTS, show_body)
