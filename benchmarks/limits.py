@@ -1,137 +1,24 @@
 """This benchmark tries each limit on input from just below and from beyond, under a cap on memory and time."""
 
 import argparse
-import io
-import json
 import os
-import random
 import resource
-import shutil
 import subprocess
 import tempfile
 import time
-import zipfile
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+from benchmarks import limit_inputs
+from benchmarks.limit_inputs import MB, Content
 from benchmarks.serving import PATCHBAY
-from core import Home
-from core.examples import example
-from core.repo import find_repository
-from core.runs import run_unattended
-from core.sharing import export_bundle
 
 MEMORY_CAP_BYTES = 2_000_000_000
 CPU_CAP_SECONDS = 120
 CAP_FACTOR_FOR_LARGEST = 3
-MB = 1_000_000
 FIX = "fix repo --issue issue.md --no-tests"
-ISSUE_LINE = b"half(3) gives 1 in ops.py\n"
-
-Content = bytes | dict[str, bytes]
-"""This is the content of a file, or of a folder's files by their paths."""
-
-
-def json_lines(count: int, make_row: Callable[[int], object]) -> bytes:
-    return "".join(f"{json.dumps(make_row(number))}\n" for number in range(count)).encode()
-
-
-def text_of_size(size: int) -> bytes:
-    return (ISSUE_LINE * (size // len(ISSUE_LINE) + 1))[:size]
-
-
-def python_of_size(size: int) -> bytes:
-    line = b"x = 1\n"
-    return line * (size // len(line))
-
-
-def rules_of_size(size: int) -> bytes:
-    rule = b"turn: 1\n"
-    comment = b"#\n"
-    return rule + comment * ((size - len(rule)) // len(comment))
-
-
-def candidate_with_edits(count: int) -> bytes:
-    block = b"### new%d.py\n<<<<<<< SEARCH\n=======\nx = 1\n>>>>>>> REPLACE\n"
-    return b"".join(block % number for number in range(count))
-
-
-def candidate_of_size(size: int) -> bytes:
-    return text_of_size(size - 100) + b"\n" + candidate_with_edits(1)
-
-
-def trajectory_with_steps(count: int) -> bytes:
-    steps = [{"action": f"cat {number}.py", "observation": ""} for number in range(count)]
-    return json.dumps({"trajectory": steps, "info": {}}).encode()
-
-
-def trajectory_with_nesting(depth: int) -> bytes:
-    unclosed_object = trajectory_with_steps(1).removesuffix(b"}")
-    return unclosed_object + b', "x": ' + b"[" * depth + b"]" * depth + b"}"
-
-
-def zip_that_unpacks_to(size: int) -> bytes:
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("bundle.json", b"[" * size)
-    return packed.getvalue()
-
-
-def answers_of_size(size: int) -> bytes:
-    response = "x" * 100_000
-    row_bytes = 100_100
-    return json_lines(
-        size // row_bytes, lambda number: {"stage": "files", "sample_index": number, "response": response}
-    )
-
-
-def instance_rows(count: int, issue: str = "It fails.") -> bytes:
-    return json_lines(count, lambda number: {"instance_id": f"a-{number}", "problem_statement": issue, "patch": ""})
-
-
-def issue_rows(count: int) -> bytes:
-    return json_lines(
-        count, lambda number: {"number": number, "title": f"Issue {number}", "body": f"It fails for {number}."}
-    )
-
-
-def instances_of_size(size: int) -> bytes:
-    row_bytes = 104_000  # JSON writes each newline of the issue as two characters.
-    return instance_rows(size // row_bytes, text_of_size(100_000).decode())
-
-
-def trajectories_of_size(size: int) -> bytes:
-    steps = [{"action": f"cat {number}.py", "observation": text_of_size(10_000).decode()} for number in range(100)]
-    row_bytes = len(json.dumps(steps)) + 80
-    return json_lines(
-        size // row_bytes,
-        lambda number: {"trajectory": [*steps, {"action": f"ls {number}", "observation": ""}], "info": {}},
-    )
-
-
-def folder_of_modules(count: int) -> dict[str, bytes]:
-    return {f"p{number // 500}/m{number}.py": b"def f%d(n):\n    return n\n" % number for number in range(count)}
-
-
-def folder_of_trajectories(count: int) -> dict[str, bytes]:
-    """Returns short trajectories that all differ, so that none is skipped as a duplicate."""
-    template = trajectory_with_steps(3)
-    return {f"t{number // 500}/{number}.json": template.replace(b"0.py", b"m%d.py" % number) for number in range(count)}
-
-
-def bundle_of_size(size: int) -> bytes:
-    """Returns a bundle of the example's run, whose repository is padded with files of random bytes."""
-    with tempfile.TemporaryDirectory() as folder:
-        home = Home(Path(folder))
-        setup, settings = example("tabsplit")
-        repository = Path(folder, "repository")
-        shutil.copytree(setup.repository.location, repository)
-        for number in range(size // (10 * MB)):
-            (repository / f"noise{number}").write_bytes(random.Random(number).randbytes(10 * MB - 10_000))
-        setup = setup.but(repository=find_repository(str(repository)), example="")
-        return export_bundle(home, run_unattended(home, setup, settings).id)
 
 
 @dataclass(frozen=True)
@@ -152,7 +39,7 @@ CASES = [
         name="Issue, bytes",
         command="locate repo --issue {}",
         file="a.md",
-        make_input=text_of_size,
+        make_input=limit_inputs.text_of_size,
         within=MB,
         beyond=MB + 1,
     ),
@@ -160,7 +47,7 @@ CASES = [
         name="Reproduction test, bytes",
         command=FIX + " --candidate edit --repro {}",
         file="a.py",
-        make_input=python_of_size,
+        make_input=limit_inputs.python_of_size,
         within=MB,
         beyond=MB + 6,
     ),
@@ -168,7 +55,7 @@ CASES = [
         name="Recorded answers, bytes",
         command=FIX + " --candidate edit --answers {}",
         file="a.jsonl",
-        make_input=answers_of_size,
+        make_input=limit_inputs.answers_of_size,
         within=50 * MB,
         beyond=51 * MB,
     ),
@@ -176,7 +63,7 @@ CASES = [
         name="Candidate, bytes",
         command=FIX + " --candidate {}",
         file="a.txt",
-        make_input=candidate_of_size,
+        make_input=limit_inputs.candidate_of_size,
         within=2 * MB,
         beyond=3 * MB,
     ),
@@ -184,18 +71,23 @@ CASES = [
         name="Candidate, edits",
         command=FIX + " --candidate {}",
         file="a.txt",
-        make_input=candidate_with_edits,
+        make_input=limit_inputs.candidate_with_edits,
         within=200,
         beyond=201,
     ),
     LimitCase(
-        name="Inbox, issues", command="inbox repo {}", file="a.jsonl", make_input=issue_rows, within=5000, beyond=5001
+        name="Inbox, issues",
+        command="inbox repo {}",
+        file="a.jsonl",
+        make_input=limit_inputs.issue_rows,
+        within=5000,
+        beyond=5001,
     ),
     LimitCase(
         name="Data set, instances",
         command="bench import {}",
         file="a.jsonl",
-        make_input=instance_rows,
+        make_input=limit_inputs.instance_rows,
         within=100_000,
         beyond=100_001,
     ),
@@ -203,7 +95,7 @@ CASES = [
         name="Agent's run, steps",
         command="score {}",
         file="a.json",
-        make_input=trajectory_with_steps,
+        make_input=limit_inputs.trajectory_with_steps,
         within=10_000,
         beyond=10_001,
     ),
@@ -211,7 +103,7 @@ CASES = [
         name="Agent's run, nesting",
         command="score {}",
         file="a.json",
-        make_input=trajectory_with_nesting,
+        make_input=limit_inputs.trajectory_with_nesting,
         within=100,
         beyond=10**6,
     ),
@@ -219,7 +111,7 @@ CASES = [
         name="Rules, bytes",
         command="agent repo --goal Stop --answers stop --rules {}",
         file="a.yaml",
-        make_input=rules_of_size,
+        make_input=limit_inputs.rules_of_size,
         within=MB,
         beyond=MB + 2,
     ),
@@ -227,7 +119,7 @@ CASES = [
         name="Requirements, bytes",
         command="sprint repo --answers stop --requirements {}",
         file="a.md",
-        make_input=text_of_size,
+        make_input=limit_inputs.text_of_size,
         within=MB // 2,
         beyond=MB + 1,
     ),
@@ -235,7 +127,7 @@ CASES = [
         name="Bundle, unpacked bytes",
         command="import {}",
         file="a.patchbay",
-        make_input=zip_that_unpacks_to,
+        make_input=limit_inputs.zip_that_unpacks_to,
         within=100 * MB,
         beyond=1000 * MB,
     ),
@@ -245,7 +137,7 @@ LARGEST_CASES = [
         name="Data set, bytes",
         command="bench import {}",
         file="a.jsonl",
-        make_input=instances_of_size,
+        make_input=limit_inputs.instances_of_size,
         within=1000 * MB,
         beyond=1010 * MB,
     ),
@@ -253,7 +145,7 @@ LARGEST_CASES = [
         name="Agents' runs, bytes",
         command="trajectories import {}",
         file="a.jsonl",
-        make_input=trajectories_of_size,
+        make_input=limit_inputs.trajectories_of_size,
         within=1000 * MB,
         beyond=1010 * MB,
     ),
@@ -261,7 +153,7 @@ LARGEST_CASES = [
         name="Agents' runs, files",
         command="trajectories import {}",
         file="runs",
-        make_input=folder_of_trajectories,
+        make_input=limit_inputs.folder_of_trajectories,
         within=200_000,
         beyond=200_001,
     ),
@@ -269,7 +161,7 @@ LARGEST_CASES = [
         name="Repository, files",
         command="locate {} --issue issue.md",
         file="large",
-        make_input=folder_of_modules,
+        make_input=limit_inputs.folder_of_modules,
         within=200_000,
         beyond=200_001,
     ),
@@ -277,16 +169,16 @@ LARGEST_CASES = [
         name="Bundle, bytes",
         command="import {}",
         file="a.patchbay",
-        make_input=bundle_of_size,
+        make_input=limit_inputs.bundle_of_size,
         within=500 * MB,
         beyond=510 * MB,
     ),
 ]
 COMMON_FILES = {
     "repo/ops.py": b"def half(n):\n    return n // 2\n",
-    "issue.md": ISSUE_LINE,
-    "edit": candidate_with_edits(1),
-    "stop": json_lines(3, lambda number: {"stage": "agent", "sample_index": number, "response": "/stop"}),
+    "issue.md": limit_inputs.ISSUE_LINE,
+    "edit": limit_inputs.candidate_with_edits(1),
+    "stop": limit_inputs.json_lines(3, lambda number: {"stage": "agent", "sample_index": number, "response": "/stop"}),
 }
 
 
