@@ -9,6 +9,7 @@ import typer
 from cli import (
     agent,
     bench,
+    check,
     doctor,
     fix,
     graph,
@@ -40,6 +41,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "demo": fix.demo,
     "locate": locate.locate,
     "fix": fix.fix,
+    "check": check.check,
     "agent": agent.agent,
     "sprint": sprint.sprint,
     "runs": runs.runs,
@@ -55,8 +57,9 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "delete": sharing.delete,
     "clean": sharing.clean,
 }
+_COMMAND_CLASSES = {"check": check.CommandWithFlagOrder}
 for name, command in _COMMANDS.items():
-    app.command(name)(command)
+    app.command(name, cls=_COMMAND_CLASSES.get(name))(command)
 
 bench.app.command("codegen", help="Write each problem's function, and judge it by hidden tests.")(
     studies.function_study_command("code")

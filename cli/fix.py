@@ -3,7 +3,7 @@
 import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -68,6 +68,8 @@ def fix(
 ) -> None:
     """Take an issue through every stage, and print the chosen diff."""
     from core import Home
+    from core.records import storable
+    from core.repair.candidates import PatchSource
     from core.repo import find_repository
     from core.runs import Setup
     from core.runs.settings import changed, default_settings
@@ -78,6 +80,7 @@ def fix(
         issue=options.read_issue_option(issue),
         recording=options.read_answers_option(answers),
         candidates=tuple(options.read_input(path, "candidate") for path in candidate or ()),
+        candidate_sources=tuple(PatchSource(kind="file", name=storable(path.name)) for path in candidate or ()),
         repro=options.read_repro_option(repro, Path(repository.location)) if repro else None,
     )
     saved = default_settings(Home.default())
@@ -119,6 +122,7 @@ def start_run(setup: "Setup", settings: "Settings", stop_at: str | None, output:
 
 
 def resume_run(run_id: str, command: "CommandOptions") -> None:
+    from cli.check import finish_check
     from cli.interruptions import resumable
     from core import Home
     from core.runs import open_run
@@ -127,7 +131,10 @@ def resume_run(run_id: str, command: "CommandOptions") -> None:
     with resumable(command) as progress:
         run = open_run(Home.default(), run_id)
         run = resume_unattended(run, progress, approve=_stages_to_approve(command))
-    _finish(run, command)
+    if run.setup.is_check:
+        finish_check(run, command)
+    else:
+        _finish(run, command)
 
 
 def _stages_to_approve(command: "CommandOptions") -> "list[Stage]":
@@ -139,16 +146,23 @@ def _stages_to_approve(command: "CommandOptions") -> "list[Stage]":
     return Stage(command.stop_at).earlier if command.stop_at else list(Stage)
 
 
-def _finish(run: "Run", command: "CommandOptions") -> None:
-    """Prints the run's result, and ends the command with its exit status."""
-    from cli.output import say, say_build_log
+def fail_if_unfinished(run: "Run") -> None:
+    """Raises the error of the run's job, if that has not come to its end."""
+    from cli.output import say_build_log
     from core import PatchbayError
     from core.jobs.running import why_unfinished
-    from core.runs.outcome import is_acceptable
 
     if run.job:
         say_build_log(run.home, run.job)
         raise PatchbayError(f"{why_unfinished(run.job)} (run {run.id})")
+
+
+def _finish(run: "Run", command: "CommandOptions") -> None:
+    """Prints the run's result, and ends the command with its exit status."""
+    from cli.output import say
+    from core.runs.outcome import is_acceptable
+
+    fail_if_unfinished(run)
     if command.output and run.patch:
         command.output.write_bytes(run.patch)
     _print_result(run, command.as_json)
@@ -160,28 +174,34 @@ def _finish(run: "Run", command: "CommandOptions") -> None:
     raise typer.Exit(0 if stopped_as_asked or is_acceptable(run) else 1)
 
 
+def result_as_json(run: "Run") -> dict[str, Any]:
+    from core.runs import candidate_outcomes
+    from core.runs.outcome import reproduction_patch, run_notes
+
+    return {
+        "run": run.id,
+        "stage": run.stage,
+        "patch": run.patch,
+        "candidates": [asdict(outcome) for outcome in candidate_outcomes(run)],
+        "differences": [],
+        "reproduction": reproduction_patch(run),
+        "notes": run_notes(run),
+        "usage": run.ledger.spent().model_dump(),
+    }
+
+
 def _print_result(run: "Run", json: bool) -> None:
     """Prints the run's notes, what became of each candidate, and which one was chosen."""
     from cli.output import print_json, print_table, say, spent_sentence
     from core.runs import candidate_outcomes
-    from core.runs.outcome import reproduction_patch, run_notes
+    from core.runs.outcome import run_notes
 
     outcomes = candidate_outcomes(run)
     spent = run.ledger.spent()
-    notes = run_notes(run)
-    for note in notes:
+    for note in run_notes(run):
         say(f"Note: {note}")
     if json:
-        result = {
-            "run": run.id,
-            "stage": run.stage,
-            "patch": run.patch,
-            "candidates": [asdict(outcome) for outcome in outcomes],
-            "reproduction": reproduction_patch(run),
-            "notes": notes,
-            "usage": spent.model_dump(),
-        }
-        print_json(result)
+        print_json(result_as_json(run))
     elif outcomes:
         rows = []
         for outcome in outcomes:

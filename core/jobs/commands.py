@@ -9,6 +9,8 @@ from core.store import command_table
 
 class CommandOptions(Record):
     as_json: bool = False
+    as_markdown: bool = False
+    """Whether a check's result is printed as a comment."""
     unattended: bool = True
     """Whether the command decides in the person's place. Work from the browser keeps waiting for them."""
     output: Path | None = None

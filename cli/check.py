@@ -1,0 +1,151 @@
+"""`patchbay check` tells whether other people's patches fix a bug. It asks no model."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer.core import TyperCommand
+
+from cli import fix, options
+
+if TYPE_CHECKING:
+    from core.jobs.commands import CommandOptions
+    from core.runs import Settings, Setup
+    from core.runs.run import Run
+    from core.runs.settings import GivenPatch
+
+_FLAG_ORDER = "patchbay.flag_order"
+
+
+class CommandWithFlagOrder(TyperCommand):
+    """This command remembers the order of its flags, which is otherwise lost between flags of different names."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _values, _rest, parameters = self.make_parser(ctx).parse_args(args=list(args))
+        ctx.meta[_FLAG_ORDER] = [parameter.name for parameter in parameters]
+        return super().parse_args(ctx, args)
+
+
+def check(
+    context: typer.Context,
+    repo: options.Repo,
+    patch: Annotated[
+        list[str] | None, typer.Option(metavar="FILE", help="A diff, or - for standard input. Repeatable.")
+    ] = None,
+    branch: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A branch, against its merge base. Repeatable.")
+    ] = None,
+    commit: Annotated[
+        list[str] | None, typer.Option(metavar="REV", help="A commit, against its parent. Repeatable.")
+    ] = None,
+    pr: Annotated[
+        list[str] | None, typer.Option(metavar="URL_OR_NUMBER", help="A pull request on GitHub or GitLab. Repeatable.")
+    ] = None,
+    issue: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="The bug report, as a file or a URL. Default: a pull request's linked one."),
+    ] = None,
+    rev: Annotated[
+        str,
+        typer.Option(metavar="BASE", help="What a diff or a branch goes against. Default: the folder as it stands."),
+    ] = "",
+    subfolder: options.Subfolder = "",
+    repro: options.ReproFile = None,
+    test_cmd: options.TestCommand = None,
+    python: options.Python = None,
+    image: options.Image = None,
+    allow_network: options.AllowNetwork = False,
+    timeout: options.Timeout = None,
+    exclude_test: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="A test, class or file that does not count. Repeatable.")
+    ] = None,
+    sandbox: options.SandboxName = None,
+    approve_packaging: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="Build, with the network, from the packaging files of the Nth patch."),
+    ] = None,
+    markdown: Annotated[bool, typer.Option("--markdown", help="Print the result as a comment to post.")] = False,
+    json: options.Json = False,
+) -> None:
+    """Tell whether patches, commits, branches or pull requests fix a bug. Needs no model."""
+    from core import Home, InputError
+    from core.check.start import check_setup
+    from core.repo import find_repository
+    from core.runs.settings import changed, default_settings
+
+    if markdown and json:
+        raise InputError("Give either --markdown or --json.")
+    repository = find_repository(repo, rev, subfolder)
+    values_by_flag = {"patch": patch or [], "branch": branch or [], "commit": commit or [], "pr": pr or []}
+    setup = check_setup(
+        repository,
+        _patches_in_order(context.meta[_FLAG_ORDER], values_by_flag),
+        issue="" if issue is None else options.read_issue_option(issue),
+        repro=options.read_repro_option(repro, Path(repository.location)) if repro else None,
+        approved_packaging=approve_packaging,
+    )
+    saved = default_settings(Home.default())
+    checks = options.given_flags(
+        sandbox=sandbox,
+        python=python,
+        image=image,
+        network=allow_network or None,
+        command=test_cmd,
+        timeout=timeout,
+        excluded=exclude_test,
+    )
+    settings = saved.but(checks=changed(saved.checks, **checks))
+    run_and_report(setup, settings, options.command_options(json, as_markdown=markdown))
+
+
+def _patches_in_order(flags: list[str], values_by_flag: dict[str, list[str]]) -> "list[GivenPatch]":
+    from core.check.start import given_branch, given_commit, given_pull_request
+
+    readers = {"patch": _read_diff, "branch": given_branch, "commit": given_commit, "pr": given_pull_request}
+    remaining = {flag: iter(values) for flag, values in values_by_flag.items()}
+    return [readers[flag](next(remaining[flag])) for flag in flags if flag in readers]
+
+
+def _read_diff(path: str, /) -> "GivenPatch":
+    from core.check.start import given_diff
+
+    return given_diff(options.read_input(path, "patch"), "" if path == "-" else Path(path).name)
+
+
+def run_and_report(setup: "Setup", settings: "Settings", command: "CommandOptions") -> None:
+    from cli.interruptions import resumable
+    from core import Home
+    from core.check.start import run_check
+
+    with resumable(command) as progress:
+        run = run_check(Home.default(), setup, settings, progress)
+    finish_check(run, command)
+
+
+def finish_check(run: "Run", command: "CommandOptions") -> None:
+    """Prints the check's result, and ends the command with status 0 only if a patch fixes the bug."""
+    from cli.output import print_json, say
+    from core.runs import candidate_outcomes
+    from core.runs.outcome import run_notes
+
+    fix.fail_if_unfinished(run)
+    for note in run_notes(run):
+        say(f"Note: {note}")
+    if command.as_json:
+        print_json(fix.result_as_json(run))
+    else:
+        _print_findings(run)
+    is_fixed = any(vars(outcome).get("finding") == "fixes" for outcome in candidate_outcomes(run))
+    raise typer.Exit(0 if is_fixed else 1)
+
+
+def _print_findings(run: "Run") -> None:
+    from cli.output import print_table
+    from core.runs import candidate_outcomes
+
+    rows = []
+    for candidate, outcome in zip(run.candidates, candidate_outcomes(run), strict=True):
+        source = candidate.source.label if candidate.source else ""
+        reason = " ".join([outcome.reason, *outcome.warnings])
+        rows.append((f"#{outcome.number}", source, outcome.status, reason))
+    print_table(("Patch", "From", "Finding", "Reason"), rows)
