@@ -5,6 +5,7 @@ It reads Agentless's `loc_outputs.jsonl` and `output.jsonl`, and Patchbay's own 
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from types import UnionType
 from typing import Any
 
 from pydantic import ValidationError
@@ -69,22 +70,27 @@ class _RecordingBuilder:
     def _add_agentless_responses(self, row: Row) -> None:
         responses = self.agentless_responses
         files = row.get("found_files") or []
+        if not _is_list_of(files, str):
+            raise _wrong_type("found_files", "a list of paths")
         if files:
             responses["files"] = ["\n".join(files)]
         if elements := row.get("found_related_locs"):
-            responses["elements"] = [_locations_as_response(files, elements)]
+            responses["elements"] = [_locations_as_response(files, elements, "found_related_locs")]
         if edit_locations := row.get("found_edit_locs"):
             samples = edit_locations if _holds_several_samples(edit_locations) else [edit_locations]
-            responses.setdefault("lines", []).extend(_locations_as_response(files, sample) for sample in samples)
+            for sample in samples:
+                responses.setdefault("lines", []).append(_locations_as_response(files, sample, "found_edit_locs"))
         if raw_output := row.get("raw_output"):
             repairs = [raw_output] if isinstance(raw_output, str) else raw_output
+            if not _is_list_of(repairs, str | None):
+                raise _wrong_type("raw_output", "a text or a list of texts")
             responses.setdefault("repair", []).extend(repairs)
 
     def _add_agentless_usage(self, row: Row) -> None:
         for column in _LOCALIZATION_CALL_COLUMNS:
-            if usage := _usage_of_calls(row.get(column)):
+            if usage := _usage_of_calls(row, column):
                 self.localization_usages[column] = usage
-        if usage := _usage_of_calls(row.get("traj")):
+        if usage := _usage_of_calls(row, "traj"):
             self.repair_usages.append(usage)
 
 
@@ -103,8 +109,6 @@ def read_recordings(files: Iterable[tuple[str, bytes]], run: str = "") -> dict[s
             raise InputError(f"{where}: {first_problem(error)}.") from error
         except InputError as error:
             raise InputError(f"{where}: {error}") from error
-        except (TypeError, AttributeError, ValueError) as error:
-            raise InputError(f"{where}: its fields are not as Agentless writes them.") from error
     return recordings
 
 
@@ -119,19 +123,30 @@ def _rows_of_run(rows: Sequence[InstanceFileRow], run: str) -> Sequence[Instance
     return [row for row in rows if cell_text(row.cells, "run") in ("", run)]
 
 
-def _usage_of_calls(cell: Any) -> Usage | None:
+def _is_list_of(value: Any, item_type: type | UnionType) -> bool:
+    return isinstance(value, list) and all(isinstance(item, item_type) for item in value)
+
+
+def _wrong_type(column: str, expected: str) -> InputError:
+    return InputError(f"its fields are not as Agentless writes them: {column} must be {expected}.")
+
+
+def _usage_of_calls(row: Row, column: str) -> Usage | None:
     """Returns the tokens of the call or list of calls in a cell, or None if no call reports any."""
+    cell = row.get(column)
     if not cell:
         return None
     calls = cell if isinstance(cell, list) else [cell]
-    usages = [call["usage"] for call in calls if call.get("usage")]
-    if not usages:
-        return None
-    return Usage(
-        prompt_tokens=sum(usage.get("prompt_tokens", 0) for usage in usages),
-        answer_tokens=sum(usage.get("completion_tokens", 0) for usage in usages),
-        cost=None,
-    )
+    if not _is_list_of(calls, dict):
+        raise _wrong_type(column, "an object or a list of objects")
+    reports = [call["usage"] for call in calls if call.get("usage")]
+    if not _is_list_of(reports, dict):
+        raise _wrong_type(f"each usage in {column}", "an object")
+    usages = [
+        Usage(prompt_tokens=report.get("prompt_tokens", 0), answer_tokens=report.get("completion_tokens", 0), cost=None)
+        for report in reports
+    ]
+    return sum(usages, Usage()) if usages else None
 
 
 def _holds_several_samples(edit_locations: Any) -> bool:
@@ -146,14 +161,20 @@ def _holds_several_samples(edit_locations: Any) -> bool:
     return False
 
 
-def _locations_as_response(files: list[str], locations: Any) -> str:
+def _locations_as_response(files: list[str], locations: Any, column: str) -> str:
     """Writes Agentless's locations as a model would have: each path on a line, followed by its entries.
 
     Later versions of Agentless keep the entries by path. The first keeps them in a list in the order of `files`.
     """
+    if locations == "":
+        return ""
+    if not isinstance(locations, dict | list):
+        raise _wrong_type(column, "an object or a list")
     entries_by_file = locations.items() if isinstance(locations, dict) else zip(files, locations, strict=False)
     lines = []
     for path, entries in entries_by_file:
-        lines.append(path)
-        lines.extend([entries] if isinstance(entries, str) else entries)
+        texts = [entries] if isinstance(entries, str) else entries
+        if not _is_list_of(texts, str):
+            raise _wrong_type(f"each file's entry in {column}", "a text or a list of texts")
+        lines += [path, *texts]
     return "\n".join(lines)

@@ -17,7 +17,7 @@ from core.errors import InputError
 from core.formats.tables import json_values, read_file, read_json, read_text
 from core.server.policy import permitted_path
 from core.trajectories.formats import FORMATS
-from core.trajectories.formats.values import lookup
+from core.trajectories.formats.values import FieldError, lookup
 from core.trajectories.outcomes import ReportedOutcome, apply_outcomes, read_outcomes
 from core.trajectories.trajectory import Trajectory
 
@@ -106,10 +106,10 @@ def _read_any_format(value: Any, name: str) -> Trajectory | None:
     for format_name, read in FORMATS.items():
         try:
             run = read(value)
-        except KeyError as error:
-            raise InputError(f"{name} looks like {format_name}, but a field {error} is missing.") from error
-        except (TypeError, AttributeError, ValueError, OverflowError, RecursionError) as error:
-            raise InputError(f"{name} looks like {format_name}, but a field has the wrong type.") from error
+        except FieldError as error:
+            raise InputError(f"{name} looks like {format_name}, but {error}.") from error
+        except RecursionError as error:
+            raise InputError(f"{name} looks like {format_name}, but it is nested too deeply.") from error
         if run is None:
             continue
         if len(run.steps) > MAX_STEPS:

@@ -1,7 +1,8 @@
 """This package reads the file formats of agents' runs.
 
 To add a format, write a function that takes parsed JSON and returns a `Trajectory`, or None if the JSON is in another
-format. Then list it in `FORMATS`, where the first reader that returns a run wins.
+format. Then list it in `FORMATS`, where the first reader that returns a run wins. The functions of `values`
+check the fields that a reader depends on.
 """
 
 from collections.abc import Callable

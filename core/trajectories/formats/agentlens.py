@@ -2,7 +2,15 @@
 
 from typing import Any
 
-from core.trajectories.formats.values import Invocation, as_text, lookup, token_counts
+from core.trajectories.formats.values import (
+    Invocation,
+    as_text,
+    lookup,
+    object_field,
+    required_field,
+    token_counts,
+    wrong_type,
+)
 from core.trajectories.trajectory import Step, Trajectory
 
 _PASSED_BY_STATUS = {"passed": True, "failed": False}
@@ -12,7 +20,7 @@ def read(data: Any) -> Trajectory | None:
     if not lookup(data, "initial_state") or not isinstance(lookup(data, "states"), dict):
         return None
     metadata = data.get("metadata")
-    states = sorted(data["states"].values(), key=lambda state: state["step"])
+    states = sorted(data["states"].values(), key=_step_number)
     return Trajectory(
         tuple(_step(state) for state in states if state.get("tool_used")),
         task=as_text(lookup(metadata, "task_name")),
@@ -22,10 +30,19 @@ def read(data: Any) -> Trajectory | None:
     )
 
 
+def _step_number(state: Any) -> float:
+    if not isinstance(state, dict):
+        raise wrong_type("states", "an object of objects")
+    number = required_field(state, "step")
+    if not isinstance(number, int | float):
+        raise wrong_type("step", "a number")
+    return number
+
+
 def _step(state: dict[str, Any]) -> Step:
-    log_entry = state.get("log_entry") or {}
-    metadata = state.get("metadata") or {}
-    arguments = dict(log_entry.get("args") or {})
+    log_entry = object_field(state, "log_entry")
+    metadata = object_field(state, "metadata")
+    arguments = dict(object_field(log_entry, "args"))
     if "filePath" in arguments:  # The project's folder was cut from the front of each path, leaving a slash.
         arguments["filePath"] = as_text(arguments["filePath"]).lstrip("/") or "."
     return Invocation(as_text(state["tool_used"]), arguments).as_step(

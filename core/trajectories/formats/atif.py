@@ -14,8 +14,12 @@ from core.trajectories.formats.values import (
     as_object,
     as_text,
     first_text,
+    id_field,
     lookup,
+    objects_field,
+    required_field,
     token_counts,
+    wrong_type,
 )
 from core.trajectories.trajectory import Step, Trajectory
 
@@ -33,9 +37,9 @@ _KEYSTROKES_IN_XML = re.compile(
 def read(data: Any) -> Trajectory | None:
     if not as_text(lookup(data, "schema_version")).upper().startswith("ATIF"):
         return None
-    turns = data["steps"]
+    turns = _turns(data)
     models_of_turns = [turn.get("model_name") for turn in turns]
-    user_messages = (as_text(turn.get("message")) for turn in turns if turn["source"] == "user")
+    user_messages = (as_text(turn.get("message")) for turn in turns if required_field(turn, "source") == "user")
     return Trajectory(
         tuple(_steps(data)),
         task=as_text(lookup(data, "extra", "task") or lookup(data, "extra", "instance_id")),
@@ -45,17 +49,24 @@ def read(data: Any) -> Trajectory | None:
     )
 
 
+def _turns(data: dict[str, Any]) -> list[dict[str, Any]]:
+    if not isinstance(required_field(data, "steps"), list):
+        raise wrong_type("steps", "a list of objects")
+    return objects_field(data, "steps")
+
+
 def _steps(data: dict[str, Any]) -> Iterator[Step]:
     """Yields a document's steps. Those of an embedded subagent follow the turn that called it."""
-    subagents = {subagent.get("trajectory_id"): subagent for subagent in data.get("subagent_trajectories") or ()}
-    for turn in data["steps"]:
+    embedded = objects_field(data, "subagent_trajectories")
+    subagents = {id_field(subagent, "trajectory_id"): subagent for subagent in embedded}
+    for turn in _turns(data):
         if turn.get("is_copied_context"):
             continue
-        results = lookup(turn, "observation", "results") or []
+        results = objects_field(turn.get("observation"), "results")
         yield from _steps_of_turn(turn, results)
         for result in results:
-            for reference in result.get("subagent_trajectory_ref") or ():
-                if subagent := subagents.pop(reference.get("trajectory_id"), None):
+            for reference in objects_field(result, "subagent_trajectory_ref"):
+                if subagent := subagents.pop(id_field(reference, "trajectory_id"), None):
                     yield from _steps(subagent)
 
 
@@ -63,20 +74,20 @@ def _steps_of_turn(turn: dict[str, Any], results: list[dict[str, Any]]) -> Itera
     """Yields a step for each call. The turn's thought and tokens go to the first."""
     tokens = token_counts(turn.get("metrics"))
     message = as_text(turn.get("message"))
-    calls = turn.get("tool_calls") or []
-    if not calls and turn["source"] == "agent":
+    calls = objects_field(turn, "tool_calls")
+    if not calls and required_field(turn, "source") == "agent":
         calls = _calls_in_message(message)
     thought_parts = [as_text(turn.get("reasoning_content")), message]
     thought = "\n\n".join(part for part in thought_parts if part)
 
     outputs_by_call_id: dict[object, list[str]] = {}
     for result in results:
-        outputs_by_call_id.setdefault(result.get("source_call_id"), []).append(as_text(result.get("content")))
+        outputs_by_call_id.setdefault(id_field(result, "source_call_id"), []).append(as_text(result.get("content")))
     outputs_without_id = outputs_by_call_id.pop(None, [])
 
-    calls = [call for call in calls if call["function_name"] not in _FINISHING_TOOLS]
+    calls = [call for call in calls if required_field(call, "function_name") not in _FINISHING_TOOLS]
     for index, call in enumerate(calls):
-        call_id = call.get("tool_call_id")
+        call_id = id_field(call, "tool_call_id")
         if call_id in outputs_by_call_id:
             outputs = outputs_by_call_id[call_id]
         elif len(outputs_without_id) == len(calls):

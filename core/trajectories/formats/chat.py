@@ -1,7 +1,7 @@
 """Reads runs that are kept as chat messages: mini-swe-agent's, and any with tool calls, such as those of SWE-Gym."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import Any, NamedTuple
 
 from core.trajectories.formats.values import (
@@ -10,8 +10,12 @@ from core.trajectories.formats.values import (
     as_boolean,
     as_object,
     as_text,
+    id_field,
     lookup,
+    object_field,
+    objects_field,
     objects_with_key,
+    required_field,
     token_counts,
 )
 from core.trajectories.trajectory import Step, Trajectory
@@ -27,7 +31,7 @@ _FENCED_COMMAND = re.compile(
 
 
 class _ChatCall(NamedTuple):
-    id: str | None
+    id: Hashable
     invocation: Invocation
 
 
@@ -87,7 +91,7 @@ def _steps(messages: list[dict[str, Any]]) -> Iterator[Step]:
 def _outputs(calls: list[_ChatCall], following: list[dict[str, Any]]) -> Iterator[str]:
     """Yields each call's output. Replies are paired with calls by id, or by position if none has an id."""
     replies = [message for message in following if message.get("role") != "assistant"]
-    replies_by_id = {reply["tool_call_id"]: reply for reply in replies if reply.get("tool_call_id")}
+    replies_by_id = {id_field(reply, "tool_call_id"): reply for reply in replies if reply.get("tool_call_id")}
     for index, call in enumerate(calls):
         reply = replies_by_id.get(call.id)
         if not replies_by_id and index < len(replies):
@@ -97,10 +101,10 @@ def _outputs(calls: list[_ChatCall], following: list[dict[str, Any]]) -> Iterato
 
 def _calls(message: dict[str, Any]) -> list[_ChatCall]:
     """Returns a message's tool calls, or else its recorded actions, or else its fenced command."""
-    if tool_calls := message.get("tool_calls"):
+    if tool_calls := objects_field(message, "tool_calls"):
         return [_from_tool_call(tool_call) for tool_call in tool_calls]
-    if actions := lookup(message, "extra", "actions"):
-        return [_bash_call(action["command"]) for action in actions]
+    if actions := objects_field(message.get("extra"), "actions"):
+        return [_bash_call(required_field(action, "command")) for action in actions]
     commands = _FENCED_COMMAND.findall(as_text(message.get("content")))
     if len(commands) != 1:
         return []  # mini-swe-agent refuses an answer with no command or with several, so nothing ran.
@@ -108,8 +112,10 @@ def _calls(message: dict[str, Any]) -> list[_ChatCall]:
 
 
 def _from_tool_call(tool_call: dict[str, Any]) -> _ChatCall:
-    function = tool_call["function"]
-    return _ChatCall(tool_call.get("id"), Invocation(as_text(function["name"]), as_object(function.get("arguments"))))
+    required_field(tool_call, "function")
+    function = object_field(tool_call, "function")
+    invocation = Invocation(as_text(required_field(function, "name")), as_object(function.get("arguments")))
+    return _ChatCall(id_field(tool_call, "id"), invocation)
 
 
 def _bash_call(command: str) -> _ChatCall:

@@ -14,6 +14,7 @@ from core.trajectories.formats.values import (
     as_object,
     as_text,
     first_text,
+    id_field,
     lookup,
     objects_with_key,
     token_counts,
@@ -77,19 +78,19 @@ def _model_response(event: dict[str, Any]) -> Any:
 
 def _steps(events: list[dict[str, Any]]) -> Iterator[Step]:
     observations = [event for event in events if event.get("observation") not in (None, "null")]
-    outputs_by_cause = {event.get("cause"): as_text(event.get("content")) for event in observations}
+    outputs_by_cause = {id_field(event, "cause"): as_text(event.get("content")) for event in observations}
     counted_response_ids = set()
     for event, next_event in zip(events, [*events[1:], {}], strict=True):
         if not _is_step(event):
             continue
         # One response may make several calls. Its tokens count for the first.
         response = _model_response(event)
-        response_id = lookup(response, "id")
+        response_id = id_field(response, "id")
         tokens = NO_TOKENS if response_id in counted_response_ids else token_counts(lookup(response, "usage"))
         counted_response_ids.add(response_id)
 
         # An observation names the action that caused it. One that does not belongs to the action before it.
-        output = outputs_by_cause.get(event.get("id", ""), "")
+        output = outputs_by_cause.get(id_field(event, "id", default=""), "")
         if not output and next_event.get("cause") is None:
             output = as_text(next_event.get("content"))
 
@@ -101,7 +102,7 @@ def _steps(events: list[dict[str, Any]]) -> Iterator[Step]:
 def _first_user_message(events: list[dict[str, Any]]) -> Any:
     for event in events:
         if event.get("action") == "message" and event.get("source", "user") == "user":
-            return event.get("args", event).get("content")
+            return lookup(event.get("args", event), "content")
     return None
 
 

@@ -2,7 +2,15 @@
 
 from typing import Any
 
-from core.trajectories.formats.values import Invocation, as_object, as_text, lookup, objects_with_key
+from core.trajectories.formats.values import (
+    Invocation,
+    as_object,
+    as_text,
+    id_field,
+    lookup,
+    objects_with_key,
+    required_field,
+)
 from core.trajectories.trajectory import Step, Trajectory
 
 
@@ -10,13 +18,14 @@ def read(data: Any) -> Trajectory | None:
     events = objects_with_key(lookup(data, "history") or lookup(data, "events") or data, "kind")
     if not events or not any(as_text(event.get("kind")).endswith("Event") for event in events):
         return None
-    results_by_call_id = {
-        event["tool_call_id"]: event for event in events if event.get("tool_call_id") and event["kind"] != "ActionEvent"
-    }
+    results_by_call_id = {}
+    for event in events:
+        if event.get("tool_call_id") and required_field(event, "kind") != "ActionEvent":
+            results_by_call_id[id_field(event, "tool_call_id")] = event
     steps = []
     for event in events:
-        if event.get("kind") == "ActionEvent" and event["tool_name"] != "finish":
-            steps.append(_step(event, results_by_call_id.get(event.get("tool_call_id"))))
+        if event.get("kind") == "ActionEvent" and required_field(event, "tool_name") != "finish":
+            steps.append(_step(event, results_by_call_id.get(id_field(event, "tool_call_id"))))
     return Trajectory(
         tuple(steps),
         task=as_text(lookup(data, "instance_id")),

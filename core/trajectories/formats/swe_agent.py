@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from core.trajectories.formats.values import Invocation, as_object, as_text, lookup
+from core.trajectories.formats.values import Invocation, as_object, as_text, lookup, objects_field, required_field
 from core.trajectories.shell import commands_in
 from core.trajectories.trajectory import Trajectory
 
@@ -13,8 +13,8 @@ def read(data: Any) -> Trajectory | None:
         return None
     steps = []
     open_file = ""
-    for entry in data["trajectory"]:
-        action = as_text(entry["action"]).strip()
+    for entry in objects_field(data, "trajectory"):
+        action = as_text(required_field(entry, "action")).strip()
         if not action:
             continue
         invocation = _invocation(action, open_file)
@@ -23,18 +23,17 @@ def read(data: Any) -> Trajectory | None:
         steps.append(invocation.as_step(as_text(entry.get("observation")), as_text(entry.get("thought"))))
 
     config = as_object(data.get("replay_config"))
-    history = data.get("history") or ()
     return Trajectory(
         tuple(steps),
         task=as_text(lookup(config, "problem_statement", "id")),
         model=as_text(lookup(config, "agent", "model", "name")),
-        request=as_text(lookup(config, "problem_statement", "text") or _first_user_message(history)),
+        request=as_text(lookup(config, "problem_statement", "text") or _first_user_message(data)),
     )
 
 
-def _first_user_message(history: Sequence[dict[str, Any]]) -> Any:
+def _first_user_message(data: dict[str, Any]) -> Any:
     """Returns the first message of the user that is not part of a demonstration."""
-    for message in history:
+    for message in objects_field(data, "history"):
         if message.get("role") == "user" and not message.get("is_demo"):
             return message.get("content")
     return None

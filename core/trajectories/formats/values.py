@@ -1,10 +1,23 @@
-"""Reads JSON whose fields may be missing, null, or lists of parts."""
+"""Reads JSON whose fields may be missing, null, or lists of parts.
+
+A reader takes each field that it depends on through a function here, which raises `FieldError` if the field is unfit.
+Any other exception from a reader is a bug.
+"""
 
 import json
+from collections.abc import Hashable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 from core.trajectories.trajectory import Step
+
+
+class FieldError(Exception):
+    """A FieldError says which field of a recognised format is missing, or has the wrong type."""
+
+
+def wrong_type(key: str, expected: str) -> FieldError:
+    return FieldError(f"a field {key!r} has the wrong type: it must be {expected}")
 
 
 class TokenCounts(NamedTuple):
@@ -29,6 +42,36 @@ def lookup(value: Any, *keys: str) -> Any:
     """Follows keys through nested objects, and returns None if any is missing."""
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def required_field(holder: dict[str, Any], key: str) -> Any:
+    if key not in holder:
+        raise FieldError(f"a field {key!r} is missing")
+    return holder[key]
+
+
+def object_field(holder: dict[str, Any], key: str) -> dict[str, Any]:
+    """Returns the object in a field. A field that is missing or empty gives an empty object."""
+    value = holder.get(key) or {}
+    if not isinstance(value, dict):
+        raise wrong_type(key, "an object")
+    return value
+
+
+def objects_field(holder: Any, key: str) -> list[dict[str, Any]]:
+    """Returns the list of objects in a field. A field that is missing or empty gives an empty list."""
+    value = lookup(holder, key) or []
+    if not isinstance(value, list) or not all(isinstance(item, dict) for item in value):
+        raise wrong_type(key, "a list of objects")
+    return value
+
+
+def id_field(holder: Any, key: str, default: str | None = None) -> Hashable:
+    """Returns the id in a field, having checked that it can be a key of a dict."""
+    value = holder.get(key, default) if isinstance(holder, dict) else default
+    if not isinstance(value, Hashable):
+        raise wrong_type(key, "a text or a number")
     return value
 
 
@@ -65,14 +108,31 @@ def as_boolean(value: Any) -> bool | None:
 
 
 def token_counts(usage: Any, prompt_key: str = "prompt_tokens", answer_key: str = "completion_tokens") -> TokenCounts:
-    return TokenCounts(prompt=int(lookup(usage, prompt_key) or 0), answer=int(lookup(usage, answer_key) or 0))
+    return TokenCounts(prompt=_count_field(usage, prompt_key), answer=_count_field(usage, answer_key))
+
+
+def _count_field(holder: Any, key: str) -> int:
+    """Returns the number in a field, which may be written as text. A field that is missing or empty gives 0."""
+    value = lookup(holder, key) or 0
+    if not isinstance(value, int | float | str):
+        raise wrong_type(key, "a number")
+    try:
+        return int(value)
+    except (ValueError, OverflowError) as error:  # The value is NaN, infinity, or a text that is no number.
+        raise wrong_type(key, "a number") from error
 
 
 def objects_with_key(value: Any, *keys: str) -> list[dict[str, Any]] | None:
-    """Returns the value if it is a list whose first item is an object with one of these keys, and None otherwise."""
+    """Returns the value if it is a list whose first item is an object with one of these keys, and None otherwise.
+
+    Such a list is refused if a later item is not an object.
+    """
     if not isinstance(value, list) or not value:
         return None
     first = value[0]
-    if isinstance(first, dict) and any(key in first for key in keys):
-        return value
-    return None
+    if not isinstance(first, dict) or not any(key in first for key in keys):
+        return None
+    for number, item in enumerate(value, 1):
+        if not isinstance(item, dict):
+            raise FieldError(f"its item {number} is not an object")
+    return value
