@@ -1,4 +1,4 @@
-"""Checks of the machine and the settings, each saying what to do about a failure."""
+"""This module checks the machine and the settings. A check that fails says what to do about it."""
 
 import sys
 from dataclasses import dataclass
@@ -27,6 +27,8 @@ from sandbox.protocol import limits_in_force
 
 @dataclass(frozen=True)
 class DoctorCheck:
+    """A DoctorCheck holds the result of one check."""
+
     name: str
     status: Literal["ok", "warning", "problem"]
     detail: str
@@ -64,32 +66,34 @@ def check_home(home: Home) -> None:
 
 
 def check_sandbox(home: Home, checks: CheckSettings) -> DoctorCheck:
-    """Really starts Python in the sandbox."""
+    """Checks the sandbox by starting Python in it."""
     try:
         sandbox = choose_sandbox(checks.sandbox)
     except SandboxError as error:
-        return DoctorCheck("sandbox", "warning" if checks.sandbox == "auto" else "problem", f"{error} {HOW_TO_CONSENT}")
+        advice = f"{error} {HOW_TO_CONSENT}"
+        return DoctorCheck("sandbox", "warning" if checks.sandbox == "auto" else "problem", advice)
     try:
         check_environment(isolated=sandbox.isolated, interpreter=checks.python)
-        python = (
-            Interpreter(Path("python3"), ()) if sandbox.image else Interpreter.find(checks.python or sys.executable)
-        )
+        if sandbox.image:
+            python = Interpreter(Path("python3"), ())
+        else:
+            python = Interpreter.find(checks.python or sys.executable)
         with work_folder(home) as work:
-            result = sandbox.run(
-                Command((str(python.executable), "--version"), work, work, python.folders, limits=checks.limits)
-            )
+            command = Command((str(python.executable), "--version"), work, work, python.folders, limits=checks.limits)
+            result = sandbox.run(command)
             sandbox.release(work)
     except (PatchbayError, SandboxError) as error:
         return DoctorCheck("sandbox", "problem", str(error))
-    said = result.output.decode(errors="replace").strip()
+    output = result.output.decode(errors="replace").strip()
     if result.exit_code:
-        return DoctorCheck("sandbox", "problem", f"Python does not start in the {sandbox.name} sandbox: {said}")
+        return DoctorCheck("sandbox", "problem", f"Python does not start in the {sandbox.name} sandbox: {output}")
     limits = ", ".join(limits_in_force(sandbox, checks.limits))
-    return DoctorCheck("sandbox", "ok" if sandbox.isolated else "warning", f"{said} runs in {sandbox.name}: {limits}.")
+    detail = f"{output} runs in {sandbox.name}: {limits}."
+    return DoctorCheck("sandbox", "ok" if sandbox.isolated else "warning", detail)
 
 
 def check_model(home: Home, settings: ModelSettings, key: str = "") -> DoctorCheck:
-    """Asks an endpoint for an answer of a few tokens."""
+    """Checks the model. An endpoint is asked for an answer of a few tokens, with this key or else the saved one."""
     if settings.kind == "none":
         return DoctorCheck(
             "model", "warning", "None is set. Localization works without one; sampling patches does not."
@@ -97,9 +101,8 @@ def check_model(home: Home, settings: ModelSettings, key: str = "") -> DoctorChe
     if settings.kind != "endpoint":
         return DoctorCheck("model", "ok", "It needs no key.")
     try:
-        model = EndpointModel(
-            settings.but(answer_tokens=16, timeout=60), key.strip() or key_for(home, settings.endpoint)
-        )
+        key_to_try = key.strip() or key_for(home, settings.endpoint)
+        model = EndpointModel(settings.but(answer_tokens=16, timeout=60), key_to_try)
         [answer] = model.complete(Request(stage="check", model=model.name, prompt="Say yes."), [0])
     except PatchbayError as error:
         return DoctorCheck("model", "problem", str(error))
@@ -110,13 +113,15 @@ def check_model(home: Home, settings: ModelSettings, key: str = "") -> DoctorChe
 
 
 def check_budget(settings: ModelSettings) -> DoctorCheck:
+    """Says at which caps a run stops, and warns if the model's price is unknown."""
     tokens = f"{settings.max_tokens:,} tokens"
     if settings.kind != "endpoint":
         return DoctorCheck("budget", "ok", "Nothing is paid for.")
-    prompt, answer = prices.price(settings, 1000, 0), prices.price(settings, 0, 1000)
-    if prompt is None or answer is None:
+    thousand_in = prices.price(settings, 1000, 0)
+    thousand_out = prices.price(settings, 0, 1000)
+    if thousand_in is None or thousand_out is None:
         return DoctorCheck(
             "budget", "warning", f"The price of {settings.name} is unknown, so only the cap of {tokens} holds."
         )
-    rates = f"{dollars(prompt * 1000)} for a million tokens in, {dollars(answer * 1000)} out"
+    rates = f"{dollars(thousand_in * 1000)} for a million tokens in, {dollars(thousand_out * 1000)} out"
     return DoctorCheck("budget", "ok", f"A run stops at {dollars(settings.max_cost)} or {tokens}. {rates}.")

@@ -1,4 +1,4 @@
-"""Starting other processes of Patchbay's, and telling whether they still run."""
+"""This module helps to start another process of Patchbay, and tells whether a process still runs."""
 
 import os
 import sys
@@ -7,13 +7,18 @@ from pathlib import Path
 
 
 def python_argv(function: Callable[..., object], *arguments: object) -> list[str]:
-    """The command that calls a function with these strings. It imports nothing from the working folder."""
+    """Returns the command line of a new Python process that calls a function with these arguments, as strings.
+
+    The process imports nothing from its working folder, which may have a `core` of its own.
+    """
     call = f"from {function.__module__} import {function.__name__}; {function.__name__}(*sys.argv[2:])"
-    start = f"import sys; sys.path.insert(0, sys.argv[1]); {call}"
-    return [sys.executable, "-P", "-c", start, str(Path(__file__).parents[1]), *map(str, arguments)]
+    script = f"import sys; sys.path.insert(0, sys.argv[1]); {call}"
+    import_root = Path(__file__).parents[1]
+    return [sys.executable, "-P", "-c", script, str(import_root), *map(str, arguments)]
 
 
 def is_alive(pid: int) -> bool:
+    """Returns whether a process with this id exists, and may be signalled by this user."""
     try:
         os.kill(pid, 0)
     except (ProcessLookupError, PermissionError):

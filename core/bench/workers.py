@@ -1,4 +1,4 @@
-"""The processes that index and test for a batch: a local pool, or the workers of a Dask scheduler."""
+"""This module runs the tasks that index and test for a batch, in local processes or on a Dask scheduler."""
 
 import multiprocessing
 import os
@@ -6,7 +6,7 @@ import queue
 import signal
 import threading
 import warnings
-from concurrent.futures import CancelledError, ProcessPoolExecutor
+from concurrent.futures import CancelledError, Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from multiprocessing.connection import Connection
@@ -19,54 +19,68 @@ from core.server.policy import refuse_if_shared
 
 ATTEMPTS = 3
 POLL_SECONDS = 0.2
-_LOST = "Its work ended the worker's process again and again. It may need more memory."
+_WORKER_KEEPS_DYING = "Its work ended the worker's process again and again. It may need more memory."
 T = TypeVar("T")
 
 
 class Workers(Protocol):
-    remote: bool
+    """Workers run packed tasks in other processes."""
 
-    def carry_out(self, parcel: PackedTask[T], progress: Progress) -> T:
-        """If its worker dies, another does it again."""
+    remote: bool
+    """This is true if the workers may be on machines that do not share this one's home folder."""
+
+    def carry_out(self, task: PackedTask[T], progress: Progress) -> T:
+        """Runs a task and returns its result. If its worker dies, another worker runs it again."""
 
     def close(self) -> None: ...
 
 
 class LocalWorkers:
-    """Each process is a pool of its own, since a dying process fails every task of its pool."""
+    """LocalWorkers are processes on this machine.
+
+    Each process is a pool of its own, since a dying process fails every task of its pool.
+    """
 
     remote = False
 
     def __init__(self, size: int) -> None:
-        self._watched, self._lifeline = multiprocessing.Pipe(duplex=False)
+        self._pipe_reader, self._pipe_writer = multiprocessing.Pipe(duplex=False)
         self._idle: queue.LifoQueue[ProcessPoolExecutor] = queue.LifoQueue()
         for _ in range(size):
-            self._idle.put(self._new())
+            self._idle.put(self._new_pool())
 
-    def carry_out(self, parcel: PackedTask[T], progress: Progress) -> T:
-        process = self._idle.get()
+    def carry_out(self, task: PackedTask[T], progress: Progress) -> T:
+        pool = self._idle.get()
         try:
             for _ in range(ATTEMPTS):
                 try:
-                    return _awaited(process.submit(parcel.carry_out), progress)  # type: ignore[no-any-return]
+                    return _wait_for_result(pool.submit(task.carry_out), progress)
                 except BrokenProcessPool:
-                    process = self._new()
-            raise PatchbayError(_LOST)
+                    pool = self._new_pool()
+            raise PatchbayError(_WORKER_KEEPS_DYING)
         finally:
-            self._idle.put(process)
+            self._idle.put(pool)
 
     def close(self) -> None:
-        self._lifeline.close()
+        self._pipe_writer.close()
 
-    def _new(self) -> ProcessPoolExecutor:
-        return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _live_while_open, (self._watched,))
+    def _new_pool(self) -> ProcessPoolExecutor:
+        return ProcessPoolExecutor(
+            max_workers=1,
+            mp_context=multiprocessing.get_context("spawn"),
+            initializer=_exit_when_pipe_closes,
+            initargs=(self._pipe_reader,),
+        )
 
 
-def _live_while_open(lifeline: Connection) -> None:
-    """It closes with the pool, or when the coordinator is killed. The sandboxes end with this process."""
+def _exit_when_pipe_closes(pipe_reader: Connection) -> None:
+    """Makes this worker exit when the pipe closes, which happens on `close` or when the coordinator is killed.
+
+    The worker's sandboxes end with it.
+    """
 
     def watch() -> None:
-        lifeline.poll(None)
+        pipe_reader.poll(None)
         os._exit(0)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -74,6 +88,8 @@ def _live_while_open(lifeline: Connection) -> None:
 
 
 class DaskWorkers:
+    """DaskWorkers are the workers of the Dask scheduler at an address."""
+
     remote = True
 
     def __init__(self, address: str) -> None:
@@ -89,14 +105,15 @@ class DaskWorkers:
         # Scattered data would be lost with its worker, so each task carries its snapshot.
         warnings.filterwarnings("ignore", "Sending large graph")
 
-    def carry_out(self, parcel: PackedTask[T], progress: Progress) -> T:
+    def carry_out(self, task: PackedTask[T], progress: Progress) -> T:
         from distributed import KilledWorker
         from distributed.client import ClosedClientError
 
         try:
-            return _awaited(self._client.submit(parcel.carry_out, pure=False), progress)  # type: ignore[no-any-return]
+            future: Future[T] = self._client.submit(task.carry_out, pure=False)  # Dask's future has the same methods.
+            return _wait_for_result(future, progress)
         except KilledWorker as error:
-            raise PatchbayError(_LOST) from error
+            raise PatchbayError(_WORKER_KEEPS_DYING) from error
         except (CancelledError, ClosedClientError) as error:
             raise PatchbayError("The connection to the Dask scheduler was lost.") from error
         except ImportError as error:
@@ -106,7 +123,8 @@ class DaskWorkers:
         self._client.close()
 
 
-def _awaited(future: Any, progress: Progress) -> Any:
+def _wait_for_result(future: Future[T], progress: Progress) -> T:
+    """Waits for a future of either kind of worker, and checks meanwhile whether the batch has been stopped."""
     while not future.done():
         progress.check()
         with suppress(TimeoutError):

@@ -1,4 +1,7 @@
-"""Small projects with real bugs, and model-written answers to replay on them. All else runs live."""
+"""This package holds small projects with real bugs, and model-written answers to replay on them.
+
+Only the answers are replayed. Everything else runs live.
+"""
 
 from pathlib import Path
 
@@ -22,6 +25,7 @@ REPLAY_NOTICE = "The model's answers in this example are model-written and repla
 
 
 def example(name: str) -> tuple[Setup, Settings]:
+    """Returns the setup and the settings of the example run with this name."""
     if name not in EXAMPLES:
         raise InputError(f"There is no example “{name}”. Choose from {', '.join(EXAMPLES)}.")
     folder = Path(__file__).parent / name
@@ -36,7 +40,10 @@ def example(name: str) -> tuple[Setup, Settings]:
 
 
 def example_conversation() -> tuple[Brief, Settings, str]:
-    """With its rules. A developer adds a feature; a test and then the reviewer each find a fault."""
+    """Returns the brief, the settings and the rules of the example conversation.
+
+    In it a developer adds a feature. A test and then the reviewer each find a fault.
+    """
     folder = Path(__file__).parent / "tabsplit"
     brief = Brief(
         repository=Repository(location=str(folder / "repository")),
@@ -48,7 +55,10 @@ def example_conversation() -> tuple[Brief, Settings, str]:
 
 
 def example_project(home: Home) -> tuple[Brief, Settings, Terms]:
-    """A program in two sprints. The static checks, a review and a test each find a fault."""
+    """Returns the brief, the settings and the terms of the example project.
+
+    In it a team writes a program in two sprints. The static checks, a review and a test each find a fault.
+    """
     folder = Path(__file__).parent / "flashcards"
     brief = Brief(
         repository=empty_repository(home),

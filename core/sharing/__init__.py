@@ -1,4 +1,4 @@
-"""Taking a run to other people: as a bundle, as a report, or as the text of a pull request."""
+"""This package takes a run to other people: as a bundle, as a report, or as the text of a pull request."""
 
 from core.sharing.bundles import export_bundle, import_bundle
 from core.sharing.report import html_report

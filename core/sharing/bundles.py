@@ -1,4 +1,7 @@
-"""A run or a conversation as one file, with all its branches, and back. Importing runs nothing."""
+"""This module exports a run or a conversation as one file with all its branches, and imports such a file.
+
+Importing runs none of the bundle's code.
+"""
 
 import re
 import secrets
@@ -41,62 +44,75 @@ from core.store.database import transaction
 from core.store.revision_table import RevisionRow
 
 SUFFIX = ".patchbay"
+_STATED_FORMAT = re.compile(rb'\s*\{\s*"format":\s*(\d{1,9})')  # The records begin with: {"format": 1
 
 
 def export_bundle(home: Home, key: str) -> bytes:
-    """With the snapshot, but for its `.env` and key files."""
-    trees: dict[str, bytes] = {}
+    """Returns the bundle of a run or a conversation. It holds the snapshot, apart from its `.env` and key files."""
     source = open_conversation(home, key) if is_conversation(home, key) else open_run(home, key)
     if not source.path:
         raise InputError("It has not begun yet, so there is nothing to export.")
     start = source.snapshot if isinstance(source, Run) else source.transcript.opening.origin.snapshot(home)
+    patches_by_tree: dict[str, bytes] = {}
 
-    def noted(tree: str) -> str:
-        if tree not in trees:
-            trees[tree] = start.diff(replace(start, tree=tree))
+    def include_tree(tree: str) -> str:
+        if tree not in patches_by_tree:
+            patches_by_tree[tree] = start.diff(replace(start, tree=tree))
         return tree
 
-    work = (
-        _of_run(source, Relocation("", noted))
-        if isinstance(source, Run)
-        else _of_conversation(source, Relocation("", noted))
+    relocate = Relocation(location="", map_tree=include_tree)
+    work = _bundled_run(source, relocate) if isinstance(source, Run) else _bundled_conversation(source, relocate)
+    contents = Contents(
+        title=source.title,
+        project=source.project,
+        work=work,
+        trees=patches_by_tree,
+        exchanges=_bundled_exchanges(source.ledger),
     )
-    samples = defaultdict(list)
-    for request, sample in source.ledger.answer_ids():
-        samples[request].append((request, sample))
-    exchanges = [
-        Exchange(key=each, request=request, answers=tuple(answers))
-        for each in samples
-        for request, answers in source.ledger.exchanges(samples[each])
-    ]
-    contents = Contents(title=source.title, project=source.project, work=work, trees=trees, exchanges=tuple(exchanges))
-    return archive.pack(contents.model_dump_json(), start.with_files(dict.fromkeys(filter(is_secret, start.entries))))
+    secret_deletions = {path: None for path in start.entries if is_secret(path)}
+    return archive.pack(contents.model_dump_json(), start.with_files(secret_deletions))
 
 
-def _of_run(run: Run, move: Relocation) -> BundledRun:
+def _bundled_exchanges(ledger: RunLedger) -> tuple[Exchange, ...]:
+    """Returns each request in a ledger with all its answers."""
+    answer_ids_by_request = defaultdict(list)
+    for request_key, sample in ledger.answer_ids():
+        answer_ids_by_request[request_key].append((request_key, sample))
+    exchanges = []
+    for request_key, answer_ids in answer_ids_by_request.items():
+        for request, answers in ledger.exchanges(answer_ids):
+            exchanges.append(Exchange(key=request_key, request=request, answers=tuple(answers)))
+    return tuple(exchanges)
+
+
+def _bundled_run(run: Run, relocate: Relocation) -> BundledRun:
+    setup = relocate(run.setup.but(origin=run.case.origin, issue=run.case.issue.text))
+    proposals = {}
+    for revision in run.revisions:
+        proposal = load_proposal(run.home, revision.stage, revision.proposal)
+        proposals[revision.proposal] = relocate(proposal).model_dump(mode="json")
     return BundledRun(
-        setup=move(run.setup.but(origin=run.case.origin, issue=run.case.issue.text)),
+        setup=setup,
         sampling=run.settings.sampling,
-        revisions=tuple(BundledRevision(**vars(each)) for each in run.revisions),
-        proposals={
-            each.proposal: move(load_proposal(run.home, each.stage, each.proposal)).model_dump(mode="json")
-            for each in run.revisions
-        },
+        revisions=tuple(BundledRevision(**vars(revision)) for revision in run.revisions),
+        proposals=proposals,
     )
 
 
-def _of_conversation(conversation: Conversation, move: Relocation) -> BundledConversation:
+def _bundled_conversation(conversation: Conversation, relocate: Relocation) -> BundledConversation:
     steps = [
-        BundledStep(id=each.id, parent=each.parent, time=each.time, author_name=each.author, step=move(each.step))
-        for each in conversation.entries
+        BundledStep(
+            id=entry.id, parent=entry.parent, time=entry.time, author_name=entry.author, step=relocate(entry.step)
+        )
+        for entry in conversation.entries
     ]
-    brief = move(conversation.brief.but(origin=conversation.transcript.opening.origin))
+    brief = relocate(conversation.brief.but(origin=conversation.transcript.opening.origin))
     return BundledConversation(brief=brief, rules=conversation.rules_text, steps=tuple(steps))
 
 
 def import_bundle(home: Home, data: bytes, owner: str = "") -> str:
     """Returns the id of the new run, or conversation. It is imported whole, or not at all."""
-    contents = _contents(archive.records_in(data))
+    contents = _read_contents(archive.records_in(data))
     check_contents(contents)
     start = Snapshot(home, archive.snapshot_in(home, data))
 
@@ -115,16 +131,16 @@ def import_bundle(home: Home, data: bytes, owner: str = "") -> str:
         return trees[name]
 
     key = secrets.token_hex(5)
+    relocate = Relocation(location=empty_repository(home).location, map_tree=imported_tree, tree_of_patch=patched_tree)
     with transaction(home):
-        _store_contents(
-            home, key, owner, contents, Relocation(empty_repository(home).location, imported_tree, patched_tree)
-        )
+        _store_contents(home, key, owner, contents, relocate)
         html_report(home, key)  # It reads the records, so that nothing is kept that no page could show.
     return key
 
 
-def _contents(records: bytes) -> Contents:
-    if (stated := re.match(rb'\s*\{\s*"format":\s*(\d{1,9})', records)) and int(stated[1]) > FORMAT:
+def _read_contents(records: bytes) -> Contents:
+    stated_format = _STATED_FORMAT.match(records)
+    if stated_format and int(stated_format[1]) > FORMAT:
         raise InputError("This bundle is from a newer Patchbay. Upgrade to open it.")
     try:
         return Contents.model_validate_json(records)
@@ -132,7 +148,8 @@ def _contents(records: bytes) -> Contents:
         raise InputError(f"The bundle is damaged ({first_problem(error)}).") from error
 
 
-def _store_contents(home: Home, key: str, owner: str, contents: Contents, move: Relocation) -> None:
+def _store_contents(home: Home, key: str, owner: str, contents: Contents, relocate: Relocation) -> None:
+    """Stores a bundle's work under a new id. It gets this machine's settings, with a model that only replays."""
     work = contents.work
     name = contents.project[:200].removesuffix(" (imported)")
     settings = default_settings(home)
@@ -147,19 +164,20 @@ def _store_contents(home: Home, key: str, owner: str, contents: Contents, move: 
         title=contents.title[:200],
         project=f"{name} (imported)",
         settings=settings,
-        setup=move(setup).but(name=name, imported=True),
+        setup=relocate(setup).but(name=name, imported=True),
         owner=owner,
     )
     for exchange in contents.exchanges:
         RunLedger(home, key).keep(exchange.request, exchange.answers, exchange.key)
     if isinstance(work, BundledRun):
-        _store_revisions(home, key, work, move)
+        _store_revisions(home, key, work, relocate)
     else:
-        _store_conversation(home, key, work, move)
+        _store_conversation(home, key, work, relocate)
 
 
-def _store_revisions(home: Home, key: str, run: BundledRun, move: Relocation) -> None:
-    proposals = {name: move(proposal) for name, proposal in read_proposals(run).items()}
+def _store_revisions(home: Home, key: str, run: BundledRun, relocate: Relocation) -> None:
+    """Stores a run's proposals and revisions, each under a new id."""
+    proposals = {name: relocate(proposal) for name, proposal in read_proposals(run).items()}
     check_revisions(home, run, proposals)
     proposal_ids = {name: revision_table.add_proposal(home, key, proposal) for name, proposal in proposals.items()}
     new_ids: dict[int | None, int | None] = {None: None}
@@ -178,13 +196,13 @@ def _store_revisions(home: Home, key: str, run: BundledRun, move: Relocation) ->
         new_ids[revision.id] = revision_table.add(home, row)
 
 
-def _store_conversation(home: Home, key: str, bundled: BundledConversation, move: Relocation) -> None:
+def _store_conversation(home: Home, key: str, bundled: BundledConversation, relocate: Relocation) -> None:
     read_rules(bundled.rules)  # This refuses rules that are not valid.
     conversation_table.add(home, key, bundled.rules, attended=True)
     new_ids: dict[int | None, int | None] = {None: None}
     for node in bundled.steps:
         new_ids[node.id] = conversation_table.add_step(
-            home, key, move(node.step), parent=new_ids[node.parent], time=node.time, author=node.author_name
+            home, key, relocate(node.step), parent=new_ids[node.parent], time=node.time, author=node.author_name
         )
     conversation = open_conversation(home, key)
     standing = Project(conversation).standing if bundled.brief.process else conversation.standing

@@ -1,4 +1,4 @@
-"""What a bundle records, and how those records are cut loose from the machine that they were made on."""
+"""This module defines a bundle's records, and removes from them what belongs to the machine that made them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ from core.agents.steps import CommandResult, ConversationStep, Opening, ProcessS
 from core.environments.plan import Plan
 from core.llm.model import Answer, Request
 from core.records import Record
+from core.repair.candidates import Candidate
 from core.repair.patches import Patches
 from core.repo.capture import Origin, Repository
 from core.runs.case import Case
@@ -24,6 +25,8 @@ R = TypeVar("R", bound=Record)
 
 
 class BundledNode(Record):
+    """A BundledNode holds what a run's revision and a conversation's step share: a place in a tree, and an author."""
+
     id: int
     parent: int | None
     time: float = Field(ge=0, le=2**34)
@@ -31,6 +34,8 @@ class BundledNode(Record):
 
 
 class BundledRevision(BundledNode):
+    """A BundledRevision is a revision of a run. Its `proposal` is a key of `BundledRun.proposals`."""
+
     stage: Stage
     kind: RevisionKind
     author: Author
@@ -39,10 +44,14 @@ class BundledRevision(BundledNode):
 
 
 class BundledStep(BundledNode):
+    """A BundledStep is a step of a conversation."""
+
     step: ConversationStep
 
 
 class BundledRun(Record):
+    """A BundledRun holds a run's revisions on every branch, and their proposals by id."""
+
     setup: Setup
     sampling: Sampling
     revisions: tuple[BundledRevision, ...] = Field(min_length=1, max_length=MAX_RECORDS)
@@ -50,66 +59,88 @@ class BundledRun(Record):
 
 
 class BundledConversation(Record):
+    """A BundledConversation holds a conversation's steps on every branch, and the text of its rules."""
+
     brief: Brief
     rules: str
     steps: tuple[BundledStep, ...] = Field(min_length=1, max_length=MAX_RECORDS)
 
 
 class Exchange(Record):
+    """An Exchange holds a request to a model, its key in the ledger, and its answers."""
+
     key: str
     request: Request
     answers: tuple[Answer, ...]
 
 
 class Contents(Record):
-    """It holds no settings but the sampling: they could name programs, endpoints and a consent."""
+    """Contents holds all the records of a bundle.
+
+    Of the settings it holds only the sampling, because the others could name programs and endpoints, or give a consent.
+    """
 
     format: int = FORMAT
     title: str
     project: str
     work: BundledRun | BundledConversation
     trees: dict[str, bytes] = Field(max_length=5000)
-    """For each tree that the records name, the patch that leads to it from the bundle's snapshot."""
+    """For each tree that the records name, this holds the patch that leads to it from the bundle's snapshot."""
     exchanges: tuple[Exchange, ...]
 
 
 @dataclass(frozen=True)
 class Relocation:
-    """Used on the way out, so that no path leaves; and on the way in, so that none is believed."""
+    """A Relocation rewrites the paths and git trees in a record for another machine.
+
+    An export uses it so that no local path leaves, and an import so that no path in a bundle is trusted.
+    """
 
     location: str
-    tree: Callable[[str], str]
-    patched: Callable[[bytes], str | None] = lambda patch: None
-    """A candidate's tree follows from its patch, so that what is tested is what is shown."""
+    """This replaces the location of each repository."""
+    map_tree: Callable[[str], str]
+    """This returns the id that replaces a tree's id."""
+    tree_of_patch: Callable[[bytes], str | None] = lambda patch: None
+    """This returns a candidate's tree. It is made from the patch, so that what is tested is what is shown."""
 
     def __call__(self, record: R) -> R:
-        changes: dict[str, object] = {}
+        changes = self._changes(record)
+        return record.but(**changes) if changes else record
+
+    def _changes(self, record: Record) -> dict[str, object]:
+        """Returns the fields of a record that must change, with their new values."""
         match record:
             case Repository():
-                changes = {"location": self.location, "revision": ""}
+                return {"location": self.location, "revision": ""}
             case Origin():
-                changes = {"repository": self(record.repository), "tree": self.tree(record.tree)}
-                changes |= {"commit": None, "uncommitted": False}
+                return {
+                    "repository": self(record.repository),
+                    "tree": self.map_tree(record.tree),
+                    "commit": None,
+                    "uncommitted": False,
+                }
             case Setup() | Brief():
-                changes = {
-                    name: (each := getattr(record, name)) and self(each) for name in ("repository", "origin", "plan")
+                return {
+                    "repository": self(record.repository),
+                    "origin": self(record.origin) if record.origin else None,
+                    "plan": self(record.plan) if record.plan else None,
+                    "example": "",
+                    "handed_from": None,
                 }
-                changes |= {"example": "", "handed_from": None}
             case Plan(kind="python"):
-                changes = {"python": ""}
+                return {"python": ""}
             case Case():
-                changes = {"origin": self(record.origin)}
+                return {"origin": self(record.origin)}
             case Patches():
-                changes = {
-                    "candidates": [
-                        each.but(tree=self.patched(each.patch) if each.patch else None) for each in record.candidates
-                    ]
-                }
+                return {"candidates": [self._with_new_tree(candidate) for candidate in record.candidates]}
             case Opening():
-                changes = {"origin": self(record.origin), "state": self(record.state)}
+                return {"origin": self(record.origin), "state": self(record.state)}
             case CommandResult(state=WorkCopyState() as state) | ProcessStep(state=WorkCopyState() as state):
-                changes = {"state": self(state)}
+                return {"state": self(state)}
             case WorkCopyState():
-                commits = [each.but(tree=self.tree(each.tree), merged=None) for each in record.commits]
-                changes = {"tree": self.tree(record.tree), "commits": commits}
-        return record.but(**changes) if changes else record
+                commits = [commit.but(tree=self.map_tree(commit.tree), merged=None) for commit in record.commits]
+                return {"tree": self.map_tree(record.tree), "commits": commits}
+        return {}
+
+    def _with_new_tree(self, candidate: Candidate) -> Candidate:
+        return candidate.but(tree=self.tree_of_patch(candidate.patch) if candidate.patch else None)

@@ -1,85 +1,156 @@
-"""The text of a pull request, drafted from a run's evidence alone. No model has a say in it."""
+"""This module drafts the text of a pull request from a run's evidence alone, without a model."""
 
 import re
-from collections import Counter
 
 from core.errors import InputError
+from core.repair.candidates import Candidate
 from core.repo.diffs import FileDiff, read_diff
 from core.runs.outcome import reproduction_patch
 from core.runs.run import Run
 from core.runs.stages import Stage
+from core.validate.decision import Rank
 from core.validate.verdicts import passes
 from core.wording import count
 
+_BACKTICKS = re.compile("`+")
+_MARKUP = re.compile(r"[\\`*_<>\[\]@#&~|]|://")  # These can start markup, a mention or a link: *a*, @team, https://a.
+
 
 def pull_request_text(run: Run, *, with_test: bool = False) -> str:
-    """In Markdown. Its first line is the title."""
-    rank = next((each for each in run.decision.ranking if each.candidate == run.decision.chosen), None)
-    if rank is None:
+    """Returns the text for the chosen patch, in Markdown. Its first line is the title."""
+    chosen = next((rank for rank in run.decision.ranking if rank.candidate == run.decision.chosen), None)
+    if chosen is None:
         raise InputError("No patch is chosen.")
-    candidate, trials, trial = run.representative(rank.group), run.trials, run.trials.trial(rank.group)
-    files = read_diff((candidate.patch or b"") + (reproduction_patch(run) or b"") * with_test)
-    others = Counter(each.status for each in run.decision.ranking if each != rank)
-    mends = trials.reproduced and trial and trial.repro and passes(trial.repro)
-    evidence = [
-        f"{rank.status.capitalize()}. {_plain(rank.verdict)}",
-        "It passes the reproduction test." * bool(mends and rank.status == "failed"),
-        f"The tests ran with {_code(trials.command)}." * bool(trials.command),
-        f"{rank.votes} of {count(len(run.patches.candidates), 'candidate')} made this change.",
-        f"{count(others['failed'], 'other change')} failed." * bool(others["failed"]),
-    ]
-    doubts = [
-        *map(_plain, [*candidate.warnings, *(trial.doubts() if trial else ())]),
-        *(f"{_code(test)} was excluded, and does not count." for test in trials.excluded),
-        f"The tests do not tell it from {count(others['passed'], 'other change')}." * bool(others["passed"]),
-        "The whole suite has not run with it." * (not rank.whole_suite),
-        "No test reproduces the issue." * (not trials.reproduced),
-    ]
-    sections = {"Changes": [_change(run, file) for file in files], "Evidence": evidence, "To check": doubts}
-    lines = [f"Fix: {run.title}", *["", f"Fixes {run.case.issue.url}"] * bool(run.case.issue.url)]
-    for title, items in sections.items():
-        lines += ["", f"## {title}", "", *(f"- {item}" for item in items if item)] * any(items)
-    return "\n".join([*lines, "", _authorship(run, candidate.origin, edited=candidate.edited), ""])
+    candidate = run.representative(chosen.group)
+    patch = candidate.patch or b""
+    if with_test:
+        patch += reproduction_patch(run) or b""
+
+    lines = [f"Fix: {run.title}"]
+    if run.case.issue.url:
+        lines += ["", f"Fixes {run.case.issue.url}"]
+    lines += _section("Changes", [_describe_change(run, file) for file in read_diff(patch)])
+    lines += _section("Evidence", _evidence(run, chosen))
+    lines += _section("To check", _doubts(run, chosen))
+    lines += ["", _authorship(run, candidate), ""]
+    return "\n".join(lines)
 
 
-def _change(run: Run, file: FileDiff) -> str:
-    if file.created or file.deleted:
-        return f"{_code(file.path)} is {'new' if file.created else 'deleted'}."
-    outline, names = run.snapshot.source(file.path).outline, list[str]()
+def _section(title: str, items: list[str]) -> list[str]:
+    """Returns the lines of a heading and its list, or no lines if the list would be empty."""
+    bullets = [f"- {item}" for item in items if item]
+    return ["", f"## {title}", "", *bullets] if bullets else []
+
+
+def _evidence(run: Run, chosen: Rank) -> list[str]:
+    """Returns a sentence for each thing that the tests and the votes show about the chosen patch."""
+    trials = run.trials
+    trial = trials.trial(chosen.group)
+    passes_reproduction = trials.reproduced and trial and trial.repro and passes(trial.repro)
+    evidence = [f"{chosen.status.capitalize()}. {_escape(chosen.verdict)}"]
+    if passes_reproduction and chosen.status == "failed":
+        evidence.append("It passes the reproduction test.")
+    if trials.command:
+        evidence.append(f"The tests ran with {_inline_code(trials.command)}.")
+    evidence.append(f"{chosen.votes} of {count(len(run.patches.candidates), 'candidate')} made this change.")
+    if others_failed := _count_others(run, chosen, "failed"):
+        evidence.append(f"{count(others_failed, 'other change')} failed.")
+    return evidence
+
+
+def _doubts(run: Run, chosen: Rank) -> list[str]:
+    """Returns a sentence for each thing that a reviewer should check."""
+    trials = run.trials
+    doubts = [_escape(warning) for warning in run.representative(chosen.group).warnings]
+    if trial := trials.trial(chosen.group):
+        doubts += [_escape(doubt) for doubt in trial.doubts()]
+    doubts += [f"{_inline_code(test)} was excluded, and does not count." for test in trials.excluded]
+    if others_passed := _count_others(run, chosen, "passed"):
+        doubts.append(f"The tests do not tell it from {count(others_passed, 'other change')}.")
+    if not chosen.whole_suite:
+        doubts.append("The whole suite has not run with it.")
+    if not trials.reproduced:
+        doubts.append("No test reproduces the issue.")
+    return doubts
+
+
+def _count_others(run: Run, chosen: Rank, status: str) -> int:
+    """Returns how many groups have this status, apart from the chosen one."""
+    return sum(rank.status == status for rank in run.decision.ranking if rank != chosen)
+
+
+def _describe_change(run: Run, file: FileDiff) -> str:
+    path = _inline_code(file.path)
+    if file.created:
+        return f"{path} is new."
+    if file.deleted:
+        return f"{path} is deleted."
+    size = f"(+{file.count('+')} −{file.count('-')})"
+    names = [_inline_code(name) for name in _changed_definitions(run, file)]
+    return f"{path}, in {', '.join(names)} {size}" if names else f"{path} {size}"
+
+
+def _changed_definitions(run: Run, file: FileDiff) -> list[str]:
+    """Returns the name of the innermost definition around each changed line, without repeats."""
+    outline = run.snapshot.source(file.path).outline
+    names = []
     for hunk in file.hunks:
-        line = 1
-        for each in hunk:
-            line = each.old or line
-            names += [
-                element.name for element in outline.around(line)[-1:] if each.sign != " " and element.kind != "file"
-            ]
-    within = f", in {', '.join(map(_code, dict.fromkeys(names)))}" * bool(names)
-    return f"{_code(file.path)}{within} (+{file.count('+')} −{file.count('-')})"
+        old_number = 1
+        for line in hunk:
+            old_number = line.old or old_number  # An added line takes the number of the old line before it.
+            if line.sign == " ":
+                continue
+            enclosing = outline.around(old_number)
+            if enclosing and enclosing[-1].kind != "file":
+                names.append(enclosing[-1].name)
+    return list(dict.fromkeys(names))
 
 
-def _authorship(run: Run, origin: str, *, edited: bool) -> str:
-    asked = [each.author_name for each in run.path if each.stage == Stage.PATCHES and each.author == "model"]
-    model = f" ({_plain(asked[-1])})" if asked and asked[-1] and origin in ("greedy", "sampled") else ""
-    writer = "a person" if origin == "person" else f"a model{model}" + ", and edited by a person" * edited
+def _authorship(run: Run, candidate: Candidate) -> str:
+    """Says who wrote the patch, and who approved it if a person did."""
+    authorship = f"The patch was written by {_writer(run, candidate)}, with Patchbay."
     last = run.path[-1]
-    approved = (
-        f" It was {_plain(last.deed)}."
-        if (last.stage, last.kind, last.author) == (Stage.DECISION, "approval", "person")
-        else ""
-    )
-    return f"The patch was written by {writer}, with Patchbay.{approved}"
+    is_final_approval = last.stage == Stage.DECISION and last.kind == "approval"
+    if is_final_approval and last.author == "person":
+        authorship += f" It was {_escape(last.deed)}."
+    return authorship
 
 
-def _code(text: str) -> str:
-    marks = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    return f"{marks}{' ' * ('`' in text)}{' '.join(text.split())}{' ' * ('`' in text)}{marks}"
+def _writer(run: Run, candidate: Candidate) -> str:
+    if candidate.origin == "person":
+        return "a person"
+    writer = "a model"
+    model_name = _last_model_asked_for_patches(run)
+    if model_name and candidate.origin in ("greedy", "sampled"):
+        writer += f" ({_escape(model_name)})"
+    if candidate.edited:
+        writer += ", and edited by a person"
+    return writer
 
 
-def _plain(text: str) -> str:
-    """Names from a repository must not become markup, links or mentions."""
-    return " ".join(_word(word) for word in text.split())
+def _last_model_asked_for_patches(run: Run) -> str:
+    for revision in reversed(run.path):
+        if revision.stage == Stage.PATCHES and revision.author == "model":
+            return revision.author_name
+    return ""
 
 
-def _word(word: str) -> str:
+def _inline_code(text: str) -> str:
+    """Returns a text as a code span on one line, between more backticks than the text has in a row."""
+    longest_row = max((len(row) for row in _BACKTICKS.findall(text)), default=0)
+    fence = "`" * (longest_row + 1)
+    padding = " " if longest_row else ""
+    one_line = " ".join(text.split())
+    return f"{fence}{padding}{one_line}{padding}{fence}"
+
+
+def _escape(text: str) -> str:
+    """Puts each word that could become markup, a link or a mention in a code span. A repository's names may be such."""
+    return " ".join(_escape_word(word) for word in text.split())
+
+
+def _escape_word(word: str) -> str:
     name = word.rstrip(".,;")
-    return _code(name) + word[len(name) :] if re.search(r"[\\`*_<>\[\]@#&~|]|://", name) else word
+    if not _MARKUP.search(name):
+        return word
+    return _inline_code(name) + word.removeprefix(name)

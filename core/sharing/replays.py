@@ -1,9 +1,13 @@
-"""Playing a run again from its start, with the answers that it got and no key. All else runs live."""
+"""This module replays a run or a conversation from its start, and lets a teacher publish a run for replay.
+
+A replay gets the answers of the original, so it needs no key. Everything else runs live.
+"""
 
 from collections.abc import Sequence
 
 from core.agents.actions import start_conversation
 from core.agents.conversation import Conversation, is_conversation
+from core.agents.steps import Reply
 from core.agents.text_form import call_as_text
 from core.errors import InputError
 from core.home import Home
@@ -17,19 +21,24 @@ from core.sharing.bundles import import_bundle
 from core.store.database import transaction
 
 CLASS = "(the class)"
-"""The owner of what a teacher has published."""
+"""This is the owner of each run that a teacher has published."""
 
 
 def replay_of(run: Run) -> tuple[Setup, Settings]:
-    """The patches and the reproduction test that people gave are there again. Their other decisions are not."""
-    patches = run.patches.candidates if run.revision(Stage.PATCHES) else ()
+    """Returns the setup and the settings that replay a run.
+
+    The patches and the reproduction test that people gave are in the replay too. Their other decisions are not.
+    """
+    candidates = run.patches.candidates if run.revision(Stage.PATCHES) else ()
     attempt = run.reproductions.attempt if run.revision(Stage.REPRODUCTION) else None
-    given = [each.patch for each in patches if each.patch and each.origin in ("person", "agents")]
+    given_patches = [
+        candidate.patch for candidate in candidates if candidate.patch and candidate.origin in ("person", "agents")
+    ]
     setup = run.setup.but(
         issue=run.case.issue.text,
         origin=run.case.origin,
         recording=_recording(run),
-        candidates=given or run.setup.candidates,
+        candidates=given_patches or run.setup.candidates,
         repro=attempt.test if attempt and not attempt.sampled else run.setup.repro,
         plan=run.plan_to_pass_on(),
         example="",
@@ -40,39 +49,40 @@ def replay_of(run: Run) -> tuple[Setup, Settings]:
 
 
 def _recording(run: Run) -> Sequence[RecordedAnswer]:
-    """Its own, unless another model has answered since."""
-    used = [
-        key
-        for stage in Stage
-        if stage.definition.asks_model and run.revision(stage)
-        for key in run.proposal(stage).answers
-    ]
-    exchanges = run.ledger.exchanges(dict.fromkeys(used))
+    """Returns the answers that a run has used. That is its own recording, unless another model has answered since."""
+    answer_ids: list[tuple[str, int]] = []
+    for stage in Stage:
+        if stage.definition.asks_model and run.revision(stage):
+            answer_ids += run.proposal(stage).answers
+    exchanges = run.ledger.exchanges(dict.fromkeys(answer_ids))
     if run.setup.recording and all(request.model == RecordedModel.name for request, _ in exchanges):
         return run.setup.recording
-    said = [(request.stage, each) for request, answers in exchanges for each in answers]
-    return [
-        RecordedAnswer.model_validate(
-            {"stage": stage, "sample_index": place, "response": each.text, "cut_off": each.cut_off}
-        )
-        for place, (stage, each) in enumerate(said)
-    ]
+    recording: list[RecordedAnswer] = []
+    for request, answers in exchanges:
+        for answer in answers:
+            recorded = RecordedAnswer(
+                stage=request.stage, sample_index=len(recording), response=answer.text, cut_off=answer.cut_off
+            )
+            recording.append(recorded)
+    return recording
 
 
 def replay_run(run: Run) -> Run:
-    return start_run(run.home, *replay_of(run), owner=run.person)
+    """Starts a replay of a run, and returns the new run."""
+    setup, settings = replay_of(run)
+    return start_run(run.home, setup, settings, owner=run.person)
 
 
 def replay_conversation(conversation: Conversation, *, attended: bool = True) -> Conversation:
+    """Starts a replay of a conversation's current branch, and returns the new conversation."""
     replies = [turn.reply for turn in conversation.transcript.turns]
     if not replies:
         raise InputError("No model has answered in it, so there is nothing to replay.")
-    texts = ["\n".join([each.text, *(call_as_text(call) for call in each.calls if call.id)]) for each in replies]
     brief = conversation.brief.but(
         origin=conversation.transcript.opening.origin,
         recording=[
-            RecordedAnswer(stage="agent", sample_index=place, response=texts[place], cut_off=reply.cut_off)
-            for place, reply in enumerate(replies)
+            RecordedAnswer(stage="agent", sample_index=index, response=_reply_as_text(reply), cut_off=reply.cut_off)
+            for index, reply in enumerate(replies)
         ],
         example="",
         handed_from=None,
@@ -82,10 +92,20 @@ def replay_conversation(conversation: Conversation, *, attended: bool = True) ->
     return start_conversation(conversation.home, brief, settings, conversation.rules_text, attended=attended)
 
 
+def _reply_as_text(reply: Reply) -> str:
+    """Returns a reply with its tool calls written out as commands. A call without an id is in its text already."""
+    tool_calls = [call_as_text(call) for call in reply.calls if call.id]
+    return "\n".join([reply.text, *tool_calls])
+
+
 def publish(home: Home, bundle: bytes) -> str:
-    """In demo mode, each student can then replay it. Deleting this copy takes it back."""
+    """Imports a bundle as a run that each student can replay in demo mode, and returns its id.
+
+    Deleting that run withdraws it.
+    """
     with transaction(home):
-        if is_conversation(home, key := import_bundle(home, bundle, CLASS)):
+        key = import_bundle(home, bundle, CLASS)
+        if is_conversation(home, key):
             raise InputError("Only a repair run can be published to a class.")
     return key
 
@@ -95,7 +115,9 @@ def published(home: Home) -> list[ListedRun]:
 
 
 def copy_for(home: Home, key: str, student: str) -> Run:
-    if (run := open_run(home, key)).owner != CLASS:
+    """Starts a student's own replay of a published run, with the lesson shown."""
+    run = open_run(home, key)
+    if run.owner != CLASS:
         raise InputError("That run is not published.")
     setup, settings = replay_of(run)
     return start_run(home, setup, settings.but(teach=True), owner=student)

@@ -1,4 +1,4 @@
-"""A run, or a conversation, as one HTML file that needs nothing else and runs nothing."""
+"""This module writes a run or a conversation as one HTML file, which loads no other file and runs no script."""
 
 from datetime import UTC, datetime
 from functools import cache
@@ -6,11 +6,11 @@ from pathlib import Path
 
 import jinja2
 
-from core.agents.conversation import is_conversation, open_conversation
+from core.agents.conversation import Conversation, is_conversation, open_conversation
 from core.agents.text_form import call_as_text
 from core.home import Home
 from core.runs.outcome import candidate_outcomes, reproduction_patch, run_notes
-from core.runs.run import open_run
+from core.runs.run import Run, open_run
 from core.runs.stages import Stage
 from core.sprints.phases import phases_of
 from core.sprints.project import Project
@@ -19,21 +19,30 @@ from core.wording import count
 
 
 def html_report(home: Home, key: str) -> bytes:
-    """Of the present branch."""
-    values: dict[str, object]
+    """Returns the report of a run's or a conversation's current branch."""
     if is_conversation(home, key):
-        conversation = open_conversation(home, key)
-        project = Project(conversation) if conversation.brief.process and conversation.path else None
-        name, values = (
-            "conversation",
-            {"it": conversation, "project": project, "phases": project and phases_of(project)},
-        )
+        html = _conversation_report(open_conversation(home, key))
     else:
-        run = open_run(home, key)
-        reached = {stage.value: run.proposal(stage) for stage in Stage if run.revision(stage)}
-        name, values = "run", {"it": run, "reached": reached, "funnel": funnel(run), "notes": run_notes(run)}
-        values |= {"candidates": candidate_outcomes(run), "test": reproduction_patch(run)}
-    return _templates().get_template(f"{name}.html").render(values).encode(errors="replace")
+        html = _run_report(open_run(home, key))
+    return html.encode(errors="replace")
+
+
+def _conversation_report(conversation: Conversation) -> str:
+    project = Project(conversation) if conversation.brief.process and conversation.path else None
+    template = _templates().get_template("conversation.html")
+    return template.render(subject=conversation, project=project, phases=phases_of(project) if project else None)
+
+
+def _run_report(run: Run) -> str:
+    template = _templates().get_template("run.html")
+    return template.render(
+        subject=run,
+        reached={stage.value: run.proposal(stage) for stage in Stage if run.revision(stage)},
+        funnel=funnel(run),
+        notes=run_notes(run),
+        candidates=candidate_outcomes(run),
+        test=reproduction_patch(run),
+    )
 
 
 @cache

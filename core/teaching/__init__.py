@@ -1,3 +1,3 @@
-"""For a lesson: what each stage is for, how the context shrinks, and the students' guesses."""
+"""This package serves a lesson: it explains each stage, measures the context, and keeps the students' guesses."""
 
 __all__: list[str] = []

@@ -1,4 +1,4 @@
-"""The context as it shrinks from the repository to a few lines, and what it would cost to send at each level."""
+"""This module measures how the context shrinks from the repository to a few lines, and prices each level."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,47 +17,82 @@ BYTES_PER_TOKEN = 4
 
 @dataclass(frozen=True)
 class Level:
+    """A Level holds what is left of the repository after one stage."""
+
     stage: Stage
     amount: str
+    """This says how much is left, such as "3 files"."""
     tokens: int
     names: Sequence[str] = ()
     spent: Usage | None = None
-    """On the answers by which the stage got here."""
+    """This is the usage of the answers that the stage asked for."""
 
     @property
     def label(self) -> str:
         return {Stage.ISSUE: "Repository", Stage.DECISION: "Patch"}.get(self.stage, self.stage.label)
 
     def price(self, run: Run) -> float | None:
-        """Of one prompt that held it all, with the model that the settings name."""
+        """Returns the price of one prompt that holds the whole level, with the run's model."""
         return prices.price(run.settings.model, self.tokens, 0)
 
 
 def funnel(run: Run) -> list[Level]:
-    """As far as the run has come."""
+    """Returns the levels that a run has reached, from the whole repository to the chosen patch."""
     if not run.revision(Stage.ISSUE):
         return []
-    files, spent = run.snapshot.files, run.ledger.spent_by_stage()
-    whole = sum(entry.size for path, entry in files.items() if not is_data(path))
-    levels = [Level(Stage.ISSUE, count(len(files), "file"), whole // BYTES_PER_TOKEN)]
+    spent = run.ledger.spent_by_stage()
+    levels = [_repository_level(run)]
     if run.revision(Stage.FILES):
-        chosen = run.files.chosen
-        tokens = sum(files[path].size for path in chosen) // BYTES_PER_TOKEN
-        levels.append(Level(Stage.FILES, count(len(chosen), "file"), tokens, chosen, spent.get("files")))
+        levels.append(_files_level(run, spent.get("files")))
     if run.revision(Stage.ELEMENTS):
-        names, tokens = [each.name for each in run.elements.chosen], _tokens(run, merge_spans(run.elements.chosen))
-        levels.append(Level(Stage.ELEMENTS, count(len(names), "definition"), tokens, names, spent.get("elements")))
+        levels.append(_elements_level(run, spent.get("elements")))
     if run.revision(Stage.LINES):
-        spans = merge_spans(span for each in run.locations.sets for span in each)
-        amount = count(sum(len(span.lines) for span in spans), "line")
-        levels.append(Level(Stage.LINES, amount, _tokens(run, spans), [*map(str, spans)], spent.get("lines")))
+        levels.append(_lines_level(run, spent.get("lines")))
     if patch := run.patch:
-        changed = [line.text for file in read_diff(patch) for hunk in file.hunks for line in hunk if line.sign == "+"]
-        tokens, names = len("\n".join(changed)) // BYTES_PER_TOKEN, [file.path for file in read_diff(patch)]
-        levels.append(Level(Stage.DECISION, f"{size_in_words(patch)} lines", tokens, names, spent.get("repair")))
+        levels.append(_patch_level(patch, spent.get("repair")))
     return levels
 
 
-def _tokens(run: Run, spans: Sequence[Span]) -> int:
-    lines = (line for span in spans for line in run.snapshot.source(span.path).raw_lines[span.start - 1 : span.end])
-    return sum(map(len, lines)) // BYTES_PER_TOKEN
+def _repository_level(run: Run) -> Level:
+    files = run.snapshot.files
+    size = sum(entry.size for path, entry in files.items() if not is_data(path))
+    return Level(Stage.ISSUE, count(len(files), "file"), size // BYTES_PER_TOKEN)
+
+
+def _files_level(run: Run, spent: Usage | None) -> Level:
+    paths = run.files.chosen
+    files = run.snapshot.files
+    size = sum(files[path].size for path in paths)
+    return Level(Stage.FILES, count(len(paths), "file"), size // BYTES_PER_TOKEN, paths, spent)
+
+
+def _elements_level(run: Run, spent: Usage | None) -> Level:
+    names = [element.name for element in run.elements.chosen]
+    tokens = _tokens_in(run, merge_spans(run.elements.chosen))
+    return Level(Stage.ELEMENTS, count(len(names), "definition"), tokens, names, spent)
+
+
+def _lines_level(run: Run, spent: Usage | None) -> Level:
+    spans = merge_spans(span for location_set in run.locations.sets for span in location_set)
+    amount = count(sum(len(span.lines) for span in spans), "line")
+    names = [str(span) for span in spans]
+    return Level(Stage.LINES, amount, _tokens_in(run, spans), names, spent)
+
+
+def _patch_level(patch: bytes, spent: Usage | None) -> Level:
+    files = read_diff(patch)
+    added_lines = []
+    for file in files:
+        added_lines += [line.text for hunk in file.hunks for line in hunk if line.sign == "+"]
+    tokens = len("\n".join(added_lines)) // BYTES_PER_TOKEN
+    paths = [file.path for file in files]
+    return Level(Stage.DECISION, f"{size_in_words(patch)} lines", tokens, paths, spent)
+
+
+def _tokens_in(run: Run, spans: Sequence[Span]) -> int:
+    """Estimates the tokens in some spans from their size."""
+    size = 0
+    for span in spans:
+        lines = run.snapshot.source(span.path).raw_lines[span.start - 1 : span.end]
+        size += sum(len(line) for line in lines)
+    return size // BYTES_PER_TOKEN

@@ -1,4 +1,4 @@
-"""Guess first: a student chooses among a stage's options before its proposal is shown."""
+"""This module lets a student guess among a stage's options before the stage's proposal is shown."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -21,75 +21,109 @@ QUESTIONS = {
     Stage.TESTS: "Which groups do you think will pass?",
 }
 FILES_OFFERED = 20
-MOST = 400
+MAX_OPTIONS = 400
 
 
 @dataclass(frozen=True)
 class Option:
+    """An Option is one thing that a student can tick: a file, a definition, a line or a group of patches."""
+
     name: str
     detail: str
     place: Span | bytes
-    """Where to look, or a patch."""
+    """This is the code that the option stands for, or the group's patch."""
     proposed: bool
-    """By the stage; for the tests, that it passes."""
+    """This is true if the stage proposes the option. At the tests, it is true if the group passes."""
 
 
 def awaits_guess(run: Run, stage: Stage) -> bool:
-    asks = run.settings.guess_first and stage in QUESTIONS and run.state(stage) in ("running", "proposed")
-    return asks and guess_at(run, stage) is None
+    """Returns whether a stage's proposal must stay hidden, because the student has not guessed yet."""
+    if not run.settings.guess_first or stage not in QUESTIONS:
+        return False
+    return run.state(stage) in ("running", "proposed") and guess_at(run, stage) is None
 
 
 def options(run: Run, stage: Stage) -> list[Option]:
-    """In an order that gives nothing away."""
-    snapshot = run.snapshot
+    """Returns the options of a stage, in an order that does not reveal the proposal."""
     match stage:
         case Stage.FILES:
-            likely = [each.path for each in run.plain_ranking if not is_test(each.path)][:FILES_OFFERED]
-            paths = sorted({*likely, *run.files.chosen})
-            return [Option(path, "", Span(path=path, start=0, end=0), path in run.files.chosen) for path in paths]
+            return _file_options(run)
         case Stage.ELEMENTS:
-            elements = [each for path in run.files.chosen for each in snapshot.source(path).outline.elements][:MOST]
-            return [Option(f"{each.name} ({each})", each.kind, each, each in run.elements.chosen) for each in elements]
+            return _element_options(run)
         case Stage.LINES:
-            ranges = [span for spans in run.locations.sets for span in spans]
-            places = sorted({(each.path, line) for each in run.elements.chosen for line in each.lines})[:MOST]
-            return [
-                Option(str(span), text.strip(), span, any(map(span.overlaps, ranges)))
-                for path, line in places
-                if (text := "".join(snapshot.source(path).lines[line - 1 : line])).strip()
-                for span in [Span(path=path, start=line, end=line)]
-            ]
+            return _line_options(run)
+    return _group_options(run)
+
+
+def _file_options(run: Run) -> list[Option]:
+    """Offers the proposed files among those that rank highest without a model."""
+    proposed = run.files.chosen
+    likely = [ranked.path for ranked in run.plain_ranking if not is_test(ranked.path)]
+    paths = sorted({*likely[:FILES_OFFERED], *proposed})
+    return [Option(path, "", Span(path=path, start=0, end=0), path in proposed) for path in paths]
+
+
+def _element_options(run: Run) -> list[Option]:
+    """Offers the definitions in the chosen files."""
+    snapshot = run.snapshot
+    elements = [element for path in run.files.chosen for element in snapshot.source(path).outline.elements]
+    return [
+        Option(f"{element.name} ({element})", element.kind, element, element in run.elements.chosen)
+        for element in elements[:MAX_OPTIONS]
+    ]
+
+
+def _line_options(run: Run) -> list[Option]:
+    """Offers the lines of the chosen definitions, apart from blank ones."""
+    snapshot = run.snapshot
+    proposed_spans = [span for location_set in run.locations.sets for span in location_set]
+    places = sorted({(element.path, number) for element in run.elements.chosen for number in element.lines})
+    offered = []
+    for path, number in places[:MAX_OPTIONS]:
+        text = "".join(snapshot.source(path).lines[number - 1 : number]).strip()
+        if not text:
+            continue
+        span = Span(path=path, start=number, end=number)
+        is_proposed = any(span.overlaps(proposed) for proposed in proposed_spans)
+        offered.append(Option(str(span), text, span, is_proposed))
+    return offered
+
+
+def _group_options(run: Run) -> list[Option]:
     return [
         Option(
-            f"Group {group.label}",
-            count(group.votes, "vote"),
-            run.representative(group.label).patch or b"",
-            run.trials.verdict(group.label).status == "passed",
+            name=f"Group {group.label}",
+            detail=count(group.votes, "vote"),
+            place=run.representative(group.label).patch or b"",
+            proposed=run.trials.verdict(group.label).status == "passed",
         )
         for group in run.votes.kept
     ]
 
 
 def guess(run: Run, stage: Stage, names: Collection[str]) -> Run:
-    """The first one counts."""
+    """Stores the names of the options that a student has ticked. Only the first guess at a stage counts."""
     guess_table.add_first(run.home, run.id, stage, names)
     return run
 
 
 def guess_at(run: Run, stage: Stage) -> list[str] | None:
+    """Returns the names in the guess at a stage, or None if there is no guess."""
     return guess_table.find(run.home, run.id, stage)
 
 
 def use_guess(run: Run, stage: Stage) -> Run:
-    """In place of the proposal."""
-    guessed = guess_at(run, stage) or ()
-    places = [each.place for each in options(run, stage) if each.name in guessed and isinstance(each.place, Span)]
-    if not places:
+    """Overrides a stage's proposal with the student's guess."""
+    guessed_names = guess_at(run, stage) or ()
+    guessed = [option for option in options(run, stage) if option.name in guessed_names]
+    spans = [option.place for option in guessed if isinstance(option.place, Span)]
+    if not spans:
         raise InputError("The guess names nothing that is on offer now.")
-    changes: dict[Stage, dict[str, object]] = {
-        Stage.FILES: {"chosen": [each.path for each in places]},
-        Stage.ELEMENTS: {"chosen": places},
-        Stage.LINES: {"sets": distinct_sets([places])},
-    }
-    proposal: Proposal = run.proposal(stage).but(**changes[stage])
+    proposal: Proposal = run.proposal(stage)
+    if stage == Stage.FILES:
+        proposal = proposal.but(chosen=[span.path for span in spans])
+    elif stage == Stage.ELEMENTS:
+        proposal = proposal.but(chosen=spans)
+    else:
+        proposal = proposal.but(sets=distinct_sets([spans]))
     return override(run, stage, proposal, "Took the guess")

@@ -1,4 +1,7 @@
-"""Patchbay's own conversations in ATIF: each answer is an agent's step, with its commands and their results."""
+"""This module writes Patchbay's own conversations in ATIF.
+
+Each answer becomes a step of the agent, with its commands and their results.
+"""
 
 from datetime import UTC, datetime
 from typing import Any
@@ -16,14 +19,15 @@ from core.trajectories.trajectory import Trajectory
 
 
 def own_atif(home: Home, key: str) -> bytes:
-    """Of a conversation, or else of a run."""
+    """Returns the conversation or the run with this id in ATIF."""
     if is_conversation(home, key):
         return conversation_as_atif(open_conversation(home, key))
     return as_atif(open_run(home, key))
 
 
 def conversation_as_atif(conversation: Conversation) -> bytes:
-    turns, steps = iter(conversation.transcript.turns), []
+    turns = iter(conversation.transcript.turns)  # There is one for each reply on the path.
+    steps = []
     for entry in conversation.path:
         step = _agent_step(next(turns), entry.id) if isinstance(entry.step, Reply) else _other_step(entry.step)
         if step:
@@ -33,14 +37,14 @@ def conversation_as_atif(conversation: Conversation) -> bytes:
 
 
 def trajectory_of_conversation(conversation: Conversation) -> Trajectory:
-    """Without steps, if no command has run."""
+    """Returns a conversation as a trajectory, which has no steps if no command has run."""
     if not any(turn.results for turn in conversation.transcript.turns):
         return Trajectory(())
     return read_trajectories(conversation_as_atif(conversation), f"Patchbay conversation {conversation.id}")[0]
 
 
 def _agent_step(turn: Turn, number: int) -> dict[str, Any]:
-    """With the commands as they ran, since a person may have edited one. Those that never ran are left out."""
+    """Returns the step of a reply, with its commands as they ran: a person may have edited one, and some never run."""
     reply = turn.reply
     step = {
         "source": "agent",
@@ -49,12 +53,12 @@ def _agent_step(turn: Turn, number: int) -> dict[str, Any]:
         "metrics": atif_metrics(reply.usage),
         "extra": {"agent": reply.agent},
     }
-    return with_calls(
-        step, number, ((each.call.name, each.call.arguments, result_text(each.call, each)) for each in turn.results)
-    )
+    calls = [(result.call.name, result.call.arguments, result_text(result.call, result)) for result in turn.results]
+    return with_calls(step, number, calls)
 
 
 def _other_step(step: ConversationStep) -> dict[str, Any] | None:
+    """Returns the step of the user or of the system, or None if ATIF has no place for this one."""
     match step:
         case Opening(goal=text) | Remark(text=text) | CommandResult(by_person=True, output=text) if text:
             return {"source": "user", "message": text}

@@ -1,4 +1,4 @@
-"""Problems of one function each, in HumanEval's form or in MBPP's."""
+"""This module reads problems of one function each, in HumanEval's form or in MBPP's."""
 
 import ast
 from collections.abc import Mapping
@@ -11,19 +11,21 @@ from core.formats.tables import read_table
 from core.records import storable
 from core.repo.languages.python import parse
 
-_HUMANEVAL = ("prompt", "entry_point", "canonical_solution", "test")
+_HUMANEVAL_FIELDS = ("task_id", "prompt", "entry_point", "canonical_solution", "test")
 
 
 @dataclass(frozen=True)
 class FunctionProblem:
+    """A FunctionProblem holds a function to be written, with its published solution and tests."""
+
     id: str
     stub: str
-    """The file up to the end of the function's docstring."""
+    """This is the file up to the end of the function's docstring."""
     function: str
     solution: str
-    """The whole file."""
+    """This is the whole file."""
     tests: str
-    """A script that raises, where the function is wrong."""
+    """This is a script that raises an exception if the function is wrong."""
 
 
 def read_problems(data: bytes, name: str) -> list[FunctionProblem]:
@@ -40,31 +42,61 @@ def read_problems(data: bytes, name: str) -> list[FunctionProblem]:
     return list(problems.values())
 
 
-def _texts(row: Mapping[str, Any], *fields: str) -> list[str]:
-    if missing := [field for field in fields if row.get(field) in (None, "")]:
-        raise InputError(f"has no {missing[0]}. It needs HumanEval's fields, or MBPP's.")
+def _required_texts(row: Mapping[str, Any], *fields: str) -> list[str]:
+    for field in fields:
+        if row.get(field) in (None, ""):
+            raise InputError(f"has no {field}. It needs HumanEval's fields, or MBPP's.")
     return [storable(str(row[field])) for field in fields]
 
 
 def _from_humaneval(row: Mapping[str, Any]) -> FunctionProblem:
-    key, stub, function, body, tests = _texts(row, "task_id", *_HUMANEVAL)
-    if not (function := function.strip()).isidentifier() or not body[:1].isspace():
+    task_id, stub, entry_point, body, tests = _required_texts(row, *_HUMANEVAL_FIELDS)
+    function = entry_point.strip()
+    if not function.isidentifier() or not body[:1].isspace():
         raise InputError("needs a name as its entry_point, and an indented canonical_solution.")
-    stub = stub if stub.endswith("\n") else f"{stub}\n"
-    return FunctionProblem(key.strip(), stub, function, stub + body, f"{tests}\ncheck({function})\n")
+    if not stub.endswith("\n"):
+        stub += "\n"
+    return FunctionProblem(task_id.strip(), stub, function, solution=stub + body, tests=f"{tests}\ncheck({function})\n")
 
 
 def _from_mbpp(row: Mapping[str, Any]) -> FunctionProblem:
-    """Its words leave the form of the result open, so the docstring shows the first of its tests."""
-    key, words, code = _texts(row, "task_id", "text" if "text" in row else "prompt", "code")
-    asserts, imports = row["test_list"], row.get("test_imports") or []
-    listed = isinstance(asserts, list) and isinstance(imports, list)
-    tests = storable("\n".join(map(str, [*imports, row.get("test_setup_code") or "", *asserts]))) if listed else ""
-    named = {node.id for node in ast.walk(parse(tests) or ast.Pass()) if isinstance(node, ast.Name)}
-    tree = parse(code) or ast.Module([], [])
-    defined = (each for each in reversed(tree.body) if isinstance(each, ast.FunctionDef))
-    if not asserts or (function := next((each for each in defined if each.name in named), None)) is None:
+    """Reads a row of MBPP. Its description leaves the form of the result open, so the stub shows the first test too."""
+    description_field = "text" if "text" in row else "prompt"
+    task_id, description, code = _required_texts(row, "task_id", description_field, "code")
+    assertions = row["test_list"]
+    tests = _mbpp_test_script(row)
+    function = _tested_function(code, tests)
+    if not assertions or function is None:
         raise InputError("needs a list of assertions as its test_list, which call a function of its code.")
-    said = f"{words.strip()}\n\n{asserts[0]}".replace("\\", "\\\\").replace('"""', r"\"\"\"")
-    stub = f'def {function.name}({ast.unparse(function.args)}):\n    """{indent(said, "    ").lstrip()}\n    """\n'
-    return FunctionProblem(key.strip(), stub, function.name, code, tests)
+    stub = _stub(function, docstring=f"{description.strip()}\n\n{assertions[0]}")
+    return FunctionProblem(task_id.strip(), stub, function.name, solution=code, tests=tests)
+
+
+def _mbpp_test_script(row: Mapping[str, Any]) -> str:
+    """Joins a row's imports, set-up and assertions. The script is empty if the imports or assertions are no list."""
+    assertions = row["test_list"]
+    imports = row.get("test_imports") or []
+    if not isinstance(assertions, list) or not isinstance(imports, list):
+        return ""
+    parts = [*imports, row.get("test_setup_code") or "", *assertions]
+    return storable("\n".join(str(part) for part in parts))
+
+
+def _tested_function(code: str, tests: str) -> ast.FunctionDef | None:
+    """Returns the last top-level function of the code that the tests name."""
+    code_tree = parse(code)
+    tests_tree = parse(tests)
+    if code_tree is None or tests_tree is None:
+        return None
+    names_in_tests = {node.id for node in ast.walk(tests_tree) if isinstance(node, ast.Name)}
+    for node in reversed(code_tree.body):
+        if isinstance(node, ast.FunctionDef) and node.name in names_in_tests:
+            return node
+    return None
+
+
+def _stub(function: ast.FunctionDef, docstring: str) -> str:
+    """Returns the source of a function with the same signature, and only this docstring as its body."""
+    escaped = docstring.replace("\\", "\\\\").replace('"""', r"\"\"\"")
+    indented = indent(escaped, "    ").lstrip()
+    return f'def {function.name}({ast.unparse(function.args)}):\n    """{indented}\n    """\n'

@@ -1,4 +1,7 @@
-"""What each study asks for, and how what comes back is judged: that one file alone, in a new work copy."""
+"""This module defines what each kind of study asks for, and how it judges the result.
+
+Only the one file that was asked for is judged, in a new work copy.
+"""
 
 import ast
 import re
@@ -12,52 +15,67 @@ from core.repo.snapshot import Snapshot
 from core.validate.reports import Report
 from core.validate.runner import Runner, RunnerRequest
 
-CODE, TESTS = "solution.py", "test_solution.py"
+CODE = "solution.py"
+TESTS = "test_solution.py"
 PYTEST = "python -m pytest"
 
 
 @dataclass(frozen=True)
 class SolutionVerdict:
+    """A SolutionVerdict says whether a written file is correct. Only a file of tests has the last three fields."""
+
     passed: bool
     reason: str = ""
     tests_pass: bool | None = None
     calls: bool | None = None
+    """This is true if the tests call the function."""
     coverage: float | None = None
-    """Of the function's statements."""
+    """This is the share of the function's statements that the tests reach."""
 
 
 class StudyTask(Protocol):
+    """A StudyTask is one kind of study: it sets up each problem, and judges the file that was written for it."""
+
     file: str
-    """The one that is to be written."""
+    """This is the name of the file that is to be written."""
     writable: tuple[str, ...]
+    """These are the patterns of the paths that agents may write."""
 
-    def files(self, problem: FunctionProblem) -> dict[str, str]: ...
+    def files(self, problem: FunctionProblem) -> dict[str, str]:
+        """Returns the files that the work starts from, by their paths."""
 
-    def goal(self, problem: FunctionProblem, *, one_shot: bool) -> str: ...
+    def goal(self, problem: FunctionProblem, *, one_shot: bool) -> str:
+        """Returns the prompt for a single answer, or else the goal for agents."""
 
     def from_code(self, problem: FunctionProblem, code: str) -> str:
-        """The file, given the code in a single answer."""
+        """Returns the file's text, given the code in a single answer."""
 
-    def reference(self, problem: FunctionProblem) -> str: ...
+    def reference(self, problem: FunctionProblem) -> str:
+        """Returns the file as the published solution or tests would have it, which should pass."""
 
-    def empty(self, problem: FunctionProblem) -> str: ...
+    def empty(self, problem: FunctionProblem) -> str:
+        """Returns a file that does no work, which should fail."""
 
-    def judge(self, problem: FunctionProblem, start: Snapshot, written: bytes, runner: Runner) -> SolutionVerdict: ...
+    def judge(self, problem: FunctionProblem, start: Snapshot, written: bytes, runner: Runner) -> SolutionVerdict:
+        """Runs the tests on the starting files together with the written one."""
 
 
 class WriteCode:
+    """WriteCode asks for a function's body, and judges it by the problem's hidden tests."""
+
     file = CODE
     writable: tuple[str, ...] = ("*.py",)
 
     def files(self, problem: FunctionProblem) -> dict[str, str]:
-        """The docstring's examples, where they are doctests, give the agents something to run."""
+        """Returns the stub with doctests switched on, so that its examples give the agents something to run."""
         return {CODE: self.empty(problem), "pytest.ini": "[pytest]\naddopts = --doctest-modules\n"}
 
     def goal(self, problem: FunctionProblem, *, one_shot: bool) -> str:
         return render("bench/functions/code.jinja", problem=problem, file=CODE, one_shot=one_shot)
 
     def from_code(self, problem: FunctionProblem, code: str) -> str:
-        return code if re.search(rf"^def {problem.function}\b", code, re.M) else problem.stub + code
+        defines_function = re.search(rf"^def {problem.function}\b", code, re.MULTILINE)
+        return code if defines_function else problem.stub + code
 
     def reference(self, problem: FunctionProblem) -> str:
         return problem.solution
@@ -69,10 +87,12 @@ class WriteCode:
         hidden = render("bench/functions/hidden.jinja", stub=repr(problem.stub), tests=repr(problem.tests), file=CODE)
         judged = start.with_files({CODE: written, "hidden.py": hidden.encode()})
         report = runner.run(judged, RunnerRequest(command="python -m unittest hidden"))
-        return SolutionVerdict(_passes(report), _reason(report))
+        return SolutionVerdict(_passes(report), _failure_reason(report))
 
 
 class WriteTests:
+    """WriteTests asks for tests of the published solution. They are correct if they call it and pass."""
+
     file = TESTS
     writable: tuple[str, ...] = (f"/{TESTS}",)
 
@@ -92,44 +112,61 @@ class WriteTests:
         return "def test_nothing():\n    pass\n"
 
     def judge(self, problem: FunctionProblem, start: Snapshot, written: bytes, runner: Runner) -> SolutionVerdict:
-        lines = _statements(problem)
-        report = runner.run(
-            start.with_files({TESTS: written}), RunnerRequest(command=f"{PYTEST} {TESTS}", watched={CODE: lines})
-        )
+        lines = _statement_lines(problem)
+        request = RunnerRequest(command=f"{PYTEST} {TESTS}", watched={CODE: lines})
+        report = runner.run(start.with_files({TESTS: written}), request)
         reached = sum(f"{CODE}:{line}" in report.marks for line in lines)
-        reason = _reason(report) or f"No test calls {problem.function}." * (not reached)
-        return SolutionVerdict(not reason, reason, _passes(report), reached > 0, reached / len(lines))
+        reason = _failure_reason(report)
+        if not reason and not reached:
+            reason = f"No test calls {problem.function}."
+        return SolutionVerdict(
+            passed=not reason,
+            reason=reason,
+            tests_pass=_passes(report),
+            calls=reached > 0,
+            coverage=reached / len(lines),
+        )
 
 
 def _passes(report: Report) -> bool:
     return bool(report.passed) and not report.failing and not report.problem
 
 
-def _reason(report: Report) -> str:
+def _failure_reason(report: Report) -> str:
+    """Returns one line that says why the tests did not pass. It is empty if they did."""
     if _passes(report):
         return ""
-    details = [line for detail in report.details.values() for line in detail.splitlines() if line.strip()]
-    raised = [line.removeprefix("E ").strip() for line in details if line.startswith("E ")]
-    return report.problem or next(iter(raised or details[-1:]), "No test passed.")[:200]
+    if report.problem:
+        return report.problem
+    lines = [line for detail in report.details.values() for line in detail.splitlines() if line.strip()]
+    for line in lines:
+        if line.startswith("E "):  # This is how pytest marks the lines of an exception.
+            return line.removeprefix("E ").strip()[:200]
+    return lines[-1][:200] if lines else "No test passed."
 
 
-def _statements(problem: FunctionProblem) -> tuple[int, ...]:
-    """The lines on which the statements of the function's body start."""
+def _statement_lines(problem: FunctionProblem) -> tuple[int, ...]:
+    """Returns the lines on which the statements of the function's body start, apart from docstrings."""
+    lines = set()
+    for statement in _solution_function(problem).body:
+        for node in ast.walk(statement):
+            is_bare_constant = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+            if isinstance(node, ast.stmt) and not is_bare_constant:
+                lines.add(node.lineno)
+    return tuple(sorted(lines))
+
+
+def _solution_function(problem: FunctionProblem) -> ast.FunctionDef:
+    """Returns the last definition of the problem's function in its solution."""
+    refusal = f"The solution of {problem.id} does not define {problem.function}."
     try:
-        defined = [each for each in ast.parse(problem.solution).body if isinstance(each, ast.FunctionDef)]
-        function = [each for each in defined if each.name == problem.function][-1]
-    except (SyntaxError, ValueError, IndexError) as error:
-        raise InputError(f"The solution of {problem.id} does not define {problem.function}.") from error
-    statements = (node for each in function.body for node in ast.walk(each) if isinstance(node, ast.stmt))
-    return tuple(
-        sorted(
-            {
-                each.lineno
-                for each in statements
-                if not isinstance(getattr(each, "value", None), ast.Constant) or not isinstance(each, ast.Expr)
-            }
-        )
-    )
+        module = ast.parse(problem.solution)
+    except (SyntaxError, ValueError) as error:
+        raise InputError(refusal) from error
+    for node in reversed(module.body):
+        if isinstance(node, ast.FunctionDef) and node.name == problem.function:
+            return node
+    raise InputError(refusal)
 
 
 TASKS: dict[str, StudyTask] = {"code": WriteCode(), "tests": WriteTests()}
