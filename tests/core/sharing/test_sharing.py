@@ -20,10 +20,12 @@ from core.sprints.project import Project
 from tests.support import sprints
 from tests.support.agents import carry_on, converse_on, writing
 from tests.support.bundles import changed, rezipped
+from tests.support.endpoint import Endpoint
+from tests.support.homes import copy_home, isolated_home
 from tests.support.repos import WRONG, fingerprint, write_files
 from tests.support.runs import calc_setup, run_until
 
-BAIT = "<img src=x> **b** @team"
+MARKUP = "<img src=x> **b** @team"
 
 
 @pytest.fixture
@@ -31,35 +33,68 @@ def elsewhere(tmp_path):
     return Home(tmp_path / "elsewhere")
 
 
+@pytest.fixture(scope="module")
+def shared_endpoint():
+    """The endpoint that answers the prepared run. It stays up, so that a test would see any further request."""
+    with Endpoint() as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def prepared_run(tmp_path_factory, shared_endpoint):
+    folder = tmp_path_factory.mktemp("shared-run")
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        home = isolated_home(monkeypatch, folder)
+        set_key(monkeypatch, shared_endpoint)
+        write_files(folder / "calc", {"deploy.pem": "SECRET", "logo.bin": b"\0\1"})
+        setup = calc_setup(home, candidates=[WRONG.encode()]).but(issue=f"half(3) gives 1 {MARKUP}")
+        return run_until(home, None, shared_endpoint.settings(), setup, sampling=Sampling(samples=1, reproductions=0))
+
+
 @pytest.fixture
-def run(home, endpoint, monkeypatch):
+def run(prepared_run, shared_endpoint, home, monkeypatch):
+    """A finished run in this test's home. Its repository has a secret file and a binary one."""
+    set_key(monkeypatch, shared_endpoint)
+    copy_home(prepared_run.home, home)
+    return open_run(home, prepared_run.id)
+
+
+def set_key(monkeypatch, endpoint):
     monkeypatch.setenv("OPENAI_BASE_URL", endpoint.url)
     monkeypatch.setenv("OPENAI_API_KEY", "sk-SECRET")
-    write_files(home.path.parent / "calc", {"deploy.pem": "SECRET", "logo.bin": b"\0\1"})
-    setup = calc_setup(home, candidates=[WRONG.encode()]).but(issue=f"half(3) gives 1 {BAIT}")
-    return run_until(home, None, endpoint.settings(), setup, sampling=Sampling(samples=1, reproductions=0))
 
 
-def test_a_bundle_opens_whole_elsewhere_and_replays_without_a_key(run, elsewhere, endpoint, tmp_path):
-    last = run.head
-    run = actions.return_to(toggle_file(run, "pytest.ini"), last)
-    bundle, asked = export_bundle(run.home, run.id), len(endpoint.requests)
+def history_of(run):
+    return [(revision.stage, revision.deed, revision.time) for revision in run.revisions]
+
+
+def test_a_bundle_opens_whole_elsewhere_and_replays_without_a_key(run, elsewhere, shared_endpoint, tmp_path_factory):
+    first_branch = run.head
+    run = actions.return_to(toggle_file(run, "pytest.ini"), first_branch)
+    bundle = export_bundle(run.home, run.id)
+    request_count = len(shared_endpoint.requests)
     archive = zipfile.ZipFile(io.BytesIO(bundle))
-    inside = b"".join(map(archive.read, archive.namelist()))
-    assert [word for word in ("SECRET", "deploy.pem", str(tmp_path), endpoint.address) if word.encode() in inside] == []
+    content = b"".join(archive.read(name) for name in archive.namelist())
+    temporary_root = str(tmp_path_factory.getbasetemp())  # It holds both homes and the repository.
+    for private in ("SECRET", "deploy.pem", temporary_root, shared_endpoint.address):
+        assert private.encode() not in content
 
     copy = open_run(elsewhere, import_bundle(elsewhere, bundle))
-    assert [(each.stage, each.deed, each.time) for each in copy.revisions] == [
-        (each.stage, each.deed, each.time) for each in run.revisions
-    ]
-    assert (copy.patch, len(branches(copy)), copy.job, copy.ledger.spent()) == (run.patch, 2, None, run.ledger.spent())
-    assert (copy.settings.checks.sandbox, copy.snapshot.read("logo.bin")) == ("auto", b"\0\1")
+    assert history_of(copy) == history_of(run)
+    assert copy.patch == run.patch
+    assert len(branches(copy)) == 2
+    assert copy.job is None
+    assert copy.ledger.spent() == run.ledger.spent()
+    assert copy.settings.checks.sandbox == "auto"
+    assert copy.snapshot.read("logo.bin") == b"\0\1"
     with pytest.raises(InputError, match="not published"):
         replays.copy_for(elsewhere, copy.id, "Student")
+
     setup, settings = replays.replay_of(copy)
-    again = run_unattended(elsewhere, setup, settings.but(auto=list(Stage), checks=run.settings.checks))
-    assert ([each.status for each in again.decision.ranking], again.patch) == (["passed", "failed"], run.patch)
-    assert len(endpoint.requests) == asked
+    replay = run_unattended(elsewhere, setup, settings.but(auto=list(Stage), checks=run.settings.checks))
+    assert [rank.status for rank in replay.decision.ranking] == ["passed", "failed"]
+    assert replay.patch == run.patch
+    assert len(shared_endpoint.requests) == request_count
 
 
 def test_a_project_of_sprints_travels_and_replays_too(home, elsewhere):
@@ -78,7 +113,8 @@ def test_a_replay_has_the_answers_of_the_model_that_took_over_from_a_recording(h
     setup = calc_setup(home, recording=[unused], example="tabsplit")
     run = run_until(home, Stage.PATCHES, endpoint.settings(), setup=setup)
     again, _ = replays.replay_of(run)
-    assert unused not in again.recording and any(each.stage == "repair" for each in again.recording)
+    assert unused not in again.recording
+    assert any(answer.stage == "repair" for answer in again.recording)
 
 
 def test_a_report_marks_a_deleted_line_that_looks_like_a_header(home, tmp_path):
@@ -87,20 +123,36 @@ def test_a_report_marks_a_deleted_line_that_looks_like_a_header(home, tmp_path):
     assert re.findall(rb"<del>(.*?)</del>", html_report(home, conversation.id)) == [b"--- old"]
 
 
-def test_a_bundle_is_not_believed_and_importing_runs_only_git(run, elsewhere, tmp_path, monkeypatch):
+def test_a_bundle_is_not_believed_and_importing_runs_only_git(run, prepared_run, elsewhere, tmp_path, monkeypatch):
     def hostile(records):
         work = records["work"]
         work["setup"] |= {"example": "tabsplit", "plan": {"kind": "python", "python": "/bin/evil"}}
         for proposal in [work["setup"], *work["proposals"].values()]:
-            proposal |= {"python": "/bin/evil"} if "install" in proposal else {}
-            proposal.get("origin", {}).get("repository", {})["location"] = "/etc"
+            if "install" in proposal:
+                proposal["python"] = "/bin/evil"
+            if "origin" in proposal:
+                proposal["origin"]["repository"]["location"] = "/etc"
 
-    bundle, started, popen = changed(export_bundle(run.home, run.id), hostile), [], subprocess.Popen
-    monkeypatch.setattr(subprocess, "Popen", lambda argv, **more: started.append(argv[0]) or popen(argv, **more))
-    before = fingerprint(tmp_path)
+    def files_outside_the_new_home():
+        files = fingerprint(tmp_path) | fingerprint(prepared_run.home.path.parent / "calc")
+        return {path: state for path, state in files.items() if elsewhere.path not in path.parents}
+
+    programs_started = set()
+    real_popen = subprocess.Popen
+
+    def recording_popen(argv, **options):
+        programs_started.add(argv[0])
+        return real_popen(argv, **options)
+
+    bundle = changed(export_bundle(run.home, run.id), hostile)
+    monkeypatch.setattr(subprocess, "Popen", recording_popen)
+    files_before = files_outside_the_new_home()
     copy = open_run(elsewhere, import_bundle(elsewhere, bundle))
-    assert {path: kept for path, kept in fingerprint(tmp_path).items() if elsewhere.path not in path.parents} == before
-    assert (set(started), copy.setup.example, copy.setup.plan.python, copy.plan.python) == ({"git"}, "", "", "")
+    assert files_outside_the_new_home() == files_before
+    assert programs_started == {"git"}
+    assert copy.setup.example == ""
+    assert copy.setup.plan.python == ""
+    assert copy.plan.python == ""
     assert copy.case.origin.repository.location.startswith(str(elsewhere.path))
 
 
@@ -129,8 +181,12 @@ def test_a_bad_bundle_is_refused_with_its_cause_and_leaves_no_run(run, elsewhere
 
 
 def test_the_report_and_the_pull_request_give_the_evidence(run):
-    report, text = html_report(run.home, run.id).decode(), pull_request_text(run)
-    assert "<ins>+    return n / 2</ins>" in report and "Breaks 1 test" in report
+    report = html_report(run.home, run.id).decode()
+    text = pull_request_text(run)
+    assert "<ins>+    return n / 2</ins>" in report
+    assert "Breaks 1 test" in report
     assert not re.search(r"<(img|script|link|a)\b", report)
-    assert "- `calc/ops.py`, in `half` (+1 −1)" in text and "- 2 of 3 candidates made this change." in text
-    assert "No test reproduces the issue." in text and "written by a model (gpt-4o)" in text
+    assert "- `calc/ops.py`, in `half` (+1 −1)" in text
+    assert "- 2 of 3 candidates made this change." in text
+    assert "No test reproduces the issue." in text
+    assert "written by a model (gpt-4o)" in text
