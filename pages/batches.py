@@ -1,10 +1,11 @@
-"""Batches: runs and gradings of many instances, and their progress."""
+"""This page starts batches, which run or grade many instances, and shows their progress."""
 
 import streamlit as st
 
+from core.bench.batch_progress import overall_state, own_results, search_items, share_finished
 from core.bench.batches import Batch, BatchItem, batches_of, start_batch, stop_batch
 from core.bench.predictions import export_predictions, system_kinds
-from core.bench.results import InstanceResult, results_of
+from core.bench.results import InstanceResult
 from core.runs import open_run
 from core.wording import count
 from pages.widgets.bench.batch_forms import grade_dialog, run_dialog
@@ -17,7 +18,7 @@ from pages.widgets.common.refusals import guarded
 from pages.widgets.common.rows import Row, Tag, Tool, show_rows
 from pages.widgets.common.text import notice, write
 
-SHOWN = 300
+MAX_LISTED = 300
 STATE_TAGS: dict[str, Tag] = {
     "running": ("running", "note"),
     "failed": ("failed", "bad"),
@@ -27,34 +28,33 @@ STATE_TAGS: dict[str, Tag] = {
 
 
 def item_row(batch: Batch, item: BatchItem, result: InstanceResult | None) -> Row:
-    doing = open_run(batch.dataset.home, item.run).stage.label if item.run and item.state == "running" else ""
-    verdict = [STATUS_TAGS[result.status]] if result and item.state == "done" else []
+    stage_label = open_run(batch.dataset.home, item.run).stage.label if item.run and item.state == "running" else ""
+    tag = STATUS_TAGS[result.status] if result and item.state == "done" else STATE_TAGS[item.state]
     return Row(
         item.instance,
-        item.message or doing or batch.dataset.summaries[item.instance].title,
-        verdict or [STATE_TAGS[item.state]],
+        item.message or stage_label or batch.dataset.summaries[item.instance].title,
+        [tag],
         [Tool("Open the run", ("run", item.run))] if item.run else [],
         click=("read", item.instance),
     )
 
 
 def show_items(batch: Batch, search: str, polling: bool) -> None:
-    ended = polling and not batch.is_running() and not in_dialog()
-    if "go" in st.session_state or st.session_state.pop("redraw", False) or ended:
-        st.rerun()  # A click inside the fragment reruns only the fragment.
+    """Lists a batch's instances. It runs as a fragment, which polls while the batch is running."""
+    has_just_ended = polling and not batch.is_running() and not in_dialog()
+    # A click inside the fragment reruns only the fragment, so one that leads elsewhere must rerun the page.
+    click_needs_page = "go" in st.session_state or st.session_state.pop("redraw", False)
+    if click_needs_page or has_just_ended:
+        st.rerun()
     items = batch.items()
-    st.progress(sum(item.state in ("done", "failed") for item in items) / len(items))
+    st.progress(share_finished(items))
     write(batch.summary(), "small")
-    found = [item for item in items if search.casefold() in f"{item.instance} {item.state} {item.message}".casefold()]
-    found.sort(key=lambda item: ["running", "failed", "done", "waiting"].index(item.state))
-    made = (
-        results_of(batch.dataset, [item.instance for item in found[:SHOWN]], batch.systems())
-        if batch.makes_runs
-        else []
-    )
-    results = next((system.results for system in made if system.name == batch.name), {})
-    rows: list[Row | str] = [item_row(batch, item, results.get(item.instance)) for item in found[:SHOWN]]
-    rows += [f"And {len(found) - SHOWN:,} more. Search to find them."] * (len(found) > SHOWN)
+    matches = search_items(items, search)
+    listed = matches[:MAX_LISTED]
+    results = own_results(batch, listed)
+    rows: list[Row | str] = [item_row(batch, item, results.get(item.instance)) for item in listed]
+    if len(matches) > MAX_LISTED:
+        rows.append(f"And {len(matches) - MAX_LISTED:,} more. Search to find them.")
     handlers = {
         "run": lambda run: go(open_run(batch.dataset.home, run).stage, run),
         "read": lambda key: st.session_state.update(opened=key, redraw=True),
@@ -67,7 +67,8 @@ def resume(batch: Batch) -> None:
 
 
 def show_batch(batch: Batch) -> None:
-    running, counts = batch.is_running(), batch.counts()
+    running = batch.is_running()
+    counts = batch.counts()
     with st.container(horizontal=True, vertical_alignment="center"):
         write(batch.name, "title")
         search = st.text_input(
@@ -107,16 +108,20 @@ def show_batch(batch: Batch) -> None:
     st.fragment(show_items, run_every=2 if running else None)(batch, search, running)
 
 
+def batch_tag(batch: Batch) -> Tag:
+    state = overall_state(batch)
+    if state == "waiting":
+        return "stopped", "warn"
+    if state == "failed":
+        return f"{batch.counts()['failed']:,} failed", "bad"
+    return STATE_TAGS[state]
+
+
 def batch_row(batch: Batch, selected: bool) -> Row:
-    counts = batch.counts()
-    state = "running" if batch.is_running() else next((each for each in ("waiting", "failed") if counts[each]), "done")
-    tag: Tag = {"waiting": ("stopped", "warn"), "failed": (f"{counts['failed']:,} failed", "bad")}.get(
-        state
-    ) or STATE_TAGS[state]  # type: ignore[assignment]
     return Row(
         batch.name,
-        f"{count(counts.total(), 'instance')} · {batch.method_in_words()}",
-        [tag],
+        f"{count(batch.counts().total(), 'instance')} · {batch.method_in_words()}",
+        [batch_tag(batch)],
         click=("choose", batch.name),
         selected=selected,
     )
@@ -132,13 +137,15 @@ if header.button("Grade", icon=":material/grading:"):
     grade_dialog(dataset)
 if header.button("New batch", icon=":material/add:", type="secondary" if batches else "primary"):
     run_dialog(dataset)
-chosen = batches.get(st.session_state.get("batch", "")) or next(iter(batches.values()), None)
+newest = next(iter(batches.values()), None)
+chosen = batches.get(st.session_state.get("batch", ""), newest)
 side, main = st.columns([1, 3], gap="medium")
 with side:
     write(f"{count(len(dataset.ids), 'instance')}, from {dataset.workplace.repositories or 'GitHub'}", "small")
     imported = [Row(name) for name, kind in system_kinds(dataset).items() if kind == "imported"]
     listed: list[Row | str] = [batch_row(batch, batch == chosen) for batch in batches.values()]
-    listed += ["Imported systems", *imported] if imported else []
+    if imported:
+        listed += ["Imported systems", *imported]
     show_rows(
         "batches",
         listed,

@@ -1,4 +1,4 @@
-"""Conversation: agents at work on a goal, the diff that grows from it, and the person's say in it."""
+"""This page shows agents at work on a goal and the diff that they make, and lets a person step in."""
 
 import streamlit as st
 
@@ -13,8 +13,8 @@ from core.trajectories.assessment import assess
 from core.trajectories.own_conversations import conversation_as_atif, trajectory_of_conversation
 from core.trajectories.reference import LabelledRun
 from core.wording import count
-from pages.widgets.agents.agent_forms import rules_dialog, show_beginning, start_form
-from pages.widgets.agents.conversation import HEIGHTS, show_standing, show_steps
+from pages.widgets.agents.agent_forms import rules_dialog, show_start_header, start_form
+from pages.widgets.agents.conversation import show_state, show_steps, steps_height
 from pages.widgets.agents.conversation_parts import (
     show_branches,
     show_header,
@@ -37,12 +37,16 @@ home = Home.default()
 
 
 def show_changes(conversation: Conversation) -> None:
-    if (patch := conversation.patch) is None:
-        return notice("info", "No file has changed.")
+    patch = conversation.patch
+    if patch is None:
+        notice("info", "No file has changed.")
+        return
     with st.container(horizontal=True, vertical_alignment="center"):
         commits = conversation.transcript.state.commits
-        changed = f"{size_in_words(patch)} in {count(len(read_diff(patch)), 'file')}"
-        write(changed + f" · {count(len(commits), 'commit')}" * bool(commits), "label")
+        summary = f"{size_in_words(patch)} in {count(len(read_diff(patch)), 'file')}"
+        if commits:
+            summary += f" · {count(len(commits), 'commit')}"
+        write(summary, "label")
         download_button("Download the diff", f"patchbay-{conversation.id}.diff", lambda: patch)
         if not conversation.brief.example and st.button(
             "Apply to a new branch",
@@ -54,32 +58,33 @@ def show_changes(conversation: Conversation) -> None:
             apply_dialog(
                 conversation.transcript.opening.origin, patch, conversation.id, [PlannedCommit(patch, message)]
             )
-    return show_diff("diff", conversation.start, patch, height=630)
+    show_diff("diff", conversation.start, patch, height=630)
 
 
-def show_stages(conversation: Conversation) -> None:
+def show_trajectory(conversation: Conversation) -> None:
     run = LabelledRun(trajectory_of_conversation(conversation))
-    found = assess(run)
-    show_summary("summary", run, found)
-    place = show_timeline(conversation.id, run, found, height=540)
-    for act in run.labels[place : place + 1]:
-        write(f"Step {place + 1}. {act.why}", "small")
+    assessment = assess(run)
+    show_summary("summary", run, assessment)
+    step_index = show_timeline(conversation.id, run, assessment, height=540)
+    if step_index < len(run.labels):
+        write(f"Step {step_index + 1}. {run.labels[step_index].why}", "small")
     download_button("Export as ATIF", f"{conversation.id}.json", lambda: conversation_as_atif(conversation))
 
 
-def show_beside(conversation: Conversation) -> None:
-    parts = {
+def show_panel(conversation: Conversation) -> None:
+    """Shows the panel that the person has chosen to see beside the steps."""
+    panels = {
         "Diff": show_changes,
-        "Timeline": show_stages,
+        "Timeline": show_trajectory,
         "Prompts": show_prompt,
         "Sandbox": show_sandbox,
         "Branches": show_branches,
     }
-    part = st.segmented_control(
-        "Beside it", parts, default="Diff", required=True, label_visibility="collapsed", key="beside"
+    chosen = st.segmented_control(
+        "Beside it", panels, default="Diff", required=True, label_visibility="collapsed", key="beside"
     )
     if conversation.path:
-        parts[part](conversation)
+        panels[chosen](conversation)
 
 
 def rules_button(conversation: Conversation) -> None:
@@ -95,23 +100,23 @@ def show_conversation(conversation: Conversation) -> None:
         st.switch_page(page_file("sprints"), query_params={"project": conversation.id})
     show_header(conversation, conversation.standing, lambda: rules_button(conversation))
     show_refusal()
-    talk, side = st.columns([6, 5], gap="medium")
-    with talk:
-        show_steps(conversation, height=HEIGHTS.get(conversation.standing, 590))
+    steps_column, panel_column = st.columns([6, 5], gap="medium")
+    with steps_column:
+        show_steps(conversation, height=steps_height(conversation.standing))
         with st.container():
-            show_standing(conversation)
+            show_state(conversation)
         show_remark_field(conversation)
         show_replay_notice(conversation)
-    with side:
-        in_place(lambda: show_beside(conversation))
+    with panel_column:
+        in_place(lambda: show_panel(conversation))
 
 
 if key := st.query_params.get("conversation"):
     show_conversation(open_conversation(home, key, visitor().name))
-elif show_beginning(
+elif show_start_header(
     "Conversation",
     "Give agents a goal. They work on a copy, in the sandbox, under your rules.",
-    [each for each in list_conversations(home) if not each.is_project],
+    [listed for listed in list_conversations(home) if not listed.is_project],
     "A developer and a reviewer add a feature.",
     lambda: go_to_conversation(actions.start_conversation(home, *example_conversation()).id),
 ):

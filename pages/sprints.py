@@ -1,4 +1,4 @@
-"""Sprints: a team of agents builds what the requirements ask for, with the person as product owner."""
+"""This page shows a team of agents building what the requirements ask for, with the person as product owner."""
 
 from collections.abc import Callable
 
@@ -13,10 +13,9 @@ from core.sprints import actions, open_project
 from core.sprints.phases import phases_of
 from core.sprints.project import Project
 from core.sprints.records import Meeting
-from pages.widgets.agents import conversation_parts as around
-from pages.widgets.agents import sprint_parts
-from pages.widgets.agents.agent_forms import show_beginning
-from pages.widgets.agents.conversation import HEIGHTS, show_standing
+from pages.widgets.agents import conversation_parts, sprint_parts
+from pages.widgets.agents.agent_forms import show_start_header
+from pages.widgets.agents.conversation import show_state, steps_height
 from pages.widgets.agents.sprint_forms import show_decision, show_downloads, start_form
 from pages.widgets.common.navigation import go_to_project
 from pages.widgets.common.refusals import show_refusal
@@ -27,24 +26,33 @@ from pages.widgets.common.visitor import visitor
 home = Home.default()
 
 
-def show_phases(project: Project, beside: str) -> None:
-    """The newest meeting is open, until the person opens another."""
-    conversation, phases = project.conversation, phases_of(project) if project.conversation.path else []
-    newest = next((phase.entry for phase in reversed(phases) if isinstance(phase.subject, Meeting)), None)
-    opened = st.session_state.get(key := f"opened:{conversation.id}", {}).get(newest, newest)
+def show_phases(project: Project, panel_key: str) -> None:
+    """Lists the project's phases. The newest meeting is open, until the person opens another."""
+    conversation = project.conversation
+    phases = phases_of(project) if conversation.path else []
+    meetings = [phase.entry for phase in phases if isinstance(phase.subject, Meeting)]
+    newest = meetings[-1] if meetings else None
+    # The person's choice is kept under the newest meeting's id, so that it lapses when another meeting begins.
+    choice_key = f"opened:{conversation.id}"
+    opened = st.session_state.get(choice_key, {}).get(newest, newest)
+
+    def open_or_close(entry: int) -> None:
+        st.session_state[choice_key] = {newest: None if entry == opened else entry}
 
     def open_report(entry: int) -> None:
-        st.session_state[beside] = "Tests"
+        st.session_state[panel_key] = "Tests"
         sprint_parts.choose_report(project, entry)
 
     handlers: Handlers = {
-        "open": lambda entry: st.session_state.update({key: {newest: None if entry == opened else entry}}),
+        "open": open_or_close,
         "report": open_report,
         "rewind": lambda entry: rewind(conversation, entry),
     }
     view(
-        *("phases", "phases", handlers),
-        height=HEIGHTS.get(project.standing, 590),
+        "phases",
+        "phases",
+        handlers,
+        height=steps_height(project.standing),
         scroll_to=(opened, conversation.head if opened == newest else None),
         phases=phases,
         opened=opened,
@@ -55,48 +63,54 @@ def show_phases(project: Project, beside: str) -> None:
     )
 
 
-def show_beside(project: Project, beside: str) -> None:
+def show_panel(project: Project, panel_key: str) -> None:
+    """Shows the panel that the person has chosen to see beside the phases."""
     conversation = project.conversation
-    parts: dict[str, Callable[[Project], None]] = {"Delivery": sprint_parts.show_delivery} if project.delivery else {}
-    parts |= {
+    panels: dict[str, Callable[[Project], None]] = {}
+    if project.delivery:
+        panels["Delivery"] = sprint_parts.show_delivery
+    panels |= {
         "Board": sprint_parts.show_board,
         "Graph": sprint_parts.show_sprint_graph,
         "Diff": sprint_parts.show_sprint_diff,
         "Tests": sprint_parts.show_sprint_tests,
-        "Prompts": lambda _: around.show_prompt(conversation),
-        "Sandbox": lambda _: around.show_sandbox(conversation),
-        "Branches": lambda _: around.show_branches(conversation),
+        "Prompts": lambda _: conversation_parts.show_prompt(conversation),
+        "Sandbox": lambda _: conversation_parts.show_sandbox(conversation),
+        "Branches": lambda _: conversation_parts.show_branches(conversation),
     }
-    st.session_state.setdefault(beside, next(iter(parts)))
-    part = st.segmented_control("Beside it", parts, required=True, label_visibility="collapsed", key=beside)
+    st.session_state.setdefault(panel_key, next(iter(panels)))
+    chosen = st.segmented_control("Beside it", panels, required=True, label_visibility="collapsed", key=panel_key)
     if conversation.path:
-        parts[part or "Board"](project)
+        panels[chosen or "Board"](project)
 
 
 def show_project(project: Project) -> None:
     conversation = project.conversation
-    around.show_header(conversation, project.standing, lambda: show_downloads(project))
+    conversation_parts.show_header(conversation, project.standing, lambda: show_downloads(project))
     show_refusal()
     pending = project.pool.pending if project.standing != "running" else None
-    beside = f"beside:{bool(project.delivery)}"
-    talk, side = st.columns([5, 6], gap="medium")
-    with talk:
-        show_phases(project, beside)
+    panel_key = f"beside:{bool(project.delivery)}"  # The key changes on delivery, which then opens its own panel.
+    steps_column, panel_column = st.columns([5, 6], gap="medium")
+    with steps_column:
+        show_phases(project, panel_key)
         with st.container():
-            show_decision(project, pending) if pending else show_standing(conversation)
+            if pending:
+                show_decision(project, pending)
+            else:
+                show_state(conversation)
         if conversation.settings.model.kind != "recorded":
-            around.show_remark_field(conversation, disabled=bool(pending))
-        around.show_replay_notice(conversation)
-    with side:
-        in_place(lambda: show_beside(project, beside))
+            conversation_parts.show_remark_field(conversation, disabled=bool(pending))
+        conversation_parts.show_replay_notice(conversation)
+    with panel_column:
+        in_place(lambda: show_panel(project, panel_key))
 
 
 if key := st.query_params.get("project"):
     show_project(open_project(home, key, visitor().name))
-elif show_beginning(
+elif show_start_header(
     "Sprints",
     "Say what you need. A team of agents plans, writes, reviews and tests it, and you are the product owner.",
-    [each for each in list_conversations(home) if each.is_project],
+    [listed for listed in list_conversations(home) if listed.is_project],
     "A team builds a flashcard program in two sprints.",
     lambda: go_to_project(actions.start_project(home, *example_project(home)).id),
 ):

@@ -1,4 +1,4 @@
-"""Conversation, Sprints and Trajectories."""
+"""These tests drive the pages Conversation, Sprints and Trajectories."""
 
 import pytest
 
@@ -22,7 +22,8 @@ def test_conversation_starts_pauses_and_goes_on(home, tmp_path):
     tab.fill("Goal", "Make half exact")
     tab.click("Start")
     conversation = open_conversation(home, tab.query["conversation"])
-    assert (conversation.brief.goal, conversation.standing) == ("Make half exact", "running")
+    assert conversation.brief.goal == "Make half exact"
+    assert conversation.standing == "running"
     assert "Waiting for the worker" in tab.text
     tab.click("Pause")
     assert conversation.reloaded().standing == "cancelled"
@@ -83,7 +84,8 @@ def test_conversation_takes_an_answer_and_a_remark(home):
     assert "Never round" in tab.text
     tab.say("Add a test too")
     conversation = conversation.reloaded()
-    assert (conversation.transcript.steps[-1].text, conversation.standing) == ("Add a test too", "running")
+    assert conversation.transcript.steps[-1].text == "Add a test too"
+    assert conversation.standing == "running"
 
 
 def test_conversation_saves_new_rules(home):
@@ -121,7 +123,8 @@ def test_sprints_starts_a_project_that_then_waits_for_a_pasted_answer(home):
     tab.click("Start")
     assert "Waiting for the worker" in tab.text
     project = sprints.go(open_project(home, tab.query["project"]).conversation)
-    assert (project.pool.terms.max_sprints, project.standing) == (2, "waiting")
+    assert project.pool.terms.max_sprints == 2
+    assert project.standing == "waiting"
     tab.redraw()
     assert "Copy this prompt into any chat window" in tab.text
 

@@ -1,4 +1,4 @@
-"""Batches, Report, Annotate, Settle and Labels."""
+"""These tests drive the pages Batches, Report, Annotate, Settle and Labels."""
 
 import pytest
 

@@ -1,1 +1,1 @@
-"""The widgets of conversations and sprints."""
+"""This package holds the widgets of conversations and sprints."""

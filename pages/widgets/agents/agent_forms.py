@@ -1,4 +1,4 @@
-"""Starting a conversation, from nothing or from a run, and editing its rules."""
+"""These forms start a conversation, from a goal or from a run, and edit its rules."""
 
 import time
 from collections.abc import Callable
@@ -23,8 +23,8 @@ from pages.widgets.common.refusals import guarded, refusals, show_refusal
 from pages.widgets.common.rows import Row, Tag, show_rows
 from pages.widgets.common.text import code_area, notice, write
 
-SHOWN = 100
-STANDINGS: dict[ConversationState, Tag] = {
+MAX_LISTED = 100
+STATE_TAGS: dict[ConversationState, Tag] = {
     "running": ("running", "note"),
     "waiting": ("waits for a pasted answer", "warn"),
     "approval": ("waits for your approval", "warn"),
@@ -40,39 +40,43 @@ STANDINGS: dict[ConversationState, Tag] = {
 }
 
 
-def conversation_row(each: ListedConversation) -> Row:
-    when = ago(timedelta(seconds=time.time() - each.time))
-    return Row(each.title, f"{each.project} · {when}", [STANDINGS[each.standing]], click=("converse", each.id))
+def conversation_row(listed: ListedConversation) -> Row:
+    age = ago(timedelta(seconds=time.time() - listed.time))
+    return Row(listed.title, f"{listed.project} · {age}", [STATE_TAGS[listed.standing]], click=("converse", listed.id))
 
 
-def show_beginning(
-    title: str, lead: str, listed: list[ListedConversation], example: str, try_example: Callable[[], None]
+def show_start_header(
+    title: str, lead: str, earlier: list[ListedConversation], example: str, try_example: Callable[[], None]
 ) -> bool:
-    """The head of a page on which nothing is open, and the earlier ones if they are asked for. False if they are."""
+    """Shows the top of a page on which nothing is open, and returns whether the form for a new one should follow.
+
+    If the person asks for the earlier conversations instead, it lists them.
+    """
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(title)
-        views = ["New", f"Earlier · {len(listed)}"]
-        new = (
-            not listed
-            or st.segmented_control("Show", views, default="New", required=True, label_visibility="collapsed") == "New"
-        )
+        wants_new = True
+        if earlier:
+            views = ["New", f"Earlier · {len(earlier)}"]
+            choice = st.segmented_control("Show", views, default="New", required=True, label_visibility="collapsed")
+            wants_new = choice == "New"
         about = f"{example} It needs no key: their answers are replayed."
         st.button("Try an example", icon=":material/play_arrow:", help=about, on_click=guarded(try_example))
     show_refusal()
     write(lead, "question")
-    if not new:
-        show_rows("earlier", [*map(conversation_row, listed[:SHOWN])], {"converse": go_to_conversation}, height=660)
-    return new
+    if not wants_new:
+        rows = [conversation_row(listed) for listed in earlier[:MAX_LISTED]]
+        show_rows("earlier", rows, {"converse": go_to_conversation}, height=660)
+    return wants_new
 
 
 def rules_field(key: str, current: str | None = None, *, height: int) -> str:
-    """A mistake is shown as soon as the field is left."""
+    """Shows an editor for rules, and returns their text. A mistake is shown as soon as the field is left."""
     with st.container(horizontal=True, vertical_alignment="center"):
-        first = None if current else next(iter(PRESETS))
+        default_preset = None if current else next(iter(PRESETS))
         preset = st.segmented_control(
             "Preset",
             PRESETS,
-            default=first,
+            default=default_preset,
             required=not current,
             key=f"{key}:preset",
             label_visibility="collapsed",
@@ -81,39 +85,40 @@ def rules_field(key: str, current: str | None = None, *, height: int) -> str:
         with st.popover("From a file", type="tertiary"):
             file = st.file_uploader("Rules in YAML", max_upload_size=1, key=f"{key}:file")
     text = PRESETS[preset] if preset else current or ""
-    problem = st.container()
+    error_area = st.container()
     try:
         text = read_text(file.getvalue(), file.name) if file else text
         text = code_area("Rules", text, height=height, key=f"{key}:{hash(text)}")
         read_rules(text)
     except PatchbayError as error:
-        with problem:
+        with error_area:
             notice("error", str(error))
     return text
 
 
 def start_form(home: Home) -> None:
     settings = default_settings(home)
-    what, how = st.columns(2, gap="large")
-    with what:
-        location, revision = st.columns([2, 1])
-        folder = location.text_input("Repository", placeholder="A folder on this machine, or a git URL")
-        rev = revision.text_input("Revision", placeholder="As it stands")
+    left, right = st.columns(2, gap="large")
+    with left:
+        folder_column, revision_column = st.columns([2, 1])
+        folder = folder_column.text_input("Repository", placeholder="A folder on this machine, or a git URL")
+        revision = revision_column.text_input("Revision", placeholder="As it stands")
         goal = st.text_area("Goal", height=130, placeholder="Write tests for src/parser.py")
         model = forms.model_fields(settings.model, "agents")
         checks = forms.environment_fields(settings.checks, "agents")
-        start, outcome = st.button("Start", type="primary", icon=":material/play_arrow:"), st.container()
-    with how:
+        start = st.button("Start", type="primary", icon=":material/play_arrow:")
+        error_area = st.container()
+    with right:
         write("Rules: who the agents are, and what they may do", "label")
         rules = rules_field("start", height=520)
     if start:
         try:
             chosen = settings.but(model=changed(settings.model, **model), checks=changed(settings.checks, **checks))
-            brief = Brief(repository=find_repository(folder, rev), goal=goal)
+            brief = Brief(repository=find_repository(folder, revision), goal=goal)
             go_to_conversation(actions.start_conversation(home, brief, chosen, rules).id)
             st.rerun()
         except PatchbayError as error:
-            with outcome:
+            with error_area:
                 notice("error", str(error))
 
 
@@ -124,9 +129,11 @@ def hand_over_button(run: Run) -> None:
 
 @st.dialog("Hand to agents", width="large")
 def _hand_over_dialog(run: Run) -> None:
-    saved = run.settings.model if run.settings.model.kind in ("endpoint", "paste") else default_settings(run.home).model
-    what, how = st.columns([2, 3], gap="medium")
-    with what:
+    saved = run.settings.model
+    if saved.kind not in ("endpoint", "paste"):  # The run has no model, or a recording that cannot answer agents.
+        saved = default_settings(run.home).model
+    left, right = st.columns([2, 3], gap="medium")
+    with left:
         write(
             "They get the issue, the approved locations and the failures. Their diff returns as one more candidate.",
             "small",
@@ -134,14 +141,14 @@ def _hand_over_dialog(run: Run) -> None:
         remark = st.text_area("A hint for them (optional)", height=110)
         model = forms.model_fields(saved, "hand")
         start = st.button("Start the agents", type="primary", icon=":material/play_arrow:")
-    with how:
+    with right:
         rules = rules_field("hand", height=430)
     if start:
         try:
             go_to_conversation(hand_over(run, rules, changed(saved, **model), remark).id)
             st.rerun()
         except PatchbayError as error:
-            with what:
+            with left:
                 notice("error", str(error))
 
 

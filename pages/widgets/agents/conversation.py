@@ -1,4 +1,4 @@
-"""A conversation as it goes on: what was said and done, and what it needs from the person."""
+"""These widgets show a conversation's steps, and below them what it needs from the person."""
 
 from collections.abc import Callable
 from typing import Concatenate, ParamSpec
@@ -6,7 +6,7 @@ from typing import Concatenate, ParamSpec
 import streamlit as st
 
 from core.agents import actions, handover
-from core.agents.conversation import Conversation
+from core.agents.conversation import Conversation, ConversationState
 from core.agents.steps import CommandCall
 from core.agents.text_form import call_as_text
 from core.jobs.job import Job
@@ -22,22 +22,29 @@ from pages.widgets.common.text import code_area, notice, plain, write
 from pages.widgets.common.view import view
 
 P = ParamSpec("P")
-HEIGHTS = {"approval": 470, "answer": 510, "waiting": 340, "failed": 330}
-"""Of the steps, where more than a line stands below them."""
+_STEPS_HEIGHT = 590
+_REDUCED_STEPS_HEIGHTS = {"approval": 470, "answer": 510, "waiting": 340, "failed": 330}
 
 
-def doing(
+def steps_height(state: ConversationState) -> int:
+    """Returns the height of the list of steps. It is smaller in a state that shows a form or an error below it."""
+    return _REDUCED_STEPS_HEIGHTS.get(state, _STEPS_HEIGHT)
+
+
+def callback(
     action: Callable[Concatenate[Conversation, P], object],
     conversation: Conversation,
     *args: P.args,
     **kwargs: P.kwargs,
 ) -> Callable[[], None]:
+    """Returns a widget's callback, which calls an action with the conversation and these arguments."""
     return deciding(lambda: action(conversation, *args, **kwargs))
 
 
-def submitting(
+def callback_with_text(
     action: Callable[[Conversation, str], object], conversation: Conversation, key: str
 ) -> Callable[[], None]:
+    """Returns a widget's callback, which calls an action with the conversation and the text in the field `key`."""
     return with_typed(key, lambda text: action(conversation, text))
 
 
@@ -56,82 +63,100 @@ def show_steps(conversation: Conversation, *, height: int) -> None:
     )
 
 
-def show_standing(conversation: Conversation) -> None:
+def show_state(conversation: Conversation) -> None:
+    """Shows what a conversation is doing or waiting for, with the controls that move it on."""
     job = conversation.job
     if job and job.active:
         with st.container(horizontal=True, vertical_alignment="center"):
-            _progress(conversation, job)
-            st.button("Pause", icon=":material/pause:", on_click=doing(actions.pause, conversation))
+            _show_progress(conversation, job)
+            st.button("Pause", icon=":material/pause:", on_click=callback(actions.pause, conversation))
     elif job and job.state == "waiting" and job.awaited:
-        show_paste(job, job.awaited, lambda text: doing(actions.paste_answer, conversation, text)(), height=230)
+        show_paste(job, job.awaited, lambda text: callback(actions.paste_answer, conversation, text)(), height=230)
     elif job and job.state == "failed":
-        _failure(conversation, job)
-    elif conversation.standing in ("approval", "answer") and (call := conversation.transcript.next_call):
-        (_approval if conversation.standing == "approval" else _question)(conversation, call)
+        _show_failure(conversation, job)
+    elif conversation.standing == "approval" and (call := conversation.transcript.next_call):
+        _show_approval_form(conversation, call)
+    elif conversation.standing == "answer" and (call := conversation.transcript.next_call):
+        _show_question(conversation, call)
     else:
         with st.container(horizontal=True, vertical_alignment="center"):
-            _at_rest(conversation)
+            _show_idle(conversation)
 
 
 @st.fragment(run_every=POLL_SECONDS)
-def _progress(conversation: Conversation, drawn: Job) -> None:
+def _show_progress(conversation: Conversation, shown_job: Job) -> None:
+    """Shows the job's latest message, and redraws the whole page once the job or the conversation has changed."""
     ensure_worker(conversation.home)
-    job = latest_job(conversation.home, conversation.id) or drawn
-    if job.id != drawn.id or not job.active or conversation.has_moved_on():
+    job = latest_job(conversation.home, conversation.id) or shown_job
+    if job.id != shown_job.id or not job.active or conversation.has_moved_on():
         st.rerun()
     st.markdown(f":shimmer[{plain(job.message or 'Waiting for the worker')}…]")
 
 
-def _failure(conversation: Conversation, job: Job) -> None:
+def _show_failure(conversation: Conversation, job: Job) -> None:
     notice("error", job.message)
     if job.failure == "environment":
         show_output(build_log(conversation.home, job)[-20_000:], height=220, key="log")
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("Try again", type="primary", on_click=doing(actions.go_on, conversation))
+        st.button("Try again", type="primary", on_click=callback(actions.go_on, conversation))
         settings_link("Change its settings", conversation=conversation.id)
-    ask_consent(job, doing(actions.consent_to_no_isolation, conversation))
+    ask_consent(job, callback(actions.consent_to_no_isolation, conversation))
 
 
-def _approval(conversation: Conversation, call: CommandCall) -> None:
-    key, given = f"call:{conversation.head}", call_as_text(call)
+def _show_approval_form(conversation: Conversation, call: CommandCall) -> None:
+    key = f"call:{conversation.head}"
+    proposed = call_as_text(call)
 
     def approve() -> None:
         text = st.session_state[key]
-        doing(actions.approve, conversation, None if text == given else text)()
+        edited = None if text == proposed else text
+        callback(actions.approve, conversation, edited)()
 
     with st.form(f"approval:{conversation.head}", enter_to_submit=False):
         write(f"{conversation.transcript.turns[-1].reply.agent} wants to do this. You can edit it first.", "label")
-        code_area("Command", given, key=key, height=68 if "\n" not in given else 150)
+        code_area("Command", proposed, key=key, height=68 if "\n" not in proposed else 150)
         with st.container(horizontal=True, vertical_alignment="center"):
             st.form_submit_button("Approve", type="primary", icon=":material/check:", on_click=approve)
             st.form_submit_button(
-                "Deny", icon=":material/block:", on_click=submitting(actions.deny, conversation, f"why:{key}")
+                "Deny", icon=":material/block:", on_click=callback_with_text(actions.deny, conversation, f"why:{key}")
             )
             st.text_input("Why not", key=f"why:{key}", placeholder="Why not? (optional)", label_visibility="collapsed")
 
 
-def _question(conversation: Conversation, call: CommandCall) -> None:
+def _show_question(conversation: Conversation, call: CommandCall) -> None:
     key = f"reply:{conversation.head}"
+    agent = conversation.transcript.turns[-1].reply.agent
+    question = next(iter(call.arguments.values()))
     with st.form(f"question:{conversation.head}"):
-        write(f"{conversation.transcript.turns[-1].reply.agent} asks: {next(iter(call.arguments.values()))}", "label")
+        write(f"{agent} asks: {question}", "label")
         with st.container(horizontal=True, vertical_alignment="center"):
             st.text_input("Your answer", key=key, label_visibility="collapsed")
-            st.form_submit_button("Answer", type="primary", on_click=submitting(actions.answer, conversation, key))
+            st.form_submit_button(
+                "Answer", type="primary", on_click=callback_with_text(actions.answer, conversation, key)
+            )
 
 
-def _at_rest(conversation: Conversation) -> None:
+def _show_idle(conversation: Conversation) -> None:
+    """Shows why a conversation is not running: it has finished, has ended at a limit, or is paused."""
     ending = None if conversation.job else conversation.transcript.ending
     if ending and ending.ended == "stop":
         notice("success", "The agents have stopped. A remark sets them to work again.", "Finished")
     else:
-        notice(
-            *(("warning", ending.words, "Ended") if ending else ("info", "Go on, or say something first.", "Paused"))
-        )
-        st.button("Go on", type="primary", icon=":material/play_arrow:", on_click=doing(actions.go_on, conversation))
-    if (handed := conversation.brief.handed_from) and conversation.patch:
-        if candidate := handover.returned_as(conversation):
-            st.button(
-                f"See it as candidate #{candidate.number}", type="primary", on_click=go, args=(Stage.PATCHES, handed[0])
-            )
+        if ending:
+            notice("warning", ending.words, "Ended")
         else:
-            st.button("Add the diff to the run", on_click=doing(handover.give_back, conversation))
+            notice("info", "Go on, or say something first.", "Paused")
+        st.button("Go on", type="primary", icon=":material/play_arrow:", on_click=callback(actions.go_on, conversation))
+    _show_return_to_run(conversation)
+
+
+def _show_return_to_run(conversation: Conversation) -> None:
+    """Offers to add the diff to the run that handed the work over, or to see it there if it has been added."""
+    handed_from = conversation.brief.handed_from
+    if not handed_from or not conversation.patch:
+        return
+    run_id = handed_from[0]
+    if candidate := handover.returned_as(conversation):
+        st.button(f"See it as candidate #{candidate.number}", type="primary", on_click=go, args=(Stage.PATCHES, run_id))
+    else:
+        st.button("Add the diff to the run", on_click=callback(handover.give_back, conversation))

@@ -1,4 +1,4 @@
-"""What stands around the steps of any conversation: its header, its prompts, its sandbox and its branches."""
+"""These widgets surround the steps of a conversation or a project: its header, prompts, sandbox and branches."""
 
 from collections.abc import Callable
 
@@ -12,8 +12,8 @@ from core.environments.build import sandbox_for_plan
 from core.examples import REPLAY_NOTICE
 from core.repo.diffs import size_in_words
 from core.wording import count
-from pages.widgets.agents.agent_forms import STANDINGS
-from pages.widgets.agents.conversation import doing, submitting
+from pages.widgets.agents.agent_forms import STATE_TAGS
+from pages.widgets.agents.conversation import callback, callback_with_text
 from pages.widgets.common.code import show_text
 from pages.widgets.common.navigation import settings_link
 from pages.widgets.common.rows import Row, Tool, show_rows
@@ -23,13 +23,18 @@ from sandbox import SandboxError, choose_sandbox
 from sandbox.protocol import limits_in_force
 
 
-def show_header(conversation: Conversation, standing: ConversationState, tools: Callable[[], object]) -> None:
+def show_header(conversation: Conversation, state: ConversationState, show_tools: Callable[[], object]) -> None:
+    """Shows the title, the state and the cost, with the page's own buttons from `show_tools`."""
+    state_label, _ = STATE_TAGS[state]
+    facts = [conversation.project, state_label]
     spent = conversation.ledger.spent()
+    if spent.tokens:
+        facts.append(str(spent))
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         write(conversation.title, "title")
         with st.container(horizontal=True, vertical_alignment="center", width="content", wrap=False):
-            st.text(" · ".join([conversation.project, STANDINGS[standing][0], *[str(spent)] * bool(spent.tokens)]))
-            tools()
+            st.text(" · ".join(facts))
+            show_tools()
             settings_link("Settings", conversation=conversation.id)
             more_menu(conversation)
             st.button("Others", icon=":material/list:", type="tertiary", on_click=st.query_params.clear)
@@ -38,18 +43,20 @@ def show_header(conversation: Conversation, standing: ConversationState, tools: 
 def show_prompt(conversation: Conversation) -> None:
     replies = [step for step in conversation.transcript.steps if isinstance(step, Reply)]
     if not replies:
-        return notice("info", "No model has answered yet.")
-    names = [
-        f"Answer {number}, of {reply.agent}" + f" · {reply.usage}" * bool(reply.usage.tokens)
-        for number, reply in enumerate(replies, 1)
-    ]
-    place = st.selectbox(
+        notice("info", "No model has answered yet.")
+        return
+    names = [_reply_label(number, reply) for number, reply in enumerate(replies, 1)]
+    index = st.selectbox(
         "Prompt of", range(len(names)), len(names) - 1, format_func=names.__getitem__, label_visibility="collapsed"
     )
-    [(request, [answer])] = conversation.ledger.exchanges([replies[place].answer])
+    [(request, [answer])] = conversation.ledger.exchanges([replies[index].answer])
     calls = [f"{call.name} {call.arguments}" for call in answer.calls]
     st.code("\n".join([request.prompt, answer.text, *calls]), language=None, wrap_lines=True, height=620)
-    return None
+
+
+def _reply_label(number: int, reply: Reply) -> str:
+    label = f"Answer {number}, of {reply.agent}"
+    return f"{label} · {reply.usage}" if reply.usage.tokens else label
 
 
 def show_sandbox(conversation: Conversation) -> None:
@@ -58,25 +65,28 @@ def show_sandbox(conversation: Conversation) -> None:
         plan = conversation.plan
         sandbox = sandbox_for_plan(plan, lambda: choose_sandbox(checks.sandbox))
     except (PatchbayError, SandboxError) as error:
-        return notice("warning", str(error))
+        notice("warning", str(error))
+        return
     write(f"The sandbox: {sandbox.name}", "label")
     seconds = f"For run, build and lint, the rules allow {conversation.rules.limits.seconds:g} s."
     write(f"In force: {', '.join(limits_in_force(sandbox, checks.limits))}. {seconds}", "small")
     write("The environment and the test command", "label")
     show_text("plan", "\n".join(plan.summary()), height=300)
-    return write(" ".join(plan.why), "small")
+    write(" ".join(plan.why), "small")
+
+
+def _branch_row(branch: Conversation, tip: int) -> Row:
+    turns = branch.transcript.turns
+    patch = branch.patch
+    size = size_in_words(patch) if patch else "no change"
+    last_words = turns[-1].reply.text[:200] if turns else ""
+    return Row(f"{count(len(turns), 'answer')}, {size}", last_words, tools=[Tool("Return here", ("rewind", tip))])
 
 
 def show_branches(conversation: Conversation) -> None:
-    rows = []
-    for tip in reversed(conversation.left_branches):
-        branch = conversation.at(tip.id)
-        turns, patch = branch.transcript.turns, branch.patch
-        title = count(len(turns), "answer") + (f", {size_in_words(patch)}" if patch else ", no change")
-        rows.append(
-            Row(title, turns[-1].reply.text[:200] if turns else "", tools=[Tool("Return here", ("rewind", tip.id))])
-        )
-    handlers = {"rewind": lambda entry: doing(actions.rewind, conversation, entry)()}
+    """Lists the branches that rewinds have left behind, the newest first."""
+    rows = [_branch_row(conversation.at(tip.id), tip.id) for tip in reversed(conversation.left_branches)]
+    handlers = {"rewind": lambda entry: callback(actions.rewind, conversation, entry)()}
     show_rows(
         "branches", rows, handlers, height=630, empty="A rewind loses nothing: what it leaves behind is listed here."
     )
@@ -87,7 +97,7 @@ def show_remark_field(conversation: Conversation, *, disabled: bool = False) -> 
         "Say something to the agents",
         key="remark",
         disabled=disabled,
-        on_submit=submitting(actions.remark, conversation, "remark"),
+        on_submit=callback_with_text(actions.remark, conversation, "remark"),
     )
 
 

@@ -1,4 +1,6 @@
-"""Where the product owner speaks: starting a project, deciding on what waits, and taking the result."""
+"""These forms are the product owner's: they start a project, decide on what waits, and take the result."""
+
+from dataclasses import dataclass
 
 import streamlit as st
 
@@ -15,7 +17,7 @@ from core.sprints.project import Project
 from core.sprints.records import Backlog, Decidable, SprintPlan, SprintReview
 from core.sprints.requirements import read_requirements
 from core.wording import count, list_first_few
-from pages.widgets.agents.conversation import doing, submitting
+from pages.widgets.agents.conversation import callback, callback_with_text
 from pages.widgets.common import forms
 from pages.widgets.common.figures import download_button
 from pages.widgets.common.navigation import go_to_project
@@ -28,14 +30,14 @@ _EXAMPLE = "# A title\n\nWhat the program is for.\n\n- One requirement\n- Anothe
 
 def start_form(home: Home) -> None:
     settings = default_settings(home)
-    what, how = st.columns(2, gap="large")
-    with what:
+    left, right = st.columns(2, gap="large")
+    with left:
         text = st.text_area("Requirements", height=400, placeholder=_EXAMPLE)
         file = st.file_uploader("Or a file that holds them", max_upload_size=1)
-    with how:
-        location, most = st.columns([3, 1])
-        folder = location.text_input("Repository to add to", placeholder="None, for a new project")
-        sprints = most.number_input("Sprints at most", 1, 20, Terms().max_sprints)
+    with right:
+        folder_column, sprints_column = st.columns([3, 1])
+        folder = folder_column.text_input("Repository to add to", placeholder="None, for a new project")
+        max_sprints = sprints_column.number_input("Sprints at most", 1, 20, Terms().max_sprints)
         model = forms.model_fields(settings.model, "sprints")
         checks = forms.environment_fields(settings.checks, "sprints")
         with st.expander("The team: personas, models and rights"):
@@ -47,51 +49,82 @@ def start_form(home: Home) -> None:
                     goal=read_requirements(file.getvalue(), file.name) if file else text,
                 )
                 chosen = settings.but(model=changed(settings.model, **model), checks=changed(settings.checks, **checks))
-                go_to_project(actions.start_project(home, brief, chosen, Terms(max_sprints=sprints), team).id)
+                terms = Terms(max_sprints=max_sprints)
+                go_to_project(actions.start_project(home, brief, chosen, terms, team).id)
                 st.rerun()
 
 
+@dataclass(frozen=True)
+class _DecisionTexts:
+    """This holds the wording of one kind of decision."""
+
+    question: str
+    approve_label: str
+    """This is empty for a delivery, which is taken and not approved."""
+    send_back_effect: str
+
+
 def show_decision(project: Project, pending: Decidable) -> None:
-    conversation, replay = project.conversation, project.conversation.settings.model.kind == "recorded"
-    fixed = "A replay cannot answer anew. Choose another model in its settings." if replay else None
-    question, approval, effect = _words(project, pending)
+    """Asks the owner about the record that waits. A replay can only be approved, since it has no other answers."""
+    conversation = project.conversation
+    is_replay = conversation.settings.model.kind == "recorded"
+    why_disabled = "A replay cannot answer anew. Choose another model in its settings." if is_replay else None
+    texts = _decision_texts(project, pending)
     with st.container(border=True):
-        write(question, "label")
+        write(texts.question, "label")
         with st.container(horizontal=True, vertical_alignment="center"):
-            if approval:
-                st.button(
-                    approval, type="primary", icon=":material/check:", on_click=doing(actions.approve, conversation)
-                )
+            if texts.approve_label:
+                approve = callback(actions.approve, conversation)
+                st.button(texts.approve_label, type="primary", icon=":material/check:", on_click=approve)
             else:
-                _take_result(project)
+                _take_result_button(project)
             if isinstance(pending, SprintReview) and project.pool.unfinished:
-                other = "Another sprint" if pending.deliver else "Deliver now"
-                st.button(other, disabled=replay, help=fixed, on_click=doing(actions.overrule, conversation))
+                label = "Another sprint" if pending.deliver else "Deliver now"
+                overrule = callback(actions.overrule, conversation)
+                st.button(label, disabled=is_replay, help=why_disabled, on_click=overrule)
             key = f"back:{conversation.head}"
-            back = st.popover("Send back", icon=":material/undo:", disabled=replay, help=fixed, key=f"open:{key}")
-            with back, st.form(f"form:{key}", border=False):
-                st.text_area("What must change?", key=key, width=420, placeholder=effect)
-                st.form_submit_button("Send it back", on_click=submitting(actions.send_back, conversation, key))
-            if approval and st.button(
-                "Edit the backlog", type="tertiary", icon=":material/edit:", disabled=replay, help=fixed
+            popover = st.popover(
+                "Send back", icon=":material/undo:", disabled=is_replay, help=why_disabled, key=f"open:{key}"
+            )
+            with popover, st.form(f"form:{key}", border=False):
+                st.text_area("What must change?", key=key, width=420, placeholder=texts.send_back_effect)
+                st.form_submit_button("Send it back", on_click=callback_with_text(actions.send_back, conversation, key))
+            if texts.approve_label and st.button(
+                "Edit the backlog", type="tertiary", icon=":material/edit:", disabled=is_replay, help=why_disabled
             ):
-                _backlog_dialog(conversation, "\n".join(map(str, project.pool.tasks)))
+                _backlog_dialog(conversation, "\n".join(str(task) for task in project.pool.tasks))
 
 
-def _words(project: Project, pending: Decidable) -> tuple[str, str, str]:
-    """The question, the button that says yes, and what sending back does."""
-    pool = project.pool
-    done = f"{len(pool.tasks) - len(pool.unfinished)} of {count(len(pool.tasks), 'task')} done"
+def _decision_texts(project: Project, pending: Decidable) -> _DecisionTexts:
+    history = project.pool
+    done_count = len(history.tasks) - len(history.unfinished)
+    progress = f"{done_count} of {count(len(history.tasks), 'task')} done"
     match pending:
         case Backlog():
-            return "Are these the right tasks?", "Approve the backlog", "The Product Manager writes it anew."
+            return _DecisionTexts(
+                question="Are these the right tasks?",
+                approve_label="Approve the backlog",
+                send_back_effect="The Product Manager writes it anew.",
+            )
         case SprintPlan():
-            tasks = list_first_few([task.number for task in pool.planned], 12) or "none"
-            return f"Sprint {pool.sprint}: {pending.goal} · tasks {tasks}", "Approve the plan", "It is planned anew."
+            tasks = list_first_few([task.number for task in history.planned], 12) or "none"
+            return _DecisionTexts(
+                question=f"Sprint {history.sprint}: {pending.goal} · tasks {tasks}",
+                approve_label="Approve the plan",
+                send_back_effect="It is planned anew.",
+            )
         case SprintReview():
-            then = "deliver" if pending.deliver or not pool.unfinished else "go on"
-            return f"Sprint {pool.sprint} ends with {done}.", f"Approve and {then}", "It goes to the Developer."
-    return f"Delivered, with {done}.", "", "It goes into the backlog, for more sprints."
+            delivers = pending.deliver or not history.unfinished
+            return _DecisionTexts(
+                question=f"Sprint {history.sprint} ends with {progress}.",
+                approve_label="Approve and deliver" if delivers else "Approve and go on",
+                send_back_effect="It goes to the Developer.",
+            )
+    return _DecisionTexts(
+        question=f"Delivered, with {progress}.",
+        approve_label="",
+        send_back_effect="It goes into the backlog, for more sprints.",
+    )
 
 
 @st.dialog("The backlog", width="large")
@@ -106,15 +139,16 @@ def _backlog_dialog(conversation: Conversation, text: str) -> None:
             st.rerun()
 
 
-def _take_result(project: Project) -> None:
-    origin, patch = project.pool.transcript.opening.origin, project.conversation.patch
+def _take_result_button(project: Project) -> None:
+    """Offers a download of a new project on a shared server, a folder for it elsewhere, and otherwise a branch."""
     if project.is_new and policy():
         download_button("Download the project", "project.zip", project.as_zip)
     elif project.is_new:
         if st.button("Write to a folder", type="primary", icon=":material/create_new_folder:"):
             _folder_dialog(project)
     elif st.button("Apply to a new branch", type="primary", icon=":material/fork_right:"):
-        apply_dialog(origin, patch or b"", project.conversation.id, project.changes)
+        origin = project.pool.transcript.opening.origin
+        apply_dialog(origin, project.conversation.patch or b"", project.conversation.id, project.changes)
 
 
 def show_downloads(project: Project) -> None:
@@ -127,9 +161,8 @@ def show_downloads(project: Project) -> None:
 @st.dialog("Write to a folder", width="medium")
 def _folder_dialog(project: Project) -> None:
     repository = project.conversation.brief.repository
-    folder = st.text_input(
-        "An empty or a new folder", repository.location * (repository != empty_repository(project.pool.home))
-    )
+    has_own_folder = repository != empty_repository(project.pool.home)
+    folder = st.text_input("An empty or a new folder", repository.location if has_own_folder else "")
     write("It becomes a git repository, with a commit for each sprint.", "small")
     if st.button("Write the project", type="primary"):
         with refusals():

@@ -1,5 +1,6 @@
-"""The dialogs that start a batch."""
+"""These dialogs start a batch that runs instances, or one that grades them."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
@@ -16,7 +17,17 @@ from pages.widgets.common.dialogs import dialog
 from pages.widgets.common.refusals import refusals
 from pages.widgets.common.text import notice, write
 
-TESTS: dict[RegressionTests, str] = {"whole": "Whole suite", "nearest": "Nearest files", "none": "None"}
+TEST_LABELS: dict[RegressionTests, str] = {"whole": "Whole suite", "nearest": "Nearest files", "none": "None"}
+
+
+@dataclass(frozen=True)
+class _Selection:
+    """A _Selection holds what a person has entered to choose instances."""
+
+    pasted_ids: str
+    repos: list[str]
+    subset: str
+    limit: int | None
 
 
 @dialog("New batch", width="large")
@@ -24,7 +35,7 @@ def run_dialog(dataset: Dataset) -> None:
     saved = batch_settings(dataset.home)
     model = saved.each.model
     with st.form("form:run", border=False):
-        chosen, limit = _instances(dataset)
+        selection = _selection_form(dataset)
         left, right = st.columns(2, gap="medium")
         with left:
             if model.kind == "endpoint":
@@ -38,7 +49,7 @@ def run_dialog(dataset: Dataset) -> None:
                 )
                 budget = st.number_input("Total budget, dollars", 0.0, value=float(saved.max_cost), step=5.0)
             tests = st.segmented_control(
-                "Regression tests", TESTS, default="whole", required=True, format_func=TESTS.__getitem__
+                "Regression tests", TEST_LABELS, default="whole", required=True, format_func=TEST_LABELS.__getitem__
             )
             candidates = st.multiselect(
                 "Enter these systems' patches as candidates", system_kinds(dataset), placeholder="None"
@@ -47,46 +58,50 @@ def run_dialog(dataset: Dataset) -> None:
         with right:
             answers = file_fields("Replay instead: recorded answers, or Agentless's loc_outputs.jsonl and output.jsonl")
             recorded_run = st.text_input("Recorded run", placeholder="If the file has several").strip()
-        where = _workers(saved.workers)
+        worker_settings = _worker_fields(saved.workers)
         if st.form_submit_button("Start the batch", type="primary"):
             with refusals(), st.spinner("Starting"):
                 recordings = read_recordings(answers, recorded_run) or None
-                more = {
-                    "max_cost": budget,
-                    "candidates": candidates,
-                    "graded": () if grade else None,
-                    "grade_samples": grade,
-                }
-                settings = changed(batch_settings(dataset.home, tests, samples), **more, **where)
-                _start(
-                    plan_runs(dataset, name.strip(), select_instances(dataset, *chosen), settings, recordings, limit)
+                settings = changed(
+                    batch_settings(dataset.home, tests, samples),
+                    max_cost=budget,
+                    candidates=candidates,
+                    graded=() if grade else None,
+                    grade_samples=grade,
+                    **worker_settings,
                 )
+                ids = select_instances(dataset, [selection.pasted_ids], selection.repos, selection.subset)
+                _start(plan_runs(dataset, name.strip(), ids, settings, recordings, selection.limit))
 
 
 @dialog("Grade by the hidden tests", width="large")
 def grade_dialog(dataset: Dataset) -> None:
     saved = batch_settings(dataset.home)
     with st.form("form:grade", border=False):
-        chosen, limit = _instances(dataset)
+        selection = _selection_form(dataset)
         graded = st.multiselect("Systems", system_kinds(dataset), placeholder="All systems")
         samples = st.checkbox("Also the patches that a batch did not choose", True)
         again = st.checkbox("Also those that have a grade")
-        where = _workers(saved.workers)
+        worker_settings = _worker_fields(saved.workers)
         if st.form_submit_button("Start grading", type="primary"):
             with refusals(), st.spinner("Starting"):
-                settings = changed(saved, graded=graded, grade_samples=samples, grade_again=again, **where)
-                _start(plan_grading(dataset, select_instances(dataset, *chosen, limit), settings))
+                settings = changed(saved, graded=graded, grade_samples=samples, grade_again=again, **worker_settings)
+                ids = select_instances(
+                    dataset, [selection.pasted_ids], selection.repos, selection.subset, selection.limit
+                )
+                _start(plan_grading(dataset, ids, settings))
 
 
-def _instances(dataset: Dataset) -> tuple[tuple[list[str], list[str], str], int | None]:
+def _selection_form(dataset: Dataset) -> _Selection:
     with st.container(horizontal=True):
         repos, subset = selection_fields(dataset, "visible")
-        ids = st.text_input("Instances", placeholder=f"All {len(dataset.ids):,}, or paste their ids")
+        pasted_ids = st.text_input("Instances", placeholder=f"All {len(dataset.ids):,}, or paste their ids")
         limit = st.number_input("At most", 1, value=None, placeholder="All", width=130)
-    return ([ids], repos, subset), limit
+    return _Selection(pasted_ids, repos, subset, limit)
 
 
-def _workers(default: int) -> dict[str, Any]:
+def _worker_fields(default: int) -> dict[str, Any]:
+    """Shows the fields about workers, and returns their values by the names in `BatchSettings`."""
     with st.container(horizontal=True):
         return {
             "workers": st.number_input("Instances at once", 1, 256, default, width=170),

@@ -10,7 +10,7 @@ from core.teaching.funnel import funnel
 from tests.support.runs import work_off
 
 
-def played(home, name, until=None, **changes):
+def run_example(home, name, until=None, **changes):
     setup, settings = example(name)
     return run_unattended(home, setup, settings.but(auto=until.earlier if until else list(Stage), **changes))
 
@@ -20,28 +20,33 @@ def verdicts(run):
 
 
 def test_every_patch_fails_until_a_person_adds_the_file(home):
-    run = played(home, "invoices")
+    run = run_example(home, "invoices")
     assert {status for _, status in verdicts(run)} == {"failed"}
     assert "shop/text.py" not in run.files.chosen
     run = work_off(actions.approve(toggle_file(run, "shop/text.py"), Stage.FILES))
-    assert (verdicts(run)[0], b"casefold" in run.patch) == ((3, "passed"), True)
+    assert verdicts(run)[0] == (3, "passed")
+    assert b"casefold" in run.patch
     assert left_recording_at(run, Stage.PATCHES) is None
 
 
 def test_a_wrong_patch_wins_until_the_test_is_made_stronger(home):
-    run = played(home, "updates")
-    assert (verdicts(run), b"replace" in run.patch) == ([(3, "passed"), (2, "passed"), (1, "passed")], True)
+    run = run_example(home, "updates")
+    assert verdicts(run) == [(3, "passed"), (2, "passed"), (1, "passed")]
+    assert b"replace" in run.patch
     tokens = [level.tokens for level in funnel(run)]
-    assert (len(tokens), tokens) == (5, sorted(tokens, reverse=True))
+    assert len(tokens) == 5
+    assert tokens == sorted(tokens, reverse=True)
     stronger = run.setup.repro.content.decode() + '    assert update_for("1.10", ["2.0"]) == "2.0"\n'
-    run = work_off(actions.approve(work_off(write_reproduction(run, stronger)), Stage.REPRODUCTION))
+    run = work_off(write_reproduction(run, stronger))
+    run = work_off(actions.approve(run, Stage.REPRODUCTION))
     assert verdicts(run) == [(2, "passed"), (3, "failed"), (1, "failed")]
 
 
 def test_the_first_guess_counts_and_can_replace_the_proposal(home):
-    run = played(home, "updates", Stage.LINES, guess_first=True)
+    run = run_example(home, "updates", Stage.LINES, guess_first=True)
     assert guesses.awaits_guess(run, Stage.LINES)
-    unproposed = next(each for each in guesses.options(run, Stage.LINES) if not each.proposed)
-    guesses.guess(guesses.guess(run, Stage.LINES, [unproposed.name]), Stage.LINES, [])
+    unproposed = next(option for option in guesses.options(run, Stage.LINES) if not option.proposed)
+    guesses.guess(run, Stage.LINES, [unproposed.name])
+    guesses.guess(run, Stage.LINES, [])
     assert not guesses.awaits_guess(run, Stage.LINES)
     assert guesses.use_guess(run, Stage.LINES).locations.sets == ((unproposed.place,),)
