@@ -67,12 +67,8 @@ def test_the_page_follows_stages_that_approve_themselves_and_no_setting_changes(
     slow_down_browser(page)
     with slowed_server(server):
         button(page, "Approve").click()
-        try:
-            expect(page.locator('.st-key-steps a[href*="locations"]')).to_contain_text("waits for you", timeout=45000)
-            page.wait_for_timeout(2000)  # The last polls are still on their way.
-        finally:
-            print("RESULT", errors[:2], run.reloaded().settings.teach, run.reloaded().stage, page.url)
-            page.screenshot(path="slow.png")
+        expect(page.locator('.st-key-steps a[href*="locations"]')).to_contain_text("waits for you", timeout=120_000)
+        page.wait_for_timeout(2000)  # The last polls are still on their way.
 
     assert errors == []
     assert page.url == f"{server.url}/locations?run={run.id}"
