@@ -1,4 +1,4 @@
-"""Patchbay's web app: `streamlit run app.py`, or `patchbay`."""
+"""This is Patchbay's web app. Start it with `patchbay` or `streamlit run app.py`."""
 
 import streamlit as st
 
@@ -14,5 +14,5 @@ def main() -> None:
 # Given a function, Streamlit ignores its convention for pages/, by which a deep link could bypass this file.
 app = st.App(main, lifespan=lifespan, middleware=MIDDLEWARE)
 
-if __name__ == "__main__":  # As Streamlit's AppTest runs it.
+if __name__ == "__main__":  # Streamlit's AppTest runs the file this way.
     main()

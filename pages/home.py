@@ -1,4 +1,4 @@
-"""Home: the runs that wait for you first, the inbox, a new run, and the examples."""
+"""The home page lists the runs and the inbox, and offers a new run and the examples."""
 
 import time
 from dataclasses import replace
@@ -15,88 +15,101 @@ from core.runs.listing import ListedRun, list_runs
 from core.server import permissions
 from core.sharing import replays
 from core.triage import inbox, ranking
+from core.triage.inbox import InboxEntry
 from core.wording import ago, count
 from pages.widgets.agents.agent_forms import conversation_row
 from pages.widgets.common.dialogs import in_dialog
 from pages.widgets.common.fragments import show_fragment
-from pages.widgets.common.navigation import go, go_to_conversation, switch_page
-from pages.widgets.common.refusals import guarded, show_refusal
+from pages.widgets.common.navigation import go, go_to_conversation, is_switch_pending, switch_page
+from pages.widgets.common.refusals import guarded, is_refusal_pending, show_refusal
 from pages.widgets.common.rows import Row, Tag, Tool, show_rows
 from pages.widgets.common.sharing import bundle_dialog
 from pages.widgets.common.text import write
+from pages.widgets.common.view import Handlers
 from pages.widgets.common.visitor import visitor
-from pages.widgets.repair.frame import STATES
+from pages.widgets.repair.frame import STATE_WORDS
 from pages.widgets.repair.inbox import import_dialog, show_entry, show_inbox
 
-SHOWN = 100
+MAX_LISTED = 100
 
 
 def try_example(name: str) -> None:
     setup, settings = example(name)
-    go(
-        Stage.ISSUE,
-        start_run(
-            Home.default(), setup, settings.but(teach=permissions.starts_with_teaching(visitor())), owner=visitor().name
-        ).id,
-    )
+    settings = settings.but(teach=permissions.starts_with_teaching(visitor()))
+    run = start_run(Home.default(), setup, settings, owner=visitor().name)
+    go(Stage.ISSUE, run.id)
 
 
-def start_copy(key: str) -> None:
-    go(Stage.ISSUE, replays.copy_for(Home.default(), key, visitor().name).id)
+def start_copy(published_id: str) -> None:
+    run = replays.copy_for(Home.default(), published_id, visitor().name)
+    go(Stage.ISSUE, run.id)
 
 
-def visible() -> tuple[list[ListedRun], list[ListedConversation]]:
-    """A student sees their own runs, and nothing else."""
-    home = Home.default()
-    conversations = waiting_conversations(home) if permissions.may_use_agents(visitor()) else []
-    return list_runs(home, permissions.visible_owner(visitor())), conversations
+def visible_runs() -> list[ListedRun]:
+    return list_runs(Home.default(), permissions.visible_owner(visitor()))
 
 
-def row(run: ListedRun) -> Row:
-    tag: Tag = (
-        f"{run.stage.label}: {STATES[run.state][1].lower()}",
-        "bad" if run.state == "failed" else "warn" if run.waits else "note",
-    )
-    when = ago(timedelta(seconds=time.time() - run.time))
-    return Row(
-        run.title,
-        " · ".join(filter(None, [run.project, run.owner, when])),
-        [("✓ finished", "good") if run.state == "approved" else tag],
-        click=("open", run.stage, run.id),
-    )
+def visible_conversations() -> list[ListedConversation]:
+    """Returns the conversations that wait for a person, if the visitor may see them."""
+    return waiting_conversations(Home.default()) if permissions.may_use_agents(visitor()) else []
 
 
-def show_runs(wanted: str, polling: bool) -> None:
-    runs, talks = visible()
-    if polling and not any(run.state == "running" for run in runs) and not in_dialog():
-        st.rerun()
-    found = [run for run in runs if wanted.casefold() in f"{run.title} {run.project} {run.owner} {run.id}".casefold()]
+def visible_inbox_entries() -> dict[int, InboxEntry]:
+    if not permissions.may_see_inbox(visitor()):
+        return {}
+    return {entry.id: entry for entry in inbox.entries(Home.default())}
 
-    talks = [each for each in talks if wanted.casefold() in f"{each.title} {each.project}".casefold()]
-    rows, first = [row(run) for run in found[:SHOWN]], sum(run.waits for run in found)
-    rows[first:first] = [
-        replace(each, detail=f"Agents · {each.detail}") for each in map(conversation_row, talks[:SHOWN])
+
+def state_tag(run: ListedRun) -> Tag:
+    if run.state == "approved":
+        return "✓ finished", "good"
+    text = f"{run.stage.label}: {STATE_WORDS[run.state]}"
+    if run.state == "failed":
+        return text, "bad"
+    return text, "warn" if run.waits else "note"
+
+
+def run_row(run: ListedRun) -> Row:
+    age = ago(timedelta(seconds=time.time() - run.time))
+    detail = " · ".join(part for part in (run.project, run.owner, age) if part)
+    return Row(run.title, detail, [state_tag(run)], click=("open", run.stage, run.id))
+
+
+def waiting_conversation_row(conversation: ListedConversation) -> Row:
+    row = conversation_row(conversation)
+    return replace(row, detail=f"Agents · {row.detail}")
+
+
+def show_runs(search: str, is_polling: bool) -> None:
+    """Lists the runs that wait for a person, then the conversations that do, and then the other runs."""
+    all_runs = visible_runs()
+    if is_polling and not any(run.state == "running" for run in all_runs) and not in_dialog():
+        st.rerun()  # Only a redraw of the whole page ends the polling.
+    search = search.casefold()
+    runs = [run for run in all_runs if search in f"{run.title} {run.project} {run.owner} {run.id}".casefold()]
+    conversations = [
+        conversation
+        for conversation in visible_conversations()
+        if search in f"{conversation.title} {conversation.project}".casefold()
     ]
-    empty = "No run matches." if runs else "No runs yet. An example is a good start."
-    show_rows(
-        "runs",
-        rows,
-        {"open": lambda stage, run: go(Stage(stage), run), "converse": go_to_conversation},
-        height=640,
-        empty=empty,
-    )
-    if "go" in st.session_state or "refusal" in st.session_state:
+    rows = [run_row(run) for run in runs[:MAX_LISTED] if run.waits]
+    rows += [waiting_conversation_row(conversation) for conversation in conversations[:MAX_LISTED]]
+    rows += [run_row(run) for run in runs[:MAX_LISTED] if not run.waits]
+    handlers: Handlers = {"open": lambda stage, run_id: go(Stage(stage), run_id), "converse": go_to_conversation}
+    empty = "No run matches." if all_runs else "No runs yet. An example is a good start."
+    show_rows("runs", rows, handlers, height=640, empty=empty)
+    if is_switch_pending() or is_refusal_pending():
         st.rerun()  # A click inside the fragment reruns only the fragment.
-    if len(found) > SHOWN:
-        write(f"{count(len(found) - SHOWN, 'older run')} not shown. Search to find them.", "small")
+    if len(runs) > MAX_LISTED:
+        write(f"{count(len(runs) - MAX_LISTED, 'older run')} not shown. Search to find them.", "small")
 
 
-def show_own_issues(*, first: bool) -> None:
+def show_own_issues(*, is_primary: bool) -> None:
     with st.container(border=True):
         st.subheader("Your own issues")
         st.write("Name a folder or a git URL, and paste a bug report or import many. A key is optional.")
         with st.container(horizontal=True):
-            if st.button("New run", type="primary" if first else "secondary", icon=":material/add:"):
+            if st.button("New run", type="primary" if is_primary else "secondary", icon=":material/add:"):
                 switch_page("new")
             if st.button("Import issues", icon=":material/inbox:"):
                 import_dialog()
@@ -104,74 +117,97 @@ def show_own_issues(*, first: bool) -> None:
                 bundle_dialog()
 
 
-def show_examples(*, first: bool) -> None:
+def show_examples(*, is_primary: bool) -> None:
     with st.container(border=True):
         st.subheader("Examples")
         write("They need no key: the model's answers are model-written and replayed.", "small")
-        for place, (name, lesson) in enumerate(EXAMPLES.items()):
+        for index, (name, lesson) in enumerate(EXAMPLES.items()):
+            is_first = index == 0
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 st.markdown(f":primary[{name}] · {lesson}", width="stretch")
                 st.button(
-                    f"Try {name}" if place else "Try an example",
-                    type="primary" if first and not place else "secondary",
+                    "Try an example" if is_first else f"Try {name}",
+                    type="primary" if is_primary and is_first else "secondary",
                     icon=":material/play_arrow:",
                     width=160,
                     on_click=guarded(try_example),
                     args=[name],
                 )
-    if permissions.has_class() and (offered := replays.published(Home.default())):
+
+
+def show_published_runs() -> None:
+    published_runs = replays.published(Home.default())
+    if published_runs:
         write("From your teacher", "label")
-        rows = [Row(each.title, each.project, tools=[Tool("Start my copy", ("copy", each.id))]) for each in offered]
+        rows = [Row(run.title, run.project, tools=[Tool("Start my copy", ("copy", run.id))]) for run in published_runs]
         show_rows("published", rows, {"copy": start_copy}, height=280)
 
 
-st.title("Patchbay")
-write("From a bug report to a tested patch, with you at every step.", "question")
-list_column, side = st.columns([3, 2], gap="large")
-listed, conversations = visible()
-entries = {entry.id: entry for entry in inbox.entries(Home.default())} if permissions.may_see_inbox(visitor()) else {}
-with list_column:
-    waiting = sum(run.waits for run in listed) + len(conversations)
-    running = any(run.state == "running" for run in listed)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if entries:
-            still_open = sum(entry.state == "open" for entry in entries.values())
-            labels = {"Runs": f"Runs · {waiting} waiting for you", "Inbox": f"Inbox · {still_open:,} open"}
-            st.session_state["list"] = st.session_state.setdefault("home_list", "Runs" if waiting else "Inbox")
-            st.segmented_control(
-                "List",
-                labels,
-                format_func=labels.__getitem__,
-                required=True,
-                key="list",
-                on_change=lambda: st.session_state.update(home_list=st.session_state["list"]),
-                label_visibility="collapsed",
-                width="stretch",
-            )
-        else:
-            st.subheader(f"Runs · {waiting} waiting for you" if waiting else "Runs")
-        search = ""
-        if listed or entries:
-            search = st.text_input(
-                "Search", placeholder="Search", type="search", live=True, label_visibility="collapsed", width=240
-            )
-    show_refusal()
-    in_inbox = entries and st.session_state["home_list"] == "Inbox"
-    if in_inbox:
-        is_ranking = ranking.is_ranking(Home.default())
-        show_fragment(lambda: show_inbox(search, is_ranking), poll_seconds=1 if is_ranking else None)
-    else:
-        show_fragment(lambda: show_runs(search, running), poll_seconds=2 if running else None)
-if in_inbox and (reading := entries.get(st.session_state.get("reading", 0))):
-    with side:
-        show_entry(reading, entries)
-    st.stop()
-with side:
+def show_ways_to_start(*, has_runs: bool) -> None:
+    """Shows the side column. The primary button is an example for a newcomer, and otherwise "New run"."""
     if permissions.may_bring_own_input(visitor()):
-        show_fragment(lambda: show_own_issues(first=bool(listed)))
-    show_examples(first=not listed)
+        show_fragment(lambda: show_own_issues(is_primary=has_runs))
+    show_examples(is_primary=not has_runs)
+    if permissions.has_class():
+        show_published_runs()
     if visitor().name:
         with st.container(horizontal=True, vertical_alignment="center"):
             write(f"You are signed in as {visitor().name}.", "small")
             if st.user.get("is_logged_in"):
                 st.button("Sign out", type="tertiary", on_click=st.logout)
+
+
+def choose_list(waiting_count: int, entries: dict[int, InboxEntry]) -> str:
+    """Shows the choice between "Runs" and "Inbox" and returns it. Without an inbox, it shows a heading instead."""
+    if not entries:
+        st.subheader(f"Runs · {waiting_count} waiting for you" if waiting_count else "Runs")
+        return "Runs"
+    open_count = sum(entry.state == "open" for entry in entries.values())
+    labels = {"Runs": f"Runs · {waiting_count} waiting for you", "Inbox": f"Inbox · {open_count:,} open"}
+    # The choice has a key apart from the control's, so that it outlasts a change of page and the inbox can set it.
+    chosen: str = st.session_state.setdefault("home_list", "Runs" if waiting_count else "Inbox")
+    st.session_state["list"] = chosen
+    st.segmented_control(
+        "List",
+        labels,
+        format_func=labels.__getitem__,
+        required=True,
+        key="list",
+        on_change=lambda: st.session_state.update(home_list=st.session_state["list"]),
+        label_visibility="collapsed",
+        width="stretch",
+    )
+    return chosen
+
+
+def show_home() -> None:
+    st.title("Patchbay")
+    write("From a bug report to a tested patch, with you at every step.", "question")
+    list_column, side_column = st.columns([3, 2], gap="large")
+    runs = visible_runs()
+    entries = visible_inbox_entries()
+    with list_column:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            waiting_count = sum(run.waits for run in runs) + len(visible_conversations())
+            shows_inbox = choose_list(waiting_count, entries) == "Inbox"
+            search = ""
+            if runs or entries:
+                search = st.text_input(
+                    "Search", placeholder="Search", type="search", live=True, label_visibility="collapsed", width=240
+                )
+        show_refusal()
+        if shows_inbox:
+            is_ranking = ranking.is_ranking(Home.default())
+            show_fragment(lambda: show_inbox(search, is_ranking), poll_seconds=1 if is_ranking else None)
+        else:
+            is_running = any(run.state == "running" for run in runs)
+            show_fragment(lambda: show_runs(search, is_running), poll_seconds=2 if is_running else None)
+    open_entry = entries.get(st.session_state.get("reading", 0))
+    with side_column:
+        if shows_inbox and open_entry:
+            show_entry(open_entry, entries)
+        else:
+            show_ways_to_start(has_runs=bool(runs))
+
+
+show_home()

@@ -1,1 +1,1 @@
-"""What a shared server allows, and whom it admits."""
+"""This package decides whom a shared server admits, and what it allows."""

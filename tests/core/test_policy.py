@@ -20,6 +20,7 @@ from tests.support.runs import calc_setup, run_until
 
 @pytest.fixture
 def share(monkeypatch):
+    """Returns a function that puts the test under a policy with the given fields."""
     return lambda **allowed: monkeypatch.setenv(VARIABLE, Policy(**allowed).model_dump_json())
 
 
@@ -57,9 +58,11 @@ def test_only_the_allowed_hosts_are_named(share, endpoint):
 def test_an_endpoint_must_be_allowed_and_gets_only_its_own_key(share, home, endpoint):
     save_key(home, f"{endpoint.url}/other", "sk-other")
     share()
-    assert ("--allow-endpoint" in doctor.check_model(home, endpoint.settings()).detail, endpoint.requests) == (True, [])
+    assert "--allow-endpoint" in doctor.check_model(home, endpoint.settings()).detail
+    assert endpoint.requests == []
     share(endpoints=[endpoint.url])
-    assert (doctor.check_model(home, endpoint.settings()).status, endpoint.authorizations) == ("ok", ["Bearer none"])
+    assert doctor.check_model(home, endpoint.settings()).status == "ok"
+    assert endpoint.authorizations == ["Bearer none"]
 
 
 def test_no_code_runs_without_isolation_and_no_named_program_is_started(share, home):
@@ -70,17 +73,28 @@ def test_no_code_runs_without_isolation_and_no_named_program_is_started(share, h
 
 
 def test_a_token_is_not_kept_and_ends_when_it_is_replaced_or_removed(home):
-    first, second = access.add_person(home, "Teacher"), access.add_person(home, " teacher ")
-    assert [access.person_with(home, Policy(), token) for token in (first, "", "a.b")] == [None] * 3
-    assert access.person_with(home, Policy(), second) == access.Person("Teacher", "member")
+    first = access.add_person(home, "Teacher")
+    second = access.add_person(home, " teacher ")
+    assert [access.person_with_token(home, Policy(), token) for token in (first, "", "a.b")] == [None] * 3
+    assert access.person_with_token(home, Policy(), second) == access.Person("Teacher", "member")
     assert second not in (home.path / "people.json").read_text()
     access.remove_person(home, "TEACHER")
-    assert access.person_with(home, Policy(), second) is None
-    student = access.student_token(home)
-    assert (access.person_with(home, Policy(), student), access.person_with(home, Policy(demo=True), student).role) == (
-        None,
-        "student",
-    )
+    assert access.person_with_token(home, Policy(), second) is None
+
+
+def test_a_students_token_counts_only_in_demo_mode(home):
+    token = access.student_token(home)
+    assert access.person_with_token(home, Policy(), token) is None
+    assert access.person_with_token(home, Policy(demo=True), token).role == "student"
+
+
+def test_the_link_for_the_class_makes_a_new_student_only_of_a_stranger(home):
+    demo = Policy(demo=True)
+    link_token = access.class_token(home)
+    token = access.token_for_cookie(home, demo, link_token, "")
+    assert access.person_with_token(home, demo, token).role == "student"
+    assert access.token_for_cookie(home, demo, link_token, token) == token
+    assert access.token_for_cookie(home, Policy(), link_token, "") is None
 
 
 def test_a_member_cannot_leave_a_program_or_an_endpoint_for_the_operators_commands(share, home, endpoint):

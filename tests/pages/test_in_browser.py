@@ -1,4 +1,4 @@
-"""The real app in a real browser."""
+"""These tests drive the real app in a real browser."""
 
 import os
 import shutil
@@ -33,15 +33,15 @@ def test_the_example_from_the_first_page_to_the_downloaded_patch(page, server, t
     page.keyboard.press("Shift+A")
     page.wait_for_url("**/skeletons?run=*")
     arrive(page)
-    for following in ("locations", "patches"):
-        approve(page, following)
+    for next_page in ("locations", "patches"):
+        approve(page, next_page)
 
     button(page, "#4 replayed").click()
     expect(page.get_by_text("Candidate #4")).to_be_visible()
     button(page, "Reject").click()
     expect(page.get_by_text("8 of 10 candidates will vote")).to_be_visible()
-    for following in ("votes", "environment", "reproduction"):
-        approve(page, following)
+    for next_page in ("votes", "environment", "reproduction"):
+        approve(page, next_page)
     expect(button(page, "Test 1").first).to_contain_text("shows the bug")
 
     button(page, "Approve").click()
@@ -68,7 +68,8 @@ def test_the_example_from_the_first_page_to_the_downloaded_patch(page, server, t
 
 
 def test_a_repository_of_ones_own_through_copy_and_paste_to_a_branch(page, server, tmp_path):
-    commit(repo := tmp_path / "repo", CALC)
+    repo = tmp_path / "repo"
+    commit(repo, CALC)
     page.goto(f"{server.url}/new")
     fill(page, "Issue", CALC_ISSUE)
     button(page, "Start").click()
@@ -205,7 +206,13 @@ def test_an_endpoint_is_set_up_and_its_job_survives_a_killed_server(page, server
     expect(page.get_by_text("The settings are saved")).to_be_visible()
 
     release = threading.Event()
-    endpoint.respond = lambda request: (request.get("n") == 2 and release.wait(90), repairing(request))[1]
+
+    def hold_back_the_samples(request):
+        if request.get("n") == 2:
+            release.wait(90)
+        return repairing(request)
+
+    endpoint.respond = hold_back_the_samples
     button(page, "Back to the run").click()
     expect(page.get_by_text("Next stage: about")).to_contain_text("$0.0")
     button(page, "Approve").click()
@@ -256,8 +263,21 @@ def test_foreign_text_stays_text_on_every_page(page, server, home, endpoint):
             expect(page.get_by_text(f"AssertionError: {bait}").first).to_be_visible()
         assert page.get_by_test_id("stMain").locator("img, strong, .katex, [data-testid=stException]").count() == 0
     page.set_content(html_report(home, run.id).decode())
-    assert (page.get_by_role("heading").first.inner_text(), page.locator("img, a").count()) == (bait, 0)
+    assert page.get_by_role("heading").first.inner_text() == bait
+    assert page.locator("img, a").count() == 0
     assert len(endpoint.requests) == asked
+
+
+def addresses_listening_on(port):
+    """Returns the addresses as the kernel writes them, in hexadecimal: 0100007F is 127.0.0.1."""
+    addresses = []
+    for table in ("tcp", "tcp6"):
+        for line in Path(f"/proc/net/{table}").read_text().splitlines():
+            _, local_address, _, state, *_ = line.split()
+            is_listening = state == "0A"
+            if is_listening and local_address.endswith(f":{port:04X}"):
+                addresses.append(local_address.partition(":")[0])
+    return addresses
 
 
 def test_plain_streamlit_run_keeps_to_loopback_and_a_deep_link_gets_the_navigation(page, home):
@@ -266,15 +286,7 @@ def test_plain_streamlit_run_keeps_to_loopback_and_a_deep_link_gets_the_navigati
         page.goto(f"{server.url}/patches?run=unknown")
         expect(page.get_by_text("This link's run is not here")).to_be_visible()
         expect(page.get_by_role("link", name="New run")).to_be_visible()
-        listening = [
-            line.split()[1]
-            for table in ("tcp", "tcp6")
-            for line in Path(f"/proc/net/{table}").read_text().splitlines()
-            if line.split()[3] == "0A"
-        ]
-        assert [address for address in listening if address.endswith(f":{server.port:04X}")] == [
-            f"0100007F:{server.port:04X}"
-        ]
+        assert addresses_listening_on(server.port) == ["0100007F"]
     finally:
         server.kill()
 

@@ -1,4 +1,4 @@
-"""A shared server in real browsers: signing in, deciding at once, and a class."""
+"""These tests drive a shared server in real browsers: signing in, deciding at once, and a class."""
 
 from contextlib import closing
 
@@ -19,15 +19,18 @@ from tests.support.runs import by_hand, calc_setup, run_until
 
 @pytest.fixture
 def other(browser):
+    """Returns a second person's page, which shares no cookies with the first."""
     with browser.new_context(viewport={"width": 1280, "height": 800}) as context:
         yield context.new_page()
 
 
 def test_two_people_decide_at_once_and_neither_decision_is_lost(page, other, home, tmp_path):
     run = by_hand(run_until(home, Stage.FILES))
-    first, second = access.add_person(home, "Reviewer 1"), access.add_person(home, "Reviewer 2")
+    first = access.add_person(home, "Reviewer 1")
+    second = access.add_person(home, "Reviewer 2")
     with closing(shared_server(tmp_path)) as server:
-        link, stream = f"{server.url}/tree?run={run.id}", f"ws://127.0.0.1:{server.port}/_stcore/stream"
+        link = f"{server.url}/tree?run={run.id}"
+        stream = f"ws://127.0.0.1:{server.port}/_stcore/stream"
         assert requests.get(link).status_code == 401
         for options in (
             {},
@@ -43,7 +46,7 @@ def test_two_people_decide_at_once_and_neither_decision_is_lost(page, other, hom
         expect(other.get_by_role("alert")).to_contain_text("approved by Reviewer 1")
         click(other, "Use that instead")
         expect(button(other, "Add calc/ops.py").first).to_be_visible()
-        signed = [each.deed for each in open_run(home, run.id).revisions if each.author == "person"]
+        signed = [revision.deed for revision in open_run(home, run.id).revisions if revision.author == "person"]
         assert signed == ["approved by Reviewer 1", "changed by Reviewer 2"]
 
         other.goto(f"{server.url}/new")
@@ -54,7 +57,8 @@ def test_two_people_decide_at_once_and_neither_decision_is_lost(page, other, hom
         head = open_run(home, run.id).head
         button(page, "Approve").click()
         page.wait_for_timeout(500)
-        assert (page.reload().status, open_run(home, run.id).head) == (401, head)
+        assert page.reload().status == 401
+        assert open_run(home, run.id).head == head
 
 
 def test_a_student_gets_own_copies_guesses_first_and_reaches_nothing_else(page, other, home, tmp_path):
@@ -92,8 +96,10 @@ def test_a_student_gets_own_copies_guesses_first_and_reaches_nothing_else(page, 
 
 
 def test_oidc_admits_only_the_allowed_addresses_also_on_a_deep_link(page, home, tmp_path, endpoint):
-    run, port = by_hand(run_until(home, Stage.ISSUE)), free_port()
-    endpoint.respond = provider = Provider(endpoint.address)
+    run = by_hand(run_until(home, Stage.ISSUE))
+    port = free_port()
+    provider = Provider(endpoint.address)
+    endpoint.respond = provider
     (tmp_path / "auth.toml").write_text(
         f'[auth]\nredirect_uri = "http://127.0.0.1:{port}/oauth2callback"\ncookie_secret = "{"x" * 40}"\n'
         f'client_id = "patchbay"\nclient_secret = "secret"\nserver_metadata_url = "{provider.url}/metadata"\n'

@@ -1,4 +1,4 @@
-"""What the pages of a shared server show to a stranger, a member and a student."""
+"""These tests check what the pages of a shared server show to a stranger, a member and a student."""
 
 import pytest
 

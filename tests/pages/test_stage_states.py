@@ -1,4 +1,4 @@
-"""The frame that all stages share: every state in which a stage can be, and the way on from it."""
+"""These tests check the frame that all stages share: every state of a stage, and the way on from it."""
 
 import pytest
 

@@ -1,3 +1,5 @@
+"""Starts the app in a process of its own, and drives its pages in a browser."""
+
 import os
 import signal
 import socket
@@ -5,6 +7,7 @@ import subprocess
 import sys
 import urllib.request
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
@@ -19,30 +22,31 @@ def free_port():
 
 
 class Server:
-    """The app in a process of its own, on a free port."""
+    """A Server runs the app in a process of its own, on a free port."""
 
     def __init__(
         self, folder, command=(BIN / "patchbay", "--no-browser", "--port"), health="_stcore/health", port=None
     ):
         self.port = port or free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        self._folder, self._command = folder, [*command, str(self.port)]
-        self._health = f"{self.url}/{health}"
+        self._folder = folder
+        self._command = [*command, str(self.port)]
+        self._health_url = f"{self.url}/{health}"
         self.start()
 
     def start(self):
         self.process = subprocess.Popen(self._command, cwd=self._folder)
-        eventually(self._answers, 180)
+        eventually(self._is_healthy, 180)
 
-    def _answers(self):
+    def _is_healthy(self):
         assert self.process.poll() is None, "the server has exited"
         try:
-            return urllib.request.urlopen(self._health).status == 200
+            return urllib.request.urlopen(self._health_url).status == 200
         except OSError:
             return False
 
     def workers(self):
-        """A worker's command line ends with the id of the server that started it."""
+        """Returns the ids of this server's workers, whose command lines end with the server's id."""
         return [pid for pid in processes_with(f"\0{self.process.pid}\0") if pid in processes_with("core.worker")]
 
     def kill(self):
@@ -60,28 +64,29 @@ def shared_server(folder, *flags, port=None):
 
 
 def button(page, name):
-    """Not one that is left over from the page as it was before the last click."""
+    """Finds the visible button of that name, and skips any that is left over from before the last click."""
     current = page.locator('button:not([data-stale="true"] *)')
     return page.get_by_role("button", name=name).and_(current).filter(visible=True)
 
 
 def settle(page):
-    """Wait until the page has been redrawn after the last click."""
+    """Waits until the page has been redrawn after the last click."""
     page.wait_for_timeout(300)
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
     expect(page.locator('[data-stale="true"]')).to_have_count(0)
 
 
-def approve(page, following):
+def approve(page, next_page):
+    """Clicks Approve, and waits until the stage of the next page has made its proposal."""
     settle(page)
     button(page, "Approve").click()
-    page.wait_for_url(f"**/{following}?run=*")
+    page.wait_for_url(f"**/{next_page}?run=*")
     arrive(page)
 
 
 def arrive(page):
-    """Wait until the page's own stage waits for a decision."""
-    path = page.url.rpartition("/")[2].partition("?")[0]
+    """Waits until the page's own stage waits for a decision."""
+    path = urlsplit(page.url).path.lstrip("/")
     expect(page.locator(f'.st-key-steps a[href*="{path}"]')).to_contain_text("waits for you")
     settle(page)
 

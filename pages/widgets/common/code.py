@@ -1,4 +1,4 @@
-"""Source with its real line numbers, and other text in a box."""
+"""These widgets show source with its real line numbers, and other text in a box."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -16,6 +16,8 @@ from pages.widgets.common.view import Handlers, view
 
 @dataclass(frozen=True)
 class Tick:
+    """A Tick is a checkbox beside a line of code."""
+
     name: str
     index: int
     on: bool
@@ -23,6 +25,8 @@ class Tick:
 
 @dataclass
 class CodeLine:
+    """A CodeLine holds a highlighted line and what is shown beside it."""
+
     number: int
     html: Markup
     hidden: int = 0
@@ -34,10 +38,13 @@ class CodeLine:
 
 
 def code_lines(source: Source, shown: Collection[int], *, gaps: bool = True) -> list[CodeLine]:
-    tokens, lines = tokens_by_line(source.path, "\n".join(source.lines)), []
-    for visible, run in groupby(range(1, len(source.lines) + 1), key=shown.__contains__):
-        numbers = list(run)
-        if visible:
+    """Returns the lines whose numbers are in `shown`. With `gaps`, one entry stands for each stretch between them."""
+    tokens = tokens_by_line(source.path, "\n".join(source.lines))
+    all_numbers = range(1, len(source.lines) + 1)
+    lines = []
+    for is_shown, stretch in groupby(all_numbers, key=lambda number: number in shown):
+        numbers = list(stretch)
+        if is_shown:
             lines += [CodeLine(number, as_html(tokens[number - 1])) for number in numbers]
         elif gaps:
             lines.append(CodeLine(numbers[0], Markup(), hidden=len(numbers)))
@@ -51,25 +58,26 @@ def show_code(
 
 
 def show_text(key: str, text: str, *, height: int, growth: float = 1, prose: bool = False, tail: bool = False) -> None:
+    """Shows text in a box. With `prose` it has the page's font, and with `tail` it is scrolled to its end."""
     view("text", key, height=height, growth=growth, scroll_to=hash(text), text=text, prose=prose, tail=tail)
 
 
 def show_output(text: str, *, height: int, key: str = "output") -> None:
-    """Of a log or a traceback the end matters most, so that is in sight first."""
+    """Shows a log or a traceback, scrolled to its end, which matters most."""
     show_text(key, text, height=height, tail=True)
 
 
-def choose_file(paths: Sequence[str], looking: dict[str, Any], first: str | None) -> str:
-    """A choice among files, which the page can also make by setting `looking["path"]`."""
-    if looking.get("path") not in paths:
-        looking["path"] = first or paths[0]
-    key = f"file:{looking['path']}:{hash(tuple(paths))}"
-    st.session_state[key] = looking["path"]
+def choose_file(paths: Sequence[str], view_state: dict[str, Any], first: str | None) -> str:
+    """Shows a choice among files and returns the chosen one. The page can also set `view_state["path"]`."""
+    if view_state.get("path") not in paths:
+        view_state["path"] = first or paths[0]
+    key = f"file:{view_state['path']}:{hash(tuple(paths))}"
+    st.session_state[key] = view_state["path"]
     st.selectbox(
         "File",
         paths,
         key=key,
         label_visibility="collapsed",
-        on_change=lambda: looking.update(path=st.session_state[key]),
+        on_change=lambda: view_state.update(path=st.session_state[key]),
     )
-    return str(looking["path"])
+    return str(view_state["path"])

@@ -1,4 +1,4 @@
-"""Dialogs on pages that poll. Redrawing the page closes a dialog and drops what it holds, so the polling waits."""
+"""These dialogs are for pages that poll. Redrawing a page closes its dialog, so the polling waits while one is open."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -12,18 +12,20 @@ P = ParamSpec("P")
 def dialog(
     title: str, width: Literal["small", "medium", "large"] = "small"
 ) -> Callable[[Callable[P, None]], Callable[P, None]]:
+    """Returns a decorator like `st.dialog`, which also records that the dialog is open."""
+
     def decorate(draw: Callable[P, None]) -> Callable[P, None]:
         @st.dialog(title, width=width, on_dismiss="rerun")
         @wraps(draw)
-        def opened(*args: P.args, **kwargs: P.kwargs) -> None:
+        def draw_dialog(*args: P.args, **kwargs: P.kwargs) -> None:
             st.session_state["in_dialog"] = True
             draw(*args, **kwargs)
 
-        return opened
+        return draw_dialog
 
     return decorate
 
 
 def in_dialog() -> bool:
-    """Until the page is next drawn."""
+    """Returns whether a dialog has been opened since the whole page was last drawn."""
     return "in_dialog" in st.session_state

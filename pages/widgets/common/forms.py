@@ -1,4 +1,4 @@
-"""The fields of the settings. Each function draws some, and returns what they hold by the settings' own names."""
+"""Each function here draws some fields of the settings, and returns their values under the settings' own names."""
 
 from typing import Any
 
@@ -22,6 +22,7 @@ Fields = dict[str, Any]
 
 
 def model_kind(current: ModelKind, key: str, *, recorded: bool) -> ModelKind:
+    """Draws the choice of the kind of model. Recorded answers are offered only if `recorded` says there are some."""
     kinds = [kind for kind in MODEL_KINDS if recorded or kind != "recorded"]
     return st.segmented_control(
         "Model", kinds, default=current, required=True, format_func=MODEL_KINDS.__getitem__, key=f"{key}:kind"
@@ -29,20 +30,25 @@ def model_kind(current: ModelKind, key: str, *, recorded: bool) -> ModelKind:
 
 
 def endpoint_fields(model: ModelSettings, key: str) -> Fields:
-    known = next((name for name, (url, _) in PROVIDERS.items() if url == model.base_url), None)
-    chosen = st.pills(
-        "Provider", PROVIDERS, default=known, key=f"{key}:provider", wrap=True, label_visibility="collapsed"
+    """Draws the model's name and base URL. Choosing another provider fills in both."""
+    saved_provider = next((name for name, (url, _) in PROVIDERS.items() if url == model.base_url), None)
+    provider = st.pills(
+        "Provider", PROVIDERS, default=saved_provider, key=f"{key}:provider", wrap=True, label_visibility="collapsed"
     )
-    url, name = PROVIDERS[chosen] if chosen and chosen != known else (model.base_url, model.name)
-    left, right = st.columns([2, 3])
+    if provider and provider != saved_provider:
+        url, name = PROVIDERS[provider]
+    else:
+        url = model.base_url
+        name = model.name
+    name_column, url_column = st.columns([2, 3])
     return {
-        "name": left.text_input("Model name", name, key=f"{key}:name:{chosen}").strip(),
-        "base_url": right.text_input("Base URL", url, placeholder=default_endpoint(), key=f"{key}:url:{chosen}"),
+        "name": name_column.text_input("Model name", name, key=f"{key}:name:{provider}").strip(),
+        "base_url": url_column.text_input("Base URL", url, placeholder=default_endpoint(), key=f"{key}:url:{provider}"),
     }
 
 
 def model_fields(model: ModelSettings, key: str) -> Fields:
-    """For agents, who cannot do without a model that answers anew."""
+    """Draws the choice of a model for agents, who need one that gives new answers."""
     kinds: list[ModelKind] = ["endpoint", "paste"]
     current = model.kind if model.kind in kinds else "paste"
     kind = st.segmented_control(
@@ -57,16 +63,17 @@ def model_fields(model: ModelSettings, key: str) -> Fields:
 
 
 def numbers(record: ModelSettings | Sampling | CheckSettings, key: str, **labels: str) -> Fields:
-    """One row of number fields. Their limits are the record's own, which are checked on saving."""
+    """Draws one row of number fields, one for each label. The record checks their limits when it is saved."""
     fields = {}
     for column, (name, label) in zip(st.columns(len(labels)), labels.items(), strict=True):
-        value, whole = getattr(record, name), "float" not in str(type(record).model_fields[name].annotation)
+        value = getattr(record, name)
+        is_float = "float" in str(type(record).model_fields[name].annotation)
         fields[name] = column.number_input(
             label,
-            value=value if value is None or whole else float(value),
-            min_value=0 if whole else 0.0,
-            step=1 if whole else 0.1,
-            format="%d" if whole else "%g",
+            value=float(value) if is_float and value is not None else value,
+            min_value=0.0 if is_float else 0,
+            step=0.1 if is_float else 1,
+            format="%g" if is_float else "%d",
             placeholder="Looked up" if value is None else None,
             key=f"{key}:{name}:{value}",
         )
@@ -76,9 +83,8 @@ def numbers(record: ModelSettings | Sampling | CheckSettings, key: str, **labels
 def sampling_fields(saved: Sampling, key: str) -> Fields:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader("Sampling")
-        preset = PRESETS.get(
-            st.segmented_control("Preset", PRESETS, label_visibility="collapsed", size="small") or "", saved
-        )
+        preset_name = st.segmented_control("Preset", PRESETS, label_visibility="collapsed", size="small")
+    preset = PRESETS[preset_name] if preset_name else saved
     fields = numbers(
         preset,
         key,
@@ -98,35 +104,37 @@ def sampling_fields(saved: Sampling, key: str) -> Fields:
     fields["embeddings"] = st.checkbox(
         "Rank files with embeddings too (needs the extra of that name)", saved.embeddings, key=f"{key}:embeddings"
     )
-    whole = st.checkbox(
+    whole_functions = st.checkbox(
         "Ask for whole functions instead of edits, which suits small models",
         saved.edit_format == "functions",
         key=f"{key}:whole",
     )
-    return fields | {"edit_format": "functions" if whole else "blocks"}
+    return fields | {"edit_format": "functions" if whole_functions else "blocks"}
 
 
 def test_fields(checks: CheckSettings, key: str) -> Fields:
-    return environment_fields(checks, key) | {
-        "enabled": st.checkbox("Run the tests", checks.enabled, key=f"{key}:enabled")
-    }
+    fields = environment_fields(checks, key)
+    fields["enabled"] = st.checkbox("Run the tests", checks.enabled, key=f"{key}:enabled")
+    return fields
 
 
 def environment_fields(checks: CheckSettings, key: str) -> Fields:
-    python, command = st.columns(2)
+    python_column, command_column = st.columns(2)
     return {
-        "python": python.text_input(
+        "python": python_column.text_input(
             "Python for the tests", checks.python, placeholder="Worked out from the repository", key=f"{key}:python"
         ),
-        "command": command.text_input(
+        "command": command_column.text_input(
             "Test command", checks.command, placeholder="Worked out from the repository", key=f"{key}:command"
         ),
     }
 
 
 def sandbox_field(checks: CheckSettings, key: str) -> str:
-    """Without the tick of consent, `local` is not taken."""
-    names = [name for name in ("auto", *SANDBOXES) if name != "local" or permissions.may_run_without_isolation()]
+    """Draws the choice of sandbox. It returns `local` only if the person also ticks their consent."""
+    names = ["auto", *SANDBOXES]
+    if not permissions.may_run_without_isolation():
+        names.remove("local")
     current = checks.sandbox if checks.sandbox in names else "auto"
     name = st.segmented_control("Sandbox", names, default=current, required=True, key=f"{key}:sandbox")
     consent = "I accept that the repository's and the model's code will run with my own rights, without isolation"
@@ -137,6 +145,7 @@ def sandbox_field(checks: CheckSettings, key: str) -> str:
 
 
 def auto_field(current: tuple[Stage, ...], key: str) -> list[Stage]:
+    """Draws the choice of the stages that approve themselves."""
     return st.pills(
         "Stages that approve themselves",
         list(Stage),

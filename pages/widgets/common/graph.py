@@ -1,4 +1,4 @@
-"""Drawing a neighbourhood: a column of buttons for each distance, and curves between them."""
+"""This widget draws a part of the dependency graph: a column of buttons for each distance, and curves between them."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -7,25 +7,42 @@ from core.repo.graph import Edge
 from core.repo.neighbourhood import GraphNode
 from pages.widgets.common.view import Handlers, view
 
-WIDTH, HEIGHT, ACROSS, DOWN, MARGIN = 204, 26, 254, 32, 16
-LABEL_LENGTH = 27
+# These are in pixels.
+BOX_WIDTH = 204
+BOX_HEIGHT = 26
+COLUMN_STEP = 254
+ROW_STEP = 32
+MARGIN = 16
+TOP_MARGIN = 44
 MAX_BEND = 160
+
+MAX_LABEL_LENGTH = 27
+MAX_CENTRED_ROWS = 16
+"""Columns are centred within at most this many rows, so that a very long one does not push the others out of sight."""
+_PLAIN_LINK = "link-"
 
 
 @dataclass(frozen=True)
 class Box:
+    """A Box holds a node and the position of its button."""
+
     node: GraphNode
     x: int
     y: int
 
     @property
     def label(self) -> str:
-        """The end of a path says the most."""
-        name, room = self.node.name, LABEL_LENGTH - 4 * self.node.name.endswith("/")
-        if len(name) <= room:
+        """The node's path. A long one loses its beginning, since the end says the most."""
+        name = self.node.name
+        max_length = MAX_LABEL_LENGTH
+        if name.endswith("/"):
+            max_length -= 4  # A package's button also shows its number of files.
+        if len(name) <= max_length:
             return name
-        cut, _, whole_parts = name[-room:].partition("/")
-        return f"…/{whole_parts}" if cut and whole_parts else whole_parts or f"…{name[1 - room :]}"
+        cut_part, _, whole_parts = name[-max_length:].partition("/")
+        if not whole_parts:
+            return f"…{name[1 - max_length :]}"
+        return f"…/{whole_parts}" if cut_part else whole_parts
 
 
 def show_graph(
@@ -39,40 +56,67 @@ def show_graph(
     height: int,
     filled: Collection[str] | None = None,
 ) -> None:
-    """Unless others are named, the files in the centre are `filled`."""
-    columns = [[node for node in nodes if node.column == each] for each in sorted({node.column for node in nodes})]
-    # A column that the user has unfolded past the window must not push the others out of sight.
-    tallest = max(map(len, columns))
-    boxes = {
-        node: Box(node, MARGIN + across * ACROSS, 44 + DOWN * down + DOWN * max(0, min(tallest, 16) - len(column)) // 2)
-        for across, column in enumerate(columns)
-        for down, node in enumerate(column)
-    }
+    """Draws the nodes and their links. The nodes named in `filled` are coloured; by default, those in the centre."""
+    column_numbers = sorted({node.column for node in nodes})
+    columns = [[node for node in nodes if node.column == number] for number in column_numbers]
+    centre = [node.name for node in nodes if node.column == 0]
+    boxes = _place_boxes(columns)
     curves = []
     for (start, end), edges in links.items():
-        change = "added" if any(e in added for e in edges) else "removed" if any(e in removed for e in edges) else ""
-        lit = "lit" if selected in (start.name, end.name) else ""
-        curves.append((_curve(boxes[start], boxes[end]), f"link-{change or lit}"))
-    size = (
-        2 * MARGIN + (len(columns) - 1) * ACROSS + WIDTH + (MAX_BEND if len(columns) == 1 else 30),
-        44 + tallest * DOWN + MARGIN,
-    )
+        style = _link_style(edges, added, removed, is_selected=selected in (start.name, end.name))
+        curves.append((_curve(boxes[start], boxes[end]), style))
+    curves.sort(key=lambda curve: curve[1] != _PLAIN_LINK)  # Coloured links are drawn last, and so lie on top.
     view(
-        *("graph", "graph", handlers),
+        "graph",
+        "graph",
+        handlers,
         height=height,
-        scroll_to=(len(columns), [node.name for node in nodes if node.column == 0]),
+        scroll_to=(len(columns), centre),
         boxes=boxes.values(),
-        curves=sorted(curves, key=lambda curve: curve[1] != "link-"),
-        size=size,
-        box_size=(WIDTH, HEIGHT),
+        curves=curves,
+        size=_drawing_size(columns),
+        box_size=(BOX_WIDTH, BOX_HEIGHT),
         selected=selected,
-        filled=[node.name for node in nodes if node.column == 0] if filled is None else filled,
+        filled=centre if filled is None else filled,
     )
+
+
+def _place_boxes(columns: Sequence[Sequence[GraphNode]]) -> dict[GraphNode, Box]:
+    centred_rows = min(max(map(len, columns)), MAX_CENTRED_ROWS)
+    boxes = {}
+    for column_index, column in enumerate(columns):
+        free_rows = max(0, centred_rows - len(column))
+        top = TOP_MARGIN + free_rows * ROW_STEP // 2
+        for row_index, node in enumerate(column):
+            boxes[node] = Box(node, x=MARGIN + column_index * COLUMN_STEP, y=top + row_index * ROW_STEP)
+    return boxes
+
+
+def _drawing_size(columns: Sequence[Sequence[GraphNode]]) -> tuple[int, int]:
+    room_for_curves = MAX_BEND if len(columns) == 1 else 30
+    width = 2 * MARGIN + (len(columns) - 1) * COLUMN_STEP + BOX_WIDTH + room_for_curves
+    height = TOP_MARGIN + max(map(len, columns)) * ROW_STEP + MARGIN
+    return width, height
+
+
+def _link_style(edges: Sequence[Edge], added: Collection[Edge], removed: Collection[Edge], *, is_selected: bool) -> str:
+    """Returns the link's class in `view.css`."""
+    if any(edge in added for edge in edges):
+        return "link-added"
+    if any(edge in removed for edge in edges):
+        return "link-removed"
+    return "link-lit" if is_selected else _PLAIN_LINK
 
 
 def _curve(start: Box, end: Box) -> str:
-    x, y, to_y = start.x + WIDTH, start.y + HEIGHT // 2, end.y + HEIGHT // 2
+    """Returns the SVG path from one box to another. Within a column, it bends out to the right and returns."""
+    start_x = start.x + BOX_WIDTH
+    start_y = start.y + BOX_HEIGHT // 2
+    end_y = end.y + BOX_HEIGHT // 2
     if start.x == end.x:
-        bend = x + min(MAX_BEND, 14 + abs(to_y - y) // 2)
-        return f"M{x} {y} C{bend} {y} {bend} {to_y} {x + 2} {to_y}"
-    return f"M{x} {y} C{(x + end.x) // 2} {y} {(x + end.x) // 2} {to_y} {end.x - 2} {to_y}"
+        bend_x = start_x + min(MAX_BEND, 14 + abs(end_y - start_y) // 2)
+        end_x = start_x + 2
+    else:
+        bend_x = (start_x + end.x) // 2
+        end_x = end.x - 2
+    return f"M{start_x} {start_y} C{bend_x} {start_y} {bend_x} {end_y} {end_x} {end_y}"

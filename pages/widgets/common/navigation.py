@@ -1,4 +1,4 @@
-"""Which pages there are, and moving between them."""
+"""This module lists the app's pages, and moves between them."""
 
 from pathlib import Path
 
@@ -33,7 +33,9 @@ def _menu_for(person: Person) -> dict[str, dict[str, str]]:
 
 
 def page_file(page: Stage | str) -> Path:
-    return _PAGES / f"{page.definition.page if isinstance(page, Stage) else page}.py"
+    """Returns the file of a stage's page, or of the page with that name."""
+    name = page.definition.page if isinstance(page, Stage) else page
+    return _PAGES / f"{name}.py"
 
 
 def switch_page(page: Stage | str, query: dict[str, str] | None = None) -> None:
@@ -43,7 +45,7 @@ def switch_page(page: Stage | str, query: dict[str, str] | None = None) -> None:
 
 
 def go(page: Stage | str, run: str) -> None:
-    """For callbacks: the switch happens as the script starts again."""
+    """Goes to a run's page when the script next starts. A callback cannot switch pages itself."""
     st.session_state["go"] = page, {"run": run}
 
 
@@ -51,43 +53,51 @@ def go_home() -> None:
     st.session_state["go"] = "home", {}
 
 
-def settings_link(label: str, **about: str) -> None:
-    if permissions.may_change_settings(visitor()):
-        st.page_link(page_file("settings"), label=label, icon=":material/tune:", query_params=about)
+def go_to_conversation(conversation_id: str) -> None:
+    st.session_state["go"] = "conversation", {"conversation": conversation_id}
 
 
-def go_to_conversation(key: str) -> None:
-    st.session_state["go"] = "conversation", {"conversation": key}
-
-
-def go_to_project(key: str) -> None:
-    st.session_state["go"] = "sprints", {"project": key}
+def go_to_project(project_id: str) -> None:
+    st.session_state["go"] = "sprints", {"project": project_id}
 
 
 def follow(stage: Stage, run: str) -> None:
-    """Go to a stage that has just started, and on from there if it has approved itself meanwhile."""
+    """Goes to a stage that has just started, and on from there if it has approved itself meanwhile."""
     go(stage, run)
     st.session_state["following"] = True
 
 
+def is_switch_pending() -> bool:
+    """Returns whether a callback has asked for another page. A fragment must then rerun the whole script."""
+    return "go" in st.session_state
+
+
+def settings_link(label: str, **query: str) -> None:
+    """Shows a link to the settings, if the visitor may change them."""
+    if permissions.may_change_settings(visitor()):
+        st.page_link(page_file("settings"), label=label, icon=":material/tune:", query_params=query)
+
+
 def show_page() -> None:
-    """Every page is reached through here, a deep link to a fresh process too."""
+    """Shows the menu and the requested page. Every page is reached through here, even by a deep link."""
     st.html(_PAGES / "widgets" / "app.css")
-    if signed_in() is None:
-        return show_sign_in()
-    menu = {
-        section: [
+    person = signed_in()
+    if person is None:
+        show_sign_in()
+        return
+    menu = {}
+    for section, titles in _menu_for(person).items():
+        menu[section] = [
             st.Page(page_file(name), title=title, url_path=name, default=name == "home")
-            for name, title in pages.items()
+            for name, title in titles.items()
         ]
-        for section, pages in _menu_for(visitor()).items()
-    }
     page = st.navigation(menu, position="top")
-    for passed in ("acted", "in_dialog"):
-        st.session_state.pop(passed, None)
-    if target := st.session_state.pop("go", None):
-        switch_page(*target)
+    # These flags tell fragments what has happened since the whole page was last drawn.
+    st.session_state.pop("acted", None)
+    st.session_state.pop("in_dialog", None)
+    if is_switch_pending():
+        next_page, query = st.session_state.pop("go")
+        switch_page(next_page, query)
     with refusals():
         ensure_worker(Home.default())
         page.run()
-    return None

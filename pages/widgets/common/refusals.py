@@ -1,4 +1,4 @@
-"""What Patchbay refuses to do is said on the page, and loses nothing that was typed."""
+"""These functions show on the page why Patchbay refused an action, without losing what was typed."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,7 +14,7 @@ P = ParamSpec("P")
 
 @contextmanager
 def refusals() -> Iterator[None]:
-    """Shows bad input where it was given, so that the form keeps what was typed."""
+    """Catches a refusal and shows it on the spot, so that the form keeps what was typed."""
     try:
         yield
     except (PatchbayError, OSError) as error:
@@ -22,30 +22,40 @@ def refusals() -> Iterator[None]:
 
 
 def guarded(callback: Callable[P, object]) -> Callable[P, None]:
-    """A widget's callback runs before the page, so its refusal is kept for `show_refusal`."""
+    """Returns a callback that keeps its refusal for `show_refusal`, since callbacks run before the page is drawn."""
 
     def call(*args: P.args, **kwargs: P.kwargs) -> None:
         try:
             callback(*args, **kwargs)
         except (PatchbayError, OSError) as error:
-            st.session_state["refusal"] = str(error)
+            keep_refusal(error)
 
     return call
 
 
 def with_typed(key: str, callback: Callable[[str], object]) -> Callable[[], None]:
-    """A callback that gets what a field holds. A refusal repeats that, since the field may be gone by then."""
+    """Returns a callback that passes on the text of the field `key`. A refusal repeats it, as the field may be gone."""
 
     def call() -> None:
-        guarded(callback)(text := st.session_state[key])
-        if "refusal" in st.session_state and text.strip():
+        text = st.session_state[key]
+        guarded(callback)(text)
+        if is_refusal_pending() and text.strip():
             st.session_state["refusal"] += f" You wrote: {text}"
 
     return call
 
 
+def keep_refusal(error: Exception) -> None:
+    st.session_state["refusal"] = str(error)
+
+
+def is_refusal_pending() -> bool:
+    return "refusal" in st.session_state
+
+
 def show_refusal() -> None:
-    # In a container that is always there, so that the elements below keep their places and their state.
+    """Shows the refusal that a callback has kept, once."""
+    # The container is always there, so that the elements below keep their places and their state.
     with st.container():
         if refusal := st.session_state.pop("refusal", None):
             notice("error", refusal)

@@ -1,4 +1,4 @@
-"""A list whose rows can be selected and carry small buttons."""
+"""This widget shows a list whose rows can be selected and carry small buttons."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,8 +7,9 @@ from typing import Literal
 from pages.widgets.common.view import Handlers, view
 
 Tag = tuple[str, Literal["", "good", "bad", "warn", "note"]]
+"""A Tag holds the text and the colour of a small label."""
 Click = tuple[object, ...]
-"""A handler's name and its arguments. Without such a handler, the button is disabled."""
+"""A Click holds a handler's name and its arguments. Without such a handler, the button is disabled."""
 NOTHING: Click = ("",)
 STATUS_TAGS: dict[str, Tag] = {
     "passed": ("✓ passed", "good"),
@@ -19,14 +20,18 @@ STATUS_TAGS: dict[str, Tag] = {
 
 @dataclass(frozen=True)
 class Tool:
+    """A Tool is a small button at the end of a row."""
+
     label: str
     click: Click
     name: str = ""
-    """In words, where the label is a sign."""
+    """This says in words what the button does, if its label is only a symbol."""
 
 
 @dataclass(frozen=True)
 class Row:
+    """A Row holds all that one entry of a list shows, and what a click on it does."""
+
     title: str
     detail: str = ""
     tags: Sequence[Tag] = ()
@@ -35,13 +40,13 @@ class Row:
     selected: bool = False
     struck: bool = False
     share: float | None = None
-    """The length of its bar, from 0 to 1."""
+    """This is the length of the row's bar, from 0 to 1."""
     tick: tuple[bool, Click] | None = None
-    """Whether its box is ticked, and what a click on that does."""
+    """This says whether the row's checkbox is ticked, and what a click on the checkbox does."""
 
 
 def show_rows(
     key: str, rows: Sequence[Row | str], handlers: Handlers, *, height: int, empty: str = "", mono: bool = False
 ) -> None:
-    """A string among the rows is a heading."""
+    """Shows the rows, or the text `empty` if there are none. A string among the rows is a heading."""
     view("rows", key, handlers, height=height, rows=rows, empty=empty, mono=mono)

@@ -1,4 +1,4 @@
-"""The run that a browser tab is looking at, and carrying out what the person does to it."""
+"""This module finds the run that a browser tab shows, and applies a person's actions to it."""
 
 from collections.abc import Callable
 from typing import Any, Concatenate, ParamSpec
@@ -11,8 +11,8 @@ from core.runs.conflicts import Conflict, keep_aside
 from core.runs.run import Run
 from core.server import permissions
 from pages.widgets.common.fragments import show_fragment
-from pages.widgets.common.navigation import page_file
-from pages.widgets.common.refusals import guarded, refusals, with_typed
+from pages.widgets.common.navigation import is_switch_pending, page_file
+from pages.widgets.common.refusals import guarded, is_refusal_pending, keep_refusal, refusals, with_typed
 from pages.widgets.common.text import notice
 from pages.widgets.common.visitor import visitor
 
@@ -20,21 +20,29 @@ P = ParamSpec("P")
 
 
 def find_run() -> Run | None:
-    """The URL holds its id, so that a reload keeps it. The session carries it over a change of page."""
+    """Returns the tab's run, or None if it has none that the visitor may see.
+
+    The URL holds the run's id, so that a reload keeps it. The session carries it over a change of page.
+    """
     run_id = st.query_params.get("run") or st.session_state.get("run")
-    try:
-        run = open_run(Home.default(), run_id, visitor().name) if run_id else None
-    except InputError:
-        run = None
-    if run and not permissions.may_see_run(visitor(), run.owner):
-        run = None
+    run = _open_visible_run(run_id) if run_id else None
     st.session_state["run"] = run.id if run else None
     if run and st.query_params.get("run") != run.id:
         st.query_params["run"] = run.id
     return run
 
 
+def _open_visible_run(run_id: str) -> Run | None:
+    person = visitor()
+    try:
+        run = open_run(Home.default(), run_id, person.name)
+    except InputError:
+        return None
+    return run if permissions.may_see_run(person, run.owner) else None
+
+
 def current_run() -> Run:
+    """Returns the tab's run. If there is none, it says so and ends the page."""
     run = find_run()
     if run is None:
         notice("info", "This link's run is not here." if "run" in st.query_params else "No run is open.")
@@ -44,30 +52,36 @@ def current_run() -> Run:
 
 
 def act(action: Callable[Concatenate[Run, P], Run], run: Run, *args: P.args, **kwargs: P.kwargs) -> Run | None:
-    """Do something to the run as the page drew it. A refusal is shown on the page."""
-    # A second click can land before the first is drawn. That is no conflict: both are this person's.
+    """Applies an action to the run as the page drew it, and returns the changed run.
+
+    If the action is refused, it returns None, and the reason is shown on the page.
+    """
     st.session_state["acted"] = True
     try:
         latest = run.reloaded()
-        run = action(latest if st.session_state.get("own") == _state(latest) else run, *args, **kwargs)
+        # A second click can land before the first is drawn. That is no conflict: both are this person's.
+        last_change_is_own = st.session_state.get("own_version") == _version_of(latest)
+        changed = action(latest if last_change_is_own else run, *args, **kwargs)
     except (PatchbayError, OSError) as error:
         if isinstance(error, Conflict) and error.decision:
             keep_aside(run, error.decision)
-        st.session_state["refusal"] = str(error)
+        keep_refusal(error)
         return None
-    if _state(run) != _state(latest):
-        st.session_state["own"] = _state(run)
-    return run
+    if _version_of(changed) != _version_of(latest):
+        st.session_state["own_version"] = _version_of(changed)
+    return changed
 
 
-def _state(run: Run) -> tuple[int | None, int | None]:
-    return run.head, run.job.id if run.job else None
+def _version_of(run: Run) -> tuple[int | None, int | None]:
+    """Returns the ids of the run's newest revision and of its job. Every decision changes one of them."""
+    job_id = run.job.id if run.job else None
+    return run.head, job_id
 
 
 def doing(
     action: Callable[Concatenate[Run, P], Run], run: Run, *args: P.args, **kwargs: P.kwargs
 ) -> Callable[[], None]:
-    """`act`, as a widget's callback."""
+    """Returns a widget's callback that applies the action to the run."""
 
     def callback() -> None:
         act(action, run, *args, **kwargs)
@@ -76,12 +90,12 @@ def doing(
 
 
 def submitting(action: Callable[..., Run], run: Run, *args: object, key: str) -> Callable[[], None]:
-    """`doing`, with what the widget of that key then holds as the last argument."""
+    """Returns a widget's callback that applies the action, with the text of the field `key` as its last argument."""
     return with_typed(key, lambda text: act(action, run, *args, text))
 
 
 def deciding(action: Callable[[], object]) -> Callable[[], None]:
-    """A widget's callback that changes something other than a run. A refusal is shown on the page."""
+    """Returns a widget's callback for an action that changes something other than a run. Its refusal is shown."""
 
     def callback() -> None:
         st.session_state["acted"] = True
@@ -91,21 +105,22 @@ def deciding(action: Callable[[], object]) -> Callable[[], None]:
 
 
 def in_place(draw: Callable[[], object], key: str | None = None) -> None:
-    """A click inside that only looks at something redraws only this part. One that decides redraws the page.
+    """Shows a panel. A click in it redraws only the panel, unless the click applies an action or leaves the page.
 
-    With a key, a callback elsewhere can redraw it alone, by `st.rerun(key)`.
+    With a key, a callback elsewhere can redraw the panel alone, by `st.rerun(key)`.
     """
-    show_fragment(lambda: _drawn_or_page(draw), key=key)
 
+    def draw_panel() -> None:
+        has_acted = st.session_state.pop("acted", False)
+        if has_acted or is_switch_pending() or is_refusal_pending():
+            st.rerun()
+        with refusals():
+            draw()
 
-def _drawn_or_page(draw: Callable[[], object]) -> None:
-    if st.session_state.pop("acted", False) or "go" in st.session_state or "refusal" in st.session_state:
-        st.rerun()
-    with refusals():
-        draw()
+    show_fragment(draw_panel, key=key)
 
 
 def remembered(run: Run, name: str) -> dict[str, Any]:
-    """What a page keeps about how it is being looked at: the open file, the selected candidate."""
+    """Returns a dictionary in which a page keeps what this tab looks at, such as the open file."""
     state: dict[str, Any] = st.session_state.setdefault(f"{run.id}:{name}", {})
     return state

@@ -1,4 +1,4 @@
-"""Taking a run or a conversation out of the app, bringing one in, and deleting one."""
+"""These widgets export, import and delete a run or a conversation."""
 
 import streamlit as st
 
@@ -14,62 +14,72 @@ from core.sharing.bundles import SUFFIX
 from pages.widgets.common.dialogs import dialog
 from pages.widgets.common.figures import download_button
 from pages.widgets.common.fragments import show_fragment
-from pages.widgets.common.navigation import follow, go, go_home, go_to_conversation
+from pages.widgets.common.navigation import follow, go, go_home, go_to_conversation, is_switch_pending
 from pages.widgets.common.refusals import refusals
 from pages.widgets.common.text import notice, write
 from pages.widgets.common.visitor import visitor
 
 
-def more_menu(it: Run | Conversation) -> None:
+def more_menu(subject: Run | Conversation) -> None:
+    """Shows the menu from which a run or a conversation is exported, replayed, published or deleted."""
     with st.container(width="content"):
-        show_fragment(lambda: _menu(it))
+        show_fragment(lambda: _show_menu(subject))
 
 
-def _menu(it: Run | Conversation) -> None:
-    home, key = it.home, it.id
-    with st.popover("More", type="tertiary", key=f"more:{key}", on_change="rerun") as menu:
+def _show_menu(subject: Run | Conversation) -> None:
+    with st.popover("More", type="tertiary", key=f"more:{subject.id}", on_change="rerun") as menu:
         if not menu.open:
             return
         with refusals():
-            if it.path:
-                _share(it)
+            if subject.path:
+                _show_sharing_buttons(subject)
             write("Deleting cannot be undone. Your repository stays as it is.", "small")
-            if st.button("Delete it", icon=":material/delete:", size="small", disabled=not st.checkbox("I am sure")):
-                delete_run(home, key)
+            is_sure = st.checkbox("I am sure")
+            if st.button("Delete it", icon=":material/delete:", size="small", disabled=not is_sure):
+                delete_run(subject.home, subject.id)
                 go_home()
-    if "go" in st.session_state:
+    if is_switch_pending():
         st.rerun()
 
 
-def _share(it: Run | Conversation) -> None:
-    home, key = it.home, it.id
+def _show_sharing_buttons(subject: Run | Conversation) -> None:
+    home = subject.home
     write("The report is one page to read. A bundle holds the code too, for another Patchbay to replay.", "small")
     with st.container(horizontal=True):
-        download_button("Report", f"patchbay-{key}.html", lambda: html_report(home, key))
-        download_button("Bundle", f"patchbay-{key}{SUFFIX}", lambda: export_bundle(home, key))
-        if st.button(
-            "Replay", icon=":material/replay:", size="small", help="A new run with these answers. It needs no key."
-        ):
-            if isinstance(it, Run):
-                follow(Stage.ISSUE, replays.replay_run(it).id)
-            else:
-                go_to_conversation(replays.replay_conversation(it).id)
-    teaches = isinstance(it, Run) and permissions.may_publish(visitor())
-    if teaches and st.button("Publish to the class", icon=":material/school:", size="small"):
-        replays.publish(home, export_bundle(home, key))
+        download_button("Report", f"patchbay-{subject.id}.html", lambda: html_report(home, subject.id))
+        download_button("Bundle", f"patchbay-{subject.id}{SUFFIX}", lambda: export_bundle(home, subject.id))
+        tooltip = "A new run with these answers. It needs no key."
+        if st.button("Replay", icon=":material/replay:", size="small", help=tooltip):
+            _start_replay(subject)
+    can_publish = isinstance(subject, Run) and permissions.may_publish(visitor())
+    if can_publish and st.button("Publish to the class", icon=":material/school:", size="small"):
+        replays.publish(home, export_bundle(home, subject.id))
         notice("success", "Each student can now replay it. To take it back, delete its copy, which is on Home.")
+
+
+def _start_replay(subject: Run | Conversation) -> None:
+    if isinstance(subject, Run):
+        follow(Stage.ISSUE, replays.replay_run(subject).id)
+    else:
+        go_to_conversation(replays.replay_conversation(subject).id)
 
 
 @dialog("Import a bundle")
 def bundle_dialog() -> None:
+    """Asks for a bundle, imports it, and goes to the run or conversation that it held."""
     home = Home.default()
     write("Nothing runs until you replay it, or run its tests again.", "small")
-    if file := st.file_uploader("A run that was exported", max_upload_size=MAX_BUNDLE_BYTES // 10**6):
-        try:
-            with st.spinner("Importing"):
-                key = import_bundle(home, file.getvalue(), visitor().name)
-        except PatchbayError as error:
-            return notice("error", str(error))
-        go_to_conversation(key) if is_conversation(home, key) else go(open_run(home, key).stage, key)
-        st.rerun()
-    return None
+    file = st.file_uploader("A run that was exported", max_upload_size=MAX_BUNDLE_BYTES // 10**6)
+    if not file:
+        return
+    try:
+        with st.spinner("Importing"):
+            imported_id = import_bundle(home, file.getvalue(), visitor().name)
+    except PatchbayError as error:
+        notice("error", str(error))
+        return
+    if is_conversation(home, imported_id):
+        go_to_conversation(imported_id)
+    else:
+        go(open_run(home, imported_id).stage, imported_id)
+    st.rerun()

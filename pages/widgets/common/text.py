@@ -1,18 +1,21 @@
-"""Text from users, repositories and models, shown as text: Streamlit would read it as Markdown."""
+"""These functions show text from users, repositories and models as it is. Streamlit would read it as Markdown."""
 
 import re
+import string
 from html import escape
 from typing import Any, Literal
 
 import streamlit as st
 
 Tone = Literal["info", "success", "warning", "error"]
-_MARKS = {"info": "Note", "success": "Done", "warning": "Warning", "error": "Problem"}
+_ASCII_PUNCTUATION = re.compile(f"([{re.escape(string.punctuation)}])")
+_HEADINGS = {"info": "Note", "success": "Done", "warning": "Warning", "error": "Problem"}
 
 
 def plain(text: str) -> str:
-    """For the label of a widget."""
-    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(text.split()))
+    """Returns the text on one line and with its Markdown escaped, for the label of a widget."""
+    one_line = " ".join(text.split())
+    return _ASCII_PUNCTUATION.sub(r"\\\1", one_line)
 
 
 def write(text: str, style: Literal["title", "question", "label", "small"]) -> None:
@@ -20,12 +23,13 @@ def write(text: str, style: Literal["title", "question", "label", "small"]) -> N
     st.html(f'<{tag} class="pb-{style}">{escape(text)}</{tag}>')
 
 
-def notice(tone: Tone, text: str, mark: str = "") -> None:
+def notice(tone: Tone, text: str, heading: str = "") -> None:
+    """Shows the text in a coloured box. It begins with the heading, or else with a word for the tone."""
     role = "alert" if tone == "error" else "status"
-    st.html(f'<div class="pb-notice {tone}" role="{role}"><b>{mark or _MARKS[tone]}</b> {escape(text)}</div>')
+    st.html(f'<div class="pb-notice {tone}" role="{role}"><b>{heading or _HEADINGS[tone]}</b> {escape(text)}</div>')
 
 
 def code_area(label: str, text: str, *, labelled: bool = False, **options: Any) -> str:
-    """A text area in which indentation can be seen."""
+    """Shows a text area in a fixed-width font, so that indentation can be seen, and returns its text."""
     with st.container(key=f"code-{label}"):
         return str(st.text_area(label, text, label_visibility="visible" if labelled else "collapsed", **options))

@@ -1,4 +1,4 @@
-"""Views: HTML from an escaping template in `views/`, whose buttons call back into Python.
+"""A view is HTML from an escaping template in `views/`, whose buttons call back into Python.
 
 A button says `{{ does("name", argument) }}`, and a click calls the handler of that name with the argument.
 """
@@ -31,37 +31,46 @@ def view(
     script: str = "view.js",
     **values: Any,
 ) -> None:
-    """Without handlers the view is read-only. Whenever `scroll_to` changes, its `.here` is scrolled into sight."""
+    """Shows the template, filled with `values`. Without handlers, the view is read-only.
 
-    def does(name: str, *arguments: object) -> Markup:
-        known = name in (handlers or {})
-        return Markup(f'data-do="{escape(json.dumps([name, *arguments]))}"' if known else "disabled")
+    `height` is meant for a window of 900 pixels, and `growth` is the share of any further height that the view takes.
+    Whenever `scroll_to` changes, the element of the class `here` is scrolled into sight.
+    """
 
-    def dispatch() -> None:
+    def click_attribute(name: str, *arguments: object) -> Markup:
+        if not handlers or name not in handlers:
+            return Markup("disabled")
+        click = json.dumps([name, *arguments])
+        return Markup(f'data-do="{escape(click)}"')
+
+    def call_handler() -> None:
         name, *arguments = st.session_state[key].act or [None]
         if handlers and name in handlers:
             guarded(handlers[name])(*arguments)
 
-    html = _templates().get_template(f"{template}.html").render(does=does, can=list(handlers or ()), **values)
+    html = (
+        _templates().get_template(f"{template}.html").render(does=click_attribute, can=list(handlers or ()), **values)
+    )
     mount = st.components.v2.component(
-        script.removesuffix(".js"), html='<div class="root"></div>', css=_styles(), js=_asset(script)
+        script.removesuffix(".js"), html='<div class="root"></div>', css=_styles(), js=_read_asset(script)
     )
     mount(
         key=key,
         data={"html": html, "height": height, "growth": growth, "scrollTo": str(scroll_to)},
-        on_act_change=dispatch,
+        on_act_change=call_handler,
     )
 
 
 @cache
-def _asset(name: str) -> str:
+def _read_asset(name: str) -> str:
     return (_FOLDER / name).read_text(encoding="utf-8")
 
 
 @cache
 def _styles() -> str:
+    """Returns all style sheets as one, with `view.css` first so that the others can override it."""
     others = sorted(path.name for path in _FOLDER.glob("*.css") if path.name != "view.css")
-    return "".join(map(_asset, ["view.css", *others]))
+    return "".join(map(_read_asset, ["view.css", *others]))
 
 
 @cache

@@ -1,25 +1,31 @@
-"""Who is at this browser tab."""
+"""This module finds out who uses the browser tab."""
 
 import streamlit as st
 
 from core import Home
-from core.server.access import LOCAL_USER, Person, person_at, person_with
+from core.server.access import LOCAL_USER, Person, person_with_email, person_with_token
 from core.server.policy import policy
 from pages.widgets.common.server import COOKIE
 from pages.widgets.common.text import notice
 
 
 def signed_in() -> Person | None:
-    if (rules := policy()) is None:
+    """Returns the person whom the tab's cookie or OIDC login identifies, or None for a stranger."""
+    rules = policy()
+    if rules is None:
         return LOCAL_USER
-    if person := person_with(Home.default(), rules, st.context.cookies.get(COOKIE, "")):
+    token = st.context.cookies.get(COOKIE, "")
+    if person := person_with_token(Home.default(), rules, token):
         return person
-    vouched = rules.oidc_users and st.user.get("is_logged_in") and st.user.get("email_verified", True) is True
-    return person_at(rules, str(st.user.get("email") or "")) if vouched else None
+    if not rules.oidc_users or not st.user.get("is_logged_in"):
+        return None
+    if st.user.get("email_verified", True) is not True:
+        return None
+    return person_with_email(rules, str(st.user.get("email") or ""))
 
 
 def visitor() -> Person:
-    """For the pages, which nobody reaches without signing in."""
+    """Returns the person who is signed in. Nobody reaches a page without that."""
     person = signed_in()
     assert person
     return person

@@ -1,11 +1,11 @@
-"""The model's part in a stage: asking it again, the limits of a recording, and what exactly was said."""
+"""These widgets ask a stage's model again, point out a recording's limits, and show the exact prompts and answers."""
 
 from functools import partial
 
 import streamlit as st
 
 from core.examples import REPLAY_NOTICE
-from core.llm.model import Usage
+from core.llm.model import Answer, Request, Usage
 from core.llm.settings import ModelKind
 from core.records import Proposal
 from core.runs import Stage, actions
@@ -20,6 +20,7 @@ MORE_PATCHES = 5
 
 
 def ask_again_button(run: Run, stage: Stage) -> None:
+    """Shows the button that repeats the stage. If the stage asks a model, the button opens a field for a hint."""
     label = stage.definition.ask_again_label(run)
     if label is None:
         return
@@ -34,29 +35,34 @@ def ask_again_button(run: Run, stage: Stage) -> None:
             write("This run has no model." if kind == "none" else "The recording holds no further answers.", "label")
             _offer_models(run, stage, "popover")
             return
-        key, more = f"hint:{run.head}", None
+        key = f"hint:{run.head}"
         hint = st.text_area("Hint for the model (optional)", key=key, placeholder="What did it miss?", width=420)
-        if items := stage.definition.counted_items:
-            more = st.number_input(items, 1, 100, MORE_PATCHES) if kind == "endpoint" else 1
-        if cost := actions.cost_of_asking_again(run, stage, hint, more):
+        amount = None
+        if amount_label := stage.definition.counted_items:
+            amount = st.number_input(amount_label, 1, 100, MORE_PATCHES) if kind == "endpoint" else 1
+        if cost := actions.cost_of_asking_again(run, stage, hint, amount):
             write(f"This takes {cost}.", "small")
-        ask = submitting(partial(actions.ask_again, count=more), run, stage, key=key)
+        ask = submitting(partial(actions.ask_again, count=amount), run, stage, key=key)
         st.button("Ask", type="primary", on_click=ask)
 
 
 def show_recording_notices(run: Run, stage: Stage) -> None:
-    if run.proposal(stage).answers and (changed := left_recording_at(run, stage)):
+    """Says that the answers are replayed, and warns if the run has left the path that was recorded."""
+    if not run.proposal(stage).answers:
+        return
+    if changed := left_recording_at(run, stage):
         with st.container(horizontal=True, vertical_alignment="center"):
             notice(
                 "warning",
                 f"The recording does not cover your change at {changed.label}. These answers were given without it.",
             )
             _offer_models(run, stage, "notice")
-    elif run.settings.model.kind == "recorded" and run.proposal(stage).answers:
+    elif run.settings.model.kind == "recorded":
         write(REPLAY_NOTICE if run.setup.example else "The model's answers are replayed from a recording.", "small")
 
 
 def _offer_models(run: Run, stage: Stage, place: str) -> None:
+    """Offers the ways to a live model. `place` tells apart two such offers on one page."""
     paste: ModelKind = "paste"
     st.button(
         "Ask by copy and paste", key=f"paste:{place}", on_click=doing(actions.ask_another_model, run, stage, paste)
@@ -65,31 +71,37 @@ def _offer_models(run: Run, stage: Stage, place: str) -> None:
 
 
 def show_exchanges(run: Run, proposal: Proposal) -> None:
+    """Shows, folded away, the prompts and answers behind the proposal."""
     if not proposal.answers:
         return
     exchanges = run.ledger.exchanges(proposal.answers)
     total = sum((answer.usage for _, answers in exchanges for answer in answers), Usage())
-    label = f"Prompt and {count(len(proposal.answers), 'answer')}" + (f" · {total}" if total.tokens else "")
+    label = f"Prompt and {count(len(proposal.answers), 'answer')}"
+    if total.tokens:
+        label += f" · {total}"
     with st.expander(plain(label), key=f"exchanges:{type(proposal).__name__}", on_change="rerun") as expander:
         if not expander.open:
             return
         pairs = [(request, answer) for request, answers in exchanges for answer in answers]
-        chosen = (
-            st.selectbox("Answer", range(len(pairs)), format_func=lambda index: f"Answer {index + 1}")
-            if len(pairs) > 1
-            else 0
-        )
+        chosen = 0
+        if len(pairs) > 1:
+            chosen = st.selectbox("Answer", range(len(pairs)), format_func=lambda index: f"Answer {index + 1}")
         request, answer = pairs[chosen]
-        left, right = st.columns(2)
-        with left:
-            replayed = run.settings.model.kind == "recorded" and not answer.usage.tokens
-            write(
-                "The prompt that a live model would get"
-                if replayed
-                else f"To {request.model}, at temperature {request.temperature:g}",
-                "small",
-            )
-            st.code(request.prompt, language=None, wrap_lines=True, height=420)
-        with right:
-            write(f"Sample {answer.sample}" + (f" · {answer.usage}" if answer.usage.tokens else ""), "small")
-            st.code(answer.text or answer.error, language=None, wrap_lines=True, height=420)
+        _show_exchange(run, request, answer)
+
+
+def _show_exchange(run: Run, request: Request, answer: Answer) -> None:
+    prompt_column, answer_column = st.columns(2)
+    with prompt_column:
+        is_replayed = run.settings.model.kind == "recorded" and not answer.usage.tokens
+        if is_replayed:
+            write("The prompt that a live model would get", "small")
+        else:
+            write(f"To {request.model}, at temperature {request.temperature:g}", "small")
+        st.code(request.prompt, language=None, wrap_lines=True, height=420)
+    with answer_column:
+        caption = f"Sample {answer.sample}"
+        if answer.usage.tokens:
+            caption += f" · {answer.usage}"
+        write(caption, "small")
+        st.code(answer.text or answer.error, language=None, wrap_lines=True, height=420)

@@ -1,4 +1,4 @@
-"""The frame around every stage: the steps, the state, Approve, Ask again, and the exact prompts."""
+"""This is the frame around every stage's page: the steps, the state, Approve, Ask again, and the exact prompts."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -28,150 +28,189 @@ from pages.widgets.repair import teaching
 from pages.widgets.repair.asking import ask_again_button, show_exchanges, show_recording_notices
 
 P = TypeVar("P", bound=Proposal)
-STATES: dict[StageState, tuple[str, str]] = {
-    "empty": ("radio_button_unchecked", "Not reached"),
-    "running": ("progress_activity", "Running"),
-    "waiting": ("content_paste", "Waits for a pasted answer"),
-    "failed": ("error", "Failed"),
-    "cancelled": ("stop_circle", "Cancelled"),
-    "proposed": ("pending", "Waits for you"),
-    "approved": ("check_circle", "Approved"),
-    "stale": ("history", "Stale"),
+STATE_WORDS: dict[StageState, str] = {
+    "empty": "not reached",
+    "running": "running",
+    "waiting": "waits for a pasted answer",
+    "failed": "failed",
+    "cancelled": "cancelled",
+    "proposed": "waits for you",
+    "approved": "approved",
+    "stale": "stale",
+}
+_STATE_ICONS: dict[StageState, str] = {
+    "empty": "radio_button_unchecked",
+    "running": "progress_activity",
+    "waiting": "content_paste",
+    "failed": "error",
+    "cancelled": "stop_circle",
+    "proposed": "pending",
+    "approved": "check_circle",
+    "stale": "history",
 }
 
 
 @dataclass(frozen=True)
 class Shown(Generic[P]):
+    """This holds what a stage's page draws: the proposal, its run, and whether a person may change it."""
+
     run: Run
-    """For a stale stage, the run as it was on that branch."""
+    """For a stale stage, this is the run as it was on that branch."""
     proposal: P
     editable: bool
 
     def edits(self, **handlers: Callable[..., object]) -> Handlers:
+        """Returns the handlers if the proposal is editable. Otherwise it returns none, which disables their buttons."""
         return handlers if self.editable else {}
 
 
 def stage_page(stage: Stage, body: Callable[[Shown[P]], None], save: Callable[[Run], Run] = lambda run: run) -> None:
-    """`save` stores what the page's fields hold, before the stage is approved."""
+    """Shows a stage's page. `body` draws the proposal, and `save` stores what its fields hold before an approval."""
     run = current_run()
-    state = run.state(stage)
     if st.session_state.pop("following", False) and run.stage != stage:
-        follow(run.stage, run.id)
+        follow(run.stage, run.id)  # The stage approved itself before its page was drawn.
         st.rerun()
     show_header(run)
-    editable, guessing = state in ("proposed", "approved"), awaits_guess(run, stage)
-    if guessing:
+    editable = run.state(stage) in ("proposed", "approved")
+    if awaits_guess(run, stage):
         teaching.show_lesson(run, stage, guessing=True)
-        return (
+        if editable:
             in_place(partial(teaching.show_guessing, run, stage))
-            if editable
-            else _explain_state(run, stage, state, run)
-        )
-    seen = run.at(stale.id) if state == "stale" and (stale := run.newest(stage)) else run
-    so_far = actions.partial_proposal(run) if run.job_of(stage) else None
-    proposal = so_far or (seen.proposal(stage) if seen.revision(stage) else None)
+        else:
+            _explain_state(run, stage, run)
+        return
+    shown_run = _run_to_show(run, stage)
+    proposal = _proposal_to_show(run, stage, shown_run)
     with st.container(horizontal=True, vertical_alignment="center"):
         write(stage.definition.question, "question")
         if can_hand_over(run, stage) and permissions.may_use_agents(visitor()):
             hand_over_button(run)
         if editable:
-            _decide(run, stage, save)
+            ask_again_button(run, stage)
+            _show_primary_button(run, stage, save)
     show_refusal()
     with st.container():
         if run.settings.teach:
             teaching.show_lesson(run, stage, guessing=False)
             teaching.show_comparison(run, stage)
         _show_kept_decisions(run, stage)
-        _explain_state(run, stage, state, seen)
-        for note in proposal.notes if proposal else ():
-            notice("warning" if stage.definition.shows_verdicts else "info", note)
+        _show_import_notice(run, stage)
+        _explain_state(run, stage, shown_run)
+        if proposal:
+            for note in proposal.notes:
+                notice("warning" if stage.definition.shows_verdicts else "info", note)
         if editable and stage.definition.asks_model:
             show_recording_notices(run, stage)
     if proposal:
-        in_place(partial(body, Shown(seen, cast(P, proposal), editable)))
+        in_place(partial(body, Shown(shown_run, cast(P, proposal), editable)))
         in_place(partial(show_exchanges, run, proposal))
-    return None
+
+
+def _run_to_show(run: Run, stage: Stage) -> Run:
+    """Returns the run itself, or for a stale stage the run as it was at that stage's newest revision."""
+    stale_revision = run.newest(stage) if run.state(stage) == "stale" else None
+    return run.at(stale_revision.id) if stale_revision else run
+
+
+def _proposal_to_show(run: Run, stage: Stage, shown_run: Run) -> Proposal | None:
+    """Returns what the stage's unfinished job has made so far, or else its stored proposal, if it has one."""
+    partial_proposal = actions.partial_proposal(run) if run.job_of(stage) else None
+    if partial_proposal:
+        return partial_proposal
+    return shown_run.proposal(stage) if shown_run.revision(stage) else None
 
 
 def show_header(run: Run) -> None:
-    link = {"run": run.id}
+    """Shows the run's title, its toggles and links, and the row of its stages."""
+    query = {"run": run.id}
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         write(run.title, "title")
         with st.container(horizontal=True, vertical_alignment="center", width="content", wrap=False):
-            st.text(_about(run))
+            spent = run.ledger.spent()
+            st.text(f"{run.project} · {spent}" if spent.tokens else run.project)
             if run.settings.teach:
-                teaching.switch(run, "Guess first", "guess_first")
-            teaching.switch(run, "Teach", "teach")
-            st.page_link(page_file("graph"), label="Graph", icon=":material/hub:", query_params=link)
-            st.page_link(page_file("history"), label="History", icon=":material/account_tree:", query_params=link)
+                teaching.show_toggle(run, "Guess first", "guess_first")
+            teaching.show_toggle(run, "Teach", "teach")
+            st.page_link(page_file("graph"), label="Graph", icon=":material/hub:", query_params=query)
+            st.page_link(page_file("history"), label="History", icon=":material/account_tree:", query_params=query)
             settings_link("Settings", run=run.id)
             more_menu(run)
-            if waiting := other_waiting_runs(run.home, run.id, permissions.visible_owner(visitor())):
-                st.page_link(
-                    page_file(waiting[0].stage),
-                    label=f"Next ({len(waiting)})",
-                    icon=":material/skip_next:",
-                    help="Go to the next run that waits for you.",
-                    query_params={"run": waiting[0].id},
-                )
+            _show_link_to_next_run(run)
     with st.container(horizontal=True, key="steps", gap="xsmall"):
         for stage in run.stages:
-            icon, words = STATES[run.state(stage)]
-            label = stage.label + ("" if run.state(stage) in ("empty", "approved") else f" :small[· {words.lower()}]")
-            st.page_link(page_file(stage), label=label, icon=f":material/{icon}:", query_params=link)
+            state = run.state(stage)
+            label = stage.label
+            if state not in ("empty", "approved"):
+                label += f" :small[· {STATE_WORDS[state]}]"
+            st.page_link(page_file(stage), label=label, icon=f":material/{_STATE_ICONS[state]}:", query_params=query)
 
 
-def _about(run: Run) -> str:
-    spent = run.ledger.spent()
-    return " · ".join([run.project, *([str(spent)] if spent.tokens else [])])
+def _show_link_to_next_run(run: Run) -> None:
+    waiting_runs = other_waiting_runs(run.home, run.id, permissions.visible_owner(visitor()))
+    if waiting_runs:
+        next_run = waiting_runs[0]
+        st.page_link(
+            page_file(next_run.stage),
+            label=f"Next ({len(waiting_runs)})",
+            icon=":material/skip_next:",
+            help="Go to the next run that waits for you.",
+            query_params={"run": next_run.id},
+        )
 
 
-def _decide(run: Run, stage: Stage, save: Callable[[Run], Run]) -> None:
-    ask_again_button(run, stage)
+def _show_primary_button(run: Run, stage: Stage, save: Callable[[Run], Run]) -> None:
+    """Shows Approve, or Continue if the stage is approved already."""
+    next_stage = run.stage_after(stage)
     # Without Ctrl or Alt, a shortcut is off while a field is typed in, so it cannot pass over unsaved text.
-    following, onward = run.stage_after(stage), partial(st.button, type="primary", shortcut="Shift+A")
+    primary_button = partial(st.button, type="primary", shortcut="Shift+A")
     if run.state(stage) == "approved":
-        if following:
-            onward("Continue", icon=":material/arrow_forward:", on_click=go, args=(following, run.id))
+        if next_stage:
+            primary_button("Continue", icon=":material/arrow_forward:", on_click=go, args=(next_stage, run.id))
         return
 
     def approve() -> None:
-        if act(lambda seen: actions.approve(save(seen), stage), run) and following:
-            follow(following, run.id)
+        approved_run = act(lambda current: actions.approve(save(current), stage), run)
+        if approved_run and next_stage:
+            follow(next_stage, run.id)
 
     blocker = stage.definition.blocker(run)
-    cost = None if blocker else actions.cost_of_approving(run, stage)
-    if blocker or cost:
-        st.caption(blocker or f"Next stage: {cost}".replace("$", r"\$"), width="content")
-    onward("Approve", icon=":material/check:", disabled=bool(blocker), on_click=approve)
+    if blocker:
+        st.caption(blocker, width="content")
+    elif cost := actions.cost_of_approving(run, stage):
+        st.caption(f"Next stage: {cost}".replace("$", r"\$"), width="content")
+    primary_button("Approve", icon=":material/check:", disabled=bool(blocker), on_click=approve)
 
 
 def _show_kept_decisions(run: Run, stage: Stage) -> None:
-    """Until the stage is decided anew, or for good in History."""
+    """Offers the decisions that lost a conflict, until the stage is decided anew. History keeps them for good."""
     for kept in open_conflicts(run, stage):
         with st.container(horizontal=True, vertical_alignment="center"):
             notice("warning", f"At the same time, it was {kept.deed}. {kept.note}", "Kept aside")
             take = doing(actions.take_kept_decision, run, kept.id)
             st.button("Use that instead", key=f"kept:{kept.id}", on_click=take)
+
+
+def _show_import_notice(run: Run, stage: Stage) -> None:
     if run.setup.imported and stage.definition.shows_verdicts and run.revision(stage):
         write("This run was imported. Until you run its tests again, their verdicts are the exporter's word.", "small")
 
 
-def _explain_state(run: Run, stage: Stage, state: StageState, seen: Run) -> None:
+def _explain_state(run: Run, stage: Stage, shown_run: Run) -> None:
+    """Says what to do next, if the stage has an unfinished job, is stale or has not been reached."""
     if job := run.job_of(stage):
         show_job(run, job)
-    elif state in ("empty", "stale"):
-        if state == "stale":
-            notice(
-                "warning",
-                f"This is from before an earlier stage changed. The run now stands at {run.stage.label}.",
-                "Stale",
-            )
-        elif stage not in run.stages:
-            notice("info", f"This run does not use the stage {stage.label}. It stands at {run.stage.label}.")
-        else:
-            notice("info", f"The run has not come this far. It stands at {run.stage.label}.")
-        with st.container(horizontal=True):
-            st.button(f"Go to {run.stage.label}", type="primary", on_click=go, args=(run.stage, run.id))
-            if state == "stale" and seen.head:
-                st.button("Return to this branch", on_click=doing(actions.return_to, run, seen.head))
+        return
+    state = run.state(stage)
+    if state not in ("empty", "stale"):
+        return
+    current = run.stage.label
+    if state == "stale":
+        notice("warning", f"This is from before an earlier stage changed. The run now stands at {current}.", "Stale")
+    elif stage not in run.stages:
+        notice("info", f"This run does not use the stage {stage.label}. It stands at {current}.")
+    else:
+        notice("info", f"The run has not come this far. It stands at {current}.")
+    with st.container(horizontal=True):
+        st.button(f"Go to {current}", type="primary", on_click=go, args=(run.stage, run.id))
+        if state == "stale" and shown_run.head:
+            st.button("Return to this branch", on_click=doing(actions.return_to, run, shown_run.head))

@@ -1,4 +1,4 @@
-"""Teaching: the switch, a stage's explanation beside the funnel, and guessing before the answer is shown."""
+"""These widgets teach: they explain a stage beside the funnel, and ask for a guess before showing its proposal."""
 
 from math import log
 
@@ -8,7 +8,7 @@ from core.repo.outline import Span
 from core.runs import Stage, actions
 from core.runs.run import Run
 from core.teaching import guesses
-from core.teaching.funnel import funnel
+from core.teaching.funnel import Level, funnel
 from core.teaching.lessons import lesson
 from core.wording import dollars, list_first_few
 from pages.widgets.common.code import code_lines, show_code, show_text
@@ -20,7 +20,7 @@ from pages.widgets.common.text import notice, write
 from pages.widgets.common.view import view
 
 
-def switch(run: Run, label: str, setting: str) -> None:
+def show_toggle(run: Run, label: str, setting: str) -> None:
     """Shows a toggle for one of the run's settings. It is stored, so that a reload and a shared link keep it."""
 
     def store(is_on: bool) -> None:
@@ -35,78 +35,103 @@ def switch(run: Run, label: str, setting: str) -> None:
 
 
 def show_lesson(run: Run, stage: Stage, *, guessing: bool) -> None:
-    words, picture = st.columns([5, 4], gap="medium", vertical_alignment="center")
-    with words:
+    """Shows the stage's explanation and the funnel. While `guessing`, what would give the answer away is left out."""
+    text_column, funnel_column = st.columns([5, 4], gap="medium", vertical_alignment="center")
+    with text_column:
         notice("info", stage.definition.explanation, stage.label)
-        if not guessing and (said := lesson(run, stage)):
-            notice("success", said, "In this example")
-    levels = [level for level in funnel(run) if not (guessing and level.stage == stage)]
+        example_lesson = None if guessing else lesson(run, stage)
+        if example_lesson:
+            notice("success", example_lesson, "In this example")
+    levels = list(funnel(run))
+    if guessing:
+        levels = [level for level in levels if level.stage != stage]
     if levels:
-        with picture:
-            widths = [log(level.tokens + 2) / log(levels[0].tokens + 2) for level in levels]
-            prices = [price if (price := level.price(run)) is None else dollars(price) for level in levels]
-            view("funnel", "funnel", levels=zip(levels, widths, prices, strict=True), model=run.settings.model.name)
+        with funnel_column:
+            _show_funnel(run, levels)
+
+
+def _show_funnel(run: Run, levels: list[Level]) -> None:
+    """Shows a bar for each level. The scale is logarithmic, or all but the first would be too short to see."""
+    bars = []
+    for level in levels:
+        width = log(level.tokens + 2) / log(levels[0].tokens + 2)
+        price = level.price(run)
+        bars.append((level, width, None if price is None else dollars(price)))
+    view("funnel", "funnel", levels=bars, model=run.settings.model.name)
 
 
 def show_guessing(run: Run, stage: Stage) -> None:
-    options, looking = guesses.options(run, stage), remembered(run, f"guess:{stage}")
-    ticked: set[str] = looking.setdefault("ticked", set())
+    """Shows the options to tick, the code of the selected one, and the issue."""
+    options = guesses.options(run, stage)
+    view_state = remembered(run, f"guess:{stage}")
+    ticked: set[str] = view_state.setdefault("ticked", set())
+    selected_index = min(view_state.get("selected", 0), len(options) - 1)
+
+    def select(index: int) -> None:
+        view_state["selected"] = index
+
+    def tick(index: int) -> None:
+        ticked.symmetric_difference_update([options[index].name])
+        select(index)
+
     with st.container(horizontal=True, vertical_alignment="center"):
         write(guesses.QUESTIONS[stage], "question")
-        st.button(
-            "Show the answer",
-            type="primary",
-            icon=":material/visibility:",
-            on_click=doing(guesses.guess, run, stage, ticked),
-        )
-    shown = options[min(looking.get("place", 0), len(options) - 1)] if options else None
-    choices, code, issue = st.columns([3, 4, 3])
-    with choices:
+        submit_guess = doing(guesses.guess, run, stage, ticked)
+        st.button("Show the answer", type="primary", icon=":material/visibility:", on_click=submit_guess)
+    options_column, code_column, issue_column = st.columns([3, 4, 3])
+    with options_column:
         rows = [
             Row(
-                each.name,
-                each.detail,
-                click=("look", place),
-                selected=each is shown,
-                tick=(each.name in ticked, ("tick", place)),
+                option.name,
+                option.detail,
+                click=("select", index),
+                selected=index == selected_index,
+                tick=(option.name in ticked, ("tick", index)),
             )
-            for place, each in enumerate(options)
+            for index, option in enumerate(options)
         ]
-
-        def tick(place: int) -> None:
-            ticked.symmetric_difference_update([options[place].name])
-            looking["place"] = place
-
-        handlers = {"tick": tick, "look": lambda place: looking.update(place=place)}
+        handlers = {"tick": tick, "select": select}
         show_rows("options", rows, handlers, height=490, mono=True, empty="There is nothing to choose from.")
-    with code:
-        if shown and isinstance(shown.place, Span):
-            source = run.snapshot.source(shown.place.path)
-            lines = code_lines(source, range(max(0, shown.place.start - 300), shown.place.start + 700))
-            for line in lines:
-                line.style = "marked" * (line.number in shown.place.lines) + " here" * (
-                    line.number == shown.place.start
-                )
-            show_code("option", lines, height=490, scroll_to=shown.name)
-        elif shown and isinstance(shown.place, bytes):
-            show_diff("option_diff", run.snapshot, shown.place, height=490)
-    with issue:
+    with code_column:
+        if options:
+            _show_option(run, options[selected_index])
+    with issue_column:
         show_text("issue", run.case.issue.text, height=490, prose=True)
 
 
+def _show_option(run: Run, option: guesses.Option) -> None:
+    """Shows the option's lines amid their file, or its patch."""
+    if not isinstance(option.place, Span):
+        show_diff("option_diff", run.snapshot, option.place, height=490)
+        return
+    span = option.place
+    nearby_numbers = range(max(0, span.start - 300), span.start + 700)
+    lines = code_lines(run.snapshot.source(span.path), nearby_numbers)
+    for line in lines:
+        if line.number in span.lines:
+            line.style = "marked"
+        if line.number == span.start:
+            line.style += " here"
+    show_code("option", lines, height=490, scroll_to=option.name)
+
+
 def show_comparison(run: Run, stage: Stage) -> None:
-    guessed = guesses.guess_at(run, stage) if run.settings.guess_first and stage in guesses.QUESTIONS else None
+    """Compares the person's guess with the stage's proposal, as long as that proposal is the newest revision."""
+    if not run.settings.guess_first or stage not in guesses.QUESTIONS:
+        return
+    guessed = guesses.guess_at(run, stage)
     if guessed is None or run.path[-1].kind != "proposal" or run.path[-1].stage != stage:
         return
-    proposed = [each.name for each in guesses.options(run, stage) if each.proposed]
-    other = "Passed" if stage == Stage.TESTS else "Proposed"
-    parts = {
+    proposed = [option.name for option in guesses.options(run, stage) if option.proposed]
+    missed_label = "Passed, but not guessed" if stage == Stage.TESTS else "Proposed, but not guessed"
+    names_by_label = {
         "Both": [name for name in proposed if name in guessed],
         "Only you": [name for name in guessed if name not in proposed],
-        f"{other}, but not guessed": [name for name in proposed if name not in guessed],
+        missed_label: [name for name in proposed if name not in guessed],
     }
+    summary = " ".join(f"{label}: {list_first_few(names, 4)}." for label, names in names_by_label.items() if names)
+    is_right = set(guessed) == set(proposed)
     with st.container(horizontal=True, vertical_alignment="center"):
-        said = " ".join(f"{label}: {list_first_few(names, 4)}." for label, names in parts.items() if names)
-        notice("success" if {*guessed} == {*proposed} else "warning", said or "None, and you were right.", "Your guess")
-        if stage != Stage.TESTS and guessed and {*guessed} != {*proposed}:
+        notice("success" if is_right else "warning", summary or "None, and you were right.", "Your guess")
+        if stage != Stage.TESTS and guessed and not is_right:
             st.button("Use my guess", on_click=doing(guesses.use_guess, run, stage))
