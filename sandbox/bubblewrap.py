@@ -56,9 +56,10 @@ class Bubblewrap:
     def run(self, command: Command, cancelled: Callable[[], bool] = bool) -> Result:
         argv = [shutil.which("bwrap") or "bwrap", "--unshare-all", "--die-with-parent", "--cap-drop", "ALL"]
         argv += ["--hostname", "localhost", "--proc", "/proc", "--dev", "/dev"]
-        # /tmp is a folder on the disk. In a tmpfs, its files would take memory without counting towards the limit.
-        (command.work / "root-tmp").mkdir(exist_ok=True)
-        argv += ["--bind", str(command.work / "root-tmp"), "/tmp"]
+        # These are folders on the disk. In a tmpfs, their files would take memory without counting towards a limit.
+        for name, mount_point in (("root-tmp", "/tmp"), ("root-shm", "/dev/shm")):
+            (command.work / name).mkdir(exist_ok=True)
+            argv += ["--bind", str(command.work / name), mount_point]
         if command.limits.network:
             argv += ["--share-net", "--ro-bind-try", "/etc/resolv.conf", "/etc/resolv.conf"]
         configuration = [str(path) for pattern in _READABLE_IN_ETC for path in Path("/etc").glob(pattern)]

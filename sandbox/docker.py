@@ -11,6 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from sandbox.disk import LIST_OPEN_FILES, DiskWatch, deleted_files_in_listing
 from sandbox.protocol import BYTES_PER_MB, Command, Ending, Output, Result, SandboxError
 
 DEFAULT_IMAGE = "python:3.12-slim"
@@ -84,9 +85,10 @@ class Docker:
                 environment=command.environment(),
                 workdir=str(command.cwd),
             )
+            disk = DiskWatch(command, lambda: self._deleted_files_in(container))
             reader = threading.Thread(target=self._start_and_read, args=[execution, output], daemon=True)
             reader.start()
-            ended = self._wait(execution, reader, started + command.limits.seconds, cancelled)
+            ended = self._wait(execution, reader, started + command.limits.seconds, disk, cancelled)
             exit_code = self._api.exec_inspect(execution)["ExitCode"] if ended == "exit" else -9
             if exit_code == _KILLED_EXIT_CODE:  # Not every engine reports OOMKilled for an exec.
                 ended = "memory"
@@ -104,12 +106,21 @@ class Docker:
     def _has_leftover_processes(self, container: _Container) -> bool:
         return len(self._api.top(container.id)["Processes"]) > _IDLE_PROCESSES
 
+    def _deleted_files_in(self, container: _Container) -> int:
+        """Returns the bytes of the deleted files that are open. It asks inside, as the engine may be in a VM."""
+        with suppress(SandboxError), _as_sandbox_error():
+            listing = self._api.exec_start(self._api.exec_create(container.id, list(LIST_OPEN_FILES)))
+            return deleted_files_in_listing(listing)
+        return 0  # At its limit on processes, the container starts no further one.
+
     def _start_and_read(self, execution: Any, output: Output) -> None:
         with suppress(SandboxError), _as_sandbox_error():
             for chunk in self._api.exec_start(execution, stream=True):
                 output.add(chunk)
 
-    def _wait(self, execution: Any, reader: threading.Thread, deadline: float, cancelled: Callable[[], bool]) -> Ending:
+    def _wait(
+        self, execution: Any, reader: threading.Thread, deadline: float, disk: DiskWatch, cancelled: Callable[[], bool]
+    ) -> Ending:
         """Waits for the command, and returns how it ended.
 
         It polls, because the SDK's exec has no time limit, and a child can hold the stream open after the command ends.
@@ -123,6 +134,8 @@ class Docker:
                 return "cancelled"
             if time.monotonic() > deadline:
                 return "timeout"
+            if disk.is_exceeded():
+                return "disk"
             if not reader.is_alive():
                 time.sleep(0.02)
 

@@ -11,6 +11,7 @@ from typing import IO
 
 import psutil
 
+from sandbox.disk import DiskWatch, deleted_files_held_by
 from sandbox.protocol import BYTES_PER_MB, Command, Ending, Limits, Output, Result
 
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
@@ -33,6 +34,7 @@ def run_process(argv: Sequence[str], command: Command, cancelled: Callable[[], b
     output = Output()
     process_tree: list[psutil.Process] = []
     stopped_by: Ending | None = None
+    disk = DiskWatch(command, lambda: deleted_files_held_by(member.pid for member in process_tree))
     process = subprocess.Popen(
         ["/bin/sh", "-c", _KILL_IF_PATCHBAY_DIES, "sandbox", *argv],
         cwd=command.cwd,
@@ -53,6 +55,8 @@ def run_process(argv: Sequence[str], command: Command, cancelled: Callable[[], b
                     process_tree = _process_tree(process.pid) or process_tree
                     if cancelled():
                         stopped_by = "cancelled"
+                    elif disk.is_exceeded():
+                        stopped_by = "disk"
                     else:
                         stopped_by = _exceeded_limit(command.limits, last_checked - started, process_tree)
         finally:
@@ -89,13 +93,34 @@ def _exceeded_limit(limits: Limits, seconds: float, process_tree: list[psutil.Pr
         return "timeout"
     if len(process_tree) > limits.processes:
         return "processes"
-    memory_bytes = 0
-    for process in process_tree:
-        with suppress(psutil.Error):
-            memory_bytes += process.memory_info().rss
-    if memory_bytes > limits.memory_mb * BYTES_PER_MB:
+    if _exceeds_memory(process_tree, limits.memory_mb * BYTES_PER_MB):
         return "memory"
     return None
+
+
+def _exceeds_memory(process_tree: list[psutil.Process], allowed_bytes: int) -> bool:
+    """Returns whether the processes hold too much memory, with a page that several of them share counted once."""
+    # Resident sizes count a shared page for each process, but are much quicker to read.
+    if sum(map(_resident_bytes, process_tree)) <= allowed_bytes:
+        return False
+    # If processes end while the sum is taken, the shares of the others grow, so a second sum must agree.
+    return all(sum(map(_proportional_bytes, process_tree)) > allowed_bytes for _ in range(2))
+
+
+def _resident_bytes(process: psutil.Process) -> int:
+    try:
+        return process.memory_info().rss
+    except psutil.Error:
+        return 0
+
+
+def _proportional_bytes(process: psutil.Process) -> int:
+    """Returns a process's share of the pages that it uses. Only Linux tells that; elsewhere, all of them count."""
+    try:
+        memory = process.memory_full_info()
+    except psutil.Error:
+        return _resident_bytes(process)
+    return getattr(memory, "pss", memory.rss)
 
 
 def _read_chunk(pipe: IO[bytes], output: Output, timeout: float) -> bool:

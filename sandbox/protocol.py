@@ -11,7 +11,7 @@ MAX_OUTPUT_BYTES = 200_000
 _HEAD_BYTES = MAX_OUTPUT_BYTES // 4
 """This much of the start of long output is kept. The rest of what is kept comes from its end."""
 
-Ending = Literal["exit", "timeout", "cancelled", "memory", "processes"]
+Ending = Literal["exit", "timeout", "cancelled", "memory", "processes", "disk"]
 
 
 class SandboxError(RuntimeError):
@@ -26,6 +26,8 @@ class Limits:
     memory_mb: int = 4096
     processes: int = 512
     network: bool = False
+    disk_mb: int | None = None
+    """The files that the command writes may take this much, with those that are deleted but open. None is no limit."""
 
 
 @dataclass(frozen=True)
@@ -99,12 +101,14 @@ class Sandbox(Protocol):
 def limits_in_force(sandbox: Sandbox, limits: Limits) -> list[str]:
     """Returns phrases that tell the user what a command in this sandbox can and cannot do."""
     network = "network allowed" if limits.network or not sandbox.isolated else "no network"
+    disk = [] if limits.disk_mb is None else [f"{limits.disk_mb:,} MB of disk"]
     return [
         "writes only its work copy" if sandbox.isolated else "can read and write all your files",
         network,
         f"{limits.seconds:g} s",
         f"{limits.memory_mb:,} MB",
         f"{limits.processes} processes",
+        *disk,
         f"{MAX_OUTPUT_BYTES // 1000} kB of output",
         "none of your environment",
     ]

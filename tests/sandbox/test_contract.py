@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shlex
 import socket
 import subprocess
 import sys
@@ -9,6 +10,7 @@ import sys
 import pytest
 
 from sandbox import SANDBOXES, Command, Limits, SandboxError, choose_sandbox
+from sandbox.disk import LIST_OPEN_FILES, deleted_files_in_listing
 from sandbox.interpreter import Interpreter
 from sandbox.protocol import MAX_OUTPUT_BYTES
 from tests.support.components import working_sandbox
@@ -130,6 +132,51 @@ def test_a_command_cannot_keep_more_memory_than_its_limit(name, work):
     script = f'{python} -c \'import time; kept = b"x" * (400 << 20); time.sleep(2); print("kept")\''
     assert run(name, work, script, readable=readable, limits=Limits(memory_mb=100)).ended == "memory"
     assert run(name, work, script, readable=readable, limits=Limits(memory_mb=1000)).output == b"kept\n"
+
+
+@any_sandbox
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux tells which pages are shared.")
+def test_memory_that_forked_processes_share_counts_once(name, work):
+    python, readable = python_in(name)
+    (work / "pool.py").write_text(
+        "import multiprocessing, time\n"
+        "kept = b'x' * (60 << 20)\n"
+        "with multiprocessing.get_context('fork').Pool(8) as pool:\n"
+        "    pool.map(time.sleep, [0.7] * 8)\n"
+    )
+    result = run(name, work, f"{python} pool.py", readable=readable, limits=Limits(memory_mb=300))
+    assert (result.ended, result.exit_code) == ("exit", 0)
+
+
+@any_sandbox
+@pytest.mark.parametrize(
+    "script",
+    [
+        "for i in 1 2 3; do head -c 4000000 /dev/urandom > $i; done",
+        pytest.param(
+            "exec 4> $TMPDIR/capture; rm $TMPDIR/capture; head -c 12000000 /dev/urandom >&4",
+            marks=pytest.mark.skipif(sys.platform != "linux", reason="Only Linux lists deleted files."),
+        ),
+    ],
+    ids=["several files", "a deleted file"],
+)
+def test_a_command_cannot_fill_more_disk_than_its_limit(name, work, script):
+    assert run(name, work, f"{script}; sleep 60", limits=Limits(disk_mb=10)).ended == "disk"
+
+
+@any_sandbox
+def test_files_that_were_there_before_links_and_holes_take_no_disk(name, work):
+    (work / "old").write_bytes(os.urandom(3_000_000))
+    script = "dd of=holes bs=1 seek=900000000 count=0; head -c 900000 old > new; ln new twin; ln new triplet; sleep 0.6"
+    assert run(name, work, script, limits=Limits(disk_mb=2)).ended == "exit"
+
+
+def test_the_listing_for_a_container_shows_each_deleted_file_once(work):
+    """Like a container, bubblewrap shows a command only its own processes."""
+    script = (
+        f"exec 4> gone 5> kept; rm gone; head -c 1048576 /dev/urandom | tee kept >&4; {shlex.join(LIST_OPEN_FILES)}"
+    )
+    assert deleted_files_in_listing(run("bubblewrap", work, script).output) == pytest.approx(1 << 20, rel=0.1)
 
 
 @any_sandbox
