@@ -1,14 +1,10 @@
 """A Report says what one test command did. It is read from structured output, and never from printed text."""
 
-import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 from urllib.parse import unquote
-from xml.etree.ElementTree import ParseError
-
-from pydantic import ValidationError
 
 from core.records import Record
 from sandbox import Result
@@ -24,8 +20,6 @@ OUTPUT_KEPT = 20_000
 ANSI_ESCAPES = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 """This matches a terminal's escape sequences, such as `ESC[31m` for red."""
 _OUTCOMES_BEST_FIRST: tuple[Outcome, ...] = ("passed", "skipped", "failed", "error")
-_COMMAND_DID_NOT_START = (126, 127)
-"""A shell exits with one of these if the program is not executable, or is not found."""
 
 
 class Report(Record):
@@ -81,8 +75,8 @@ class Report(Record):
         return [file for file, tests_in_file in self.files.items() if not wanted.isdisjoint(tests_in_file)]
 
 
-class _Event(Record):
-    """An _Event is one line of the probe's report. JUnit files and exit codes are turned into the same events."""
+class Event(Record):
+    """An Event is one step of a test run. Every framework reports its runs as events."""
 
     event: Literal["start", "title", "test", "finish"]
     id: str = ""
@@ -95,31 +89,13 @@ class _Event(Record):
     stopped: bool = False
 
 
-def read_report(
-    result: Result,
-    probe: bytes,
-    junit: bytes | None,
-    marks: bytes,
-    *,
-    runner_changes: bytes,
-    by_exit_code: bool,
-    root: Path,
-) -> Report:
-    """Returns the report of a command that ran in the work copy at `root`.
+def read_report(result: Result, events: list[Event], *, marks: bytes, runner_changes: bytes, root: Path) -> Report:
+    """Returns the report of a command that ran in the work copy at `root`, and whose framework gave these events.
 
-    `probe` and `marks` are the files that the probe wrote. `junit` is None unless the command was to write that file.
-    With `by_exit_code`, a command that reports no tests counts as one test, which passes if the command exits with 0.
+    `marks` and `runner_changes` are the files of those names that the probe wrote.
     """
-    output = ANSI_ESCAPES.sub("", _without_root(result.output, root).decode(errors="replace"))
-    if junit is not None:
-        events = _junit_events(_without_root(junit, root))
-    else:
-        events = list(_probe_events(_without_root(probe, root)))
-        if not events and by_exit_code and result.exit_code not in _COMMAND_DID_NOT_START:
-            events = _exit_code_events(result.exit_code, output)
-
     outcomes: dict[str, Outcome] = {}
-    failures: dict[str, _Event] = {}
+    failures: dict[str, Event] = {}
     files: dict[str, list[str]] = {}
     test_events = [event for event in events if event.event == "test"]
     for test in test_events:
@@ -135,17 +111,22 @@ def read_report(
         raised={name: test.raised for name, test in failures.items()},
         files={file: tuple(tests) for file, tests in files.items()},
         titles={event.id: event.detail for event in events if event.event == "title"},
-        marks=_read_marks(_without_root(marks, root)),
+        marks=_read_marks(marks),
         runner_changes=tuple(sorted(set(runner_changes.decode(errors="replace").splitlines()))),
         stopped=any(event.stopped for event in events),
         exit_code=result.exit_code,
-        output=output[-OUTPUT_KEPT:],
+        output=readable_output(result, root)[-OUTPUT_KEPT:],
         seconds=result.seconds,
     )
     return report.but(problem=_find_problem(result, events, report))
 
 
-def _without_root(data: bytes, root: Path) -> bytes:
+def readable_output(result: Result, root: Path) -> str:
+    """Returns what a command printed in the work copy at `root`, without colours and without that path."""
+    return ANSI_ESCAPES.sub("", without_root(result.output, root).decode(errors="replace"))
+
+
+def without_root(data: bytes, root: Path) -> bytes:
     """Removes the work copy's path. Each work copy has its own, which would make equal tests look different."""
     return data.replace(bytes(root) + b"/", b"").replace(bytes(root.parent), b"(work)")
 
@@ -159,7 +140,7 @@ def _read_marks(log: bytes) -> dict[str, tuple[str, ...]]:
     return {mark: tuple(sorted(tests)) for mark, tests in tests_by_mark.items()}
 
 
-def _find_problem(result: Result, events: list[_Event], report: Report) -> str:
+def _find_problem(result: Result, events: list[Event], report: Report) -> str:
     """Returns the first reason for which the run cannot be trusted, or an empty string."""
     if result.ended == "timeout":
         return f"The test command timed out after {result.seconds:.0f} seconds."
@@ -177,44 +158,3 @@ def _find_problem(result: Result, events: list[_Event], report: Report) -> str:
     if not report.outcomes:
         return "No tests were collected."
     return ""
-
-
-def _probe_events(probe: bytes) -> Iterator[_Event]:
-    for line in probe.splitlines():
-        try:
-            # Test names and messages may hold lone surrogates, which cannot be stored.
-            storable_line = json.dumps(json.loads(line), ensure_ascii=False).encode(errors="replace")
-            yield _Event.model_validate_json(storable_line)
-        except (ValueError, ValidationError, RecursionError):
-            yield _Event(event="start")  # The line is incomplete. A start without a finish marks the run as crashed.
-
-
-def _exit_code_events(exit_code: int, output: str) -> list[_Event]:
-    outcome: Outcome = "failed" if exit_code else "passed"
-    test = _Event(event="test", id=WHOLE_COMMAND, outcome=outcome, detail=output[-FAILURE_DETAIL_KEPT:])
-    return [_Event(event="start"), test, _Event(event="finish")]
-
-
-def _junit_events(xml: bytes) -> list[_Event]:
-    import junitparser
-
-    try:
-        suites = junitparser.JUnitXml.fromstring(xml)
-    except (ParseError, junitparser.JUnitXmlError):
-        return []
-    events = [_Event(event="start"), _Event(event="finish")]
-    for suite in suites:
-        for case in suite:
-            outcome: Outcome
-            if case.is_error:
-                outcome = "error"
-            elif case.is_failure:
-                outcome = "failed"
-            elif case.is_skipped:
-                outcome = "skipped"
-            else:
-                outcome = "passed"
-            name = ".".join(part for part in (case.classname, case.name) if part)
-            detail = "\n".join(f"{entry.message or ''}\n{entry.text or ''}" for entry in case.result)
-            events.append(_Event(event="test", id=name, outcome=outcome, detail=detail[-FAILURE_DETAIL_KEPT:]))
-    return events

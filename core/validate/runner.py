@@ -9,6 +9,7 @@ import shutil
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
@@ -18,13 +19,19 @@ from core.home import Home
 from core.progress import UNWATCHED, Progress
 from core.records import Record
 from core.repo.snapshot import Snapshot
-from core.validate.commands import module_names, reports_each_test, source_roots, with_labels
+from core.validate.frameworks import framework_for
+from core.validate.frameworks.base import Invocation
+from core.validate.frameworks.python_modules import module_names, source_roots
 from core.validate.reports import Report, read_report
 from core.validate.work_copies import WorkCopy, work_folder
 from sandbox import Command, Limits
 
-MAX_REPORT_BYTES = 200_000_000
 PROBE = Path(__file__).parent / "probe"
+_FRAMEWORKS_FOLDER = Path(__file__).parent / "frameworks"
+_MARKS_FILE = "marks"
+_RUNNER_CHANGES_FILE = "runner-changes"
+TEST_DISK_MB = 1024
+"""A command in a work copy may write this much, unless its limits say otherwise."""
 
 
 class RunnerRequest(Record):
@@ -80,7 +87,7 @@ class Runner:
         self, environment: Environment, limits: Limits, copies: list[WorkCopy], reports: ReportCache, progress: Progress
     ) -> None:
         self.environment = environment
-        self.limits = limits
+        self.limits = _with_disk_limit(limits)
         self.parallel = len(copies)
         self._reports = reports
         self._progress = progress
@@ -117,37 +124,31 @@ class Runner:
         return self._closed or self._progress.cancelled()
 
     def _cache_key(self, snapshot: Snapshot, order: RunnerRequest) -> str:
-        """Returns a hash of all that can change a report. That includes the probe's source, byte for byte."""
+        """Returns a hash of all that can change a report. That includes the source of the probe and frameworks."""
         parts = (snapshot.tree, snapshot.subfolder, order.model_dump_json(), self.environment.identity, self.limits)
-        probe_source = b"".join(path.read_bytes() for path in sorted(PROBE.glob("*.py")))
-        return hashlib.sha256(repr(parts).encode() + probe_source).hexdigest()
+        source_files = sorted([*PROBE.glob("*.py"), *_FRAMEWORKS_FOLDER.glob("*.py")])
+        source = b"".join(path.read_bytes() for path in source_files)
+        return hashlib.sha256(repr(parts).encode() + source).hexdigest()
 
     def _run_in(self, copy: WorkCopy, snapshot: Snapshot, order: RunnerRequest) -> Report:
         if self._should_stop():
             raise Cancelled("Cancelled.")
         copy.check_out(snapshot)
-        order_file = copy.work / "order.json"
-        report_file = copy.work / "report.jsonl"
-        junit_file = copy.work / "junit.xml"
-        marks_file = copy.work / "marks"
-        changes_file = copy.work / "runner-changes"
         probe = copy.work.parent / "probe"
         if not probe.exists():  # The probe is copied because Docker on macOS sees only shared folders.
             shutil.copytree(PROBE, probe)
 
-        variables = {
-            "PYTEST_PLUGINS": "patchbay_probe",
-            "PATCHBAY_REPORT": str(report_file),
-            "PATCHBAY_ORDER": str(order_file),
-        }
-        line = with_labels(snapshot, order.command, order.files or ())
-        line = line.replace("{junit}", shlex.quote(str(junit_file)))
+        framework = framework_for(order.command)
+        invocation = Invocation(snapshot, order.command, copy.work, copy.root, order.files, order.tests, order.left_out)
+        order_file = copy.work / "order.json"
+        variables = {"PATCHBAY_ORDER": str(order_file)} | framework.variables(invocation)
+        line = framework.shell_line(invocation)
         command = shell_command_in_work_copy(self.environment, copy, snapshot, line, self.limits, [probe], variables)
         probe_settings = {
             "roots": [str(root) for root in (copy.root, *command.aliases)],
             "modules": list(module_names(snapshot, order.changed)),
-            "marks": str(marks_file),
-            "runner_changes": str(changes_file),
+            "marks": str(copy.work / _MARKS_FILE),
+            "runner_changes": str(copy.work / _RUNNER_CHANGES_FILE),
         }
         order_file.write_text(json.dumps(order.model_dump() | probe_settings), encoding="ascii")
 
@@ -156,13 +157,17 @@ class Runner:
             raise Cancelled("Cancelled.")
         return read_report(
             result,
-            probe=_read_regular_file(report_file),
-            junit=_read_regular_file(junit_file) if "{junit}" in order.command else None,
-            marks=_read_regular_file(marks_file),
-            runner_changes=_read_regular_file(changes_file),
-            by_exit_code=not reports_each_test(order.command),
+            framework.events(invocation, result),
+            marks=invocation.read(_MARKS_FILE),
+            runner_changes=invocation.read(_RUNNER_CHANGES_FILE),
             root=copy.root,
         )
+
+
+def _with_disk_limit(limits: Limits) -> Limits:
+    if limits.disk_mb is None:
+        return replace(limits, disk_mb=TEST_DISK_MB)
+    return limits
 
 
 def shell_command_in_work_copy(
@@ -200,7 +205,7 @@ def shell_command_in_work_copy(
         cwd=copy.root / snapshot.subfolder,
         readable=(*environment.readable, *tools, *environment.tools),
         env=env,
-        limits=limits,
+        limits=_with_disk_limit(limits),
         aliases=aliases,
     )
 
@@ -220,11 +225,3 @@ def open_runner(
         runner = Runner(environment, limits, copies, InMemoryReportCache() if reports is None else reports, progress)
         stack.callback(runner.close)
         yield runner
-
-
-def _read_regular_file(path: Path) -> bytes:
-    """Returns nothing for a link or a pipe, with which the tests could make Patchbay read what they cannot."""
-    if path.is_symlink() or not path.is_file():
-        return b""
-    with path.open("rb") as file:
-        return file.read(MAX_REPORT_BYTES)

@@ -1,0 +1,15 @@
+"""A framework is a test runner that Patchbay can drive. To add one, write its file and list it in `FRAMEWORKS`."""
+
+from core.validate.frameworks.base import Framework
+from core.validate.frameworks.django import Django
+from core.validate.frameworks.exit_code import ExitCode
+from core.validate.frameworks.junit import JUnitFile
+from core.validate.frameworks.pytest import Pytest
+from core.validate.frameworks.unittest import Unittest
+
+FRAMEWORKS: tuple[Framework, ...] = (JUnitFile(), Pytest(), Unittest(), Django(), ExitCode())
+"""The first one that recognises a command runs it. The last one recognises every command."""
+
+
+def framework_for(command: str) -> Framework:
+    return next(framework for framework in FRAMEWORKS if framework.recognises(command))
