@@ -47,13 +47,16 @@ def edited_places(patch: bytes) -> list[EditedPlace]:
     existing_files = [file for file in files if not file.created]
     if not existing_files:
         return [EditedPlace(file.path, line=0.5, indent=0) for file in files]
-    return [place for file in existing_files for hunk in file.hunks for place in _places_in_hunk(file.path, hunk)]
+    places: list[EditedPlace] = []
+    for file in existing_files:
+        for hunk, lines_above in zip(file.hunks, file.lines_above_hunks, strict=True):
+            places += _places_in_hunk(file.path, hunk, lines_above)
+    return places
 
 
-def _places_in_hunk(path: str, hunk: Sequence[DiffLine]) -> Iterator[EditedPlace]:
+def _places_in_hunk(path: str, hunk: Sequence[DiffLine], lines_above: int) -> Iterator[EditedPlace]:
     """Yields each line that the hunk removes or replaces, and each gap in which it only adds lines."""
-    first_number = next((line.old for line in hunk if line.old), 1)
-    previous_number = first_number - 1
+    previous_number = lines_above
     for is_context, grouped_lines in groupby(hunk, key=lambda line: line.sign == " "):
         block = list(grouped_lines)
         old_numbers = [line.old for line in block if line.old]

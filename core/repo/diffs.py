@@ -32,6 +32,8 @@ class FileDiff:
     hunks: tuple[tuple[DiffLine, ...], ...]
     created: bool
     deleted: bool
+    lines_above_hunks: tuple[int, ...] = ()
+    """For each hunk, this is how many of the old file's lines are above it. A hunk of added lines has no other clue."""
 
     def count(self, sign: str) -> int:
         """Returns the number of lines that have this sign."""
@@ -66,7 +68,18 @@ def _read_file(file: PatchedFile) -> FileDiff:
     created = file.source_file == "/dev/null"
     deleted = file.target_file == "/dev/null"
     path = _read_path(file.source_file if deleted else file.target_file)
-    return FileDiff(path=path, hunks=tuple(_read_hunk(hunk) for hunk in file), created=created, deleted=deleted)
+    return FileDiff(
+        path=path,
+        hunks=tuple(_read_hunk(hunk) for hunk in file),
+        created=created,
+        deleted=deleted,
+        lines_above_hunks=tuple(_lines_above(hunk) for hunk in file),
+    )
+
+
+def _lines_above(hunk: Hunk) -> int:
+    """Returns how many old lines are above the hunk. If it has none of its own, its header names the line above."""
+    return max(0, hunk.source_start - 1) if hunk.source_length else hunk.source_start
 
 
 def _read_hunk(hunk: Hunk) -> tuple[DiffLine, ...]:
