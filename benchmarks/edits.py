@@ -15,7 +15,8 @@ from core.home import Home
 from core.llm.model import Answer
 from core.localize.answers import read_paths
 from core.localize.lines import read_locations
-from core.repair.blocks import read_blocks
+from core.repair.answers import read_edits
+from core.repair.blocks import Block
 from core.repair.candidates import Candidate, build_candidate
 from core.repo.languages import language_of
 from core.repo.outline import Span, merge_spans
@@ -25,10 +26,11 @@ REFUSALS = {
     "ambiguous": "ambiguous",
     "syntax error": "syntax error",
     "changes nothing": "changes nothing",
+    "leaves code out": "code left out",
     "is not in the repository|which file|is refused": "no such file",
     "is not in": "SEARCH not found",
     "empty SEARCH": "empty SEARCH in an existing file",
-    "has no|no edit": "malformed block",
+    "has no|no edit|the marker|cannot be read|but no SEARCH": "malformed block",
 }
 """This maps a pattern in a candidate's reason to the kind of refusal. The first match counts."""
 
@@ -45,7 +47,7 @@ def matches_one_place(snapshot: Snapshot, response: str) -> bool:
     """Tells whether each SEARCH is whole lines that occur exactly once. It does not use Patchbay's matcher."""
     texts: dict[str, str] = {}
     try:
-        blocks = read_blocks(response)
+        blocks = [edit for edit in read_edits(response.encode()) if isinstance(edit, Block)]
     except InputError:
         return False
     for block in blocks:

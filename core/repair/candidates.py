@@ -1,14 +1,16 @@
 """Builds a candidate: turns an answer or a pasted diff into a patch, or into the reason why there is none."""
 
-import re
 from typing import Literal
 
 from core.errors import InputError
 from core.records import Record, TreeId
-from core.repair.blocks import read_blocks
-from core.repair.edits import Editor, Place, PlacementError, check_path
+from core.repair.answers import read_edits
+from core.repair.blocks import as_text
+from core.repair.data_syntax import check_data_file
+from core.repair.edits import Editor, Place, PlacementError
 from core.repair.functions import replace_functions
-from core.repair.pasted import apply_diff, diff_as_blocks, is_diff
+from core.repair.pasted import apply_edits, editable_text
+from core.repair.path_rules import check_changed_path
 from core.repair.review import review_patch
 from core.repo.languages import language_of
 from core.repo.outline import Span
@@ -17,19 +19,6 @@ from core.repo.snapshot import Snapshot
 MAX_CANDIDATE_BYTES = 2_000_000
 EditFormat = Literal["blocks", "functions"]
 """A model writes either SEARCH/REPLACE blocks or whole functions. Small models get the latter right more often."""
-
-# These lines of a diff describe changes that SEARCH/REPLACE blocks cannot express.
-_NEEDS_A_DIFF = re.compile(
-    rb"""
-    ^( deleted[ ]file
-     | new[ ]mode
-     | new[ ]file[ ]mode[ ]1[02]0[70]   # a new executable or symbolic link
-     | GIT[ ]binary
-     | index[ ]0+\.\.e69de29            # a new empty file: this is the hash of the empty blob
-     )
-    """,
-    re.M | re.VERBOSE,
-)
 
 
 class PatchSource(Record):
@@ -93,15 +82,7 @@ class Candidate(Record):
 
         Blocks are preferred, because unlike a diff they stay valid when a line is added.
         """
-        if self.patch and _NEEDS_A_DIFF.search(self.patch):
-            return self.patch.decode(errors="replace")
-        try:
-            blocks = diff_as_blocks(self.patch) if self.patch else []
-        except InputError:
-            blocks = []
-        if not blocks:
-            return self.given.decode(errors="replace")
-        return "\n\n".join(str(block) for block in blocks)
+        return editable_text(self.patch) if self.patch else self.given.decode(errors="replace")
 
 
 def build_candidate(snapshot: Snapshot, candidate: Candidate, context: int = 10) -> Candidate:
@@ -113,9 +94,9 @@ def build_candidate(snapshot: Snapshot, candidate: Candidate, context: int = 10)
         patched = _apply(editor, candidate.given, candidate.edit_format)
         _check_changes(snapshot, patched)
     except PlacementError as error:
-        return unbuilt.but(reason=str(error), search=error.search, places=error.places)
+        return unbuilt.but(reason=as_text(str(error)), search=error.search, places=error.places)
     except InputError as error:
-        return unbuilt.but(reason=str(error))
+        return unbuilt.but(reason=as_text(str(error)))
     warnings = review_patch(snapshot, patched).warnings
     return unbuilt.but(patch=snapshot.diff(patched), tree=patched.tree, loose=tuple(editor.loose), warnings=warnings)
 
@@ -126,12 +107,10 @@ def _apply(editor: Editor, given: bytes, edit_format: EditFormat) -> Snapshot:
         raise InputError("It is over 2 MB.")
     if b"\0" in given:
         raise InputError("It is not UTF-8 text.")
-    if is_diff(given):
-        return apply_diff(editor, given)
-    text = given.decode("utf-8-sig", "replace")
-    if blocks := read_blocks(text):
-        return editor.snapshot.with_files(editor.apply(blocks))
+    if edits := read_edits(given):
+        return apply_edits(editor, edits)
     if edit_format == "functions":
+        text = given.decode("utf-8-sig", "replace")
         return editor.snapshot.with_files(replace_functions(editor.snapshot, editor.locations, text))
     raise InputError("There is no edit in it: neither a SEARCH/REPLACE block nor a diff.")
 
@@ -142,7 +121,10 @@ def _check_changes(snapshot: Snapshot, patched: Snapshot) -> None:
     if not changed_paths:
         raise InputError("It changes nothing: the edit is already in the file, or REPLACE equals SEARCH.")
     for path in changed_paths:
-        check_path(snapshot, path)
+        check_changed_path(snapshot, patched, path)
+        if path not in patched.entries or not patched.entries[path].is_file:
+            continue
+        check_data_file(snapshot, patched, path)
         before = snapshot.read(path) or b""
         after = patched.read(path) or b""
         if error := language_of(path).new_syntax_error(before, after):

@@ -19,7 +19,7 @@ class Draft:
         self._raw_lines = list(source.raw_lines)
         self._original_numbers = list(range(1, len(self.lines) + 1))
 
-        self._newline = _usual_newline(source.data)
+        self._newline = usual_newline(source.data)
         self._lacks_final_newline = bool(self._raw_lines) and not self._raw_lines[-1].endswith(b"\n")
         if self._lacks_final_newline:
             self._raw_lines[-1] += self._newline
@@ -71,13 +71,14 @@ class Draft:
 
     def _encode(self, line: str) -> bytes:
         try:
-            return line.encode(self.source.encoding) + self._newline
+            return line.encode(self.source.encoding, "surrogateescape") + self._newline
         except UnicodeEncodeError as error:
             character = ascii(line[error.start])
             raise InputError(f"{self.source.path} is in {self.source.encoding}, which has no {character}.") from error
 
 
-def _usual_newline(data: bytes) -> bytes:
+def usual_newline(data: bytes) -> bytes:
+    """Returns the line ending that most lines of a file have."""
     crlf_count = data.count(b"\r\n")
     lf_count = data.count(b"\n") - crlf_count
     return b"\r\n" if crlf_count > lf_count else b"\n"

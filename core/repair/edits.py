@@ -1,23 +1,26 @@
 """Applies SEARCH/REPLACE blocks to a snapshot. Either every block goes to one certain place, or none is applied."""
 
-import re
+import dataclasses
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from core.errors import InputError
 from core.records import Record
-from core.repair.blocks import Block
+from core.repair.blocks import FILE_NAME, Block
 from core.repair.draft import Draft
+from core.repair.leftovers import check_no_marker_added, check_nothing_omitted
 from core.repair.matching import Match, find_matches, has_text, nearest_matches
+from core.repair.path_rules import check_path as check_path
 from core.repair.placement import (
     has_added_lines_already,
     has_replacement_already,
     is_meant_for_every_match,
     likeliest_matches,
+    matches_at_hints,
 )
 from core.repo.outline import Span
-from core.repo.paths import is_secret, resolve_path
+from core.repo.paths import resolve_path
 from core.repo.snapshot import Snapshot
 from core.repo.source import Source
 from core.wording import list_first_few
@@ -25,17 +28,6 @@ from core.wording import list_first_few
 MIN_SIMILARITY = 0.5
 """A place is offered to the user only if its text is at least this similar to SEARCH."""
 MAX_PLACES_OFFERED = 12
-
-_FILE_NAME = re.compile(
-    r"""
-      [^\s`*(){}=,"']* [\w-] \. [A-Za-z]\w*     # src/module.py
-    | [\w.-]* (/[\w.-]+)+                       # bin/tool
-    | \.\w+                                     # .gitignore
-    | [A-Z]\w*file                              # Makefile
-    """,
-    re.VERBOSE,
-)
-_DRIVE_OR_HOME = re.compile(r"[A-Za-z]:|~")  # The start of "C:\a.py" or of "~/a.py".
 
 
 class Place(Record):
@@ -72,31 +64,51 @@ class Editor:
     loose: list[str] = field(default_factory=list)
     """These notes say how each block that did not match exactly was fitted."""
     _drafts: dict[str, Draft] = field(default_factory=dict)
+    _block_count: int = 0
+    _last_path: str | None = None
+
+    def move_to(self, snapshot: Snapshot) -> None:
+        """Goes on from the snapshot that the edits so far have given."""
+        if self.locations:  # In a file that has changed, the locations would point at other lines.
+            changed_paths = self.snapshot.changed(snapshot)
+            self.locations = [span for span in self.locations if span.path not in changed_paths]
+        self.snapshot = snapshot
+        self._drafts = {}
+
+    def continue_in(self, path: str | None) -> None:
+        """Makes this the file of the next block, unless that names its own."""
+        self._last_path = path
+
+    def insert(self, path: str, index: int, lines: list[str]) -> None:
+        """Inserts lines into a file's draft. The next call of `apply` returns the result."""
+        self._draft(path).change(Match(index, index, lines))
 
     def apply(self, blocks: Sequence[Block]) -> dict[str, bytes]:
         """Applies the blocks, and returns the new content of each file that changes."""
-        for (path, _), numbers in self._group_equal_blocks(blocks).items():
+        numbered = dict(enumerate(blocks, self._block_count + 1))
+        self._block_count += len(blocks)
+        for path, numbers in self._group_equal_blocks(numbered):
             first_number = numbers[0]
             # An edit that is written again after more prose, as in a closing summary, is still one edit.
-            blocks_up_to_last_copy = blocks[first_number : numbers[-1]]
-            is_restated = any(block.after_prose for block in blocks_up_to_last_copy)
+            is_restated = any(numbered[number].after_prose for number in range(first_number + 1, numbers[-1] + 1))
             times_written = 1 if is_restated else len(numbers)
-            self._apply_block(first_number, blocks[first_number - 1], self._draft(path), times_written)
+            self._apply_block(first_number, numbered[first_number], self._draft(path), times_written)
         return {
             path: draft.data
             for path, draft in self._drafts.items()
             if draft.data != draft.source.data or path not in self.snapshot.entries
         }
 
-    def _group_equal_blocks(self, blocks: Sequence[Block]) -> dict[tuple[str, tuple[str, ...]], list[int]]:
-        """Maps each distinct pair of a path and a block's lines to the numbers of the blocks that have it."""
-        numbers: dict[tuple[str, tuple[str, ...]], list[int]] = {}
-        path = None
-        for number, block in enumerate(blocks, 1):
-            path = self._path_of(number, block, previous_path=path)
+    def _group_equal_blocks(self, blocks: Mapping[int, Block]) -> list[tuple[str, list[int]]]:
+        """Returns the path of each distinct edit, with the numbers of the blocks that make it."""
+        numbers: dict[tuple[str, Block], list[int]] = {}
+        for number, block in blocks.items():
+            path = block.possible_paths[0] if block.is_hunk else self._path_of(number, block, self._last_path)
+            self._last_path = path
             self._draft(path)  # This makes a new file known to the later blocks.
-            numbers.setdefault((path, block.lines), []).append(number)
-        return numbers
+            edit = dataclasses.replace(block, possible_paths=(), after_prose=False)
+            numbers.setdefault((path, edit), []).append(number)
+        return [(path, equal_numbers) for (path, _), equal_numbers in numbers.items()]
 
     def _path_of(self, number: int, block: Block, previous_path: str | None) -> str:
         """Returns the file that a block is for.
@@ -115,7 +127,7 @@ class Editor:
                     return hinted_path
                 if self._matches_in(block, hinted_path):
                     return previous_path if self._matches_in(block, previous_path) else hinted_path
-            elif written in known_paths or _FILE_NAME.fullmatch(written):
+            elif written in known_paths or FILE_NAME.fullmatch(written):
                 check_path(self.snapshot, written)
                 if creates_file:
                     return self._new_path(written)
@@ -163,10 +175,13 @@ class Editor:
         for search, replace in block.readings():
             if search == replace:
                 return
-            if not has_text(search):
+            if not has_text(search) and not block.is_hunk:
+                _check_new_lines(number, block, search, replace)
                 _fill_empty_file(number, draft, replace)
                 return
-            matches = likeliest_matches(draft, find_matches(draft.lines, search, replace), self.locations, self.context)
+            by_kind = find_matches(draft.lines, search, replace)
+            matches = matches_at_hints(draft, by_kind, block)
+            matches = matches or likeliest_matches(draft, by_kind, self.locations, self.context)
             if matches:
                 break
 
@@ -182,6 +197,7 @@ class Editor:
             matches = _first_match_at(picked_place, possible_matches)
         if len(matches) != 1 and not is_meant_for_every_match(draft, matches, times_written, self.locations):
             raise _ambiguity_error(number, draft, search, matches)
+        _check_new_lines(number, block, search, replace)
 
         for match in reversed(matches):  # Changing the last first keeps the indexes of the others valid.
             if has_added_lines_already(draft, match):
@@ -189,6 +205,12 @@ class Editor:
             if match.looseness:
                 self.loose.append(f"Edit {number}: {match.looseness}.")
             draft.change(match)
+
+
+def _check_new_lines(number: int, block: Block, search: list[str], replace: list[str]) -> None:
+    if not block.is_hunk:
+        check_no_marker_added(f"Edit {number}", search, replace)
+        check_nothing_omitted(f"Edit {number}", search, replace)
 
 
 def _fill_empty_file(number: int, draft: Draft, lines: list[str]) -> None:
@@ -234,26 +256,3 @@ def _places_to_offer(number: int, draft: Draft, matches: Sequence[Match]) -> lis
         Place(block=number, start=match.start, stop=match.stop, span=draft.original_span(match))
         for match in matches[:MAX_PLACES_OFFERED]
     ]
-
-
-def check_path(snapshot: Snapshot, written: str) -> None:
-    """Raises if a path leads out of the repository, into git's own files or to a secret."""
-    path = PurePosixPath(written.replace("\\", "/"))
-    entry = snapshot.entries.get(str(path))
-    # A snapshot has no entries for folders, so a parent that has one is a link, a submodule or a file.
-    has_non_folder_parent = any(str(parent) in snapshot.entries for parent in path.parents)
-    if path.is_absolute() or ".." in path.parts or _DRIVE_OR_HOME.match(written):
-        problem = "leads outside the repository"
-    elif any(part.lower() == ".git" for part in path.parts):
-        problem = "leads into .git"
-    elif has_non_folder_parent or (entry and not entry.is_file):
-        problem = "leads through a symbolic link, a submodule or a file"
-    elif any(other.startswith(f"{path}/") for other in snapshot.entries):
-        problem = "is a folder"
-    elif is_secret(str(path)):
-        problem = "may hold secrets"
-    elif not written.isprintable():
-        problem = "holds a control character"
-    else:
-        return
-    raise InputError(f"The path {written} is refused: it {problem}.")

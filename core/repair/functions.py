@@ -11,6 +11,7 @@ from core.llm.model import fenced_blocks
 from core.localize.excerpts import line_numbers_with_headers
 from core.repair.draft import Draft
 from core.repair.indentation import indent_of
+from core.repair.leftovers import check_nothing_omitted
 from core.repair.matching import Match
 from core.repo.languages.python import parse
 from core.repo.outline import Element, Span
@@ -128,6 +129,7 @@ def _replacement(source: Source, old: Element, new: _WrittenFunction) -> Match:
 
     The old decorators stay, unless the new function has its own.
     """
+    check_nothing_omitted(f"The new {old.name}", source.lines[old.header[0] - 1 : old.end], new.lines)
     has_decorators = new.element.start != new.element.header[0]
     first_line = old.start if has_decorators else old.header[0]
     file_indent = indent_of(source.lines[first_line - 1])

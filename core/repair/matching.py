@@ -46,6 +46,8 @@ class MatchesByKind(NamedTuple):
 
 def find_matches(file: Sequence[str], search: list[str], replace: list[str]) -> MatchesByKind:
     """Returns every place at which SEARCH occurs in the file's lines."""
+    if not file:
+        return MatchesByKind(exact=[], ignoring_space=[], within_lines=[])
     exact = [Match(start, start + len(search), replace) for start in _occurrences(file, search)]
     search, replace = _trim(search, replace)
     if not has_text(search):

@@ -1,111 +1,102 @@
-"""Applies the diffs that people paste, which may be coloured, fenced, mailed, or edited by hand."""
+"""Applies all the edits of an answer or a pasted text in their order, and writes a patch as text to edit again."""
 
-import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
+from itertools import groupby
 
 from core.errors import InputError
+from core.repair.answers import Diff, Edit, read_edits
 from core.repair.blocks import Block
+from core.repair.diff_edits import apply_file_patches
 from core.repair.edits import Editor
+from core.repair.leftovers import MARKER, stands_for_code
 from core.repo.diffs import read_diff
-from core.repo.git import GitError
 from core.repo.snapshot import Snapshot
 
-_FILE_HEADER = re.compile(rb"^(?:diff --git |--- [^\n]*\n\+\+\+ )", re.M)  # "diff --git", or "---" above "+++"
-_SEARCH_MARKER = re.compile(rb"^\s*<{5,9} ?SEARCH", re.M)
-_COLOUR_CODE = re.compile(rb"\x1b\[[\d;]*m")
-_PREFIXED_PATH = re.compile(rb'^(?:diff --git|---|\+\+\+) "?[abciwo]/', re.M)  # "--- a/x.py", but not "--- x.py"
-_TRAILING_TEXT = re.compile(
+_Step = Diff | list[Block]
+
+# These lines of a diff describe changes that SEARCH/REPLACE blocks cannot express.
+_NEEDS_A_DIFF = re.compile(
     rb"""
-    ^(?: ``` | --[ ]\r?\n\d+\.\d+ )                             # a fence, or the signature of `git format-patch`,
-    .*?                                                         # and whatever follows it,
-    (?= ^diff[ ]--git[ ] | ^---[ ][^\n]*\n\+\+\+[ ] | \Z )      # up to the next file's header or the end
+    ^( deleted[ ]file
+     | new[ ]mode
+     | new[ ]file[ ]mode[ ]1[02]0[70]   # a new executable or symbolic link
+     | index[ ]\S+[ ]120000             # a symbolic link's new target
+     | GIT[ ]binary
+     | index[ ]0+\.\.e69de29            # a new empty file: this is the hash of the empty blob
+     | [-+].*\n\\[ ]No[ ]newline
+     )
     """,
-    re.M | re.S | re.VERBOSE,
+    re.M | re.VERBOSE,
 )
+_BARE_MARKER = re.compile(r"\s*(?:<{5,}|>{5,}|={7}\s*$)")
 
 
-def is_diff(data: bytes) -> bool:
-    """Returns whether a text has a diff's file header, with no SEARCH marker before it."""
-    header = _FILE_HEADER.search(_without_bom_and_colours(data))
-    if header is None:
-        return False
-    search_marker = _SEARCH_MARKER.search(data)
-    return search_marker is None or header.start() < search_marker.start()
+def apply_edits(editor: Editor, edits: Sequence[Edit]) -> Snapshot:
+    """Returns the editor's snapshot with all the edits applied. Raises if any of them cannot be."""
+    original = editor.snapshot
+    locations = editor.locations
+    mixes_formats = len({type(edit) for edit in edits}) > 1
+    for index, step in enumerate(_steps(edits)):
+        if index and mixes_formats and _is_restated(step, Editor(original, locations), editor.snapshot):
+            continue
+        _apply_step(editor, step)
+    return editor.snapshot
 
 
 def apply_diff(editor: Editor, data: bytes) -> Snapshot:
-    """Returns the editor's snapshot with a diff applied.
-
-    Git tries first. If it fails, each hunk is applied as a block, which forgives white space and names the cause.
-    """
-    snapshot = editor.snapshot
-    diff = _extract_diff(data)
-    first_error = ""
-    for patch, options in _git_apply_attempts(snapshot, diff):
-        try:
-            return snapshot.with_patch(patch, *options)
-        except GitError as error:
-            first_error = first_error or str(error)
-        if _applies_in_reverse(snapshot, patch, options):
-            raise InputError("The diff changes nothing: it is already applied.")
-
-    diff = diff.replace(b"\r\n", b"\n")
-    files = read_diff(diff)
-    if not files or any(file.deleted or not file.hunks for file in files):
-        raise InputError(f"git cannot apply the diff: {first_error}")
-    return snapshot.with_files(editor.apply(diff_as_blocks(diff)))
+    """Returns the editor's snapshot with a diff applied."""
+    edits = read_edits(data)
+    if not edits:
+        raise InputError("There is no diff in it.")
+    return apply_edits(editor, edits)
 
 
-def diff_as_blocks(diff: bytes) -> list[Block]:
-    """Returns one SEARCH/REPLACE block for each hunk."""
+def editable_text(patch: bytes) -> str:
+    """Returns a patch as SEARCH/REPLACE blocks, or as the diff that it is if blocks cannot say the same."""
     blocks = []
-    for file in read_diff(diff):
+    for file in read_diff(patch):
         for hunk in file.hunks:
             search = [line.text for line in hunk if line.sign != "+"]
             replace = [line.text for line in hunk if line.sign != "-"]
             blocks.append(Block.from_parts(file.path, search, replace))
-    return blocks
+    has_misleading_line = any(
+        MARKER.match(line) or _BARE_MARKER.match(line) or stands_for_code(line)
+        for block in blocks
+        for index, line in enumerate(block.lines)
+        if index not in block.dividers
+    )
+    if not blocks or has_misleading_line or _NEEDS_A_DIFF.search(patch):
+        return patch.decode(errors="replace")
+    return "\n\n".join(str(block) for block in blocks)
 
 
-def _without_bom_and_colours(data: bytes) -> bytes:
-    """Removes a byte order mark, and the colours of `git diff --color`."""
-    data = data.removeprefix(codecs.BOM_UTF8)
-    is_coloured = data.startswith(b"\x1b[")
-    return _COLOUR_CODE.sub(b"", data) if is_coloured else data
+def _steps(edits: Sequence[Edit]) -> list[_Step]:
+    """Returns the edits, with the blocks that follow each other joined into one step."""
+    steps: list[_Step] = []
+    for _, group in groupby(edits, key=type):
+        same_kind = list(group)
+        if blocks := [edit for edit in same_kind if isinstance(edit, Block)]:
+            steps.append(blocks)
+        steps += [edit for edit in same_kind if isinstance(edit, Diff)]
+    return steps
 
 
-def _extract_diff(data: bytes) -> bytes:
-    """Returns the diff without the mail or prose before it, and without the fence or signature after it."""
-    diff = _without_bom_and_colours(data)
-    if header := _FILE_HEADER.search(diff):
-        diff = diff[header.start() :]
-    diff = _TRAILING_TEXT.sub(b"", diff)
-    if not diff.endswith(b"\n"):
-        diff += b"\r\n" if b"\r\n" in diff[-200:] else b"\n"
-    return diff
+def _apply_step(editor: Editor, step: _Step) -> None:
+    if isinstance(step, Diff):
+        apply_file_patches(editor, step.files)
+    else:
+        editor.move_to(editor.snapshot.with_files(editor.apply(step)))
 
 
-def _git_apply_attempts(snapshot: Snapshot, diff: bytes) -> Iterator[tuple[bytes, list[str]]]:
-    """Yields each patch and list of options that `git apply` should try, in order."""
-    # A diff whose own headers end in CRLF was converted as a whole, by an editor or a mail program.
-    first_line = diff.partition(b"\n")[0]
-    patch = diff.replace(b"\r\n", b"\n") if first_line.endswith(b"\r") else diff
+def _is_restated(step: _Step, editor: Editor, current: Snapshot) -> bool:
+    """Returns whether a step only says again what the earlier ones did, as a closing summary in a diff does.
 
-    strip_options = ["-p1"] if _PREFIXED_PATH.search(patch) else ["-p0", "-p1"]
-    directory_choices: list[list[str]] = [[]]
-    if snapshot.subfolder:
-        directory_choices.append([f"--directory={snapshot.subfolder}"])
-    for directory_options in directory_choices:
-        for strip_option in strip_options:
-            # Recounting comes first. Git stops reading a hunk at its stated length, and would drop added lines.
-            yield patch.rstrip(b"\n") + b"\n", [strip_option, "--recount", *directory_options]
-            yield patch, [strip_option, *directory_options]
-
-
-def _applies_in_reverse(snapshot: Snapshot, patch: bytes, options: list[str]) -> bool:
+    The step is tried with `editor`, which starts from the snapshot that has none of the edits.
+    """
+    original = editor.snapshot
     try:
-        snapshot.with_patch(patch, "--reverse", *options)
-    except GitError:
+        _apply_step(editor, step)
+    except InputError:
         return False
-    return True
+    return set(original.changed(editor.snapshot)).isdisjoint(current.changed(editor.snapshot))

@@ -1,9 +1,11 @@
 """Decides where an edit belongs when its SEARCH matches several places, and whether it is applied already."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
 from core.localize.excerpts import widen_span
+from core.repair.blocks import Block
 from core.repair.draft import Draft
 from core.repair.matching import Match, MatchesByKind, find_matches
 from core.repo.outline import Span
@@ -33,6 +35,32 @@ def likeliest_matches(draft: Draft, matches: MatchesByKind, locations: Sequence[
         or matches.within_lines
     )
     return inside(best, locations) or best
+
+
+def matches_at_hints(draft: Draft, matches: MatchesByKind, block: Block) -> list[Match]:
+    """Returns the matches that the block's line number or headings point to, or none if they point to none."""
+    for candidates in (matches.exact, matches.ignoring_space):
+        if at_line := [match for match in candidates if draft.original_span(match).start == block.first_line]:
+            return at_line
+    if not block.headings:
+        return []
+    starts = [0]
+    for heading in block.headings:
+        starts = [index for index in range(starts[0], len(draft.lines)) if _is_heading(draft.lines[index], heading)]
+        if not starts:
+            return []
+    candidates = matches.exact or matches.ignoring_space
+    # A heading that the file has twice points to a match below each, and so decides nothing.
+    first_below = {next((match.start for match in candidates if match.stop > start), None) for start in starts}
+    below_headings = [match for match in candidates if match.stop > starts[0]]
+    if block.first_line is not None:  # Git's heading is only the nearest definition, which may hold several matches.
+        return below_headings
+    return [match for match in below_headings if match.start in first_below]
+
+
+def _is_heading(line: str, heading: str) -> bool:
+    """Returns whether a line starts with the heading: `def total(self):` does with `def total`, not with `def to`."""
+    return re.match(re.escape(heading) + r"(?!\w)", line.strip()) is not None
 
 
 def is_meant_for_every_match(draft: Draft, matches: list[Match], times_written: int, locations: Sequence[Span]) -> bool:

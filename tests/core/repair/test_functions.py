@@ -73,3 +73,7 @@ def test_a_string_keeps_its_value_when_its_function_is_indented(snapshot_of):
     answer = 'def size(self):\n    """One.\n    Two."""\n    return """a\n  b"""'
     wanted = '        """One.\n        Two."""\n        return """a\n  b"""'
     assert rewritten(snapshot_of, answer) == CODE.replace("        return 1", wanted)
+
+
+def test_a_function_with_a_comment_in_place_of_its_code_is_refused(snapshot_of):
+    assert "leaves code out" in rewritten(snapshot_of, "def size(self):\n    x = 1\n    # ... rest unchanged\n    pass")

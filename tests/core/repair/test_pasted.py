@@ -69,7 +69,9 @@ def test_what_is_offered_for_editing_gives_the_same_patch(snapshot_of):
     assert pasted(snapshot, candidate.editable().encode()).patch == candidate.patch
 
 
-@pytest.mark.parametrize("files", [{"old.py": None}, {"p/__init__.py": b""}])
+@pytest.mark.parametrize(
+    "files", [{"old.py": None}, {"p/__init__.py": b""}, {"old.py": b"y = 1"}, {"a.txt": b">>>>>>> REPLACE\n"}]
+)
 def test_editing_keeps_what_only_a_diff_can_say(snapshot_of, files):
     snapshot = snapshot_of({"p/m.py": "x = 1\n", "old.py": "y = 1\n"})
     patch = snapshot.diff(snapshot.with_files(files | {"p/m.py": b"x = 2\n"}))
