@@ -114,6 +114,14 @@ class Snapshot:
                 rows.append(f"{mode} {blob}\t{path}\0")
         return self._changed_by("update-index", "-z", "--index-info", stdin=os.fsencode("".join(rows)))
 
+    def with_entries_of(self, other: "Snapshot", paths: Iterable[str]) -> "Snapshot":
+        """Returns a snapshot with these files and their modes as in the other one. A file that it lacks is deleted."""
+        rows = []
+        for path in sorted(paths, key=lambda path: path in other.entries):  # A file may replace a deleted folder.
+            entry = other.entries.get(path)
+            rows.append(f"{entry.mode} {entry.blob}\t{path}\0" if entry else f"0 {'0' * 40}\t{path}\0")
+        return self._changed_by("update-index", "-z", "--replace", "--index-info", stdin=os.fsencode("".join(rows)))
+
     def with_patch(self, patch: bytes, *options: str) -> "Snapshot":
         """Returns a snapshot with the patch applied. The options go to `git apply`."""
         return self._changed_by("apply", "--cached", "--whitespace=nowarn", *options, stdin=patch)

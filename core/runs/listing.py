@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import cast
+from typing import cast, get_args
 
 from core.home import Home
 from core.jobs.kind import ListedWork, WorkState
@@ -11,6 +11,7 @@ from core.runs.stages import Stage
 from core.store import overviews, run_table
 from core.store.database import StoreVersion, store_version
 from core.store.overviews import RunOverview
+from core.validate.findings import Finding, Status, finding_from_status
 
 _WORK_STATES: dict[StageState, WorkState] = {
     "running": "running",
@@ -31,6 +32,8 @@ class ListedRun:
     state: StageState
     owner: str
     created: float
+    finding: Finding | None
+    """The finding of the chosen patch, once the run has reached its decision."""
 
     @property
     def waits(self) -> bool:
@@ -55,6 +58,7 @@ def _list_runs(home: Home, owner: str | None, version: StoreVersion) -> list[Lis
             state=_state_of(row),
             owner=row.owner,
             created=row.created,
+            finding=_finding_of(row),
         )
         for row in overviews.repair_runs(home, owner)
     ]
@@ -65,6 +69,14 @@ def _state_of(row: RunOverview) -> StageState:
     if row.job_state is None:
         return "approved" if row.revision_kind == "approval" else "proposed"
     return "running" if row.job_state == "queued" else cast(StageState, row.job_state)
+
+
+def _finding_of(row: RunOverview) -> Finding | None:
+    if row.finding is None or row.job_state is not None:
+        return None
+    if row.finding in get_args(Status):
+        return finding_from_status(cast(Status, row.finding))
+    return cast(Finding, row.finding)
 
 
 def list_runs_as_work(home: Home) -> list[ListedWork]:

@@ -1,13 +1,15 @@
 """What a run has come to, candidate by candidate, as the commands report it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from core.repair.candidates import Candidate
 from core.runs.run import Run
 from core.runs.stages import Stage
+from core.validate.findings import Finding
 from core.validate.reproduction import repro_path
-from core.validate.verdicts import Trials
+from core.validate.verdict_rules import Verdict
+from core.validate.verdicts import Trials, passes
 
 CandidateStatus = Literal["invalid", "failed", "passed", "untested"]
 
@@ -21,6 +23,20 @@ class CandidateOutcome:
     votes: int = 0
     group: str | None = None
     warnings: tuple[str, ...] = ()
+    finding: Finding = "untested"
+    fail_to_pass: tuple[str, ...] = ()
+    """These tests of the bug fail without the patch and pass with it."""
+    failing: tuple[str, ...] = ()
+    """These tests of the bug fail with the patch."""
+    broken: tuple[str, ...] = ()
+    changed_tests: tuple[str, ...] = ()
+    """The patch rewrites, removes, skips or deselects these old tests."""
+    new_name_tests: tuple[str, ...] = ()
+    """These tests failed before only for lack of a new name. They prove nothing unless a person accepts them."""
+    doubts: tuple[str, ...] = ()
+    """These sentences weaken the finding without changing it."""
+    example: Literal["changed", "unchanged"] | None = None
+    """This says whether the patch changes the result of the issue's example. It is None if no example was run."""
 
 
 def candidate_outcomes(run: Run) -> list[CandidateOutcome]:
@@ -29,31 +45,49 @@ def candidate_outcomes(run: Run) -> list[CandidateOutcome]:
 
 def _outcome_of(run: Run, candidate: Candidate) -> CandidateOutcome:
     if candidate.patch is None:
-        return CandidateOutcome(candidate.number, None, "invalid", candidate.reason)
+        return CandidateOutcome(candidate.number, None, "invalid", candidate.reason, finding="invalid")
     group = run.votes.group_of(candidate.number) if run.revision(Stage.VOTES) else None
     if group is None:
         return CandidateOutcome(candidate.number, candidate.patch, "untested", "It has not been voted on or tested.")
-    status, reason = _latest_verdict(run, group.label)
-    return CandidateOutcome(
+    verdict = latest_verdict(run, group.label)
+    outcome = CandidateOutcome(
         number=candidate.number,
         patch=candidate.patch,
-        status=status,
-        reason=reason,
+        status=verdict.status,
+        reason=verdict.reason,
         votes=group.votes,
         group=group.label,
         warnings=candidate.warnings,
+        finding=verdict.finding,
+    )
+    return _with_test_results(outcome, run.trials, group.label) if run.revision(Stage.TESTS) else outcome
+
+
+def _with_test_results(outcome: CandidateOutcome, trials: Trials, group: str) -> CandidateOutcome:
+    trial = trials.trial(group)
+    if trial is None:
+        return outcome
+    proving = trials.proving_tests(trial)
+    reproduction = trial.repro.passed if trial.repro and trials.reproduced and passes(trial.repro) else []
+    return replace(
+        outcome,
+        fail_to_pass=(*proving, *reproduction),
+        failing=tuple(trials.failing_bug_tests(trial)),
+        broken=tuple(trials.breaks(trial)),
+        changed_tests=tuple(test for test in trial.changed_tests if not trials.is_excluded(test)),
+        new_name_tests=tuple(test for test in trial.own.lacked_names if test not in proving),
+        doubts=tuple(trial.doubts()),
     )
 
 
-def _latest_verdict(run: Run, group: str) -> tuple[CandidateStatus, str]:
-    """The decision's verdict comes first, since a patch that a person chose there has had the whole suite since."""
-    if run.revision(Stage.DECISION):
-        for rank in run.decision.ranking:
-            if rank.group == group:
-                return rank.status, rank.verdict
+def latest_verdict(run: Run, group: str) -> Verdict:
+    """Returns a group's verdict. A patch that a person chose at Decision may have had the whole suite only there."""
     trials = run.trials if run.revision(Stage.TESTS) else Trials()
     verdict = trials.verdict(group)
-    return verdict.status, verdict.reason
+    for rank in run.decision.ranking if run.revision(Stage.DECISION) else ():
+        if rank.group == group and rank.verdict != verdict.reason:
+            return Verdict(rank.status, rank.verdict, finding=rank.finding)
+    return verdict
 
 
 def is_acceptable(run: Run) -> bool:

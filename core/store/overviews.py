@@ -22,6 +22,8 @@ class RunOverview(NamedTuple):
     """The state of the job that continues from the run's newest revision, unless that job is done."""
     revision_kind: str | None
     """The kind of the run's newest revision."""
+    finding: str | None
+    """The finding of the chosen patch, if the run stands at its decision. An older decision has only a status."""
 
 
 class ConversationOverview(NamedTuple):
@@ -49,7 +51,13 @@ def repair_runs(home: Home, owner: str | None) -> list[RunOverview]:
     sql = f"""
         SELECT json_array(
             runs.id, title, project, owner, runs.created, coalesce(head.time, runs.created),
-            coalesce(json_extract(job.payload, '$.stage'), head.stage), job.state, head.kind
+            coalesce(json_extract(job.payload, '$.stage'), head.stage), job.state, head.kind,
+            iif(head.stage = 'decision', (
+                SELECT coalesce(json_extract(rank.value, '$.finding'), json_extract(rank.value, '$.status'))
+                FROM proposals, json_each(proposals.data, '$.ranking') AS rank
+                WHERE proposals.id = head.proposal
+                    AND json_extract(rank.value, '$.candidate') = json_extract(proposals.data, '$.chosen')
+            ), NULL)
         ) AS value
         FROM runs
         LEFT JOIN revisions AS head ON head.id = (SELECT max(id) FROM revisions WHERE run = runs.id)

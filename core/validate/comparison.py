@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from core.validate.flakiness import find_flaky_tests
+from core.validate.identifiers import count_failing_cases, count_passing_cases
 from core.validate.patch_under_test import PatchUnderTest
 from core.validate.reports import FAILURE_DETAIL_KEPT, IMPORTED_LINE, WHOLE_COMMAND, Report
 from core.validate.runner import RunnerRequest, RunsTests
@@ -27,21 +28,32 @@ def run_and_compare(
 
     # Rule 2: a test that passed in the baseline must pass again. To be skipped or missing is to fail.
     expected = _tests_expected_to_pass(request, baseline, report)
-    failures = [test for test in expected if not report.has_passed(test)]
+    failures = [
+        test for test in expected if not report.has_passed(test) and not _passes_renamed(test, baseline, report)
+    ]
 
     # Rule 3: a flaky failure does not count. Each test is checked once, and none is checked after a crash.
     flaky = set(trial.flaky)
-    new_failures = [test for test in failures if test not in trial.broken and test not in flaky]
+    already_judged = {*trial.broken, *trial.changed_tests, *flaky}
+    new_failures = [
+        test for test in failures if test not in already_judged and not patch.parts.changed_function_of(test)
+    ]
     if new_failures and not report.problem:
         flaky.update(find_flaky_tests(runner, patch, new_failures, request, baseline))
     broken = {test: _describe_break(test, report) for test in failures if test not in flaky}
 
-    # Rule 4: a whole command that exited with 0 in the baseline must do so again.
+    # Rule 4: a test that the patched code newly generates must not fail.
+    if not broken and not report.problem:
+        broken = {
+            test: _describe_break(test, report) for test in _new_failing_ids(runner, patch, request, baseline, report)
+        }
+
+    # Rule 5: a whole command that exited with 0 in the baseline must do so again.
     if request.files is None and _command_fails_beside_its_tests(runner, patch, request, baseline, report):
         broken[WHOLE_COMMAND] = Break(outcome="failed", detail=report.output[-FAILURE_DETAIL_KEPT:])
 
-    # Rule 5: a test that the patch rewrites or deletes is broken, even if the original test still passes.
-    rewritten = patch.rewritten_tests(baseline)
+    # Rule 6: if the patched code replaces a part of the test runner, that is noted, and no result is believed.
+    trial = trial.with_runner_changes(set(report.runner_changes).difference(baseline.runner_changes))
 
     patch.passed_tests.update(report.passed)
     patch.compared_tests.update(expected)
@@ -50,7 +62,7 @@ def run_and_compare(
     keeps_earlier_output = bool(trial.broken) and not broken  # The earlier output shows the failures.
     return trial.but(
         ran=max(trial.ran, len(patch.compared_tests)),
-        broken=trial.broken | rewritten | broken,
+        broken=trial.broken | broken,
         flaky=sorted(flaky),
         fixed=sorted(fixed.union(trial.fixed)),
         unreached=unreached_statements(patch, trial, report),
@@ -72,6 +84,31 @@ def unreached_statements(patch: PatchUnderTest, trial: Trial, report: Report) ->
     return unreached
 
 
+def _passes_renamed(test: str, baseline: Report, report: Report) -> bool:
+    """Tells whether the test's id is gone only because its function's ids differ in each run, as a random one does."""
+    if test in report.outcomes:
+        return False
+    return count_passing_cases(test, report) >= count_passing_cases(test, baseline)
+
+
+def _new_failing_ids(
+    runner: RunsTests, patch: PatchUnderTest, request: RunnerRequest, baseline: Report, report: Report
+) -> list[str]:
+    """Returns the failing tests that the baseline lacks, if a rerun confirms that their function fails more often."""
+
+    def fails_more_often(test: str, with_patch: Report, without_patch: Report) -> bool:
+        return count_failing_cases(test, with_patch) > count_failing_cases(test, without_patch)
+
+    new_failures = [test for test in report.failing if test not in baseline.outcomes]
+    if not new_failures:
+        return []
+    files = report.files_holding(new_failures) or request.files
+    rerun = RunnerRequest(command=patch.command, files=files, attempt=1)
+    with_patch = runner.run(patch.with_original_tests, rerun)
+    without_patch = runner.run(patch.unpatched, rerun)
+    return [test for test in new_failures if fails_more_often(test, with_patch, without_patch)]
+
+
 def _selection_cannot_run(runner: RunsTests, patch: PatchUnderTest, request: RunnerRequest) -> bool:
     """Returns whether the request is for only some tests, and those cannot run even on the unpatched code."""
     if not request.files:
@@ -85,10 +122,8 @@ def _tests_expected_to_pass(request: RunnerRequest, baseline: Report, report: Re
     requested: Collection[str]
     if request.files is None:
         requested = baseline.outcomes.keys()
-    elif request.tests is None:
-        requested = baseline.tests_in(request.files)
     else:
-        requested = set(request.tests)
+        requested = baseline.tests_in(request.files).difference(request.left_out)
     expected = [test for test in baseline.passed if test in requested]
     if report.stopped:
         return [test for test in expected if test in report.outcomes]

@@ -2,16 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any, get_args
+
+from pydantic import model_validator
 
 from core.records import Proposal, Record
 from core.repair.patches import Patches
 from core.repair.votes import Group, Votes
 from core.repo.diffs import count_changed_lines
-from core.validate.verdict_rules import Status, Verdict
+from core.validate.findings import Finding, Status, finding_from_status, finding_rank
+from core.validate.verdict_rules import Verdict
 from core.validate.verdicts import Depth, Trials
 from core.wording import count
-
-_STATUSES_BEST_FIRST: tuple[Status, ...] = ("passed", "untested", "failed")
 
 
 class Rank(Record):
@@ -26,6 +28,15 @@ class Rank(Record):
     """The group's patch has been through the whole suite."""
     why: str
     """This says why the group stands above the next one."""
+    finding: Finding = "untested"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_in_the_finding(cls, fields: Any) -> Any:
+        """A rank that was stored without a finding gets the one that its status allows."""
+        if isinstance(fields, dict) and "finding" not in fields and fields.get("status") in get_args(Status):
+            return fields | {"finding": finding_from_status(fields["status"])}
+        return fields
 
 
 class Decision(Proposal):
@@ -34,6 +45,10 @@ class Decision(Proposal):
     ranking: tuple[Rank, ...]
     chosen: int | None
     """This is the number of the chosen candidate."""
+
+    @property
+    def chosen_rank(self) -> Rank | None:
+        return next((rank for rank in self.ranking if rank.candidate == self.chosen), None)
 
     def summary(self) -> list[str]:
         return [f"Chosen: candidate #{self.chosen}" if self.chosen else "Nothing chosen"]
@@ -64,12 +79,10 @@ def _faults_if_failed(contender: _Contender) -> int:
 
 
 _CRITERIA = (
-    _Criterion(
-        "it has the better test verdict", lambda contender: _STATUSES_BEST_FIRST.index(contender.verdict.status)
-    ),
-    _Criterion("it breaks fewer tests", _faults_if_failed),
+    _Criterion("it has the better finding", lambda contender: finding_rank(contender.verdict.finding)),
+    _Criterion("it fails or changes fewer tests", _faults_if_failed),
+    _Criterion("it mends more failing tests", lambda contender: -contender.fixed_tests),
     _Criterion("it has more votes", lambda contender: -contender.group.votes),
-    _Criterion("the votes are equal, and it mends more failing tests", lambda contender: -contender.fixed_tests),
     _Criterion("the votes are equal, and it is the smaller change", lambda contender: contender.changed_lines),
     _Criterion("nothing else tells them apart, and it came first", lambda contender: contender.group.members[0]),
 )
@@ -86,6 +99,7 @@ def propose_decision(patches: Patches, votes: Votes, trials: Trials) -> Decision
             candidate=contender.group.representative,
             votes=contender.group.votes,
             status=contender.verdict.status,
+            finding=contender.verdict.finding,
             verdict=contender.verdict.reason,
             whole_suite=contender.ran_whole_suite,
             why=_explain_place(contenders, place),
@@ -132,6 +146,8 @@ def _warnings(ranking: list[Rank], trials: Trials) -> tuple[str, ...]:
     best = ranking[0]
     if best.status == "untested":
         return ("No suite confirms a patch. The groups that have not failed are ranked by votes alone.",)
+    if best.finding == "fixes_with_changed_tests":
+        return (f"Group {best.group} changes old tests. It passes only once you have accepted those changes.",)
     if best.status == "failed":
         faults = count(trials.verdict(best.group).faults, "test")
         return (f"No candidate passes. The groups are ranked by fewest broken tests; the best fails {faults}.",)

@@ -60,6 +60,7 @@ def describe_failed_patches(trials: Trials, failed: dict[str, Candidate]) -> lis
 
 def _describe_failed_patch(trials: Trials, trial: Trial, candidate: Candidate) -> str:
     details = [trial.broken[test].detail for test in trials.breaks(trial)[:FAILURES_SHOWN_PER_PATCH]]
+    details += [output for tests in trial.bug_tests for output in tests.failing.values()][:1]
     if trial.repro and not trials.repro_set_aside:
         details += list(trial.repro.details.values())[:1]
     patch = (candidate.patch or b"").decode(errors="replace")[:PATCH_CHARACTERS]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 from urllib.parse import unquote
@@ -62,6 +63,19 @@ class Report(Record):
     @property
     def failing(self) -> list[str]:
         return [test for test, outcome in self.outcomes.items() if outcome in ("failed", "error")]
+
+    @property
+    def found_no_tests(self) -> bool:
+        """Whether the runner ended properly without any test. pytest and unittest then exit with 5, or with 0."""
+        return not self.outcomes and self.exit_code in (0, 5)
+
+    @cached_property
+    def cases_by_function(self) -> dict[str, list[str]]:
+        """The ids of each test function's cases, by the id without its parameters in brackets."""
+        cases: dict[str, list[str]] = {}
+        for test in self.outcomes:
+            cases.setdefault(test.partition("[")[0], []).append(test)
+        return cases
 
     def has_passed(self, test: str) -> bool:
         return self.outcomes.get(test) == "passed"

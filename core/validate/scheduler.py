@@ -1,17 +1,22 @@
 """The scheduler of the Tests stage runs the patches' steps in threads, orders them, and reports progress.
 
-It judges nothing. The rules are in `steps.py` (which tests run next), `comparison.py` (what counts as a failure),
-`flakiness.py` (when a failure is flaky) and `verdict_rules.py` (when a patch has passed).
+It judges nothing. The rules are in `steps.py` (which old tests run next), `comparison.py` (what counts as a failure),
+`flakiness.py` (when a failure is flaky), `fix_steps.py` (whether the bug is fixed) and `verdict_rules.py`.
 """
 
 import threading
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed, wait
 from dataclasses import dataclass, field
+from functools import partial
 
 from core.progress import UNWATCHED, Progress
 from core.repo.snapshot import Snapshot
-from core.validate import steps
+from core.validate import fix_steps, steps
+from core.validate.blind_spots import baseline_note
+from core.validate.findings import FINDING_LABELS
+from core.validate.identifiers import named_in
+from core.validate.own_tests import planned_own_runs, try_borrowed_tests
 from core.validate.patch_under_test import PatchUnderTest
 from core.validate.reports import Report
 from core.validate.reproduction import run_repro
@@ -42,6 +47,10 @@ class TrialScheduler:
     """The baseline watches these beside the changed files, so that a later patch can use the same baseline."""
     progress: Progress = UNWATCHED
     quick_seconds: float = field(default_factory=lambda: QUICK_SECONDS)
+    issue_text: str = ""
+    """A failing test that this names is a test of the bug, and so is a test that needs a new name which it mentions."""
+    whole_suite_for_all: bool = False
+    """If this is set, no tests are selected, and every patch's run starts without waiting for the baseline."""
     _patches: dict[str, PatchUnderTest] = field(default_factory=dict)
     _baseline_run: Future[Report] | None = None
     _early_runs: dict[str, Future[Report]] = field(default_factory=dict)
@@ -58,12 +67,15 @@ class TrialScheduler:
 
     def run_until_settled(self) -> Trials:
         """Runs tests until every verdict is settled and the best patch has been through the whole suite."""
+        if self.whole_suite_for_all and not self.trials.trials:
+            self._start_own_tests_early()  # They give the first finding, so they get the work copies first.
         if self.runner.parallel > 1:
             self._start_baseline()
         if not self.trials.trials:
             self._run_static_checks()
-            self._run_reproduction_test()
-        if self._suite_is_quick():
+            self._run_tests_of_the_bug()
+        self._try_borrowed_tests()
+        if self.whole_suite_for_all or self._suite_is_quick():
             self.run_step_for(Depth.WHOLE, list(self.groups))
         while step := next_step(self.trials, self.ranking):
             self.run_step_for(step.depth, step.groups)
@@ -78,15 +90,21 @@ class TrialScheduler:
             if self.baseline_report().problem:
                 return
         waiting = [trial for trial in self._trials_in_running_order() if trial.group in labels and trial.depth < depth]
-        total = count(len(waiting), "group")
+        self._advance(waiting, partial(self._run_step, depth), depth.label)
+
+    def _advance(self, trials: Sequence[Trial], step: Callable[[Trial], Trial], tests: str) -> None:
+        """Takes these trials through a step, several at a time. `tests` names what the step runs."""
+        if not trials:
+            return
+        total = count(len(trials), "group")
         pool = ThreadPoolExecutor(self.runner.parallel)
         try:
-            self._report_progress(f"Running the {depth.label} for {total}")
-            futures = [pool.submit(self._run_step, depth, trial) for trial in waiting]
+            self._report_progress(f"Running the {tests} for {total}")
+            futures = [pool.submit(step, trial) for trial in trials]
             for done, future in enumerate(as_completed(futures), 1):
                 self._record_trial(future.result())
                 self._start_whole_suite_early(Depth.AFFECTED)
-                self._report_progress(f"{depth.label.capitalize()}: {done} of {total} done")
+                self._report_progress(f"{tests.capitalize()}: {done} of {total} done")
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
@@ -106,12 +124,48 @@ class TrialScheduler:
         self.trials = self.trials.but(trials=checked)
         self._report_progress("Static checks are done")
 
+    def _run_tests_of_the_bug(self) -> None:
+        with_own_tests = [label for label, patch in self._patches.items() if patch.parts.test_files]
+        self._advance(self._trials_of(with_own_tests), self._try_own_tests, "patch's own tests")
+        for label in with_own_tests:
+            verdict = self.trials.verdict(label)
+            self._report_progress(f"Group {label} so far: {FINDING_LABELS[verdict.finding]}. {verdict.reason}")
+        if self.whole_suite_for_all and self.runner.parallel > 1:
+            for label, patch in self._patches.items():
+                self._early_runs[label] = self._run_in_background(patch.with_original_tests, patch.request())
+        self._advance(self._trials_of(with_own_tests), self._rerun_own_tests, "reruns of the patch's own tests")
+        self._run_reproduction_test()
+
+    def _try_own_tests(self, trial: Trial) -> Trial:
+        trial = fix_steps.try_own_tests(self.runner, self._patches[trial.group], trial, self.issue_text)
+        return trial if self.repro else trial.but(depth=Depth.REPRODUCTION)
+
+    def _rerun_own_tests(self, trial: Trial) -> Trial:
+        return fix_steps.rerun_own_tests(self.runner, self._patches[trial.group], trial)
+
+    def _try_borrowed_tests(self) -> None:
+        """Runs the proving tests of each group that the person has named on the patches that have not had them."""
+        for lender in self._trials_of(self.trials.lenders):
+            others = [trial for trial in self.trials.trials if trial.group != lender.group]
+            waiting = [trial for trial in others if lender.group not in trial.borrowed]
+            self._advance(waiting, partial(self._try_tests_of, lender), f"tests of group {lender.group}")
+
+    def _try_tests_of(self, lender: Trial, trial: Trial) -> Trial:
+        tests = [test for test in self.trials.proving_tests(lender) if test in lender.own.fail_to_pass]
+        result = try_borrowed_tests(
+            self.runner, self._patches[lender.group].parts, tests, self._patches[trial.group].parts
+        )
+        return trial.but(borrowed=trial.borrowed | {lender.group: result})
+
+    def _trials_of(self, labels: Collection[str]) -> list[Trial]:
+        return [trial for trial in self.trials.trials if trial.group in labels]
+
     def _run_reproduction_test(self) -> None:
         """Runs the reproduction test, if there is one, without any patch and then with each."""
         if self.repro is None:
             return
-        without_patch = run_repro(self.runner, self.snapshot, self.repro)
-        notes = []
+        without_patch = run_repro(self.runner, self.snapshot, self.repro, RunnerRequest(command="", guarded=True))
+        notes = list(self.trials.notes)
         if passes(without_patch):
             notes.append("The reproduction test passes without any patch, so it does not show the bug.")
         self.trials = self.trials.but(repro_before=without_patch, notes=notes)
@@ -124,13 +178,17 @@ class TrialScheduler:
         """Takes one patch through one step. This runs in a thread of the pool."""
         patch = self._patches[trial.group]
         if depth == Depth.REPRODUCTION:
-            return steps.run_reproduction_test(self.runner, patch, trial, self.repro)
-        if depth == Depth.NEAREST:
-            baseline = self._finished_baseline()
-            trial = steps.run_nearest_tests(self.runner, patch, trial, baseline)
-            if baseline is not None and trial.depth > Depth.NEAREST:
-                self._record_baseline(baseline)  # The patch went on to the next step, whose verdict needs it.
+            return steps.run_reproduction_test(self.runner, patch, trial, self.repro, self.trials.repro_before)
+        trial = fix_steps.set_changed_tests_apart(self.runner, patch, self._run_old_tests(depth, patch, trial))
+        if trial.depth < Depth.AFFECTED:
             return trial
+        baseline = self.baseline_report()
+        named_tests = named_in(self.issue_text, baseline.failing)
+        return fix_steps.conclude(self.runner, patch, trial, baseline, named_tests, self.issue_text)
+
+    def _run_old_tests(self, depth: Depth, patch: PatchUnderTest, trial: Trial) -> Trial:
+        if depth == Depth.NEAREST:
+            return steps.run_nearest_tests(self.runner, patch, trial, self._finished_baseline())
         if depth == Depth.AFFECTED:
             return steps.run_affected_tests(self.runner, patch, trial, self.baseline_report())
         return steps.run_whole_suite(self.runner, patch, trial, self.baseline_report())
@@ -145,7 +203,7 @@ class TrialScheduler:
                 for patch in self._patches.values():
                     paths.update(patch.changed_code_files)
                 python_files = sorted(path for path in paths if path.endswith(".py"))
-                request = RunnerRequest(command=self.trials.command, watched=dict.fromkeys(python_files))
+                request = RunnerRequest(command=self.trials.command, guarded=True, watched=dict.fromkeys(python_files))
                 self._baseline_run = self._run_in_background(self.snapshot, request)
             return self._baseline_run
 
@@ -207,6 +265,13 @@ class TrialScheduler:
                 self._early_runs[label] = self._run_in_background(patch.with_original_tests, patch.request())
                 return
 
+    def _start_own_tests_early(self) -> None:
+        """Starts the runs of each patch's own tests. Their step then finds the reports in the cache."""
+        for patch in self._patches.values():
+            for run in planned_own_runs(patch.parts) if patch.parts.test_files else ():
+                if run:
+                    self._run_in_background(*run)
+
     def _run_in_background(self, snapshot: Snapshot, request: RunnerRequest) -> Future[Report]:
         pool = ThreadPoolExecutor(1)
         future = pool.submit(self.runner.run, snapshot, request)
@@ -225,7 +290,9 @@ class TrialScheduler:
                     output=report.output,
                     seconds=report.seconds,
                 )
-                self.trials = self.trials.but(baseline=baseline)
+                note = baseline_note(self.snapshot, report)
+                notes = [*self.trials.notes, note] if note else self.trials.notes
+                self.trials = self.trials.but(baseline=baseline, notes=notes)
 
     def _record_trial(self, new_trial: Trial) -> None:
         """Stores a trial, and notes for every patch which of the tests that any patch breaks it has passed."""

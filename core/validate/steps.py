@@ -13,6 +13,7 @@ from core.validate.patch_under_test import PatchUnderTest
 from core.validate.reports import Report
 from core.validate.reproduction import run_repro
 from core.validate.runner import RunnerRequest, RunsTests
+from core.validate.runner_setup import changed_build_scripts
 from core.validate.selection import nearest_files
 from core.validate.settings import Repro
 from core.validate.verdicts import Depth, Trial, Trials
@@ -64,14 +65,23 @@ def _can_advance(trial: Trial, depth: Depth) -> bool:
 def run_static_checks(group: str, patch: PatchUnderTest) -> Trial:
     """Returns a group's first trial, which holds what is known without running any test."""
     undefined_names = review_patch(patch.unpatched, patch.patched).undefined
-    return Trial(group=group, undefined=undefined_names, only_tests=not patch.changed_code_files)
+    return Trial(
+        group=group,
+        undefined=undefined_names,
+        only_tests=not patch.changed_code_files,
+        ignored_setup=patch.parts.setup_files,
+        runner_changes=changed_build_scripts(patch.unpatched, patch.patched, patch.command),
+    )
 
 
-def run_reproduction_test(runner: RunsTests, patch: PatchUnderTest, trial: Trial, repro: Repro | None) -> Trial:
+def run_reproduction_test(
+    runner: RunsTests, patch: PatchUnderTest, trial: Trial, repro: Repro | None, without_patch: Report | None
+) -> Trial:
     trial = trial.but(depth=Depth.REPRODUCTION)
-    if repro is None:
+    if repro is None or without_patch is None:
         return trial
     report = run_repro(runner, patch.with_original_tests, repro, patch.request())
+    trial = trial.with_runner_changes(set(report.runner_changes).difference(without_patch.runner_changes))
     return trial.but(repro=report.but(marks={}), unreached=unreached_statements(patch, trial, report))
 
 
@@ -81,13 +91,15 @@ def run_nearest_tests(runner: RunsTests, patch: PatchUnderTest, trial: Trial, ba
     `baseline` is the report of the whole suite without any patch, or None if that run has not finished.
     """
     trial = trial.but(depth=Depth.NEAREST)
+    if patch.can_change_any_test:
+        return trial  # Until the whole suite has run, a failure could still turn out to be a changed test.
     files = nearest_files(patch.unpatched, patch.patched)
 
     # Rule 1: rather than wait for the baseline, the nearest files get a short baseline of their own.
     if baseline is None:
         if not files or not can_select_tests(patch.command):
             return trial
-        short_baseline = runner.run(patch.unpatched, RunnerRequest(command=patch.command, files=files))
+        short_baseline = runner.run(patch.unpatched, RunnerRequest(command=patch.command, files=files, guarded=True))
         return _run_files(runner, patch, trial, short_baseline, files)
 
     # Rule 2: a baseline with a problem leaves nothing to compare with.
@@ -120,7 +132,8 @@ def _run_files(
     files_with_tests = [file for file in files if file in baseline.files]
     if baseline.problem or not files_with_tests:
         return trial
-    request = patch.request(files_with_tests, tests).but(tolerated=baseline.failing)
+    left_out = () if tests is None else baseline.tests_in(files_with_tests) - tests
+    request = patch.request(files_with_tests, left_out).but(tolerated=patch.tolerated_failures(baseline))
     return run_and_compare(runner, patch, trial, request, baseline) or trial
 
 
@@ -132,14 +145,15 @@ def run_affected_tests(runner: RunsTests, patch: PatchUnderTest, trial: Trial, b
         return run_whole_suite(runner, patch, trial, baseline)
 
     # Rule 2: a test is left out if it has a result with this patch already, or if the baseline skipped it.
-    without_result = affected - patch.passed_tests - trial.broken.keys()
+    without_result = affected - patch.passed_tests - trial.broken.keys() - trial.changed_tests.keys()
     tests = {test for test in without_result if baseline.outcomes[test] != "skipped"}
     files = baseline.files_holding(tests)
 
     if files:
         # Rule 3: the run may stop at the patch's first failure. If the patch comes back after one, all tests run.
         may_stop_early = not patch.stopped_early and not trial.broken
-        request = patch.request(files, tests).but(tolerated=baseline.failing if may_stop_early else None)
+        tolerated = patch.tolerated_failures(baseline) if may_stop_early else None
+        request = patch.request(files, baseline.tests_in(files) - tests).but(tolerated=tolerated)
         compared = run_and_compare(runner, patch, trial, request, baseline)
 
         # Rule 4: if these tests cannot run apart from the rest, the patch gets the whole suite.
@@ -151,10 +165,9 @@ def run_affected_tests(runner: RunsTests, patch: PatchUnderTest, trial: Trial, b
             return compared
         trial = compared
 
-    # Rule 6: even if no test ran, a rewritten test is broken, and a change that no test can reach is pointed out.
-    broken = patch.rewritten_tests(baseline) | trial.broken
+    # Rule 6: a change that no test can reach is pointed out.
     unreached = trial.unreached if affected else patch.changed_statements | trial.unreached
-    return trial.but(depth=Depth.AFFECTED, broken=broken, unreached=unreached)
+    return trial.but(depth=Depth.AFFECTED, unreached=unreached)
 
 
 def run_whole_suite(runner: RunsTests, patch: PatchUnderTest, trial: Trial, baseline: Report) -> Trial:

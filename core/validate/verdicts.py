@@ -1,13 +1,16 @@
 """These records hold what the tests showed of each group, and what the user has excluded or overruled."""
 
+from collections.abc import Iterable
 from enum import IntEnum
 from typing import Literal
 
 from core.errors import InputError
 from core.records import Proposal, Record
+from core.validate.bug_evidence import BlindSpot, BugTests, ChangedTest, Review
+from core.validate.findings import Finding
 from core.validate.reports import Report
 from core.validate.verdict_rules import Evidence, Verdict, decide_verdict
-from core.wording import list_first_few
+from core.wording import count, list_first_few
 
 _ID_SEPARATORS = ("::", "[", ".", "/")
 """One of these follows a folder, a file, a class or a function within a test's id."""
@@ -29,7 +32,7 @@ class Depth(IntEnum):
 
 _DEPTH_LABELS = {
     Depth.READ: "static checks",
-    Depth.REPRODUCTION: "reproduction test",
+    Depth.REPRODUCTION: "tests of the bug",
     Depth.NEAREST: "nearest tests",
     Depth.AFFECTED: "affected tests",
     Depth.WHOLE: "whole suite",
@@ -76,11 +79,32 @@ class Trial(Record):
     problem: str = ""
     """This says why a run with the patch proves nothing: it crashed, for example, or passed a limit."""
     output: str = ""
+    own: BugTests = BugTests()
+    """These are the tests that the patch adds or changes."""
+    named: BugTests = BugTests()
+    """These are the failing tests that the issue names."""
+    borrowed: dict[str, BugTests] = {}
+    """These are other groups' own tests, by the label of the group that has them."""
+    changed_tests: dict[str, ChangedTest] = {}
+    ignored_setup: tuple[str, ...] = ()
+    """The patch changes how tests are run in these files. It is judged with their originals."""
+    runner_changes: tuple[str, ...] = ()
+    """The patch replaces these parts of the test runner, or changes these scripts that run the tests."""
+    blind_spot: BlindSpot = BlindSpot()
+
+    def with_runner_changes(self, changes: Iterable[str]) -> "Trial":
+        return self.but(runner_changes=sorted({*self.runner_changes, *changes}))
+
+    @property
+    def bug_tests(self) -> list[BugTests]:
+        return [self.own, self.named, *self.borrowed.values()]
 
     def outcome(self, test: str) -> str | None:
         """Returns how a test that some patch breaks did with this patch, or None if it has not run with it."""
         if test in self.broken:
             return self.broken[test].outcome
+        if test in self.changed_tests:
+            return self.changed_tests[test].change
         if test in self.flaky:
             return "flaky"
         if test in self.spared:
@@ -102,13 +126,23 @@ class Trial(Record):
             doubts.append(f"No test ran its change at {list_first_few(places)}.")
         if self.flaky:
             doubts.append(f"Flaky, and not counted: {list_first_few(self.flaky)}.")
+        if blind := self.blind_spot.reaching_failing:
+            tests = count(len(blind), "test")
+            doubts.append(f"Failing even without a patch, and so not judged: {tests} that may reach its change.")
+        if tests_unable := self.own.unable_to_run:
+            doubts.append(f"It changes tests that fail both with it and without it: {list_first_few(tests_unable)}.")
+        if self.ignored_setup:
+            files = list_first_few(self.ignored_setup)
+            doubts.append(f"It changes how tests are run, in {files}. It was judged without that change.")
         return doubts
 
     @property
     def behaviour(self) -> object:
         """Returns a hashable value that is equal for patches that no test has told apart."""
         passes_repro = None if self.repro is None else passes(self.repro)
-        return frozenset(self.broken), self.fixed, self.undefined, bool(self.problem), passes_repro
+        bug_tests = frozenset((tests.fail_to_pass, frozenset(tests.failing)) for tests in self.bug_tests)
+        old_tests = frozenset(self.broken), frozenset(self.changed_tests), self.fixed
+        return old_tests, bug_tests, self.undefined, self.runner_changes, bool(self.problem), passes_repro
 
 
 class Overruling(Record):
@@ -135,6 +169,10 @@ class Trials(Proposal):
     overruled: dict[str, Overruling] = {}
     suggested: tuple[str, ...] | None = None
     """The model thinks that these broken tests are outdated. The value is None until it has been asked."""
+    reviews: dict[str, dict[str, Review]] = {}
+    """A person has accepted or refused these tests, by group and then by test."""
+    lenders: tuple[str, ...] = ()
+    """The person wants the own tests of these groups tried on all the others."""
 
     def trial(self, group: str) -> Trial | None:
         return next((trial for trial in self.trials if trial.group == group), None)
@@ -154,6 +192,42 @@ class Trials(Proposal):
     def breaks(self, trial: Trial) -> list[str]:
         """Returns the tests that the patch breaks and that are not excluded."""
         return [test for test in trial.broken if not self.is_excluded(test)]
+
+    def review_of(self, trial: Trial, test: str) -> Review | None:
+        return self.reviews.get(trial.group, {}).get(test)
+
+    def proving_tests(self, trial: Trial) -> list[str]:
+        """Returns the tests of the bug that fail without the patch and pass with it, and that count."""
+        return self._not_excluded(
+            test
+            for tests in trial.bug_tests
+            for test in tests.fail_to_pass
+            if test not in tests.lacked_names or self.review_of(trial, test) == "accepted"
+        )
+
+    def failing_bug_tests(self, trial: Trial) -> list[str]:
+        failing = (test for tests in trial.bug_tests for test in tests.failing if test not in trial.broken)
+        return self._not_excluded(failing)
+
+    def changed_tests(self, trial: Trial, review: Review | None) -> list[str]:
+        """Returns the changed tests with this review or, given None, those that wait for one."""
+        return self._not_excluded(test for test in trial.changed_tests if self.review_of(trial, test) == review)
+
+    def reviewing(self, group: str, tests: Iterable[str], review: Review | None) -> "Trials":
+        """Returns a copy in which these tests of a group have this review. None withdraws the review."""
+        trial = self.trial(group)
+        reviews = dict(self.reviews.get(group, {}))
+        for test in tests:
+            if trial is None or test not in [*trial.changed_tests, *trial.own.lacked_names]:
+                raise InputError(f"Group {group} has no test {test} to review.")
+            if review:
+                reviews[test] = review
+            else:
+                reviews.pop(test, None)
+        return self.but(reviews=self.reviews | {group: reviews})
+
+    def _not_excluded(self, tests: Iterable[str]) -> list[str]:
+        return [test for test in dict.fromkeys(tests) if not self.is_excluded(test)]
 
     def broken_tests(self) -> list[list[str]]:
         """Returns every test that some patch breaks, in lists of tests that the same patches break.
@@ -203,12 +277,23 @@ class Trials(Proposal):
         """Returns a group's verdict. A person's overruling comes before what the tests showed."""
         trial = self.trial(group)
         if trial is None:
-            measured = Verdict("untested", "The tests were not run.")
+            measured = Verdict.of("untested", "The tests were not run.")
         else:
             measured = decide_verdict(self._evidence(trial))
         if overruling := self.overruled.get(group):
-            return Verdict(overruling.status, f"Overruled: {overruling.reason}", measured.faults)
+            finding = self._overruled_finding(trial, overruling, measured)
+            return Verdict.of(finding, f"Overruled: {overruling.reason}", measured.faults)
         return measured
+
+    def _overruled_finding(self, trial: Trial | None, overruling: Overruling, measured: Verdict) -> Finding:
+        """A person can pass a patch, but it is said to fix the bug only if the tests of the bug all say so."""
+        if overruling.status == "failed":
+            return "breaks" if measured.finding == "breaks" else "does_not_fix"
+        if trial is None or trial.runner_changes:
+            return "unproven"
+        evidence = self._evidence(trial)
+        fails_a_test_of_the_bug = evidence.failing_bug_tests or evidence.fails_reproduction
+        return "fixes" if evidence.shows_a_fix and not fails_a_test_of_the_bug else "unproven"
 
     def has_failed(self, group: str) -> bool:
         return self.verdict(group).status == "failed"
@@ -216,7 +301,22 @@ class Trials(Proposal):
     def _evidence(self, trial: Trial) -> Evidence:
         broken_tests = self.breaks(trial)
         repro = None if self.repro_set_aside else trial.repro
+        proving_tests = self.proving_tests(trial)
+        lacked_names = {name for test, name in trial.own.lacked_names.items() if test not in proving_tests}
+        blind_spot = trial.blind_spot.but(
+            related_failing=self._not_excluded(trial.blind_spot.related_failing),
+            reaching_failing=self._not_excluded(trial.blind_spot.reaching_failing),
+        )
         return Evidence(
+            proving_tests=proving_tests,
+            failing_bug_tests=self.failing_bug_tests(trial),
+            unaccepted_new_names=sorted(lacked_names),
+            own_tests_unable_to_run=self._not_excluded(trial.own.unable_to_run),
+            unreviewed_changed_tests=self.changed_tests(trial, None),
+            refused_changed_tests=self.changed_tests(trial, "refused"),
+            accepted_changed_tests=self.changed_tests(trial, "accepted"),
+            runner_changes=trial.runner_changes,
+            blind_spot=blind_spot,
             undefined_names=trial.undefined,
             changes_only_tests=trial.only_tests,
             problem=trial.problem,

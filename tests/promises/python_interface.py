@@ -22,6 +22,7 @@ from pydantic import BaseModel
 ROOT_PACKAGES = ("cli", "core", "pages", "sandbox")
 PLUMBING = (
     ".store",
+    ".definition",
     ".git",
     ".job.order",
     ".job.task",

@@ -10,6 +10,10 @@ def statuses(trials):
     return [trials.verdict(trial.group).status for trial in trials.trials]
 
 
+def findings(trials):
+    return [trials.verdict(trial.group).finding for trial in trials.trials]
+
+
 class Call(NamedTuple):
     snapshot: Snapshot
     request: RunnerRequest

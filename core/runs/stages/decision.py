@@ -55,7 +55,7 @@ def _decide_after_whole_suite(context: StageContext, chosen: int) -> Decision:
     late_failures = [
         f"Group {rank.group} fails the whole suite, which the Tests stage had not run with it. {rank.verdict}"
         for rank in decision.ranking
-        if rank.status == "failed" and run.trials.verdict(rank.group).status != "failed"
+        if rank.status == "failed" and rank.finding != run.trials.verdict(rank.group).finding
     ]
     return decision.but(chosen=chosen, notes=[*late_failures, *decision.notes])
 
@@ -65,7 +65,8 @@ def choose_patch(run: Run, number: int) -> Run:
     rank = next((rank for rank in run.decision.ranking if rank.candidate == number), None)
     if rank is None:
         raise InputError(f"Candidate #{number} stands for no group.")
-    needs_whole_suite = rank.status == "passed" and not rank.whole_suite and run.plan.kind != "off"
+    is_promising = rank.status == "passed" or rank.finding == "fixes_with_changed_tests"
+    needs_whole_suite = is_promising and not rank.whole_suite and run.plan.kind != "off"
     with transaction(run.home):
         run = override(run, Stage.DECISION, run.decision.but(chosen=number), f"Chose candidate #{number}")
         if needs_whole_suite:

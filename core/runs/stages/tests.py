@@ -14,6 +14,7 @@ from core.runs.run import Run
 from core.runs.stages import Stage
 from core.runs.stages.definition import StageDefinition
 from core.store.database import transaction
+from core.validate.bug_evidence import Review
 from core.validate.commands import command_for_files
 from core.validate.decision import ranked_groups
 from core.validate.feedback import failures_hint, suggest_outdated
@@ -37,8 +38,8 @@ class TestsStage(StageDefinition):
     page = "tests"
     question = "Do the verdicts hold?"
     explanation = (
-        "A patch must pass the reproduction test, and break no test that passed before. Tests can show that a patch "
-        "is wrong. They cannot show that it is right."
+        "A patch fixes the bug if a test of the bug goes from failing to passing, and no test that passed before "
+        "breaks. Tests can show that a patch is wrong. They cannot show that it is right."
     )
     activity = "Preparing the tests"
     proposal_type = Trials
@@ -68,16 +69,34 @@ DEFINITION = TestsStage()
 
 
 def _fresh_trials(run: Run) -> Trials:
-    """Returns trials without any result. The tests that a person has excluded, on any branch, stay excluded."""
+    """Returns trials without any result, but with what a person has decided about the tests on any branch."""
     command = run.plan.command
     if run.settings.checks.nearest_only:
         patched = run.patched_snapshots().values()
         files = {file for snapshot in patched for file in nearest_files(run.snapshot, snapshot)}
         command = command_for_files(run.snapshot, command, sorted(files))
-    newest = run.newest(Stage.TESTS)
-    excluded = run.at(newest.id).trials.excluded if newest else run.settings.checks.excluded
     reproduction = run.chosen_reproduction
-    return Trials(command=command, repro_sampled=bool(reproduction and reproduction.sampled), excluded=excluded)
+    repro_sampled = bool(reproduction and reproduction.sampled)
+    trials = Trials(command=command, repro_sampled=repro_sampled, excluded=run.settings.checks.excluded)
+    newest = run.newest(Stage.TESTS)
+    return _with_decisions_of(run.at(newest.id), run, trials) if newest else trials
+
+
+def _with_decisions_of(earlier: Run, run: Run, trials: Trials) -> Trials:
+    """A decision about a group goes with its patch, since the groups get new labels when the votes change."""
+    labels_by_tree = {snapshot.tree: label for label, snapshot in run.patched_snapshots().items()}
+    new_labels = {
+        label: labels_by_tree[snapshot.tree]
+        for label, snapshot in earlier.patched_snapshots().items()
+        if snapshot.tree in labels_by_tree
+    }
+    decided = earlier.trials
+    return trials.but(
+        excluded=decided.excluded,
+        overruled={new: decided.overruled[old] for old, new in new_labels.items() if old in decided.overruled},
+        reviews={new: decided.reviews[old] for old, new in new_labels.items() if old in decided.reviews},
+        lenders=[new for old, new in new_labels.items() if old in decided.lenders],
+    )
 
 
 def scheduler_factory(run: Run, trials: Trials, progress: Progress) -> Callable[[Runner], TrialScheduler]:
@@ -92,6 +111,8 @@ def scheduler_factory(run: Run, trials: Trials, progress: Progress) -> Callable[
         repro=reproduction.test if reproduction else None,
         likely_files=run.chosen_files,
         progress=progress,
+        issue_text=run.case.issue.text,
+        whole_suite_for_all=run.setup.is_check,
     )
 
 
@@ -114,6 +135,31 @@ def overrule(run: Run, group: str, status: Literal["passed", "failed"] | None, r
     """Replaces a group's verdict with the person's. A status of None withdraws that again."""
     note = f"Overruled group {group} to {status}: {reason}" if status else f"Withdrew the overruling of group {group}"
     return _override_and_continue(run, run.trials.overruling(group, status, reason), note)
+
+
+def review_tests(run: Run, group: str, tests: Sequence[str], review: Review | None) -> Run:
+    """Accepts or refuses a group's changed tests, or its tests that need a new name. None withdraws the review."""
+    verb = review.capitalize() if review else "Withdrew the review of"
+    note = f"{verb} {list_first_few(tests)} in group {group}"
+    return _override_and_continue(run, run.trials.reviewing(group, tests, review), note)
+
+
+def can_lend_tests(trials: Trials, group: str) -> bool:
+    """Tells whether a group's own tests prove its patch, and have not been tried on the others yet."""
+    trial = trials.trial(group)
+    if trial is None or len(trials.trials) < 2 or group in trials.lenders or trial.runner_changes:
+        return False
+    return not set(trials.proving_tests(trial)).isdisjoint(trial.own.fail_to_pass)
+
+
+def try_tests_on_the_others(run: Run, group: str) -> Run:
+    """Makes the tests that prove one group's patch tests of the bug for every group."""
+    if not can_lend_tests(run.trials, group):
+        raise InputError(f"Group {group} has no tests of its own that are still to be tried on the others.")
+    trials = run.trials.but(lenders=[*run.trials.lenders, group])
+    with transaction(run.home):
+        run = override(run, Stage.TESTS, trials, f"Tried the tests of group {group} on the others")
+        return repeat_stage(run, Stage.TESTS, TestsOptions(action="continue"))
 
 
 def _override_and_continue(run: Run, trials: Trials, note: str) -> Run:

@@ -32,6 +32,7 @@ def judge(home, tmp_path_factory):
         timeout=120,
         slow=False,
         progress=UNWATCHED,
+        issue="",
         **trials_fields,
     ):
         folder = write_files(tmp_path_factory.mktemp("project"), files) if isinstance(files, dict) else files
@@ -43,7 +44,7 @@ def judge(home, tmp_path_factory):
         else:
             plan = Plan(kind="python", python=python or plain_python())
         groups = {
-            label: snapshot.with_files({path: text.encode() for path, text in patch.items()})
+            label: snapshot.with_files({path: None if text is None else text.encode() for path, text in patch.items()})
             for label, patch in zip("ABCDEFGH", patches, strict=False)
         }
 
@@ -56,7 +57,15 @@ def judge(home, tmp_path_factory):
         quick_seconds = 0 if slow else 120
         with open_runner(home, environment, Limits(seconds=timeout), parallel=2) as runner:
             scheduler = TrialScheduler(
-                snapshot, groups, runner, trials, ranking, repro_test, progress=progress, quick_seconds=quick_seconds
+                snapshot,
+                groups,
+                runner,
+                trials,
+                ranking,
+                repro_test,
+                progress=progress,
+                quick_seconds=quick_seconds,
+                issue_text=issue,
             )
             return scheduler.run_until_settled()
 

@@ -58,6 +58,12 @@ def sides(runner, patch):
     return [names[call.snapshot] for call in runner.calls]
 
 
+def selected_by(call):
+    """Returns the tests of the baseline that a call asks for, or None if it asks for all."""
+    request = call.request
+    return request.files and tuple(sorted(BASELINE.tests_in(request.files) - set(request.left_out)))
+
+
 def test_the_scripted_runner_raises_if_its_script_is_too_short_or_too_long(patch):
     with pytest.raises(AssertionError, match="no report for run 1"):
         ScriptedRunner().run(patch.patched, patch.request())
@@ -93,9 +99,9 @@ def test_of_many_failures_five_are_rerun_once_and_one_confirmed_failure_confirms
 
 def test_a_test_that_fails_in_the_same_selection_without_the_patch_does_not_count(patch):
     with ScriptedRunner(PASSES, PASSES, PASSES, FAILS) as runner:
-        assert find_flaky_tests(runner, patch, [FIRST], patch.request([NEAR_FILE], NEAR), BASELINE) == [FIRST]
+        assert find_flaky_tests(runner, patch, [FIRST], patch.request([NEAR_FILE]), BASELINE) == [FIRST]
     assert sides(runner, patch)[-1] == "without"
-    assert runner.calls[-1].request.tests == tuple(NEAR)
+    assert selected_by(runner.calls[-1]) == tuple(NEAR)
 
 
 def test_a_test_that_fails_in_a_selection_only_with_the_patch_goes_to_the_whole_suite(patch):
@@ -157,8 +163,8 @@ def test_a_test_that_failed_in_the_baseline_can_be_fixed_but_not_broken(patch):
 
 def test_a_flaky_failure_does_not_count_and_is_checked_only_once(patch):
     with ScriptedRunner(FAILS, FAILS, PASSES, PASSES, FAILS) as runner:
-        trial = run_and_compare(runner, patch, TRIAL, patch.request([NEAR_FILE], [FIRST]), BASELINE)
-        trial = run_and_compare(runner, patch, trial, patch.request([NEAR_FILE], [FIRST]), BASELINE)
+        trial = run_and_compare(runner, patch, TRIAL, patch.request([NEAR_FILE], [SECOND, THIRD]), BASELINE)
+        trial = run_and_compare(runner, patch, trial, patch.request([NEAR_FILE], [SECOND, THIRD]), BASELINE)
     assert (trial.broken, trial.flaky) == ({}, (FIRST,))
 
 
@@ -170,12 +176,14 @@ def test_a_command_that_twice_exits_with_an_error_fails_although_its_tests_pass(
     assert runner.calls[1].request.attempt == 1
 
 
-def test_the_original_tests_run_and_one_that_the_patch_rewrites_is_broken(patch_that_edits_a_test):
+def test_the_original_tests_run_and_one_that_the_patch_rewrites_is_not_broken_if_it_still_passes(
+    patch_that_edits_a_test,
+):
     patch = patch_that_edits_a_test
     with ScriptedRunner(BASELINE) as runner:
         trial = steps.run_whole_suite(runner, patch, TRIAL, BASELINE)
     assert runner.calls[0].snapshot.read(NEAR_FILE) == NEAR_SOURCE.encode()
-    assert {test: broken.outcome for test, broken in trial.broken.items()} == {FIRST: "rewritten"}
+    assert trial.broken == {}
 
 
 # Which tests run
@@ -184,7 +192,7 @@ def test_the_original_tests_run_and_one_that_the_patch_rewrites_is_broken(patch_
 def test_the_reproduction_test_runs_with_the_patch(patch):
     repro = Repro(name="repro.py", content=b"def test_bug(): pass")
     with ScriptedRunner(FAILS) as runner:
-        trial = steps.run_reproduction_test(runner, patch, TRIAL, repro)
+        trial = steps.run_reproduction_test(runner, patch, TRIAL, repro, without_patch=FAILS)
     assert (trial.depth, trial.repro) == (Depth.REPRODUCTION, FAILS)
     assert runner.calls[0].snapshot.read("calc.py") == PATCHED_CODE.encode()
 
@@ -207,7 +215,7 @@ def test_no_nearest_test_runs_if_the_command_cannot_select_tests_or_the_baseline
 @pytest.mark.parametrize(
     ("callers", "tests_run", "depth"),
     [
-        (NEAR + FAR, None, Depth.NEAREST),
+        (NEAR + FAR, tuple(NEAR), Depth.NEAREST),
         (FAR[:10], tuple(FAR[:10]), Depth.AFFECTED),
         ([FIRST, *FAR[:9]], (FIRST, *FAR[:9]), Depth.AFFECTED),
         ([FIRST, *FAR[:10]], (FIRST,), Depth.NEAREST),
@@ -217,7 +225,7 @@ def test_no_nearest_test_runs_if_the_command_cannot_select_tests_or_the_baseline
 def test_the_nearest_step_depends_on_which_tests_are_affected(patch, callers, tests_run, depth):
     with ScriptedRunner(BASELINE) as runner:
         trial = steps.run_nearest_tests(runner, patch, TRIAL, baseline_where_half_is_called_by(callers))
-    assert (runner.calls[0].request.tests, trial.depth) == (tests_run, depth)
+    assert (selected_by(runner.calls[0]), trial.depth) == (tests_run, depth)
 
 
 def test_a_patch_that_affects_most_tests_gets_the_whole_suite(patch):
@@ -231,7 +239,7 @@ def test_an_affected_test_is_left_out_if_it_has_a_result_or_the_baseline_skipped
     patch.passed_tests.add(FIRST)
     with ScriptedRunner(report(passed=FAR[:1])) as runner:
         trial = steps.run_affected_tests(runner, patch, TRIAL.but(broken={SECOND: Break(outcome="failed")}), baseline)
-    assert (runner.calls[0].request.tests, trial.depth) == ((FAR[0],), Depth.AFFECTED)
+    assert (selected_by(runner.calls[0]), trial.depth) == ((FAR[0],), Depth.AFFECTED)
 
 
 def test_a_run_that_stops_at_a_failure_does_not_finish_the_step_and_the_next_run_may_not_stop(patch):
@@ -252,7 +260,7 @@ def test_affected_tests_that_cannot_run_by_themselves_give_way_to_the_whole_suit
     assert (trial.depth, trial.problem, trial.ran) == (Depth.WHOLE, "", 23)
 
 
-def test_when_no_test_is_affected_rewritten_tests_and_unreached_lines_are_still_noted(patch_that_edits_a_test):
+def test_when_no_test_is_affected_unreached_lines_are_still_noted(patch_that_edits_a_test):
     with ScriptedRunner() as runner:
         trial = steps.run_affected_tests(runner, patch_that_edits_a_test, TRIAL, baseline_where_half_is_called_by([]))
-    assert (list(trial.broken), trial.never_run) == ([FIRST], {"calc.py": (2,)})
+    assert (list(trial.broken), trial.never_run) == ([], {"calc.py": (2,)})

@@ -83,7 +83,10 @@ def test_a_test_that_a_patch_skips_deletes_or_rewrites_has_not_passed(judge):
         RIGHT | {"tests/test_ops.py": TESTS + "\n\ndef test_new():\n    pass\n"},
     )
     outcomes = [[broken.outcome for broken in trial.broken.values()] for trial in trials.trials]
-    assert outcomes == [["failed"], ["rewritten"], ["skipped"], ["not run"], ["failed"], []]
+    changes = [[changed.change for changed in trial.changed_tests.values()] for trial in trials.trials]
+    assert outcomes == [[], [], ["skipped"], [], ["failed"], []]
+    assert changes == [["rewritten"], ["removed"], [], ["deselected"], [], []]
+    assert statuses(trials) == ["failed"] * 5 + ["passed"]
 
 
 def test_what_fails_before_the_patch_is_not_its_fault_and_hides_no_other_test(judge):

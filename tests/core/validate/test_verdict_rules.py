@@ -30,7 +30,8 @@ def verdict_of(trial, baseline=BASELINE, **fields):
 )
 @pytest.mark.parametrize("depth", [Depth.READ, Depth.WHOLE])
 def test_any_fault_fails_a_patch_at_any_depth(fault, reason, depth):
-    assert verdict_of(FLAWLESS.but(depth=depth, **fault)) == Verdict("failed", reason, faults=1)
+    finding = "does_not_fix" if "repro" in fault else "breaks"
+    assert verdict_of(FLAWLESS.but(depth=depth, **fault)) == Verdict("failed", reason, 1, finding)
 
 
 def test_faults_add_up():
@@ -73,14 +74,15 @@ def test_no_patch_passes_if_no_test_passes():
     ],
 )
 def test_any_other_patch_passes_and_the_verdict_says_on_what_evidence(changes, reason):
-    assert verdict_of(FLAWLESS.but(**changes), repro_before=FAILING) == Verdict("passed", reason)
+    finding = "fixes" if "reproduction" in reason else "unproven"
+    assert verdict_of(FLAWLESS.but(**changes), repro_before=FAILING) == Verdict("passed", reason, 0, finding)
 
 
 def test_an_excluded_test_does_not_count_but_is_mentioned():
     trial = FLAWLESS.but(broken=BROKEN)
-    assert verdict_of(trial, excluded=["test_a"]) == Verdict("failed", "Breaks 1 test: test_b.", faults=1)
-    assert verdict_of(trial, excluded=["test_a", "test_b"]) == Verdict(
-        "passed", "Breaks none of the 3 tests that passed before, but for 2 excluded."
+    assert verdict_of(trial, excluded=["test_a"]) == Verdict("failed", "Breaks 1 test: test_b.", 1, "breaks")
+    assert verdict_of(trial, excluded=["test_a", "test_b"]) == Verdict.of(
+        "unproven", "Breaks none of the 3 tests that passed before, but for 2 excluded."
     )
 
 
@@ -93,7 +95,7 @@ def test_a_sampled_reproduction_test_counts_only_if_some_patch_passes_it():
 
 def test_an_overruling_comes_before_the_evidence():
     trials = Trials(baseline=BASELINE, trials=[FLAWLESS.but(broken=BROKEN)]).overruling("A", "passed", "Outdated.")
-    assert trials.verdict("A") == Verdict("passed", "Overruled: Outdated.", faults=2)
+    assert trials.verdict("A") == Verdict("passed", "Overruled: Outdated.", 2, "unproven")
 
 
 def step_after(*trials, baseline=BASELINE):

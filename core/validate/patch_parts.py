@@ -1,0 +1,140 @@
+"""A patch has up to three parts: its source change, its tests, and its changes to how tests are run.
+
+The snapshots here combine those parts in the ways that the verdict needs.
+"""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from core.repo.graph import belongs_to_tests, dependency_graph
+from core.repo.snapshot import Snapshot
+from core.repo.source import Source
+from core.validate.identifiers import id_pattern
+from core.validate.new_names import added_names, names_used_by
+from core.validate.runner_setup import changed_setup_files
+from core.validate.selection import TEST_MODULE
+
+
+@dataclass(frozen=True)
+class ChangedFunction:
+    """A ChangedFunction is a function in a test file that the patch adds, changes or removes."""
+
+    ids: re.Pattern[str]
+    old: str
+    new: str
+
+
+@dataclass
+class PatchParts:
+    unpatched: Snapshot
+    patched: Snapshot
+    command: str
+
+    @cached_property
+    def setup_files(self) -> list[str]:
+        """The changed files that say how tests are collected, run or reported. Their originals are used instead."""
+        return changed_setup_files(self.unpatched, self.patched, self.command)
+
+    @cached_property
+    def test_files(self) -> list[str]:
+        """The changed tests, with their fixtures, helpers and data."""
+        changed = self.unpatched.changed(self.patched)
+        return [path for path in changed if path not in self.setup_files and belongs_to_tests(self.unpatched, path)]
+
+    @cached_property
+    def code_files(self) -> tuple[str, ...]:
+        others = {*self.setup_files, *self.test_files}
+        return tuple(path for path in self.unpatched.changed(self.patched) if path not in others)
+
+    @cached_property
+    def code_with_old_tests(self) -> Snapshot:
+        """The source change alone. The old tests run on this, so that a patch cannot pass by editing them."""
+        return _with_files_from(self.patched, self.unpatched, [*self.setup_files, *self.test_files])
+
+    @cached_property
+    def code_with_own_tests(self) -> Snapshot:
+        return _with_files_from(self.patched, self.unpatched, self.setup_files)
+
+    @cached_property
+    def own_tests_alone(self) -> Snapshot:
+        """The patch's tests on the unpatched source."""
+        return _with_files_from(self.code_with_own_tests, self.unpatched, list(self.code_files))
+
+    def own_tests_on(self, other: "PatchParts") -> Snapshot:
+        """Returns this patch's tests on another patch's source."""
+        return _with_files_from(other.code_with_old_tests, self.patched, self.test_files)
+
+    @cached_property
+    def has_shared_test_files(self) -> bool:
+        """Whether the patch changes data, fixtures or helpers, which any test may use."""
+        return not all(TEST_MODULE.search(path) for path in self.test_files)
+
+    @cached_property
+    def own_test_modules(self) -> list[str] | None:
+        """The test modules that the patch changes, and those that use a file that it changes. None means all."""
+        modules: set[str] = set()
+        for path in self.test_files:
+            modules |= self._modules_using(path)
+        return sorted(modules) or None
+
+    def _modules_using(self, path: str) -> set[str]:
+        import networkx
+
+        if path.endswith(".py"):
+            graph = dependency_graph(self.unpatched)
+            importers = networkx.ancestors(graph, path) if path in graph else set()
+            modules = {file for file in {path, *importers} if TEST_MODULE.search(file)}
+            if modules or PurePosixPath(path).name in ("conftest.py", "__init__.py"):
+                return modules
+        # A data file is found by its name, or else by the name of the nearest folder around it that a test mentions.
+        file = PurePosixPath(path)
+        for name in (file.stem, *reversed(file.parent.parts[1:])):
+            mention = re.compile(rb"\b%s\b" % re.escape(name.encode(errors="replace")))
+            if modules := {source.path for source in self._test_module_sources if mention.search(source.data)}:
+                return modules
+        return set()
+
+    @cached_property
+    def _test_module_sources(self) -> list[Source]:
+        return list(self.patched.sources(path for path in self.patched.files if TEST_MODULE.search(path)))
+
+    @cached_property
+    def new_names(self) -> set[str]:
+        """The names that the source change adds, and that the patch's tests use."""
+        added = added_names(self.unpatched, self.patched, self.code_files)
+        return added & names_used_by(self.patched, self.test_files)
+
+    def changed_function_of(self, test: str) -> ChangedFunction | None:
+        """Returns None if the patch leaves the test's own function as it is."""
+        return next((function for function in self._changed_functions if function.ids.search(test)), None)
+
+    @cached_property
+    def _changed_functions(self) -> list[ChangedFunction]:
+        changed = []
+        for path in self.test_files:
+            old = _functions(self.unpatched, path)
+            new = _functions(self.patched, path)
+            for name in old | new:
+                if old.get(name) != new.get(name):
+                    changed.append(ChangedFunction(id_pattern(path, name), old.get(name, ""), new.get(name, "")))
+        return changed
+
+
+def _with_files_from(snapshot: Snapshot, other: Snapshot, paths: list[str]) -> Snapshot:
+    """Returns the snapshot with these files as they are in the other one. A file that is not there is deleted."""
+    return snapshot.with_entries_of(other, paths) if paths else snapshot
+
+
+def _functions(snapshot: Snapshot, path: str) -> dict[str, str]:
+    """Returns the text of each function in a file, with its decorators, by its dotted name."""
+    data = snapshot.read(path) or b""
+    if b"\0" in data:
+        return {}
+    source = Source(path, data)
+    return {
+        element.name: "\n".join(source.lines[element.start - 1 : element.end])
+        for element in source.outline.elements
+        if element.kind == "function"
+    }
