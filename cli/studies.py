@@ -105,7 +105,7 @@ def _run_function_study(job: "FunctionStudyJob", command: "CommandOptions") -> N
     from cli.interruptions import resumable
     from cli.output import print_json, print_table
     from core import Home
-    from core.bench.functions.figures import summary
+    from core.bench.functions.figures import study_figures
     from core.bench.functions.study import carry_out_study
     from core.jobs.running import run_here
 
@@ -116,9 +116,9 @@ def _run_function_study(job: "FunctionStudyJob", command: "CommandOptions") -> N
             vars(attempt) | {"verdict": asdict(attempt.verdict), "usage": attempt.usage.model_dump()}
             for attempt in attempts
         ]
-        print_json(summary(attempts) | {"attempts": rows})
+        print_json(study_figures(attempts) | {"attempts": rows})
     else:
-        print_table(("", job.solver), _function_study_rows(summary(attempts)))
+        print_table(("", job.solver), _function_study_rows(study_figures(attempts)))
 
 
 def _function_study_rows(figures: dict[str, Any]) -> list[tuple[str, str]]:

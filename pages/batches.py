@@ -13,9 +13,9 @@ from pages.widgets.bench.datasets import dataset_header, import_dialog, workplac
 from pages.widgets.bench.instances import STATUS_TAGS, instance_dialog
 from pages.widgets.common.dialogs import in_dialog
 from pages.widgets.common.figures import download_button
-from pages.widgets.common.navigation import go, page_file
-from pages.widgets.common.refusals import guarded
-from pages.widgets.common.rows import Row, Tag, Tool, show_rows
+from pages.widgets.common.navigation import go_to_run, page_file
+from pages.widgets.common.refusals import guarded_callback
+from pages.widgets.common.rows import Row, RowButton, Tag, show_rows
 from pages.widgets.common.text import notice, write
 
 MAX_LISTED = 300
@@ -34,7 +34,7 @@ def item_row(batch: Batch, item: BatchItem, result: InstanceResult | None) -> Ro
         item.instance,
         item.message or stage_label or batch.dataset.summaries[item.instance].title,
         [tag],
-        [Tool("Open the run", ("run", item.run))] if item.run else [],
+        [RowButton("Open the run", ("run", item.run))] if item.run else [],
         click=("read", item.instance),
     )
 
@@ -56,7 +56,7 @@ def show_items(batch: Batch, search: str, polling: bool) -> None:
     if len(matches) > MAX_LISTED:
         rows.append(f"And {len(matches) - MAX_LISTED:,} more. Search to find them.")
     handlers = {
-        "run": lambda run: go(open_run(batch.dataset.home, run).stage, run),
+        "run": lambda run: go_to_run(open_run(batch.dataset.home, run).stage, run),
         "read": lambda key: st.session_state.update(opened=key, redraw=True),
     }
     show_rows("items", rows, handlers, height=600, empty="No instance matches.", mono=True)
@@ -80,7 +80,7 @@ def show_batch(batch: Batch) -> None:
                 "Stopping" if stopping else "Stop",
                 icon=":material/stop:",
                 disabled=stopping,
-                on_click=guarded(lambda: stop_batch(batch)),
+                on_click=guarded_callback(lambda: stop_batch(batch)),
             )
         elif counts["done"] < counts.total():
             if batch.pays_a_model:
@@ -97,7 +97,7 @@ def show_batch(batch: Batch) -> None:
             st.button(
                 "Resume" if counts["waiting"] else "Try the failed again",
                 type="primary",
-                on_click=guarded(resume),
+                on_click=guarded_callback(resume),
                 args=[batch],
             )
         if batch.name in system_kinds(batch.dataset):

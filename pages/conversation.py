@@ -27,7 +27,7 @@ from pages.widgets.common.diff import show_diff
 from pages.widgets.common.figures import download_button
 from pages.widgets.common.navigation import go_to_conversation, page_file
 from pages.widgets.common.refusals import show_refusal
-from pages.widgets.common.session import in_place
+from pages.widgets.common.session import draw_in_place
 from pages.widgets.common.text import notice, write
 from pages.widgets.common.visitor import visitor
 from pages.widgets.repair.branch import apply_dialog
@@ -108,7 +108,7 @@ def show_conversation(conversation: Conversation) -> None:
         show_remark_field(conversation)
         show_replay_notice(conversation)
     with panel_column:
-        in_place(lambda: show_panel(conversation))
+        draw_in_place(lambda: show_panel(conversation))
 
 
 if key := st.query_params.get("conversation"):

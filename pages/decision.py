@@ -14,12 +14,12 @@ from core.validate.decision import Decision, Rank
 from core.wording import count
 from pages.widgets.common.diff import choose_layout
 from pages.widgets.common.rows import STATUS_TAGS, Row, show_rows
-from pages.widgets.common.session import act, in_place
+from pages.widgets.common.session import apply_action, draw_in_place
 from pages.widgets.common.text import notice, write
 from pages.widgets.common.visitor import is_student
 from pages.widgets.repair.branch import apply_dialog
 from pages.widgets.repair.evidence import show_patch
-from pages.widgets.repair.frame import Shown, stage_page
+from pages.widgets.repair.frame import StageView, stage_page
 
 
 def rank_row(position: int, rank: Rank, *, is_chosen: bool) -> Row:
@@ -35,14 +35,14 @@ def rank_row(position: int, rank: Rank, *, is_chosen: bool) -> Row:
     )
 
 
-def show_ranking(shown: Shown[Decision]) -> None:
+def show_ranking(shown: StageView[Decision]) -> None:
     decision = shown.proposal
     write("Ranked by verdict, then by votes. Click to choose.", "small")
     rows = [
         rank_row(position, rank, is_chosen=rank.candidate == decision.chosen)
         for position, rank in enumerate(decision.ranking, 1)
     ]
-    handlers = shown.edits(choose=lambda number: act(choose_patch, shown.run, number))
+    handlers = shown.handlers_if_editable(choose=lambda number: apply_action(choose_patch, shown.run, number))
     show_rows("ranking", rows, handlers, height=540)
 
 
@@ -77,7 +77,7 @@ def show_chosen_patch(run: Run, decision: Decision, patch: bytes) -> None:
     show_patch(run, candidate, run.trials.trial(group), height=490)
 
 
-def show_body(shown: Shown[Decision]) -> None:
+def show_body(shown: StageView[Decision]) -> None:
     run = shown.run
     if shown.editable and run.state(Stage.DECISION) == "approved":
         notice("success", "The run is finished. Download the patch, or put it on a branch.")
@@ -86,7 +86,7 @@ def show_body(shown: Shown[Decision]) -> None:
         show_ranking(shown)
     if run.patch is not None:
         with patch_column:
-            in_place(partial(show_chosen_patch, run, shown.proposal, run.patch))
+            draw_in_place(partial(show_chosen_patch, run, shown.proposal, run.patch))
 
 
 stage_page(Stage.DECISION, show_body)

@@ -11,10 +11,10 @@ from core.runs.run import Run
 from core.runs.stages.environment import change_plan
 from pages.widgets.common.code import show_text
 from pages.widgets.common.rows import Row, show_rows
-from pages.widgets.common.session import doing
+from pages.widgets.common.session import action_callback
 from pages.widgets.common.text import notice, write
 from pages.widgets.common.visitor import is_student
-from pages.widgets.repair.frame import Shown, stage_page
+from pages.widgets.repair.frame import StageView, stage_page
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ def save_form(run: Run) -> Run:
     return change_plan(run, **changes) if changes else run
 
 
-def show_form(shown: Shown[Plan]) -> None:
+def show_form(shown: StageView[Plan]) -> None:
     run = shown.run
     plan = shown.proposal
     kind = st.segmented_control(
@@ -91,10 +91,10 @@ def show_form(shown: Shown[Plan]) -> None:
         is_approved = run.state(Stage.ENVIRONMENT) == "approved"
         consequence = "The later stages keep the old plan." if is_approved else "Approve saves them too."
         notice("info", consequence, "Unsaved changes")
-        st.button("Save the plan", on_click=doing(save_form, run))
+        st.button("Save the plan", on_click=action_callback(save_form, run))
 
 
-def show_body(shown: Shown[Plan]) -> None:
+def show_body(shown: StageView[Plan]) -> None:
     plan = shown.proposal
     plan_column, reasons_column = st.columns([3, 2], gap="large")
     with plan_column:

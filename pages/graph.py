@@ -21,7 +21,7 @@ from pages.widgets.common.code import code_lines, show_code
 from pages.widgets.common.graph import show_graph
 from pages.widgets.common.refusals import show_refusal
 from pages.widgets.common.rows import Row, show_rows
-from pages.widgets.common.session import current_run, doing, in_place, remembered
+from pages.widgets.common.session import action_callback, current_run, draw_in_place, view_state_of
 from pages.widgets.common.text import notice, write
 from pages.widgets.repair.frame import show_header
 
@@ -36,7 +36,9 @@ def show_skeleton(run: Run, patched: Snapshot, path: str) -> None:
         st.button("Centre on it", size="small", on_click=lambda: st.session_state.update(graph_centre=path))
         if run.revision(Stage.FILES) and path in run.snapshot.files:
             label = "Drop from the chosen files" if path in run.chosen_files else "Add to the chosen files"
-            st.button(label, size="small", on_click=doing(toggle_file, run, path), help="Later stages become stale.")
+            st.button(
+                label, size="small", on_click=action_callback(toggle_file, run, path), help="Later stages become stale."
+            )
     snapshot = patched if path in patched.files else run.snapshot
     source = snapshot.source(path)
     show_code("skeleton", code_lines(source, source.outline.skeleton, gaps=False), height=440, scroll_to=path)
@@ -113,7 +115,7 @@ def show_body(run: Run, views_by_title: dict[str, GraphView]) -> None:
     if first_path is None:
         notice("info", "Patchbay reads no imports in these files. Choose a file of code above.")
         return
-    page_state = remembered(run, "graph")
+    page_state = view_state_of(run, "graph")
     if page_state.get("around") != around:
         page_state.update(around=around, unfolded=set(), selected=first_path)
     selected_path = page_state["selected"] if page_state["selected"] in graph_view.graph else first_path
@@ -135,7 +137,7 @@ def show_page() -> None:
     with st.spinner("Reading the imports"):
         dependency_graph(run.snapshot)  # The graph is cached, so only this first call takes long.
         views_by_title = graph_views(run)
-    in_place(lambda: show_body(run, views_by_title))
+    draw_in_place(lambda: show_body(run, views_by_title))
 
 
 show_page()

@@ -10,14 +10,14 @@ from core.runs.conflicts import kept_aside
 from core.runs.history import branches
 from core.runs.revisions import Revision
 from core.runs.run import Run
-from core.trajectories.own_runs import as_atif
+from core.trajectories.own_runs import run_as_atif
 from pages.widgets.common.code import show_text
 from pages.widgets.common.diff import show_diff
 from pages.widgets.common.figures import download_button
-from pages.widgets.common.navigation import go
+from pages.widgets.common.navigation import go_to_run
 from pages.widgets.common.refusals import show_refusal
-from pages.widgets.common.rows import Row, Tool, show_rows
-from pages.widgets.common.session import act, current_run
+from pages.widgets.common.rows import Row, RowButton, show_rows
+from pages.widgets.common.session import apply_action, current_run
 from pages.widgets.common.text import notice, write
 from pages.widgets.repair.frame import show_header
 
@@ -38,7 +38,7 @@ def choose_branch(title: str, labels: dict[int, str], default_index: int) -> int
     return st.selectbox(title, labels, default_index, format_func=lambda revision_id: labels[revision_id])
 
 
-def revision_row(revision: Revision, tools: list[Tool]) -> Row:
+def revision_row(revision: Revision, tools: list[RowButton]) -> Row:
     detail = datetime.fromtimestamp(revision.time).strftime("%d %b %H:%M:%S")
     if revision.note:
         detail += f" · {revision.note}"
@@ -49,22 +49,22 @@ def show_revisions(run: Run, labels: dict[int, str]) -> None:
     """Lists the decisions that lost a conflict, and then one branch's revisions, newest first."""
     with st.container(horizontal=True, vertical_alignment="bottom"):
         branch = run.at(choose_branch("Revisions of", labels, len(labels) - 1))
-        download_button("ATIF", f"{run.id}.json", lambda: as_atif(branch))
+        download_button("ATIF", f"{run.id}.json", lambda: run_as_atif(branch))
 
     rows: list[Row | str] = []
     if kept_decisions := kept_aside(run):
         rows.append("Kept aside, since another came first")
-        rows += [revision_row(kept, [Tool("Use it", ("take", kept.id))]) for kept in kept_decisions]
+        rows += [revision_row(kept, [RowButton("Use it", ("take", kept.id))]) for kept in kept_decisions]
         rows.append("This branch")
     for revision in reversed(branch.path):
-        tools = [] if revision.id == run.head else [Tool("Return here", ("return", revision.id))]
+        tools = [] if revision.id == run.head else [RowButton("Return here", ("return", revision.id))]
         rows.append(revision_row(revision, tools))
 
     def return_to_revision(revision_id: int) -> None:
-        if returned := act(return_to, run, revision_id):
-            go(returned.stage, run.id)
+        if returned := apply_action(return_to, run, revision_id):
+            go_to_run(returned.stage, run.id)
 
-    handlers = {"return": return_to_revision, "take": lambda kept_id: act(take_kept_decision, run, kept_id)}
+    handlers = {"return": return_to_revision, "take": lambda kept_id: apply_action(take_kept_decision, run, kept_id)}
     show_rows("revisions", rows, handlers, height=580)
 
 

@@ -20,9 +20,9 @@ from core.wording import ago, count
 from pages.widgets.agents.agent_forms import conversation_row
 from pages.widgets.common.dialogs import in_dialog
 from pages.widgets.common.fragments import show_fragment
-from pages.widgets.common.navigation import go, go_to_conversation, is_switch_pending, switch_page
-from pages.widgets.common.refusals import guarded, is_refusal_pending, show_refusal
-from pages.widgets.common.rows import Row, Tag, Tool, show_rows
+from pages.widgets.common.navigation import go_to_conversation, go_to_run, is_switch_pending, switch_page
+from pages.widgets.common.refusals import guarded_callback, is_refusal_pending, show_refusal
+from pages.widgets.common.rows import Row, RowButton, Tag, show_rows
 from pages.widgets.common.sharing import bundle_dialog
 from pages.widgets.common.text import write
 from pages.widgets.common.view import Handlers
@@ -37,12 +37,12 @@ def try_example(name: str) -> None:
     setup, settings = example(name)
     settings = settings.but(teach=permissions.starts_with_teaching(visitor()))
     run = start_run(Home.default(), setup, settings, owner=visitor().name)
-    go(Stage.ISSUE, run.id)
+    go_to_run(Stage.ISSUE, run.id)
 
 
 def start_copy(published_id: str) -> None:
-    run = replays.copy_for(Home.default(), published_id, visitor().name)
-    go(Stage.ISSUE, run.id)
+    run = replays.replay_for_student(Home.default(), published_id, visitor().name)
+    go_to_run(Stage.ISSUE, run.id)
 
 
 def visible_runs() -> list[ListedRun]:
@@ -95,7 +95,7 @@ def show_runs(search: str, is_polling: bool) -> None:
     rows = [run_row(run) for run in runs[:MAX_LISTED] if run.waits]
     rows += [waiting_conversation_row(conversation) for conversation in conversations[:MAX_LISTED]]
     rows += [run_row(run) for run in runs[:MAX_LISTED] if not run.waits]
-    handlers: Handlers = {"open": lambda stage, run_id: go(Stage(stage), run_id), "converse": go_to_conversation}
+    handlers: Handlers = {"open": lambda stage, run_id: go_to_run(Stage(stage), run_id), "converse": go_to_conversation}
     empty = "No run matches." if all_runs else "No runs yet. An example is a good start."
     show_rows("runs", rows, handlers, height=640, empty=empty)
     if is_switch_pending() or is_refusal_pending():
@@ -130,16 +130,18 @@ def show_examples(*, is_primary: bool) -> None:
                     type="primary" if is_primary and is_first else "secondary",
                     icon=":material/play_arrow:",
                     width=160,
-                    on_click=guarded(try_example),
+                    on_click=guarded_callback(try_example),
                     args=[name],
                 )
 
 
 def show_published_runs() -> None:
-    published_runs = replays.published(Home.default())
+    published_runs = replays.published_runs(Home.default())
     if published_runs:
         write("From your teacher", "label")
-        rows = [Row(run.title, run.project, tools=[Tool("Start my copy", ("copy", run.id))]) for run in published_runs]
+        rows = [
+            Row(run.title, run.project, tools=[RowButton("Start my copy", ("copy", run.id))]) for run in published_runs
+        ]
         show_rows("published", rows, {"copy": start_copy}, height=280)
 
 

@@ -12,9 +12,9 @@ from core.wording import count, dollars
 from pages.widgets.common.code import show_text
 from pages.widgets.common.forms import MODEL_KINDS
 from pages.widgets.common.rows import Row, show_rows
-from pages.widgets.common.session import submitting
+from pages.widgets.common.session import action_callback_with_text
 from pages.widgets.common.text import notice
-from pages.widgets.repair.frame import Shown, stage_page
+from pages.widgets.repair.frame import StageView, stage_page
 
 
 def repository_row(run: Run, case: Case) -> Row:
@@ -51,10 +51,10 @@ def show_editor(run: Run, text: str) -> None:
     with st.form("issue", border=False):
         key = f"text:{run.head}"
         st.text_area("Issue", text, key=key, height=520, label_visibility="collapsed")
-        st.form_submit_button("Save the issue", on_click=submitting(edit_issue, run, key=key))
+        st.form_submit_button("Save the issue", on_click=action_callback_with_text(edit_issue, run, key=key))
 
 
-def show_body(shown: Shown[Case]) -> None:
+def show_body(shown: StageView[Case]) -> None:
     run = shown.run
     case = shown.proposal
     issue_column, facts_column = st.columns([3, 2])

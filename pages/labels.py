@@ -14,9 +14,9 @@ from pages.widgets.bench.datasets import file_fields, rerun_with_success, set_ur
 from pages.widgets.bench.labelling import queue_header
 from pages.widgets.common.figures import download_button, show_figure, show_instances, show_table
 from pages.widgets.common.navigation import page_file
-from pages.widgets.common.refusals import guarded, refusals
-from pages.widgets.common.session import in_place
-from pages.widgets.common.text import code_area, notice, plain, write
+from pages.widgets.common.refusals import catch_refusals, guarded_callback
+from pages.widgets.common.session import draw_in_place
+from pages.widgets.common.text import code_area, escape_markdown, notice, write
 
 NO_LABELS = "No labels yet. Annotate, or import some."
 
@@ -32,7 +32,7 @@ def labels_dialog() -> None:
         files = file_fields("CSV or JSON Lines, with instance_id and a column for each dimension")
         annotator = st.text_input("Annotator, for rows that name none", placeholder="As the file").strip()
         if st.form_submit_button("Import the labels", type="primary"):
-            with refusals():
+            with catch_refusals():
                 file_scheme, entries = read_labels(files, all_schemes(home).values(), annotator, preferred=scheme.name)
                 set_url_choice("scheme", file_scheme.name)
                 rerun_with_success(import_labels(home, file_scheme, entries))
@@ -45,7 +45,7 @@ def scheme_dialog() -> None:
         text = code_area("In YAML. Under a new name, it is a new scheme.", starting_text, labelled=True, height=340)
         upload = st.file_uploader("Or upload it")
         if st.form_submit_button("Save the scheme", type="primary"):
-            with refusals():
+            with catch_refusals():
                 if upload:
                     new_scheme = read_scheme(upload.getvalue(), upload.name)
                 else:
@@ -83,7 +83,7 @@ def show_progress() -> None:
             max_value=MAX_PER_ITEM,
             value=queue.per_item,
             key=per_item_key,
-            on_change=guarded(lambda: queue.set_per_item(st.session_state[per_item_key])),
+            on_change=guarded_callback(lambda: queue.set_per_item(st.session_state[per_item_key])),
             width=180,
         )
 
@@ -104,7 +104,7 @@ def show_subsets() -> None:
             name = st.text_input("Name", width=260)
             submitted = st.form_submit_button("Save the subset")
         if submitted:
-            with refusals():
+            with catch_refusals():
                 save_subset(home, name, subset)
                 rerun_with_success(f"The subset {name} can now be chosen for batches and in the report.")
     with right:
@@ -125,11 +125,11 @@ def subset_fields() -> Subset:
     dropped = {}
     for dimension in scheme.dimensions:
         options = st.pills(
-            plain(dimension.name),
+            escape_markdown(dimension.name),
             dimension.options,
             selection_mode="multi",
             default=dropped_at_start.get(dimension.name, ()),
-            format_func=plain,
+            format_func=escape_markdown,
             key=f"{scheme.name}:{start_name}:{dimension.name}",
         )
         if options:
@@ -160,4 +160,4 @@ if header.button("Import", icon=":material/upload:", size="small"):
 with header:
     download_button("CSV", "labels.csv", lambda: export_labels(scheme, queue.entries(), as_json=False))
     download_button("JSON Lines", "labels.jsonl", lambda: export_labels(scheme, queue.entries(), as_json=True))
-in_place(show_chosen_part)
+draw_in_place(show_chosen_part)

@@ -16,10 +16,10 @@ from core.runs import Stage
 from core.runs.stages.lines import change_range
 from core.wording import count
 from pages.widgets.common.code import CodeLine, choose_file, code_lines, show_code
-from pages.widgets.common.rows import Row, Tool, show_rows
-from pages.widgets.common.session import act, remembered
+from pages.widgets.common.rows import Row, RowButton, show_rows
+from pages.widgets.common.session import apply_action, view_state_of
 from pages.widgets.common.text import write
-from pages.widgets.repair.frame import Shown, stage_page
+from pages.widgets.repair.frame import StageView, stage_page
 
 
 def choose_set(locations: Locations) -> int:
@@ -39,7 +39,9 @@ def choose_set(locations: Locations) -> int:
     )
 
 
-def show_ranges(shown: Shown[Locations], set_index: int, spans: tuple[Span, ...], page_state: dict[str, Any]) -> None:
+def show_ranges(
+    shown: StageView[Locations], set_index: int, spans: tuple[Span, ...], page_state: dict[str, Any]
+) -> None:
     run = shown.run
     samples = shown.proposal.samples
 
@@ -50,7 +52,7 @@ def show_ranges(shown: Shown[Locations], set_index: int, spans: tuple[Span, ...]
             str(span).rpartition("/")[2],
             enclosing_elements[-1].name if enclosing_elements else span.path,
             tags=[(f"{len(agreeing)} of {len(samples)} samples", "note")] if agreeing else [],
-            tools=[Tool("Drop", ("drop", index))],
+            tools=[RowButton("Drop", ("drop", index))],
             click=("select", index),
             selected=span == page_state.get("span"),
         )
@@ -62,7 +64,7 @@ def show_ranges(shown: Shown[Locations], set_index: int, spans: tuple[Span, ...]
 
     handlers = {
         "select": select_or_deselect,
-        **shown.edits(drop=lambda index: act(change_range, run, set_index, spans[index], None)),
+        **shown.handlers_if_editable(drop=lambda index: apply_action(change_range, run, set_index, spans[index], None)),
     }
     rows = [range_row(index, span) for index, span in enumerate(spans)]
     show_rows("ranges", rows, handlers, height=350, mono=True, empty="There is no range.")
@@ -85,7 +87,7 @@ def show_range_form(selected: Span | None, set_range: Callable[[int, int], None]
 
 
 def marked_lines(
-    shown: Shown[Locations], source: Source, spans: list[Span], selected: Span | None, revealed: set[int]
+    shown: StageView[Locations], source: Source, spans: list[Span], selected: Span | None, revealed: set[int]
 ) -> list[CodeLine]:
     """Returns the file's lines, with marks on its ranges and on the windows around them that the model will see.
 
@@ -116,10 +118,10 @@ def marked_lines(
     return lines
 
 
-def show_body(shown: Shown[Locations]) -> None:
+def show_body(shown: StageView[Locations]) -> None:
     run = shown.run
     locations = shown.proposal
-    page_state = remembered(run, "locations")
+    page_state = view_state_of(run, "locations")
     ranges_column, code_column = st.columns([1, 2])
     with ranges_column:
         set_index = choose_set(locations)
@@ -134,7 +136,7 @@ def show_body(shown: Shown[Locations]) -> None:
     revealed: set[int] = page_state.setdefault(f"revealed:{source.path}", set())
 
     def set_range(start: int, end: int) -> None:
-        if act(change_range, run, set_index, selected, Span(path=source.path, start=start, end=end)):
+        if apply_action(change_range, run, set_index, selected, Span(path=source.path, start=start, end=end)):
             page_state["span"] = None
 
     def reveal(start: int, end: int) -> None:
@@ -145,7 +147,7 @@ def show_body(shown: Shown[Locations]) -> None:
             show_range_form(selected, set_range)
     with code_column:
         lines = marked_lines(shown, source, spans_in_file, selected, revealed)
-        handlers = {"reveal": reveal, **shown.edits(range=set_range)}
+        handlers = {"reveal": reveal, **shown.handlers_if_editable(range=set_range)}
         show_code("source", lines, handlers, height=505, scroll_to=(source.path, set_index, selected))
 
 

@@ -19,8 +19,8 @@ from core.runs.new_run import apply_preset, can_use_reproduction_test, sampling_
 from core.runs.settings import Sampling, changed, default_settings
 from core.validate.settings import repro_from_file
 from pages.widgets.common import forms
-from pages.widgets.common.navigation import follow
-from pages.widgets.common.refusals import refusals
+from pages.widgets.common.navigation import follow_run
+from pages.widgets.common.refusals import catch_refusals
 from pages.widgets.common.visitor import visitor
 
 
@@ -61,7 +61,7 @@ def ask_about_the_bug(earlier: Setup) -> BugFields:
 
 
 def ask_for_model(saved: ModelSettings, earlier: Setup) -> forms.Fields:
-    kind = forms.model_kind(saved.kind, "new", recorded=True)
+    kind = forms.model_kind_field(saved.kind, "new", recorded=True)
     model: forms.Fields = {"kind": kind}
     if kind == "endpoint":
         model |= forms.endpoint_fields(saved, "new")
@@ -99,7 +99,7 @@ def ask_about_the_method(saved: Settings, earlier: Setup) -> MethodFields:
     if can_use_reproduction_test(earlier):
         label = "Reproduction test (optional): fails before the fix, passes after it"
         repro = st.file_uploader(label, max_upload_size=1)
-    auto = forms.auto_field(saved.auto, "new")
+    auto = forms.self_approval_field(saved.auto, "new")
     return MethodFields(model=model, recording=recording, sampling=sampling, checks=checks, repro=repro, auto=auto)
 
 
@@ -144,10 +144,10 @@ def show_page() -> None:
     with method_column:
         method = ask_about_the_method(saved, earlier)
         if st.button("Start", type="primary", icon=":material/play_arrow:"):
-            with refusals():
+            with catch_refusals():
                 setup = read_setup(bug, method, earlier)
                 run = start_run(home, setup, read_settings(method, saved), owner=visitor().name)
-                follow(Stage.ISSUE, run.id)
+                follow_run(Stage.ISSUE, run.id)
                 st.rerun()
 
 

@@ -18,11 +18,11 @@ from core.runs.stages.patches import add_candidate, can_sample, edit_candidate, 
 from core.wording import count, list_first_few
 from pages.widgets.common.code import code_lines, show_code, show_text
 from pages.widgets.common.diff import choose_layout
-from pages.widgets.common.rows import Row, Tag, Tool, show_rows
-from pages.widgets.common.session import act, doing, remembered
+from pages.widgets.common.rows import Row, RowButton, Tag, show_rows
+from pages.widgets.common.session import action_callback, apply_action, view_state_of
 from pages.widgets.common.text import code_area, notice, write
 from pages.widgets.repair.evidence import show_patch
-from pages.widgets.repair.frame import Shown, stage_page
+from pages.widgets.repair.frame import StageView, stage_page
 
 ORIGIN_LABELS = {
     "greedy": "greedy",
@@ -68,7 +68,7 @@ def candidate_row(candidate: Candidate, *, is_selected: bool) -> Row:
     )
 
 
-def show_candidate_list(shown: Shown[Patches], selected: Candidate | None, page_state: dict[str, Any]) -> None:
+def show_candidate_list(shown: StageView[Patches], selected: Candidate | None, page_state: dict[str, Any]) -> None:
     candidates = shown.proposal.candidates
     voters = [candidate for candidate in candidates if candidate.counts]
     heading = f"{len(voters)} of {count(len(candidates), 'candidate')} will vote" if candidates else "Candidates"
@@ -83,7 +83,7 @@ def show_candidate_list(shown: Shown[Patches], selected: Candidate | None, page_
     show_rows("candidates", rows, handlers, height=510, empty=empty)
 
 
-def show_editor(shown: Shown[Patches], candidate: Candidate | None, page_state: dict[str, Any]) -> None:
+def show_editor(shown: StageView[Patches], candidate: Candidate | None, page_state: dict[str, Any]) -> None:
     """Shows the form that edits a candidate or, without one, adds a new candidate."""
     run = shown.run
     key = f"edits:{run.head}:{candidate.number if candidate else None}"
@@ -92,9 +92,9 @@ def show_editor(shown: Shown[Patches], candidate: Candidate | None, page_state: 
         upload = st.session_state.get("diff_file")
         given = upload.getvalue() if upload else st.session_state[key].encode()
         if candidate:
-            if act(edit_candidate, run, candidate.number, given):
+            if apply_action(edit_candidate, run, candidate.number, given):
                 page_state.update(editing=None, number=candidate.number)
-        elif saved_run := act(add_candidate, run, given):
+        elif saved_run := apply_action(add_candidate, run, given):
             page_state.update(editing=None, number=saved_run.candidates[-1].number)
 
     with st.form("editor", border=False):
@@ -110,7 +110,7 @@ def show_editor(shown: Shown[Patches], candidate: Candidate | None, page_state: 
             st.form_submit_button("Discard", on_click=lambda: page_state.update(editing=None))
 
 
-def show_places(shown: Shown[Patches], candidate: Candidate) -> None:
+def show_places(shown: StageView[Patches], candidate: Candidate) -> None:
     """Shows a SEARCH text that matched no single place, beside the places that the person can pick for it."""
     places = candidate.places
     source = shown.run.snapshot.source(places[0].span.path)
@@ -121,8 +121,10 @@ def show_places(shown: Shown[Patches], candidate: Candidate) -> None:
             if line.number in place.span.lines:
                 line.style = "marked"
                 if line.number == place.span.start:
-                    line.tool = Tool("Put it here", ("pick", index), f"Put it at line {line.number}")
-    handlers = shown.edits(pick=lambda index: act(pick_place, shown.run, candidate.number, places[index]))
+                    line.tool = RowButton("Put it here", ("pick", index), f"Put it at line {line.number}")
+    handlers = shown.handlers_if_editable(
+        pick=lambda index: apply_action(pick_place, shown.run, candidate.number, places[index])
+    )
 
     search_column, places_column = st.columns(2)
     with search_column:
@@ -133,7 +135,7 @@ def show_places(shown: Shown[Patches], candidate: Candidate) -> None:
         show_code("places", lines, handlers, height=380)
 
 
-def show_candidate(shown: Shown[Patches], candidate: Candidate, page_state: dict[str, Any]) -> None:
+def show_candidate(shown: StageView[Patches], candidate: Candidate, page_state: dict[str, Any]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         write(f"Candidate #{candidate.number}", "label")
         as_given = st.toggle("As you gave it" if candidate.origin == "person" else "Its whole answer")
@@ -143,7 +145,7 @@ def show_candidate(shown: Shown[Patches], candidate: Candidate, page_state: dict
             "Restore" if candidate.rejected else "Reject",
             size="small",
             disabled=not (shown.editable and candidate.patch),
-            on_click=doing(toggle_rejected, shown.run, candidate.number),
+            on_click=action_callback(toggle_rejected, shown.run, candidate.number),
         )
     if candidate.reason:
         notice("error", candidate.reason, "Invalid")
@@ -157,9 +159,9 @@ def show_candidate(shown: Shown[Patches], candidate: Candidate, page_state: dict
         show_text("given", candidate.given.decode(errors="replace"), height=450)
 
 
-def show_body(shown: Shown[Patches]) -> None:
+def show_body(shown: StageView[Patches]) -> None:
     candidates = shown.proposal.candidates
-    page_state = remembered(shown.run, "patches")
+    page_state = view_state_of(shown.run, "patches")
     first = candidates[0] if candidates else None
     selected = next((candidate for candidate in candidates if candidate.number == page_state.get("number")), first)
     editing = page_state.get("editing")

@@ -13,8 +13,8 @@ from core.bench.selection import select_instances
 from pages.widgets.bench.datasets import dataset_header, selection_fields
 from pages.widgets.common.figures import download_button, show_figure, show_table
 from pages.widgets.common.navigation import page_file
-from pages.widgets.common.session import in_place
-from pages.widgets.common.text import notice, plain
+from pages.widgets.common.session import draw_in_place
+from pages.widgets.common.text import escape_markdown, notice
 
 BY_ANNOTATION = "By annotation"
 # The overview and the chart share the page's height, which is given in pixels.
@@ -46,7 +46,7 @@ def choose_figure(figures: Sequence[Figure]) -> Figure | None:
     if by_annotation:
         titles.append(BY_ANNOTATION)
     title = st.segmented_control(
-        "Chart", titles, default=titles[0], required=True, format_func=plain, label_visibility="collapsed"
+        "Chart", titles, default=titles[0], required=True, format_func=escape_markdown, label_visibility="collapsed"
     )
     if title != BY_ANNOTATION:
         return general[title]
@@ -75,4 +75,4 @@ with st.container(horizontal=True, vertical_alignment="center"):
 if figure:
     overview_rows = len(report.systems) + 1
     overview_height = min(MAX_OVERVIEW_HEIGHT, ROW_HEIGHT * overview_rows)
-    in_place(partial(show_figure, dataset, figure, height=SHARED_HEIGHT - overview_height))
+    draw_in_place(partial(show_figure, dataset, figure, height=SHARED_HEIGHT - overview_height))

@@ -16,10 +16,10 @@ from core.validate.reproduction import Attempt, Reproductions
 from core.validate.settings import REPRO_FILE_NAME
 from core.wording import count
 from pages.widgets.common.code import code_lines, show_code, show_output
-from pages.widgets.common.rows import Row, Tag, Tool, show_rows
-from pages.widgets.common.session import act, remembered
+from pages.widgets.common.rows import Row, RowButton, Tag, show_rows
+from pages.widgets.common.session import apply_action, view_state_of
 from pages.widgets.common.text import code_area, write
-from pages.widgets.repair.frame import Shown, stage_page
+from pages.widgets.repair.frame import StageView, stage_page
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def attempt_row(attempt: Attempt, *, is_chosen: bool, is_selected: bool) -> Row:
     tags: list[Tag] = [("✓ shows the bug", "good") if attempt.shows_bug else ("✗ does not", "bad")]
     if is_chosen:
         tags.append(("chosen", "note"))
-    tool = Tool("Drop", ("choose", None)) if is_chosen else Tool("Use", ("choose", attempt.number))
+    tool = RowButton("Drop", ("choose", None)) if is_chosen else RowButton("Use", ("choose", attempt.number))
     return Row(
         f"Test {attempt.number} · {origin}",
         attempt.reason,
@@ -50,7 +50,7 @@ def attempt_row(attempt: Attempt, *, is_chosen: bool, is_selected: bool) -> Row:
     )
 
 
-def show_attempt_list(shown: Shown[Reproductions], selected: Attempt | None, page_state: dict[str, Any]) -> None:
+def show_attempt_list(shown: StageView[Reproductions], selected: Attempt | None, page_state: dict[str, Any]) -> None:
     run = shown.run
     attempts = shown.proposal.attempts
     blank = BLANK_TEST if run.edits_python else BLANK_SCRIPT
@@ -65,7 +65,7 @@ def show_attempt_list(shown: Shown[Reproductions], selected: Attempt | None, pag
     ]
     handlers = {
         "select": lambda number: page_state.update(number=number, draft=None),
-        **shown.edits(choose=lambda number: act(choose_reproduction, run, number)),
+        **shown.handlers_if_editable(choose=lambda number: apply_action(choose_reproduction, run, number)),
     }
     show_rows("attempts", rows, handlers, height=460, empty="There is none. Write one, or approve to go on without.")
     if any(attempt.sampled for attempt in attempts):
@@ -76,7 +76,7 @@ def show_editor(run: Run, draft: ReproDraft, page_state: dict[str, Any]) -> None
     key = f"repro:{run.id}:{hash(draft.text)}"
 
     def save() -> None:
-        if act(write_reproduction, run, st.session_state[key], draft.file_name):
+        if apply_action(write_reproduction, run, st.session_state[key], draft.file_name):
             page_state.clear()
 
     with st.form("editor", border=False):
@@ -87,7 +87,7 @@ def show_editor(run: Run, draft: ReproDraft, page_state: dict[str, Any]) -> None
             st.form_submit_button("Discard", on_click=page_state.clear)
 
 
-def show_attempt(shown: Shown[Reproductions], attempt: Attempt, page_state: dict[str, Any]) -> None:
+def show_attempt(shown: StageView[Reproductions], attempt: Attempt, page_state: dict[str, Any]) -> None:
     """Shows a test's code, and its output on the unpatched code."""
     source = Source(attempt.test.usual_name, attempt.test.content)
     draft = ReproDraft(attempt.test.name, "\n".join(source.lines))
@@ -100,9 +100,9 @@ def show_attempt(shown: Shown[Reproductions], attempt: Attempt, page_state: dict
     show_output(attempt.output or attempt.reason, height=220)
 
 
-def show_body(shown: Shown[Reproductions]) -> None:
+def show_body(shown: StageView[Reproductions]) -> None:
     attempts = shown.proposal.attempts
-    page_state = remembered(shown.run, "reproduction")
+    page_state = view_state_of(shown.run, "reproduction")
     selected_number = page_state.get("number", shown.proposal.chosen)
     first = attempts[0] if attempts else None
     selected = next((attempt for attempt in attempts if attempt.number == selected_number), first)

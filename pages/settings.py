@@ -25,8 +25,8 @@ from core.validate import CheckSettings
 from core.wording import megabytes
 from pages.widgets.common import forms
 from pages.widgets.common.api_keys import endpoint_on_page, key_field, show_saved_keys
-from pages.widgets.common.navigation import go, go_to_conversation
-from pages.widgets.common.refusals import refusals, show_refusal
+from pages.widgets.common.navigation import go_to_conversation, go_to_run
+from pages.widgets.common.refusals import catch_refusals, show_refusal
 from pages.widgets.common.session import find_run
 from pages.widgets.common.text import Tone, notice, write
 from pages.widgets.common.visitor import visitor
@@ -55,7 +55,7 @@ def caches_dialog(home: Home) -> None:
         if st.checkbox(f"{description} · up to {megabytes(sizes[name])}", True, key=f"cache:{name}"):
             ticked.append(name)
     if st.button("Clear", type="primary", disabled=not ticked):
-        with refusals():
+        with catch_refusals():
             with st.spinner("Clearing"):
                 clear_caches(home, ticked)
             freed_bytes = sum(sizes.values()) - sum(cache_sizes(home).values())
@@ -78,7 +78,7 @@ def choose_owner(home: Home) -> Owner:
 
 def show_back_button(owner: Owner) -> None:
     if isinstance(owner, Run):
-        st.button("Back to the run", on_click=go, args=(owner.stage, owner.id))
+        st.button("Back to the run", on_click=go_to_run, args=(owner.stage, owner.id))
     elif isinstance(owner, Conversation):
         st.button("Back to the conversation", on_click=go_to_conversation, args=[owner.id])
 
@@ -111,13 +111,13 @@ def ask_for_api_key(home: Home, endpoint: str, form_key: str) -> str:
 
 def model_fields(home: Home, owner: Owner, saved: ModelSettings, form_key: str) -> tuple[forms.Fields, str]:
     """Draws the fields of the chosen kind of model. Returns their values, and the API key if one was typed."""
-    kind = forms.model_kind(saved.kind, form_key, recorded=has_recording(owner))
+    kind = forms.model_kind_field(saved.kind, form_key, recorded=has_recording(owner))
     fields: forms.Fields = {"kind": kind}
     typed_api_key = ""
     if kind == "endpoint":
         fields |= forms.endpoint_fields(saved, form_key)
         typed_api_key = ask_for_api_key(home, endpoint_on_page(saved, fields["base_url"]), form_key)
-        fields |= forms.numbers(
+        fields |= forms.number_fields(
             saved,
             form_key,
             context_tokens="Context tokens",
@@ -129,12 +129,12 @@ def model_fields(home: Home, owner: Owner, saved: ModelSettings, form_key: str) 
             "Offer agents their commands as tool calls", saved.tool_calls, key=f"{form_key}:tool_calls"
         )
     elif kind == "paste":
-        fields |= forms.numbers(saved, form_key, context_tokens="Tokens that your chat window takes")
+        fields |= forms.number_fields(saved, form_key, context_tokens="Tokens that your chat window takes")
     return fields, typed_api_key
 
 
 def budget_fields(owner: Owner, saved: ModelSettings, form_key: str) -> forms.Fields:
-    fields = forms.numbers(
+    fields = forms.number_fields(
         saved,
         form_key,
         max_cost="Dollars per run",
@@ -159,7 +159,7 @@ def sandbox_and_test_fields(owner: Owner, saved: CheckSettings, form_key: str) -
         fields |= forms.environment_fields(saved, form_key)
     else:
         fields |= forms.test_fields(saved, form_key)
-    fields |= forms.numbers(
+    fields |= forms.number_fields(
         saved,
         form_key,
         timeout="Seconds per command",
@@ -225,7 +225,7 @@ def show_form(home: Home, owner: Owner, message_area: DeltaGenerator, *, save_wa
     auto = saved.auto
     if not isinstance(owner, Conversation):
         with left.container(border=True):
-            auto = tuple(forms.auto_field(saved.auto, form_key))
+            auto = tuple(forms.self_approval_field(saved.auto, form_key))
 
     try:
         settings = saved.but(

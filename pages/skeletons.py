@@ -14,13 +14,13 @@ from core.repo.source import Source
 from core.runs import Stage
 from core.runs.stages.elements import toggle_element
 from pages.widgets.common.code import Tick, choose_file, code_lines, show_code
-from pages.widgets.common.rows import Row, Tool, show_rows
-from pages.widgets.common.session import act, remembered
+from pages.widgets.common.rows import Row, RowButton, show_rows
+from pages.widgets.common.session import apply_action, view_state_of
 from pages.widgets.common.text import write
-from pages.widgets.repair.frame import Shown, stage_page
+from pages.widgets.repair.frame import StageView, stage_page
 
 
-def show_element_list(shown: Shown[Elements], page_state: dict[str, Any]) -> None:
+def show_element_list(shown: StageView[Elements], page_state: dict[str, Any]) -> None:
     """Lists the ticked elements, and below them the others that the model-free ranking suggests."""
     chosen = shown.proposal.chosen
     reasons = {ranked.element: ranked.why for ranked in shown.proposal.ranking}
@@ -36,7 +36,7 @@ def show_element_list(shown: Shown[Elements], page_state: dict[str, Any]) -> Non
             element.name,
             detail,
             tags=[("model", "note")] if element in shown.proposal.by_model else [],
-            tools=[Tool("Drop" if element in chosen else "Add", ("toggle", index))],
+            tools=[RowButton("Drop" if element in chosen else "Add", ("toggle", index))],
             click=("show", index),
             selected=element == page_state.get("element"),
         )
@@ -51,7 +51,7 @@ def show_element_list(shown: Shown[Elements], page_state: dict[str, Any]) -> Non
         rows.insert(len(chosen), "The model-free ranking also suggests")
     handlers = {
         "show": select_element,
-        **shown.edits(toggle=lambda index: act(toggle_element, shown.run, listed[index])),
+        **shown.handlers_if_editable(toggle=lambda index: apply_action(toggle_element, shown.run, listed[index])),
     }
     write("Ticked", "label")
     show_rows("elements", rows, handlers, height=520, mono=True, empty="Nothing is ticked.")
@@ -67,7 +67,7 @@ def visible_line_numbers(source: Source, chosen_in_file: list[Element], opened: 
     return numbers
 
 
-def show_skeleton(shown: Shown[Elements], page_state: dict[str, Any]) -> None:
+def show_skeleton(shown: StageView[Elements], page_state: dict[str, Any]) -> None:
     """Shows one file's skeleton, in which each element can be ticked and its code opened."""
     run = shown.run
     chosen = shown.proposal.chosen
@@ -93,18 +93,21 @@ def show_skeleton(shown: Shown[Elements], page_state: dict[str, Any]) -> None:
         has_hidden_lines = not visible.issuperset(element.lines)
         if element in opened or has_hidden_lines:
             label = "Close" if element in opened else "Open"
-            line.tool = Tool(label, ("open", index), f"{label} the code of {element.name}")
+            line.tool = RowButton(label, ("open", index), f"{label} the code of {element.name}")
 
     def open_or_close(index: int) -> None:
         opened.symmetric_difference_update([elements[index]])
 
-    handlers = {"open": open_or_close, **shown.edits(tick=lambda index: act(toggle_element, run, elements[index]))}
+    handlers = {
+        "open": open_or_close,
+        **shown.handlers_if_editable(tick=lambda index: apply_action(toggle_element, run, elements[index])),
+    }
     lines = list(lines_by_number.values())
     show_code("skeleton", lines, handlers, height=505, scroll_to=(source.path, page_state.get("element")))
 
 
-def show_body(shown: Shown[Elements]) -> None:
-    page_state = remembered(shown.run, "skeletons")
+def show_body(shown: StageView[Elements]) -> None:
+    page_state = view_state_of(shown.run, "skeletons")
     page_state.setdefault("opened", set())
     list_column, skeleton_column = st.columns([1, 2])
     with list_column:

@@ -19,8 +19,8 @@ from pages.widgets.agents.conversation import show_state, steps_height
 from pages.widgets.agents.sprint_forms import show_decision, show_downloads, start_form
 from pages.widgets.common.navigation import go_to_project
 from pages.widgets.common.refusals import show_refusal
-from pages.widgets.common.session import in_place
-from pages.widgets.common.view import Handlers, view
+from pages.widgets.common.session import draw_in_place
+from pages.widgets.common.view import Handlers, show_view
 from pages.widgets.common.visitor import visitor
 
 home = Home.default()
@@ -48,7 +48,7 @@ def show_phases(project: Project, panel_key: str) -> None:
         "report": open_report,
         "rewind": lambda entry: rewind(conversation, entry),
     }
-    view(
+    show_view(
         "phases",
         "phases",
         handlers,
@@ -102,7 +102,7 @@ def show_project(project: Project) -> None:
             conversation_parts.show_remark_field(conversation, disabled=bool(pending))
         conversation_parts.show_replay_notice(conversation)
     with panel_column:
-        in_place(lambda: show_panel(project, panel_key))
+        draw_in_place(lambda: show_panel(project, panel_key))
 
 
 if key := st.query_params.get("project"):

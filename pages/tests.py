@@ -21,13 +21,19 @@ from core.runs.stages.tests import (
 from core.validate.verdicts import Trial, Trials, passes
 from core.wording import count
 from pages.widgets.common.code import show_output
-from pages.widgets.common.navigation import go, page_file
-from pages.widgets.common.session import act, doing, in_place, remembered, submitting
+from pages.widgets.common.navigation import go_to_run, page_file
+from pages.widgets.common.session import (
+    action_callback,
+    action_callback_with_text,
+    apply_action,
+    draw_in_place,
+    view_state_of,
+)
 from pages.widgets.common.text import notice, write
-from pages.widgets.common.view import Handlers, view
+from pages.widgets.common.view import Handlers, show_view
 from pages.widgets.repair.asking import MORE_PATCHES
 from pages.widgets.repair.evidence import patch_warnings, show_patch
-from pages.widgets.repair.frame import Shown, stage_page
+from pages.widgets.repair.frame import StageView, stage_page
 
 # The grid lists tests in sets. The tests of one set are broken by the same patches.
 MAX_SETS = 40
@@ -63,10 +69,10 @@ def offer_to_exclude(run: Run, tests: list[str], *, found_by_model: bool) -> Non
     else:
         finding = f"Every patch breaks the same {tests_in_words}."
     notice("warning", f"{finding} Exclude a test if it asserts the behaviour that the issue asks to change.")
-    st.button(label, on_click=doing(exclude_tests, run, tests))
+    st.button(label, on_click=action_callback(exclude_tests, run, tests))
 
 
-def show_warning(shown: Shown[Trials]) -> None:
+def show_warning(shown: StageView[Trials]) -> None:
     """Shows the first warning that applies: that the unpatched code's tests do not work, or that some seem outdated."""
     run = shown.run
     trials = shown.proposal
@@ -100,20 +106,22 @@ def describe_test_setup(trials: Trials) -> str:
 
 def show_model_buttons(run: Run, trials: Trials) -> None:
     def try_again() -> None:
-        if act(try_again_with_failures, run, MORE_PATCHES):
-            go(Stage.PATCHES, run.id)
+        if apply_action(try_again_with_failures, run, MORE_PATCHES):
+            go_to_run(Stage.PATCHES, run.id)
 
     if can_ask_which_tests_are_outdated(run, trials):
-        st.button("Ask which tests are outdated", size="small", on_click=doing(ask_which_tests_are_outdated, run))
+        st.button(
+            "Ask which tests are outdated", size="small", on_click=action_callback(ask_which_tests_are_outdated, run)
+        )
     if can_try_again_with_failures(run, trials):
         st.button("Try again with these failures", size="small", on_click=try_again)
 
 
-def show_overruling(shown: Shown[Trials], group: str) -> None:
+def show_overruling(shown: StageView[Trials], group: str) -> None:
     """Shows the form that overrules a group's verdict, or the button that withdraws an overruling."""
     run = shown.run
     if group in shown.proposal.overruled:
-        st.button("Withdraw the overruling", size="small", on_click=doing(overrule, run, group, None))
+        st.button("Withdraw the overruling", size="small", on_click=action_callback(overrule, run, group, None))
         return
     opposite = "failed" if shown.proposal.verdict(group).status == "passed" else "passed"
     with st.form(f"overrule:{group}", border=False), st.container(horizontal=True, wrap=False):
@@ -121,10 +129,12 @@ def show_overruling(shown: Shown[Trials], group: str) -> None:
         st.text_input(
             "Reason for overruling", key=key, placeholder="Your reason for overruling it", label_visibility="collapsed"
         )
-        st.form_submit_button(f"Count as {opposite}", on_click=submitting(overrule, run, group, opposite, key=key))
+        st.form_submit_button(
+            f"Count as {opposite}", on_click=action_callback_with_text(overrule, run, group, opposite, key=key)
+        )
 
 
-def show_group(shown: Shown[Trials], trial: Trial) -> None:
+def show_group(shown: StageView[Trials], trial: Trial) -> None:
     """Shows a group's verdict, its patch, and the output of its tests."""
     write(f"Group {trial.group}, after the {trial.depth.label}", "label")
     write(shown.proposal.verdict(trial.group).reason, "small")
@@ -158,7 +168,7 @@ def selected_cell(trials: Trials, page_state: dict[str, Any]) -> GridCell:
     return GridCell(group=trials.trials[0].group, test="")
 
 
-def show_selected_cell(shown: Shown[Trials], page_state: dict[str, Any]) -> None:
+def show_selected_cell(shown: StageView[Trials], page_state: dict[str, Any]) -> None:
     trials = shown.proposal
     cell = selected_cell(trials, page_state)
     trial = trials.trial(cell.group)
@@ -178,7 +188,7 @@ def grid_sections(trials: Trials, unfolded: set[str]) -> list[GridSection]:
     return sections
 
 
-def show_grid(shown: Shown[Trials], page_state: dict[str, Any]) -> None:
+def show_grid(shown: StageView[Trials], page_state: dict[str, Any]) -> None:
     run = shown.run
     trials = shown.proposal
     unfolded: set[str] = page_state.setdefault("unfolded", set())
@@ -190,11 +200,12 @@ def show_grid(shown: Shown[Trials], page_state: dict[str, Any]) -> None:
     handlers: Handlers = {
         "show": select_cell,
         "unfold": unfolded.add,
-        **shown.edits(
-            exclude=lambda test: act(exclude_tests, run, [test]), include=lambda test: act(include_test, run, test)
+        **shown.handlers_if_editable(
+            exclude=lambda test: apply_action(exclude_tests, run, [test]),
+            include=lambda test: apply_action(include_test, run, test),
         ),
     }
-    view(
+    show_view(
         "grid",
         "grid",
         handlers,
@@ -209,7 +220,7 @@ def show_grid(shown: Shown[Trials], page_state: dict[str, Any]) -> None:
     )
 
 
-def show_body(shown: Shown[Trials]) -> None:
+def show_body(shown: StageView[Trials]) -> None:
     trials = shown.proposal
     if not trials.command:
         notice("info", "Tests are turned off for this run, so the groups will be ranked by votes alone.")
@@ -220,12 +231,12 @@ def show_body(shown: Shown[Trials]) -> None:
         write(describe_test_setup(trials), "small")
         if shown.editable:
             show_model_buttons(shown.run, trials)
-    page_state = remembered(shown.run, "tests")
+    page_state = view_state_of(shown.run, "tests")
     grid_column, detail_column = st.columns([3, 2])
     with grid_column:
         show_grid(shown, page_state)
     with detail_column:
-        in_place(lambda: show_selected_cell(shown, page_state), "selection")
+        draw_in_place(lambda: show_selected_cell(shown, page_state), "selection")
 
 
 stage_page(Stage.TESTS, show_body)

@@ -6,7 +6,7 @@ from core import Home
 from core.trajectories.library import ScoredRun, assessment_of, load_run, others_of_task
 from pages.widgets.common.refusals import show_refusal
 from pages.widgets.common.rows import Row, Tag, show_rows
-from pages.widgets.common.session import in_place
+from pages.widgets.common.session import draw_in_place
 from pages.widgets.common.text import notice, write
 from pages.widgets.trajectories.run_library import (
     TIER_TONES,
@@ -128,4 +128,4 @@ with side:
     chosen = choose_run(runs)
 with main:
     others = others_of_task(chosen, runs)
-    in_place(lambda: show_run(chosen, others))
+    draw_in_place(lambda: show_run(chosen, others))

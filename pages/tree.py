@@ -6,11 +6,11 @@ from core.localize.files import Files
 from core.runs import Stage
 from core.runs.run import Run
 from core.runs.stages.files import failing_test, move_file, plan_for_failing_test, rank_by_failing_test, toggle_file
-from pages.widgets.common.rows import NOTHING, Row, Tag, Tool, show_rows
-from pages.widgets.common.session import act, doing
+from pages.widgets.common.rows import NO_CLICK, Row, RowButton, Tag, show_rows
+from pages.widgets.common.session import action_callback, apply_action
 from pages.widgets.common.text import write
 from pages.widgets.common.view import Handlers
-from pages.widgets.repair.frame import Shown, stage_page
+from pages.widgets.repair.frame import StageView, stage_page
 from pages.widgets.repair.tree import show_tree
 
 
@@ -20,10 +20,14 @@ def rank_tags(files: Files, path: str) -> list[Tag]:
     return [(f"{name} #{paths.index(path) + 1}", "note") for name, paths in rankings.items() if path in paths]
 
 
-def chosen_file_tools(files: Files, path: str) -> list[Tool]:
-    move_up = NOTHING if path == files.chosen[0] else ("move", path, -1)
-    move_down = NOTHING if path == files.chosen[-1] else ("move", path, 1)
-    return [Tool("↑", move_up, "Move up"), Tool("↓", move_down, "Move down"), Tool("Drop", ("toggle", path))]
+def chosen_file_tools(files: Files, path: str) -> list[RowButton]:
+    move_up = NO_CLICK if path == files.chosen[0] else ("move", path, -1)
+    move_down = NO_CLICK if path == files.chosen[-1] else ("move", path, 1)
+    return [
+        RowButton("↑", move_up, "Move up"),
+        RowButton("↓", move_down, "Move down"),
+        RowButton("Drop", ("toggle", path)),
+    ]
 
 
 def show_chosen_files(files: Files, handlers: Handlers) -> None:
@@ -38,7 +42,7 @@ def show_chosen_files(files: Files, handlers: Handlers) -> None:
     if also_named:
         rows.append("The model also named")
     for path in also_named:
-        rows.append(Row(path, reasons.get(path, ""), rank_tags(files, path), [Tool("Add", ("toggle", path))]))
+        rows.append(Row(path, reasons.get(path, ""), rank_tags(files, path), [RowButton("Add", ("toggle", path))]))
 
     write("Chosen, the likeliest first", "label")
     empty = "No file is chosen. Add one from the ranking or the tree."
@@ -53,10 +57,10 @@ def offer_failing_test(run: Run) -> None:
     with st.popover("Use the failing test", size="small"):
         st.write("This runs it, and the tests most like it, in the sandbox, to see which code they reach.")
         st.code("\n".join(plan_for_failing_test(run).summary()), language=None, wrap_lines=True)
-        st.button("Run them", type="primary", on_click=doing(rank_by_failing_test, run, test))
+        st.button("Run them", type="primary", on_click=action_callback(rank_by_failing_test, run, test))
 
 
-def show_ranking(shown: Shown[Files], handlers: Handlers) -> None:
+def show_ranking(shown: StageView[Files], handlers: Handlers) -> None:
     files = shown.proposal
     with st.container(horizontal=True, vertical_alignment="center"):
         write("Model-free ranking, with the failing test" if files.coverage else "Model-free ranking", "label")
@@ -67,14 +71,15 @@ def show_ranking(shown: Shown[Files], handlers: Handlers) -> None:
         if file.path in files.chosen:
             rows.append(Row(file.path, file.why, tags=[("✓ chosen", "good")]))
         else:
-            rows.append(Row(file.path, file.why, tools=[Tool("Add", ("toggle", file.path))]))
+            rows.append(Row(file.path, file.why, tools=[RowButton("Add", ("toggle", file.path))]))
     show_rows("ranking", rows, handlers, height=520, mono=True)
 
 
-def show_body(shown: Shown[Files]) -> None:
+def show_body(shown: StageView[Files]) -> None:
     run = shown.run
-    handlers = shown.edits(
-        toggle=lambda path: act(toggle_file, run, path), move=lambda path, steps: act(move_file, run, path, steps)
+    handlers = shown.handlers_if_editable(
+        toggle=lambda path: apply_action(toggle_file, run, path),
+        move=lambda path, steps: apply_action(move_file, run, path, steps),
     )
     chosen_column, ranking_column, tree_column = st.columns([5, 5, 4])
     with chosen_column:

@@ -8,10 +8,10 @@ from core.runs.run import Run
 from core.runs.stages.votes import toggle_group
 from core.wording import count, list_first_few
 from pages.widgets.common.diff import choose_layout, show_diff
-from pages.widgets.common.rows import Row, Tool, show_rows
-from pages.widgets.common.session import act, remembered
+from pages.widgets.common.rows import Row, RowButton, show_rows
+from pages.widgets.common.session import apply_action, view_state_of
 from pages.widgets.common.text import write
-from pages.widgets.repair.frame import Shown, stage_page
+from pages.widgets.repair.frame import StageView, stage_page
 
 MAX_MEMBERS_LISTED = 12
 
@@ -21,7 +21,7 @@ def group_row(group: Group, most_votes: int, *, is_selected: bool) -> Row:
         f"Group {group.label} · {count(group.votes, 'vote')}",
         list_first_few([f"#{number}" for number in group.members], MAX_MEMBERS_LISTED),
         tags=[("dropped", "")] if group.dropped else [],
-        tools=[Tool("Restore" if group.dropped else "Drop", ("toggle", group.label))],
+        tools=[RowButton("Restore" if group.dropped else "Drop", ("toggle", group.label))],
         click=("select", group.label),
         selected=is_selected,
         struck=group.dropped,
@@ -50,10 +50,10 @@ def show_group(run: Run, selected: Group, groups: tuple[Group, ...]) -> None:
     show_diff("diff", before, patch, height=540)
 
 
-def show_body(shown: Shown[Votes]) -> None:
+def show_body(shown: StageView[Votes]) -> None:
     run = shown.run
     groups = shown.proposal.groups
-    page_state = remembered(run, "votes")
+    page_state = view_state_of(run, "votes")
     largest = groups[0]
     selected = next((group for group in groups if group.label == page_state.get("group")), largest)
     list_column, detail_column = st.columns([2, 5])
@@ -62,7 +62,7 @@ def show_body(shown: Shown[Votes]) -> None:
         rows = [group_row(group, largest.votes, is_selected=group is selected) for group in groups]
         handlers = {
             "select": lambda label: page_state.update(group=label),
-            **shown.edits(toggle=lambda label: act(toggle_group, run, label)),
+            **shown.handlers_if_editable(toggle=lambda label: apply_action(toggle_group, run, label)),
         }
         show_rows("groups", rows, handlers, height=560)
     with detail_column:

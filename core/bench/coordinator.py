@@ -99,7 +99,7 @@ class Coordinator(Progress):
             raise Halted(self._why_halted)
 
     def call(self, task: Callable[[], ResultT]) -> ResultT:
-        return self._workers.carry_out(pack_task(self._batch.home, task, remote=self._workers.remote), self)
+        return self._workers.run_task(pack_task(self._batch.home, task, remote=self._workers.remote), self)
 
     def cancelled(self) -> bool:
         return self._stopped.is_set()

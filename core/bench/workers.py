@@ -29,7 +29,7 @@ class Workers(Protocol):
     remote: bool
     """This is true if the workers may be on machines that do not share this one's home folder."""
 
-    def carry_out(self, task: PackedTask[T], progress: Progress) -> T:
+    def run_task(self, task: PackedTask[T], progress: Progress) -> T:
         """Runs a task and returns its result. If its worker dies, another worker runs it again."""
 
     def close(self) -> None: ...
@@ -49,7 +49,7 @@ class LocalWorkers:
         for _ in range(size):
             self._idle.put(self._new_pool())
 
-    def carry_out(self, task: PackedTask[T], progress: Progress) -> T:
+    def run_task(self, task: PackedTask[T], progress: Progress) -> T:
         pool = self._idle.get()
         try:
             for _ in range(ATTEMPTS):
@@ -105,7 +105,7 @@ class DaskWorkers:
         # Scattered data would be lost with its worker, so each task carries its snapshot.
         warnings.filterwarnings("ignore", "Sending large graph")
 
-    def carry_out(self, task: PackedTask[T], progress: Progress) -> T:
+    def run_task(self, task: PackedTask[T], progress: Progress) -> T:
         from distributed import KilledWorker
         from distributed.client import ClosedClientError
 

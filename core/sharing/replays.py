@@ -20,7 +20,7 @@ from core.runs.stages import Stage
 from core.sharing.bundles import import_bundle
 from core.store.database import transaction
 
-CLASS = "(the class)"
+PUBLISHED_OWNER = "(the class)"
 """This is the owner of each run that a teacher has published."""
 
 
@@ -104,20 +104,20 @@ def publish(home: Home, bundle: bytes) -> str:
     Deleting that run withdraws it.
     """
     with transaction(home):
-        key = import_bundle(home, bundle, CLASS)
+        key = import_bundle(home, bundle, PUBLISHED_OWNER)
         if is_conversation(home, key):
             raise InputError("Only a repair run can be published to a class.")
     return key
 
 
-def published(home: Home) -> list[ListedRun]:
-    return list_runs(home, CLASS)
+def published_runs(home: Home) -> list[ListedRun]:
+    return list_runs(home, PUBLISHED_OWNER)
 
 
-def copy_for(home: Home, key: str, student: str) -> Run:
+def replay_for_student(home: Home, key: str, student: str) -> Run:
     """Starts a student's own replay of a published run, with the lesson shown."""
     run = open_run(home, key)
-    if run.owner != CLASS:
+    if run.owner != PUBLISHED_OWNER:
         raise InputError("That run is not published.")
     setup, settings = replay_of(run)
     return start_run(home, setup, settings.but(teach=True), owner=student)

@@ -16,8 +16,8 @@ BYTES_PER_TOKEN = 4
 
 
 @dataclass(frozen=True)
-class Level:
-    """A Level holds what is left of the repository after one stage."""
+class FunnelLevel:
+    """A FunnelLevel holds what is left of the repository after one stage."""
 
     stage: Stage
     amount: str
@@ -36,7 +36,7 @@ class Level:
         return prices.price(run.settings.model, self.tokens, 0)
 
 
-def funnel(run: Run) -> list[Level]:
+def funnel(run: Run) -> list[FunnelLevel]:
     """Returns the levels that a run has reached, from the whole repository to the chosen patch."""
     if not run.revision(Stage.ISSUE):
         return []
@@ -53,40 +53,40 @@ def funnel(run: Run) -> list[Level]:
     return levels
 
 
-def _repository_level(run: Run) -> Level:
+def _repository_level(run: Run) -> FunnelLevel:
     files = run.snapshot.files
     size = sum(entry.size for path, entry in files.items() if not is_data(path))
-    return Level(Stage.ISSUE, count(len(files), "file"), size // BYTES_PER_TOKEN)
+    return FunnelLevel(Stage.ISSUE, count(len(files), "file"), size // BYTES_PER_TOKEN)
 
 
-def _files_level(run: Run, spent: Usage | None) -> Level:
+def _files_level(run: Run, spent: Usage | None) -> FunnelLevel:
     paths = run.files.chosen
     files = run.snapshot.files
     size = sum(files[path].size for path in paths)
-    return Level(Stage.FILES, count(len(paths), "file"), size // BYTES_PER_TOKEN, paths, spent)
+    return FunnelLevel(Stage.FILES, count(len(paths), "file"), size // BYTES_PER_TOKEN, paths, spent)
 
 
-def _elements_level(run: Run, spent: Usage | None) -> Level:
+def _elements_level(run: Run, spent: Usage | None) -> FunnelLevel:
     names = [element.name for element in run.elements.chosen]
     tokens = _tokens_in(run, merge_spans(run.elements.chosen))
-    return Level(Stage.ELEMENTS, count(len(names), "definition"), tokens, names, spent)
+    return FunnelLevel(Stage.ELEMENTS, count(len(names), "definition"), tokens, names, spent)
 
 
-def _lines_level(run: Run, spent: Usage | None) -> Level:
+def _lines_level(run: Run, spent: Usage | None) -> FunnelLevel:
     spans = merge_spans(span for location_set in run.locations.sets for span in location_set)
     amount = count(sum(len(span.lines) for span in spans), "line")
     names = [str(span) for span in spans]
-    return Level(Stage.LINES, amount, _tokens_in(run, spans), names, spent)
+    return FunnelLevel(Stage.LINES, amount, _tokens_in(run, spans), names, spent)
 
 
-def _patch_level(patch: bytes, spent: Usage | None) -> Level:
+def _patch_level(patch: bytes, spent: Usage | None) -> FunnelLevel:
     files = read_diff(patch)
     added_lines = []
     for file in files:
         added_lines += [line.text for hunk in file.hunks for line in hunk if line.sign == "+"]
     tokens = len("\n".join(added_lines)) // BYTES_PER_TOKEN
     paths = [file.path for file in files]
-    return Level(Stage.DECISION, f"{size_in_words(patch)} lines", tokens, paths, spent)
+    return FunnelLevel(Stage.DECISION, f"{size_in_words(patch)} lines", tokens, paths, spent)
 
 
 def _tokens_in(run: Run, spans: Sequence[Span]) -> int:

@@ -40,7 +40,7 @@ def awaits_guess(run: Run, stage: Stage) -> bool:
     """Returns whether a stage's proposal must stay hidden, because the student has not guessed yet."""
     if not run.settings.guess_first or stage not in QUESTIONS:
         return False
-    return run.state(stage) in ("running", "proposed") and guess_at(run, stage) is None
+    return run.state(stage) in ("running", "proposed") and stored_guess(run, stage) is None
 
 
 def options(run: Run, stage: Stage) -> list[Option]:
@@ -107,14 +107,14 @@ def guess(run: Run, stage: Stage, names: Collection[str]) -> Run:
     return run
 
 
-def guess_at(run: Run, stage: Stage) -> list[str] | None:
+def stored_guess(run: Run, stage: Stage) -> list[str] | None:
     """Returns the names in the guess at a stage, or None if there is no guess."""
     return guess_table.find(run.home, run.id, stage)
 
 
 def use_guess(run: Run, stage: Stage) -> Run:
     """Overrides a stage's proposal with the student's guess."""
-    guessed_names = guess_at(run, stage) or ()
+    guessed_names = stored_guess(run, stage) or ()
     guessed = [option for option in options(run, stage) if option.name in guessed_names]
     spans = [option.place for option in guessed if isinstance(option.place, Span)]
     if not spans:

@@ -9,7 +9,7 @@ from core.home import Home
 from core.runs import open_run
 from core.runs.listing import list_runs
 from core.trajectories.own_conversations import trajectory_of_conversation
-from core.trajectories.own_runs import trajectory_of
+from core.trajectories.own_runs import trajectory_of_run
 from core.trajectories.trajectory import Trajectory
 
 
@@ -29,7 +29,7 @@ def own_trajectories(home: Home, ids: Iterable[str]) -> list[Trajectory]:
         if run_id in conversation_ids:
             trajectories.append(trajectory_of_conversation(open_conversation(home, run_id)))
         else:
-            trajectories.append(trajectory_of(open_run(home, run_id)))
+            trajectories.append(trajectory_of_run(open_run(home, run_id)))
     if not all(trajectory.steps for trajectory in trajectories):
         raise InputError("One of these conversations has run no command yet.")
     return trajectories

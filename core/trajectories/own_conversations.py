@@ -14,7 +14,7 @@ from core.home import Home
 from core.runs.run import open_run
 from core.trajectories.atif_writing import atif_document, atif_metrics, with_calls
 from core.trajectories.files import read_trajectories
-from core.trajectories.own_runs import as_atif
+from core.trajectories.own_runs import run_as_atif
 from core.trajectories.trajectory import Trajectory
 
 
@@ -22,7 +22,7 @@ def own_atif(home: Home, key: str) -> bytes:
     """Returns the conversation or the run with this id in ATIF."""
     if is_conversation(home, key):
         return conversation_as_atif(open_conversation(home, key))
-    return as_atif(open_run(home, key))
+    return run_as_atif(open_run(home, key))
 
 
 def conversation_as_atif(conversation: Conversation) -> bytes:

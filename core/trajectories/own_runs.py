@@ -19,7 +19,7 @@ from core.trajectories.files import read_trajectories
 from core.trajectories.trajectory import Trajectory
 
 
-def as_atif(run: Run) -> bytes:
+def run_as_atif(run: Run) -> bytes:
     """Returns a run's current branch in ATIF. It does not say whether the run passed: only hidden tests can tell."""
     steps: list[dict[str, Any]] = [{"source": "user", "message": run.case.issue.text}]
     counted_answers: set[tuple[str, int]] = set()
@@ -38,8 +38,8 @@ def as_atif(run: Run) -> bytes:
     return atif_document(run.ledger, run.settings.model, _task_name(run), steps)
 
 
-def trajectory_of(run: Run) -> Trajectory:
-    return read_trajectories(as_atif(run), f"Patchbay run {run.id}")[0]
+def trajectory_of_run(run: Run) -> Trajectory:
+    return read_trajectories(run_as_atif(run), f"Patchbay run {run.id}")[0]
 
 
 def _task_name(run: Run) -> str:

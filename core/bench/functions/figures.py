@@ -33,7 +33,7 @@ def pass_at(k: int, samples: int, passing: int) -> float:
     return 1 - comb(samples - passing, k) / comb(samples, k)
 
 
-def summary(attempts: Sequence[StudyAttempt]) -> dict[str, Any]:
+def study_figures(attempts: Sequence[StudyAttempt]) -> dict[str, Any]:
     """Returns a study's figures as JSON. Those about sprints and tests are there only if the study has any."""
     samples = Counter(attempt.problem for attempt in attempts)
     passing = Counter(attempt.problem for attempt in attempts if attempt.verdict.passed)

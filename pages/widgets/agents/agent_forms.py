@@ -19,7 +19,7 @@ from core.runs.settings import changed, default_settings
 from core.wording import ago
 from pages.widgets.common import forms
 from pages.widgets.common.navigation import go_to_conversation
-from pages.widgets.common.refusals import guarded, refusals, show_refusal
+from pages.widgets.common.refusals import catch_refusals, guarded_callback, show_refusal
 from pages.widgets.common.rows import Row, Tag, show_rows
 from pages.widgets.common.text import code_area, notice, write
 
@@ -60,7 +60,7 @@ def show_start_header(
             choice = st.segmented_control("Show", views, default="New", required=True, label_visibility="collapsed")
             wants_new = choice == "New"
         about = f"{example} It needs no key: their answers are replayed."
-        st.button("Try an example", icon=":material/play_arrow:", help=about, on_click=guarded(try_example))
+        st.button("Try an example", icon=":material/play_arrow:", help=about, on_click=guarded_callback(try_example))
     show_refusal()
     write(lead, "question")
     if not wants_new:
@@ -156,6 +156,6 @@ def _hand_over_dialog(run: Run) -> None:
 def rules_dialog(conversation: Conversation) -> None:
     text = rules_field(conversation.id, conversation.rules_text, height=480)
     if st.button("Save the rules", type="primary"):
-        with refusals():
+        with catch_refusals():
             actions.change_rules(conversation, text)
             st.rerun()

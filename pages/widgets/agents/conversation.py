@@ -15,11 +15,11 @@ from core.runs import Stage
 from core.worker.process import ensure_worker
 from pages.widgets.common.code import show_output
 from pages.widgets.common.job import POLL_SECONDS, ask_consent, show_paste
-from pages.widgets.common.navigation import go, settings_link
-from pages.widgets.common.refusals import with_typed
-from pages.widgets.common.session import deciding
-from pages.widgets.common.text import code_area, notice, plain, write
-from pages.widgets.common.view import view
+from pages.widgets.common.navigation import go_to_run, settings_link
+from pages.widgets.common.refusals import callback_with_field_text
+from pages.widgets.common.session import redrawing_callback
+from pages.widgets.common.text import code_area, escape_markdown, notice, write
+from pages.widgets.common.view import show_view
 
 P = ParamSpec("P")
 _STEPS_HEIGHT = 590
@@ -38,18 +38,18 @@ def callback(
     **kwargs: P.kwargs,
 ) -> Callable[[], None]:
     """Returns a widget's callback, which calls an action with the conversation and these arguments."""
-    return deciding(lambda: action(conversation, *args, **kwargs))
+    return redrawing_callback(lambda: action(conversation, *args, **kwargs))
 
 
 def callback_with_text(
     action: Callable[[Conversation, str], object], conversation: Conversation, key: str
 ) -> Callable[[], None]:
     """Returns a widget's callback, which calls an action with the conversation and the text in the field `key`."""
-    return with_typed(key, lambda text: action(conversation, text))
+    return callback_with_field_text(key, lambda text: action(conversation, text))
 
 
 def show_steps(conversation: Conversation, *, height: int) -> None:
-    view(
+    show_view(
         "conversation",
         "conversation",
         {"rewind": lambda entry: actions.rewind(conversation, entry)},
@@ -90,7 +90,7 @@ def _show_progress(conversation: Conversation, shown_job: Job) -> None:
     job = latest_job(conversation.home, conversation.id) or shown_job
     if job.id != shown_job.id or not job.active or conversation.has_moved_on():
         st.rerun()
-    st.markdown(f":shimmer[{plain(job.message or 'Waiting for the worker')}…]")
+    st.markdown(f":shimmer[{escape_markdown(job.message or 'Waiting for the worker')}…]")
 
 
 def _show_failure(conversation: Conversation, job: Job) -> None:
@@ -157,6 +157,8 @@ def _show_return_to_run(conversation: Conversation) -> None:
         return
     run_id = handed_from[0]
     if candidate := handover.returned_as(conversation):
-        st.button(f"See it as candidate #{candidate.number}", type="primary", on_click=go, args=(Stage.PATCHES, run_id))
+        st.button(
+            f"See it as candidate #{candidate.number}", type="primary", on_click=go_to_run, args=(Stage.PATCHES, run_id)
+        )
     else:
         st.button("Add the diff to the run", on_click=callback(handover.give_back, conversation))

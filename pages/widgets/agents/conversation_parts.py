@@ -16,7 +16,7 @@ from pages.widgets.agents.agent_forms import STATE_TAGS
 from pages.widgets.agents.conversation import callback, callback_with_text
 from pages.widgets.common.code import show_text
 from pages.widgets.common.navigation import settings_link
-from pages.widgets.common.rows import Row, Tool, show_rows
+from pages.widgets.common.rows import Row, RowButton, show_rows
 from pages.widgets.common.sharing import more_menu
 from pages.widgets.common.text import notice, write
 from sandbox import SandboxError, choose_sandbox
@@ -80,7 +80,7 @@ def _branch_row(branch: Conversation, tip: int) -> Row:
     patch = branch.patch
     size = size_in_words(patch) if patch else "no change"
     last_words = turns[-1].reply.text[:200] if turns else ""
-    return Row(f"{count(len(turns), 'answer')}, {size}", last_words, tools=[Tool("Return here", ("rewind", tip))])
+    return Row(f"{count(len(turns), 'answer')}, {size}", last_words, tools=[RowButton("Return here", ("rewind", tip))])
 
 
 def show_branches(conversation: Conversation) -> None:

@@ -21,7 +21,7 @@ from pages.widgets.agents.conversation import callback, callback_with_text
 from pages.widgets.common import forms
 from pages.widgets.common.figures import download_button
 from pages.widgets.common.navigation import go_to_project
-from pages.widgets.common.refusals import refusals
+from pages.widgets.common.refusals import catch_refusals
 from pages.widgets.common.text import code_area, notice, write
 from pages.widgets.repair.branch import apply_dialog
 
@@ -43,7 +43,7 @@ def start_form(home: Home) -> None:
         with st.expander("The team: personas, models and rights"):
             team = code_area("Team", TEAM, height=300)
         if st.button("Start", type="primary", icon=":material/play_arrow:"):
-            with refusals():
+            with catch_refusals():
                 brief = Brief(
                     repository=find_repository(folder) if folder.strip() else empty_repository(home),
                     goal=read_requirements(file.getvalue(), file.name) if file else text,
@@ -134,7 +134,7 @@ def _backlog_dialog(conversation: Conversation, text: str) -> None:
     )
     text = code_area("Backlog", text, height=480)
     if st.button("Save the backlog", type="primary"):
-        with refusals():
+        with catch_refusals():
             actions.edit_backlog(conversation, text)
             st.rerun()
 
@@ -165,5 +165,5 @@ def _folder_dialog(project: Project) -> None:
     folder = st.text_input("An empty or a new folder", repository.location if has_own_folder else "")
     write("It becomes a git repository, with a commit for each sprint.", "small")
     if st.button("Write the project", type="primary"):
-        with refusals():
+        with catch_refusals():
             notice("success", actions.apply(project, folder, ""))

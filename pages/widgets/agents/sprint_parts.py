@@ -18,7 +18,7 @@ from pages.widgets.common.diff import show_diff
 from pages.widgets.common.graph import show_graph
 from pages.widgets.common.rows import Row, show_rows
 from pages.widgets.common.text import notice, write
-from pages.widgets.common.view import Handlers, view
+from pages.widgets.common.view import Handlers, show_view
 
 HEIGHT = 620
 
@@ -34,7 +34,7 @@ def show_board(project: Project) -> None:
     handlers: Handlers = {}
     if isinstance(history.pending, SprintPlan) and conversation.settings.model.kind != "recorded":
         handlers = {"toggle": lambda number: callback(actions.toggle_task, conversation, number)()}
-    view("board", "board", handlers, height=HEIGHT + 45, columns=board_columns(history), planned=history.planned)
+    show_view("board", "board", handlers, height=HEIGHT + 45, columns=board_columns(history), planned=history.planned)
 
 
 def _sprint_control(history: ProjectHistory) -> ProjectHistory:
@@ -126,7 +126,7 @@ def show_sprint_tests(project: Project) -> None:
                 size="small",
             )
     if reports:
-        view("test_report", "report", height=HEIGHT, report=reports[report_index])
+        show_view("test_report", "report", height=HEIGHT, report=reports[report_index])
     else:
         notice("info", "This sprint's tests have not run yet.")
 

@@ -14,7 +14,7 @@ from core.bench.selection import select_instances
 from core.runs.settings import changed
 from pages.widgets.bench.datasets import file_fields, selection_fields
 from pages.widgets.common.dialogs import dialog
-from pages.widgets.common.refusals import refusals
+from pages.widgets.common.refusals import catch_refusals
 from pages.widgets.common.text import notice, write
 
 TEST_LABELS: dict[RegressionTests, str] = {"whole": "Whole suite", "nearest": "Nearest files", "none": "None"}
@@ -60,7 +60,7 @@ def run_dialog(dataset: Dataset) -> None:
             recorded_run = st.text_input("Recorded run", placeholder="If the file has several").strip()
         worker_settings = _worker_fields(saved.workers)
         if st.form_submit_button("Start the batch", type="primary"):
-            with refusals(), st.spinner("Starting"):
+            with catch_refusals(), st.spinner("Starting"):
                 recordings = read_recordings(answers, recorded_run) or None
                 settings = changed(
                     batch_settings(dataset.home, tests, samples),
@@ -84,7 +84,7 @@ def grade_dialog(dataset: Dataset) -> None:
         again = st.checkbox("Also those that have a grade")
         worker_settings = _worker_fields(saved.workers)
         if st.form_submit_button("Start grading", type="primary"):
-            with refusals(), st.spinner("Starting"):
+            with catch_refusals(), st.spinner("Starting"):
                 settings = changed(saved, graded=graded, grade_samples=samples, grade_again=again, **worker_settings)
                 ids = select_instances(
                     dataset, [selection.pasted_ids], selection.repos, selection.subset, selection.limit

@@ -18,7 +18,7 @@ from core.bench.sources import default_name_of
 from core.formats.tables import read_file
 from core.wording import count
 from pages.widgets.common.dialogs import dialog
-from pages.widgets.common.refusals import refusals, show_refusal
+from pages.widgets.common.refusals import catch_refusals, show_refusal
 from pages.widgets.common.text import code_area, notice, write
 
 EXAMPLE_RECIPE = 'owner/name@1.2:\n  python: "3.9"\n  install: uv pip install -e . pytest\n  test: python -m pytest'
@@ -129,7 +129,7 @@ def dataset_form() -> None:
     if not submitted:
         return
     source = unquoted_path(typed_source)
-    with refusals(), st.spinner("Importing"):
+    with catch_refusals(), st.spinner("Importing"):
         if uploads and not source:
             instances = read_instances((upload.name, upload.getvalue()) for upload in uploads)
             dataset = import_instances(Home.default(), name or default_name_of(uploads[0].name), instances)
@@ -162,7 +162,7 @@ def _system_files_form(
         files = file_fields(title)
         system = st.text_input("System", placeholder="As the file says").strip()
         if st.form_submit_button(f"Import {title.lower()}", type="primary"):
-            with refusals():
+            with catch_refusals():
                 messages = [import_file(dataset, name, data, system).message for name, data in files]
                 if not messages:
                     raise InputError("Upload a file, or give its path.")
@@ -190,7 +190,7 @@ def workplace_dialog(dataset: Dataset) -> None:
             height=170,
         )
         if st.form_submit_button("Save", type="primary"):
-            with refusals():
+            with catch_refusals():
                 recipes = read_recipes(recipes_yaml.encode(), "The environments") if recipes_yaml.strip() else {}
                 folder = folder_of_clones(typed_folder)
                 dataset.save_workplace(workplace.but(repositories=folder, pull_images=pull_images, recipes=recipes))

@@ -10,7 +10,7 @@ from core.runs import open_run
 from pages.widgets.common.code import show_text
 from pages.widgets.common.dialogs import dialog
 from pages.widgets.common.diff import show_foreign_diff
-from pages.widgets.common.navigation import go
+from pages.widgets.common.navigation import go_to_run
 from pages.widgets.common.rows import Tag
 from pages.widgets.common.text import Tone, notice, write
 
@@ -33,7 +33,7 @@ def instance_dialog(dataset: Dataset, instance_id: str, system: str = "") -> Non
         result = _choose_result(dataset, instance_id, system)
         if result and result.prediction.run and st.button("Open the run"):
             run = open_run(dataset.home, result.prediction.run)
-            go(run.stage, run.id)
+            go_to_run(run.stage, run.id)
             st.rerun()
     if result:
         _show_verdict(result)

@@ -20,10 +20,10 @@ from pages.widgets.bench.datasets import dataset_header, url_selectbox
 from pages.widgets.bench.instances import STATUS_TAGS
 from pages.widgets.common.code import choose_file, code_lines, show_code, show_text
 from pages.widgets.common.diff import show_foreign_diff
-from pages.widgets.common.refusals import refusals
-from pages.widgets.common.rows import Tool
-from pages.widgets.common.text import notice, plain, write
-from pages.widgets.common.view import Handlers, view
+from pages.widgets.common.refusals import catch_refusals
+from pages.widgets.common.rows import RowButton
+from pages.widgets.common.text import escape_markdown, notice, write
+from pages.widgets.common.view import Handlers, show_view
 from pages.widgets.common.visitor import visitor
 
 CONTEXT_LINES = 15
@@ -56,7 +56,7 @@ def require_annotator(queue: Queue) -> str:
         with st.form("form:annotator", width=520):
             typed_name = st.text_input("Your name", help="Your labels are kept under it, apart from everyone else's.")
             if st.form_submit_button("Start", type="primary"):
-                with refusals():
+                with catch_refusals():
                     st.session_state["annotator"] = register_annotator(home, typed_name)
                     st.rerun()
         st.stop()
@@ -76,7 +76,11 @@ def annotator_button(name: str) -> None:
 
     is_signed_in = bool(visitor().name)
     st.button(
-        plain(name), icon=":material/person:", help="Change the annotator", on_click=forget_name, disabled=is_signed_in
+        escape_markdown(name),
+        icon=":material/person:",
+        help="Change the annotator",
+        on_click=forget_name,
+        disabled=is_signed_in,
     )
 
 
@@ -141,7 +145,7 @@ def show_form(
 
     # The browser draws the form afresh only when one of these changes.
     form_identity = (queue.scheme.name, item, st.session_state.get("annotator"), st.session_state.get("sent", 0))
-    view(
+    show_view(
         "form",
         "form",
         {"send": send},
@@ -204,7 +208,7 @@ def _show_source(
     for line in lines:
         line.style = "marked" if line.number in marked_lines else ""
         if line.number in marks_by_start:
-            line.tool = Tool("Remove", ("remove", line.number), "Remove the mark")
+            line.tool = RowButton("Remove", ("remove", line.number), "Remove the mark")
 
     handlers: Handlers = {
         "range": lambda start, end: save_locations(merge_spans([*marked, Span(path=path, start=start, end=end)])),

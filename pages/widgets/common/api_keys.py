@@ -6,7 +6,7 @@ from core import Home, InputError
 from core.llm.keys import endpoints_with_saved_keys, environment_key, key_for, remove_key
 from core.llm.settings import ModelSettings
 from core.runs.settings import changed
-from pages.widgets.common.refusals import guarded
+from pages.widgets.common.refusals import guarded_callback
 from pages.widgets.common.text import notice, write
 
 
@@ -64,7 +64,7 @@ def show_saved_keys(home: Home) -> None:
                     "Remove",
                     key=f"remove-key:{endpoint}",
                     size="small",
-                    on_click=guarded(remove_saved_key),
+                    on_click=guarded_callback(remove_saved_key),
                     args=[home, endpoint],
                 )
 

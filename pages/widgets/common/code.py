@@ -10,8 +10,8 @@ from markupsafe import Markup
 
 from core.repo.source import Source
 from pages.widgets.common.highlight import as_html, tokens_by_line
-from pages.widgets.common.rows import Tool
-from pages.widgets.common.view import Handlers, view
+from pages.widgets.common.rows import RowButton
+from pages.widgets.common.view import Handlers, show_view
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class CodeLine:
     style: str = ""
     badge: str = ""
     tick: Tick | None = None
-    tool: Tool | None = None
+    tool: RowButton | None = None
 
 
 def code_lines(source: Source, shown: Collection[int], *, gaps: bool = True) -> list[CodeLine]:
@@ -54,12 +54,12 @@ def code_lines(source: Source, shown: Collection[int], *, gaps: bool = True) -> 
 def show_code(
     key: str, lines: Sequence[CodeLine], handlers: Handlers | None = None, *, height: int, scroll_to: object = None
 ) -> None:
-    view("code", key, handlers, height=height, scroll_to=scroll_to, lines=lines)
+    show_view("code", key, handlers, height=height, scroll_to=scroll_to, lines=lines)
 
 
 def show_text(key: str, text: str, *, height: int, growth: float = 1, prose: bool = False, tail: bool = False) -> None:
     """Shows text in a box. With `prose` it has the page's font, and with `tail` it is scrolled to its end."""
-    view("text", key, height=height, growth=growth, scroll_to=hash(text), text=text, prose=prose, tail=tail)
+    show_view("text", key, height=height, growth=growth, scroll_to=hash(text), text=text, prose=prose, tail=tail)
 
 
 def show_output(text: str, *, height: int, key: str = "output") -> None:

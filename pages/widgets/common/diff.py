@@ -14,7 +14,7 @@ from core.repo.diffs import DiffLine, FileDiff, read_diff
 from core.repo.snapshot import Snapshot
 from pages.widgets.common.code import show_text
 from pages.widgets.common.highlight import Tokens, as_html, tokens_by_line
-from pages.widgets.common.view import view
+from pages.widgets.common.view import show_view
 
 MAX_SHOWN_BYTES = 200_000
 _UNIFIED = "Unified"
@@ -59,7 +59,7 @@ def show_diff(
             for hunk in file.hunks
         ]
         files.append((file, hunks))
-    view("diff", key, height=height, scroll_to=hash(patch), files=files, side_by_side=side_by_side)
+    show_view("diff", key, height=height, scroll_to=hash(patch), files=files, side_by_side=side_by_side)
 
 
 def show_foreign_diff(key: str, patch: bytes, *, height: int, growth: float = 1) -> None:
@@ -67,7 +67,7 @@ def show_foreign_diff(key: str, patch: bytes, *, height: int, growth: float = 1)
     is_too_long = len(patch) > MAX_SHOWN_BYTES
     files = [] if is_too_long else _rows_without_snapshot(patch)
     if files:
-        view("diff", key, height=height, growth=growth, scroll_to=hash(patch), files=files, side_by_side=False)
+        show_view("diff", key, height=height, growth=growth, scroll_to=hash(patch), files=files, side_by_side=False)
         return
     text = patch[:MAX_SHOWN_BYTES].decode(errors="replace")
     if is_too_long:

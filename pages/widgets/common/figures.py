@@ -11,7 +11,7 @@ from core.wording import count
 from pages.widgets.bench.instances import instance_dialog
 from pages.widgets.common.rows import Row, show_rows
 from pages.widgets.common.text import write
-from pages.widgets.common.view import view
+from pages.widgets.common.view import show_view
 
 MAX_LISTED = 500
 
@@ -27,7 +27,7 @@ def show_figure(dataset: Dataset, figure: Figure, *, height: int) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             write(figure.note, "small")
             download_button("CSV", figure.file_name, lambda: table_csv(figure.rows()))
-        view(
+        show_view(
             "bars",
             "bars",
             {"pick": lambda index: st.session_state.update({state_key: index})},
@@ -59,7 +59,7 @@ def show_instances(dataset: Dataset, items: Sequence[str], system: str, *, heigh
 
 def show_table(key: str, table: Table, *, height: int = 700, empty: str = "") -> None:
     """Shows the table, or the text `empty` if it has no rows."""
-    view("table", key, height=height, growth=0, header=table.header, rows=table.rows, empty=empty)
+    show_view("table", key, height=height, growth=0, header=table.header, rows=table.rows, empty=empty)
 
 
 def download_button(label: str, name: str, content: Callable[[], bytes]) -> None:

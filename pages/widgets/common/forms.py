@@ -21,7 +21,7 @@ MODEL_KINDS: dict[ModelKind, str] = {
 Fields = dict[str, Any]
 
 
-def model_kind(current: ModelKind, key: str, *, recorded: bool) -> ModelKind:
+def model_kind_field(current: ModelKind, key: str, *, recorded: bool) -> ModelKind:
     """Draws the choice of the kind of model. Recorded answers are offered only if `recorded` says there are some."""
     kinds = [kind for kind in MODEL_KINDS if recorded or kind != "recorded"]
     return st.segmented_control(
@@ -62,7 +62,7 @@ def model_fields(model: ModelSettings, key: str) -> Fields:
     return {"kind": kind, **fields}
 
 
-def numbers(record: ModelSettings | Sampling | CheckSettings, key: str, **labels: str) -> Fields:
+def number_fields(record: ModelSettings | Sampling | CheckSettings, key: str, **labels: str) -> Fields:
     """Draws one row of number fields, one for each label. The record checks their limits when it is saved."""
     fields = {}
     for column, (name, label) in zip(st.columns(len(labels)), labels.items(), strict=True):
@@ -85,7 +85,7 @@ def sampling_fields(saved: Sampling, key: str) -> Fields:
         st.subheader("Sampling")
         preset_name = st.segmented_control("Preset", PRESETS, label_visibility="collapsed", size="small")
     preset = PRESETS[preset_name] if preset_name else saved
-    fields = numbers(
+    fields = number_fields(
         preset,
         key,
         top_files="Files",
@@ -93,7 +93,7 @@ def sampling_fields(saved: Sampling, key: str) -> Fields:
         location_sets="Location sets",
         context_lines="Window lines",
     )
-    fields |= numbers(
+    fields |= number_fields(
         preset,
         key,
         greedy="Greedy per set",
@@ -144,7 +144,7 @@ def sandbox_field(checks: CheckSettings, key: str) -> str:
     return name
 
 
-def auto_field(current: tuple[Stage, ...], key: str) -> list[Stage]:
+def self_approval_field(current: tuple[Stage, ...], key: str) -> list[Stage]:
     """Draws the choice of the stages that approve themselves."""
     return st.pills(
         "Stages that approve themselves",

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from core.repo.graph import Edge
 from core.repo.neighbourhood import GraphNode
-from pages.widgets.common.view import Handlers, view
+from pages.widgets.common.view import Handlers, show_view
 
 # These are in pixels.
 BOX_WIDTH = 204
@@ -66,7 +66,7 @@ def show_graph(
         style = _link_style(edges, added, removed, is_selected=selected in (start.name, end.name))
         curves.append((_curve(boxes[start], boxes[end]), style))
     curves.sort(key=lambda curve: curve[1] != _PLAIN_LINK)  # Coloured links are drawn last, and so lie on top.
-    view(
+    show_view(
         "graph",
         "graph",
         handlers,

@@ -13,9 +13,9 @@ from core.server import permissions
 from core.worker.process import ensure_worker
 from pages.widgets.common.code import show_output
 from pages.widgets.common.fragments import show_fragment
-from pages.widgets.common.navigation import follow, page_file, settings_link
-from pages.widgets.common.session import act, doing
-from pages.widgets.common.text import notice, plain, write
+from pages.widgets.common.navigation import follow_run, page_file, settings_link
+from pages.widgets.common.session import action_callback, apply_action
+from pages.widgets.common.text import escape_markdown, notice, write
 from pages.widgets.common.visitor import visitor
 
 POLL_SECONDS = 0.4
@@ -27,10 +27,10 @@ def show_job(run: Run, job: Job) -> None:
     if job.active:
         with st.container(horizontal=True, vertical_alignment="center"):
             show_fragment(lambda: _show_progress(run, job), poll_seconds=POLL_SECONDS)
-            st.button("Cancel", icon=":material/stop:", on_click=doing(actions.cancel, run))
+            st.button("Cancel", icon=":material/stop:", on_click=action_callback(actions.cancel, run))
         return
     if job.state == "waiting" and job.awaited:
-        show_paste(job, job.awaited, lambda text: act(actions.paste_answer, run, text))
+        show_paste(job, job.awaited, lambda text: apply_action(actions.paste_answer, run, text))
     elif job.state == "failed":
         notice("error", job.message)
         if job.failure == "environment":
@@ -47,9 +47,9 @@ def _show_progress(run: Run, drawn_job: Job) -> None:
     if job.id != drawn_job.id or not job.active or job.done != drawn_job.done:
         stage = job.payload(StageJob).stage
         if stage != run.stage:  # The stage approved itself.
-            follow(stage, run.id)
+            follow_run(stage, run.id)
         st.rerun()
-    message = plain(f"{job.message or 'Waiting for the worker'}…")
+    message = escape_markdown(f"{job.message or 'Waiting for the worker'}…")
     if job.total:
         st.progress(job.done / job.total, text=message)
     else:
@@ -61,12 +61,12 @@ def _show_next_steps(run: Run, job: Job) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         if job.state != "waiting":
             label = "Try again" if job.state == "failed" else "Resume"
-            st.button(label, type="primary", on_click=doing(actions.resume, run))
+            st.button(label, type="primary", on_click=action_callback(actions.resume, run))
         if actions.proposal_without_the_job(run) and job.failure != "environment":
             label = "Go on without waiting" if job.state == "waiting" else "Go on with what is here"
-            st.button(label, on_click=doing(actions.go_on_without_the_job, run))
+            st.button(label, on_click=action_callback(actions.go_on_without_the_job, run))
         _show_link_to_likely_cause(run, job)
-    ask_consent(job, doing(actions.consent_to_no_isolation, run))
+    ask_consent(job, action_callback(actions.consent_to_no_isolation, run))
 
 
 def _show_link_to_likely_cause(run: Run, job: Job) -> None:

@@ -10,7 +10,7 @@ from core.server import permissions
 from core.server.access import Person
 from core.worker.process import ensure_worker
 from pages.widgets.common.fragments import forget_fragments
-from pages.widgets.common.refusals import refusals
+from pages.widgets.common.refusals import catch_refusals
 from pages.widgets.common.visitor import show_sign_in, signed_in, visitor
 
 _PAGES = Path(__file__).parents[2]
@@ -44,7 +44,7 @@ def switch_page(page: Stage | str, query: dict[str, str] | None = None) -> None:
     st.switch_page(page_file(page), query_params=query)
 
 
-def go(page: Stage | str, run: str) -> None:
+def go_to_run(page: Stage | str, run: str) -> None:
     """Goes to a run's page when the script next starts. A callback cannot switch pages itself."""
     st.session_state["go"] = page, {"run": run}
 
@@ -61,9 +61,9 @@ def go_to_project(project_id: str) -> None:
     st.session_state["go"] = "sprints", {"project": project_id}
 
 
-def follow(stage: Stage, run: str) -> None:
+def follow_run(stage: Stage, run: str) -> None:
     """Goes to a stage that has just started, and on from there if it has approved itself meanwhile."""
-    go(stage, run)
+    go_to_run(stage, run)
     st.session_state["following"] = True
 
 
@@ -98,6 +98,6 @@ def show_page() -> None:
     if is_switch_pending():
         next_page, query = st.session_state.pop("go")
         switch_page(next_page, query)
-    with refusals():
+    with catch_refusals():
         ensure_worker(Home.default())
         page.run()

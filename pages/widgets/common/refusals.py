@@ -13,7 +13,7 @@ P = ParamSpec("P")
 
 
 @contextmanager
-def refusals() -> Iterator[None]:
+def catch_refusals() -> Iterator[None]:
     """Catches a refusal and shows it on the spot, so that the form keeps what was typed."""
     try:
         yield
@@ -21,7 +21,7 @@ def refusals() -> Iterator[None]:
         notice("error", str(error))
 
 
-def guarded(callback: Callable[P, object]) -> Callable[P, None]:
+def guarded_callback(callback: Callable[P, object]) -> Callable[P, None]:
     """Returns a callback that keeps its refusal for `show_refusal`, since callbacks run before the page is drawn."""
 
     def call(*args: P.args, **kwargs: P.kwargs) -> None:
@@ -33,12 +33,12 @@ def guarded(callback: Callable[P, object]) -> Callable[P, None]:
     return call
 
 
-def with_typed(key: str, callback: Callable[[str], object]) -> Callable[[], None]:
+def callback_with_field_text(key: str, callback: Callable[[str], object]) -> Callable[[], None]:
     """Returns a callback that passes on the text of the field `key`. A refusal repeats it, as the field may be gone."""
 
     def call() -> None:
         text = st.session_state[key]
-        guarded(callback)(text)
+        guarded_callback(callback)(text)
         if is_refusal_pending() and text.strip():
             st.session_state["refusal"] += f" You wrote: {text}"
 

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from pages.widgets.common.view import Handlers, view
+from pages.widgets.common.view import Handlers, show_view
 
 Tag = tuple[str, Literal["", "good", "bad", "warn", "note"]]
 """A Tag holds the text and the colour of a small label."""
 Click = tuple[object, ...]
 """A Click holds a handler's name and its arguments. Without such a handler, the button is disabled."""
-NOTHING: Click = ("",)
+NO_CLICK: Click = ("",)
 STATUS_TAGS: dict[str, Tag] = {
     "passed": ("✓ passed", "good"),
     "failed": ("✗ failed", "bad"),
@@ -19,8 +19,8 @@ STATUS_TAGS: dict[str, Tag] = {
 
 
 @dataclass(frozen=True)
-class Tool:
-    """A Tool is a small button at the end of a row."""
+class RowButton:
+    """A RowButton is a small button at the end of a row."""
 
     label: str
     click: Click
@@ -35,8 +35,8 @@ class Row:
     title: str
     detail: str = ""
     tags: Sequence[Tag] = ()
-    tools: Sequence[Tool] = ()
-    click: Click = NOTHING
+    tools: Sequence[RowButton] = ()
+    click: Click = NO_CLICK
     selected: bool = False
     struck: bool = False
     share: float | None = None
@@ -49,4 +49,4 @@ def show_rows(
     key: str, rows: Sequence[Row | str], handlers: Handlers, *, height: int, empty: str = "", mono: bool = False
 ) -> None:
     """Shows the rows, or the text `empty` if there are none. A string among the rows is a heading."""
-    view("rows", key, handlers, height=height, rows=rows, empty=empty, mono=mono)
+    show_view("rows", key, handlers, height=height, rows=rows, empty=empty, mono=mono)

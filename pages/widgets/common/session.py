@@ -12,7 +12,13 @@ from core.runs.run import Run
 from core.server import permissions
 from pages.widgets.common.fragments import show_fragment
 from pages.widgets.common.navigation import is_switch_pending, page_file
-from pages.widgets.common.refusals import guarded, is_refusal_pending, keep_refusal, refusals, with_typed
+from pages.widgets.common.refusals import (
+    callback_with_field_text,
+    catch_refusals,
+    guarded_callback,
+    is_refusal_pending,
+    keep_refusal,
+)
 from pages.widgets.common.text import notice
 from pages.widgets.common.visitor import visitor
 
@@ -51,7 +57,7 @@ def current_run() -> Run:
     return run
 
 
-def act(action: Callable[Concatenate[Run, P], Run], run: Run, *args: P.args, **kwargs: P.kwargs) -> Run | None:
+def apply_action(action: Callable[Concatenate[Run, P], Run], run: Run, *args: P.args, **kwargs: P.kwargs) -> Run | None:
     """Applies an action to the run as the page drew it, and returns the changed run.
 
     If the action is refused, it returns None, and the reason is shown on the page.
@@ -78,33 +84,33 @@ def _version_of(run: Run) -> tuple[int | None, int | None]:
     return run.head, job_id
 
 
-def doing(
+def action_callback(
     action: Callable[Concatenate[Run, P], Run], run: Run, *args: P.args, **kwargs: P.kwargs
 ) -> Callable[[], None]:
     """Returns a widget's callback that applies the action to the run."""
 
     def callback() -> None:
-        act(action, run, *args, **kwargs)
+        apply_action(action, run, *args, **kwargs)
 
     return callback
 
 
-def submitting(action: Callable[..., Run], run: Run, *args: object, key: str) -> Callable[[], None]:
+def action_callback_with_text(action: Callable[..., Run], run: Run, *args: object, key: str) -> Callable[[], None]:
     """Returns a widget's callback that applies the action, with the text of the field `key` as its last argument."""
-    return with_typed(key, lambda text: act(action, run, *args, text))
+    return callback_with_field_text(key, lambda text: apply_action(action, run, *args, text))
 
 
-def deciding(action: Callable[[], object]) -> Callable[[], None]:
+def redrawing_callback(action: Callable[[], object]) -> Callable[[], None]:
     """Returns a widget's callback for an action that changes something other than a run. Its refusal is shown."""
 
     def callback() -> None:
         st.session_state["acted"] = True
-        guarded(action)()
+        guarded_callback(action)()
 
     return callback
 
 
-def in_place(draw: Callable[[], object], key: str | None = None) -> None:
+def draw_in_place(draw: Callable[[], object], key: str | None = None) -> None:
     """Shows a panel. A click in it redraws only the panel, unless the click applies an action or leaves the page.
 
     With a key, a callback elsewhere can redraw the panel alone, by `st.rerun(key)`.
@@ -114,13 +120,13 @@ def in_place(draw: Callable[[], object], key: str | None = None) -> None:
         has_acted = st.session_state.pop("acted", False)
         if has_acted or is_switch_pending() or is_refusal_pending():
             st.rerun()
-        with refusals():
+        with catch_refusals():
             draw()
 
     show_fragment(draw_panel, key=key)
 
 
-def remembered(run: Run, name: str) -> dict[str, Any]:
+def view_state_of(run: Run, name: str) -> dict[str, Any]:
     """Returns a dictionary in which a page keeps what this tab looks at, such as the open file."""
     state: dict[str, Any] = st.session_state.setdefault(f"{run.id}:{name}", {})
     return state

@@ -14,8 +14,8 @@ from core.sharing.bundles import SUFFIX
 from pages.widgets.common.dialogs import dialog
 from pages.widgets.common.figures import download_button
 from pages.widgets.common.fragments import show_fragment
-from pages.widgets.common.navigation import follow, go, go_home, go_to_conversation, is_switch_pending
-from pages.widgets.common.refusals import refusals
+from pages.widgets.common.navigation import follow_run, go_home, go_to_conversation, go_to_run, is_switch_pending
+from pages.widgets.common.refusals import catch_refusals
 from pages.widgets.common.text import notice, write
 from pages.widgets.common.visitor import visitor
 
@@ -30,7 +30,7 @@ def _show_menu(subject: Run | Conversation) -> None:
     with st.popover("More", type="tertiary", key=f"more:{subject.id}", on_change="rerun") as menu:
         if not menu.open:
             return
-        with refusals():
+        with catch_refusals():
             if subject.path:
                 _show_sharing_buttons(subject)
             write("Deleting cannot be undone. Your repository stays as it is.", "small")
@@ -59,7 +59,7 @@ def _show_sharing_buttons(subject: Run | Conversation) -> None:
 
 def _start_replay(subject: Run | Conversation) -> None:
     if isinstance(subject, Run):
-        follow(Stage.ISSUE, replays.replay_run(subject).id)
+        follow_run(Stage.ISSUE, replays.replay_run(subject).id)
     else:
         go_to_conversation(replays.replay_conversation(subject).id)
 
@@ -81,5 +81,5 @@ def bundle_dialog() -> None:
     if is_conversation(home, imported_id):
         go_to_conversation(imported_id)
     else:
-        go(open_run(home, imported_id).stage, imported_id)
+        go_to_run(open_run(home, imported_id).stage, imported_id)
     st.rerun()

@@ -12,7 +12,7 @@ _ASCII_PUNCTUATION = re.compile(f"([{re.escape(string.punctuation)}])")
 _HEADINGS = {"info": "Note", "success": "Done", "warning": "Warning", "error": "Problem"}
 
 
-def plain(text: str) -> str:
+def escape_markdown(text: str) -> str:
     """Returns the text on one line and with its Markdown escaped, for the label of a widget."""
     one_line = " ".join(text.split())
     return _ASCII_PUNCTUATION.sub(r"\\\1", one_line)

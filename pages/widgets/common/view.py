@@ -14,13 +14,13 @@ import streamlit as st
 from markupsafe import Markup, escape
 
 from core.wording import count
-from pages.widgets.common.refusals import guarded
+from pages.widgets.common.refusals import guarded_callback
 
 _FOLDER = Path(__file__).parents[1] / "views"
 Handlers = Mapping[str, Callable[..., object]]
 
 
-def view(
+def show_view(
     template: str,
     key: str,
     handlers: Handlers | None = None,
@@ -46,7 +46,7 @@ def view(
     def call_handler() -> None:
         name, *arguments = st.session_state[key].act or [None]
         if handlers and name in handlers:
-            guarded(handlers[name])(*arguments)
+            guarded_callback(handlers[name])(*arguments)
 
     html = (
         _templates().get_template(f"{template}.html").render(does=click_attribute, can=list(handlers or ()), **values)

@@ -13,8 +13,8 @@ from core.runs.history import left_recording_at
 from core.runs.run import Run
 from core.wording import count
 from pages.widgets.common.navigation import settings_link
-from pages.widgets.common.session import doing, submitting
-from pages.widgets.common.text import notice, plain, write
+from pages.widgets.common.session import action_callback, action_callback_with_text
+from pages.widgets.common.text import escape_markdown, notice, write
 
 MORE_PATCHES = 5
 
@@ -25,7 +25,7 @@ def ask_again_button(run: Run, stage: Stage) -> None:
     if label is None:
         return
     if not stage.definition.asks_model:
-        st.button(label, icon=":material/refresh:", on_click=doing(actions.ask_again, run, stage))
+        st.button(label, icon=":material/refresh:", on_click=action_callback(actions.ask_again, run, stage))
         return
     kind = run.settings.model.kind
     with st.popover(label, icon=":material/refresh:", key=f"again:{run.head}", on_change="rerun") as popover:
@@ -42,7 +42,7 @@ def ask_again_button(run: Run, stage: Stage) -> None:
             amount = st.number_input(amount_label, 1, 100, MORE_PATCHES) if kind == "endpoint" else 1
         if cost := actions.cost_of_asking_again(run, stage, hint, amount):
             write(f"This takes {cost}.", "small")
-        ask = submitting(partial(actions.ask_again, count=amount), run, stage, key=key)
+        ask = action_callback_with_text(partial(actions.ask_again, count=amount), run, stage, key=key)
         st.button("Ask", type="primary", on_click=ask)
 
 
@@ -65,7 +65,9 @@ def _offer_models(run: Run, stage: Stage, place: str) -> None:
     """Offers the ways to a live model. `place` tells apart two such offers on one page."""
     paste: ModelKind = "paste"
     st.button(
-        "Ask by copy and paste", key=f"paste:{place}", on_click=doing(actions.ask_another_model, run, stage, paste)
+        "Ask by copy and paste",
+        key=f"paste:{place}",
+        on_click=action_callback(actions.ask_another_model, run, stage, paste),
     )
     settings_link("Set up an endpoint", run=run.id)
 
@@ -79,7 +81,7 @@ def show_exchanges(run: Run, proposal: Proposal) -> None:
     label = f"Prompt and {count(len(proposal.answers), 'answer')}"
     if total.tokens:
         label += f" · {total}"
-    with st.expander(plain(label), key=f"exchanges:{type(proposal).__name__}", on_change="rerun") as expander:
+    with st.expander(escape_markdown(label), key=f"exchanges:{type(proposal).__name__}", on_change="rerun") as expander:
         if not expander.open:
             return
         pairs = [(request, answer) for request, answers in exchanges for answer in answers]

@@ -7,7 +7,7 @@ import streamlit as st
 from core.home import expanded
 from core.repo.branch import PlannedCommit, commit_to_branch, find_branch_bases
 from core.repo.capture import Origin
-from pages.widgets.common.refusals import refusals
+from pages.widgets.common.refusals import catch_refusals
 from pages.widgets.common.text import notice, write
 
 
@@ -19,7 +19,7 @@ def apply_dialog(origin: Origin, patch: bytes, branch_suffix: str, commits: Sequ
     branch = st.text_input("New branch", f"patchbay/{branch_suffix}").strip()
     if not folder:
         return
-    with refusals():
+    with catch_refusals():
         clone = expanded(folder)
         options = find_branch_bases(clone, origin, patch)
         if options.explanation:

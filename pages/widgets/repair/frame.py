@@ -17,9 +17,9 @@ from core.server import permissions
 from core.teaching.guesses import awaits_guess
 from pages.widgets.agents.agent_forms import hand_over_button
 from pages.widgets.common.job import show_job
-from pages.widgets.common.navigation import follow, go, page_file, settings_link
+from pages.widgets.common.navigation import follow_run, go_to_run, page_file, settings_link
 from pages.widgets.common.refusals import show_refusal
-from pages.widgets.common.session import act, current_run, doing, in_place
+from pages.widgets.common.session import action_callback, apply_action, current_run, draw_in_place
 from pages.widgets.common.sharing import more_menu
 from pages.widgets.common.text import notice, write
 from pages.widgets.common.view import Handlers
@@ -51,7 +51,7 @@ _STATE_ICONS: dict[StageState, str] = {
 
 
 @dataclass(frozen=True)
-class Shown(Generic[P]):
+class StageView(Generic[P]):
     """This holds what a stage's page draws: the proposal, its run, and whether a person may change it."""
 
     run: Run
@@ -59,23 +59,25 @@ class Shown(Generic[P]):
     proposal: P
     editable: bool
 
-    def edits(self, **handlers: Callable[..., object]) -> Handlers:
+    def handlers_if_editable(self, **handlers: Callable[..., object]) -> Handlers:
         """Returns the handlers if the proposal is editable. Otherwise it returns none, which disables their buttons."""
         return handlers if self.editable else {}
 
 
-def stage_page(stage: Stage, body: Callable[[Shown[P]], None], save: Callable[[Run], Run] = lambda run: run) -> None:
+def stage_page(
+    stage: Stage, body: Callable[[StageView[P]], None], save: Callable[[Run], Run] = lambda run: run
+) -> None:
     """Shows a stage's page. `body` draws the proposal, and `save` stores what its fields hold before an approval."""
     run = current_run()
     if st.session_state.pop("following", False) and run.stage != stage:
-        follow(run.stage, run.id)  # The stage approved itself before its page was drawn.
+        follow_run(run.stage, run.id)  # The stage approved itself before its page was drawn.
         st.rerun()
     show_header(run)
     editable = run.state(stage) in ("proposed", "approved")
     if awaits_guess(run, stage):
         teaching.show_lesson(run, stage, guessing=True)
         if editable:
-            in_place(partial(teaching.show_guessing, run, stage))
+            draw_in_place(partial(teaching.show_guessing, run, stage))
         else:
             _explain_state(run, stage, run)
         return
@@ -102,8 +104,8 @@ def stage_page(stage: Stage, body: Callable[[Shown[P]], None], save: Callable[[R
         if editable and stage.definition.asks_model:
             show_recording_notices(run, stage)
     if proposal:
-        in_place(partial(body, Shown(shown_run, cast(P, proposal), editable)))
-        in_place(partial(show_exchanges, run, proposal))
+        draw_in_place(partial(body, StageView(shown_run, cast(P, proposal), editable)))
+        draw_in_place(partial(show_exchanges, run, proposal))
 
 
 def _run_to_show(run: Run, stage: Stage) -> Run:
@@ -165,13 +167,13 @@ def _show_primary_button(run: Run, stage: Stage, save: Callable[[Run], Run]) -> 
     primary_button = partial(st.button, type="primary", shortcut="Shift+A")
     if run.state(stage) == "approved":
         if next_stage:
-            primary_button("Continue", icon=":material/arrow_forward:", on_click=go, args=(next_stage, run.id))
+            primary_button("Continue", icon=":material/arrow_forward:", on_click=go_to_run, args=(next_stage, run.id))
         return
 
     def approve() -> None:
-        approved_run = act(lambda current: actions.approve(save(current), stage), run)
+        approved_run = apply_action(lambda current: actions.approve(save(current), stage), run)
         if approved_run and next_stage:
-            follow(next_stage, run.id)
+            follow_run(next_stage, run.id)
 
     blocker = stage.definition.blocker(run)
     if blocker:
@@ -186,7 +188,7 @@ def _show_kept_decisions(run: Run, stage: Stage) -> None:
     for kept in open_conflicts(run, stage):
         with st.container(horizontal=True, vertical_alignment="center"):
             notice("warning", f"At the same time, it was {kept.deed}. {kept.note}", "Kept aside")
-            take = doing(actions.take_kept_decision, run, kept.id)
+            take = action_callback(actions.take_kept_decision, run, kept.id)
             st.button("Use that instead", key=f"kept:{kept.id}", on_click=take)
 
 
@@ -211,6 +213,6 @@ def _explain_state(run: Run, stage: Stage, shown_run: Run) -> None:
     else:
         notice("info", f"The run has not come this far. It stands at {current}.")
     with st.container(horizontal=True):
-        st.button(f"Go to {current}", type="primary", on_click=go, args=(run.stage, run.id))
+        st.button(f"Go to {current}", type="primary", on_click=go_to_run, args=(run.stage, run.id))
         if state == "stale" and shown_run.head:
-            st.button("Return to this branch", on_click=doing(actions.return_to, run, shown_run.head))
+            st.button("Return to this branch", on_click=action_callback(actions.return_to, run, shown_run.head))

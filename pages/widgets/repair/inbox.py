@@ -16,9 +16,9 @@ from core.triage.inbox import InboxEntry
 from core.wording import count
 from pages.widgets.common.code import show_text
 from pages.widgets.common.dialogs import dialog, in_dialog
-from pages.widgets.common.navigation import follow
-from pages.widgets.common.refusals import guarded, refusals
-from pages.widgets.common.rows import Row, Tool, show_rows
+from pages.widgets.common.navigation import follow_run
+from pages.widgets.common.refusals import catch_refusals, guarded_callback
+from pages.widgets.common.rows import Row, RowButton, show_rows
 from pages.widgets.common.text import write
 from pages.widgets.common.view import Handlers
 
@@ -37,7 +37,7 @@ def import_dialog() -> None:
     if not submitted:
         return
     path = typed_path.strip().strip("\"'")  # A path that was copied from a file manager may be in quotes.
-    with refusals():
+    with catch_refusals():
         repository = find_repository(location)
         if not uploads and not path:
             raise InputError("Upload the issues, or name their file or folder.")
@@ -115,14 +115,14 @@ def _show_bulk_buttons(matches: list[InboxEntry]) -> None:
         type="primary",
         size="small",
         disabled=not chosen_ids,
-        on_click=guarded(_start_runs),
+        on_click=guarded_callback(_start_runs),
         args=chosen_ids,
     )
     st.button(
         f"{_dismiss_or_restore_label()}{how_many}",
         size="small",
         disabled=not chosen_ids,
-        on_click=guarded(_dismiss_or_restore),
+        on_click=guarded_callback(_dismiss_or_restore),
         args=chosen_ids,
     )
 
@@ -131,7 +131,9 @@ def _show_ranking_state(home: Home, unranked_count: int, *, is_ranking: bool) ->
     """Says how many issues are still being ranked, or offers to go on with a ranking that has stopped."""
     issues = count(unranked_count, "issue")
     if unranked_count and not is_ranking:
-        st.button(f"Find the files for {issues}", size="small", on_click=guarded(ranking.resume_ranking), args=[home])
+        st.button(
+            f"Find the files for {issues}", size="small", on_click=guarded_callback(ranking.resume_ranking), args=[home]
+        )
     # Even when it is empty, this text fills the row, which keeps the next widget at the right edge.
     write(f"Finding the files for {issues}…" if unranked_count and is_ranking else "", "small")
 
@@ -148,7 +150,7 @@ def _entry_row(entry: InboxEntry, entries: Mapping[int, InboxEntry]) -> Row:
         entry.title,
         f"{entry.project} {number} · {ranking_result}",
         tags=[(f"like {entries[duplicate_id].label}", "warn") for duplicate_id in entry.duplicates],
-        tools=[Tool("Start", ("start", entry.id)), Tool(_dismiss_or_restore_label(), ("move", entry.id))],
+        tools=[RowButton("Start", ("start", entry.id)), RowButton(_dismiss_or_restore_label(), ("move", entry.id))],
         click=("read", entry.id),
         selected=entry.id == st.session_state.get("reading"),
         tick=(entry.id in _ticked_ids(), ("tick", entry.id)),
@@ -184,7 +186,7 @@ def _start_runs(*entry_ids: int) -> None:
     run_ids = inbox.start(home, entry_ids, default_settings(home))
     st.session_state["home_list"] = "Runs"
     if len(run_ids) == 1:
-        follow(Stage.ISSUE, run_ids[0])
+        follow_run(Stage.ISSUE, run_ids[0])
 
 
 def _dismiss_or_restore(*entry_ids: int) -> None:

@@ -8,16 +8,16 @@ from core.repo.outline import Span
 from core.runs import Stage, actions
 from core.runs.run import Run
 from core.teaching import guesses
-from core.teaching.funnel import Level, funnel
+from core.teaching.funnel import FunnelLevel, funnel
 from core.teaching.lessons import lesson
 from core.wording import dollars, list_first_few
 from pages.widgets.common.code import code_lines, show_code, show_text
 from pages.widgets.common.controls import when_changed
 from pages.widgets.common.diff import show_diff
 from pages.widgets.common.rows import Row, show_rows
-from pages.widgets.common.session import act, doing, remembered
+from pages.widgets.common.session import action_callback, apply_action, view_state_of
 from pages.widgets.common.text import notice, write
-from pages.widgets.common.view import view
+from pages.widgets.common.view import show_view
 
 
 def show_toggle(run: Run, label: str, setting: str) -> None:
@@ -27,7 +27,7 @@ def show_toggle(run: Run, label: str, setting: str) -> None:
         changes = {setting: is_on}
         if setting == "teach":
             changes["guess_first"] = False
-        act(actions.adjust_settings, run, lambda settings: settings.but(**changes))
+        apply_action(actions.adjust_settings, run, lambda settings: settings.but(**changes))
 
     stored_value = getattr(run.settings, setting)
     key = f"{setting}:{run.id}:{stored_value}"
@@ -50,20 +50,20 @@ def show_lesson(run: Run, stage: Stage, *, guessing: bool) -> None:
             _show_funnel(run, levels)
 
 
-def _show_funnel(run: Run, levels: list[Level]) -> None:
+def _show_funnel(run: Run, levels: list[FunnelLevel]) -> None:
     """Shows a bar for each level. The scale is logarithmic, or all but the first would be too short to see."""
     bars = []
     for level in levels:
         width = log(level.tokens + 2) / log(levels[0].tokens + 2)
         price = level.price(run)
         bars.append((level, width, None if price is None else dollars(price)))
-    view("funnel", "funnel", levels=bars, model=run.settings.model.name)
+    show_view("funnel", "funnel", levels=bars, model=run.settings.model.name)
 
 
 def show_guessing(run: Run, stage: Stage) -> None:
     """Shows the options to tick, the code of the selected one, and the issue."""
     options = guesses.options(run, stage)
-    view_state = remembered(run, f"guess:{stage}")
+    view_state = view_state_of(run, f"guess:{stage}")
     ticked: set[str] = view_state.setdefault("ticked", set())
     selected_index = min(view_state.get("selected", 0), len(options) - 1)
 
@@ -76,7 +76,7 @@ def show_guessing(run: Run, stage: Stage) -> None:
 
     with st.container(horizontal=True, vertical_alignment="center"):
         write(guesses.QUESTIONS[stage], "question")
-        submit_guess = doing(guesses.guess, run, stage, ticked)
+        submit_guess = action_callback(guesses.guess, run, stage, ticked)
         st.button("Show the answer", type="primary", icon=":material/visibility:", on_click=submit_guess)
     options_column, code_column, issue_column = st.columns([3, 4, 3])
     with options_column:
@@ -119,7 +119,7 @@ def show_comparison(run: Run, stage: Stage) -> None:
     """Compares the person's guess with the stage's proposal, as long as that proposal is the newest revision."""
     if not run.settings.guess_first or stage not in guesses.QUESTIONS:
         return
-    guessed = guesses.guess_at(run, stage)
+    guessed = guesses.stored_guess(run, stage)
     if guessed is None or run.path[-1].kind != "proposal" or run.path[-1].stage != stage:
         return
     proposed = [option.name for option in guesses.options(run, stage) if option.proposed]
@@ -134,4 +134,4 @@ def show_comparison(run: Run, stage: Stage) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         notice("success" if is_right else "warning", summary or "None, and you were right.", "Your guess")
         if stage != Stage.TESTS and guessed and not is_right:
-            st.button("Use my guess", on_click=doing(guesses.use_guess, run, stage))
+            st.button("Use my guess", on_click=action_callback(guesses.use_guess, run, stage))

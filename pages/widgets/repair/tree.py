@@ -8,8 +8,8 @@ from pathlib import PurePosixPath
 import streamlit as st
 
 from core.runs.run import Run
-from pages.widgets.common.session import remembered
-from pages.widgets.common.view import Handlers, view
+from pages.widgets.common.session import view_state_of
+from pages.widgets.common.view import Handlers, show_view
 
 MAX_ROWS = 400
 
@@ -30,7 +30,7 @@ def show_tree(run: Run, chosen: Collection[str], handlers: Handlers, *, height: 
     """Shows the tree below its search field. At first, only the folders that hold a chosen file are open."""
     paths = list(run.snapshot.files)
     folders_of_chosen = {str(folder) for path in chosen for folder in PurePosixPath(path).parents}
-    opened: set[str] = remembered(run, "tree").setdefault("opened", folders_of_chosen)
+    opened: set[str] = view_state_of(run, "tree").setdefault("opened", folders_of_chosen)
     search = st.text_input(
         "Search the tree", placeholder="Search the tree", type="search", live=True, label_visibility="collapsed"
     )
@@ -41,7 +41,9 @@ def show_tree(run: Run, chosen: Collection[str], handlers: Handlers, *, height: 
         opened.symmetric_difference_update([folder])
 
     hidden_count = len(rows[MAX_ROWS:])
-    view("tree", "tree", {"open": open_or_close, **handlers}, height=height, nodes=rows[:MAX_ROWS], more=hidden_count)
+    show_view(
+        "tree", "tree", {"open": open_or_close, **handlers}, height=height, nodes=rows[:MAX_ROWS], more=hidden_count
+    )
 
 
 def _search_rows(words: list[str], paths: list[str], chosen: Collection[str]) -> list[TreeRow]:

@@ -12,7 +12,7 @@ from core.trajectories.library import ScoredRun, describe_run, import_found, lis
 from core.trajectories.own_choices import own_run_titles, own_trajectories
 from core.wording import count, list_first_few
 from pages.widgets.bench.datasets import unquoted_path
-from pages.widgets.common.refusals import refusals
+from pages.widgets.common.refusals import catch_refusals
 from pages.widgets.common.text import notice, write
 
 TIER_TONES: dict[str, Literal["", "good", "bad", "warn", "note"]] = {
@@ -62,7 +62,7 @@ def import_form(home: Home) -> None:
         submitted = st.form_submit_button("Import the runs", type="primary")
     if not submitted:
         return
-    with refusals(), st.spinner("Reading"):
+    with catch_refusals(), st.spinner("Reading"):
         if not uploads and not path and not own_ids:
             raise InputError("Upload the runs, or name their file or folder.")
         found = TrajectoryFiles(own_trajectories(home, own_ids))
@@ -96,7 +96,7 @@ def edit_dialog(home: Home, run: ScoredRun) -> None:
             remove_clicked = st.form_submit_button("Remove the run from Patchbay")
     if not save_clicked and not remove_clicked:
         return
-    with refusals():
+    with catch_refusals():
         if remove_clicked:
             remove_runs(home, [run.id])
         else:

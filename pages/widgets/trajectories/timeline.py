@@ -10,9 +10,9 @@ from core.trajectories.matching import alignment
 from core.trajectories.reference import LabelledRun
 from core.trajectories.tools import describe_call
 from pages.widgets.common.code import show_text
-from pages.widgets.common.session import deciding
+from pages.widgets.common.session import redrawing_callback
 from pages.widgets.common.text import notice, write
-from pages.widgets.common.view import view
+from pages.widgets.common.view import show_view
 from pages.widgets.trajectories.run_library import TIER_TONES
 
 MAX_TEXT_LENGTH = 30_000
@@ -22,7 +22,7 @@ MAX_TITLE_LENGTH = 300
 def show_summary(key: str, run: LabelledRun, assessment: Assessment) -> None:
     """Shows the run's score and tier, the signals behind the score, and how much it wasted."""
     tier_name = tier(assessment.score, run.trajectory.passed)
-    view(
+    show_view(
         "score",
         key,
         found=assessment,
@@ -38,7 +38,7 @@ def show_timeline(key: str, run: LabelledRun, assessment: Assessment, *, height:
     """Shows the list of the run's steps, and returns the index of the selected one."""
     selected: int = st.session_state.get(f"step:{key}", 0)
     titles = [describe_call(step).partition("\n")[0][:MAX_TITLE_LENGTH] for step in run.trajectory.steps]
-    view(
+    show_view(
         "timeline",
         f"timeline:{key}",
         {"select": lambda index: st.session_state.update({f"step:{key}": index})},
@@ -80,7 +80,7 @@ def show_reference(run: LabelledRun, assessment: Assessment) -> None:
     )
     best_path = reference.paths[assessment.best_path_index]
     missed_index = best_path.states.index(assessment.divergence.missed) if assessment.divergence else None
-    view(
+    show_view(
         "reference",
         "reference",
         height=570,
@@ -105,10 +105,12 @@ def _show_stage_control(home: Home, run_id: str, run: LabelledRun, index: int) -
             key=widget_key,
             label_visibility="collapsed",
             size="small",
-            on_change=deciding(lambda: correct_stage(home, run_id, index, st.session_state[widget_key])),
+            on_change=redrawing_callback(lambda: correct_stage(home, run_id, index, st.session_state[widget_key])),
         )
         if index in run.corrections:
-            st.button("Undo", size="small", on_click=deciding(lambda: correct_stage(home, run_id, index, None)))
+            st.button(
+                "Undo", size="small", on_click=redrawing_callback(lambda: correct_stage(home, run_id, index, None))
+            )
 
 
 def _step_caption(run: LabelledRun, assessment: Assessment, index: int) -> str:

@@ -11,7 +11,7 @@ from core.trajectories.training import as_training_data
 from core.wording import count
 from pages.widgets.common.figures import download_button
 from pages.widgets.common.text import notice, write
-from pages.widgets.common.view import view
+from pages.widgets.common.view import show_view
 
 
 def show_models(home: Home, runs: Sequence[ScoredRun]) -> None:
@@ -20,7 +20,7 @@ def show_models(home: Home, runs: Sequence[ScoredRun]) -> None:
         notice("info", "Models are ranked once their runs have outcomes.")
         return
     write("Does the model that passes most often also work best?", "question")
-    view("standings", "standings", height=560, standings=rankings)
+    show_view("standings", "standings", height=560, standings=rankings)
     write(
         "Quality is the mean score of a model's passes. Models that ran different tasks are not strictly comparable.",
         "small",

@@ -4,7 +4,7 @@ from itertools import combinations
 import pytest
 
 from core import InputError, PatchbayError
-from core.bench.functions.figures import pass_at, summary
+from core.bench.functions.figures import pass_at, study_figures
 from core.bench.functions.problems import read_problems
 from core.bench.functions.study import RULES, FunctionStudyJob, carry_out_study
 from core.bench.functions.tasks import TASKS
@@ -67,7 +67,7 @@ def test_single_answers_are_judged_and_paid_for_once(home, endpoint):
     )
     endpoint.respond = in_turn(*map(completion, answers))
     for _ in range(2):
-        found = summary(study(home, "code", "one-shot", endpoint.settings(), samples=3))
+        found = study_figures(study(home, "code", "one-shot", endpoint.settings(), samples=3))
         assert (found["pass_at"], found["tokens_per_task"]) == ({1: pytest.approx(1 / 3), 3: 1}, 1100)
 
 
@@ -75,7 +75,7 @@ def test_agents_never_see_the_hidden_tests_and_their_commands_are_counted(home, 
     write = "write", {"path": "solution.py", "content": ROW["prompt"] + ROW["canonical_solution"]}
     endpoint.respond = in_turn(calling(("run", {"command": "cat *"}), write, ("ls", {})), calling(("stop", {})))
     for _ in range(2):
-        found = summary(study(home, "code", "agents", endpoint.settings()))
+        found = study_figures(study(home, "code", "agents", endpoint.settings()))
         assert (found["pass_at"], found["ended"]) == ({1: 1}, {"stop": 1})
         assert found["commands_per_task"] == {"run": 1, "write": 1, "(refused)": 1, "stop": 1}
     assert "77" not in json.dumps(endpoint.requests)
@@ -121,7 +121,7 @@ def test_sprints_are_judged_by_the_hidden_tests_and_not_by_their_own(home, endpo
     code = writing("solution.py", 'def solution(n):\n    """Twice."""\n    return 2 * n')
     work = [*sprints.coding(code), *sprints.REVIEWS, *sprints.checking(1, "solution", 4), *sprints.review()]
     endpoint.respond = in_turn(*map(completion, [*sprints.BACKLOG, *sprints.planning(1), *work, *sprints.DELIVERY]))
-    found = summary(study(home, "code", "sprints", endpoint.settings(), terms=Terms(max_sprints=1)))
+    found = study_figures(study(home, "code", "sprints", endpoint.settings(), terms=Terms(max_sprints=1)))
     assert (found["pass_at"], found["ended"], found["sprints_per_task"]) == ({1: 0}, {"max_steps": 1}, 1)
 
 

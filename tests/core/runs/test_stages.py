@@ -9,7 +9,7 @@ from core.runs import Stage, actions, candidate_outcomes, open_run
 from core.runs.listing import list_runs
 from core.sharing import export_bundle, html_report, import_bundle
 from core.sharing.pull_request import pull_request_text
-from core.trajectories.own_runs import as_atif
+from core.trajectories.own_runs import run_as_atif
 from core.validate import Repro
 from tests.support.repos import RIGHT, WRONG
 from tests.support.runs import calc_setup, run_until
@@ -38,7 +38,7 @@ def test_given_patches_are_judged_without_the_search_for_the_bug_and_no_model_is
     imported = open_run(home, import_bundle(home, export_bundle(home, run.id)))
     assert (imported.stages, imported.patch) == (run.stages, run.patch)
     assert b"n / 2" in html_report(home, run.id)
-    assert b"n / 2" in as_atif(run)
+    assert b"n / 2" in run_as_atif(run)
     assert "half" in pull_request_text(run)
 
 

@@ -88,7 +88,7 @@ def test_a_bundle_opens_whole_elsewhere_and_replays_without_a_key(run, elsewhere
     assert copy.settings.checks.sandbox == "auto"
     assert copy.snapshot.read("logo.bin") == b"\0\1"
     with pytest.raises(InputError, match="not published"):
-        replays.copy_for(elsewhere, copy.id, "Student")
+        replays.replay_for_student(elsewhere, copy.id, "Student")
 
     setup, settings = replays.replay_of(copy)
     replay = run_unattended(elsewhere, setup, settings.but(auto=list(Stage), checks=run.settings.checks))

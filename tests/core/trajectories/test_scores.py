@@ -15,7 +15,7 @@ from core.trajectories.files import TrajectoryFiles
 from core.trajectories.matching import alignment
 from core.trajectories.models import best_runs, rank_models
 from core.trajectories.own_choices import own_run_titles, own_trajectories
-from core.trajectories.own_runs import as_atif, trajectory_of
+from core.trajectories.own_runs import run_as_atif, trajectory_of_run
 from core.trajectories.reference import LabelledRun, Reference, choose_donors
 from core.trajectories.signals import coherence, stage_profile, temporal_similarity
 from core.trajectories.training import as_training_data
@@ -214,13 +214,13 @@ def test_an_own_run_exports_as_atif_with_its_human_decisions_and_can_be_scored(h
     run = by_hand(run_unattended(home, setup, settings.but(auto=Stage.FILES.earlier)))
     run = toggle_file(run, "tabsplit/money.py")
     run = work_off(actions.approve(actions.configure(run, settings.but(auto=list(Stage))), Stage.FILES))
-    steps = json.loads(as_atif(run))["steps"]
+    steps = json.loads(run_as_atif(run))["steps"]
     assert [step["step_id"] for step in steps] == [*range(1, len(steps) + 1)]
     decided = [step for step in steps[1:] if step["source"] == "user"]
     assert "money.py" in decided[0]["message"]
     assert decided[1]["message"] == "Approved Repo tree."
     assert not any(step.keys() & {"tool_calls", "metrics"} for step in decided)
-    own = LabelledRun(trajectory_of(run))
+    own = LabelledRun(trajectory_of_run(run))
     assert (own.stages.lstrip("E"), own.labels[-3].path) == ("IVV", "tabsplit/shares.py")
     assert assess(own, DONORS).score > 0
     assert list(own_run_titles(home)) == [run.id]
