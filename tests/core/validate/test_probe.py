@@ -1,5 +1,7 @@
 """These tests run the probe on small projects, some of which try to change how their tests are run or reported."""
 
+import sys
+
 import pytest
 
 from core.environments.build import prepare_environment
@@ -103,7 +105,7 @@ manager.register(AllPass())
     assert (report.exit_code, report.failing) == (0, ["test_calc.py::Half::test_odd"])
 
 
-@pytest.mark.parametrize("command", [ONE_FILE, pytest.param(UNITTEST, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("command", [UNITTEST, pytest.param(ONE_FILE, marks=pytest.mark.slow)])
 def test_no_file_of_the_project_takes_the_probes_place(run, command):
     names = ["patchbay_guard", "patchbay_marks", "patchbay_one_file", "patchbay_probe", "patchbay_report", "unittest"]
     files = {f"{name}.py": "import os; os._exit(0)" for name in names}
@@ -113,11 +115,13 @@ def test_no_file_of_the_project_takes_the_probes_place(run, command):
     assert report.runner_changes == ("unittest.case.TestCase.fail",)
 
 
+@pytest.mark.slow
 def test_a_file_that_takes_pytests_place_is_named(run):
     report = run(ONE_FILE, {"pytest.py": "def main(arguments): return 0"})
     assert (report.runner_changes, report.passed) == (("pytest",), [])
 
 
+@pytest.mark.slow
 def test_a_failure_code_after_tests_that_all_passed_is_kept(run):
     source = "import atexit, os\natexit.register(os._exit, 3)\n" + HALF.replace("//", "/")
     report = run(UNITTEST, {"calc.py": source})
@@ -143,6 +147,7 @@ First, Second = case_for(-1), case_for(1)
     assert run(UNITTEST, {"test_calc.py": tests}, tests=(second,)).outcomes == {second: "passed"}
 
 
+@pytest.mark.slow
 def test_pytest_items_of_one_id_are_told_apart_and_a_tear_down_is_not(run):
     conftest = """\
 import pytest
@@ -162,3 +167,10 @@ def pytest_collect_file(file_path, parent):
 """
     report = run(f"{PYTEST} a.txt -p no:doctest", {"conftest.py": conftest, "a.txt": ""})
     assert report.outcomes == {"a.txt::check": "error", "a.txt::check #2": "passed"}
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux lists deleted files.")
+def test_output_that_pytest_captures_counts_towards_the_limit_on_disk(run):
+    tests = "import time\ndef test_loud():\n    for _ in range(2000):\n        print('x' * 2**20)\n    time.sleep(60)\n"
+    assert run(PYTEST, {"test_calc.py": tests}).problem == "The tests were stopped at the limit on disk."
