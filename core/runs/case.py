@@ -5,7 +5,7 @@ from core.issues.issue import Issue
 from core.records import Proposal, TreeId
 from core.repo.capture import Origin
 from core.repo.snapshot import Snapshot
-from core.runs.settings import GivenPatch
+from core.runs.settings import GivenPatch, Setup
 
 
 class Case(Proposal):
@@ -21,6 +21,14 @@ class Case(Proposal):
     def trusted_snapshot(self, home: Home) -> Snapshot:
         """Returns the code that may be built with the network, with no further approval."""
         return Snapshot(home, self.trusted_tree or self.origin.tree, self.origin.repository.subfolder)
+
+    def written_into(self, setup: Setup) -> Setup:
+        """Returns the setup with all that was fetched for this case, so that a run from it fetches nothing."""
+        setup = setup.but(origin=self.origin, issue=self.issue.text or self.issue.title)
+        if setup.check is None:
+            return setup
+        check = setup.check.but(patches=self.patches, has_issue=bool(self.issue.text), trusted_tree=self.trusted_tree)
+        return setup.but(check=check)
 
     def summary(self) -> list[str]:
         return self.issue.text.splitlines()

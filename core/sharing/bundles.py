@@ -86,7 +86,7 @@ def _bundled_exchanges(ledger: RunLedger) -> tuple[Exchange, ...]:
 
 
 def _bundled_run(run: Run, relocate: Relocation) -> BundledRun:
-    setup = relocate(run.setup.but(origin=run.case.origin, issue=run.case.issue.text))
+    setup = relocate(run.case.written_into(run.setup))
     proposals = {}
     for revision in run.revisions:
         proposal = load_proposal(run.home, revision.stage, revision.proposal)

@@ -15,7 +15,7 @@ from core.repair.candidates import Candidate
 from core.repair.patches import Patches
 from core.repo.capture import Origin, Repository
 from core.runs.case import Case
-from core.runs.settings import Sampling, Setup
+from core.runs.settings import Check, Sampling, Setup
 from core.runs.stages import Stage
 from core.store.revision_table import Author, RevisionKind
 
@@ -124,13 +124,15 @@ class Relocation:
                     "repository": self(record.repository),
                     "origin": self(record.origin) if record.origin else None,
                     "plan": self(record.plan) if record.plan else None,
+                    "check": self._relocated_check(record),
                     "example": "",
                     "handed_from": None,
                 }
-            case Plan(kind="python"):
-                return {"python": ""}
+            case Plan():
+                python = "" if record.kind == "python" else record.python
+                return {"python": python, "packaging_tree": self._map_optional_tree(record.packaging_tree)}
             case Case():
-                return {"origin": self(record.origin)}
+                return {"origin": self(record.origin), "trusted_tree": self._map_optional_tree(record.trusted_tree)}
             case Patches():
                 return {"candidates": [self._with_new_tree(candidate) for candidate in record.candidates]}
             case Opening():
@@ -141,6 +143,16 @@ class Relocation:
                 commits = [commit.but(tree=self.map_tree(commit.tree), merged=None) for commit in record.commits]
                 return {"tree": self.map_tree(record.tree), "commits": commits}
         return {}
+
+    def _relocated_check(self, record: Setup | Brief) -> Check | None:
+        """One person's approval of a patch's packaging does not hold on another's machine."""
+        if not isinstance(record, Setup) or record.check is None:
+            return None
+        trusted_tree = self._map_optional_tree(record.check.trusted_tree)
+        return record.check.but(trusted_tree=trusted_tree, approved_packaging=None)
+
+    def _map_optional_tree(self, tree: str | None) -> str | None:
+        return self.map_tree(tree) if tree else None
 
     def _with_new_tree(self, candidate: Candidate) -> Candidate:
         return candidate.but(tree=self.tree_of_patch(candidate.patch) if candidate.patch else None)

@@ -108,7 +108,14 @@ def _changed_definitions(run: Run, file: FileDiff) -> list[str]:
 
 def _authorship(run: Run, candidate: Candidate) -> str:
     """Says who wrote the patch, and who approved it if a person did."""
-    authorship = f"The patch was written by {_writer(run, candidate)}, with Patchbay."
+    # A stored run may lack the source of a patch that it was started with.
+    was_only_given = candidate.source is not None or candidate.given in run.setup.candidates
+    if was_only_given:
+        label = candidate.source.label if candidate.source else "a given diff"
+        edited = ", was edited by a person," if candidate.edited else ""
+        authorship = f"The patch came from {_escape(label)}{edited} and went through Patchbay."
+    else:
+        authorship = f"The patch was written by {_writer(run, candidate)}, with Patchbay."
     last = run.path[-1]
     is_final_approval = last.stage == Stage.DECISION and last.kind == "approval"
     if is_final_approval and last.author == "person":

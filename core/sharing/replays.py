@@ -12,6 +12,7 @@ from core.agents.text_form import call_as_text
 from core.errors import InputError
 from core.home import Home
 from core.llm.offline import RecordedAnswer, RecordedModel
+from core.repair.candidates import PatchSource
 from core.runs.actions import start_run
 from core.runs.listing import ListedRun, list_runs
 from core.runs.run import Run, open_run
@@ -31,14 +32,16 @@ def replay_of(run: Run) -> tuple[Setup, Settings]:
     """
     candidates = run.patches.candidates if run.revision(Stage.PATCHES) else ()
     attempt = run.reproductions.attempt if run.revision(Stage.REPRODUCTION) else None
-    given_patches = [
-        candidate.patch for candidate in candidates if candidate.patch and candidate.origin in ("person", "agents")
-    ]
-    setup = run.setup.but(
-        issue=run.case.issue.text,
-        origin=run.case.origin,
+    added = candidates[len(run.case.patches) :]  # A check's own patches come first, and its setup has them.
+    given = [candidate for candidate in added if candidate.patch and candidate.origin in ("person", "agents")]
+    setup = run.case.written_into(run.setup)
+    if given:
+        setup = setup.but(
+            candidates=[candidate.patch for candidate in given],
+            candidate_sources=[candidate.source or PatchSource(kind="file") for candidate in given],
+        )
+    setup = setup.but(
         recording=_recording(run),
-        candidates=given_patches or run.setup.candidates,
         repro=attempt.test if attempt and not attempt.sampled else run.setup.repro,
         plan=run.plan_to_pass_on(),
         example="",

@@ -69,7 +69,7 @@ def test_a_student_gets_own_copies_guesses_first_and_reaches_nothing_else(page, 
         click(other, "Import a bundle")
         other.locator("input[type=file]").set_input_files(tmp_path / "lesson.patchbay")
         click(other, "Pull request")
-        expect(other.get_by_text("written by a person")).to_be_visible()
+        expect(other.get_by_text("came from a given diff")).to_be_visible()
         other.keyboard.press("Escape")
         click(other, "More")
         click(other, "Publish to the class")
