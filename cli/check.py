@@ -125,6 +125,7 @@ def run_and_report(setup: "Setup", settings: "Settings", command: "CommandOption
 def finish_check(run: "Run", command: "CommandOptions") -> None:
     """Prints the check's result, and ends the command with status 0 only if a patch fixes the bug."""
     from cli.output import print_json, say
+    from core.check.comment import check_comment
     from core.runs import candidate_outcomes
     from core.runs.outcome import run_notes
 
@@ -133,19 +134,22 @@ def finish_check(run: "Run", command: "CommandOptions") -> None:
         say(f"Note: {note}")
     if command.as_json:
         print_json(fix.result_as_json(run))
+    elif command.as_markdown:
+        print(check_comment(run), end="")
     else:
         _print_findings(run)
-    is_fixed = any(vars(outcome).get("finding") == "fixes" for outcome in candidate_outcomes(run))
+    is_fixed = any(outcome.finding == "fixes" for outcome in candidate_outcomes(run))
     raise typer.Exit(0 if is_fixed else 1)
 
 
 def _print_findings(run: "Run") -> None:
     from cli.output import print_table
     from core.runs import candidate_outcomes
+    from core.validate.findings import FINDING_LABELS
 
     rows = []
     for candidate, outcome in zip(run.candidates, candidate_outcomes(run), strict=True):
         source = candidate.source.label if candidate.source else ""
         reason = " ".join([outcome.reason, *outcome.warnings])
-        rows.append((f"#{outcome.number}", source, outcome.status, reason))
+        rows.append((f"#{outcome.number}", source, FINDING_LABELS[outcome.finding], reason))
     print_table(("Patch", "From", "Finding", "Reason"), rows)
