@@ -16,21 +16,29 @@ if TYPE_CHECKING:
 
 
 def demo(
-    name: Annotated[str, typer.Argument(metavar="[NAME]", help="tabsplit, invoices or updates.")] = "tabsplit",
+    name: Annotated[str, typer.Argument(metavar="[NAME]", help="tabsplit, invoices, updates or slugs.")] = "tabsplit",
     sandbox: options.SandboxName = None,
     stop_at: options.StopAt = None,
     output: options.Output = None,
     json: options.Json = False,
 ) -> None:
-    """Repair a bundled example. Needs no key."""
+    """Run a bundled example. Needs no key."""
+    from cli.check import run_and_report
     from cli.output import say
-    from core.examples import REPLAY_NOTICE, example
+    from core import InputError
+    from core.examples import CHECK_NOTICE, REPLAY_NOTICE, example
     from core.runs.settings import changed
 
     setup, settings = example(name.lower())
-    say(REPLAY_NOTICE)
-    checks = changed(settings.checks, sandbox=sandbox or "auto")
-    start_run(setup, settings.but(checks=checks), stop_at, output, json)
+    settings = settings.but(checks=changed(settings.checks, sandbox=sandbox or "auto"))
+    if not setup.is_check:
+        say(REPLAY_NOTICE)
+        start_run(setup, settings, stop_at, output, json)
+    elif stop_at or output:
+        raise InputError(f"The example {setup.example} is a check, which takes neither --stop-at nor --output.")
+    else:
+        say(CHECK_NOTICE)
+        run_and_report(setup, settings, options.command_options(json))
 
 
 def fix(

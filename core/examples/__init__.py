@@ -7,12 +7,14 @@ from pathlib import Path
 
 from core.agents.conversation import Brief
 from core.agents.rules import PRESETS
+from core.check.start import check_settings, check_setup
 from core.errors import InputError
 from core.home import Home
 from core.llm.offline import read_recording
 from core.llm.settings import ModelSettings
+from core.repair.candidates import PatchSource
 from core.repo.capture import Repository, empty_repository
-from core.runs.settings import Settings, Setup
+from core.runs.settings import GivenPatch, Settings, Setup
 from core.sprints.records import Terms
 from core.validate.settings import Repro
 
@@ -20,8 +22,10 @@ EXAMPLES = {
     "tabsplit": "A bill splitter loses a cent. The most popular patch is wrong, and the tests catch it.",
     "invoices": "A customer misses a discount. The model looks in the wrong files, until you step in.",
     "updates": "An update is not offered. A wrong patch passes, because the tests are weak.",
+    "slugs": "Three pull requests claim one fix. One is right, one fixes nothing, and one bends a test.",
 }
 REPLAY_NOTICE = "The model's answers in this example are model-written and replayed. Everything else runs live."
+CHECK_NOTICE = "The pull requests in this example are model-written. Their tests run live."
 
 
 def example(name: str) -> tuple[Setup, Settings]:
@@ -29,6 +33,8 @@ def example(name: str) -> tuple[Setup, Settings]:
     if name not in EXAMPLES:
         raise InputError(f"There is no example “{name}”. Choose from {', '.join(EXAMPLES)}.")
     folder = Path(__file__).parent / name
+    if (folder / "pull_requests").is_dir():
+        return _example_check(folder)
     setup = Setup(
         repository=Repository(location=str(folder / "repository")),
         issue=(folder / "issue.md").read_text(encoding="utf-8"),
@@ -37,6 +43,16 @@ def example(name: str) -> tuple[Setup, Settings]:
         example=name,
     )
     return setup, Settings(model=ModelSettings(kind="recorded"))
+
+
+def _example_check(folder: Path) -> tuple[Setup, Settings]:
+    patches = [
+        GivenPatch(source=PatchSource(kind="pull_request", name=file.stem), diff=file.read_bytes())
+        for file in sorted((folder / "pull_requests").glob("*.diff"))
+    ]
+    repository = Repository(location=str(folder / "repository"))
+    setup = check_setup(repository, patches, issue=(folder / "issue.md").read_text(encoding="utf-8"))
+    return setup.but(example=folder.name), check_settings(Settings())
 
 
 def example_conversation() -> tuple[Brief, Settings, str]:

@@ -20,10 +20,10 @@ def case_of_check(home: Home, setup: Setup, check: Check, progress: Progress) ->
 
     repository = setup.repository
     finder = ChangeFinder(home, repository, progress)
-    change_of = {given.source: finder.find(given.source) for given in check.patches if given.source.kind != "file"}
+    change_of = {given.source: finder.find(given.source) for given in check.patches if not given.has_diff}
     changes = list(change_of.values())
-    has_files = any(given.source.kind == "file" for given in check.patches)
-    base_change = None if has_files else _change_with_the_common_base(finder, changes, repository)
+    has_diffs = any(given.has_diff for given in check.patches)
+    base_change = None if has_diffs else _change_with_the_common_base(finder, changes, repository)
     if base_change:
         origin = finder.capture(base_change.location, base_change.base)
     else:

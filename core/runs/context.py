@@ -129,11 +129,18 @@ class StageContext:
 
 def _is_untouched_example(run: Run) -> bool:
     """Tells whether all the code that the run would execute came with Patchbay."""
-    if not run.setup.example or run.settings.model.kind != "recorded":
+    if not run.setup.example:
+        return False
+    if not run.setup.is_check and run.settings.model.kind != "recorded":
         return False
     if run.plan != propose_plan(run.snapshot):
         return False
     if run.revision(Stage.REPRODUCTION) and len(run.reproductions.attempts) > 1:
         return False
     tested = [run.representative(group.label) for group in run.kept_groups]
-    return all(candidate.origin == "recorded" and not candidate.edited for candidate in tested)
+    bundled_diffs = [patch.diff for patch in run.case.patches]
+    for candidate in tested:
+        is_bundled = candidate.origin == "recorded" or candidate.given in bundled_diffs
+        if candidate.edited or not is_bundled:
+            return False
+    return True

@@ -62,10 +62,14 @@ class Settings(Record):
 
 
 class GivenPatch(Record):
-    """A GivenPatch is one patch of a check. Only a file has its diff from the start: the first job fetches the rest."""
+    """A GivenPatch is one patch of a check. The first job finds the diff of a commit, a branch or a pull request."""
 
     source: PatchSource
     diff: bytes = b""
+
+    @property
+    def has_diff(self) -> bool:
+        return self.source.kind == "file" or bool(self.diff)
 
 
 class Check(Record):
