@@ -203,6 +203,7 @@ def _print_result(run: "Run", json: bool) -> None:
     from cli.output import print_json, print_table, say, spent_sentence
     from core.runs import candidate_outcomes
     from core.runs.outcome import run_notes
+    from core.validate.findings import FINDING_LABELS
 
     outcomes = candidate_outcomes(run)
     spent = run.ledger.spent()
@@ -214,7 +215,8 @@ def _print_result(run: "Run", json: bool) -> None:
         rows = []
         for outcome in outcomes:
             reason = " ".join([outcome.reason, *outcome.warnings])
-            rows.append((f"#{outcome.number}", outcome.group or "", outcome.votes or "", outcome.status, reason))
-        print_table(("Candidate", "Group", "Votes", "Status", "Reason"), rows, stderr=True)
+            finding = FINDING_LABELS[outcome.finding]
+            rows.append((f"#{outcome.number}", outcome.group or "", outcome.votes or "", finding, reason))
+        print_table(("Candidate", "Group", "Votes", "Finding", "Reason"), rows, stderr=True)
     if run.patch:
         say(f"Chose candidate #{run.decision.chosen}. {spent_sentence(spent)}".strip())

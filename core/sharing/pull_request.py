@@ -9,9 +9,11 @@ from core.runs.outcome import reproduction_patch
 from core.runs.run import Run
 from core.runs.stages import Stage
 from core.validate.decision import Rank
+from core.validate.findings import FINDING_LABELS
 from core.validate.verdicts import passes
-from core.wording import count
+from core.wording import count, list_first_few
 
+MAX_NAMED_TESTS = 10
 _BACKTICKS = re.compile("`+")
 _MARKUP = re.compile(r"[\\`*_<>\[\]@#&~|]|://")  # These can start markup, a mention or a link: *a*, @team, https://a.
 
@@ -47,13 +49,16 @@ def _evidence(run: Run, chosen: Rank) -> list[str]:
     trials = run.trials
     trial = trials.trial(chosen.group)
     passes_reproduction = trials.reproduced and trial and trial.repro and passes(trial.repro)
-    evidence = [f"{chosen.status.capitalize()}. {_escape(chosen.verdict)}"]
+    evidence = [f"{FINDING_LABELS[chosen.finding]}. {_escape(chosen.verdict)}"]
+    if trial and (proving := trials.proving_tests(trial)):
+        tests = list_first_few([_inline_code(test) for test in proving], MAX_NAMED_TESTS)
+        evidence.append(f"These tests fail without it and pass with it: {tests}.")
     if passes_reproduction and chosen.status == "failed":
         evidence.append("It passes the reproduction test.")
     if trials.command:
         evidence.append(f"The tests ran with {_inline_code(trials.command)}.")
     evidence.append(f"{chosen.votes} of {count(len(run.patches.candidates), 'candidate')} made this change.")
-    if others_failed := _count_others(run, chosen, "failed"):
+    if others_failed := sum(rank.status == "failed" for rank in _other_ranks(run, chosen)):
         evidence.append(f"{count(others_failed, 'other change')} failed.")
     return evidence
 
@@ -62,21 +67,26 @@ def _doubts(run: Run, chosen: Rank) -> list[str]:
     """Returns a sentence for each thing that a reviewer should check."""
     trials = run.trials
     doubts = [_escape(warning) for warning in run.representative(chosen.group).warnings]
-    if trial := trials.trial(chosen.group):
+    trial = trials.trial(chosen.group)
+    if trial:
         doubts += [_escape(doubt) for doubt in trial.doubts()]
+    if trial and trial.changed_tests:
+        tests = list_first_few([_inline_code(test) for test in trial.changed_tests], MAX_NAMED_TESTS)
+        doubts.append(f"It rewrites, removes or skips these old tests: {tests}.")
     doubts += [f"{_inline_code(test)} was excluded, and does not count." for test in trials.excluded]
-    if others_passed := _count_others(run, chosen, "passed"):
-        doubts.append(f"The tests do not tell it from {count(others_passed, 'other change')}.")
+    equals = sum(rank.finding == chosen.finding for rank in _other_ranks(run, chosen))
+    if equals and chosen.status == "passed":
+        doubts.append(f"The tests do not tell it from {count(equals, 'other change')}.")
     if not chosen.whole_suite:
         doubts.append("The whole suite has not run with it.")
-    if not trials.reproduced:
+    has_test_of_the_bug = trial and (trials.proving_tests(trial) or trials.failing_bug_tests(trial))
+    if not trials.reproduced and not has_test_of_the_bug:
         doubts.append("No test reproduces the issue.")
     return doubts
 
 
-def _count_others(run: Run, chosen: Rank, status: str) -> int:
-    """Returns how many groups have this status, apart from the chosen one."""
-    return sum(rank.status == status for rank in run.decision.ranking if rank != chosen)
+def _other_ranks(run: Run, chosen: Rank) -> list[Rank]:
+    return [rank for rank in run.decision.ranking if rank != chosen]
 
 
 def _describe_change(run: Run, file: FileDiff) -> str:

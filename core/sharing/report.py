@@ -15,6 +15,7 @@ from core.runs.stages import Stage
 from core.sprints.phases import phases_of
 from core.sprints.project import Project
 from core.teaching.funnel import funnel
+from core.validate.findings import FINDING_LABELS
 from core.wording import count
 
 
@@ -49,6 +50,6 @@ def _run_report(run: Run) -> str:
 def _templates() -> jinja2.Environment:
     loader = jinja2.FileSystemLoader(Path(__file__).with_name("reports"))
     templates = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
-    templates.globals |= {"count": count, "as_text": call_as_text}
+    templates.globals |= {"count": count, "as_text": call_as_text, "finding_labels": FINDING_LABELS}
     templates.filters["utc"] = lambda time: f"{datetime.fromtimestamp(time, UTC):%Y-%m-%d %H:%M} UTC"
     return templates
