@@ -1,4 +1,4 @@
-"""The Decision page shows the ranked groups, and the chosen patch to download or to put on a branch."""
+"""The Decision page shows the ranked groups and the chosen patch's evidence. A check has a screen of its own."""
 
 from functools import partial
 
@@ -7,28 +7,32 @@ import streamlit as st
 from core.repo.branch import PlannedCommit
 from core.runs import Stage
 from core.runs.outcome import reproduction_patch
-from core.runs.run import Run
 from core.runs.stages.decision import choose_patch
 from core.sharing.pull_request import pull_request_text
 from core.validate.decision import Decision, Rank
 from core.wording import count
 from pages.widgets.common.diff import choose_layout
-from pages.widgets.common.rows import STATUS_TAGS, Row, show_rows
-from pages.widgets.common.session import apply_action, draw_in_place
+from pages.widgets.common.job import show_job
+from pages.widgets.common.rows import Row, show_rows
+from pages.widgets.common.session import apply_action, current_run, draw_in_place
 from pages.widgets.common.text import notice, write
 from pages.widgets.common.visitor import is_student
 from pages.widgets.repair.branch import apply_dialog
-from pages.widgets.repair.evidence import show_patch
-from pages.widgets.repair.frame import StageView, stage_page
+from pages.widgets.repair.check_screen import show_check
+from pages.widgets.repair.deciding import change_tests, finish_changing_tests, is_returning_to_decision
+from pages.widgets.repair.evidence import show_patch, show_tested_diff
+from pages.widgets.repair.findings import finding_tag, show_finding
+from pages.widgets.repair.frame import StageView, show_header, stage_page
+from pages.widgets.repair.results import show_test_results
 
 
 def rank_row(position: int, rank: Rank, *, is_chosen: bool) -> Row:
-    tags = [STATUS_TAGS[rank.status]]
+    tags = [finding_tag(rank.finding)]
     if is_chosen:
         tags.append(("chosen", "note"))
     return Row(
         f"{position}. Group {rank.group} · {count(rank.votes, 'vote')}",
-        f"{rank.verdict} {rank.why}",
+        rank.why if is_chosen else f"{rank.verdict} {rank.why}",
         tags=tags,
         click=("choose", rank.candidate),
         selected=is_chosen,
@@ -37,7 +41,7 @@ def rank_row(position: int, rank: Rank, *, is_chosen: bool) -> Row:
 
 def show_ranking(shown: StageView[Decision]) -> None:
     decision = shown.proposal
-    write("Ranked by verdict, then by votes. Click to choose.", "small")
+    write("Ranked by finding, then by votes. Click to choose.", "small")
     rows = [
         rank_row(position, rank, is_chosen=rank.candidate == decision.chosen)
         for position, rank in enumerate(decision.ranking, 1)
@@ -54,9 +58,11 @@ def pull_request_dialog(text: str) -> None:
     st.code(description, language="markdown", wrap_lines=True)
 
 
-def show_chosen_patch(run: Run, decision: Decision, patch: bytes) -> None:
-    group = next(rank.group for rank in decision.ranking if rank.candidate == decision.chosen)
-    candidate = run.representative(group)
+def show_chosen_patch(shown: StageView[Decision], rank: Rank, patch: bytes) -> None:
+    run = shown.run
+    candidate = run.representative(rank.group)
+    trial = run.trials.trial(rank.group)
+    show_finding(finding_tag(rank.finding), rank.verdict)
     test_patch = reproduction_patch(run)
     with st.container(horizontal=True, vertical_alignment="center"):
         write(f"Candidate #{candidate.number}", "label")
@@ -74,19 +80,56 @@ def show_chosen_patch(run: Run, decision: Decision, patch: bytes) -> None:
         may_make_branch = not run.setup.example and not is_student()
         if may_make_branch and st.button("Apply to a new branch", size="small"):
             apply_dialog(run.case.origin, patch, run.id, [PlannedCommit(patch, f"Fix: {run.title}")])
-    show_patch(run, candidate, run.trials.trial(group), height=490)
+    if trial is None:
+        show_patch(run, candidate, height=430)
+        return
+    apply = partial(change_tests, run, chosen=rank.candidate) if shown.editable else None
+    show_test_results(run, run.trials, trial, candidate, apply, height=340)
+    show_tested_diff(run, candidate, trial, height=430)
+
+
+def show_ending(rank: Rank | None) -> None:
+    """Says that the run is finished. That is good news only if the chosen patch fixes the bug."""
+    next_step = "Download the patch, or put it on a branch."
+    if rank is None:
+        notice("warning", "The run is finished. No patch is chosen.")
+    elif rank.finding == "fixes":
+        notice("success", f"The run is finished. {next_step}")
+    elif rank.finding == "unproven":
+        notice("info", f"The run is finished. No test shows that the chosen patch fixes the bug. {next_step}")
+    elif rank.finding == "untested":
+        notice("warning", "The run is finished. No test could judge the chosen patch.")
+    elif rank.finding == "fixes_with_changed_tests":
+        notice("warning", "The run is finished. The chosen patch changes tests, and nobody has accepted that.")
+    else:
+        notice("warning", "The run is finished. The chosen patch has failed.")
 
 
 def show_body(shown: StageView[Decision]) -> None:
     run = shown.run
+    rank = shown.proposal.chosen_rank
     if shown.editable and run.state(Stage.DECISION) == "approved":
-        notice("success", "The run is finished. Download the patch, or put it on a branch.")
-    ranking_column, patch_column = st.columns([2, 4])
+        show_ending(rank)
+    ranking_column, patch_column = st.columns([2, 5])
     with ranking_column:
         show_ranking(shown)
-    if run.patch is not None:
+    if rank and run.patch is not None:
         with patch_column:
-            draw_in_place(partial(show_chosen_patch, run, shown.proposal, run.patch))
+            draw_in_place(partial(show_chosen_patch, shown, rank, run.patch))
 
 
-stage_page(Stage.DECISION, show_body)
+def show_page() -> None:
+    run = current_run()
+    finish_changing_tests(run)
+    if run.setup.is_check:
+        st.session_state.pop("following", None)  # This page follows a check through all its stages.
+        show_check(run)
+    elif run.job and is_returning_to_decision(run):
+        show_header(run)
+        write("The decision is shown again once these tests have run.", "question")
+        show_job(run, run.job, follows_the_run=False)
+    else:
+        stage_page(Stage.DECISION, show_body)
+
+
+show_page()

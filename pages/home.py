@@ -1,4 +1,4 @@
-"""The home page lists the runs and the inbox, and offers a new run and the examples."""
+"""The home page lists the runs and the inbox, and offers a new run, a check and the examples."""
 
 import time
 from dataclasses import replace
@@ -9,40 +9,47 @@ import streamlit as st
 from core import Home
 from core.agents.listing import ListedConversation, waiting_conversations
 from core.examples import EXAMPLES, example
-from core.runs import Stage
+from core.runs import Stage, open_run
 from core.runs.actions import start_run
 from core.runs.listing import ListedRun, list_runs
 from core.server import permissions
 from core.sharing import replays
 from core.triage import inbox, ranking
 from core.triage.inbox import InboxEntry
+from core.validate.findings import Finding
 from core.wording import ago, count
 from pages.widgets.agents.agent_forms import conversation_row
 from pages.widgets.common.dialogs import in_dialog
 from pages.widgets.common.fragments import show_fragment
-from pages.widgets.common.navigation import go_to_conversation, go_to_run, is_switch_pending, switch_page
+from pages.widgets.common.navigation import go_to_conversation, go_to_page, go_to_run, is_switch_pending, switch_page
 from pages.widgets.common.refusals import guarded_callback, is_refusal_pending, show_refusal
 from pages.widgets.common.rows import Row, RowButton, Tag, show_rows
 from pages.widgets.common.sharing import bundle_dialog
 from pages.widgets.common.text import write
 from pages.widgets.common.view import Handlers
 from pages.widgets.common.visitor import visitor
+from pages.widgets.repair.findings import finding_tag
 from pages.widgets.repair.frame import STATE_WORDS
 from pages.widgets.repair.inbox import import_dialog, show_entry, show_inbox
 
 MAX_LISTED = 100
+BAD_NEWS: dict[Finding, str] = {
+    "untested": "No test could judge the chosen patch",
+    "does_not_fix": "The chosen patch has failed",
+    "breaks": "The chosen patch has failed",
+}
 
 
 def try_example(name: str) -> None:
     setup, settings = example(name)
     settings = settings.but(teach=permissions.starts_with_teaching(visitor()))
     run = start_run(Home.default(), setup, settings, owner=visitor().name)
-    go_to_run(Stage.ISSUE, run.id)
+    go_to_run(Stage.DECISION if setup.is_check else Stage.ISSUE, run.id)
 
 
 def start_copy(published_id: str) -> None:
     run = replays.replay_for_student(Home.default(), published_id, visitor().name)
-    go_to_run(Stage.ISSUE, run.id)
+    go_to_run(Stage.DECISION if run.setup.is_check else Stage.ISSUE, run.id)
 
 
 def visible_runs() -> list[ListedRun]:
@@ -60,19 +67,28 @@ def visible_inbox_entries() -> dict[int, InboxEntry]:
     return {entry.id: entry for entry in inbox.entries(Home.default())}
 
 
-def state_tag(run: ListedRun) -> Tag:
+def run_tags(run: ListedRun) -> list[Tag]:
+    """Returns the finding of the run's chosen patch if there is one, and the run's state unless it is finished."""
+    tags = [finding_tag(run.finding)] if run.finding else []
     if run.state == "approved":
-        return "✓ finished", "good"
+        return tags or [("finished, with no finding", "")]
     text = f"{run.stage.label}: {STATE_WORDS[run.state]}"
     if run.state == "failed":
-        return text, "bad"
-    return text, "warn" if run.waits else "note"
+        return [*tags, (text, "bad")]
+    return [*tags, (text, "warn" if run.waits else "note")]
 
 
 def run_row(run: ListedRun) -> Row:
     age = ago(timedelta(seconds=time.time() - run.time))
-    detail = " · ".join(part for part in (run.project, run.owner, age) if part)
-    return Row(run.title, detail, [state_tag(run)], click=("open", run.stage, run.id))
+    bad_news = BAD_NEWS.get(run.finding) if run.finding else None
+    detail = " · ".join(part for part in (bad_news, run.project, run.owner, age) if part)
+    return Row(run.title, detail, run_tags(run), click=("open", run.stage, run.id))
+
+
+def open_listed_run(stage: str, run_id: str) -> None:
+    """Goes to the stage at which the run stands. A check opens on its one screen, wherever it stands."""
+    is_check = open_run(Home.default(), run_id).setup.is_check
+    go_to_run(Stage.DECISION if is_check else Stage(stage), run_id)
 
 
 def waiting_conversation_row(conversation: ListedConversation) -> Row:
@@ -95,7 +111,7 @@ def show_runs(search: str, is_polling: bool) -> None:
     rows = [run_row(run) for run in runs[:MAX_LISTED] if run.waits]
     rows += [waiting_conversation_row(conversation) for conversation in conversations[:MAX_LISTED]]
     rows += [run_row(run) for run in runs[:MAX_LISTED] if not run.waits]
-    handlers: Handlers = {"open": lambda stage, run_id: go_to_run(Stage(stage), run_id), "converse": go_to_conversation}
+    handlers: Handlers = {"open": open_listed_run, "converse": go_to_conversation}
     empty = "No run matches." if all_runs else "No runs yet. An example is a good start."
     show_rows("runs", rows, handlers, height=640, empty=empty)
     if is_switch_pending() or is_refusal_pending():
@@ -115,6 +131,12 @@ def show_own_issues(*, is_primary: bool) -> None:
                 import_dialog()
             if st.button("Import a bundle", icon=":material/unarchive:"):
                 bundle_dialog()
+
+
+def show_check_offer() -> None:
+    with st.container(border=True, horizontal=True, vertical_alignment="center", wrap=False):
+        st.markdown("**Someone else's patch.** Learn whether a pull request or a diff fixes the bug.", width="stretch")
+        st.button("Check a patch", icon=":material/fact_check:", width=160, on_click=go_to_page, args=["check"])
 
 
 def show_examples(*, is_primary: bool) -> None:
@@ -149,6 +171,7 @@ def show_ways_to_start(*, has_runs: bool) -> None:
     """Shows the side column. The primary button is an example for a newcomer, and otherwise "New run"."""
     if permissions.may_bring_own_input(visitor()):
         show_fragment(lambda: show_own_issues(is_primary=has_runs))
+        show_check_offer()
     show_examples(is_primary=not has_runs)
     if permissions.has_class():
         show_published_runs()

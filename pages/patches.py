@@ -14,14 +14,18 @@ from core.repair.reasons import short_reason
 from core.repo.diffs import read_diff, size_in_words
 from core.runs import Stage
 from core.runs.offers import patch_template
+from core.runs.outcome import candidate_outcomes
 from core.runs.stages.patches import add_candidate, can_sample, edit_candidate, pick_place, toggle_rejected
+from core.teaching.guesses import awaits_guess
+from core.validate.findings import Finding
 from core.wording import count, list_first_few
 from pages.widgets.common.code import code_lines, show_code, show_text
 from pages.widgets.common.diff import choose_layout
 from pages.widgets.common.rows import Row, RowButton, Tag, show_rows
 from pages.widgets.common.session import action_callback, apply_action, view_state_of
 from pages.widgets.common.text import code_area, notice, write
-from pages.widgets.repair.evidence import show_patch
+from pages.widgets.repair.evidence import patch_name, show_patch
+from pages.widgets.repair.findings import finding_tag
 from pages.widgets.repair.frame import StageView, stage_page
 
 ORIGIN_LABELS = {
@@ -35,10 +39,20 @@ ORIGIN_LABELS = {
 LINES_AROUND_A_PLACE = 2
 
 
-def candidate_tags(candidate: Candidate) -> list[Tag]:
+def known_findings(shown: StageView[Patches]) -> dict[int, Finding]:
+    """Returns the finding of each candidate by its number, once the tests have run and need not be guessed."""
+    run = shown.run
+    if not run.revision(Stage.TESTS) or awaits_guess(run, Stage.TESTS) or run.job_of(Stage.PATCHES):
+        return {}
+    return {outcome.number: outcome.finding for outcome in candidate_outcomes(run) if outcome.group}
+
+
+def candidate_tags(candidate: Candidate, finding: Finding | None) -> list[Tag]:
     tags: list[Tag] = []
     if not candidate.patch:
-        tags.append(("✗ invalid", "bad"))
+        tags.append(finding_tag("invalid"))
+    elif finding:
+        tags.append(finding_tag(finding))
     if candidate.places:
         tags.append(("pick a place", "warn"))
     if candidate.loose:
@@ -52,16 +66,16 @@ def candidate_tags(candidate: Candidate) -> list[Tag]:
     return tags
 
 
-def candidate_row(candidate: Candidate, *, is_selected: bool) -> Row:
+def candidate_row(candidate: Candidate, finding: Finding | None, *, is_selected: bool) -> Row:
     if candidate.patch:
         file_names = [file.path.rpartition("/")[2] for file in read_diff(candidate.patch)]
         detail = f"{size_in_words(candidate.patch)} in {list_first_few(file_names)}"
     else:
         detail = short_reason(candidate)
     return Row(
-        f"#{candidate.number} {ORIGIN_LABELS[candidate.origin]}",
+        patch_name(candidate) if candidate.source else f"#{candidate.number} {ORIGIN_LABELS[candidate.origin]}",
         detail,
-        tags=candidate_tags(candidate),
+        tags=candidate_tags(candidate, finding),
         click=("select", candidate.number),
         selected=is_selected,
         struck=candidate.rejected,
@@ -71,13 +85,18 @@ def candidate_row(candidate: Candidate, *, is_selected: bool) -> Row:
 def show_candidate_list(shown: StageView[Patches], selected: Candidate | None, page_state: dict[str, Any]) -> None:
     candidates = shown.proposal.candidates
     voters = [candidate for candidate in candidates if candidate.counts]
-    heading = f"{len(voters)} of {count(len(candidates), 'candidate')} will vote" if candidates else "Candidates"
+    next_step = "be tested" if shown.run.setup.is_check else "vote"
+    heading = f"{len(voters)} of {count(len(candidates), 'candidate')} will {next_step}" if candidates else "Candidates"
     with st.container(horizontal=True, vertical_alignment="center"):
         write(heading, "label")
         st.button(
             "Write one", size="small", disabled=not shown.editable, on_click=lambda: page_state.update(editing="new")
         )
-    rows = [candidate_row(candidate, is_selected=candidate is selected) for candidate in candidates]
+    findings = known_findings(shown)
+    rows = [
+        candidate_row(candidate, findings.get(candidate.number), is_selected=candidate is selected)
+        for candidate in candidates
+    ]
     handlers = {"select": lambda number: page_state.update(number=number, editing=None)}
     empty = "None yet. Write one, or sample with a model." if can_sample(shown.run) else "None yet. Write one."
     show_rows("candidates", rows, handlers, height=510, empty=empty)

@@ -3,6 +3,7 @@
 Its `page_state` holds the selected `cell`, and the first test of each set of tests that has been `unfolded`.
 """
 
+from functools import partial
 from textwrap import shorten
 from typing import Any, NamedTuple
 
@@ -32,8 +33,10 @@ from pages.widgets.common.session import (
 from pages.widgets.common.text import notice, write
 from pages.widgets.common.view import Handlers, show_view
 from pages.widgets.repair.asking import MORE_PATCHES
-from pages.widgets.repair.evidence import patch_warnings, show_patch
+from pages.widgets.repair.evidence import patch_name, patch_warnings, show_tested_diff
+from pages.widgets.repair.findings import finding_tag, show_finding
 from pages.widgets.repair.frame import StageView, stage_page
+from pages.widgets.repair.results import show_test_results
 
 # The grid lists tests in sets. The tests of one set are broken by the same patches.
 MAX_SETS = 40
@@ -135,16 +138,23 @@ def show_overruling(shown: StageView[Trials], group: str) -> None:
 
 
 def show_group(shown: StageView[Trials], trial: Trial) -> None:
-    """Shows a group's verdict, its patch, and the output of its tests."""
-    write(f"Group {trial.group}, after the {trial.depth.label}", "label")
-    write(shown.proposal.verdict(trial.group).reason, "small")
+    """Shows a group's finding, the results behind it, its patch, and the output of its tests."""
+    run = shown.run
+    candidate = run.representative(trial.group)
+    verdict = shown.proposal.verdict(trial.group)
+    name = patch_name(candidate) if run.setup.is_check else f"Group {trial.group}"
+    write(f"{name}, after the {trial.depth.label}", "label")
+    show_finding(finding_tag(verdict.finding), verdict.reason)
+    results_tab, patch_tab, output_tab = st.tabs(["Results", "Patch", "Output"])
+    with results_tab:
+        apply = partial(apply_action, run=run) if shown.editable else None
+        show_test_results(run, shown.proposal, trial, candidate, apply, height=320)
+    with patch_tab:
+        show_tested_diff(run, candidate, trial, height=320)
+    with output_tab:
+        show_output(trial.output or "No test has run with it.", height=320)
     if shown.editable:
         show_overruling(shown, trial.group)
-    patch_tab, output_tab = st.tabs(["Patch", "Output"])
-    with patch_tab:
-        show_patch(shown.run, shown.run.representative(trial.group), trial, height=360)
-    with output_tab:
-        show_output(trial.output or "No test has run with it.", height=360)
 
 
 def cell_output(trials: Trials, trial: Trial | None, test: str) -> str:
@@ -154,7 +164,8 @@ def cell_output(trials: Trials, trial: Trial | None, test: str) -> str:
         return report.explanation if report else ""
     if trial is None:
         return trials.baseline.output if trials.baseline else "It is still running."
-    detail = trial.broken[test].detail if test in trial.broken else ""
+    result = trial.broken.get(test) or trial.changed_tests.get(test)
+    detail = result.detail if result else ""
     return detail or f"Outcome: {trial.outcome(test)}."
 
 
@@ -188,6 +199,13 @@ def grid_sections(trials: Trials, unfolded: set[str]) -> list[GridSection]:
     return sections
 
 
+def column_names(run: Run, trials: Trials) -> dict[str, str]:
+    """Returns the name of each group's patch in a check. In other runs, a column shows the group's votes instead."""
+    if not run.setup.is_check:
+        return {}
+    return {trial.group: patch_name(run.representative(trial.group)) for trial in trials.trials}
+
+
 def show_grid(shown: StageView[Trials], page_state: dict[str, Any]) -> None:
     run = shown.run
     trials = shown.proposal
@@ -212,6 +230,8 @@ def show_grid(shown: StageView[Trials], page_state: dict[str, Any]) -> None:
         height=560,
         trials=trials,
         votes=run.votes,
+        names=column_names(run, trials),
+        finding_tag=finding_tag,
         sets=grid_sections(trials, unfolded),
         selected=list(selected_cell(trials, page_state)),
         doubts={trial.group: patch_warnings(run.representative(trial.group), trial) for trial in trials.trials},
@@ -232,7 +252,7 @@ def show_body(shown: StageView[Trials]) -> None:
         if shown.editable:
             show_model_buttons(shown.run, trials)
     page_state = view_state_of(shown.run, "tests")
-    grid_column, detail_column = st.columns([3, 2])
+    grid_column, detail_column = st.columns([8, 7])
     with grid_column:
         show_grid(shown, page_state)
     with detail_column:

@@ -14,6 +14,7 @@ NO_DATA_SET = "Import a data set to begin"
 WHEN_EMPTY = {
     "home": "No runs yet.",
     "new": "New run",
+    "check": "Give one patch, or several rivals.",
     "settings": "Each new run starts from these.",
     "conversation": "Give agents a goal.",
     "sprints": "Say what you need.",

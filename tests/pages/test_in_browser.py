@@ -184,7 +184,7 @@ def test_candidates_are_mended_and_verdicts_corrected_in_place(page, server, hom
     expect(page.get_by_text("python -m pytest tests ·")).to_be_visible()
     expect(page.get_by_text("behave alike")).to_be_visible()
     button(page, "Exclude this test").click()
-    expect(page.get_by_text("✓ passed")).to_have_count(2)
+    expect(page.locator(".grid").get_by_text("✓ Fixes it")).to_have_count(2)
     fill(page, "Reason for overruling", "A quarter is no half")
     button(page, "Count as failed").click()
     expect(page.get_by_text("Overruled: A quarter is no half")).to_be_visible()

@@ -150,7 +150,7 @@ def test_reproduction_tries_a_written_test(finished):
 def test_tests_shows_a_failure_and_excludes_its_test(finished):
     tab = Tab("tests", run=finished.id)
     assert "2 tests passed before any patch" in tab.text
-    assert "B 1 vote ✗ failed breaks 1" in tab.text
+    assert "B 1 vote ✗ Breaks tests breaks 1" in tab.text
     tab.click(f"B, {BROKEN_TEST}: failed")
     assert "assert 1.5 == 2" in tab.text
     Tab("tests", run=finished.id).click(f"{BROKEN_TEST} counts")
@@ -181,7 +181,7 @@ def test_tests_can_be_run_again(finished):
 
 def test_decision_takes_another_patch_and_finishes_the_run(finished):
     tab = Tab("decision", run=finished.id)
-    assert "1. Group A · 2 votes ✓ passed chosen" in tab.text
+    assert "1. Group A · 2 votes ✓ Fixes it chosen" in tab.text
     tab.click("2. Group B")
     assert "The run is finished." not in tab.text
     tab.click("Approve")

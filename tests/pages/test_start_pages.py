@@ -30,7 +30,7 @@ def test_home_starts_an_example(home):
 
 
 def test_home_says_where_each_run_stands_and_opens_it_there(finished, endpoint):
-    assert "half(3) gives 1 ✓ finished" in Tab("home").text
+    assert "half(3) gives 1 ✓ Fixes it" in Tab("home").text
     endpoint.respond = lambda request: refusal(401, "Incorrect API key")
     run = queued_at(finished, Stage.LINES, endpoint.settings())
     assert "Edit locations: running" in Tab("home").text

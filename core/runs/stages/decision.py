@@ -1,9 +1,11 @@
 """The stage Decision ranks the groups by their verdicts and votes, and chooses one patch."""
 
+from collections.abc import Callable
+
 from core.errors import InputError
 from core.progress import UNWATCHED
 from core.records import Record
-from core.runs.actions import override, repeat_stage
+from core.runs.actions import approve, override, repeat_stage
 from core.runs.context import StageContext
 from core.runs.run import Run
 from core.runs.stages import Stage
@@ -62,13 +64,36 @@ def _decide_after_whole_suite(context: StageContext, chosen: int) -> Decision:
 
 def choose_patch(run: Run, number: int) -> Run:
     """Chooses a candidate. If it has passed only the tests that it can affect, a job runs the whole suite on it."""
-    rank = next((rank for rank in run.decision.ranking if rank.candidate == number), None)
-    if rank is None:
+    if all(rank.candidate != number for rank in run.decision.ranking):
         raise InputError(f"Candidate #{number} stands for no group.")
-    is_promising = rank.status == "passed" or rank.finding == "fixes_with_changed_tests"
-    needs_whole_suite = is_promising and not rank.whole_suite and run.plan.kind != "off"
+    return _store_decision(run, run.decision.but(chosen=number), f"Chose candidate #{number}")
+
+
+def change_tests_and_decide(run: Run, change: Callable[[Run], Run], chosen: int | None) -> Run:
+    """Applies a change of the Tests stage, such as a review, and then decides again.
+
+    If the change has started a job, the run is returned with that job, and `decide_again` is left to the caller.
+    """
     with transaction(run.home):
-        run = override(run, Stage.DECISION, run.decision.but(chosen=number), f"Chose candidate #{number}")
-        if needs_whole_suite:
-            return repeat_stage(run, Stage.DECISION, DecisionOptions(chosen=number))
+        run = change(run)
+        return run if run.job else decide_again(run, chosen)
+
+
+def decide_again(run: Run, chosen: int | None) -> Run:
+    """Approves the tests as they stand, and ranks the groups. The candidate `chosen` stays chosen, or else the best."""
+    decision = propose_decision(run.patches, run.votes, run.trials)
+    if any(rank.candidate == chosen for rank in decision.ranking):
+        decision = decision.but(chosen=chosen)
+    with transaction(run.home):
+        return _store_decision(approve(run, Stage.TESTS), decision, "Ranked the patches again")
+
+
+def _store_decision(run: Run, decision: Decision, note: str) -> Run:
+    with transaction(run.home):
+        run = override(run, Stage.DECISION, decision, note)
+        rank = decision.chosen_rank
+        if rank is None or rank.whole_suite or run.plan.kind == "off":
+            return run
+        if rank.status == "passed" or rank.finding == "fixes_with_changed_tests":
+            return repeat_stage(run, Stage.DECISION, DecisionOptions(chosen=rank.candidate))
         return run

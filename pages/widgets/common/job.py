@@ -22,11 +22,14 @@ POLL_SECONDS = 0.4
 MAX_LOG_CHARACTERS = 20_000
 
 
-def show_job(run: Run, job: Job) -> None:
-    """Shows the job's state, with the buttons that lead on from it."""
+def show_job(run: Run, job: Job, *, follows_the_run: bool = True) -> None:
+    """Shows the job's state, with the buttons that lead on from it.
+
+    With `follows_the_run`, the tab goes on to the next stage's page when the job's stage approves itself.
+    """
     if job.active:
         with st.container(horizontal=True, vertical_alignment="center"):
-            show_fragment(lambda: _show_progress(run, job), poll_seconds=POLL_SECONDS)
+            show_fragment(lambda: _show_progress(run, job, follows_the_run), poll_seconds=POLL_SECONDS)
             st.button("Cancel", icon=":material/stop:", on_click=action_callback(actions.cancel, run))
         return
     if job.state == "waiting" and job.awaited:
@@ -40,13 +43,13 @@ def show_job(run: Run, job: Job) -> None:
     _show_next_steps(run, job)
 
 
-def _show_progress(run: Run, drawn_job: Job) -> None:
+def _show_progress(run: Run, drawn_job: Job, follows_the_run: bool) -> None:
     """Shows the job's progress. It reads one row, and redraws the whole page only when there is more to show."""
     ensure_worker(run.home)
     job = latest_job(run.home, run.id) or drawn_job
     if job.id != drawn_job.id or not job.active or job.done != drawn_job.done:
         stage = job.payload(StageJob).stage
-        if stage != run.stage:  # The stage approved itself.
+        if follows_the_run and stage != run.stage:  # The stage approved itself.
             follow_run(stage, run.id)
         st.rerun()
     message = escape_markdown(f"{job.message or 'Waiting for the worker'}…")
@@ -72,7 +75,8 @@ def _show_next_steps(run: Run, job: Job) -> None:
 def _show_link_to_likely_cause(run: Run, job: Job) -> None:
     icon = ":material/edit:"
     if run.stage == Stage.ISSUE and permissions.may_bring_own_input(visitor()):
-        st.page_link(page_file("new"), label="Change the input", icon=icon, query_params={"like": run.id})
+        form = "check" if run.setup.is_check else "new"
+        st.page_link(page_file(form), label="Change the input", icon=icon, query_params={"like": run.id})
     elif job.failure == "environment":
         st.page_link(page_file(Stage.ENVIRONMENT), label="Change the plan", icon=icon, query_params={"run": run.id})
     else:

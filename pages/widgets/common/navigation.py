@@ -21,6 +21,7 @@ def _menu_for(person: Person) -> dict[str, dict[str, str]]:
     first_section = {"home": "Home"}
     if permissions.may_bring_own_input(person):
         first_section["new"] = "New run"
+        first_section["check"] = "Check a patch"
     if permissions.may_change_settings(person):
         first_section["settings"] = "Settings"
     stage_pages = {stage.definition.page: stage.label for stage in Stage}
@@ -49,8 +50,12 @@ def go_to_run(page: Stage | str, run: str) -> None:
     st.session_state["go"] = page, {"run": run}
 
 
+def go_to_page(page: str) -> None:
+    st.session_state["go"] = page, {}
+
+
 def go_home() -> None:
-    st.session_state["go"] = "home", {}
+    go_to_page("home")
 
 
 def go_to_conversation(conversation_id: str) -> None:

@@ -6,7 +6,8 @@ from typing import Literal
 
 from pages.widgets.common.view import Handlers, show_view
 
-Tag = tuple[str, Literal["", "good", "bad", "warn", "note"]]
+TagTone = Literal["", "good", "bad", "warn", "note"]
+Tag = tuple[str, TagTone]
 """A Tag holds the text and the colour of a small label."""
 Click = tuple[object, ...]
 """A Click holds a handler's name and its arguments. Without such a handler, the button is disabled."""

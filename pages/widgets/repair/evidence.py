@@ -1,4 +1,4 @@
-"""Shows a candidate's diff with the evidence against it: its warnings, and the lines that no test ran."""
+"""These widgets name a candidate, and show its diff with its warnings or with the lines that no test ran."""
 
 from core.repair.candidates import Candidate
 from core.runs.run import Run
@@ -9,16 +9,29 @@ from pages.widgets.common.text import notice
 NOTICE_HEIGHT = 60
 
 
-def patch_warnings(candidate: Candidate, trial: Trial | None) -> list[str]:
-    """Returns the warnings from reading the patch and, if it has been tested, those from its tests."""
-    from_tests = trial.doubts() if trial else []
-    return [*candidate.warnings, *from_tests]
+def patch_name(candidate: Candidate) -> str:
+    """Returns a candidate's number with the place that it came from, such as "#2 · branch fix-rounding"."""
+    source = candidate.source.label if candidate.source else "added here"
+    name = f"#{candidate.number} · {source}"
+    return f"{name}, edited since" if candidate.edited else name
 
 
-def show_patch(run: Run, candidate: Candidate, trial: Trial | None = None, *, height: int) -> None:
+def patch_warnings(candidate: Candidate, trial: Trial) -> list[str]:
+    """Returns the warnings from reading the patch, and those from its tests."""
+    return [*candidate.warnings, *trial.doubts()]
+
+
+def show_patch(run: Run, candidate: Candidate, *, height: int) -> None:
     """Shows the warnings and the diff, which together take `height` pixels."""
-    if warnings := patch_warnings(candidate, trial):
-        notice("warning", " ".join(warnings))
+    if candidate.warnings:
+        notice("warning", " ".join(candidate.warnings))
         height -= NOTICE_HEIGHT
-    unreached = trial.never_run if trial else {}
+    show_diff("diff", run.snapshot, candidate.patch or b"", height=height)
+
+
+def show_tested_diff(run: Run, candidate: Candidate, trial: Trial | None, *, height: int) -> None:
+    """Shows the diff. The lines that no test ran are marked only in the candidate that was tested for its group."""
+    unreached = {}
+    if trial and run.representative(trial.group).number == candidate.number:
+        unreached = trial.never_run
     show_diff("diff", run.snapshot, candidate.patch or b"", height=height, unreached=unreached)

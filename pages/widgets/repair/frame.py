@@ -70,7 +70,7 @@ def stage_page(
     """Shows a stage's page. `body` draws the proposal, and `save` stores what its fields hold before an approval."""
     run = current_run()
     if st.session_state.pop("following", False) and run.stage != stage:
-        follow_run(run.stage, run.id)  # The stage approved itself before its page was drawn.
+        _follow(run, run.stage)  # The stage approved itself before its page was drawn.
         st.rerun()
     show_header(run)
     editable = run.state(stage) in ("proposed", "approved")
@@ -84,7 +84,7 @@ def stage_page(
     shown_run = _run_to_show(run, stage)
     proposal = _proposal_to_show(run, stage, shown_run)
     with st.container(horizontal=True, vertical_alignment="center"):
-        write(stage.definition.question, "question")
+        write(_question(run, stage), "question")
         if can_hand_over(run, stage) and permissions.may_use_agents(visitor()):
             hand_over_button(run)
         if editable:
@@ -95,8 +95,8 @@ def stage_page(
         if run.settings.teach:
             teaching.show_lesson(run, stage, guessing=False)
             teaching.show_comparison(run, stage)
-        _show_kept_decisions(run, stage)
-        _show_import_notice(run, stage)
+        show_kept_decisions(run, stage)
+        show_import_notice(run, stage)
         _explain_state(run, stage, shown_run)
         if proposal:
             for note in proposal.notes:
@@ -106,6 +106,26 @@ def stage_page(
     if proposal:
         draw_in_place(partial(body, StageView(shown_run, cast(P, proposal), editable)))
         draw_in_place(partial(show_exchanges, run, proposal))
+
+
+def _follow(run: Run, stage: Stage) -> None:
+    """Goes to a stage that has just started. A check is followed on its Decision page."""
+    if run.setup.is_check:
+        go_to_run(Stage.DECISION, run.id)
+    else:
+        follow_run(stage, run.id)
+
+
+def _question(run: Run, stage: Stage) -> str:
+    if run.setup.is_check and stage == Stage.PATCHES:
+        return "Which patches should be tested?"
+    return stage.definition.question
+
+
+def _shown_stages(run: Run) -> list[Stage]:
+    """Returns the run's stages. Votes mean nothing in a check, which shows that stage only while it waits there."""
+    hides_votes = run.setup.is_check and run.state(Stage.VOTES) != "proposed"
+    return [stage for stage in run.stages if not (hides_votes and stage == Stage.VOTES)]
 
 
 def _run_to_show(run: Run, stage: Stage) -> Run:
@@ -130,7 +150,7 @@ def show_header(run: Run) -> None:
         with st.container(horizontal=True, vertical_alignment="center", width="content", wrap=False):
             spent = run.ledger.spent()
             st.text(f"{run.project} · {spent}" if spent.tokens else run.project)
-            if run.settings.teach:
+            if run.settings.teach and not run.setup.is_check:
                 teaching.show_toggle(run, "Guess first", "guess_first")
             teaching.show_toggle(run, "Teach", "teach")
             st.page_link(page_file("graph"), label="Graph", icon=":material/hub:", query_params=query)
@@ -139,7 +159,7 @@ def show_header(run: Run) -> None:
             more_menu(run)
             _show_link_to_next_run(run)
     with st.container(horizontal=True, key="steps", gap="xsmall"):
-        for stage in run.stages:
+        for stage in _shown_stages(run):
             state = run.state(stage)
             label = stage.label
             if state not in ("empty", "approved"):
@@ -162,7 +182,7 @@ def _show_link_to_next_run(run: Run) -> None:
 
 def _show_primary_button(run: Run, stage: Stage, save: Callable[[Run], Run]) -> None:
     """Shows Approve, or Continue if the stage is approved already."""
-    next_stage = run.stage_after(stage)
+    next_stage = next((later for later in _shown_stages(run) if stage in later.earlier), None)
     # Without Ctrl or Alt, a shortcut is off while a field is typed in, so it cannot pass over unsaved text.
     primary_button = partial(st.button, type="primary", shortcut="Shift+A")
     if run.state(stage) == "approved":
@@ -173,7 +193,7 @@ def _show_primary_button(run: Run, stage: Stage, save: Callable[[Run], Run]) -> 
     def approve() -> None:
         approved_run = apply_action(lambda current: actions.approve(save(current), stage), run)
         if approved_run and next_stage:
-            follow_run(next_stage, run.id)
+            _follow(run, next_stage)
 
     blocker = stage.definition.blocker(run)
     if blocker:
@@ -183,7 +203,7 @@ def _show_primary_button(run: Run, stage: Stage, save: Callable[[Run], Run]) -> 
     primary_button("Approve", icon=":material/check:", disabled=bool(blocker), on_click=approve)
 
 
-def _show_kept_decisions(run: Run, stage: Stage) -> None:
+def show_kept_decisions(run: Run, stage: Stage) -> None:
     """Offers the decisions that lost a conflict, until the stage is decided anew. History keeps them for good."""
     for kept in open_conflicts(run, stage):
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -192,7 +212,7 @@ def _show_kept_decisions(run: Run, stage: Stage) -> None:
             st.button("Use that instead", key=f"kept:{kept.id}", on_click=take)
 
 
-def _show_import_notice(run: Run, stage: Stage) -> None:
+def show_import_notice(run: Run, stage: Stage) -> None:
     if run.setup.imported and stage.definition.shows_verdicts and run.revision(stage):
         write("This run was imported. Until you run its tests again, their verdicts are the exporter's word.", "small")
 

@@ -41,7 +41,7 @@ def show_lesson(run: Run, stage: Stage, *, guessing: bool) -> None:
         notice("info", stage.definition.explanation, stage.label)
         example_lesson = None if guessing else lesson(run, stage)
         if example_lesson:
-            notice("success", example_lesson, "In this example")
+            notice("info", example_lesson, "In this example")
     levels = list(funnel(run))
     if guessing:
         levels = [level for level in levels if level.stage != stage]
