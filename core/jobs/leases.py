@@ -50,7 +50,7 @@ class Lease(Progress):
             self.home, self.job.lease, "failed", message=failure.message, failure=failure.code, log=failure.log
         )
 
-    def wait_for(self, answer: AwaitedAnswer, message: str) -> None:
+    def mark_waiting(self, answer: AwaitedAnswer, message: str) -> None:
         job_table.stop_running(self.home, self.job.lease, "waiting", message=message, awaited=answer.model_dump_json())
 
     def cancel(self) -> None:
@@ -75,7 +75,8 @@ def take_lease(
 ) -> Lease | None:
     """Takes the oldest queued job, of one subject or of any, for this process. Returns None if none is queued.
 
-    A supervised job is a part of a batch or a study. Only that may go on with it, within its total budget.
+    A supervised job is a part of a batch or a study. If its process dies, the worker leaves it alone, because only the
+    batch or the study knows the total budget.
     """
     if job_table.oldest_queued_id(home, subject) is None:
         return None  # The idle worker asks often, and should neither make a file nor lock the store.
@@ -109,7 +110,8 @@ def release_abandoned(home: Home) -> bool:
     """Queues the running jobs of dead processes again, or else ends them. Tells whether there were any."""
     abandoned = [row for row in job_table.in_state(home, "running") if not is_held(home, row.lease)]
     for row in abandoned:
-        if row.supervised or not row.restarts:
+        worker_may_take_over = row.restarts and not row.supervised
+        if not worker_may_take_over:
             job_table.stop_running(home, row.lease, "cancelled")
         elif row.attempts < MAX_ATTEMPTS:
             job_table.stop_running(home, row.lease, "queued")

@@ -51,7 +51,7 @@ def attempt(lease: Lease | None, work: Callable[[Lease], ResultT]) -> ResultT | 
         lease.cancel()
         raise
     except AnswerNeeded as needed:
-        lease.wait_for(AwaitedAnswer(request=needed.request, sample=needed.sample), " ".join(needed.notes))
+        lease.mark_waiting(AwaitedAnswer(request=needed.request, sample=needed.sample), " ".join(needed.notes))
     except Exception as error:  # noqa: BLE001 - an unexpected error is logged, and fails the job as a bug
         lease.fail(failure_from(lease.home, error))
     finally:

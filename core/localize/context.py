@@ -6,6 +6,7 @@ from core.repo.outline import Element
 from core.repo.snapshot import Snapshot
 
 MAX_FRAMES = 10
+IN_THE_TRACEBACK = "in the traceback"
 
 
 def traceback_context(snapshot: Snapshot, text: str) -> list[tuple[Element, str]]:
@@ -13,7 +14,7 @@ def traceback_context(snapshot: Snapshot, text: str) -> list[tuple[Element, str]
     reasons: dict[Element, str] = {}
     for frame in reversed(find_frames(text, snapshot.files)[-MAX_FRAMES:]):
         if element := frame.element(snapshot.source(frame.path).outline):
-            reasons.setdefault(element, "in the traceback")
+            reasons.setdefault(element, IN_THE_TRACEBACK)
     for caller in list(reasons):
         for callee in called_from(snapshot, [caller], definitions_near(snapshot, [caller])):
             if callee.path != caller.path:

@@ -36,7 +36,11 @@ class _FileChanges:
 
 
 def history_signals(search: Search, commits: Sequence[PastCommit]) -> Signals:
-    """Returns the history's signals. The source files that a commit changed share its weight."""
+    """Returns the history's signals, by their names in `weights.json`.
+
+    The source files that a commit changed share its weight. A signal is given as a file's reason once its value
+    reaches `telling`.
+    """
     changes = _list_changes(search, commits)
     return {
         "commit": _similar_commit_signal(search, commits, changes),
@@ -69,6 +73,7 @@ def _similar_commit_signal(search: Search, commits: Sequence[PastCommit], change
     like_title = relative_to_best(messages.scores(search.title_query))
     commit_scores = np.zeros(len(commits))
     commit_scores[: len(compared)] = like_issue + like_title
+    # The square root keeps a commit of a few files from counting much less than a commit of one.
     change_scores = commit_scores[changes.commit] * changes.share**0.5
     file_scores = np.zeros(len(search.paths))
     np.maximum.at(file_scores, changes.file, change_scores)
@@ -90,7 +95,8 @@ def _subjects_signal(search: Search, commits: Sequence[PastCommit], changes: _Fi
     for index, file in zip(changes.commit.tolist(), changes.file.tolist(), strict=True):
         commit = commits[index]
         if len(commit.paths) <= MAX_FILES_DESCRIBED:
-            subjects_by_file[file].append(commit.terms[: SUBJECT_TERMS * TERM_BYTES])
+            subject_terms = commit.terms[: SUBJECT_TERMS * TERM_BYTES]  # The terms are packed, TERM_BYTES for each.
+            subjects_by_file[file].append(subject_terms)
     documents = [b"".join(subjects) for subjects in subjects_by_file]
     scores = Bm25.from_terms(search.query_terms, documents).scores(search.title_query)
     return Signal(relative_to_best(scores), "its commits have the title's words", telling=0.4)
@@ -110,6 +116,7 @@ def _changed_with_tests_signal(search: Search, commits: Sequence[PastCommit], ch
     commits_per_test = Counter(path for _, path in test_changes)
     commit_weights = np.zeros(len(commits))
     for index, path in test_changes:
+        # The added 2 keeps a test with only one commit from giving that commit all its weight.
         commit_weights[index] += test_weights[path] / (commits_per_test[path] + 2)
     change_weights = commit_weights[changes.commit] * changes.share
     values = np.bincount(changes.file, weights=change_weights, minlength=len(search.paths))
@@ -119,4 +126,5 @@ def _changed_with_tests_signal(search: Search, commits: Sequence[PastCommit], ch
 def _change_frequency_signal(search: Search, changes: _FileChanges) -> Signal:
     recent_shares = np.where(changes.commit < COMMITS_COUNTED, changes.share, 0)
     recent_changes = np.bincount(changes.file, weights=recent_shares, minlength=len(search.paths))
-    return Signal(np.log1p(recent_changes) / 3, "it changes often", telling=0.6)
+    scaled = np.log1p(recent_changes) / 3  # About 20 changes give a value of 1.
+    return Signal(scaled, "it changes often", telling=0.6)

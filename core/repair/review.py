@@ -9,7 +9,7 @@ from functools import lru_cache
 from core.repair.injected import file_using_undefined, injected_names
 from core.repair.invented import invented_name_warnings
 from core.repair.too_new import too_new_warnings
-from core.repair.undefined import undefined_names as undefined_names
+from core.repair.undefined import undefined_names
 from core.repo.diffs import FileDiff, read_diff
 from core.repo.graph import belongs_to_tests
 from core.repo.languages.python import read_any_version

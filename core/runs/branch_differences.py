@@ -17,7 +17,7 @@ def _describe_stage(comparison: StageComparison) -> list[str]:
     if comparison.left is None and comparison.right is None:
         return []
     if comparison.left is None or comparison.right is None:
-        branch = "the first" if comparison.left else "the second"
+        branch = "the second" if comparison.left is None else "the first"
         return [f"{label}: only {branch} has reached it"]
     if comparison.left == comparison.right:
         return [f"{label}: the same"]

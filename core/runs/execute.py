@@ -104,8 +104,8 @@ def _propose(context: StageContext) -> Proposal:
 
 
 def _store_proposal(run: Run, job: StageJob, proposal: Proposal) -> Run:
-    last_exchange = run.ledger.exchanges(proposal.answers[-1:])
-    model_name = next((request.model for request, _ in last_exchange), None)
+    requests = [request for request, _ in run.ledger.exchanges(proposal.answers[-1:])]
+    model_name = requests[0].model if requests else None
     add_revision(
         run.home,
         run.id,
@@ -123,9 +123,9 @@ def _store_proposal(run: Run, job: StageJob, proposal: Proposal) -> Run:
 
 
 def _approves_itself(run: Run, stage: Stage, approve: Collection[Stage]) -> bool:
-    was_asked_for_again = len(run.path) > 1 and run.path[-2].stage == stage
-    if was_asked_for_again:
-        return False  # The person who asked wants to see the result.
+    earlier_revisions = run.path[:-1]
+    if any(revision.stage == stage for revision in earlier_revisions):
+        return False  # A person has asked this stage again, and wants to see the result.
     return stage in approve or stage in run.settings.auto or stage.definition.needs_no_decision(run)
 
 

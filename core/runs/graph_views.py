@@ -5,7 +5,7 @@ from functools import cached_property
 
 import networkx
 
-from core.localize.context import traceback_context
+from core.localize.context import IN_THE_TRACEBACK, traceback_context
 from core.repo.diffs import read_diff
 from core.repo.graph import dependency_graph
 from core.repo.paths import is_test
@@ -40,7 +40,7 @@ def graph_views(run: Run) -> dict[str, GraphView]:
     """Returns the views that have any file, by their titles."""
     snapshot = run.snapshot
     context = traceback_context(snapshot, run.case.issue.text)
-    in_traceback = dict.fromkeys(element.path for element, why in context if "traceback" in why)
+    in_traceback = dict.fromkeys(element.path for element, why in context if why == IN_THE_TRACEBACK)
     views = {
         "The chosen files": GraphView([*run.chosen_files], snapshot, snapshot),
         "The issue's traceback": GraphView([*in_traceback], snapshot, snapshot),

@@ -1,4 +1,7 @@
-"""A meeting is a conversation of two on the agents' engine. It lasts until the instructor agrees, or until a limit."""
+"""In a meeting, two agents take turns: an assistant does the work, and an instructor asks for changes or agrees.
+
+The agents' engine runs the meeting like any conversation. It lasts until the instructor agrees, or until a limit.
+"""
 
 from dataclasses import replace
 
@@ -60,6 +63,7 @@ def _meeting_rules(team: Rules, agenda: Agenda, meeting: Meeting) -> Rules:
     # The assistant mends what the static checks have found before the instructor looks at the code.
     if agenda.instructor_opens and not meeting.faults:
         agents.reverse()
+    # The team may stop, but an agent's own right counts first. The "token" is the turn, which `talk` passes on.
     return team.but(agents=agents, scheduler="token", commands=team.commands | {"stop": "allow"})
 
 
@@ -76,9 +80,10 @@ def _meeting_engine(engine: Engine, rules: Rules, history: ProjectHistory) -> En
 
 def _ending_at_limit(dialogue: Transcript, assistant: str) -> Ending | None:
     """Returns an Ending if a limit is reached. Turns count from when the owner last spoke or let the agents go on."""
-    if dialogue.next_call or not dialogue.unprompted:
+    turns_since_owner = dialogue.unprompted
+    if dialogue.next_call or turns_since_owner == 0:
         return None
-    turns = dialogue.turns[-dialogue.unprompted :]
+    turns = dialogue.turns[-turns_since_owner:]
     latest_turns = turns[-MAX_UNUSABLE_ANSWERS:]
     if len(latest_turns) == MAX_UNUSABLE_ANSWERS and all(_is_unusable(turn) for turn in latest_turns):
         last_turn = turns[-1]
@@ -109,8 +114,8 @@ def _reason_to_refuse(history: ProjectHistory, meeting: Meeting, turn: Turn, *, 
     An earlier command may have been refused or have left a broken file. A test that merely failed is no reason.
     """
     for result in turn.results:
-        failed_with_changes = result.outcome == "failed" and result.state is not None
-        if result.outcome == "refused" or failed_with_changes:
+        changed_the_files = result.state is not None
+        if result.outcome == "refused" or (result.outcome == "failed" and changed_the_files):
             return EARLIER_COMMAND_FAILED
     if by_assistant:
         try:

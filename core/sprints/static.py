@@ -4,7 +4,7 @@ import ast
 import sys
 from collections.abc import Iterator
 
-from core.repair.review import undefined_names
+from core.repair.undefined import undefined_names
 from core.repo.languages import is_code
 from core.repo.languages.python import parse
 from core.repo.languages.python_imports import PythonModules

@@ -16,6 +16,7 @@ from core.validate.own_tests import (
     confirm_own_tests,
     confirmed_fail_to_pass,
     judge_own_tests,
+    new_runner_changes,
     rerun_request,
 )
 from core.validate.patch_under_test import PatchUnderTest
@@ -29,7 +30,7 @@ def try_own_tests(runner: RunsTests, patch: PatchUnderTest, trial: Trial, issue_
     runs = patch.own_runs(runner)
     if runs is None:
         return trial
-    trial = trial.with_runner_changes(runs.runner_changes)
+    trial = trial.with_runner_changes(new_runner_changes(runs.after, runs.original))
     return trial.but(own=judge_own_tests(patch.parts, runs, issue_text))
 
 
@@ -63,7 +64,7 @@ def conclude(
     issue_text: str,
 ) -> Trial:
     """Completes a trial once every test that the patch can affect has run."""
-    if trial.problem:
+    if trial.problem or trial.runner_changes:
         return trial
     parts = patch.parts
     if trial.depth == Depth.WHOLE and parts.has_shared_test_files:
@@ -87,9 +88,6 @@ def _run_all_own_tests(
     parts = patch.parts
     after = runner.run(parts.code_with_own_tests, patch.request())
     runs = OwnRuns(after=after, before=Report(), original=baseline)
-    trial = trial.with_runner_changes(runs.runner_changes)
-    if trial.runner_changes:
-        return trial
     failing = judge_own_tests(parts, runs, issue_text).failing
     not_seen_yet = {test: output for test, output in failing.items() if test not in [*trial.broken, *trial.flaky]}
     confirmed = confirm_own_tests(runner, parts, runs, BugTests(failing=not_seen_yet))
@@ -120,7 +118,9 @@ def _judge_named_tests(
     parts = patch.parts
     fixed = [test for test in named_tests if test in trial.fixed]
     if fixed:
-        request = rerun_request(parts.command, fixed, baseline, baseline)
+        request = rerun_request(parts.command, fixed, baseline, baseline).but(guarded=True, attempt=1)
+        with_fix = runner.run(parts.code_with_old_tests, request)
+        trial = trial.with_runner_changes(new_runner_changes(with_fix, runner.run(parts.unpatched, request)))
         fixed = confirmed_fail_to_pass(
             runner, request, fixed, without_fix=parts.unpatched, with_fix=parts.code_with_old_tests
         )

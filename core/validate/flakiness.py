@@ -45,7 +45,7 @@ def find_flaky_tests(
     attempts = 2 if len(failures) <= MAX_FAILURES_RERUN_TWICE else 1
     reruns = _rerun_alone(runner, patch, sample, attempts, baseline)
 
-    # Rule 1: a test that both passes and fails with the same code is flaky. If all are like that, nothing is left.
+    # Rule 1: a test that both passes and fails with the same code is flaky. If the whole sample is, no more is rerun.
     inconsistent = [test for test in sample if reruns.is_inconsistent(test)]
     if inconsistent == sample:
         return inconsistent
@@ -55,6 +55,7 @@ def find_flaky_tests(
         return inconsistent
 
     # Rule 3: tests that pass alone, and that fail in the same selection of tests without the patch, do not count.
+    # This can hold only if all the failures were in the sample.
     all_pass_alone = all(reruns.always_passes(test) for test in failures)
     if all_pass_alone and _selection_fails_without_patch(runner, patch, failures, first_request):
         return failures
@@ -87,7 +88,8 @@ def _selection_fails_without_patch(
     """Returns whether the first run was of only some tests, and has the same failures on the unpatched code."""
     if not first_request.files:
         return False
-    report = runner.run(patch.unpatched, first_request.but(changed=(), watched={}))
+    same_selection = first_request.but(changed=(), watched={})  # Those two fields describe the patch.
+    report = runner.run(patch.unpatched, same_selection)
     return set(report.failing).issuperset(failures)
 
 
@@ -95,8 +97,9 @@ def _confirmed_by_whole_suite(
     runner: RunsTests, patch: PatchUnderTest, failures: list[str], first_request: RunnerRequest
 ) -> list[str]:
     """Returns the failures that recur in the whole suite with the patch, and not in a fresh run without it."""
-    # Reports are cached, so the whole suite runs a second time only as another attempt.
-    attempt = 1 if first_request.files is None else 0
+    # If the first run was the whole suite already, a new attempt number keeps its cached report from being reused.
+    first_run_was_whole = first_request.files is None
+    attempt = 1 if first_run_was_whole else 0
     with_patch = runner.run(patch.with_original_tests, patch.request().but(attempt=attempt))
     recurring = [test for test in failures if not with_patch.has_passed(test)]
     if not recurring:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
-from core.repo.languages.python import parse
+from core.repo.languages.python import read_any_version
 from core.repo.snapshot import Snapshot
 from core.repo.source import Source
 
@@ -70,8 +70,8 @@ def _words(data: bytes) -> set[str]:
 def _definitions(path: str, data: bytes) -> set[str]:
     """Returns the dotted names of a file's definitions and, in Python, of each function's parameters."""
     names = {element.name for element in Source(path, data).outline.elements}
-    tree = parse(data) if path.endswith(".py") else None
-    for node in ast.walk(tree) if tree else ():
+    reading = read_any_version(data) if path.endswith(".py") else None
+    for node in ast.walk(reading.tree) if reading else ():
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
             names.update(f"{node.name}.{parameter.arg}" for parameter in [*node.args.args, *node.args.kwonlyargs])
     return names

@@ -33,10 +33,10 @@ class OwnRuns:
     original: Report
     """The old tests ran on the unpatched source."""
 
-    @property
-    def runner_changes(self) -> list[str]:
-        """The parts of the test runner that only the patch's code or tests replace."""
-        return sorted(set(self.after.runner_changes).difference(self.original.runner_changes))
+
+def new_runner_changes(with_patch: Report, without_patch: Report) -> set[str]:
+    """Returns the parts of the test runner that only the patch replaces. Both runs must have been guarded."""
+    return set(with_patch.runner_changes).difference(without_patch.runner_changes)
 
 
 def planned_own_runs(parts: PatchParts) -> list[PlannedRun | None]:
@@ -173,5 +173,7 @@ def try_borrowed_tests(runner: RunsTests, lender: PatchParts, tests: Sequence[st
         # Another patch need not choose the lender's names, so a test that needs one says nothing of it.
         if failure is not None and lacked_name(failure, lender.new_names) is None:
             failing[test] = failure[-OUTPUT_KEPT:]
-    passing = [] if report.problem else [test for test in tests if passes_in(test, report)]
+    if report.problem or new_runner_changes(report, run_own_tests(runner, lender).after):
+        return BugTests(failing=failing)
+    passing = [test for test in tests if passes_in(test, report)]
     return BugTests(fail_to_pass=passing, failing=failing)

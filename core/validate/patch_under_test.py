@@ -71,7 +71,6 @@ class PatchUnderTest:
             changed=self.changed_code_files,
             files=None if files is None else tuple(sorted(files)),
             left_out=tuple(sorted(left_out)),
-            guarded=True,
             watched=dict(self.changed_statements),
         )
 

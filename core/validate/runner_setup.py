@@ -8,7 +8,7 @@ import tomllib
 from collections.abc import Callable
 from pathlib import PurePosixPath
 
-from core.repo.languages.python import parse
+from core.repo.languages.python import read_any_version
 from core.repo.snapshot import Snapshot
 
 _ALWAYS_SETUP = re.compile(
@@ -82,10 +82,10 @@ def _setup_in_package_json(data: bytes) -> object:
 
 def _setup_in_conftest(data: bytes) -> object:
     """Returns the statements that steer pytest. An ordinary fixture is a part of the tests that ask for it."""
-    tree = parse(data)
-    if tree is None:
+    reading = read_any_version(data)
+    if reading is None:
         raise ValueError("The file cannot be parsed.")
-    return [ast.dump(statement) for statement in tree.body if _steers_pytest(statement)]
+    return [ast.dump(statement) for statement in reading.tree.body if _steers_pytest(statement)]
 
 
 def _steers_pytest(statement: ast.stmt) -> bool:

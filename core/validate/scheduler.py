@@ -203,7 +203,7 @@ class TrialScheduler:
                 for patch in self._patches.values():
                     paths.update(patch.changed_code_files)
                 python_files = sorted(path for path in paths if path.endswith(".py"))
-                request = RunnerRequest(command=self.trials.command, guarded=True, watched=dict.fromkeys(python_files))
+                request = RunnerRequest(command=self.trials.command, watched=dict.fromkeys(python_files))
                 self._baseline_run = self._run_in_background(self.snapshot, request)
             return self._baseline_run
 

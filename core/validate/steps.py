@@ -9,6 +9,7 @@ from typing import NamedTuple
 from core.repair.review import review_patch
 from core.validate.commands import can_select_tests
 from core.validate.comparison import run_and_compare, unreached_statements
+from core.validate.own_tests import new_runner_changes
 from core.validate.patch_under_test import PatchUnderTest
 from core.validate.reports import Report
 from core.validate.reproduction import run_repro
@@ -80,8 +81,8 @@ def run_reproduction_test(
     trial = trial.but(depth=Depth.REPRODUCTION)
     if repro is None or without_patch is None:
         return trial
-    report = run_repro(runner, patch.with_original_tests, repro, patch.request())
-    trial = trial.with_runner_changes(set(report.runner_changes).difference(without_patch.runner_changes))
+    report = run_repro(runner, patch.with_original_tests, repro, patch.request().but(guarded=True))
+    trial = trial.with_runner_changes(new_runner_changes(report, without_patch))
     return trial.but(repro=report.but(marks={}), unreached=unreached_statements(patch, trial, report))
 
 
@@ -99,7 +100,7 @@ def run_nearest_tests(runner: RunsTests, patch: PatchUnderTest, trial: Trial, ba
     if baseline is None:
         if not files or not can_select_tests(patch.command):
             return trial
-        short_baseline = runner.run(patch.unpatched, RunnerRequest(command=patch.command, files=files, guarded=True))
+        short_baseline = runner.run(patch.unpatched, RunnerRequest(command=patch.command, files=files))
         return _run_files(runner, patch, trial, short_baseline, files)
 
     # Rule 2: a baseline with a problem leaves nothing to compare with.

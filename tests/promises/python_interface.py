@@ -19,10 +19,11 @@ from functools import cached_property
 
 from pydantic import BaseModel
 
+from core.runs import Stage
+
 ROOT_PACKAGES = ("cli", "core", "pages", "sandbox")
 PLUMBING = (
     ".store",
-    ".definition",
     ".git",
     ".job.order",
     ".job.task",
@@ -227,6 +228,7 @@ def _leaves(annotation, place):
 def _type_hints(annotated, namespace=None):
     """A name that is imported only for the type checker is looked up in the project's other modules."""
     missing = {}
+    Stage.ISSUE.label  # noqa: B018 - a stage's definition is imported when it is first used
     while True:
         try:
             return typing.get_type_hints(annotated, namespace, missing or None)
