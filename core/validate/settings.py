@@ -68,6 +68,7 @@ class CheckSettings(Record):
     """Each test command may take this many seconds."""
     memory_mb: int = Field(4096, ge=64)
     processes: int = Field(512, ge=8)
+    disk_mb: int = Field(1024, ge=16)
     network: bool = False
     parallel: int = Field(2, ge=1, le=64)
     excluded: tuple[str, ...] = ()
@@ -77,7 +78,13 @@ class CheckSettings(Record):
 
     @property
     def limits(self) -> Limits:
-        return Limits(seconds=self.timeout, memory_mb=self.memory_mb, processes=self.processes, network=self.network)
+        return Limits(
+            seconds=self.timeout,
+            memory_mb=self.memory_mb,
+            processes=self.processes,
+            network=self.network,
+            disk_mb=self.disk_mb,
+        )
 
     def plan_for(self, snapshot: Snapshot) -> Plan:
         return propose_plan(snapshot, python=self.python, image=self.image, command=self.command)

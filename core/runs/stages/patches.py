@@ -43,7 +43,7 @@ class PatchesStage(StageDefinition):
         "The model writes many small edits, by chance a different one each time. An edit whose text is not in the "
         "file, or that breaks the syntax, is invalid at once. Nothing has run yet."
     )
-    activity = "Sampling patches"
+    activity = "Collecting the patches"
     proposal_type = Patches
     other_names = ("repair",)
     asks_model = True
@@ -85,6 +85,8 @@ class PatchesStage(StageDefinition):
             return None
         if run.setup.is_check:
             return "There is no valid patch to check. Edit one, or add another."
+        if not can_sample(run):
+            return "There is no valid patch yet. Edit one, or write one."
         return "There is no valid patch yet. Sample more, or write one."
 
     def empty_proposal(self) -> Patches:
