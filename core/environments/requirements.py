@@ -59,11 +59,13 @@ def _is_package(files: ProjectFiles) -> bool:
 
 def _extras(files: ProjectFiles) -> set[str]:
     """Returns the names of the package's extras. setup.py is searched and not run, so it may give other names too."""
-    after_extras_require = files.text("setup.py").partition("extras_require")[2]
+    setup_py = files.text("setup.py")
+    # The extras may be in a variable above the call of `setup`, so the whole file is searched.
+    keys_in_setup_py = _QUOTED_KEY.findall(setup_py) if "extras_require" in setup_py else []
     return {
         *files.pyproject_table("project", "optional-dependencies"),
         *files.ini_section("setup.cfg", "options.extras_require"),
-        *_QUOTED_KEY.findall(after_extras_require),
+        *keys_in_setup_py,
     }
 
 

@@ -14,9 +14,11 @@ from core.repair.path_rules import check_changed_path
 from core.repair.review import review_patch
 from core.repo.languages import language_of
 from core.repo.outline import Span
+from core.repo.paths import is_test
 from core.repo.snapshot import Snapshot
 
 MAX_CANDIDATE_BYTES = 2_000_000
+_SAMPLE_FOLDERS = {"data", "testdata", "fixtures", "cases", "samples"}
 EditFormat = Literal["blocks", "functions"]
 """A model writes either SEARCH/REPLACE blocks or whole functions. Small models get the latter right more often."""
 
@@ -125,7 +127,15 @@ def _check_changes(snapshot: Snapshot, patched: Snapshot) -> None:
         if path not in patched.entries or not patched.entries[path].is_file:
             continue
         check_data_file(snapshot, patched, path)
+        if _is_sample_for_tests(path):
+            continue
         before = snapshot.read(path) or b""
         after = patched.read(path) or b""
         if error := language_of(path).new_syntax_error(before, after):
             raise InputError(f"It leaves a syntax error in {path}: {error}.")
+
+
+def _is_sample_for_tests(path: str) -> bool:
+    """Tells whether a file such as `tests/data/bad.py` is a test's input, which may be broken on purpose."""
+    folders, _, name = path.rpartition("/")
+    return is_test(path) and not is_test(name) and not _SAMPLE_FOLDERS.isdisjoint(folders.split("/"))

@@ -11,7 +11,7 @@ from core.repair.blocks import FILE_NAME, Block
 from core.repair.draft import Draft
 from core.repair.leftovers import check_no_marker_added, check_nothing_omitted
 from core.repair.matching import Match, find_matches, has_text, nearest_matches
-from core.repair.path_rules import check_path as check_path
+from core.repair.path_rules import check_path
 from core.repair.placement import (
     has_added_lines_already,
     has_replacement_already,

@@ -3,6 +3,7 @@
 To extend a test, or to add a case to it, is no such change: the old test still runs as it was, and passes.
 """
 
+import re
 from collections.abc import Mapping
 from typing import Literal
 
@@ -15,6 +16,8 @@ from core.validate.reports import Report
 from core.validate.verdicts import Break
 
 TEXT_KEPT = 3000
+_POSITION_IN_LIST = re.compile(r"(?<=[A-Za-z_])\d+$")
+"""pytest names an object by its parameter and its case's position, which changes when a case is added above it."""
 
 
 def find_changed_tests(
@@ -48,7 +51,7 @@ def _change_of(
 
 
 def _runs_under_another_id(test: str, original: Report, after: Report) -> bool:
-    """Tells whether the case has gained parameters, or whether its function's ids differ in every run."""
+    """Tells whether the case has gained parameters or moved in its list, or whether its function's ids differ in every run."""
     old_cases = cases_of(test, original)
     new_cases = [case for case in cases_of(test, after) if case not in original.outcomes and after.has_passed(case)]
     if any(_parameters(test) <= _parameters(case) for case in new_cases):
@@ -58,8 +61,9 @@ def _runs_under_another_id(test: str, original: Report, after: Report) -> bool:
 
 
 def _parameters(test: str) -> set[str]:
-    """Returns {"2", "int"} for `test_half[2-int]`."""
-    return set(filter(None, test.partition("[")[2].removesuffix("]").split("-")))
+    """Returns {"2", "options"} for `test_half[2-options5]`."""
+    parameters = test.partition("[")[2].removesuffix("]").split("-")
+    return {_POSITION_IN_LIST.sub("", parameter) for parameter in parameters if parameter}
 
 
 def find_deselected_tests(

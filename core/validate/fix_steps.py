@@ -10,6 +10,7 @@ from core.validate.changed_tests import (
     find_changed_tests,
     find_deselected_tests,
 )
+from core.validate.comparison import unreached_statements
 from core.validate.own_tests import (
     OUTPUT_KEPT,
     OwnRuns,
@@ -31,7 +32,8 @@ def try_own_tests(runner: RunsTests, patch: PatchUnderTest, trial: Trial, issue_
     if runs is None:
         return trial
     trial = trial.with_runner_changes(new_runner_changes(runs.after, runs.original))
-    return trial.but(own=judge_own_tests(patch.parts, runs, issue_text))
+    unreached = unreached_statements(patch, trial, runs.after)
+    return trial.but(own=judge_own_tests(patch.parts, runs, issue_text), unreached=unreached)
 
 
 def rerun_own_tests(runner: RunsTests, patch: PatchUnderTest, trial: Trial) -> Trial:
@@ -92,6 +94,7 @@ def _run_all_own_tests(
     not_seen_yet = {test: output for test, output in failing.items() if test not in [*trial.broken, *trial.flaky]}
     confirmed = confirm_own_tests(runner, parts, runs, BugTests(failing=not_seen_yet))
     trial = trial.but(own=trial.own.but(failing=trial.own.failing | confirmed.failing))
+    trial = trial.but(unreached=unreached_statements(patch, trial, after))
     return _with_changed_tests(trial, find_changed_tests(parts, baseline, after, trial.broken))
 
 

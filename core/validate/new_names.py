@@ -14,7 +14,7 @@ _NAME_IS_MISSING = re.compile(
     r"""
     # Python
       cannot[ ]import[ ]name | No[ ]module[ ]named | has[ ]no[ ]attribute | does[ ]not[ ]have[ ]the[ ]attribute
-    | unexpected[ ]keyword[ ]argument | is[ ]not[ ]defined | \b(?:has|get)attr\(
+    | unexpected[ ]keyword[ ]argument | is[ ]not[ ]defined | \b(?:hasattr|getattr|dir|vars)\(
     # JavaScript and TypeScript
     | is[ ]not[ ]a[ ](?:function|constructor) | does[ ]not[ ]provide[ ]an[ ]export | has[ ]no[ ]exported[ ]member
     # Go, Rust, Java and C

@@ -42,14 +42,17 @@ def new_runner_changes(with_patch: Report, without_patch: Report) -> set[str]:
 def planned_own_runs(parts: PatchParts) -> list[PlannedRun | None]:
     """Returns the runs of `OwnRuns` in its order. A run is None if its snapshot has none of the modules."""
     return [
-        _planned_run(parts, parts.code_with_own_tests, parts.code_files),
+        _planned_run(parts, parts.code_with_own_tests, source_of=parts),
         _planned_run(parts, parts.own_tests_alone),
         _planned_run(parts, parts.unpatched),
     ]
 
 
-def _planned_run(parts: PatchParts, snapshot: Snapshot, changed: Sequence[str] = ()) -> PlannedRun | None:
-    request = RunnerRequest(command=parts.command, changed=tuple(changed), guarded=True)
+def _planned_run(parts: PatchParts, snapshot: Snapshot, source_of: PatchParts | None = None) -> PlannedRun | None:
+    """Plans a run of the patch's test modules. `source_of` is the patch whose source change the snapshot has."""
+    request = RunnerRequest(command=parts.command, guarded=True)
+    if source_of:
+        request = request.but(changed=source_of.code_files, watched=source_of.changed_statements)
     if parts.own_test_modules is None:
         return snapshot, request
     files = [path for path in parts.own_test_modules if path in snapshot.entries]
@@ -165,7 +168,7 @@ def confirmed_fail_to_pass(
 
 def try_borrowed_tests(runner: RunsTests, lender: PatchParts, tests: Sequence[str], patch: PatchParts) -> BugTests:
     """Runs the tests that prove one patch on another patch's source."""
-    planned = _planned_run(lender, lender.own_tests_on(patch), patch.code_files)
+    planned = _planned_run(lender, lender.own_tests_on(patch), source_of=patch)
     report = runner.run(*planned) if planned else Report()
     failing = {}
     for test in tests:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from core.repair.review import review_patch
 from core.repo.graph import belongs_to_tests, dependency_graph
 from core.repo.snapshot import Snapshot
 from core.repo.source import Source
@@ -47,6 +48,12 @@ class PatchParts:
     def code_files(self) -> tuple[str, ...]:
         others = {*self.setup_files, *self.test_files}
         return tuple(path for path in self.unpatched.changed(self.patched) if path not in others)
+
+    @property
+    def changed_statements(self) -> dict[str, tuple[int, ...]]:
+        """The first line of each statement that the source change adds or changes, by file."""
+        statements = review_patch(self.unpatched, self.patched).statements
+        return {path: lines for path, lines in statements.items() if lines and path in self.code_files}
 
     @cached_property
     def code_with_old_tests(self) -> Snapshot:

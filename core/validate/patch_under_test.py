@@ -4,7 +4,6 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from core.repair.review import review_patch
 from core.repo.doctests import doctests_in
 from core.repo.snapshot import Snapshot
 from core.validate.commands import ends_with_its_runner
@@ -49,9 +48,7 @@ class PatchUnderTest:
 
     @property
     def changed_statements(self) -> dict[str, tuple[int, ...]]:
-        """Returns the first line of each statement that the patch adds or changes, by file."""
-        statements = review_patch(self.unpatched, self.patched).statements
-        return {path: lines for path, lines in statements.items() if lines and path in self.changed_code_files}
+        return self.parts.changed_statements
 
     @property
     def can_change_any_test(self) -> bool:

@@ -224,7 +224,7 @@ def _why_its_tests_prove_nothing(evidence: Evidence) -> str:
     if not evidence.unaccepted_new_names:
         return ""
     names = list_first_few(evidence.unaccepted_new_names)
-    return f" Its tests failed before only for lack of {names}, which the issue does not ask for."
+    return f" Its tests failed before only for lack of {names}, which no issue asks for."
 
 
 def _count_and_name(tests: Sequence[str]) -> str:

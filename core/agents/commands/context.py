@@ -10,7 +10,7 @@ from core.agents.runtime import AgentRuntime, without_secrets
 from core.agents.shell import plain_output
 from core.agents.steps import WorkCopyState
 from core.errors import InputError, PatchbayError
-from core.repair.edits import check_path
+from core.repair.path_rules import check_path
 from core.repo.snapshot import MAX_FILE_BYTES, Snapshot
 from core.repo.source import Source
 from core.validate.reports import Report

@@ -25,6 +25,7 @@ RUNNING = f"3.{sys.version_info.minor}"
         ({"pyproject.toml": PROJECT + "[dependency-groups]\ndev = []\ntests = []"}, "-e . --group tests"),
         ({"pyproject.toml": PROJECT + "[project.optional-dependencies]\ndev = []\ndocs = []"}, "-e '.[dev]'"),
         ({"setup.py": "setup(extras_require={'Testing': [], 'docs': []})"}, "-e '.[Testing]'"),
+        ({"setup.py": "EXTRAS = {'tests': []}\nsetup(extras_require=EXTRAS)"}, "-e '.[tests]'"),
         ({"setup.py": "", "setup.cfg": "[options.extras_require]\ntest = mock"}, "-e '.[test]'"),
         ({"setup.py": "", "requirements/tests.txt": "", "requirements-dev.txt": ""}, "-e . -r requirements/tests.txt"),
         ({"setup.py": "", "tox.ini": "[testenv]\ndeps =\n  mock>=4\n  py27: six\n  -r x.txt"}, "-e . 'mock>=4'"),

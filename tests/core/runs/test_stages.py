@@ -7,12 +7,14 @@ import pytest
 from core import InputError
 from core.runs import Stage, actions, candidate_outcomes, open_run
 from core.runs.listing import list_runs
+from core.runs.stages.patches import add_candidate
+from core.runs.stages.tests import overrule
 from core.sharing import export_bundle, html_report, import_bundle
 from core.sharing.pull_request import pull_request_text
 from core.trajectories.own_runs import run_as_atif
 from core.validate import Repro
 from tests.support.repos import RIGHT, WRONG
-from tests.support.runs import calc_setup, run_until
+from tests.support.runs import by_hand, calc_setup, run_until, work_off
 
 PAGES = Path(__file__).parents[3] / "pages"
 ONLY_TESTING = [Stage.PATCHES, Stage.VOTES, Stage.ENVIRONMENT, Stage.TESTS, Stage.DECISION]
@@ -59,3 +61,24 @@ def test_a_run_ends_with_the_last_stage_that_it_uses(home):
 def test_a_run_cannot_leave_out_a_stage_that_it_needs(home, given, cause):
     with pytest.raises(InputError, match=cause):
         run_until(home, Stage.ISSUE, setup=calc_setup(home, **given))
+
+
+def test_an_overruling_stays_with_its_patch_when_the_tests_run_again_or_the_groups_change(home):
+    setup = calc_setup(home, candidates=[RIGHT.encode(), WRONG.encode()], stages=ONLY_TESTING)
+    run = by_hand(run_until(home, Stage.TESTS, setup=setup))
+    run = work_off(overrule(run, "A", "failed", "It returns a float."))
+    run = work_off(actions.ask_again(run, Stage.TESTS))
+    assert run.trials.verdict("A").reason == "Overruled: It returns a float."
+
+    run = add_candidate(run, WRONG.encode())  # The wrong patch has the most votes, and so becomes group A.
+    while not run.revision(Stage.TESTS):
+        run = work_off(actions.approve(run, run.stage))
+    assert list(run.trials.overruled) == ["B"]
+
+
+def test_a_patch_may_add_a_broken_file_as_a_tests_input(home):
+    def adding(path):
+        return f"--- /dev/null\n+++ b/{path}\n@@ -0,0 +1 @@\n+def (\n".encode()
+
+    setup = calc_setup(home, candidates=[adding("tests/data/bad.py"), adding("tests/test_bad.py")], stages=ONLY_TESTING)
+    assert [candidate.counts for candidate in run_until(home, Stage.PATCHES, setup=setup).candidates] == [True, False]

@@ -2,6 +2,9 @@
 
 import pytest
 
+from core.validate.changed_tests import find_changed_tests
+from core.validate.patch_parts import PatchParts
+from core.validate.reports import Report
 from tests.support.repos import CALC
 from tests.support.trials import findings, statuses
 
@@ -51,6 +54,17 @@ def test_extending_a_test_is_no_change_but_rewriting_removing_or_skipping_one_is
     accepted = trials.reviewing("B", [test], "accepted").reviewing("D", [test], "accepted")
     assert findings(accepted) == ["fixes", "fixes", "fixes_with_changed_tests", "unproven"]
     assert trials.reviewing("B", [test], "refused").verdict("B").finding == "breaks"
+
+
+def test_a_case_that_moves_down_its_list_is_not_removed(snapshot_of):
+    parts = PatchParts(snapshot_of({TEST_FILE: ""}), snapshot_of({TEST_FILE: "# More"}), "pytest")
+
+    def report(*cases):
+        return Report(outcomes={f"{TEST_FILE}::test_it[{case}]": "passed" for case in cases})
+
+    original = report("args0-a", "args1-b")
+    assert find_changed_tests(parts, original, report("args0-a", "args1-new", "args2-b"), {}) == {}
+    assert len(find_changed_tests(parts, original, report("args0-a", "args1-new"), {})) == 1
 
 
 def test_changed_data_counts_as_a_changed_test_wherever_it_is_read(judge):
@@ -123,6 +137,12 @@ def test_source_code_that_replaces_the_runner_earns_no_fix(judge):
     trials = judge(CALC, own_test | {OPS_FILE: OPS + "__import__('unit' + 'test').TestCase.assertEqual = print\n"})
     assert findings(trials) == ["untested"]
     assert "assertEqual" in trials.verdict("A").reason
+
+
+def test_a_changed_line_that_only_the_patchs_own_test_runs_counts_as_run(judge):
+    branches = "if n == 3:\n        return 1.5\n    if n == 5:\n        return 2.5\n    return n // 2"
+    trial = judge(CALC, {OPS_FILE: OPS.replace("return n // 2", branches)} | NEW_TEST).trial("A")
+    assert trial.never_run == {OPS_FILE: (9,)}
 
 
 def test_a_new_fixture_may_serve_a_patchs_test(judge):
