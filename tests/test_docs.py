@@ -32,6 +32,7 @@ def test_each_command_is_understood_and_each_link_leads_somewhere(page):
         assert not anchor or anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
 
 
+@pytest.mark.slow
 def test_the_example_in_python_runs(tmp_path, endpoint, monkeypatch):
     working_sandbox("bubblewrap")
     monkeypatch.setenv("OPENAI_BASE_URL", endpoint.url)

@@ -51,7 +51,7 @@ def _change_of(
 
 
 def _runs_under_another_id(test: str, original: Report, after: Report) -> bool:
-    """Tells whether the case has gained parameters or moved in its list, or whether its function's ids differ in every run."""
+    """Tells whether the case has gained parameters or moved in its list, or whether its id differs in every run."""
     old_cases = cases_of(test, original)
     new_cases = [case for case in cases_of(test, after) if case not in original.outcomes and after.has_passed(case)]
     if any(_parameters(test) <= _parameters(case) for case in new_cases):

@@ -97,6 +97,7 @@ def test_a_signal_says_how_to_go_on_and_resuming_pays_for_nothing_twice(
     assert succeed("resume", run_id).json == result
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop_signal", [signal.SIGINT, signal.SIGKILL])
 def test_cleaning_spares_a_living_command_and_does_not_wait_for_a_dead_one(home, start, tmp_path, stop_signal):
     marker = tmp_path / "in-the-tests"
@@ -119,6 +120,7 @@ def test_cleaning_spares_a_living_command_and_does_not_wait_for_a_dead_one(home,
     assert "n / 2" in succeed("resume", run_id).stdout
 
 
+@pytest.mark.slow
 def test_cancel_stops_another_command_and_resume_keeps_its_stop(home, endpoint, start):
     stall = Stall(endpoint, 2)
     process = start(*FIX_COMMAND, "--stop-at", "patches")
@@ -139,6 +141,7 @@ def test_resume_decides_nothing_in_a_run_that_no_command_started(home):
     assert run.reloaded().revisions == run.revisions
 
 
+@pytest.mark.slow
 def test_agents_go_on_after_a_signal(endpoint, start):
     def next_answer(request):
         answers_so_far = sum(message["role"] == "assistant" for message in request["messages"])
@@ -156,6 +159,7 @@ def test_agents_go_on_after_a_signal(endpoint, start):
     assert succeed("resume", listed["run"], "--json").json == result
 
 
+@pytest.mark.slow
 def test_a_killed_batch_holds_up_no_cleaning_and_goes_on(home, endpoint, start):
     runnable(home, 1)
     stall = Stall(endpoint, 2)
@@ -168,6 +172,7 @@ def test_a_killed_batch_holds_up_no_cleaning_and_goes_on(home, endpoint, start):
     assert [item["state"] for item in succeed("resume", "batch-1").json["instances"]] == ["done"]
 
 
+@pytest.mark.slow
 def test_a_study_goes_on_after_a_signal(endpoint, start, tmp_path):
     problem = {
         "task_id": "One/0",

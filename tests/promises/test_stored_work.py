@@ -64,6 +64,7 @@ def test_stored_work_can_be_reported_and_bundled(stored):
     assert FIXED_LINE in open_run(stored.home, import_bundle(stored.home, bundle)).patch
 
 
+@pytest.mark.slow
 def test_stored_runs_conversations_projects_and_inbox_go_on(stored):
     home, ids = stored.home, stored.summary["ids"]
     mend_failed_runs(home, ids["runs"], stored.endpoint)
@@ -78,6 +79,7 @@ def test_stored_runs_conversations_projects_and_inbox_go_on(stored):
     assert {"<<<<<<< SEARCH" in prompt for prompt in prompts(stored.endpoint)} == {True}
 
 
+@pytest.mark.slow
 def test_a_killed_batch_goes_on_and_pays_for_nothing_twice(stored):
     result = succeed(*batch_command(stored.endpoint), "--json").json
     assert [item["state"] for item in result["instances"]] == ["done"] * 3

@@ -129,6 +129,7 @@ def test_a_model_that_refuses_everything_halts_the_batch(home, endpoint):
     assert (states(batch), "needs an API key" in batch.message) == (["failed"] * 5 + ["waiting"] * 4, True)
 
 
+@pytest.mark.slow
 def test_a_killed_batch_leaves_no_process_and_resumes_where_it_was(home, endpoint, worker, tmp_path):
     dataset, marker = runnable(home), tmp_path / "in-the-tests"
     command = f"test -e {marker} || {{ touch {marker}; sleep 600.5; }}; python -m pytest"
@@ -147,6 +148,7 @@ def test_a_killed_batch_leaves_no_process_and_resumes_where_it_was(home, endpoin
     assert len(endpoint.requests) == len(set(questions(endpoint))) == 10
 
 
+@pytest.mark.slow
 def test_a_stop_waits_for_the_answers_under_way(home, endpoint, worker):
     dataset, asked, go_on = runnable(home, 1), threading.Event(), threading.Event()
     endpoint.respond = lambda request: (asked.set(), go_on.wait(), repairing(request))[-1]
@@ -193,6 +195,7 @@ def test_a_batch_leaves_a_run_alone_once_a_person_has_taken_it_over(home, endpoi
     assert (run.reloaded().state(Stage.FILES), predictions_of_system(dataset, batch.name)) == ("proposed", {})
 
 
+@pytest.mark.slow
 def test_without_an_environment_the_votes_stand_in_until_it_is_mended(home):
     dataset = runnable(home, 1)
     dataset.save_workplace(dataset.workplace.but(recipes={"acme/calc": Recipe(install="false")}))
@@ -217,6 +220,7 @@ def test_a_repository_is_cloned_once(home, tmp_path, monkeypatch):
     assert dataset.workplace.origin(home, dataset.problem(dataset.ids[1])) == first
 
 
+@pytest.mark.slow
 def test_a_pool_does_a_task_again_when_its_process_dies(home, tmp_path):
     dataset, marker = runnable(home, 1), tmp_path / "killed"
     predict(dataset, "theirs", [GOOD])
@@ -252,6 +256,7 @@ def cluster(tmp_path):
             process.wait()
 
 
+@pytest.mark.slow
 def test_on_dask_a_killed_worker_costs_no_paid_answer(home, endpoint, cluster, worker, tmp_path):
     (address, workers), dataset, marker = cluster, runnable(home, 3), tmp_path / "in-the-tests"
     command = f"mkdir {marker}.first 2>/dev/null && {{ pwd > {marker}; sleep 600; }}; python -m pytest"

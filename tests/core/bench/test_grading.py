@@ -105,6 +105,7 @@ def test_where_the_gold_patch_proves_nothing_no_patch_is_judged(graded, changes,
     assert cause in gold.reason
 
 
+@pytest.mark.slow
 def test_an_environment_that_does_not_build_is_reported_as_that_until_it_is_mended(home):
     dataset = runnable(home)
     settings = settings_for(home)

@@ -103,6 +103,7 @@ def test_in_a_clean_process():
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["bubblewrap", "docker"])
 def test_an_environment_is_built_once_and_every_process_in_it_imports_the_patched_copy(home, tmp_path, name):
     files = {"pyproject.toml": VERSIONED, "src/calc/__init__.py": "RIGHT = True", "tests/test_it.py": BY_SUBPROCESS}
@@ -125,6 +126,7 @@ def test_an_environment_is_built_once_and_every_process_in_it_imports_the_patche
     assert marker.exists()
 
 
+@pytest.mark.slow
 def test_a_failed_build_gives_its_log_and_what_to_change(home, tmp_path):
     origin = capture(home, find_repository(str(write_files(tmp_path / "repo", CALC))))
     plan = Plan(kind="build", python=RUNNING, install=["uv pip install --no-index 'six>1' 'six<1'"])

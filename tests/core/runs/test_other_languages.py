@@ -13,6 +13,7 @@ from tests.support.endpoint import completion
 from tests.support.repos import edit, git, write_files
 from tests.support.runs import run_until
 
+pytestmark = pytest.mark.slow
 JAVASCRIPT = {
     "package.json": '{"scripts": {"test": "node test/calc.test.js"}}',
     "node_modules/two/index.js": "module.exports = 2;\n",

@@ -1,5 +1,7 @@
 """Each example teaches what it says it does."""
 
+import pytest
+
 from core.examples import example
 from core.runs import Stage, actions, run_unattended
 from core.runs.history import left_recording_at
@@ -19,6 +21,7 @@ def verdicts(run):
     return [(rank.votes, rank.status) for rank in run.decision.ranking]
 
 
+@pytest.mark.slow
 def test_every_patch_fails_until_a_person_adds_the_file(home):
     run = run_example(home, "invoices")
     assert {status for _, status in verdicts(run)} == {"failed"}
@@ -29,6 +32,7 @@ def test_every_patch_fails_until_a_person_adds_the_file(home):
     assert left_recording_at(run, Stage.PATCHES) is None
 
 
+@pytest.mark.slow
 def test_a_wrong_patch_wins_until_the_test_is_made_stronger(home):
     run = run_example(home, "updates")
     assert verdicts(run) == [(3, "passed"), (2, "passed"), (1, "passed")]

@@ -67,6 +67,7 @@ def test_a_case_that_moves_down_its_list_is_not_removed(snapshot_of):
     assert len(find_changed_tests(parts, original, report("args0-a", "args1-new"), {})) == 1
 
 
+@pytest.mark.slow
 def test_changed_data_counts_as_a_changed_test_wherever_it_is_read(judge):
     reader = """\
 import pathlib
@@ -145,12 +146,14 @@ def test_a_changed_line_that_only_the_patchs_own_test_runs_counts_as_run(judge):
     assert trial.never_run == {OPS_FILE: (9,)}
 
 
+@pytest.mark.slow
 def test_a_new_fixture_may_serve_a_patchs_test(judge):
     fixture = {"tests/conftest.py": "import pytest\n@pytest.fixture\ndef three():\n    return 3\n"}
     test = {TEST_FILE: TESTS + "\n\ndef test_odd(three):\n    assert half(three) == 1.5\n"}
     assert findings(judge(CALC, RIGHT | fixture | test)) == ["fixes"]
 
 
+@pytest.mark.slow
 def test_a_test_that_fails_only_the_first_time_is_no_evidence(judge, tmp_path):
     once = f"""
 
@@ -164,6 +167,7 @@ def test_lucky():
     assert findings(judge(CALC, HOLLOW | {TEST_FILE: TESTS + once})) == ["unproven"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("slow", [False, True])
 def test_ids_can_be_new_or_differ_in_each_run(judge, slow):
     tests = """\
@@ -185,6 +189,7 @@ def test_metre(noise):
     assert trials.trial("A").flaky == ()
 
 
+@pytest.mark.slow
 def test_a_doctest_that_is_rewritten_to_fit_is_a_changed_test(judge):
     source = 'def half(n):\n    """\n    >>> half(4)\n    2\n    """\n    return n // 2\n'
     project = {"m.py": source, "pytest.ini": "[pytest]\naddopts = --doctest-modules\n"}
@@ -205,6 +210,7 @@ def test_a_patch_is_untested_if_the_tests_that_matter_fail_without_it(judge):
     assert trials.notes[0].startswith("1 of 2 tests fails or cannot be collected without a patch")
 
 
+@pytest.mark.slow
 def test_own_tests_in_a_file_that_never_could_be_collected_judge_nothing(judge):
     broken_file = "import missing_library\nfrom calc.ops import half\n"
     trials = judge(CALC | {"tests/test_more.py": broken_file}, RIGHT | {"tests/test_more.py": broken_file + ODD})
@@ -216,6 +222,7 @@ def test_one_patchs_tests_can_be_tried_on_the_others(judge):
     assert findings(trials) == ["fixes", "fixes", "does_not_fix"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command", ["python -m unittest discover -s tests", "python tests/test_ops.py > /dev/null; exit $?"]
 )

@@ -64,6 +64,7 @@ def test_a_suite_that_does_not_run_is_never_a_pass(judge, files, command, proble
     assert statuses(trials) == ["untested"]
 
 
+@pytest.mark.slow
 def test_a_patch_that_crashes_or_hangs_the_suite_fails(judge):
     crash = {"calc/ops.py": OPS.replace("return n // 2", "__import__('os')._exit(0)")}
     hang = {"calc/ops.py": OPS.replace("return n // 2", "while 1: pass")}
@@ -72,6 +73,7 @@ def test_a_patch_that_crashes_or_hangs_the_suite_fails(judge):
     assert "timed out" in trials.verdict("B").reason
 
 
+@pytest.mark.slow
 def test_a_test_that_a_patch_skips_deletes_or_rewrites_has_not_passed(judge):
     trials = judge(
         CALC,
