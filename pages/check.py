@@ -76,9 +76,9 @@ def show_page() -> None:
             )
             left, right = st.columns(2)
             with left:
-                branches = ask_for_names("Local branches", "fix-rounding", "branch", earlier_patches)
+                branches = ask_for_names("Local branches", "Such as fix-rounding", "branch", earlier_patches)
             with right:
-                commits = ask_for_names("Commits", "HEAD", "commit", earlier_patches)
+                commits = ask_for_names("Commits", "Such as HEAD", "commit", earlier_patches)
             pasted = code_area("A diff", "", labelled=True, height=200, placeholder="Paste the output of git diff")
             uploads = st.file_uploader("Or upload diffs", accept_multiple_files=True, max_upload_size=2)
             patches = ask_for_earlier_diffs(earlier_patches)

@@ -63,6 +63,9 @@ def show_chosen_patch(shown: StageView[Decision], rank: Rank, patch: bytes) -> N
     candidate = run.representative(rank.group)
     trial = run.trials.trial(rank.group)
     show_finding(finding_tag(rank.finding), rank.verdict)
+    if trial:
+        apply = partial(change_tests, run, chosen=rank.candidate) if shown.editable else None
+        show_test_results(run, run.trials, trial, candidate, apply, height=320)
     test_patch = reproduction_patch(run)
     with st.container(horizontal=True, vertical_alignment="center"):
         write(f"Candidate #{candidate.number}", "label")
@@ -80,12 +83,10 @@ def show_chosen_patch(shown: StageView[Decision], rank: Rank, patch: bytes) -> N
         may_make_branch = not run.setup.example and not is_student()
         if may_make_branch and st.button("Apply to a new branch", size="small"):
             apply_dialog(run.case.origin, patch, run.id, [PlannedCommit(patch, f"Fix: {run.title}")])
-    if trial is None:
+    if trial:
+        show_tested_diff(run, candidate, trial, height=430)
+    else:
         show_patch(run, candidate, height=430)
-        return
-    apply = partial(change_tests, run, chosen=rank.candidate) if shown.editable else None
-    show_test_results(run, run.trials, trial, candidate, apply, height=340)
-    show_tested_diff(run, candidate, trial, height=430)
 
 
 def show_ending(rank: Rank | None) -> None:

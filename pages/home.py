@@ -134,9 +134,11 @@ def show_own_issues(*, is_primary: bool) -> None:
 
 
 def show_check_offer() -> None:
-    with st.container(border=True, horizontal=True, vertical_alignment="center", wrap=False):
-        st.markdown("**Someone else's patch.** Learn whether a pull request or a diff fixes the bug.", width="stretch")
-        st.button("Check a patch", icon=":material/fact_check:", width=160, on_click=go_to_page, args=["check"])
+    with st.container(border=True):
+        st.subheader("Someone else's patch")
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.markdown("Learn whether a pull request, a commit or a diff fixes the bug.", width="stretch")
+            st.button("Check a patch", icon=":material/fact_check:", width=160, on_click=go_to_page, args=["check"])
 
 
 def show_examples(*, is_primary: bool) -> None:

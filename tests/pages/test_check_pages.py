@@ -122,6 +122,7 @@ def test_the_screen_shows_each_patchs_source_finding_and_evidence_and_looking_ch
     tab.click("pull request 12")
     assert "Fixes it, if you accept these changed tests" in tab.text
     assert tab.text.index('"a-well-known-trick"') < tab.text.index("With the patch")
+    assert not tab.can_click("Try its tests on the others")
     tab.expand("Copy as a comment")
     assert "### Does not fix it" in tab.text
     assert check.reloaded().head == check.head

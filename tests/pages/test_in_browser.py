@@ -55,6 +55,8 @@ def test_the_example_from_the_first_page_to_the_downloaded_patch(page, server, t
     os.kill(worker, signal.SIGCONT)
     arrive(page)
     button(page, "A, tests/test_shares.py::test_a_guest_pays_nothing").click()
+    expect(page.get_by_text("Group A: tests/test_shares.py::test_a_guest_pays_nothing")).to_be_visible()
+    settle(page)
     expect(page.get_by_text("assert 1 == 0")).to_be_visible()
 
     approve(page, "decision")
@@ -260,6 +262,7 @@ def test_foreign_text_stays_text_on_every_page(page, server, home, endpoint):
         settle(page)
         if path == "tests":
             button(page, "A, tests/test_x.py::test_x").click()
+            expect(page.get_by_text("Group A: tests/test_x.py::test_x")).to_be_visible()
             expect(page.get_by_text(f"AssertionError: {bait}").first).to_be_visible()
         assert page.get_by_test_id("stMain").locator("img, strong, .katex, [data-testid=stException]").count() == 0
     page.set_content(html_report(home, run.id).decode())

@@ -152,6 +152,7 @@ def test_tests_shows_a_failure_and_excludes_its_test(finished):
     assert "2 tests passed before any patch" in tab.text
     assert "B 1 vote ✗ Breaks tests breaks 1" in tab.text
     tab.click(f"B, {BROKEN_TEST}: failed")
+    assert f"Group B: {BROKEN_TEST}" in tab.text
     assert "assert 1.5 == 2" in tab.text
     Tab("tests", run=finished.id).click(f"{BROKEN_TEST} counts")
     assert finished.reloaded().trials.excluded == (BROKEN_TEST,)

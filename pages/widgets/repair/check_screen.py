@@ -14,6 +14,7 @@ from core.examples import CHECK_NOTICE
 from core.repair.candidates import Candidate
 from core.repo.diffs import size_in_words
 from core.runs import Stage, actions
+from core.runs.check_changes import SHORT_COMMIT_LENGTH
 from core.runs.outcome import latest_verdict
 from core.runs.run import Run
 from core.runs.stages.environment import approve_packaging, unapproved_packaging
@@ -53,6 +54,8 @@ def show_check(run: Run) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         has_rivals = len(run.candidates) > 1
         write("Which patch fixes the bug?" if has_rivals else "Does the patch fix the bug?", "question")
+        if run.revision(Stage.ISSUE):
+            st.caption(_describe_base(run), width="content")
         if run.revision(Stage.DECISION) and run.job is None:
             _show_comment_button(run)
         if run.state(Stage.DECISION) == "proposed":
@@ -72,9 +75,23 @@ def show_check(run: Run) -> None:
 
 def _show_comment_button(run: Run) -> None:
     with st.popover("Copy as a comment", icon=":material/content_copy:", key="comment", on_change="rerun") as popover:
-        if popover.open:
-            write("This is Markdown, for a pull request. The button in its corner copies it.", "small")
-            st.code(check_comment(run), language="markdown", wrap_lines=True, height=420, width=620)
+        if not popover.open:
+            return
+        number = None
+        if len(run.candidates) > 1:
+            names = {candidate.number: patch_name(candidate) for candidate in run.candidates}
+            number = st.selectbox(
+                "Comment on", names, index=None, format_func=names.__getitem__, placeholder="All the patches"
+            )
+        write("This is Markdown, for a pull request. The button in its corner copies it.", "small")
+        st.code(check_comment(run, number), language="markdown", wrap_lines=True, height=420, width=620)
+
+
+def _describe_base(run: Run) -> str:
+    origin = run.case.origin
+    if origin.commit is None or origin.uncommitted:
+        return "The base is the folder as it stood."
+    return f"The base is commit {origin.commit[:SHORT_COMMIT_LENGTH]}."
 
 
 def _show_state(run: Run) -> None:
@@ -165,12 +182,14 @@ def _show_notes(run: Run, trials: Trials, candidate: Candidate) -> None:
         notice("info", note)
     if not candidate.warnings or not run.revision(Stage.ENVIRONMENT):
         return
-    if paths := unapproved_packaging(run).get(candidate.number):
+    if run.plan.packaging_of == candidate.number:
+        notice("info", "It was approved, so the environment is built with this patch's packaging.", "Packaging")
+    elif paths := unapproved_packaging(run).get(candidate.number):
         with st.container(horizontal=True, vertical_alignment="center"):
             notice(
                 "warning",
                 f"The environment is built without its change to {list_first_few(paths)}. Read that change first: "
-                "once you approve it, a build installs what it names, with access to the network.",
+                "once you approve it, it can run any code during the build, with the network.",
                 "Packaging",
             )
             if permissions.may_change_settings(visitor()):

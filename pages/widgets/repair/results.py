@@ -62,9 +62,10 @@ def show_test_results(
         scroll_to=candidate.number,
         group=trial.group,
         proving=_proving_tests(trials, trial),
-        can_lend=can_lend_tests(trials, trial.group),
+        rewritten=trial.changed_tests,
+        can_lend=_offers_to_lend(trials, trial),
         is_lent=trial.group in trials.lenders,
-        failing=_failing_bug_tests(trials, trial),
+        failing=_failing_bug_tests(run, trials, trial),
         broken=_broken_tests(trials, trial),
         changed=_changed_functions(trials, trial),
         unreviewed=trials.changed_tests(trial, None),
@@ -84,9 +85,19 @@ def _proving_tests(trials: Trials, trial: Trial) -> list[str]:
     return tests
 
 
-def _failing_bug_tests(trials: Trials, trial: Trial) -> list[Failure]:
+def _offers_to_lend(trials: Trials, trial: Trial) -> bool:
+    """An old test that this patch has bent would fail the right patches, so its change must be accepted first."""
+    unaccepted = {*trials.changed_tests(trial, None), *trials.changed_tests(trial, "refused")}
+    return can_lend_tests(trials, trial.group) and unaccepted.isdisjoint(trials.proving_tests(trial))
+
+
+def _failing_bug_tests(run: Run, trials: Trials, trial: Trial) -> list[Failure]:
+    outcomes: dict[str, str] = {}
+    for lender, borrowed in trial.borrowed.items():
+        name = f"#{run.representative(lender).number}" if run.setup.is_check else f"group {lender}"
+        outcomes |= {test: f"failed, a test from {name}" for test in borrowed.failing if test not in trial.own.failing}
     outputs = {test: output for tests in trial.bug_tests for test, output in tests.failing.items()}
-    failures = [Failure(test, "failed", outputs[test]) for test in trials.failing_bug_tests(trial)]
+    failures = [Failure(test, outcomes.get(test, "failed"), outputs[test]) for test in trials.failing_bug_tests(trial)]
     if trial.repro and not passes(trial.repro) and not trials.repro_set_aside:
         failures.append(Failure(REPRODUCTION_TEST, "failed", trial.repro.explanation))
     return failures
