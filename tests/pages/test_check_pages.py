@@ -111,6 +111,7 @@ def test_a_check_of_an_invalid_patch_gives_the_cause(home, calc):
     assert tab.page == "patches"
 
 
+@pytest.mark.slow
 def test_the_screen_shows_each_patchs_source_finding_and_evidence_and_looking_changes_nothing(check):
     tab = Tab("decision", run=check.id)
     assert "#3 · pull request 13 ✓ Fixes it" in tab.text
@@ -128,6 +129,7 @@ def test_the_screen_shows_each_patchs_source_finding_and_evidence_and_looking_ch
     assert check.reloaded().head == check.head
 
 
+@pytest.mark.slow
 def test_a_review_on_the_screen_leads_to_a_new_decision_at_once(check):
     tab = Tab("decision", run=check.id)
     tab.click("pull request 12")
@@ -137,6 +139,7 @@ def test_a_review_on_the_screen_leads_to_a_new_decision_at_once(check):
     assert "#2 · pull request 12 ✓ Fixes it" in tab.text
 
 
+@pytest.mark.slow
 def test_a_review_on_tests_stays_at_tests(check):
     tab = Tab("tests", run=check.id)
     tab.click("pull request 12")
@@ -146,6 +149,7 @@ def test_a_review_on_tests_stays_at_tests(check):
     assert (run.stage, run.trials.verdict("B").finding) == (Stage.TESTS, "fixes")
 
 
+@pytest.mark.slow
 def test_the_screen_shows_the_early_finding_while_the_suite_runs(check, monkeypatch):
     early = check.trials.but(
         baseline=None, trials=[trial.but(depth=Depth.REPRODUCTION) for trial in check.trials.trials]
@@ -202,6 +206,7 @@ def test_home_and_decision_say_that_no_test_could_start(finished):
     assert "? Untested No test could judge the chosen patch" in Tab("home").text
 
 
+@pytest.mark.slow
 def test_patches_the_report_and_the_pull_request_use_the_findings_words(check):
     assert "#1 · pull request 11 ✗ Does not fix it" in Tab("patches", run=check.id).text
     assert "Does not fix it</b> · from pull request 11" in html_report(check.home, check.id).decode()
