@@ -13,6 +13,7 @@ from pages.widgets.bench.datasets import dataset_header, import_dialog, workplac
 from pages.widgets.bench.instances import STATUS_TAGS, instance_dialog
 from pages.widgets.common.dialogs import in_dialog
 from pages.widgets.common.figures import download_button
+from pages.widgets.common.fragments import show_fragment
 from pages.widgets.common.navigation import go_to_run, page_file
 from pages.widgets.common.refusals import guarded_callback
 from pages.widgets.common.rows import Row, RowButton, Tag, show_rows
@@ -105,7 +106,7 @@ def show_batch(batch: Batch) -> None:
         st.page_link(page_file("report"), label="Report", icon=":material/bar_chart:")
     if batch.message and not running:
         notice("warning", batch.message, "Stopped")
-    st.fragment(show_items, run_every=2 if running else None)(batch, search, running)
+    show_fragment(lambda: show_items(batch, search, running), poll_seconds=2 if running else None)
 
 
 def batch_tag(batch: Batch) -> Tag:

@@ -25,7 +25,7 @@ from pages.widgets.agents.conversation_parts import (
 )
 from pages.widgets.common.diff import show_diff
 from pages.widgets.common.figures import download_button
-from pages.widgets.common.navigation import go_to_conversation, page_file
+from pages.widgets.common.navigation import go_to_conversation, switch_page
 from pages.widgets.common.refusals import show_refusal
 from pages.widgets.common.session import draw_in_place
 from pages.widgets.common.text import notice, write
@@ -97,7 +97,7 @@ def rules_button(conversation: Conversation) -> None:
 
 def show_conversation(conversation: Conversation) -> None:
     if conversation.brief.process:
-        st.switch_page(page_file("sprints"), query_params={"project": conversation.id})
+        switch_page("sprints", {"project": conversation.id})
     show_header(conversation, conversation.standing, lambda: rules_button(conversation))
     show_refusal()
     steps_column, panel_column = st.columns([6, 5], gap="medium")

@@ -8,6 +8,7 @@ from core.repo.branch import PlannedCommit
 from core.runs import Stage
 from core.runs.outcome import reproduction_patch
 from core.runs.stages.decision import choose_patch
+from core.server.permissions import may_create_branch
 from core.sharing.pull_request import pull_request_text
 from core.validate.decision import Decision, Rank
 from core.wording import count
@@ -16,7 +17,7 @@ from pages.widgets.common.job import show_job
 from pages.widgets.common.rows import Row, show_rows
 from pages.widgets.common.session import apply_action, current_run, draw_in_place
 from pages.widgets.common.text import notice, write
-from pages.widgets.common.visitor import is_student
+from pages.widgets.common.visitor import visitor
 from pages.widgets.repair.branch import apply_dialog
 from pages.widgets.repair.check_screen import show_check
 from pages.widgets.repair.deciding import change_tests, finish_changing_tests, is_returning_to_decision
@@ -80,7 +81,7 @@ def show_chosen_patch(shown: StageView[Decision], rank: Rank, patch: bytes) -> N
         )
         if st.button("Pull request", size="small"):
             pull_request_dialog(pull_request_text(run, with_test=with_test))
-        may_make_branch = not run.setup.example and not is_student()
+        may_make_branch = not run.setup.example and may_create_branch(visitor())
         if may_make_branch and st.button("Apply to a new branch", size="small"):
             apply_dialog(run.case.origin, patch, run.id, [PlannedCommit(patch, f"Fix: {run.title}")])
     if trial:

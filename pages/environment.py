@@ -9,11 +9,12 @@ from core.environments.plan_edits import editable_texts, plan_changes
 from core.runs import Stage
 from core.runs.run import Run
 from core.runs.stages.environment import change_plan
+from core.server.permissions import may_change_settings
 from pages.widgets.common.code import show_text
 from pages.widgets.common.rows import Row, show_rows
 from pages.widgets.common.session import action_callback
 from pages.widgets.common.text import notice, write
-from pages.widgets.common.visitor import is_student
+from pages.widgets.common.visitor import visitor
 from pages.widgets.repair.frame import StageView, stage_page
 
 
@@ -98,7 +99,7 @@ def show_body(shown: StageView[Plan]) -> None:
     plan = shown.proposal
     plan_column, reasons_column = st.columns([3, 2], gap="large")
     with plan_column:
-        if is_student():
+        if not may_change_settings(visitor()):
             show_text("plan", "\n".join(plan.summary()), height=300)
         else:
             show_form(shown)

@@ -12,6 +12,7 @@ from core.bench.annotation.suggestions import accuracy_table, check_suggestions,
 from core.wording import count
 from pages.widgets.bench.datasets import file_fields, rerun_with_success, set_url_choice
 from pages.widgets.bench.labelling import queue_header
+from pages.widgets.common.controls import when_changed
 from pages.widgets.common.figures import download_button, show_figure, show_instances, show_table
 from pages.widgets.common.navigation import page_file
 from pages.widgets.common.refusals import catch_refusals, guarded_callback
@@ -83,7 +84,7 @@ def show_progress() -> None:
             max_value=MAX_PER_ITEM,
             value=queue.per_item,
             key=per_item_key,
-            on_change=guarded_callback(lambda: queue.set_per_item(st.session_state[per_item_key])),
+            on_change=when_changed(per_item_key, queue.per_item, guarded_callback(queue.set_per_item)),
             width=180,
         )
 

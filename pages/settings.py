@@ -164,6 +164,7 @@ def sandbox_and_test_fields(owner: Owner, saved: CheckSettings, form_key: str) -
         form_key,
         timeout="Seconds per command",
         memory_mb="Memory, MB",
+        disk_mb="Disk, MB",
         processes="Processes",
         parallel="Tests at once",
     )

@@ -17,6 +17,7 @@ from core.repo.snapshot import Snapshot
 from core.wording import list_first_few
 
 _COMPILED_SUFFIXES = (".c", ".cc", ".cpp", ".h", ".pxd", ".pyx", ".rs")
+_SKIPPING = re.compile(r"skip|xfail|expectedFailure", re.IGNORECASE)
 _BROAD_EXCEPTION = re.compile(r"\b(Base)?Exception\b")
 
 
@@ -40,8 +41,8 @@ def review_patch(snapshot: Snapshot, patched: Snapshot) -> StaticReview:
     statements = {}
 
     test_paths = [file.path for file in files if belongs_to_tests(snapshot, file.path)]
-    if test_paths:
-        warnings.append(f"It edits the tests: {list_first_few(test_paths)}.")
+    if edited_paths := [file.path for file in files if file.path in test_paths and _may_weaken_tests(file)]:
+        warnings.append(f"It edits the tests: {list_first_few(edited_paths)}.")
 
     for file in files:
         if not file.path.endswith(".py") or file.deleted or file.path in test_paths:
@@ -77,6 +78,13 @@ def review_patch(snapshot: Snapshot, patched: Snapshot) -> StaticReview:
     undefined_warnings = [f"It uses “{name}”, which is not defined." for name in undefined]
     distinct_warnings = dict.fromkeys(undefined_warnings + warnings)
     return StaticReview(tuple(undefined), tuple(distinct_warnings), statements)
+
+
+def _may_weaken_tests(file: FileDiff) -> bool:
+    """Adding a test is what a good patch does, so that alone gets no warning."""
+    if file.deleted or file.count("-") or file.path.endswith("conftest.py"):
+        return True
+    return any(line.sign == "+" and _SKIPPING.search(line.text) for hunk in file.hunks for line in hunk)
 
 
 def _new_undefined_names(old_code: bytes, new_code: bytes) -> list[str]:

@@ -58,6 +58,11 @@ def may_run_without_isolation() -> bool:
     return policy() is None
 
 
+def may_write_folders() -> bool:
+    """Returns whether a result may be written to a folder of the person's choice, which no shared server allows."""
+    return policy() is None
+
+
 def has_class() -> bool:
     """Returns whether the server is in demo mode, where runs can be published and copied."""
     rules = policy()

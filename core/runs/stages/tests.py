@@ -149,13 +149,19 @@ def can_lend_tests(trials: Trials, group: str) -> bool:
     trial = trials.trial(group)
     if trial is None or len(trials.trials) < 2 or group in trials.lenders or trial.runner_changes:
         return False
-    return not set(trials.proving_tests(trial)).isdisjoint(trial.own.fail_to_pass)
+    proving_tests = set(trials.proving_tests(trial))
+    # An old test that this patch has bent would fail the right patches, so its change must be accepted first.
+    unaccepted = {*trials.changed_tests(trial, None), *trials.changed_tests(trial, "refused")}
+    return proving_tests.isdisjoint(unaccepted) and not proving_tests.isdisjoint(trial.own.fail_to_pass)
 
 
 def try_tests_on_the_others(run: Run, group: str) -> Run:
     """Makes the tests that prove one group's patch tests of the bug for every group."""
     if not can_lend_tests(run.trials, group):
-        raise InputError(f"Group {group} has no tests of its own that are still to be tried on the others.")
+        raise InputError(
+            f"Group {group} has no tests to try on the others. They must prove its patch, be accepted if they change "
+            "old tests, and not have been tried yet."
+        )
     trials = run.trials.but(lenders=[*run.trials.lenders, group])
     with transaction(run.home):
         run = override(run, Stage.TESTS, trials, f"Tried the tests of group {group} on the others")

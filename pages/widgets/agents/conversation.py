@@ -14,6 +14,7 @@ from core.jobs.queue import build_log, latest_job
 from core.runs import Stage
 from core.worker.process import ensure_worker
 from pages.widgets.common.code import show_output
+from pages.widgets.common.fragments import show_fragment
 from pages.widgets.common.job import POLL_SECONDS, ask_consent, show_paste
 from pages.widgets.common.navigation import go_to_run, settings_link
 from pages.widgets.common.refusals import callback_with_field_text
@@ -68,7 +69,7 @@ def show_state(conversation: Conversation) -> None:
     job = conversation.job
     if job and job.active:
         with st.container(horizontal=True, vertical_alignment="center"):
-            _show_progress(conversation, job)
+            show_fragment(lambda: _show_progress(conversation, job), poll_seconds=POLL_SECONDS)
             st.button("Pause", icon=":material/pause:", on_click=callback(actions.pause, conversation))
     elif job and job.state == "waiting" and job.awaited:
         show_paste(job, job.awaited, lambda text: callback(actions.paste_answer, conversation, text)(), height=230)
@@ -83,7 +84,6 @@ def show_state(conversation: Conversation) -> None:
             _show_idle(conversation)
 
 
-@st.fragment(run_every=POLL_SECONDS)
 def _show_progress(conversation: Conversation, shown_job: Job) -> None:
     """Shows the job's latest message, and redraws the whole page once the job or the conversation has changed."""
     ensure_worker(conversation.home)

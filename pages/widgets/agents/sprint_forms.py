@@ -10,7 +10,7 @@ from core.agents.conversation import Conversation
 from core.repo import find_repository
 from core.repo.capture import empty_repository
 from core.runs.settings import changed, default_settings
-from core.server.policy import policy
+from core.server.permissions import may_write_folders
 from core.sprints import Terms, actions
 from core.sprints.agendas import TEAM
 from core.sprints.project import Project
@@ -141,7 +141,7 @@ def _backlog_dialog(conversation: Conversation, text: str) -> None:
 
 def _take_result_button(project: Project) -> None:
     """Offers a download of a new project on a shared server, a folder for it elsewhere, and otherwise a branch."""
-    if project.is_new and policy():
+    if project.is_new and not may_write_folders():
         download_button("Download the project", "project.zip", project.as_zip)
     elif project.is_new:
         if st.button("Write to a folder", type="primary", icon=":material/create_new_folder:"):

@@ -31,10 +31,6 @@ def visitor() -> Person:
     return person
 
 
-def is_student() -> bool:
-    return visitor().role == "student"
-
-
 def show_sign_in() -> None:
     st.title("Patchbay")
     if st.user.get("is_logged_in"):

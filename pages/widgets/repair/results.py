@@ -63,7 +63,7 @@ def show_test_results(
         group=trial.group,
         proving=_proving_tests(trials, trial),
         rewritten=trial.changed_tests,
-        can_lend=_offers_to_lend(trials, trial),
+        can_lend=can_lend_tests(trials, trial.group),
         is_lent=trial.group in trials.lenders,
         failing=_failing_bug_tests(run, trials, trial),
         broken=_broken_tests(trials, trial),
@@ -83,12 +83,6 @@ def _proving_tests(trials: Trials, trial: Trial) -> list[str]:
     if trials.reproduced and trial.repro and passes(trial.repro):
         tests.append(REPRODUCTION_TEST)
     return tests
-
-
-def _offers_to_lend(trials: Trials, trial: Trial) -> bool:
-    """An old test that this patch has bent would fail the right patches, so its change must be accepted first."""
-    unaccepted = {*trials.changed_tests(trial, None), *trials.changed_tests(trial, "refused")}
-    return can_lend_tests(trials, trial.group) and unaccepted.isdisjoint(trials.proving_tests(trial))
 
 
 def _failing_bug_tests(run: Run, trials: Trials, trial: Trial) -> list[Failure]:

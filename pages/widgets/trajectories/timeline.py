@@ -10,6 +10,7 @@ from core.trajectories.matching import alignment
 from core.trajectories.reference import LabelledRun
 from core.trajectories.tools import describe_call
 from pages.widgets.common.code import show_text
+from pages.widgets.common.controls import when_changed
 from pages.widgets.common.session import redrawing_callback
 from pages.widgets.common.text import notice, write
 from pages.widgets.common.view import show_view
@@ -95,7 +96,9 @@ def show_reference(run: LabelledRun, assessment: Assessment) -> None:
 
 def _show_stage_control(home: Home, run_id: str, run: LabelledRun, index: int) -> None:
     widget_key = f"stage:{run_id}:{index}"
-    st.session_state[widget_key] = run.labels[index].stage
+    stage = run.labels[index].stage
+    st.session_state[widget_key] = stage
+    store_correction = when_changed(widget_key, stage, lambda chosen: correct_stage(home, run_id, index, chosen))
     with st.container(horizontal=True, vertical_alignment="center"):
         st.segmented_control(
             "Stage",
@@ -105,7 +108,7 @@ def _show_stage_control(home: Home, run_id: str, run: LabelledRun, index: int) -
             key=widget_key,
             label_visibility="collapsed",
             size="small",
-            on_change=redrawing_callback(lambda: correct_stage(home, run_id, index, st.session_state[widget_key])),
+            on_change=redrawing_callback(store_correction),
         )
         if index in run.corrections:
             st.button(

@@ -5,12 +5,13 @@ from core.repair.signatures import signatures_text
 from core.repo.outline import Span
 
 SYSTEM = "import os\nfrom units.dims import Dimensions\n\n\ndef check(system: Dimensions, a, b):\n    return {}\n"
+OLD_TEST = "def test_old():\n    assert True\n"
 UNITS = {
     "units/__init__.py": "",
     "units/dims.py": "class Dimensions:\n    def is_dimensionless(self, dim):\n        return 1\n\n"
     "    def equivalent_dims(self, one, other):\n        return 2\n\n    def _private(self):\n        pass\n",
     "units/system.py": SYSTEM.format("system.is_dimensionless(a)"),
-    "tests/test_units.py": "",
+    "tests/test_units.py": OLD_TEST,
 }
 
 
@@ -51,6 +52,20 @@ def test_an_undefined_name_and_an_edited_test_are_warned_of(snapshot_of):
     result = reviewed(snapshot_of, "a * metres", {"tests/test_units.py": b"# gone"})
     assert result.undefined == ("metres",)
     assert "edits the tests: tests/test_units.py" in result.warnings[1]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "is_warned_of"),
+    [
+        ("tests/test_units.py", OLD_TEST + "def test_new():\n    assert 1\n", False),
+        ("tests/test_more.py", "def test_new():\n    assert 1\n", False),
+        ("tests/test_units.py", "@pytest.mark.skip\n" + OLD_TEST, True),
+        ("tests/conftest.py", "collect_ignore = ['test_units.py']\n", True),
+    ],
+)
+def test_only_adding_tests_is_not_warned_of(snapshot_of, path, text, is_warned_of):
+    warnings = reviewed(snapshot_of, "a", {path: text.encode()}).warnings
+    assert warnings == ((f"It edits the tests: {path}.",) if is_warned_of else ())
 
 
 def test_the_prompt_gets_the_signatures_of_what_is_called_and_of_its_sibling_methods(snapshot_of):
