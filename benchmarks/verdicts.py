@@ -27,7 +27,8 @@ from core.validate.decision import ranked_groups
 from core.validate.reports import Report
 from core.validate.runner import InMemoryReportCache, RunnerRequest, open_runner
 from core.validate.scheduler import TrialScheduler
-from core.validate.verdicts import Depth, Trials
+from core.validate.trial import Depth
+from core.validate.verdicts import Trials
 from sandbox import Limits, choose_sandbox
 
 CANDIDATES = 40

@@ -19,7 +19,8 @@ from core.runs.stages.tests import (
     overrule,
     try_again_with_failures,
 )
-from core.validate.verdicts import Trial, Trials, passes
+from core.validate.trial import Trial, passes
+from core.validate.verdicts import Trials
 from core.wording import count
 from pages.widgets.common.code import show_output
 from pages.widgets.common.navigation import go_to_run, page_file

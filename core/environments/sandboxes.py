@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from core.server.policy import policy
+from core.server.policy import current_policy
 from sandbox import Sandbox, SandboxError, choose_sandbox
 
 HOW_TO_CONSENT = "To run the tests without isolation, choose the local sandbox."
@@ -17,7 +17,7 @@ def sandbox_for(wanted: str, runs_only_bundled_code: Callable[[], bool] = lambda
     try:
         return choose_sandbox(wanted)
     except SandboxError as error:
-        if policy():
+        if current_policy():
             raise  # The users of a shared server cannot consent.
         if wanted == "auto" and runs_only_bundled_code():
             return choose_sandbox("local")

@@ -8,8 +8,9 @@ from core.runs.run import Run
 from core.runs.stages import Stage
 from core.validate.findings import Finding
 from core.validate.reproduction import repro_path
+from core.validate.trial import passes
 from core.validate.verdict_rules import Verdict
-from core.validate.verdicts import Trials, passes
+from core.validate.verdicts import Trials
 
 CandidateStatus = Literal["invalid", "failed", "passed", "untested"]
 

@@ -5,7 +5,7 @@ mode, works on their own copies of the examples and of published runs, and reach
 """
 
 from core.server.access import Person
-from core.server.policy import policy
+from core.server.policy import current_policy
 
 
 def visible_owner(person: Person) -> str | None:
@@ -55,17 +55,17 @@ def may_publish(person: Person) -> bool:
 
 def may_run_without_isolation() -> bool:
     """Returns whether code may run outside a sandbox, which no shared server allows."""
-    return policy() is None
+    return current_policy() is None
 
 
 def may_write_folders() -> bool:
     """Returns whether a result may be written to a folder of the person's choice, which no shared server allows."""
-    return policy() is None
+    return current_policy() is None
 
 
 def has_class() -> bool:
     """Returns whether the server is in demo mode, where runs can be published and copied."""
-    rules = policy()
+    rules = current_policy()
     return rules is not None and rules.demo
 
 

@@ -12,7 +12,7 @@ from core.errors import InputError
 from core.home import Home, expanded
 from core.records import Record
 
-VARIABLE = "PATCHBAY_POLICY"
+POLICY_VARIABLE = "PATCHBAY_POLICY"
 _HOW_TO_ALLOW = "Its operator can allow that with"
 
 
@@ -31,12 +31,12 @@ class Policy(Record):
 
     def enforce(self) -> None:
         """Puts this process, and all that it starts, under the policy."""
-        os.environ[VARIABLE] = self.model_dump_json()
+        os.environ[POLICY_VARIABLE] = self.model_dump_json()
 
 
-def policy() -> Policy | None:
+def current_policy() -> Policy | None:
     """Returns the policy in force. There is none on a person's own machine, or for the operator's commands."""
-    text = os.environ.get(VARIABLE)
+    text = os.environ.get(POLICY_VARIABLE)
     return _parse_policy(text) if text else None
 
 
@@ -47,7 +47,7 @@ def _parse_policy(text: str) -> Policy:
 
 def _lock_of_policy() -> str:
     """Returns a lock's name that is the same for all processes under the same policy."""
-    digest = hashlib.sha256(os.environ.get(VARIABLE, "").encode()).hexdigest()
+    digest = hashlib.sha256(os.environ.get(POLICY_VARIABLE, "").encode()).hexdigest()
     return f"shared-{digest[:12]}"
 
 
@@ -67,7 +67,7 @@ def may_take_jobs(home: Home) -> bool:
 
 def worker_lock() -> str:
     """Returns the name of the lock that a worker holds. Each policy has a worker of its own."""
-    return f"worker-{_lock_of_policy()}" if policy() else "worker"
+    return f"worker-{_lock_of_policy()}" if current_policy() else "worker"
 
 
 def permitted_path(named: str | Path) -> Path:
@@ -76,7 +76,7 @@ def permitted_path(named: str | Path) -> Path:
     Links are followed before the path is judged, and Patchbay's own data is never within reach.
     """
     path = expanded(named)
-    if rules := policy():
+    if rules := current_policy():
         real_path = path.resolve()
         is_own_data = real_path.is_relative_to(Home.default().path)
         is_in_allowed_folder = any(real_path.is_relative_to(folder) for folder in rules.folders)
@@ -87,7 +87,7 @@ def permitted_path(named: str | Path) -> Path:
 
 def check_host(url: str) -> None:
     """Refuses the URL of a repository or an issue if its host is not allowed. It also reads `git@host:path`."""
-    if (rules := policy()) is None:
+    if (rules := current_policy()) is None:
         return
     # git and Python need not agree on the host of a URL with escapes or backslashes.
     raw_authority = url.partition("//")[2].partition("/")[0]
@@ -100,14 +100,14 @@ def check_host(url: str) -> None:
 
 def check_endpoint(endpoint: str, own: str) -> None:
     """Refuses an endpoint that is neither the server's `own` nor allowed."""
-    rules = policy()
+    rules = current_policy()
     if rules and endpoint not in (own, *rules.endpoints):
         raise InputError(f"This server does not send prompts to {endpoint}. {_HOW_TO_ALLOW} --allow-endpoint.")
 
 
 def check_environment(*, isolated: bool = True, interpreter: str = "", image: str = "") -> None:
     """Refuses to run code without isolation, or with an interpreter or an image that is not allowed."""
-    if (rules := policy()) is None:
+    if (rules := current_policy()) is None:
         return
     if not isolated:
         raise InputError("A shared server runs no code without isolation. It needs bubblewrap or Docker.")
@@ -118,5 +118,5 @@ def check_environment(*, isolated: bool = True, interpreter: str = "", image: st
 
 
 def refuse_if_shared(what: str) -> None:
-    if policy():
+    if current_policy():
         raise InputError(f"A shared server does not {what}.")

@@ -10,7 +10,7 @@ from core.runs.run import Run
 from core.runs.stages import Stage
 from core.validate.decision import Rank
 from core.validate.findings import FINDING_LABELS
-from core.validate.verdicts import passes
+from core.validate.trial import passes
 from core.wording import count, list_first_few
 
 MAX_NAMED_TESTS = 10

@@ -13,7 +13,7 @@ from core.validate.bug_evidence import ChangedTest
 from core.validate.identifiers import cases_of, count_passing_cases, failure_in, passes_in
 from core.validate.patch_parts import PatchParts
 from core.validate.reports import Report
-from core.validate.verdicts import Break
+from core.validate.trial import Break
 
 TEXT_KEPT = 3000
 _POSITION_IN_LIST = re.compile(r"(?<=[A-Za-z_])\d+$")

@@ -7,7 +7,7 @@ from core.validate.identifiers import count_failing_cases, count_passing_cases
 from core.validate.patch_under_test import PatchUnderTest
 from core.validate.reports import FAILURE_DETAIL_KEPT, IMPORTED_LINE, WHOLE_COMMAND, Report
 from core.validate.runner import RunnerRequest, RunsTests
-from core.validate.verdicts import Break, Trial
+from core.validate.trial import Break, Trial
 
 COLLECTION_ERROR_KEPT = 1500
 """A file's error is copied to each of its tests, so only this many characters of it are kept."""

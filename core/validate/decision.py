@@ -11,8 +11,9 @@ from core.repair.patches import Patches
 from core.repair.votes import Group, Votes
 from core.repo.diffs import count_changed_lines
 from core.validate.findings import Finding, Status, finding_from_status, finding_rank
+from core.validate.trial import Depth
 from core.validate.verdict_rules import Verdict
-from core.validate.verdicts import Depth, Trials
+from core.validate.verdicts import Trials
 from core.wording import count
 
 

@@ -6,7 +6,8 @@ from core.issues.issue import Issue
 from core.llm.prompts import prompt_over_lines
 from core.llm.sampler import Question, Sampler
 from core.repair.candidates import Candidate
-from core.validate.verdicts import Trial, Trials
+from core.validate.trial import Trial
+from core.validate.verdicts import Trials
 
 TESTS_SHOWN = 30
 PATCHES_SHOWN = 3

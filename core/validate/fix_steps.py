@@ -23,7 +23,7 @@ from core.validate.own_tests import (
 from core.validate.patch_under_test import PatchUnderTest
 from core.validate.reports import WHOLE_COMMAND, Report
 from core.validate.runner import RunsTests
-from core.validate.verdicts import Break, Depth, Trial
+from core.validate.trial import Break, Depth, Trial
 
 
 def try_own_tests(runner: RunsTests, patch: PatchUnderTest, trial: Trial, issue_text: str) -> Trial:

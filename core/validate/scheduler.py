@@ -23,7 +23,8 @@ from core.validate.reproduction import run_repro
 from core.validate.runner import Runner, RunnerRequest
 from core.validate.settings import Repro
 from core.validate.steps import next_step
-from core.validate.verdicts import Baseline, Depth, Overruling, Trial, Trials, passes
+from core.validate.trial import Depth, Trial, passes
+from core.validate.verdicts import Baseline, Overruling, Trials
 from core.wording import count
 from sandbox.protocol import limits_in_force
 

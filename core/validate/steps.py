@@ -17,7 +17,8 @@ from core.validate.runner import RunnerRequest, RunsTests
 from core.validate.runner_setup import changed_build_scripts
 from core.validate.selection import nearest_files
 from core.validate.settings import Repro
-from core.validate.verdicts import Depth, Trial, Trials
+from core.validate.trial import Depth, Trial
+from core.validate.verdicts import Trials
 
 MIN_TESTS_FOR_SECOND_RUN = 10
 """If fewer affected tests than this lie outside the nearest files, all affected tests run in one command."""

@@ -2,7 +2,7 @@ import pytest
 
 from core.server import permissions
 from core.server.access import LOCAL_USER, Person
-from core.server.policy import VARIABLE, Policy
+from core.server.policy import POLICY_VARIABLE, Policy
 
 OPERATOR = Person("operator", "operator")
 MEMBER = Person("Reviewer 1", "member")
@@ -52,14 +52,14 @@ def test_only_a_student_starts_with_teaching():
 
 def test_runs_are_published_only_in_demo_mode_and_not_by_students(monkeypatch):
     assert those_who(permissions.may_publish) == []
-    monkeypatch.setenv(VARIABLE, Policy().model_dump_json())
+    monkeypatch.setenv(POLICY_VARIABLE, Policy().model_dump_json())
     assert those_who(permissions.may_publish) == []
-    monkeypatch.setenv(VARIABLE, Policy(demo=True).model_dump_json())
+    monkeypatch.setenv(POLICY_VARIABLE, Policy(demo=True).model_dump_json())
     assert permissions.may_publish(OPERATOR)
     assert not permissions.may_publish(STUDENT)
 
 
 def test_a_shared_server_offers_no_run_without_isolation(monkeypatch):
     assert permissions.may_run_without_isolation()
-    monkeypatch.setenv(VARIABLE, Policy().model_dump_json())
+    monkeypatch.setenv(POLICY_VARIABLE, Policy().model_dump_json())
     assert not permissions.may_run_without_isolation()

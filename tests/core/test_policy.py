@@ -12,7 +12,7 @@ from core.repo.branch import write_repository
 from core.runs import Stage
 from core.runs.settings import Settings, save_default_settings
 from core.server import access
-from core.server.policy import VARIABLE, Policy, may_take_jobs, serving
+from core.server.policy import POLICY_VARIABLE, Policy, may_take_jobs, serving
 from core.validate import CheckSettings
 from tests.support.repos import CALC, WRONG, commit, write_files
 from tests.support.runs import calc_setup, run_until
@@ -21,7 +21,7 @@ from tests.support.runs import calc_setup, run_until
 @pytest.fixture
 def share(monkeypatch):
     """Returns a function that puts the test under a policy with the given fields."""
-    return lambda **allowed: monkeypatch.setenv(VARIABLE, Policy(**allowed).model_dump_json())
+    return lambda **allowed: monkeypatch.setenv(POLICY_VARIABLE, Policy(**allowed).model_dump_json())
 
 
 def test_only_the_allowed_folders_are_opened_by_any_way(share, home, tmp_path):
@@ -108,6 +108,6 @@ def test_while_a_shared_server_runs_no_worker_under_another_policy_takes_jobs(sh
     share(demo=True)
     with serving(home):
         assert may_take_jobs(home)
-        monkeypatch.delenv(VARIABLE)
+        monkeypatch.delenv(POLICY_VARIABLE)
         assert not may_take_jobs(home)
     assert may_take_jobs(home)

@@ -11,7 +11,7 @@ from core.server.policy import Policy
 from core.sharing import html_report
 from core.sharing.pull_request import pull_request_text
 from core.validate.bug_evidence import BugTests, ChangedTest
-from core.validate.verdicts import Depth
+from core.validate.trial import Depth
 from tests.support.app import Tab
 from tests.support.checks import FIX, LOCAL, commit_on_branch
 from tests.support.homes import copy_home, isolated_home
@@ -83,7 +83,7 @@ def test_the_form_refuses_to_check_nothing_and_keeps_what_was_typed(home, calc):
 
 def test_the_form_keeps_to_a_shared_servers_policy(home, calc, monkeypatch):
     tab = Tab("check")
-    monkeypatch.setattr("core.server.policy.policy", lambda: Policy(folders=[str(calc)]))
+    monkeypatch.setattr("core.server.policy.current_policy", lambda: Policy(folders=[str(calc)]))
     tab.fill("Repository", str(calc))
     tab.fill("Pull requests", "https://127.0.0.1:1/owner/calc/pull/7")
     tab.click("Check")

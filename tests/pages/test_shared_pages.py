@@ -4,7 +4,7 @@ import pytest
 
 from core.runs import Stage, open_run
 from core.server import access
-from core.server.policy import VARIABLE, Policy
+from core.server.policy import POLICY_VARIABLE, Policy
 from tests.support.app import Tab
 from tests.support.stages import back_at
 from tests.support.workers import without_workers
@@ -13,7 +13,7 @@ from tests.support.workers import without_workers
 @pytest.fixture
 def shared(request, finished, home, monkeypatch):
     """Puts the server under the policy that the test gives as this fixture's parameter."""
-    monkeypatch.setenv(VARIABLE, request.param.model_dump_json())
+    monkeypatch.setenv(POLICY_VARIABLE, request.param.model_dump_json())
     with without_workers(home):
         yield
 

@@ -13,7 +13,7 @@ from core.runs.stages.definition import StageDefinition
 from core.runs.stages.tests import scheduler_factory
 from core.store.database import transaction
 from core.validate.decision import Decision, propose_decision
-from core.validate.verdicts import Depth
+from core.validate.trial import Depth
 
 
 class DecisionOptions(Record):

@@ -14,7 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from core import Home
 from core.server.access import access_token, class_token, is_loopback, person_with_token, token_for_cookie
-from core.server.policy import Policy, policy, serving
+from core.server.policy import Policy, current_policy, serving
 from core.worker.process import ensure_worker
 
 COOKIE = "patchbay_token"
@@ -29,9 +29,9 @@ _CONTENT_POLICY = "img-src 'self' data: blob:; media-src 'self'; object-src 'non
 async def lifespan(_: object) -> AsyncIterator[None]:
     """Starts a worker with the server, so that jobs which a killed server left behind need not wait for a visitor."""
     home = Home.default()
-    if not policy() and not is_loopback(st.get_option("server.address")):
+    if not current_policy() and not is_loopback(st.get_option("server.address")):
         Policy().enforce()  # The server was started by `streamlit run`, and others can reach it.
-    rules = policy()
+    rules = current_policy()
     with serving(home) if rules else nullcontext():
         ensure_worker(home)
         if rules:
@@ -64,7 +64,7 @@ class TokenGate:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        rules = policy()
+        rules = current_policy()
         if rules is None or scope["type"] == "lifespan" or scope["path"] == "/_stcore/health":
             return await self._app(scope, receive, send)
         home = Home.default()

@@ -4,14 +4,14 @@ import streamlit as st
 
 from core import Home
 from core.server.access import LOCAL_USER, Person, person_with_email, person_with_token
-from core.server.policy import policy
+from core.server.policy import current_policy
 from pages.widgets.common.server import COOKIE
 from pages.widgets.common.text import notice
 
 
 def signed_in() -> Person | None:
     """Returns the person whom the tab's cookie or OIDC login identifies, or None for a stranger."""
-    rules = policy()
+    rules = current_policy()
     if rules is None:
         return LOCAL_USER
     token = st.context.cookies.get(COOKIE, "")

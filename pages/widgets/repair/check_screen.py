@@ -20,7 +20,8 @@ from core.runs.run import Run
 from core.runs.stages.environment import approve_packaging, unapproved_packaging
 from core.server import permissions
 from core.validate.findings import FINDING_LABELS
-from core.validate.verdicts import Trial, Trials
+from core.validate.trial import Trial
+from core.validate.verdicts import Trials
 from core.wording import list_first_few
 from pages.widgets.common.code import show_output, show_text
 from pages.widgets.common.diff import choose_layout

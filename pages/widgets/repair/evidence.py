@@ -2,7 +2,7 @@
 
 from core.repair.candidates import Candidate
 from core.runs.run import Run
-from core.validate.verdicts import Trial
+from core.validate.trial import Trial
 from pages.widgets.common.diff import show_diff
 from pages.widgets.common.text import notice
 

@@ -10,7 +10,8 @@ from core.repair.candidates import Candidate
 from core.runs.run import Run
 from core.runs.stages.tests import can_lend_tests, review_tests, try_tests_on_the_others
 from core.validate.bug_evidence import ChangedTest, Review
-from core.validate.verdicts import Trial, Trials, passes
+from core.validate.trial import Trial, passes
+from core.validate.verdicts import Trials
 from core.wording import count
 from pages.widgets.common.view import Handlers, show_view
 

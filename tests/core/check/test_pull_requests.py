@@ -9,7 +9,7 @@ from core.forges.forge import HostedProject, project_of_remote
 from core.forges.github import _api as github_api
 from core.issues.issue import read_issue
 from core.jobs.running import why_unfinished
-from core.server.policy import VARIABLE, Policy
+from core.server.policy import POLICY_VARIABLE, Policy
 from tests.support.checks import FIX, changed_paths, check_until, commit_on_branch
 from tests.support.repos import commit, fingerprint, git
 
@@ -131,7 +131,7 @@ def test_a_redirect_is_followed_only_within_the_site(forge, endpoint):
 
 def test_a_shared_server_asks_no_host_that_its_policy_does_not_list(home, calc, forge, monkeypatch):
     git(calc, "remote", "add", "origin", f"{forge.site}/org/calc.git")
-    monkeypatch.setenv(VARIABLE, Policy(folders=[str(calc)]).model_dump_json())
+    monkeypatch.setenv(POLICY_VARIABLE, Policy(folders=[str(calc)]).model_dump_json())
     with pytest.raises(InputError, match="does not fetch"):
         given_pull_request(f"{forge.site}/org/calc/pull/1")
     assert "does not fetch" in why_unfinished(check_until(home, calc, [given_pull_request("1")]).job)

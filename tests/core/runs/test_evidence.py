@@ -7,7 +7,7 @@ from core.runs.outcome import reproduction_patch
 from core.runs.stages.decision import choose_patch
 from core.runs.stages.reproduction import write_reproduction
 from core.runs.stages.tests import ask_which_tests_are_outdated, exclude_tests, try_again_with_failures
-from core.validate.verdicts import Depth
+from core.validate.trial import Depth
 from tests.support.endpoint import completion, refusal, repairing
 from tests.support.repos import CALC, RIGHT, WRONG, edit, git, write_files
 from tests.support.runs import by_hand, calc_setup, run_until, work_off

@@ -10,7 +10,7 @@ from core.validate.comparison import run_and_compare
 from core.validate.flakiness import find_flaky_tests
 from core.validate.patch_under_test import PatchUnderTest
 from core.validate.reports import WHOLE_COMMAND, Report
-from core.validate.verdicts import Break, Depth, Trial
+from core.validate.trial import Break, Depth, Trial
 from tests.support.trials import ScriptedRunner
 
 CODE = "def half(n):\n    return n // 2\n"

@@ -3,7 +3,7 @@
 import pytest
 
 from core.progress import Progress
-from core.validate.verdicts import Depth
+from core.validate.trial import Depth
 from tests.support.trials import statuses
 
 LIBRARY = """\

@@ -4,8 +4,9 @@ import pytest
 
 from core.validate.reports import Report
 from core.validate.steps import next_step
+from core.validate.trial import Break, Depth, Trial
 from core.validate.verdict_rules import Verdict
-from core.validate.verdicts import Baseline, Break, Depth, Trial, Trials
+from core.validate.verdicts import Baseline, Trials
 
 BASELINE = Baseline(passed=3, failing=(), problem="", output="", seconds=1)
 PASSING = Report(outcomes={"test_bug": "passed"})
