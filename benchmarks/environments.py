@@ -5,7 +5,7 @@ from pathlib import Path
 
 from core import Home, PatchbayError
 from core.environments.build import prepare_environment
-from core.environments.plan import propose_plan
+from core.environments.planning import propose_plan
 from core.repo.capture import capture, find_repository
 from core.validate import CheckSettings
 from core.validate.runner import RunnerRequest, open_runner

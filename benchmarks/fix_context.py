@@ -10,7 +10,7 @@ from statistics import fmean
 from benchmarks.mutants import mutants
 from core import Home
 from core.environments.build import prepare_environment
-from core.environments.plan import propose_plan
+from core.environments.planning import propose_plan
 from core.localize.coverage import Coverage
 from core.repo import find_repository
 from core.repo.capture import capture

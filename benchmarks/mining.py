@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from core import Home, PatchbayError
 from core.environments.build import prepare_environment
 from core.environments.environment import Environment
-from core.environments.plan import propose_plan
+from core.environments.planning import propose_plan
 from core.repo.capture import Origin, capture, find_repository
 from core.repo.git import Git
 from core.repo.paths import is_test

@@ -16,7 +16,7 @@ from benchmarks.mutants import mutants
 from core import Home
 from core.environments.build import prepare_environment
 from core.environments.environment import Environment
-from core.environments.plan import propose_plan
+from core.environments.planning import propose_plan
 from core.progress import Progress
 from core.records import Proposal
 from core.repair.candidates import Candidate, build_candidate

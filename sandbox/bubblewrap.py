@@ -58,6 +58,8 @@ class Bubblewrap:
         argv += ["--hostname", "localhost", "--proc", "/proc", "--dev", "/dev"]
         # These are folders on the disk. In a tmpfs, their files would take memory without counting towards a limit.
         for name, mount_point in (("root-tmp", "/tmp"), ("root-shm", "/dev/shm")):
+            if (command.work / name).is_symlink():  # An earlier command made it, and the mount would follow it.
+                (command.work / name).unlink()
             (command.work / name).mkdir(exist_ok=True)
             argv += ["--bind", str(command.work / name), mount_point]
         if command.limits.network:

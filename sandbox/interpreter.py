@@ -38,7 +38,7 @@ class Interpreter:
         except (OSError, subprocess.SubprocessError, ValueError, IndexError) as error:
             raise SandboxError(f"{named} does not run as Python 3.") from error
         prefixes += _prefixes_of_link_targets(executable)
-        own_prefixes = [prefix for prefix in dict.fromkeys(prefixes) if not _is_system_prefix(prefix)]
+        own_prefixes = [prefix for prefix in dict.fromkeys(prefixes) if not is_system_prefix(prefix)]
         return cls(executable, tuple(prefix / part for prefix in own_prefixes for part in _PARTS_OF_PREFIX))
 
 
@@ -52,6 +52,6 @@ def _prefixes_of_link_targets(executable: Path) -> list[Path]:
     return prefixes
 
 
-def _is_system_prefix(prefix: Path) -> bool:
+def is_system_prefix(prefix: Path) -> bool:
     """Returns whether the prefix is `/` or lies under `/usr`. A sandbox has those programs already."""
     return prefix == Path("/") or prefix.parts[1] == "usr"

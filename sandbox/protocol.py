@@ -36,7 +36,7 @@ class Command:
 
     argv: tuple[str, ...]
     work: Path
-    """This is the only folder that the command may write to."""
+    """The command may write to this folder, and to no other but those in `writable`."""
     cwd: Path
     readable: tuple[Path, ...] = ()
     """The command may read these paths, beside the system's programs."""
@@ -45,6 +45,7 @@ class Command:
     limits: Limits = Limits()
     aliases: Mapping[Path, Path] = field(default_factory=dict)
     """An isolated sandbox shows each value, which is a folder within `work`, at its key's path too."""
+    writable: tuple[Path, ...] = ()
 
     def environment(self) -> dict[str, str]:
         """Returns the command's environment variables, and creates its home and temporary folders."""
@@ -56,7 +57,7 @@ class Command:
     def mounts(self) -> list[tuple[Path, Path, bool]]:
         """Returns each mount as `(source, target, writable)`. Outer targets come first, so that none hides another."""
         mounts = [(path, path, False) for path in dict.fromkeys(self.readable) if path.exists()]
-        mounts.append((self.work, self.work, True))
+        mounts += [(path, path, True) for path in (self.work, *self.writable)]
         mounts += [(source, alias, True) for alias, source in self.aliases.items()]
         return sorted(mounts, key=_depth_of_target)
 

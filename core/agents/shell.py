@@ -11,6 +11,7 @@ from core.errors import Cancelled
 from core.progress import Progress
 from core.repo.capture import NEVER_SOURCE
 from core.repo.snapshot import MAX_FILE_BYTES, Snapshot
+from core.repo.submodules import submodule_commits
 from core.validate.reports import ANSI_ESCAPES
 from core.validate.runner import shell_command_in_work_copy
 from core.validate.work_copies import WorkCopy
@@ -59,7 +60,7 @@ class Shell:
         result = self._environment.sandbox.run(command, self._progress.cancelled)
         if result.ended == "cancelled":
             raise Cancelled("Cancelled.")
-        output_with_relative_paths = result.output.replace(bytes(root) + b"/", b"")
+        output_with_relative_paths = result.output.replace(bytes(self._copy.root_in_sandbox) + b"/", b"")
         result = replace(result, output=output_with_relative_paths)
         if root.is_symlink() or not root.is_dir():
             return result, FileChanges(unreadable=["the whole folder"])
@@ -82,7 +83,9 @@ class Shell:
         new_paths = [path for path in self._untracked_files() if path not in self._leftovers]
         self._copy.git.ask("update-index", "-q", "--refresh")
         modified_paths = self._copy.git.names("diff-files", "-z", "--name-only", "--ignore-submodules")
-        changes = _read_changes(self._copy.root, [*modified_paths, *new_paths], snapshot)
+        submodules = tuple(f"{path}/" for path in submodule_commits(snapshot))
+        own_paths = [path for path in (*modified_paths, *new_paths) if not path.startswith(submodules)]
+        changes = _read_changes(self._copy.root, own_paths, snapshot)
         for path in new_paths:
             with suppress(IsADirectoryError, PermissionError):  # git lists a nested repository as a folder.
                 (self._copy.root / path).unlink()

@@ -6,7 +6,9 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from core.bench.instances import InstanceProblem
-from core.environments.plan import Configuration, Plan, propose_plan
+from core.environments.configuration import Configuration
+from core.environments.plan import Plan
+from core.environments.planning import propose_plan
 from core.errors import InputError
 from core.formats.yaml_files import as_yaml, read_yaml
 from core.home import Home

@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar
 from core.home import Home
 from core.progress import UNWATCHED, Progress
 from core.repo.snapshot import Snapshot, object_store
+from core.repo.submodules import Submodule
 
 T = TypeVar("T")
 _PROGRESS_REFERENCE = ()
@@ -51,6 +52,8 @@ def pack_task(home: Home, task: Callable[[], T], *, remote: bool) -> PackedTask[
             if isinstance(value, Snapshot):
                 trees.add(value.tree)
                 return value.tree, value.subfolder
+            if isinstance(value, Submodule):
+                trees.add(value.tree)
             return _PROGRESS_REFERENCE if isinstance(value, Progress) else None
 
     pickled = io.BytesIO()

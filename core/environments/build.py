@@ -1,20 +1,22 @@
-"""This module turns a plan into an environment: an image, an existing interpreter, or a new virtual environment."""
+"""This module turns a plan into an environment: an image, an existing interpreter, or a new build."""
 
 import sys
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from core.environments.ecosystems import ecosystem_named
 from core.environments.environment import Environment, digest
 from core.environments.images import environment_from_image
+from core.environments.installing import locate_build
+from core.environments.mending import build_with_mends
 from core.environments.plan import Plan
-from core.environments.venvs import build_venv
 from core.progress import UNWATCHED, Progress
 from core.repo.capture import Origin
 from core.repo.snapshot import Snapshot
 from core.server.policy import check_environment
 from sandbox import Sandbox
-from sandbox.docker import Docker
+from sandbox.docker import DEFAULT_IMAGE, Docker
 from sandbox.interpreter import Interpreter
 
 
@@ -32,6 +34,13 @@ def prepare_environment(
         interpreter=plan.python if plan.kind == "python" else "",
         image=plan.image if plan.kind == "image" else "",
     )
+    environment = _make_environment(plan, origin, snapshot, sandbox, progress)
+    return replace(environment, origin=origin, trusted_tree=snapshot.tree)
+
+
+def _make_environment(
+    plan: Plan, origin: Origin, snapshot: Snapshot, sandbox: Sandbox, progress: Progress
+) -> Environment:
     if plan.kind == "image":
         return environment_from_image(plan, snapshot, progress)
     if plan.kind == "python":
@@ -39,7 +48,15 @@ def prepare_environment(
             return _environment_from_interpreter(plan, origin, sandbox)
         # Patchbay's own Python may not run in a container, so an environment with pytest alone takes its place.
         plan = plan.but(kind="build", install=["uv pip install pytest"])
-    return build_venv(plan, origin, snapshot, sandbox, progress)
+    return build_with_mends(locate_build(plan, origin, snapshot, _with_toolchain_image(plan, sandbox)), progress)
+
+
+def _with_toolchain_image(plan: Plan, sandbox: Sandbox) -> Sandbox:
+    """The Docker sandbox's own image has only Python, so another language gets its own, unless the user chose one."""
+    if sandbox.image != DEFAULT_IMAGE:
+        return sandbox
+    image = ecosystem_named(plan.language).image(plan)
+    return Docker(image) if image else sandbox
 
 
 def _environment_from_interpreter(plan: Plan, origin: Origin, sandbox: Sandbox) -> Environment:

@@ -1,28 +1,17 @@
 """When an environment cannot be set up, the error holds the log and advises what to change."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from core.errors import PatchbayError
 from sandbox import Result
-from sandbox.protocol import Ending
 
-_ADVICE_BY_LOG_PATTERN = {
-    r"No interpreter found|Failed to download.*python|python-build-standalone": (
-        "That version of Python is not installed, and could not be downloaded. Install it, or choose another."
-    ),
-    r"does not satisfy Python|requires Python|Requires-Python": "The project needs another version of Python.",
-    r"dns error|Connection refused|error sending request|certificate": (
-        "The package index could not be reached. Check the network, or name an interpreter that is already set up."
-    ),
-    r"No solution found|not found in the package registry|unsatisfiable": (
-        "The requirements cannot all be met. Drop or loosen the one that the log names, or choose another Python."
-    ),
-    r"gcc|cc1|Python\.h|cargo|rustc|pkg-config|fatal error": (
-        "A package must be compiled, and a compiler or a system library is missing. Install it, or use an image."
-    ),
-    r"build_editable": "The project cannot be installed as editable. Remove -e from the install command.",
-}
-"""The first pattern that is found in the log gives the advice."""
+_NETWORK_FAILURE = re.compile(
+    r"dns error|Connection refused|error sending request|invalid peer certificate|certificate verify failed"
+    r"|Could not resolve host|no such host|Unknown host|ENOTFOUND|EAI_AGAIN"
+)
+_NETWORK_ADVICE = "The package index could not be reached. Check the network, and your proxy's variables."
 _GENERAL_ADVICE = "Change the install commands, or name an interpreter or an image that is already set up."
 _ADVICE_BY_LIMIT = {
     "timeout": "It took too long.",
@@ -31,23 +20,44 @@ _ADVICE_BY_LIMIT = {
 }
 
 
+@dataclass(eq=False)
 class SetupFailed(PatchbayError):
-    """A command that sets up an environment has failed. `log` holds its output."""
+    """An environment could not be set up."""
 
-    def __init__(self, result: Result) -> None:
-        self._result = result
-        self.log = result.output.decode(errors="replace")
-        super().__init__(f"The environment could not be set up. {_advice(result.ended, self.log)}")
+    advice: str
+    output: str = ""
+    mends: tuple[str, ...] = ()
+    """These sentences describe what was tried after the first plan had failed."""
 
-    def __reduce__(self) -> tuple[type["SetupFailed"], tuple[Result]]:
+    @classmethod
+    def of(cls, result: Result) -> "SetupFailed":
+        """Returns the error for a command that has failed."""
+        output = result.output.decode(errors="replace")
+        if result.ended in _ADVICE_BY_LIMIT:
+            return cls(_ADVICE_BY_LIMIT[result.ended], output)
+        return cls(_NETWORK_ADVICE if _NETWORK_FAILURE.search(output) else _GENERAL_ADVICE, output)
+
+    @property
+    def log(self) -> str:
+        """Returns the last command's output, and then what was tried."""
+        return "\n".join([self.output, *(f"Tried: {mend}" for mend in self.mends)])
+
+    def with_advice(self, advice: str | None) -> "SetupFailed":
+        """Returns the error with an ecosystem's more exact advice, unless a limit stopped the command."""
+        if advice is None or self.advice in _ADVICE_BY_LIMIT.values():
+            return self
+        return replace(self, advice=advice)
+
+    def with_mends(self, mends: Sequence[str]) -> "SetupFailed":
+        return replace(self, mends=tuple(mends))
+
+    def __str__(self) -> str:
+        return f"The environment could not be set up. {self.advice}"
+
+    def __reduce__(self) -> tuple[type["SetupFailed"], tuple[object, ...]]:
         """Lets pickle rebuild the error, which a batch's worker sends back to its coordinator."""
-        return SetupFailed, (self._result,)
+        return type(self), (self.advice, self.output, self.mends)
 
 
-def _advice(ended: Ending, log: str) -> str:
-    if ended in _ADVICE_BY_LIMIT:
-        return _ADVICE_BY_LIMIT[ended]
-    for pattern, advice in _ADVICE_BY_LOG_PATTERN.items():
-        if re.search(pattern, log):
-            return advice
-    return _GENERAL_ADVICE
+class ToolMissing(SetupFailed):
+    """A program that the project needs is not installed on this machine. The advice names it."""

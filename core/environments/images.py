@@ -88,4 +88,4 @@ def _download_pytest(python_version: str, target: Path, variables: dict[str, str
     env = variables | {"PATH": os.defpath, "UV_NO_CACHE": "1"}
     process = subprocess.run(argv, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
     if process.returncode:
-        raise SetupFailed(Result(ended="exit", exit_code=process.returncode, output=process.stdout, seconds=0))
+        raise SetupFailed.of(Result(ended="exit", exit_code=process.returncode, output=process.stdout, seconds=0))

@@ -1,24 +1,21 @@
 """The files that say how a project is installed. A build obeys them, and has the network."""
 
-import re
+from pathlib import PurePosixPath
 
+from core.environments.configuration import CONFIGURATION
+from core.environments.ecosystems import ECOSYSTEMS
 from core.repo.snapshot import Snapshot
 
-_PACKAGING_FILE = re.compile(
-    r"""
-    (^|/)
-    ( patchbay\.toml | pyproject\.toml | setup\.(py|cfg) | MANIFEST\.in | (hatch|pdm)_build\.py | meson\.build
-    | uv\.toml | Pipfile | \.python-version | package(-lock)?\.json | [^/]+\.lock
-    | [^/]*(requirements|constraints)[^/]*\.(txt|in) | requirements/[^/]+\.(txt|in)
-    )$
-    """,
-    re.VERBOSE,
-)
+
+def is_packaging(path: str) -> bool:
+    if PurePosixPath(path).name == CONFIGURATION:
+        return True
+    return any(ecosystem.packaging_files.search(path) for ecosystem in ECOSYSTEMS)
 
 
 def changed_packaging(snapshot: Snapshot, patched: Snapshot) -> list[str]:
     """Returns the paths of the packaging files that differ between two snapshots."""
-    return [path for path in snapshot.changed(patched) if _PACKAGING_FILE.search(path)]
+    return [path for path in snapshot.changed(patched) if is_packaging(path)]
 
 
 def with_packaging(snapshot: Snapshot, patched: Snapshot) -> Snapshot:

@@ -14,13 +14,13 @@ class ProjectFiles:
     """ProjectFiles gives the files of a snapshot's subfolder, by their paths from that folder."""
 
     def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
+        self.snapshot = snapshot
         self.paths = {str(PurePosixPath(path).relative_to(snapshot.subfolder)) for path in snapshot.files}
 
     def text(self, path: str) -> str:
         if path not in self.paths:
             return ""
-        data = self._snapshot.read(str(PurePosixPath(self._snapshot.subfolder, path))) or b""
+        data = self.snapshot.read(str(PurePosixPath(self.snapshot.subfolder, path))) or b""
         return data.decode("utf-8-sig", "replace")
 
     def pyproject_table(self, *keys: str) -> dict[str, Any]:

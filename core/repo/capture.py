@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
 from core.errors import InputError
@@ -10,12 +10,13 @@ from core.home import Home
 from core.progress import UNWATCHED, Progress
 from core.records import Record, TreeId
 from core.repo.clones import clone_of, fetch_commit, short_hash
+from core.repo.copying import check_file_count, copy_tree
 from core.repo.git import Git, GitError
 from core.repo.paths import is_env_file
 from core.repo.snapshot import EMPTY_TREE, Snapshot, object_store
+from core.repo.submodules import Submodule, copy_submodules
 from core.server.policy import check_host, permitted_path
 
-MAX_FILES = 200_000
 MAX_UNTRACKED_BYTES = 20_000_000
 NEVER_SOURCE = (".venv/", "venv/", ".tox/", ".nox/", "node_modules/", "__pycache__/", ".*_cache/", "*.pyc")
 """A snapshot leaves out the untracked files that match one of these gitignore patterns."""
@@ -25,7 +26,6 @@ _URL = re.compile(r"(https?|ssh|git|file)://|[\w.-]+@[\w.-]+:", re.I)
 _URL_WITH_SECRET = re.compile(r"https?://[^/]*@|\w+://[^/]*:[^/]*@", re.I)
 # This finds `1.2.3` in the tag `release-1.2.3`.
 _VERSION = re.compile(r"\d+(\.\d+)+")
-_SHA1_LENGTH = 40
 
 
 class Repository(Record):
@@ -54,6 +54,9 @@ class Origin(Record):
     uncommitted: bool = False
     version: str = ""
     """This is the version number in the last tag before the commit, or empty."""
+    tag: str = ""
+    submodules: tuple[Submodule, ...] = ()
+    """These are the submodules whose files could be had."""
 
     def snapshot(self, home: Home) -> Snapshot:
         return Snapshot(home, self.tree, self.repository.subfolder)
@@ -110,23 +113,36 @@ def capture(
         commit = git.commit_of(repository.revision or "HEAD") if is_git else None
         takes_working_tree = not repository.revision and not (is_git and _is_bare(git))
 
-    committed_tree = _copy_tree(git, commit, store) if commit else None
+    committed_tree = copy_tree(git, commit, store) if commit else None
     tree = committed_tree
     if takes_working_tree:
         tree = _copy_working_tree(home, git if is_git else None, git.folder, committed_tree)
     if not tree:
         raise InputError(f"{repository.location} has no revision {repository.revision or 'yet'}.")
 
+    tag = (git.ask("describe", "--tags", "--abbrev=0", commit) or "") if commit else ""
+    version = _VERSION.search(tag)
+    source = repository.location if repository.is_url else git.folder
     origin = Origin(
         repository=repository,
         tree=tree,
         commit=commit,
         uncommitted=committed_tree is not None and tree != committed_tree,
-        version=_tagged_version(git, commit) if commit else "",
+        version=version[0] if version else "",
+        tag=tag,
+        submodules=copy_submodules(Snapshot(home, tree, repository.subfolder), source, progress),
     )
     if not origin.snapshot(home).files and not may_be_empty:
         raise InputError(f"There are no files in {repository.location}/{repository.subfolder}".rstrip("/") + ".")
     return origin
+
+
+def repository_key(repository: Repository) -> str:
+    """Returns a name that is the same for a repository and for all its linked worktrees."""
+    if repository.is_url or not Path(repository.location, ".git").exists():
+        return repository.location
+    common_folder = Git(Path(repository.location)).ask("rev-parse", "--path-format=absolute", "--git-common-dir")
+    return common_folder or repository.location
 
 
 def git_of(home: Home, repository: Repository) -> Git:
@@ -134,12 +150,6 @@ def git_of(home: Home, repository: Repository) -> Git:
     if repository.is_url:
         return clone_of(home, repository.location)
     return Git(Path(repository.location))
-
-
-def _tagged_version(git: Git, commit: str) -> str:
-    tag = git.ask("describe", "--tags", "--abbrev=0", commit)
-    version = _VERSION.search(tag or "")
-    return version[0] if version else ""
 
 
 def _is_bare(git: Git) -> bool:
@@ -163,39 +173,6 @@ def _git_root(folder: Path) -> Path | None:
     return root if root == folder or git("ls-files") else None
 
 
-def _copy_tree(git: Git, commit: str, store: Git) -> str:
-    """Copies a commit's files into the store, and returns their tree. Files that a partial clone lacks are left out."""
-    tree = git.text("rev-parse", f"{commit}^{{tree}}")
-    if len(tree) != _SHA1_LENGTH:
-        raise InputError("Repositories in git's SHA-256 format are not supported.")
-    rows = git.names("ls-tree", "-r", "-t", "-z", "--full-tree", tree)
-    _check_file_count(rows)
-    object_of_path = {}
-    for row in rows:
-        _mode, kind, object_id, path = row.split(maxsplit=3)
-        if kind != "commit":  # A submodule's commit lies in another repository.
-            object_of_path[path] = object_id
-
-    needed = _missing_objects(store, {tree, *object_of_path.values()})
-    unavailable = _missing_objects(git, needed)
-    if to_copy := needed - unavailable:
-        request = "".join(f"{object_id}\n" for object_id in to_copy)
-        pack = git("pack-objects", "--stdout", "--window=0", stdin=request.encode())
-        store("index-pack", "--stdin", stdin=pack)
-    if not unavailable:
-        return tree
-    # In git's index, mode 0 removes a path.
-    removals = [f"0 {object_id}\t{path}\0" for path, object_id in object_of_path.items() if object_id in unavailable]
-    with store.staging(tree) as staged:
-        staged("update-index", "-z", "--index-info", stdin=os.fsencode("".join(removals)))
-        return staged.text("write-tree")
-
-
-def _missing_objects(git: Git, objects: set[str]) -> set[str]:
-    rows = git.text("cat-file", "--batch-check", stdin="\n".join(objects).encode()).splitlines()
-    return {row[:_SHA1_LENGTH] for row in rows if row.endswith("missing")}
-
-
 def _copy_working_tree(home: Home, git: Git | None, folder: Path, committed_tree: str | None) -> str:
     """Copies the folder's files into the store, and returns their tree.
 
@@ -211,7 +188,7 @@ def _copy_working_tree(home: Home, git: Git | None, folder: Path, committed_tree
         tracked = _tracked_paths(lister, staged)
         excludes = [f"--exclude={pattern}" for pattern in NEVER_SOURCE]
         untracked = lister.names("ls-files", "-z", "--others", "--exclude-standard", *excludes)
-        _check_file_count(untracked)
+        check_file_count(untracked)
         paths = sorted(tracked) + _untracked_to_keep(home, folder, untracked)
         path_list = os.fsencode("".join(f"{path}\0" for path in paths))
         staged(*settings, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=path_list)
@@ -253,11 +230,6 @@ def _untracked_to_keep(home: Home, folder: Path, untracked: list[str]) -> list[s
         if (folder / path).lstat().st_size <= MAX_UNTRACKED_BYTES:
             kept.append(path)
     return kept
-
-
-def _check_file_count(files: Collection[object]) -> None:
-    if len(files) > MAX_FILES:
-        raise InputError(f"The repository has over {MAX_FILES:,} files. Is this the right folder?")
 
 
 def capture_files(home: Home, files: Mapping[str, bytes]) -> Origin:

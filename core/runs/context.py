@@ -7,7 +7,8 @@ from functools import cached_property, partial
 from typing import TypeVar
 
 from core.environments.build import prepare_environment, sandbox_for_plan
-from core.environments.plan import Plan, propose_plan
+from core.environments.plan import Plan
+from core.environments.planning import propose_plan
 from core.environments.sandboxes import sandbox_for
 from core.llm.budget import Budget
 from core.llm.choosing import model_for

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 
 from core.errors import InputError
 from core.home import Home
-from core.repo.capture import MAX_FILES
+from core.repo.copying import MAX_FILES
 from core.repo.git import Git
 from core.repo.snapshot import Snapshot, object_store
 

@@ -118,6 +118,7 @@ class Relocation:
                     "tree": self.map_tree(record.tree),
                     "commit": None,
                     "uncommitted": False,
+                    "submodules": (),
                 }
             case Setup() | Brief():
                 return {

@@ -3,14 +3,11 @@
 from collections.abc import Collection
 
 from core.repo.graph import dependency_graph
-from core.repo.snapshot import Snapshot
 from core.validate.bug_evidence import BlindSpot
 from core.validate.patch_parts import PatchParts
 from core.validate.reports import Report
 from core.validate.selection import affected_tests
 from core.wording import count, list_first_few
-
-_SUBMODULE_MODE = "160000"
 
 
 def find_blind_spot(parts: PatchParts, baseline: Report, fixed: Collection[str]) -> BlindSpot:
@@ -50,7 +47,7 @@ def _related_tests(parts: PatchParts, baseline: Report) -> set[str]:
     return related | {test for test in without_file if test in dependents or test not in graph}
 
 
-def baseline_note(snapshot: Snapshot, baseline: Report) -> str | None:
+def baseline_note(baseline: Report, missing_submodules: Collection[str]) -> str | None:
     """Says how many tests cannot judge any patch, and what may be the cause."""
     failing = baseline.failing
     if not failing or baseline.problem:
@@ -58,8 +55,9 @@ def baseline_note(snapshot: Snapshot, baseline: Report) -> str | None:
     total = count(len(baseline.passed) + len(failing), "test")
     verb = "fails or cannot be collected" if len(failing) == 1 else "fail or cannot be collected"
     note = f"{len(failing):,} of {total} {verb} without a patch: {list_first_few(failing, 2)}."
-    if any(entry.mode == _SUBMODULE_MODE for entry in snapshot.entries.values()):
-        note += " The repository has submodules, whose files are missing where the tests run."
-    if any("not a git repository" in detail or "'git'" in detail for detail in baseline.details.values()):
-        note += " Some of them call git, but the tests run in a folder that is no git repository."
+    if missing_submodules:
+        paths = list_first_few(sorted(missing_submodules))
+        note += f" The submodule {paths} is missing. Run `git submodule update --init` in a clone, and use that folder."
+    if any("not a git repository" in detail for detail in baseline.details.values()):
+        note += " Some of them call git, but the project's folder is no git repository."
     return note

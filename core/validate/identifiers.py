@@ -58,6 +58,8 @@ def failure_in(test: str, report: Report) -> str | None:
 
 def _is_error_of_a_file_or_class(error: str, test: str) -> bool:
     """pytest names such an error by its path, and unittest as `loader._FailedTest.module` or `setUpClass (a.B)`."""
+    if "::" in test and not test.partition("::")[0].endswith(".py"):
+        return test.startswith(f"{error}::")
     last_name = re.split(r"[./]", error.removesuffix(".py").rstrip(")"))[-1]
     return last_name in re.split(r"[./:\[]", test)
 

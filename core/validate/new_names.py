@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from core.repo.languages.python import read_any_version
 from core.repo.snapshot import Snapshot
 from core.repo.source import Source
+from core.validate.reports import DOES_NOT_COMPILE
 
 _WORD = re.compile(r"[A-Za-z_]\w*")
 _NAME_IS_MISSING = re.compile(
@@ -54,7 +55,8 @@ def lacked_name(failure: str, new_names: set[str]) -> str | None:
             missing = [word for word in _WORD.findall(_NAME_IS_MISSING.sub("", line)) if word in new_names]
             if missing:
                 return str(missing[-1])
-    return None
+    # The test has not run at all, so it has shown no fault. A changed signature is the usual cause.
+    return "code that it compiles with" if failure.startswith(DOES_NOT_COMPILE) else None
 
 
 def _error_lines(failure: str) -> list[str]:

@@ -12,10 +12,10 @@ from core.repair.review import review_patch
 from core.repo.graph import belongs_to_tests, dependency_graph
 from core.repo.snapshot import Snapshot
 from core.repo.source import Source
-from core.validate.identifiers import id_pattern
+from core.validate.frameworks import framework_for
+from core.validate.frameworks.base import Framework
 from core.validate.new_names import added_names, names_used_by
 from core.validate.runner_setup import changed_setup_files
-from core.validate.selection import TEST_MODULE
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,10 @@ class PatchParts:
     unpatched: Snapshot
     patched: Snapshot
     command: str
+
+    @cached_property
+    def framework(self) -> Framework:
+        return framework_for(self.command)
 
     @cached_property
     def setup_files(self) -> list[str]:
@@ -76,7 +80,7 @@ class PatchParts:
     @cached_property
     def has_shared_test_files(self) -> bool:
         """Whether the patch changes data, fixtures or helpers, which any test may use."""
-        return not all(TEST_MODULE.search(path) for path in self.test_files)
+        return not all(self.framework.is_test_module(path) for path in self.test_files)
 
     @cached_property
     def own_test_modules(self) -> list[str] | None:
@@ -92,9 +96,11 @@ class PatchParts:
         if path.endswith(".py"):
             graph = dependency_graph(self.unpatched)
             importers = networkx.ancestors(graph, path) if path in graph else set()
-            modules = {file for file in {path, *importers} if TEST_MODULE.search(file)}
+            modules = {file for file in {path, *importers} if self.framework.is_test_module(file)}
             if modules or PurePosixPath(path).name in ("conftest.py", "__init__.py"):
                 return modules
+        elif self.framework.is_test_module(path):
+            return {path}
         # A data file is found by its name, or else by the name of the nearest folder around it that a test mentions.
         file = PurePosixPath(path)
         for name in (file.stem, *reversed(file.parent.parts[1:])):
@@ -105,7 +111,7 @@ class PatchParts:
 
     @cached_property
     def _test_module_sources(self) -> list[Source]:
-        return list(self.patched.sources(path for path in self.patched.files if TEST_MODULE.search(path)))
+        return list(self.patched.sources(path for path in self.patched.files if self.framework.is_test_module(path)))
 
     @cached_property
     def new_names(self) -> set[str]:
@@ -121,27 +127,19 @@ class PatchParts:
     def _changed_functions(self) -> list[ChangedFunction]:
         changed = []
         for path in self.test_files:
-            old = _functions(self.unpatched, path)
-            new = _functions(self.patched, path)
+            old = self._definitions_in(self.unpatched, path)
+            new = self._definitions_in(self.patched, path)
             for name in old | new:
                 if old.get(name) != new.get(name):
-                    changed.append(ChangedFunction(id_pattern(path, name), old.get(name, ""), new.get(name, "")))
+                    ids = self.framework.id_pattern(path, name)
+                    changed.append(ChangedFunction(ids, old.get(name, ""), new.get(name, "")))
         return changed
+
+    def _definitions_in(self, snapshot: Snapshot, path: str) -> dict[str, str]:
+        data = snapshot.read(path) or b""
+        return {} if b"\0" in data else self.framework.test_definitions(Source(path, data))
 
 
 def _with_files_from(snapshot: Snapshot, other: Snapshot, paths: list[str]) -> Snapshot:
     """Returns the snapshot with these files as they are in the other one. A file that is not there is deleted."""
     return snapshot.with_entries_of(other, paths) if paths else snapshot
-
-
-def _functions(snapshot: Snapshot, path: str) -> dict[str, str]:
-    """Returns the text of each function in a file, with its decorators, by its dotted name."""
-    data = snapshot.read(path) or b""
-    if b"\0" in data:
-        return {}
-    source = Source(path, data)
-    return {
-        element.name: "\n".join(source.lines[element.start - 1 : element.end])
-        for element in source.outline.elements
-        if element.kind == "function"
-    }

@@ -13,6 +13,8 @@ from sandbox import Result
 Outcome = Literal["passed", "skipped", "failed", "error"]
 WHOLE_COMMAND = "(the test command)"
 """This is the id of the only test of a command that reports nothing but its exit code."""
+DOES_NOT_COMPILE = "The code does not compile."
+"""The details of a test that could not run for that reason start with this."""
 IMPORTED_LINE = 0
 """The probe notes that a watched file was imported with a mark on this line, as in `calc/ops.py:0`."""
 MAX_FAILURES_WITH_DETAIL = 300

@@ -4,12 +4,12 @@ import hashlib
 import json
 import os
 import queue
-import shlex
 import shutil
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Protocol
 
@@ -126,9 +126,7 @@ class Runner:
     def _cache_key(self, snapshot: Snapshot, order: RunnerRequest) -> str:
         """Returns a hash of all that can change a report. That includes the source of the probe and frameworks."""
         parts = (snapshot.tree, snapshot.subfolder, order.model_dump_json(), self.environment.identity, self.limits)
-        source_files = sorted([*PROBE.glob("*.py"), *_FRAMEWORKS_FOLDER.glob("*.py")])
-        source = b"".join(path.read_bytes() for path in source_files)
-        return hashlib.sha256(repr(parts).encode() + source).hexdigest()
+        return hashlib.sha256(repr(parts).encode() + _source_of_probe_and_frameworks()).hexdigest()
 
     def _run_in(self, copy: WorkCopy, snapshot: Snapshot, order: RunnerRequest) -> Report:
         if self._should_stop():
@@ -139,13 +137,23 @@ class Runner:
             shutil.copytree(PROBE, probe)
 
         framework = framework_for(order.command)
-        invocation = Invocation(snapshot, order.command, copy.work, copy.root, order.files, order.tests, order.left_out)
+        invocation = Invocation(
+            snapshot=snapshot,
+            command=order.command,
+            work=copy.work,
+            root=copy.root_in_sandbox,
+            probe=probe,
+            files=order.files,
+            tests=order.tests,
+            left_out=order.left_out,
+        )
         order_file = copy.work / "order.json"
         variables = {"PATCHBAY_ORDER": str(order_file)} | framework.variables(invocation)
         line = framework.shell_line(invocation)
         command = shell_command_in_work_copy(self.environment, copy, snapshot, line, self.limits, [probe], variables)
+        other_names_of_root = [alias for alias, folder in copy.aliases.items() if folder == copy.root]
         probe_settings = {
-            "roots": [str(root) for root in (copy.root, *command.aliases)],
+            "roots": [str(root) for root in (copy.root, *other_names_of_root)],
             "modules": list(module_names(snapshot, order.changed)),
             "marks": str(copy.work / _MARKS_FILE),
             "runner_changes": str(copy.work / _RUNNER_CHANGES_FILE),
@@ -160,8 +168,14 @@ class Runner:
             framework.events(invocation, result),
             marks=invocation.read(_MARKS_FILE),
             runner_changes=invocation.read(_RUNNER_CHANGES_FILE),
-            root=copy.root,
+            root=invocation.root,
         )
+
+
+@cache
+def _source_of_probe_and_frameworks() -> bytes:
+    source_files = sorted([*PROBE.glob("*.*"), *_FRAMEWORKS_FOLDER.glob("*.py")])
+    return b"".join(path.read_bytes() for path in source_files)
 
 
 def _with_disk_limit(limits: Limits) -> Limits:
@@ -185,28 +199,21 @@ def shell_command_in_work_copy(
     `tools` are further folders from which it can import. They come first, so that no file of the project hides theirs.
     """
     # PYTHONPATH comes before an installed copy of the project, editable or not.
-    project_folders = [copy.root / root for root in source_roots(snapshot)]
+    project_folders = [copy.root_in_sandbox / root for root in source_roots(snapshot)]
     import_folders = [*tools, *project_folders, *environment.tools]
-    env = {"PYTHONPATH": os.pathsep.join(str(folder) for folder in import_folders), "PYTHONHASHSEED": "0"}
+    env = environment.variables_with_cache_in(copy.cache_in_sandbox)
+    env |= {"PYTHONPATH": os.pathsep.join(str(folder) for folder in import_folders), "PYTHONHASHSEED": "0"}
     if environment.borrowed:
         env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     env.update(variables or {})
-    aliases = {}
-    if environment.installed_at and environment.sandbox.isolated:
-        aliases[environment.installed_at] = copy.root
-    script = [
-        f'PATH={shlex.quote(str(environment.python.parent))}:"$PATH"',
-        f'python() {{ {shlex.quote(str(environment.python))} "$@"; }}',
-        line,
-    ]
     return Command(
-        argv=("/bin/sh", "-c", "\n".join(script)),
+        argv=("/bin/sh", "-c", "\n".join([*environment.shell_setup(), line])),
         work=copy.work,
-        cwd=copy.root / snapshot.subfolder,
-        readable=(*environment.readable, *tools, *environment.tools),
+        cwd=copy.root_in_sandbox / snapshot.subfolder,
+        readable=(*environment.readable, *tools, *environment.tools, copy.git_objects),
         env=env,
         limits=_with_disk_limit(limits),
-        aliases=aliases,
+        aliases=copy.aliases,
     )
 
 

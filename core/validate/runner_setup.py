@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 
 from core.repo.languages.python import read_any_version
 from core.repo.snapshot import Snapshot
+from core.validate.frameworks import framework_for
 
 _ALWAYS_SETUP = re.compile(
     r"""
@@ -50,7 +51,7 @@ def changed_build_scripts(unpatched: Snapshot, patched: Snapshot, command: str) 
 
 def _changes_setup(path: str, old: bytes | None, new: bytes | None, command: str) -> bool:
     name = PurePosixPath(path).name
-    if _ALWAYS_SETUP.search(path):
+    if _ALWAYS_SETUP.search(path) or framework_for(command).changes_setup(path, old, new):
         return True
     if old is None and _SHADOWS_A_RUNNER.search(path):
         return True

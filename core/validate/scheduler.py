@@ -12,6 +12,7 @@ from functools import partial
 
 from core.progress import UNWATCHED, Progress
 from core.repo.snapshot import Snapshot
+from core.repo.submodules import submodule_commits
 from core.validate import fix_steps, steps
 from core.validate.blind_spots import baseline_note
 from core.validate.findings import FINDING_LABELS
@@ -291,9 +292,14 @@ class TrialScheduler:
                     output=report.output,
                     seconds=report.seconds,
                 )
-                note = baseline_note(self.snapshot, report)
+                note = baseline_note(report, self._missing_submodules())
                 notes = [*self.trials.notes, note] if note else self.trials.notes
                 self.trials = self.trials.but(baseline=baseline, notes=notes)
+
+    def _missing_submodules(self) -> set[str]:
+        origin = self.runner.environment.origin
+        copied = [submodule.path for submodule in origin.submodules] if origin else []
+        return set(submodule_commits(self.snapshot)).difference(copied)
 
     def _record_trial(self, new_trial: Trial) -> None:
         """Stores a trial, and notes for every patch which of the tests that any patch breaks it has passed."""

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from pydantic import Field, field_validator
 
-from core.environments.plan import Plan, propose_plan
+from core.environments.plan import Plan
+from core.environments.planning import propose_plan
 from core.errors import InputError
 from core.home import expanded
 from core.records import Record

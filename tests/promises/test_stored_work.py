@@ -106,6 +106,8 @@ def test_cleaning_keeps_every_tree_of_stored_work(stored):
     for path in (home.path / "objects.git").rglob("*"):
         os.utime(path, (1, 1))  # Pruning spares whatever is recent.
 
+    with home.lock("caches"):
+        pass  # A cancelled job holds this lock until its next check.
     succeed("clean")
     assert missing_trees(home, [summary["unused tree"]]) == [summary["unused tree"]]
     assert missing_trees(home, trees_in(summary["read"])) == []

@@ -1,12 +1,17 @@
 """Every test runner follows this interface: it turns a request into a line of shell, and the result into events."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from core.files import has_no_link
 from core.repo.snapshot import Snapshot
-from core.validate.reports import Event, without_root
+from core.repo.source import Source
+from core.validate.identifiers import id_pattern
+from core.validate.reports import DOES_NOT_COMPILE, FAILURE_DETAIL_KEPT, Event, without_root
+from core.validate.selection import TEST_MODULE
 from sandbox import Result
 
 MAX_REPORT_BYTES = 200_000_000
@@ -23,7 +28,9 @@ class Invocation:
     work: Path
     """The test runner may write its results in this folder."""
     root: Path
-    """The snapshot is checked out in this folder."""
+    """The command sees the snapshot in this folder. Only the sandbox may have it at that path."""
+    probe: Path
+    """The command can read a copy of `core/validate/probe` here."""
     files: tuple[str, ...] | None = None
     tests: tuple[str, ...] | None = None
     left_out: tuple[str, ...] = ()
@@ -34,17 +41,23 @@ class Invocation:
         Returns nothing for a link or a pipe, with which the tests could make Patchbay read what they cannot.
         """
         path = self.work / name
-        if path.is_symlink() or not path.is_file():
+        if not has_no_link(path, self.work) or not path.is_file():
             return b""
         with path.open("rb") as file:
             return without_root(file.read(MAX_REPORT_BYTES), self.root)
 
 
 class Framework(ABC):
-    """A Framework knows one test runner. By default, the command runs as it is given, with all its tests."""
+    """A Framework knows one test runner. By default, the command runs as it is given, with all its tests.
+
+    Outside Python, a test's id is `path::name`, with the path of its file from the repository's root. Each further
+    case of the same test has the id `path::name[case]`. A file that cannot be loaded is an error whose id is its path.
+    """
 
     can_select_tests = False
-    """If this is set, only the files and tests that an invocation asks for are run."""
+    """If this is set, only the files and tests that an invocation asks for are reported."""
+    how_to_write_a_test = ""
+    """Outside Python, this tells a model what kind of file a reproduction test must be."""
 
     @abstractmethod
     def recognises(self, command: str) -> bool:
@@ -65,3 +78,30 @@ class Framework(ABC):
     @abstractmethod
     def events(self, invocation: Invocation, result: Result) -> list[Event]:
         """Returns what the tests did, with an id of its own for each test. Returns nothing if they did not start."""
+
+    def is_test_module(self, path: str) -> bool:
+        """Returns whether the file holds tests, and is not merely a helper, a fixture or data for them."""
+        return TEST_MODULE.search(path) is not None
+
+    def test_definitions(self, source: Source) -> dict[str, str]:
+        """Returns the text of each test and helper function in a file, by its name."""
+        functions = [element for element in source.outline.elements if element.kind == "function"]
+        return {function.name: "\n".join(source.lines[function.start - 1 : function.end]) for function in functions}
+
+    def id_pattern(self, path: str, name: str) -> re.Pattern[str]:
+        """Returns a pattern that finds the ids of the test which `test_definitions` has under this name."""
+        return id_pattern(path, name)
+
+    def changes_setup(self, path: str, old: bytes | None, new: bytes | None) -> bool:
+        """Returns whether a change to a file can alter which tests run, or what is reported. It is then undone."""
+        return False
+
+    def path_for_new_test(self, snapshot: Snapshot, content: bytes, near: Sequence[str]) -> str | None:
+        """Returns a free path at which the runner finds a new test file of the source files `near`, if there is one."""
+        return None
+
+
+def compile_errors(test_files: Sequence[str], output: str) -> list[Event]:
+    """Returns an error for each of the test files that cannot run because something does not compile."""
+    detail = f"{DOES_NOT_COMPILE}\n{output[:FAILURE_DETAIL_KEPT]}"
+    return [Event(event="test", id=path, outcome="error", detail=detail) for path in test_files]

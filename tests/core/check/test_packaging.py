@@ -23,7 +23,7 @@ def builds(calc, monkeypatch):
         started.append((command.argv[-1].splitlines()[-1], (command.cwd / "setup.py").exists()))
         raise InputError("The build stops here.")
 
-    monkeypatch.setattr("core.environments.venvs.run_setup_command", record_build)
+    monkeypatch.setattr("core.environments.installing.run_setup_command", record_build)
     return started
 
 

@@ -5,8 +5,10 @@ import pytest
 from core import InputError
 from core.environments.build import prepare_environment
 from core.environments.failures import SetupFailed
-from core.environments.plan import Plan, propose_plan
-from core.environments.project import Project
+from core.environments.plan import Plan
+from core.environments.planning import propose_plan
+from core.environments.project_files import ProjectFiles
+from core.environments.python.project import Project
 from core.repo import find_repository
 from core.repo.capture import capture
 from core.validate.runner import RunnerRequest, open_runner
@@ -67,7 +69,7 @@ def test_a_lock_file_pins_the_versions_and_pytests_options_name_its_plugins(snap
     other = '[[package]]\nname = "six"\nversion = "1.16.0"\nsource = { registry = "any" }\n'
     snapshot = snapshot_of({"setup.py": "", "uv.lock": own + other, "pytest.ini": "[pytest]\nasyncio_mode = auto"})
     assert propose_plan(snapshot).install == ('uv pip install -e . pytest pytest-asyncio -c "$LOCKED"',)
-    assert Project(snapshot).lock_file() == ("uv.lock", ["six==1.16.0"])
+    assert Project(ProjectFiles(snapshot)).lock_file() == ("uv.lock", ["six==1.16.0"])
 
 
 def test_the_user_beats_patchbay_toml_which_beats_the_guess(snapshot_of):
@@ -122,7 +124,7 @@ def test_an_environment_is_built_once_and_every_process_in_it_imports_the_patche
         ]
     marker = environment.built / "marker"
     marker.touch()
-    assert prepare_environment(propose_plan(patched), origin, patched, sandbox) == environment
+    assert prepare_environment(propose_plan(patched), origin, patched, sandbox).identity == environment.identity
     assert marker.exists()
 
 

@@ -11,8 +11,7 @@ from typing import Any, NamedTuple
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
 from core.environments.project_files import ProjectFiles
-from core.environments.requirements import InstallArguments, find_install_arguments
-from core.repo.snapshot import Snapshot
+from core.environments.python.requirements import InstallArguments, find_install_arguments
 
 _OPTION_PATTERN_BY_PLUGIN = {
     "pytest-asyncio": r"asyncio[-_]mode",
@@ -21,9 +20,6 @@ _OPTION_PATTERN_BY_PLUGIN = {
     "pytest-timeout": r"--timeout|'timeout'",
     "pytest-xdist": r"(?<![\w-])-n ?(auto|\d)",
 }
-_PYTHON_PROJECT_FILES = ("pyproject.toml", "setup.py", "pytest.ini")
-_PYTHON_TEST_FILE = re.compile(r"(^|/)(test_[^/]*|[^/]*_test|tests)\.py$")
-"""This finds a path such as `tests/test_ops.py`, `ops_test.py` or `shop/tests.py`."""
 _REQUIRES_PYTHON = re.compile(r"(?:requires-python|python_requires)\s*=\s*[\"']?([^\"'\n]+)")
 """This finds `>=3.9` in `requires-python = ">=3.9"`."""
 _PYTHON_CLASSIFIER = re.compile(r"Python :: 3\.(\d+)")
@@ -32,24 +28,6 @@ _MINOR_VERSIONS = range(8, 20)
 _YEAR_MINUS_MINOR_VERSION = 2012
 """Python 3.8 was the newest for most of 2020, and each year since has had one more."""
 _LOCK_FILES = ("uv.lock", "poetry.lock", "pdm.lock")
-
-
-class _UsualCommand(NamedTuple):
-    """A project is tested with `command` if its `file` holds the `pattern`."""
-
-    file: str
-    pattern: str
-    command: str
-
-
-_COMMANDS_OF_OTHER_LANGUAGES = (
-    _UsualCommand("package.json", r'"test"\s*:', "npm test"),
-    _UsualCommand("go.mod", r"module", "go test ./..."),
-    _UsualCommand("Cargo.toml", r"\[", "cargo test --offline"),
-    _UsualCommand("pom.xml", r"<project", "mvn --offline test"),
-    _UsualCommand("Makefile", r"(?m)^test *:", "make test"),
-    _UsualCommand("Makefile", r"(?m)^check *:", "make check"),
-)
 
 
 class LockFile(NamedTuple):
@@ -62,14 +40,12 @@ class LockFile(NamedTuple):
 class Project:
     """A Project answers the questions from which a plan is made."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._files = ProjectFiles(snapshot)
+    def __init__(self, files: ProjectFiles) -> None:
+        self._files = files
 
     def test_command(self) -> str:
         if "manage.py" in self._files.paths and not self._uses_pytest():
             return "python manage.py test"
-        if command := self.other_language_test_command():
-            return command
         for script in ("runtests.py", "tests/runtests.py"):
             text = self._files.text(script)
             if "get_runner" in text:  # The script starts Django's runner.
@@ -77,16 +53,6 @@ class Project:
                 has_parallel_option = '"--parallel"' in text.replace("'", '"')
                 return f"python {script} --parallel 1" if has_parallel_option else f"python {script}"
         return "python -m pytest"
-
-    def other_language_test_command(self) -> str | None:
-        """Returns the usual test command of a project that is not in Python, or None."""
-        has_python_configuration = not self._files.paths.isdisjoint(_PYTHON_PROJECT_FILES)
-        if has_python_configuration or any(_PYTHON_TEST_FILE.search(path) for path in self._files.paths):
-            return None
-        for usual in _COMMANDS_OF_OTHER_LANGUAGES:
-            if re.search(usual.pattern, self._files.text(usual.file)):
-                return usual.command
-        return None
 
     def python_version(self, as_of: date | None = None) -> str:
         """Returns the running version of Python if the project supports it, or else the nearest one that it does.

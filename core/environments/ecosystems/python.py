@@ -1,0 +1,84 @@
+"""This is the ecosystem of Python. Its parts are in `core/environments/python`."""
+
+import re
+from dataclasses import replace
+from datetime import date
+from pathlib import PurePosixPath
+
+from core.environments.ecosystems.base import Build, BuildPreparation, Ecosystem
+from core.environments.environment import Environment
+from core.environments.plan import Plan
+from core.environments.project_files import ProjectFiles
+from core.environments.python.planning import plan_uv_install
+from core.environments.python.project import Project
+from core.environments.python.venvs import prepare_venv, python_toolchain
+from core.environments.toolchains import Toolchain
+
+_PROJECT_FILES = ("pyproject.toml", "setup.py", "pytest.ini", "tox.ini", "requirements.txt", "Pipfile", "manage.py")
+_LEFTOVERS_OF_A_BUILD = ("__pycache__", ".eggs", "build")
+_ADVICE_BY_LOG_PATTERN = {
+    r"No interpreter found|Failed to download.*python|python-build-standalone": (
+        "That version of Python is not installed, and could not be downloaded. Install it, or choose another."
+    ),
+    r"does not satisfy Python|requires Python|Requires-Python": "The project needs another version of Python.",
+    r"No solution found|not found in the package registry|unsatisfiable": (
+        "The requirements cannot all be met. Drop or loosen the one that the log names, or choose another Python."
+    ),
+    r"gcc|cc1|Python\.h|cargo|rustc|pkg-config|fatal error": (
+        "A package must be compiled, and a compiler or a system library is missing. Install it, or use an image."
+    ),
+    r"build_editable": "The project cannot be installed as editable. Remove -e from the install command.",
+}
+
+
+class Python(Ecosystem):
+    language = "Python"
+    source_suffixes = (".py",)
+    test_programs = re.compile(r"\b(python[\d.]*|pytest|tox|nox)\b")
+    build_inputs = re.compile(
+        r"""(
+            pyproject\.toml | setup\.(py|cfg) | meson\.build | package(-lock)?\.json  # packaging files
+            | \.lock | (requirements|constraints).*\.txt                              # lists of dependencies
+            | \.(c|cc|cpp|h|hpp|pyx|pxd|rs|f90)                                       # compiled sources
+        )$""",
+        re.VERBOSE,
+    )
+    packaging_files = re.compile(
+        r"""
+        (^|/)
+        ( pyproject\.toml | setup\.(py|cfg) | MANIFEST\.in | (hatch|pdm)_build\.py | meson\.build
+        | uv\.toml | Pipfile | \.python-version | package(-lock)?\.json | [^/]+\.lock
+        | [^/]*(requirements|constraints)[^/]*\.(txt|in) | requirements/[^/]+\.(txt|in)
+        )$
+        """,
+        re.VERBOSE,
+    )
+
+    def recognises(self, files: ProjectFiles) -> bool:
+        return not files.paths.isdisjoint(_PROJECT_FILES)
+
+    def propose(self, files: ProjectFiles, command: str, as_of: date | None) -> Plan:
+        project = Project(files)
+        if project.needs_installing():
+            return self.propose_build(files, command, as_of)
+        why = ("The project declares nothing to install.",)
+        return Plan(kind="python", command=command or project.test_command(), why=why)
+
+    def propose_build(self, files: ProjectFiles, command: str, as_of: date | None) -> Plan:
+        project = Project(files)
+        return plan_uv_install(project, project.python_version(as_of), command or project.test_command(), as_of)
+
+    def find_toolchain(self, plan: Plan, files: ProjectFiles) -> Toolchain:
+        return python_toolchain(plan.python)
+
+    def prepare_build(self, build: Build) -> BuildPreparation:
+        return prepare_venv(build)
+
+    def complete_environment(self, environment: Environment, build: Build) -> Environment:
+        return replace(environment, python=build.folder / "venv" / "bin" / "python")
+
+    def is_product(self, path: str) -> bool:
+        return PurePosixPath(path).name not in _LEFTOVERS_OF_A_BUILD
+
+    def advice(self, plan: Plan, log: str) -> str | None:
+        return next((advice for pattern, advice in _ADVICE_BY_LOG_PATTERN.items() if re.search(pattern, log)), None)
