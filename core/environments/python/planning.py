@@ -5,12 +5,8 @@ import shlex
 from datetime import date
 
 from core.environments.plan import Plan
+from core.environments.python.old_commits import exclude_newer_options
 from core.environments.python.project import Project
-
-OLDEST_PYTHON_SINCE = date(2020, 1, 1)
-"""By this day packages supported Python 3.8, which is the oldest version that uv installs for."""
-EDITABLE_SINCE = date(2022, 9, 1)
-"""Releases of setuptools before this day cannot make an editable install for uv."""
 
 
 def plan_uv_install(project: Project, version: str, command: str, as_of: date | None) -> Plan:
@@ -25,14 +21,6 @@ def plan_uv_install(project: Project, version: str, command: str, as_of: date | 
         line += ' -c "$LOCKED"'
         reasons.append(f"$LOCKED holds the versions that {lock_file} pins.")
     if as_of:
-        line += f" {_exclude_newer_options(as_of)}"
+        line += f" {exclude_newer_options(as_of)}"
         reasons.append("Later releases may not fit code of this age.")
     return Plan(kind="build", python=version, install=(line,), command=command, why=tuple(reasons), may_mend=True)
-
-
-def _exclude_newer_options(day: date) -> str:
-    """Returns uv's options for installing no release after this day, as far as uv can work with releases that old."""
-    options = [f"--exclude-newer {max(day, OLDEST_PYTHON_SINCE)}"]
-    if day < EDITABLE_SINCE:
-        options += [f"--exclude-newer-package {name}={EDITABLE_SINCE}" for name in ("setuptools", "wheel")]
-    return " ".join(options)
