@@ -9,6 +9,8 @@ from pathlib import PurePosixPath
 
 from core.validate.reports import Report
 
+_ID_SEPARATORS = ("::", "[", ".", "/")
+"""One of these follows a folder, a file, a class or a function within a test's id."""
 _TEST_NAME = re.compile(r"test(_\w+|[A-Z0-9]\w*)")
 """This matches a name that is clearly a test's, such as `test_half` or `testHalf`, and not the word "test"."""
 
@@ -16,6 +18,15 @@ _TEST_NAME = re.compile(r"test(_\w+|[A-Z0-9]\w*)")
 def function_id(test: str) -> str:
     """Returns `test_ops.py::test_half` for `test_ops.py::test_half[2]`."""
     return test.partition("[")[0]
+
+
+def is_within(test: str, names: Iterable[str]) -> bool:
+    """Returns whether one of the names is that of the test, or of its folder, file, class or parametrised function."""
+    for name in names:
+        prefixes = tuple(name + separator for separator in _ID_SEPARATORS)
+        if test == name or test.startswith(prefixes):
+            return True
+    return False
 
 
 def cases_of(test: str, report: Report) -> list[str]:

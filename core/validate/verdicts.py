@@ -7,12 +7,10 @@ from core.errors import InputError
 from core.records import Proposal, Record
 from core.validate.bug_evidence import Review
 from core.validate.findings import Finding
+from core.validate.identifiers import is_within
 from core.validate.reports import Report
 from core.validate.trial import Depth, Trial, passes
 from core.validate.verdict_rules import Evidence, Verdict, decide_verdict
-
-_ID_SEPARATORS = ("::", "[", ".", "/")
-"""One of these follows a folder, a file, a class or a function within a test's id."""
 
 
 class Baseline(Record):
@@ -63,11 +61,7 @@ class Trials(Proposal):
 
     def is_excluded(self, test: str) -> bool:
         """Returns whether the user has excluded the test, or its folder, file, class or parametrised function."""
-        for name in self.excluded:
-            prefixes = tuple(name + separator for separator in _ID_SEPARATORS)
-            if test == name or test.startswith(prefixes):
-                return True
-        return False
+        return is_within(test, self.excluded)
 
     def breaks(self, trial: Trial) -> list[str]:
         """Returns the tests that the patch breaks and that are not excluded."""
