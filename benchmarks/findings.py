@@ -182,7 +182,7 @@ def main() -> None:
     parser.add_argument("--fixes", type=int, default=6, help="how many real fixes to mine in each clone")
     parser.add_argument("--details", type=Path, help="a JSON Lines file to which each result is appended")
     parser.add_argument("--mine-only", action="store_true", help="find the fixes, and check nothing")
-    parser.add_argument("--timing", action="store_true", help="also time one check in each clone")
+    parser.add_argument("--timing", action="store_true", help="also time a check of each fix alone")
     arguments = parser.parse_args()
     if arguments.fixes < 1:
         parser.error("--fixes must be 1 or more")
@@ -204,8 +204,8 @@ def main() -> None:
         results = check_project(home, mined.fixes, arguments.details)
         print_results(results)
         all_results += results
-        if arguments.timing and mined.fixes:
-            print_timing(home, mined.fixes[0])
+        for fix in mined.fixes if arguments.timing else ():
+            print_timing(home, fix)
     print("In all:")
     print_mining(all_mined)
     if not arguments.mine_only:

@@ -26,7 +26,7 @@ def is_real_folder(path: Path) -> bool:
 
 def has_no_link(path: Path, folder: Path) -> bool:
     """Returns whether no link lies on the way from a folder to a path within it."""
-    return path.resolve() == folder.resolve() / path.relative_to(folder)
+    return not any(place.is_symlink() for place in (path, *path.parents) if folder in place.parents)
 
 
 def make_empty_folder(folder: Path) -> None:

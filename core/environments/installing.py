@@ -83,6 +83,7 @@ def environment_of(build: Build, products: Products | None = None) -> Environmen
         variables=dict(build.toolchain.variables),
         cache=build.cache,
         products=products,
+        runs_where_built=bool(libraries),  # The sandbox shows the libraries only there.
         versions=build.toolchain.versions,
     )
     return ecosystem_named(build.plan.language).complete_environment(environment, build)

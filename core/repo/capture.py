@@ -2,10 +2,11 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path, PurePosixPath
 
 from core.errors import InputError
+from core.files import has_no_link
 from core.home import Home
 from core.progress import UNWATCHED, Progress
 from core.records import Record, TreeId
@@ -189,10 +190,23 @@ def _copy_working_tree(home: Home, git: Git | None, folder: Path, committed_tree
         excludes = [f"--exclude={pattern}" for pattern in NEVER_SOURCE]
         untracked = lister.names("ls-files", "-z", "--others", "--exclude-standard", *excludes)
         check_file_count(untracked)
-        paths = sorted(tracked) + _untracked_to_keep(home, folder, untracked)
-        path_list = os.fsencode("".join(f"{path}\0" for path in paths))
-        staged(*settings, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=path_list)
+        behind_links = _paths_behind_links(folder, tracked)
+        if behind_links:  # git refuses to look at these, so it would not notice that they are gone.
+            staged("update-index", "--force-remove", "-z", "--stdin", stdin=_path_list(behind_links))
+        paths = sorted(tracked - behind_links) + _untracked_to_keep(home, folder, untracked)
+        staged(*settings, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=_path_list(paths))
         return staged.text("write-tree")
+
+
+def _paths_behind_links(folder: Path, paths: set[str]) -> set[str]:
+    """Returns the paths of which some folder has been replaced by a symbolic link."""
+    parents = {path.rpartition("/")[0] for path in paths}
+    linked_parents = {parent for parent in parents if not has_no_link(folder / parent, folder)}
+    return {path for path in paths if path.rpartition("/")[0] in linked_parents}
+
+
+def _path_list(paths: Iterable[str]) -> bytes:
+    return os.fsencode("".join(f"{path}\0" for path in paths))
 
 
 def _git_setting(git: Git | None, name: str) -> str | None:

@@ -111,7 +111,9 @@ class PatchParts:
 
     @cached_property
     def _test_module_sources(self) -> list[Source]:
-        return list(self.patched.sources(path for path in self.patched.files if self.framework.is_test_module(path)))
+        modules = [path for path in self.patched.files if self.framework.is_test_module(path)]
+        # A module such as `click/testing.py` is named like a test, but is source code.
+        return list(self.patched.sources(path for path in modules if belongs_to_tests(self.unpatched, path)))
 
     @cached_property
     def new_names(self) -> set[str]:

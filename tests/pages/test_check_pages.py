@@ -2,11 +2,13 @@
 
 import pytest
 
+from core import InputError
 from core.check.start import check_setup, given_diff, start_check
 from core.examples import example
 from core.repo import find_repository
 from core.runs import Stage, actions, open_run, run_unattended
 from core.runs.listing import list_runs
+from core.runs.stages.tests import can_lend_tests, review_tests, try_tests_on_the_others
 from core.server.policy import Policy
 from core.sharing import html_report
 from core.sharing.pull_request import pull_request_text
@@ -245,3 +247,15 @@ def test_packaging_is_approved_only_by_its_button(home, calc):
     tab.click("Approve its packaging")
     assert run.reloaded().plan.packaging_of == 1
     assert not tab.can_click("Approve its packaging")
+
+
+def test_a_patch_lends_its_tests_only_once_the_test_that_it_bends_is_accepted(check):
+    assert [can_lend_tests(check.trials, group) for group in "ABC"] == [False, False, True]
+    with pytest.raises(InputError, match="be accepted"):
+        try_tests_on_the_others(check, "B")
+    accepted = review_tests(check, "B", [BENT_TEST], "accepted")
+    assert can_lend_tests(accepted.trials, "B")
+
+    lent = work_off(try_tests_on_the_others(check.reloaded(), "C"))
+    assert list(lent.trials.trial("A").borrowed["C"].failing) == [NEW_TEST]
+    assert not can_lend_tests(lent.trials, "C")

@@ -3,6 +3,8 @@ import pytest
 from core import InputError
 from core.repo import find_repository
 from core.repo.capture import capture
+from core.repo.submodules import with_submodules
+from tests.support.forges import LoopbackForge
 from tests.support.repos import commit, fingerprint, git, write_files
 
 
@@ -127,3 +129,27 @@ def test_a_second_snapshot_of_a_folder_sees_every_change_since_the_first(home, t
     write_files(folder, {"a.py": "3", "b.py": "1"})
     (folder / "new.py").unlink()
     assert captured_files() == {"a.py": b"3", "b.py": b"1"}
+
+
+def test_a_tracked_folder_may_have_been_replaced_by_a_link(home, repo):
+    (repo / "sub").rename(repo / "moved")
+    (repo / "sub").symlink_to("moved")
+    snapshot = take_snapshot(home, repo)
+    assert sorted(snapshot.entries) == [".gitignore", "a.py", "gone.py", "moved/b.py", "sub"]
+    assert snapshot.read("sub") == b"moved"
+
+
+def test_a_urls_submodules_are_fetched_from_its_own_host_only(home, repo, tmp_path):
+    recorded = commit(tmp_path / "corpus", {"words.txt": "a b\n"})
+    modules = {"near": "../corpus.git", "local": str(tmp_path / "corpus")}
+    listed = "".join(f'[submodule "{name}"]\npath = {name}\nurl = {url}\n' for name, url in modules.items())
+    commit(repo, {".gitmodules": listed})
+    for name in modules:
+        git(repo, "update-index", "--add", "--cacheinfo", f"160000,{recorded},{name}")
+    git(repo, "commit", "-qm", "Add submodules")
+    with LoopbackForge(tmp_path / "forge") as forge:
+        forge.push(tmp_path / "corpus", "team/corpus", "main")
+        forge.push(repo, "team/calc", "main")
+        origin = capture(home, find_repository(f"{forge.site}/team/calc.git"))
+    assert [submodule.path for submodule in origin.submodules] == ["near"]
+    assert with_submodules(origin.snapshot(home), origin.submodules).read("near/words.txt") == b"a b\n"
