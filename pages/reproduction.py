@@ -11,7 +11,7 @@ import streamlit as st
 from core.repo.source import Source
 from core.runs import Stage
 from core.runs.run import Run
-from core.runs.stages.reproduction import choose_reproduction, write_reproduction
+from core.runs.stages.reproduction import choose_reproduction, name_for_new_test, write_reproduction
 from core.validate.reproduction import Attempt, Reproductions
 from core.validate.settings import REPRO_FILE_NAME
 from core.wording import count
@@ -34,6 +34,17 @@ BLANK_TEST = ReproDraft(REPRO_FILE_NAME, "def test_the_issue():\n    assert ...\
 BLANK_SCRIPT = ReproDraft("reproduction.sh", "# A shell script that exits with an error while the bug is there.\n")
 
 
+def blank_draft(run: Run) -> ReproDraft:
+    if run.edits_python:
+        return BLANK_TEST
+    name = name_for_new_test(run)
+    if name is None:
+        return BLANK_SCRIPT
+    return ReproDraft(
+        name, "// A whole test file for the project's own test runner. It fails while the bug is there.\n"
+    )
+
+
 def attempt_row(attempt: Attempt, *, is_chosen: bool, is_selected: bool) -> Row:
     origin = count(attempt.votes, "vote") if attempt.sampled else "given"
     tags: list[Tag] = [("✓ shows the bug", "good") if attempt.shows_bug else ("✗ does not", "bad")]
@@ -53,7 +64,7 @@ def attempt_row(attempt: Attempt, *, is_chosen: bool, is_selected: bool) -> Row:
 def show_attempt_list(shown: StageView[Reproductions], selected: Attempt | None, page_state: dict[str, Any]) -> None:
     run = shown.run
     attempts = shown.proposal.attempts
-    blank = BLANK_TEST if run.edits_python else BLANK_SCRIPT
+    blank = blank_draft(run)
     with st.container(horizontal=True, vertical_alignment="center"):
         write("Tried on the unpatched code", "label")
         st.button(

@@ -13,7 +13,7 @@ from core.runs.actions import override
 from core.runs.run import Run, open_run
 from core.runs.stages import Stage
 from core.validate.feedback import describe_failed_patches
-from core.validate.reproduction import repro_path
+from core.validate.repro_runs import repro_path
 
 REASONS_SHOWN = 3
 

@@ -7,7 +7,7 @@ from core.repair.candidates import Candidate
 from core.runs.run import Run
 from core.runs.stages import Stage
 from core.validate.findings import Finding
-from core.validate.reproduction import repro_path
+from core.validate.repro_runs import repro_path
 from core.validate.trial import passes
 from core.validate.verdict_rules import Verdict
 from core.validate.verdicts import Trials

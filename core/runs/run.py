@@ -215,7 +215,7 @@ class Run:
 
     @property
     def edits_python(self) -> bool:
-        """Whether the chosen code is Python. In any other language, only a person can write the reproduction test."""
+        """Whether the chosen code is Python."""
         paths = [path for path in self.chosen_files if is_code(path)]
         return not paths or any(path.endswith(".py") for path in paths)
 

@@ -1,10 +1,8 @@
 """The Reproduction stage runs tests that were written from the issue, and chooses one that shows the bug."""
 
 import re
-import shlex
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from core.errors import InputError
@@ -16,14 +14,12 @@ from core.records import Proposal, Record
 from core.repo.snapshot import Snapshot
 from core.repo.source import Source
 from core.validate.reports import WHOLE_COMMAND, Report
-from core.validate.runner import Runner, RunnerRequest, RunsTests
-from core.validate.settings import REPRO_FILE_NAME, Repro
+from core.validate.repro_runs import run_repro
+from core.validate.runner import Runner, RunnerRequest
+from core.validate.settings import Repro
 
 _ASSERTION_ERRORS = ("AssertionError", "Failed")
 """A test's own check raises one of these. `Failed` comes from `pytest.fail` and `pytest.raises`."""
-_TEST_FUNCTION = re.compile(r"(^|\.)test")
-"""This finds the dotted name of a test function, such as `test_half` or `Ops.test_half`."""
-_TEST_FOLDERS = ("tests", "test", "testing")
 
 
 class Attempt(Record):
@@ -63,29 +59,37 @@ class Reproductions(Proposal):
         return self.attempt.test.content.decode(errors="replace").splitlines()
 
 
-def reproduction_questions(issue: Issue, code: list[str], samples: int, hint: str) -> list[Question]:
-    prompt = prompt_over_lines("validate/reproduction.jinja", issue.text, code, hint=hint)
+def reproduction_questions(issue: Issue, code: list[str], samples: int, hint: str, kind_of_file: str) -> list[Question]:
+    """`kind_of_file` describes a test of the project's own runner. It is empty for Python."""
+    prompt = prompt_over_lines("validate/reproduction.jinja", issue.text, code, hint=hint, kind_of_file=kind_of_file)
     temperature = 0.8 if samples > 1 else 0
     return [Question("reproduction", prompt, samples, temperature)]
 
 
-def repro_from_answer(answer: Answer) -> Repro:
+def repro_from_answer(answer: Answer, name: str) -> Repro:
     """Returns the answer's longest fenced block as a test. An answer that was cut off gives an empty test."""
     code = max(fenced_blocks(answer.reply), key=len, default=answer.reply)
-    return Repro(name=REPRO_FILE_NAME, content=b"" if answer.cut_off else code.encode())
+    return Repro(name=name, content=b"" if answer.cut_off else code.encode())
 
 
 def propose_reproductions(
-    snapshot: Snapshot, issue: Issue, runner: Runner, earlier: Reproductions, tests: list[Repro], *, sampled: bool
+    snapshot: Snapshot,
+    issue: Issue,
+    runner: Runner,
+    earlier: Reproductions,
+    tests: list[Repro],
+    *,
+    command: str,
+    sampled: bool,
 ) -> Reproductions:
     """Runs each distinct test on the unpatched code, adds it to the earlier attempts, and chooses one of them all."""
 
     def run_attempt(attempt: Attempt) -> Attempt:
         if attempt.test.content.strip():
-            report = run_repro(runner, snapshot, attempt.test)
+            report = run_repro(runner, snapshot, attempt.test, RunnerRequest(command=command))
         else:
             report = Report(problem="The answer has no whole test.")
-        judgement = _judge(report, issue)
+        judgement = _judge(report, issue, attempt.test)
         return attempt.but(shows_bug=judgement.shows_bug, reason=judgement.reason, output=report.explanation)
 
     votes = _count_votes(tests)
@@ -128,7 +132,7 @@ class _Judgement(NamedTuple):
     reason: str
 
 
-def _judge(report: Report, issue: Issue) -> _Judgement:
+def _judge(report: Report, issue: Issue, repro: Repro) -> _Judgement:
     """Decides whether a test shows the bug: it must fail an assertion, or raise an exception that the issue names."""
     if report.problem:
         return _Judgement(False, report.problem)
@@ -136,6 +140,10 @@ def _judge(report: Report, issue: Issue) -> _Judgement:
         return _Judgement(False, "It passes without a fix.")
     if report.failing == [WHOLE_COMMAND]:
         return _Judgement(True, "It exits with an error.")
+    if repro.suite_path:  # Other languages' runners do not say what was raised.
+        if repro.suite_path in report.failing:
+            return _Judgement(False, "It cannot be compiled or loaded.")
+        return _Judgement(True, "It runs, and fails.")
     for test in report.failing:
         raised = report.raised.get(test, "")
         if not raised:
@@ -147,34 +155,3 @@ def _judge(report: Report, issue: Issue) -> _Judgement:
     if exceptions:
         return _Judgement(True, f"It fails with {exceptions[0]}, as reported.")
     return _Judgement(True, "Its assertion fails.")
-
-
-def run_repro(runner: RunsTests, snapshot: Snapshot, repro: Repro, like: RunnerRequest | None = None) -> Report:
-    """Adds the reproduction test to the snapshot and runs it. `like` gives the request's fields but its command."""
-    path = repro_path(snapshot, repro)
-    argument = shlex.quote("./" + str(PurePosixPath(path).relative_to(snapshot.subfolder)))
-    if repro.runs_with:
-        command = f"{repro.runs_with} {argument}"
-    elif _has_test_functions(Source(path, repro.content)):
-        command = f"python -m patchbay_one_file {argument}"
-    else:
-        command = f"python -m patchbay_one_file {argument} --script"
-    request = RunnerRequest(command=command) if like is None else like.but(command=command)
-    return runner.run(snapshot.with_files({path: repro.content}), request)
-
-
-def _has_test_functions(source: Source) -> bool:
-    functions = [element for element in source.outline.elements if element.kind == "function"]
-    return any(_TEST_FUNCTION.search(function.name) for function in functions)
-
-
-def repro_path(snapshot: Snapshot, repro: Repro) -> str:
-    """Returns the test's own path in the repository, or else one in the tests' folder, whose fixtures it may use."""
-    if "/" in repro.name and PurePosixPath(repro.name).is_relative_to(snapshot.subfolder):
-        return repro.name
-    root = PurePosixPath(snapshot.subfolder)
-    for name in _TEST_FOLDERS:
-        folder = root / name
-        if any(path.startswith(f"{folder}/") for path in snapshot.files):
-            return str(folder / repro.usual_name)
-    return str(root / repro.usual_name)

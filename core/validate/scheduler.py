@@ -20,7 +20,7 @@ from core.validate.identifiers import named_in
 from core.validate.own_tests import planned_own_runs, try_borrowed_tests
 from core.validate.patch_under_test import PatchUnderTest
 from core.validate.reports import Report
-from core.validate.reproduction import run_repro
+from core.validate.repro_runs import run_repro
 from core.validate.runner import Runner, RunnerRequest
 from core.validate.settings import Repro
 from core.validate.steps import next_step
@@ -166,7 +166,8 @@ class TrialScheduler:
         """Runs the reproduction test, if there is one, without any patch and then with each."""
         if self.repro is None:
             return
-        without_patch = run_repro(self.runner, self.snapshot, self.repro, RunnerRequest(command="", guarded=True))
+        request = RunnerRequest(command=self.trials.command, guarded=True)
+        without_patch = run_repro(self.runner, self.snapshot, self.repro, request)
         notes = list(self.trials.notes)
         if passes(without_patch):
             notes.append("The reproduction test passes without any patch, so it does not show the bug.")

@@ -17,6 +17,7 @@ from sandbox import SANDBOXES, Limits
 MAX_REPRO_BYTES = 1_000_000
 REPRO_FILE_NAME = "test_reproduction_of_issue.py"
 _PROGRAM_BY_SUFFIX = {".sh": "sh", ".js": "node", ".mjs": "node", ".cjs": "node", ".ts": "node"}
+_SUFFIXES_OF_SUITES = (".go", ".java", ".jsx", ".rs", ".tsx")
 
 
 class Repro(Record):
@@ -25,16 +26,27 @@ class Repro(Record):
     name: str
     """This is the file's path from the repository's root if it lies inside, and otherwise its bare name."""
     content: bytes
+    suite_path: str = ""
+    """If this is set, the test is no script of its own. The project's test command runs it, at this path."""
+
+    @property
+    def is_python(self) -> bool:
+        return self.runs_with is None and not self.needs_the_suite
+
+    @property
+    def needs_the_suite(self) -> bool:
+        """Whether only the project's test command can run the file."""
+        return Path(self.name).suffix.lower() in _SUFFIXES_OF_SUITES
 
     @property
     def runs_with(self) -> str | None:
-        """Returns the program that runs the file, or None if the file is Python."""
+        """Returns the program that runs the file, or None if the file is Python or needs the suite."""
         return _PROGRAM_BY_SUFFIX.get(Path(self.name).suffix.lower())
 
     @property
     def usual_name(self) -> str:
         """Returns the file name that the test gets if it has no path of its own in the repository."""
-        if self.runs_with is None:
+        if self.is_python:
             return REPRO_FILE_NAME
         suffix = Path(self.name).suffix.lower()
         return str(Path(REPRO_FILE_NAME).with_suffix(suffix))
@@ -45,7 +57,7 @@ def repro_from_file(name: str, content: bytes) -> Repro:
     if not content.strip() or len(content) > MAX_REPRO_BYTES:
         raise InputError(f"The reproduction test {name} is empty, or over 1 MB.")
     repro = Repro(name=name, content=content)
-    if is_code(name) and not repro.runs_with and not name.endswith(".py"):
+    if is_code(name) and repro.is_python and not name.endswith(".py"):
         raise InputError(f"Patchbay cannot run {name} by itself. Give a shell script that builds and runs it.")
     source = Source(repro.usual_name, content)
     error = source.language.new_syntax_error(b"", content)

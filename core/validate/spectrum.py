@@ -17,7 +17,7 @@ from core.repo.paths import is_test
 from core.repo.snapshot import Snapshot
 from core.validate.commands import can_select_tests
 from core.validate.reports import Report
-from core.validate.reproduction import repro_path, run_repro
+from core.validate.repro_runs import repro_path, run_repro
 from core.validate.runner import Runner, RunnerRequest, open_runner
 from core.validate.selection import TEST_MODULE
 from core.validate.settings import CheckSettings, Repro

@@ -12,7 +12,7 @@ from core.validate.comparison import run_and_compare, unreached_statements
 from core.validate.own_tests import new_runner_changes
 from core.validate.patch_under_test import PatchUnderTest
 from core.validate.reports import Report
-from core.validate.reproduction import run_repro
+from core.validate.repro_runs import run_repro
 from core.validate.runner import RunnerRequest, RunsTests
 from core.validate.runner_setup import changed_build_scripts
 from core.validate.selection import nearest_files

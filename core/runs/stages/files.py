@@ -98,7 +98,7 @@ def failing_test(run: Run) -> Repro | None:
     newest = run.newest(Stage.REPRODUCTION)
     attempt = run.at(newest.id).reproductions.attempt if newest else None
     test = attempt.test if attempt else run.setup.repro
-    if test is None or test.runs_with or not run.settings.checks.enabled:
+    if test is None or not test.is_python or not run.settings.checks.enabled:
         return None
     return test
 

@@ -1,16 +1,20 @@
 """The stage Reproduction finds a test that fails on the unpatched code, so that a fix can be told from no change."""
 
 from functools import partial
+from pathlib import PurePosixPath
 
 from core.llm.model import ModelError
 from core.llm.sampler import Question
 from core.records import Record
 from core.repair.patches import windows_text
+from core.repo.languages import is_code
 from core.runs.actions import override, repeat_stage
 from core.runs.context import StageContext
 from core.runs.run import Run
 from core.runs.stages import Stage
 from core.runs.stages.definition import StageDefinition
+from core.validate.frameworks import framework_for
+from core.validate.repro_runs import placed_in_suite
 from core.validate.reproduction import Reproductions, propose_reproductions, repro_from_answer, reproduction_questions
 from core.validate.runner import Runner
 from core.validate.settings import REPRO_FILE_NAME, Repro, repro_from_file
@@ -59,7 +63,13 @@ class ReproductionStage(StageDefinition):
             return earlier.but(notes=())
         context.progress.report("Running the reproduction tests on the unpatched code")
         try_tests = partial(
-            propose_reproductions, run.snapshot, run.case.issue, earlier=earlier, tests=tests, sampled=not given_test
+            propose_reproductions,
+            run.snapshot,
+            run.case.issue,
+            earlier=earlier,
+            tests=[placed_in_suite(run.snapshot, test, run.plan.command, _suspected_files(run)) for test in tests],
+            command=run.plan.command,
+            sampled=not given_test,
         )
         return in_sandbox(try_tests)
 
@@ -68,10 +78,11 @@ class ReproductionStage(StageDefinition):
         sampling = run.settings.sampling
         samples = context.sample_count("reproduction", sampling.reproductions)
         tries_given_test = run.setup.repro is not None and run.revision(Stage.REPRODUCTION) is None
-        if not samples or run.plan.kind == "off" or tries_given_test or not run.edits_python:
+        if not samples or run.plan.kind == "off" or tries_given_test or name_for_new_test(run) is None:
             return []
         code = windows_text(run.snapshot, run.edit_locations, sampling.context_lines)
-        return reproduction_questions(run.case.issue, code, samples, context.job.hint)
+        kind_of_file = "" if run.edits_python else framework_for(run.plan.command).how_to_write_a_test
+        return reproduction_questions(run.case.issue, code, samples, context.job.hint, kind_of_file)
 
     def needs_no_decision(self, run: Run) -> bool:
         return run.plan.kind == "off" or run.was_approved_before(Stage.REPRODUCTION)
@@ -80,13 +91,33 @@ class ReproductionStage(StageDefinition):
         return Reproductions()
 
     def _sample_tests(self, context: StageContext) -> list[Repro]:
-        if context.sampler is None:
+        name = name_for_new_test(context.run)
+        if context.sampler is None or name is None:
             return []
         replies = sorted(context.sampler.ask(self.questions(context)))
-        return [repro_from_answer(reply.answer) for reply in replies]
+        return [repro_from_answer(reply.answer, name) for reply in replies]
 
 
 DEFINITION = ReproductionStage()
+
+
+def name_for_new_test(run: Run) -> str | None:
+    """Returns a file name for a test in the language of the chosen code, or None if only a script could test it."""
+    if run.edits_python:
+        return REPRO_FILE_NAME
+    suffix = PurePosixPath(_suspected_files(run)[0]).suffix
+    example = Repro(name=f"reproduction{suffix}", content=b"")
+    if example.is_python or not framework_for(run.plan.command).how_to_write_a_test:
+        return None
+    return example.name
+
+
+def _suspected_files(run: Run) -> list[str]:
+    """Returns the source files that were chosen. A check chooses none, so there it is those that its patches change."""
+    paths = list(run.chosen_files)
+    if not paths and run.revision(Stage.VOTES):
+        paths = [path for patched in run.patched_snapshots().values() for path in run.snapshot.changed(patched)]
+    return [path for path in paths if is_code(path)]
 
 
 def _only_build_the_environment(runner: Runner) -> None:
