@@ -1,13 +1,14 @@
 """An ecosystem is one language's way to install and test. To add one, write its file and list it in `ECOSYSTEMS`."""
 
 from core.environments.ecosystems.base import Ecosystem
+from core.environments.ecosystems.c import C
 from core.environments.ecosystems.python import Python
 from core.environments.project_files import ProjectFiles
 from core.errors import InputError
 from core.repo.paths import is_test, is_vendored
 
 PYTHON = Python()
-ECOSYSTEMS: tuple[Ecosystem, ...] = (PYTHON,)
+ECOSYSTEMS: tuple[Ecosystem, ...] = (PYTHON, C())
 
 
 def ecosystem_named(language: str) -> Ecosystem:
