@@ -2,13 +2,14 @@
 
 from core.environments.ecosystems.base import Ecosystem
 from core.environments.ecosystems.c import C
+from core.environments.ecosystems.javascript import JavaScript
 from core.environments.ecosystems.python import Python
 from core.environments.project_files import ProjectFiles
 from core.errors import InputError
 from core.repo.paths import is_test, is_vendored
 
 PYTHON = Python()
-ECOSYSTEMS: tuple[Ecosystem, ...] = (PYTHON, C())
+ECOSYSTEMS: tuple[Ecosystem, ...] = (PYTHON, JavaScript(), C())
 
 
 def ecosystem_named(language: str) -> Ecosystem:

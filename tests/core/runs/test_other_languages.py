@@ -15,8 +15,9 @@ from tests.support.runs import run_until
 
 pytestmark = pytest.mark.slow
 JAVASCRIPT = {
-    "package.json": '{"scripts": {"test": "node test/calc.test.js"}}',
-    "node_modules/two/index.js": "module.exports = 2;\n",
+    "package.json": '{"scripts": {"test": "node test/calc.test.js"}, "dependencies": {"two": "file:vendor/two"}}',
+    "vendor/two/package.json": '{"name": "two", "version": "1.0.0"}',
+    "vendor/two/index.js": "module.exports = 2;\n",
     "src/calc.js": "const two = require('two');\n\nexports.half = (n) => {\n  return Math.floor(n / two);\n};\n",
     "src/greet.js": "exports.greet = () => 'Hello';\n",
     "test/calc.test.js": "require('assert').equal(require('../src/calc').half(4), 2);\n",
@@ -70,4 +71,5 @@ def test_a_project_is_repaired_from_the_issue_to_the_patch(home, endpoint, files
     ]
     git(folder, "apply", stdin=run.patch)
     assert f"return {right};" in (folder / path).read_text()
-    assert subprocess.run(command, shell=True, cwd=folder, capture_output=True).returncode == 0
+    by_hand = " && ".join([*run.plan.install, command])
+    assert subprocess.run(by_hand, shell=True, cwd=folder, capture_output=True).returncode == 0

@@ -1,0 +1,112 @@
+"""This module finds the packages whose built output the tests load. Those must be built anew for each patch."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from core.environments.javascript.project import Package, Project
+from core.repo.paths import is_test
+
+SOURCE_SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
+_BUILD_SCRIPTS = ("build", "compile", "prepare", "prepack", "prepublishOnly", "prepublish")
+_ONLY_SETS_UP_GIT_HOOKS = re.compile(r"(husky|simple-git-hooks|lefthook)( install)?")
+_IMPORT = re.compile(rb"""(?:\bfrom|\bimport|\brequire)\s*\(?\s*["']([^"'\n]+)["']""")
+_USUAL_OUTPUT_FOLDER = re.compile(r"(dist|build|out|distribution)([/-]|$)")
+_STATED_OUTPUT_FOLDER = re.compile(r"""(?:"outDir"\s*:\s*"|(?:--out-dir|--outDir|--outdir|\s-d)[ =])([\w./-]+)""")
+_ENDINGS = ("", *SOURCE_SUFFIXES, ".json", ".vue", *(f"/index{suffix}" for suffix in SOURCE_SUFFIXES))
+
+
+def build_script(package: Package) -> str:
+    """Returns the name of the script that builds the package, or an empty string."""
+    scripts = package.scripts
+    names = [name for name in _BUILD_SCRIPTS if name in scripts]
+    return next((name for name in names if not _ONLY_SETS_UP_GIT_HOOKS.fullmatch(scripts[name])), "")
+
+
+def packages_to_build(project: Project, test_command: str) -> list[Package]:
+    """Returns the packages whose output the tests load, each after those on which it depends."""
+    if not any(build_script(package) for package in project.packages):
+        return []
+    needed = {package for package in _loaded_as_built(project) if package}
+    if any(_is_in_output_folder(project.package, word.strip("'\"")) for word in test_command.split()):
+        needed.add(project.package)
+    ordered: list[Package] = []
+    for package in project.packages:
+        if package in needed:
+            _add_after_dependencies(project, package, ordered, set())
+    return ordered
+
+
+def _add_after_dependencies(project: Project, package: Package, ordered: list[Package], seen: set[Package]) -> None:
+    if package in ordered or package in seen:
+        return
+    seen.add(package)
+    for name in package.dependencies:
+        if member := project.package_named(name):
+            _add_after_dependencies(project, member, ordered, seen)
+    ordered.append(package)
+
+
+def _loaded_as_built(project: Project) -> Iterator[Package | None]:
+    """Yields a package for each import that leads to built output. In a workspace, any file's imports count."""
+    snapshot = project.snapshot
+    by_name = {package.string("name"): package for package in project.packages}
+    paths = [path for path in snapshot.files if path.endswith(SOURCE_SUFFIXES)]
+    for source in snapshot.sources(path for path in paths if is_test(path) or project.root.members):
+        for written in {match.decode(errors="replace") for match in _IMPORT.findall(source.data)}:
+            if written.startswith("."):
+                if is_test(source.path):
+                    target = posixpath.normpath(posixpath.join(posixpath.dirname(source.path), written))
+                    yield _owner_if_built(project, "" if target == "." else target)
+            elif package := by_name.get("/".join(written.split("/")[: 2 if written.startswith("@") else 1])):
+                yield _owner_if_built(project, package.folder)
+
+
+def _owner_if_built(project: Project, target: str) -> Package | None:
+    owners = [package for package in project.packages if f"{target}/".startswith(f"{package.folder}/".lstrip("/"))]
+    if not owners:
+        return None
+    owner = max(owners, key=lambda package: len(package.folder))
+    files = _entry_files(owner) if target == owner.folder else [owner.route_to(target)]
+    return owner if any(_is_built(owner, posixpath.normpath(file)) for file in files) else None
+
+
+def _entry_files(package: Package) -> list[str]:
+    exported = [file for file in _strings_in(package.field("exports")) if file.endswith(SOURCE_SUFFIXES)]
+    entries = [file for file in [*exported, package.string("main")] if file and "*" not in file]
+    return [file for file in entries if not re.search(r"\.d\.[cm]?ts$", file)] or ["index"]
+
+
+def _strings_in(value: object) -> list[str]:
+    if isinstance(value, dict):
+        return _strings_in(list(value.values()))
+    if isinstance(value, list):
+        return [string for item in value for string in _strings_in(item)]
+    return [value] if isinstance(value, str) else []
+
+
+def _is_built(package: Package, file: str) -> bool:
+    """Returns whether a file is the output of a build. Some projects commit theirs, so it may be in the repository."""
+    if _is_in_output_folder(package, file):
+        return True
+    if is_test(f"{file}/") or is_test(f"{file}.js") or is_test(file) or file.startswith(("src/", "node_modules/")):
+        return False
+    stems = (file, re.sub(r"\.([cm]?)js$", r".\1ts", file))
+    found = [stem + ending for stem in stems for ending in _ENDINGS if package.has(stem + ending)]
+    if not found:
+        return True
+    has_sources_elsewhere = any(
+        package.has(f"src/{stem}{suffix}") for stem in _stems(file) for suffix in (".js", ".ts")
+    )
+    return found[0].endswith((".js", ".cjs", ".mjs")) and has_sources_elsewhere
+
+
+def _stems(file: str) -> tuple[str, str]:
+    return "index", posixpath.basename(file).partition(".")[0]
+
+
+def _is_in_output_folder(package: Package, file: str) -> bool:
+    file = file.removeprefix("./")
+    settings = f"{package.text('tsconfig.json')} {package.scripts.get(build_script(package), '')}"
+    stated = [posixpath.normpath(folder) for folder in _STATED_OUTPUT_FOLDER.findall(settings)]
+    return bool(_USUAL_OUTPUT_FOLDER.match(file)) or any(f"{file}/".startswith(f"{folder}/") for folder in stated)

@@ -1,0 +1,113 @@
+"""This module writes a project's test command. It builds what the tests load, and runs each test runner once."""
+
+import shlex
+
+from core.environments.javascript.built_output import SOURCE_SUFFIXES, build_script, packages_to_build
+from core.environments.javascript.project import Package, Project
+from core.environments.javascript.scripts import (
+    Step,
+    expand_script,
+    is_check,
+    is_test_runner,
+    run_once,
+    runs_in_members,
+    split_assignments,
+    split_steps,
+)
+from core.repo.paths import is_test
+
+_TEST_SCRIPTS = ("test", "test:unit", "test-unit", "unit", "test:node", "test:run", "test:ci", "tests")
+_PLACEHOLDER_OF_NPM_INIT = "no test specified"
+_STEPS_BY_DEPENDENCY = {"vitest": ["vitest", "run"], "jest": ["jest"], "mocha": ["mocha"]}
+_PROGRAMS_OUTSIDE_NODE_MODULES = frozenset(
+    ("node", "npm", "npx", "pnpm", "yarn", "make", "sh", "bash", "rm", "mkdir", "cp", "mv", "echo", "test", "exit")
+)
+
+
+def propose_command(project: Project, tool: str) -> tuple[str, list[str]]:
+    """Returns the test command, and sentences that explain it. `tool` is npm, pnpm or yarn."""
+    package = project.package
+    steps = _test_steps(package)
+    why = []
+    if package.members and (not steps or any(runs_in_members(step) for step in steps)):
+        own_steps = [step for step in steps if is_test_runner(step) and not runs_in_members(step)]
+        steps_by_package = {package: own_steps} | {member: _test_steps(member) for member in package.members}
+        why.append("Each member of the workspace runs its own tests.")
+    else:
+        steps_by_package = {package: steps or _steps_without_script(project)}
+    lines = [_in_folder(package, each, _line(each, steps, tool)) for each, steps in steps_by_package.items() if steps]
+    command = _all_of(lines) if lines else f"{tool} test"
+
+    already_built = [each for each, steps in steps_by_package.items() if any(_builds(each, step) for step in steps)]
+    to_build = packages_to_build(project, command)
+    if builds := _build_lines(project, to_build, already_built if len(lines) == 1 else [], tool):
+        why.append("The tests load built output, so the test command builds it for each patch.")
+        command = " && ".join([*builds, command])
+    return command, why
+
+
+def _test_steps(package: Package) -> list[Step]:
+    """Returns the steps of the first test script that does more than check the code's form."""
+    for name in _TEST_SCRIPTS:
+        if name not in package.scripts or _PLACEHOLDER_OF_NPM_INIT in package.scripts[name]:
+            continue
+        steps = [step for step in expand_script(package, name) if not is_check(package, step)]
+        if steps:
+            return [run_once(step) if is_test_runner(step) else step for step in steps]
+    return []
+
+
+def _steps_without_script(project: Project) -> list[Step]:
+    for name, step in _STEPS_BY_DEPENDENCY.items():
+        if name in project.package.dependencies or name in project.root.dependencies:
+            return [step]
+    tests = [path for path in project.snapshot.files if path.endswith(SOURCE_SUFFIXES) and is_test(path)]
+    if any(b"node:test" in source.data for source in project.snapshot.sources(tests)):
+        return [["node", "--test"]]
+    return []
+
+
+def _line(package: Package, steps: list[Step], tool: str) -> str:
+    """Returns the steps as a line that a person could type. A script with nothing to change is called by its name."""
+    is_unchanged = steps == split_steps(package.scripts.get("test", "")) and "posttest" not in package.scripts
+    if is_unchanged and not any(is_test_runner(step) for step in steps):
+        return f"{tool} test"
+    return " && ".join(dict.fromkeys(_typed_step(step, tool) for step in steps))
+
+
+def _typed_step(step: Step, tool: str) -> str:
+    assignments, words = split_assignments(step)
+    if words[:2] == ["npm", "run"] and "--" not in words and len(words) == 3:
+        words = [tool, *words[1:]]
+    elif words and words[0] not in _PROGRAMS_OUTSIDE_NODE_MODULES and "/" not in words[0]:
+        words = ["npx", *words]
+    return " ".join([*assignments, *words])
+
+
+def _in_folder(start: Package, package: Package, line: str) -> str:
+    return line if package == start else f"(cd {shlex.quote(start.route_to(package.folder))} && {line})"
+
+
+def _all_of(lines: list[str]) -> str:
+    """Returns a command that runs every line, even after one has failed, and that fails if any has."""
+    if len(lines) == 1:
+        return lines[0]
+    return "(failed=0; " + "".join(f"{line} || failed=1; " for line in lines) + "exit $failed)"
+
+
+def _builds(package: Package, step: Step) -> bool:
+    words = split_assignments(step)[1]
+    script = build_script(package)
+    calls_build_script = words[:2] == ["npm", "run"] and words[2:3] == [script]
+    return calls_build_script or [step] == split_steps(package.scripts.get(script, ""))
+
+
+def _build_lines(project: Project, packages: list[Package], already_built: list[Package], tool: str) -> list[str]:
+    """A member without a build script is built by the workspace's root, whose script then serves for all."""
+    if build_script(project.root) and any(not build_script(package) for package in packages):
+        packages = [project.root]
+    return [
+        _in_folder(project.package, package, f"{tool} run {build_script(package)}")
+        for package in packages
+        if build_script(package) and package not in already_built
+    ]
