@@ -1,27 +1,23 @@
-"""This module finds a Python, and prepares the virtual environment in which the install commands run."""
+"""This module prepares the virtual environment in which the install commands run."""
 
-import re
 import shlex
-import sys
-from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from core.environments.ecosystems.base import Build, BuildPreparation
+from core.environments.python.installed_pythons import find_installed_python
 from core.environments.python.project import Project
+from core.environments.python.python_downloads import local_mirrors, python_download_variables
 from core.environments.toolchains import Toolchain
 from core.repo.capture import Origin
-from sandbox import Sandbox, SandboxError
-from sandbox.interpreter import Interpreter
+from sandbox import Sandbox
 
 _BASE_PYTHON = "PATCHBAY_BASE_PYTHON"
-_PYTHON_INSTALLATIONS = (".pyenv/versions/{version}*", ".local/share/uv/python/cpython-{version}*")
-"""pyenv and uv keep their Pythons in these folders, under the user's home folder."""
 
 
 def python_toolchain(version: str) -> Toolchain:
     """Returns the installed Python of this version. If there is none, the toolchain is empty and uv downloads one."""
-    interpreter = _find_installed_python(version)
+    interpreter = find_installed_python(version)
     if interpreter is None:
         return Toolchain()
     variables = ((_BASE_PYTHON, str(interpreter.executable)),)
@@ -45,36 +41,12 @@ def prepare_venv(build: Build) -> BuildPreparation:
         "UV_CACHE_DIR": str(build.downloads / "uv"),
         "UV_COMPILE_BYTECODE": "1",
         "UV_LINK_MODE": "copy",
+        # The virtual environment links to a downloaded Python, so that must lie where the tests can read it.
         "UV_PYTHON_INSTALL_DIR": str(build.downloads / "python"),
     }
-    return BuildPreparation(script, variables | _version_variables(build.origin), uv.readable)
-
-
-def _find_installed_python(version: str) -> Interpreter | None:
-    """Returns a Python of this version on this machine. If it returns None, uv downloads one."""
-    for candidate in _python_candidates(version):
-        try:
-            return Interpreter.find(str(candidate))
-        except SandboxError:
-            continue
-    return None
-
-
-def _python_candidates(version: str) -> Iterator[Path | str]:
-    """Yields the paths and names under which a version such as `3.11` or `3.11.7` may be installed."""
-    if not re.fullmatch(r"[\d.]*", version):
-        raise SandboxError(f"“{version}” is no version of Python.")
-    minor_version = ".".join(version.split(".")[:2])
-    running_version = sys.version.split()[0]
-    if f"{running_version}.".startswith(f"{version}."):
-        yield Path(sys.base_prefix, "bin", f"python{minor_version}")
-    version_prefix = version
-    if version == minor_version:
-        yield f"python{minor_version}"
-        version_prefix += "."  # Otherwise 3.1 would find 3.11.
-    for installations in _PYTHON_INSTALLATIONS:
-        pattern = installations.format(version=version_prefix) + "/bin/python3"
-        yield from sorted(Path.home().glob(pattern), reverse=True)
+    downloading = python_download_variables()
+    variables |= downloading | _version_variables(build.origin)
+    return BuildPreparation(script, variables, (*uv.readable, *local_mirrors(downloading)))
 
 
 class _UvSetup(NamedTuple):
