@@ -9,6 +9,8 @@ from core.bench.instances import InstanceProblem
 from core.environments.configuration import Configuration
 from core.environments.plan import Plan
 from core.environments.planning import propose_plan
+from core.environments.project_files import ProjectFiles
+from core.environments.python.optional_packages import with_optional_packages
 from core.errors import InputError
 from core.formats.yaml_files import as_yaml, read_yaml
 from core.home import Home
@@ -60,14 +62,18 @@ class DatasetEnvironments(Record):
         commit_day = git.text("show", "--no-patch", "--format=%cs", str(origin.commit), "--")
         recipe_sets_environment = recipe and (recipe.python or recipe.install or recipe.image)
         user_chose_environment = python or checks.image or recipe_sets_environment
-        return propose_plan(
-            origin.snapshot(home),
+        snapshot = origin.snapshot(home)
+        plan = propose_plan(
+            snapshot,
             python=python,
             image=checks.image if user_chose_environment else self._official_image(problem),
             command=checks.command,
             stated=recipe,
             as_of=date.fromisoformat(commit_day),
         )
+        if plan.may_mend and plan.language == "Python":
+            return with_optional_packages(plan, ProjectFiles(snapshot))
+        return plan
 
     def recipes_as_yaml(self) -> str:
         fields_by_key = {

@@ -9,6 +9,7 @@ from pathlib import Path
 from core.environments.environment import Environment
 from core.environments.plan import Plan
 from core.environments.project_files import ProjectFiles
+from core.environments.services import advice_on_services
 from core.environments.toolchains import Toolchain
 from core.repo.capture import Origin
 from sandbox import Sandbox
@@ -133,3 +134,7 @@ class Ecosystem(ABC):
     def advice(self, plan: Plan, log: str) -> str | None:
         """Returns one sentence that names what the log shows to be missing, and says what the user can do."""
         return None
+
+    def advice_on_tests(self, log: str) -> str | None:
+        """Returns one sentence that names what the tests lack, in an environment that was built."""
+        return advice_on_services(log)

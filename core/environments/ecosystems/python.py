@@ -5,30 +5,20 @@ from dataclasses import replace
 from datetime import date
 from pathlib import PurePosixPath
 
-from core.environments.ecosystems.base import Build, BuildPreparation, Ecosystem
+from core.environments.ecosystems.base import Build, BuildPreparation, Ecosystem, Mend
 from core.environments.environment import Environment
 from core.environments.plan import Plan
 from core.environments.project_files import ProjectFiles
+from core.environments.python.advice import advice_on_build, advice_on_tests
+from core.environments.python.mends import mend_python_plan
 from core.environments.python.planning import plan_uv_install
 from core.environments.python.project import Project
+from core.environments.python.start_check import start_check_of
 from core.environments.python.venvs import prepare_venv, python_toolchain
 from core.environments.toolchains import Toolchain
 
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "pytest.ini", "tox.ini", "requirements.txt", "Pipfile", "manage.py")
 _LEFTOVERS_OF_A_BUILD = ("__pycache__", ".eggs", "build")
-_ADVICE_BY_LOG_PATTERN = {
-    r"No interpreter found|Failed to download.*python|python-build-standalone": (
-        "That version of Python is not installed, and could not be downloaded. Install it, or choose another."
-    ),
-    r"does not satisfy Python|requires Python|Requires-Python": "The project needs another version of Python.",
-    r"No solution found|not found in the package registry|unsatisfiable": (
-        "The requirements cannot all be met. Drop or loosen the one that the log names, or choose another Python."
-    ),
-    r"gcc|cc1|Python\.h|cargo|rustc|pkg-config|fatal error": (
-        "A package must be compiled, and a compiler or a system library is missing. Install it, or use an image."
-    ),
-    r"build_editable": "The project cannot be installed as editable. Remove -e from the install command.",
-}
 
 
 class Python(Ecosystem):
@@ -75,10 +65,21 @@ class Python(Ecosystem):
         return prepare_venv(build)
 
     def complete_environment(self, environment: Environment, build: Build) -> Environment:
-        return replace(environment, python=build.folder / "venv" / "bin" / "python")
+        venv = build.folder / "venv"
+        variables = {**environment.variables, "VIRTUAL_ENV": str(venv)}
+        return replace(environment, python=venv / "bin" / "python", variables=variables)
 
     def is_product(self, path: str) -> bool:
         return PurePosixPath(path).name not in _LEFTOVERS_OF_A_BUILD
 
+    def start_check(self, plan: Plan) -> str:
+        return start_check_of(plan.command)
+
+    def mend(self, plan: Plan, log: str, files: ProjectFiles) -> Mend | None:
+        return mend_python_plan(plan, log, files)
+
     def advice(self, plan: Plan, log: str) -> str | None:
-        return next((advice for pattern, advice in _ADVICE_BY_LOG_PATTERN.items() if re.search(pattern, log)), None)
+        return advice_on_build(plan, log)
+
+    def advice_on_tests(self, log: str) -> str | None:
+        return super().advice_on_tests(log) or advice_on_tests(log)

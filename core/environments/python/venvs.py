@@ -1,6 +1,7 @@
 """This module prepares the virtual environment in which the install commands run."""
 
 import shlex
+import shutil
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from core.repo.capture import Origin
 from sandbox import Sandbox
 
 _BASE_PYTHON = "PATCHBAY_BASE_PYTHON"
+_SCRIPTS = Path(__file__).parent / "scripts"
 
 
 def python_toolchain(version: str) -> Toolchain:
@@ -31,6 +33,7 @@ def prepare_venv(build: Build) -> BuildPreparation:
     python = dict(build.toolchain.variables).get(_BASE_PYTHON) or build.plan.python or "python3"
     locked = build.folder / "locked.txt"
     locked.write_text("\n".join(Project(build.files).lock_file().requirements), encoding="utf-8")
+    scripts = shutil.copytree(_SCRIPTS, build.folder / "scripts")
     script = (
         *uv.script,
         f"uv venv --quiet --no-project --python {shlex.quote(python)} {shlex.quote(str(venv))}",
@@ -38,6 +41,7 @@ def prepare_venv(build: Build) -> BuildPreparation:
     )
     variables = {
         "LOCKED": str(locked),
+        "PATCHBAY_SCRIPTS": str(scripts),
         "UV_CACHE_DIR": str(build.downloads / "uv"),
         "UV_COMPILE_BYTECODE": "1",
         "UV_LINK_MODE": "copy",
