@@ -12,6 +12,9 @@ _TEST = re.compile(
       | (^|/)(test_[^/]*|[^/]*_tests?|conftest|tests)\.py$            # test_cart.py, cart_test.py
       | (^|/)(test_[^/]*\.c|tests\.rs)$                               # test_cart.c
       | (_test\.(go|c)|\wTests?\.java|\.(test|spec)\.[cm]?[jt]sx?)$   # cart_test.go, CartTest.java, cart.spec.ts
+      | (^|/)__(test|mocks|fixtures|snapshots)__/ | \.snap(shot)?$    # __snapshots__/cart.js.snap
+      | ((^|/|[_-])test|_spec|\.test-d|(^|/)spec/.*)\.[cm]?[jt]sx?$   # test.js, cart-test.js, spec/cart.js
+      | (^|/)(tests|test-[^/]*)\.[cm]?[jt]sx?$                        # test-cart.js
     """,
     re.X,
 )

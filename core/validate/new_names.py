@@ -18,6 +18,7 @@ _NAME_IS_MISSING = re.compile(
     | unexpected[ ]keyword[ ]argument | is[ ]not[ ]defined | \b(?:hasattr|getattr|dir|vars)\(
     # JavaScript and TypeScript
     | is[ ]not[ ]a[ ](?:function|constructor) | does[ ]not[ ]provide[ ]an[ ]export | has[ ]no[ ]exported[ ]member
+    | Cannot[ ]find[ ](?:module|package) | Failed[ ]to[ ](?:load[ ]url|resolve[ ]import) | Named[ ]export
     # Go, Rust, Java and C
     | undefined | cannot[ ]find | no[ ]method[ ]named | unresolved[ ]import | symbol: | implicit[ ]declaration
     """,

@@ -100,7 +100,9 @@ class PatchParts:
             if modules or PurePosixPath(path).name in ("conftest.py", "__init__.py"):
                 return modules
         elif self.framework.is_test_module(path):
-            return {path}
+            return {path, *self.framework.test_modules_using(self.patched, path)}
+        elif modules := self.framework.test_modules_using(self.patched, path):
+            return modules
         # A data file is found by its name, or else by the name of the nearest folder around it that a test mentions.
         file = PurePosixPath(path)
         for name in (file.stem, *reversed(file.parent.parts[1:])):

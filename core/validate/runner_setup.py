@@ -2,7 +2,6 @@
 
 import ast
 import configparser
-import json
 import re
 import tomllib
 from collections.abc import Callable
@@ -11,6 +10,8 @@ from pathlib import PurePosixPath
 from core.repo.languages.python import read_any_version
 from core.repo.snapshot import Snapshot
 from core.validate.frameworks import framework_for
+from core.validate.frameworks.base import Framework
+from core.validate.frameworks.package_script import PackageScript
 
 _ALWAYS_SETUP = re.compile(
     r"""
@@ -18,7 +19,6 @@ _ALWAYS_SETUP = re.compile(
     | (^|/) (site|user)customize (\.py$|/)                  # Python imports these at start-up.
     | (^|/) [^/]+ \.(dist|egg)-info / entry_points\.txt $   # pytest loads the plugins that this lists.
     | (^|/) (runtests|manage|noxfile) \.py $
-    | (^|/) (\.mocharc | (jest|vitest)\.config) \. \w+ $
     """,
     re.VERBOSE,
 )
@@ -32,11 +32,19 @@ _COLLECTION_SETTINGS = ("collect_ignore", "collect_ignore_glob", "pytest_plugins
 
 def changed_setup_files(unpatched: Snapshot, patched: Snapshot, command: str) -> list[str]:
     """Returns the changed files whose change can alter which tests run, or what is reported of them."""
+    named = {
+        path for framework in _frameworks_of(command) for path in framework.files_named_as_setup(unpatched, command)
+    }
     return [
         path
         for path in unpatched.changed(patched)
-        if _changes_setup(path, unpatched.read(path), patched.read(path), command)
+        if path in named or _changes_setup(path, unpatched.read(path), patched.read(path), command)
     ]
+
+
+def _frameworks_of(command: str) -> list[Framework]:
+    """Any command may end up in a script of package.json, as `make test` and `npm test -- {junit}` do."""
+    return [framework_for(command), PackageScript()]
 
 
 def changed_build_scripts(unpatched: Snapshot, patched: Snapshot, command: str) -> list[str]:
@@ -51,7 +59,9 @@ def changed_build_scripts(unpatched: Snapshot, patched: Snapshot, command: str) 
 
 def _changes_setup(path: str, old: bytes | None, new: bytes | None, command: str) -> bool:
     name = PurePosixPath(path).name
-    if _ALWAYS_SETUP.search(path) or framework_for(command).changes_setup(path, old, new):
+    if _ALWAYS_SETUP.search(path):
+        return True
+    if any(framework.changes_setup(path, old, new) for framework in _frameworks_of(command)):
         return True
     if old is None and _SHADOWS_A_RUNNER.search(path):
         return True
@@ -74,11 +84,6 @@ def _setup_in_ini(data: bytes) -> object:
     parser = configparser.ConfigParser(interpolation=None, strict=False)
     parser.read_string(data.decode())
     return {name: dict(section) for name, section in parser.items() if name in ("pytest", "tool:pytest")}
-
-
-def _setup_in_package_json(data: bytes) -> object:
-    package = json.loads(data or b"{}")
-    return [package.get(key) for key in ("scripts", "jest", "mocha", "ava")]
 
 
 def _setup_in_conftest(data: bytes) -> object:
@@ -115,7 +120,6 @@ _SETUP_READERS: dict[str, Callable[[bytes], object]] = {
     "pyproject.toml": _setup_in_pyproject,
     "setup.cfg": _setup_in_ini,
     "tox.ini": _setup_in_ini,
-    "package.json": _setup_in_package_json,
     "conftest.py": _setup_in_conftest,
 }
 """These files hold other things too. Each reader returns only the part that sets up the tests."""

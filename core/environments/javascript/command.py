@@ -1,6 +1,7 @@
 """This module writes a project's test command. It builds what the tests load, and runs each test runner once."""
 
 import shlex
+from itertools import takewhile
 
 from core.environments.javascript.built_output import SOURCE_SUFFIXES, build_script, packages_to_build
 from core.environments.javascript.project import Package, Project
@@ -35,12 +36,17 @@ def propose_command(project: Project, tool: str) -> tuple[str, list[str]]:
         why.append("Each member of the workspace runs its own tests.")
     else:
         steps_by_package = {package: steps or _steps_without_script(project)}
-    lines = [_in_folder(package, each, _line(each, steps, tool)) for each, steps in steps_by_package.items() if steps]
+    lines = [
+        _in_folder(package, each, line)
+        for each, steps in steps_by_package.items()
+        for line in _lines(each, steps, tool)
+    ]
     command = _all_of(lines) if lines else f"{tool} test"
 
-    already_built = [each for each, steps in steps_by_package.items() if any(_builds(each, step) for step in steps)]
+    steps_before_tests = takewhile(lambda step: not is_test_runner(step), steps_by_package[package])
+    builds_itself = any(_builds(package, step) for step in steps_before_tests)
     to_build = packages_to_build(project, command)
-    if builds := _build_lines(project, to_build, already_built if len(lines) == 1 else [], tool):
+    if builds := _build_lines(project, to_build, [package] if builds_itself else [], tool):
         why.append("The tests load built output, so the test command builds it for each patch.")
         command = " && ".join([*builds, command])
     return command, why
@@ -67,12 +73,22 @@ def _steps_without_script(project: Project) -> list[Step]:
     return []
 
 
-def _line(package: Package, steps: list[Step], tool: str) -> str:
-    """Returns the steps as a line that a person could type. A script with nothing to change is called by its name."""
+def _lines(package: Package, steps: list[Step], tool: str) -> list[str]:
+    """Returns the steps as lines that a person could type, with one test runner in each.
+
+    A script with no known runner, and nothing to leave out, is called by its name.
+    """
+    if not steps:
+        return []
     is_unchanged = steps == split_steps(package.scripts.get("test", "")) and "posttest" not in package.scripts
     if is_unchanged and not any(is_test_runner(step) for step in steps):
-        return f"{tool} test"
-    return " && ".join(dict.fromkeys(_typed_step(step, tool) for step in steps))
+        return [f"{tool} test"]
+    groups: list[list[Step]] = [[]]
+    for step in steps:
+        if any(is_test_runner(earlier) for earlier in groups[-1]):
+            groups.append([])
+        groups[-1].append(step)
+    return [" && ".join(_typed_step(step, tool) for step in group) for group in groups]
 
 
 def _typed_step(step: Step, tool: str) -> str:

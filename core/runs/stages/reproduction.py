@@ -81,7 +81,8 @@ class ReproductionStage(StageDefinition):
         if not samples or run.plan.kind == "off" or tries_given_test or name_for_new_test(run) is None:
             return []
         code = windows_text(run.snapshot, run.edit_locations, sampling.context_lines)
-        kind_of_file = "" if run.edits_python else framework_for(run.plan.command).how_to_write_a_test
+        framework = framework_for(run.plan.command)
+        kind_of_file = "" if run.edits_python else framework.describe_new_test(run.snapshot, _suspected_files(run))
         return reproduction_questions(run.case.issue, code, samples, context.job.hint, kind_of_file)
 
     def needs_no_decision(self, run: Run) -> bool:

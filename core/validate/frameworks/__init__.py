@@ -3,11 +3,27 @@
 from core.validate.frameworks.base import Framework
 from core.validate.frameworks.django import Django
 from core.validate.frameworks.exit_code import ExitCode
+from core.validate.frameworks.jest import Jest
 from core.validate.frameworks.junit import JUnitFile
+from core.validate.frameworks.mocha import Mocha
+from core.validate.frameworks.node_test import NodeTest
+from core.validate.frameworks.package_script import PackageScript
 from core.validate.frameworks.pytest import Pytest
 from core.validate.frameworks.unittest import Unittest
+from core.validate.frameworks.vitest import Vitest
 
-FRAMEWORKS: tuple[Framework, ...] = (JUnitFile(), Pytest(), Unittest(), Django(), ExitCode())
+FRAMEWORKS: tuple[Framework, ...] = (
+    JUnitFile(),
+    Pytest(),
+    Unittest(),
+    Django(),
+    Vitest(),
+    Jest(),
+    Mocha(),
+    NodeTest(),
+    PackageScript(),
+    ExitCode(),
+)
 """The first one that recognises a command runs it. The last one recognises every command."""
 
 

@@ -83,6 +83,10 @@ class Framework(ABC):
         """Returns whether the file holds tests, and is not merely a helper, a fixture or data for them."""
         return TEST_MODULE.search(path) is not None
 
+    def test_modules_using(self, snapshot: Snapshot, path: str) -> set[str]:
+        """Outside Python, returns the test modules that are known to use a file, such as a helper or a snapshot."""
+        return set()
+
     def test_definitions(self, source: Source) -> dict[str, str]:
         """Returns the text of each test and helper function in a file, by its name."""
         functions = [element for element in source.outline.elements if element.kind == "function"]
@@ -95,6 +99,14 @@ class Framework(ABC):
     def changes_setup(self, path: str, old: bytes | None, new: bytes | None) -> bool:
         """Returns whether a change to a file can alter which tests run, or what is reported. It is then undone."""
         return False
+
+    def files_named_as_setup(self, snapshot: Snapshot, command: str) -> set[str]:
+        """Returns the files that steer the runner because the command or its settings name them."""
+        return set()
+
+    def describe_new_test(self, snapshot: Snapshot, near: Sequence[str]) -> str:
+        """Returns `how_to_write_a_test`, with whatever else the writer must know of this project."""
+        return self.how_to_write_a_test
 
     def path_for_new_test(self, snapshot: Snapshot, content: bytes, near: Sequence[str]) -> str | None:
         """Returns a free path at which the runner finds a new test file of the source files `near`, if there is one."""

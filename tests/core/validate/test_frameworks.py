@@ -18,6 +18,12 @@ def outcomes(xml):
         ("pytest --junitxml={junit}", "JUnitFile", False),
         ("python -m unittest discover", "Unittest", True),
         ("python manage.py test --parallel 1", "Django", True),
+        ("NODE_ENV=test npx jest --env node", "Jest", True),
+        ("npm run build && npx vitest run", "Vitest", True),
+        ("node node_modules/mocha/bin/mocha.js", "Mocha", True),
+        ("node --import tsx --test test/*.ts", "NodeTest", True),
+        ("npm run test:jest", "PackageScript", False),
+        ("node test/jest.js", "ExitCode", False),
         ("make test", "ExitCode", False),
     ],
 )
