@@ -15,6 +15,8 @@ _TEST = re.compile(
       | (^|/)__(test|mocks|fixtures|snapshots)__/ | \.snap(shot)?$    # __snapshots__/cart.js.snap
       | ((^|/|[_-])test|_spec|\.test-d|(^|/)spec/.*)\.[cm]?[jt]sx?$   # test.js, cart-test.js, spec/cart.js
       | (^|/)(tests|test-[^/]*)\.[cm]?[jt]sx?$                        # test-cart.js
+      | (^|/)(test[^/]*|(unit[-_]?tests?|Tests?)/.*)\.(c|cc|cpp|cxx|h|hpp)$   # tests.c, unittests/cart.cpp
+      | ((?<!la)(?<!con)(?<!at)(?<!\bg)t|T)ests?\.(c|cc|cpp|cxx)$            # carttest.cpp, but not latest.c
     """,
     re.X,
 )

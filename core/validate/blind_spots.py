@@ -32,6 +32,10 @@ def _has_file(test: str, baseline: Report) -> bool:
     return bool(baseline.files_holding([test]))
 
 
+def _is_build_file(path: str) -> bool:
+    return path.endswith(("CMakeLists.txt", "meson.build"))
+
+
 def _related_tests(parts: PatchParts, baseline: Report) -> set[str]:
     """Returns the tests in the files that import the changed code, directly or not. In doubt, it returns all."""
     import networkx
@@ -41,7 +45,8 @@ def _related_tests(parts: PatchParts, baseline: Report) -> set[str]:
     if not changed:
         return set(baseline.outcomes)
     dependents = set(changed).union(*(networkx.ancestors(graph, path) for path in changed))
-    related = baseline.tests_in(dependents)
+    # Nothing is known of the tests that a build file declares, such as CTest's.
+    related = baseline.tests_in(file for file in baseline.files if file in dependents or _is_build_file(file))
     # The id of a file that cannot be collected is its path. Of any other test without a file, nothing is known.
     without_file = baseline.outcomes.keys() - baseline.tests_in(baseline.files)
     return related | {test for test in without_file if test in dependents or test not in graph}

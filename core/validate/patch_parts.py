@@ -15,6 +15,7 @@ from core.repo.source import Source
 from core.validate.frameworks import framework_for
 from core.validate.frameworks.base import Framework
 from core.validate.new_names import added_names, names_used_by
+from core.validate.registrations import registered_part
 from core.validate.runner_setup import changed_setup_files
 
 
@@ -46,7 +47,13 @@ class PatchParts:
     def test_files(self) -> list[str]:
         """The changed tests, with their fixtures, helpers and data."""
         changed = self.unpatched.changed(self.patched)
-        return [path for path in changed if path not in self.setup_files and belongs_to_tests(self.unpatched, path)]
+        return [path for path in changed if path not in self.setup_files and self._belongs_to_tests(path)]
+
+    def _belongs_to_tests(self, path: str) -> bool:
+        """A build script goes with the files that it newly registers, wherever it lies."""
+        if part := registered_part(self.unpatched, self.patched, path):
+            return part == "tests"
+        return belongs_to_tests(self.unpatched, path)
 
     @cached_property
     def code_files(self) -> tuple[str, ...]:

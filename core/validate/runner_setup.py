@@ -9,9 +9,11 @@ from pathlib import PurePosixPath
 
 from core.repo.languages.python import read_any_version
 from core.repo.snapshot import Snapshot
+from core.validate.build_scripts import obeyed_scripts
 from core.validate.frameworks import framework_for
 from core.validate.frameworks.base import Framework
 from core.validate.frameworks.package_script import PackageScript
+from core.validate.registrations import registered_part
 
 _ALWAYS_SETUP = re.compile(
     r"""
@@ -24,9 +26,6 @@ _ALWAYS_SETUP = re.compile(
 )
 _SHADOWS_A_RUNNER = re.compile(r"(^|/)(_?pytest|pluggy|unittest|doctest|patchbay_\w+)(\.py|/__init__\.py)$")
 """A new module of one of these names would be imported in place of the test runner's own."""
-_BUILD_SCRIPT = re.compile(
-    r"(^|/)(GNUmakefile|[Mm]akefile|CMakeLists\.txt|meson\.build|pom\.xml|build\.gradle(\.kts)?)$"
-)
 _COLLECTION_SETTINGS = ("collect_ignore", "collect_ignore_glob", "pytest_plugins")
 
 
@@ -48,13 +47,13 @@ def _frameworks_of(command: str) -> list[Framework]:
 
 
 def changed_build_scripts(unpatched: Snapshot, patched: Snapshot, command: str) -> list[str]:
-    """Returns the changed build scripts, unless the command starts Python.
+    """Returns the changed build scripts that the command may obey, but for those that only register new files.
 
     Such a script builds the code and runs its tests too, so the patch can be tested neither with it nor without it.
     """
-    if re.match(r"\s*(python|pytest)", command):
-        return []
-    return [path for path in unpatched.changed(patched) if _BUILD_SCRIPT.search(path)]
+    patterns = obeyed_scripts(unpatched, command)
+    scripts = [path for path in unpatched.changed(patched) if any(pattern.search(path) for pattern in patterns)]
+    return [path for path in scripts if registered_part(unpatched, patched, path) is None]
 
 
 def _changes_setup(path: str, old: bytes | None, new: bytes | None, command: str) -> bool:

@@ -17,6 +17,7 @@ from core.validate.runner import RunnerRequest, RunsTests
 from core.validate.runner_setup import changed_build_scripts
 from core.validate.selection import nearest_files
 from core.validate.settings import Repro
+from core.validate.silenced_tests import ways_to_silence_tests
 from core.validate.trial import Depth, Trial
 from core.validate.verdicts import Trials
 
@@ -72,7 +73,10 @@ def run_static_checks(group: str, patch: PatchUnderTest) -> Trial:
         undefined=undefined_names,
         only_tests=not patch.changed_code_files,
         ignored_setup=patch.parts.setup_files,
-        runner_changes=changed_build_scripts(patch.unpatched, patch.patched, patch.command),
+        runner_changes=[
+            *changed_build_scripts(patch.unpatched, patch.patched, patch.command),
+            *ways_to_silence_tests(patch.unpatched, patch.patched, patch.changed_code_files),
+        ],
     )
 
 

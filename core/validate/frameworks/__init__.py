@@ -1,10 +1,12 @@
 """A framework is a test runner that Patchbay can drive. To add one, write its file and list it in `FRAMEWORKS`."""
 
 from core.validate.frameworks.base import Framework
+from core.validate.frameworks.ctest import CTest
 from core.validate.frameworks.django import Django
 from core.validate.frameworks.exit_code import ExitCode
 from core.validate.frameworks.jest import Jest
 from core.validate.frameworks.junit import JUnitFile
+from core.validate.frameworks.meson import Meson
 from core.validate.frameworks.mocha import Mocha
 from core.validate.frameworks.node_test import NodeTest
 from core.validate.frameworks.package_script import PackageScript
@@ -22,6 +24,8 @@ FRAMEWORKS: tuple[Framework, ...] = (
     Mocha(),
     NodeTest(),
     PackageScript(),
+    CTest(),
+    Meson(),
     ExitCode(),
 )
 """The first one that recognises a command runs it. The last one recognises every command."""

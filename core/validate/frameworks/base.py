@@ -1,5 +1,6 @@
 """Every test runner follows this interface: it turns a request into a line of shell, and the result into events."""
 
+import os
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -45,6 +46,18 @@ class Invocation:
             return b""
         with path.open("rb") as file:
             return without_root(file.read(MAX_REPORT_BYTES), self.root)
+
+    def read_folder(self, name: str, suffix: str) -> dict[str, bytes]:
+        """Returns the files with this suffix in a folder of `work` and below, by their paths from that folder."""
+        folder = self.work / name
+        if not has_no_link(folder, self.work):
+            return {}
+        paths = [Path(parent, file) for parent, _, files in os.walk(folder) for file in files if file.endswith(suffix)]
+        return {str(path.relative_to(folder)): self.read(str(path.relative_to(self.work))) for path in sorted(paths)}
+
+    def asks_for(self, test: str) -> bool:
+        """Returns whether `tests` and `left_out` let the test with this id run."""
+        return test not in self.left_out and (self.tests is None or test in self.tests)
 
 
 class Framework(ABC):

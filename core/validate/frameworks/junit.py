@@ -1,8 +1,9 @@
-"""This framework is any command that writes JUnit XML to the path for which `{junit}` stands."""
+"""This framework is any command that writes JUnit XML to the path for which `{junit}` stands: a file or a folder."""
 
+import re
 import shlex
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
@@ -32,40 +33,74 @@ class JUnitFile(ProbedFramework):
         return invocation.command.replace(_PLACEHOLDER, shlex.quote(str(invocation.work / _REPORT_FILE)))
 
     def events(self, invocation: Invocation, result: Result) -> list[Event]:
-        return junit_events(invocation.read(_REPORT_FILE))
+        files = invocation.read_folder(_REPORT_FILE, ".xml").values()
+        return junit_events(*files) if files else junit_events(invocation.read(_REPORT_FILE))
 
 
 @dataclass
-class _Case:
-    """A _Case is one test of a JUnit file, or an error of a whole suite."""
+class JUnitCase:
+    """A JUnitCase is one test of a JUnit file, or an error of a whole suite."""
 
     name: str
     place: tuple[str, ...]
     """This holds the names of the suites around the case, and then its file."""
     outcome: Outcome
     detail: str
+    element: Element
+    """This is the `<testcase>`, or the suite that has the error."""
 
 
-def junit_events(xml: bytes) -> list[Event]:
-    """Returns the events of a JUnit file, or nothing if it is not one."""
+def parse_junit(xml: bytes) -> Element | None:
+    """Returns the root of a JUnit file, or None if it is not one."""
     try:
         root = fromstring(xml)
-        if root.tag not in _SUITE_TAGS:
-            return []
-        cases = list(_cases_in(root, ()))
-    except (ParseError, ValueError, LookupError, RecursionError):  # An unknown encoding raises the middle two.
+    except (ParseError, ValueError, LookupError):  # An unknown encoding raises the last two.
+        return None
+    return root if root.tag in _SUITE_TAGS else None
+
+
+def junit_cases(xml: bytes) -> list[JUnitCase] | None:
+    """Returns the cases of a JUnit file, or None if it is not one."""
+    root = parse_junit(xml)
+    try:
+        return None if root is None else list(_cases_in(root, ()))
+    except RecursionError:
+        return None
+
+
+def junit_events(*files: bytes) -> list[Event]:
+    """Returns the events of some JUnit files, or nothing if none is one. If only some are, the run is unfinished."""
+    cases_by_file = [junit_cases(xml) for xml in files if not _is_another_report(xml)]
+    if all(cases is None for cases in cases_by_file):
         return []
+    cases = [case for cases_of_file in cases_by_file for case in cases_of_file or ()]
     tests = [
         Event(event="test", id=test_id, outcome=case.outcome, detail=case.detail[-FAILURE_DETAIL_KEPT:])
         for test_id, case in zip(_unique_ids(cases), cases, strict=True)
     ]
-    return [Event(event="start"), *tests, Event(event="finish")]
+    finish = [] if None in cases_by_file else [Event(event="finish")]
+    return [Event(event="start"), *tests, *finish]
 
 
-def _cases_in(suite: Element, outer_suites: tuple[str, ...]) -> Iterator[_Case]:
+def _is_another_report(xml: bytes) -> bool:
+    """Surefire's folder may also hold TestNG's own report, and Failsafe's summary."""
+    return re.search(rb"<(testng-results|failsafe-summary|suite)\b", xml[:300]) is not None and b"<testsuite" not in xml
+
+
+def numbered_cases(ids: Sequence[str]) -> list[str]:
+    """Returns the ids, with `[#2]` after the second of two that are equal, and so on."""
+    seen: Counter[str] = Counter()
+    numbered = []
+    for test in ids:
+        seen[test] += 1
+        numbered.append(test if seen[test] == 1 else f"{test}[#{seen[test]}]")
+    return numbered
+
+
+def _cases_in(suite: Element, outer_suites: tuple[str, ...]) -> Iterator[JUnitCase]:
     """Yields the cases of a suite and of the suites within it, and then one for an error of the suite itself."""
     suites = (*outer_suites, suite.get("name", ""))
-    cases: list[_Case] = []
+    cases: list[JUnitCase] = []
     for child in suite:
         if child.tag in _SUITE_TAGS:
             cases.extend(_cases_in(child, suites))
@@ -74,7 +109,7 @@ def _cases_in(suite: Element, outer_suites: tuple[str, ...]) -> Iterator[_Case]:
             if _is_tear_down_error(child) and cases and cases[-1].name == name and cases[-1].outcome == "failed":
                 cases[-1].outcome = "error"
             else:
-                cases.append(_Case(name, (*suites, child.get("file", "")), _outcome(child), _detail(child)))
+                cases.append(JUnitCase(name, (*suites, child.get("file", "")), _outcome(child), _detail(child), child))
     yield from cases
 
     has_own_error = _outcome(suite) in ("failed", "error")
@@ -83,7 +118,7 @@ def _cases_in(suite: Element, outer_suites: tuple[str, ...]) -> Iterator[_Case]:
     if has_own_error or (counts_failures and not a_case_fails):
         name = ".".join(part for part in suites if part)
         detail = _detail(suite) or "The suite counts a failure that none of its tests shows."
-        yield _Case(f"{name} (the suite)".strip(), suites, "error", detail)
+        yield JUnitCase(f"{name} (the suite)".strip(), suites, "error", detail, suite)
 
 
 def _outcome(element: Element) -> Outcome:
@@ -104,7 +139,7 @@ def _is_tear_down_error(case: Element) -> bool:
     return any(error.get("message", "").startswith(_TEAR_DOWN_MESSAGES) for error in case.findall("error"))
 
 
-def _unique_ids(cases: list[_Case]) -> list[str]:
+def _unique_ids(cases: list[JUnitCase]) -> list[str]:
     """Returns an id for each case. Of the cases named `adds`, the second is `adds #2`, and so on.
 
     They are numbered in the order of their suites' names, since a runner may list its files as they finish.
