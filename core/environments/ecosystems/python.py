@@ -10,8 +10,9 @@ from core.environments.environment import Environment
 from core.environments.plan import Plan
 from core.environments.project_files import ProjectFiles
 from core.environments.python.advice import advice_on_build, advice_on_tests
+from core.environments.python.layout import SAMPLE_FOLDER
 from core.environments.python.mends import mend_python_plan
-from core.environments.python.planning import plan_uv_install
+from core.environments.python.planning import plan_install
 from core.environments.python.project import Project
 from core.environments.python.start_check import start_check_of
 from core.environments.python.venvs import prepare_venv, python_toolchain
@@ -28,7 +29,8 @@ class Python(Ecosystem):
     build_inputs = re.compile(
         r"""(
             pyproject\.toml | setup\.(py|cfg) | meson\.build | package(-lock)?\.json  # packaging files
-            | \.lock | (requirements|constraints).*\.txt                              # lists of dependencies
+            | (hatch|pdm)_build\.py | uv\.toml                                        # their hooks and settings
+            | \.lock | Pipfile | (requirements|constraints).*\.(txt|in)               # lists of dependencies
             | \.(c|cc|cpp|h|hpp|pyx|pxd|rs|f90)                                       # compiled sources
         )$""",
         re.VERBOSE,
@@ -37,7 +39,7 @@ class Python(Ecosystem):
         r"""
         (^|/)
         ( pyproject\.toml | setup\.(py|cfg) | MANIFEST\.in | (hatch|pdm)_build\.py | meson\.build
-        | uv\.toml | Pipfile | \.python-version | package(-lock)?\.json | [^/]+\.lock
+        | (uv|poetry|pdm)\.toml | Pipfile | \.python-version | package(-lock)?\.json | [^/]+\.lock
         | [^/]*(requirements|constraints)[^/]*\.(txt|in) | requirements/[^/]+\.(txt|in)
         )$
         """,
@@ -48,18 +50,25 @@ class Python(Ecosystem):
         return not files.paths.isdisjoint(_PROJECT_FILES)
 
     def propose(self, files: ProjectFiles, command: str, as_of: date | None) -> Plan:
-        project = Project(files)
+        project = Project(files, as_of)
         if project.needs_installing():
-            return self.propose_build(files, command, as_of)
+            return plan_install(project, command or project.test_command(), as_of)
         why = ("The project declares nothing to install.",)
         return Plan(kind="python", command=command or project.test_command(), why=why)
 
     def propose_build(self, files: ProjectFiles, command: str, as_of: date | None) -> Plan:
-        project = Project(files)
-        return plan_uv_install(project, project.python_version(as_of), command or project.test_command(), as_of)
+        project = Project(files, as_of)
+        return plan_install(project, command or project.test_command(), as_of)
 
     def find_toolchain(self, plan: Plan, files: ProjectFiles) -> Toolchain:
         return python_toolchain(plan.python)
+
+    def is_build_input(self, path: str, plan: Plan) -> bool:
+        """An example's files count only if the install commands name their folder. Any file that they name counts."""
+        commands = " ".join(plan.install)
+        if sample := SAMPLE_FOLDER.search(path):
+            return sample[0].strip("/") in commands and super().is_build_input(path, plan)
+        return super().is_build_input(path, plan) or f" {path} " in f"{commands} "
 
     def prepare_build(self, build: Build) -> BuildPreparation:
         return prepare_venv(build)

@@ -13,7 +13,7 @@ from core.environments.python.build_logs import package_that_did_not_build, pack
 from core.environments.python.listed_packages import ListedPackages
 from core.environments.python.missing_modules import missing_modules, missing_plugins, requirement_for
 from core.environments.python.old_commits import exempt_from_date
-from core.environments.python.planning import plan_uv_install
+from core.environments.python.planning import WITHIN_LOCKED_VERSIONS, plan_uv_install
 from core.environments.python.project import Project
 from core.environments.python.start_check import HEADING
 from core.environments.python.version_mends import use_installed_python, use_needed_python, use_older_python
@@ -135,6 +135,13 @@ def _install_with_uv_pip(failure: _Failure) -> Mend | None:
     return Mend(failure.plan.but(install=plan.install), description)
 
 
+def _ignore_lock_file(failure: _Failure) -> Mend | None:
+    if "No solution found" not in failure.log:
+        return None
+    lines = [line.replace(f" {WITHIN_LOCKED_VERSIONS}", "") for line in failure.plan.install]
+    return Mend(failure.plan.but(install=lines), "The lock file does not fit the requirements, so it sets no limits.")
+
+
 def _install_missing_packages(failure: _Failure) -> Mend | None:
     plugins = [failure.listed.anywhere.get(name, name) for name in missing_plugins(failure.log)]
     wanted = dict.fromkeys([*_requirements_for_missing_modules(failure), *plugins])
@@ -161,5 +168,6 @@ _AFTER_INSTALLING: tuple[_FindMend, ...] = (
     _leave_out_development_requirement,
     _compile_for_older_python,
     _install_with_uv_pip,
+    _ignore_lock_file,
 )
 _AFTER_START_CHECK: tuple[_FindMend, ...] = (_install_missing_packages, _use_another_python)

@@ -1,132 +1,145 @@
 """This module finds what a project's own files say about installing and testing it. They are read, and never run."""
 
-import re
+import posixpath
+import shlex
 import sys
-import tomllib
-from collections import Counter
-from contextlib import suppress
 from datetime import date
-from typing import Any, NamedTuple
-
-from packaging.specifiers import InvalidSpecifier, SpecifierSet
+from functools import cached_property
 
 from core.environments.project_files import ProjectFiles
-from core.environments.python.requirements import InstallArguments, find_install_arguments
-
-_OPTION_PATTERN_BY_PLUGIN = {
-    "pytest-asyncio": r"asyncio[-_]mode",
-    "pytest-cov": r"--cov\b",
-    "pytest-django": r"(?i)django_settings_module",
-    "pytest-timeout": r"--timeout|'timeout'",
-    "pytest-xdist": r"(?<![\w-])-n ?(auto|\d)",
-}
-_REQUIRES_PYTHON = re.compile(r"(?:requires-python|python_requires)\s*=\s*[\"']?([^\"'\n]+)")
-"""This finds `>=3.9` in `requires-python = ">=3.9"`."""
-_PYTHON_CLASSIFIER = re.compile(r"Python :: 3\.(\d+)")
-_MINOR_VERSIONS = range(8, 20)
-"""A plan chooses among these versions of Python 3. uv installs for none before 3.8."""
-_YEAR_MINUS_MINOR_VERSION = 2012
-"""Python 3.8 was the newest for most of 2020, and each year since has had one more."""
-_LOCK_FILES = ("uv.lock", "poetry.lock", "pdm.lock")
-
-
-class LockFile(NamedTuple):
-    """A LockFile holds the file's name and the requirements that it pins. Both are empty if there is no such file."""
-
-    name: str
-    requirements: list[str]
+from core.environments.python.django import django_command
+from core.environments.python.layout import own_python_files, project_folder
+from core.environments.python.lock_files import LockFile, read_lock_file
+from core.environments.python.pip_arguments import pip_arguments
+from core.environments.python.pytest_options import pytest_arguments, pytest_configuration, pytest_plugins
+from core.environments.python.recipes import Recipe, is_literal
+from core.environments.python.requirements import Declarations, find_needs
+from core.environments.python.stated_installs import Needs
+from core.environments.python.stated_recipes import jobs_for_tests, tool_recipes, workflow_recipes
+from core.environments.python.stated_runs import StatedRun, stated_runs
+from core.environments.python.variables import import_folders, variables_for_tests
+from core.environments.python.versions import VersionChoice, allowed_minors, choose_version
+from core.environments.workflows import WorkflowJob
+from core.repo.paths import is_test
 
 
 class Project:
-    """A Project answers the questions from which a plan is made."""
+    """A Project answers the questions from which a plan is made. With `as_of`, its Python is one of that day."""
 
-    def __init__(self, files: ProjectFiles) -> None:
-        self._files = files
+    def __init__(self, files: ProjectFiles, as_of: date | None = None) -> None:
+        self.folder = project_folder(files)
+        """The project lies in this subfolder, such as `backend`. It is empty for most."""
+        self.files = files.within(self.folder)
+        self.declared = Declarations(self.files)
+        self._as_of = as_of
 
-    def test_command(self) -> str:
-        if "manage.py" in self._files.paths and not self._uses_pytest():
-            return "python manage.py test"
-        for script in ("runtests.py", "tests/runtests.py"):
-            text = self._files.text(script)
-            if "get_runner" in text:  # The script starts Django's runner.
-                # That runner is kept to one process, since Patchbay runs several patches at once.
-                has_parallel_option = '"--parallel"' in text.replace("'", '"')
-                return f"python {script} --parallel 1" if has_parallel_option else f"python {script}"
-        return "python -m pytest"
-
-    def python_version(self, as_of: date | None = None) -> str:
-        """Returns the running version of Python if the project supports it, or else the nearest one that it does.
-
-        With `as_of`, a version that had come out by that day is preferred.
-        """
-        metadata = "\n".join(self._files.text(path) for path in ("pyproject.toml", "setup.cfg", "setup.py"))
-        preferred = sys.version_info.minor
-        if classified := [int(minor) for minor in _PYTHON_CLASSIFIER.findall(metadata)]:
-            preferred = min(preferred, max(classified))
-        if as_of:
-            preferred = min(preferred, as_of.year - _YEAR_MINUS_MINOR_VERSION)
-        preferred = max(preferred, min(_MINOR_VERSIONS))
-
-        allowed = _allowed_python_versions(metadata)
-        for minor in sorted(_MINOR_VERSIONS, key=lambda minor: abs(minor - preferred)):
-            if any(f"3.{minor}.{micro}" in allowed for micro in range(30)):
-                return f"3.{minor}"
-        return f"3.{preferred}"
-
-    def needs_installing(self) -> bool:
-        """Returns False if the tests can import the project from its folder, and need no other package."""
-        metadata = self._files.pyproject_table("project")
-        if any(metadata.get(key) for key in ("dependencies", "dynamic", "scripts", "entry-points")):
-            return True
-        if self._files.pyproject_table("tool", "poetry") or "setup.py" in self._files.paths:
-            return True
-        return self.install_arguments().arguments not in ([], ["-e", "."])
-
-    def install_arguments(self) -> InstallArguments:
-        return find_install_arguments(self._files)
-
-    def pytest_plugins(self) -> list[str]:
-        """Returns the plugins without which pytest would refuse the project's own options."""
-        options = str(self._pytest_options())
-        return [plugin for plugin, pattern in _OPTION_PATTERN_BY_PLUGIN.items() if re.search(pattern, options)]
+    @cached_property
+    def python(self) -> VersionChoice:
+        return choose_version(self.files, self._jobs, self._as_of)
 
     def lock_file(self) -> LockFile:
-        """Returns the first lock file that can be read. Releases newer than those it pins may break the tests."""
-        for name in _LOCK_FILES:
-            with suppress(tomllib.TOMLDecodeError, KeyError, TypeError):
-                packages = tomllib.loads(self._files.text(name))["package"]
-                return LockFile(name, _pinned_requirements(packages))
-        return LockFile("", [])
+        return read_lock_file(self.files)
+
+    @cached_property
+    def needs(self) -> Needs:
+        """Returns what the tests need beside the project."""
+        main_job = self._workflows[0] if self._workflows else None
+        if main_job and stated_runs(main_job) and self.declared.stated_in(main_job):
+            return find_needs(self.declared, main_job, None)  # CI does without tox, so that may be out of use.
+        tool = next((recipe for recipe in self._tools if self.declared.stated_in(recipe)), None)
+        return find_needs(self.declared, main_job, tool)
+
+    def needs_installing(self) -> bool:
+        """Returns False if Patchbay's own Python can run the tests: they need no package but pytest."""
+        metadata = self.files.pyproject_table("project")
+        if any(metadata.get(key) for key in ("dependencies", "dynamic", "scripts", "entry-points")):
+            return True
+        if self.files.pyproject_table("tool", "poetry") or "setup.py" in self.files.paths:
+            return True
+        if sys.version_info.minor not in allowed_minors(self.files) or pytest_plugins(self.files, ""):
+            return True
+        if self.files.ini_section("setup.cfg", "options").get("install_requires"):
+            return True
+        return not {"-e", ".", "pytest"}.issuperset(pip_arguments(self.files, self.needs).arguments)
+
+    def test_command(self) -> str:
+        """Returns one command of pytest, unittest or Django, after the folder and the variables that it needs."""
+        variables = variables_for_tests(self.files, self._recipes_for_running)
+        folder = self.folder
+        django = None if self._uses_pytest() else django_command(self.files, self._runs, variables)
+        if django:
+            words = django.words
+            folder = posixpath.join(folder, django.folder).rstrip("/")
+        else:
+            words = self._unittest_command() or ["python", "-m", "pytest", *pytest_arguments(self.files, self._runs)]
+        assignments = [f"{name}={shlex.quote(value)}" for name, value in variables.items()]
+        if folder == self.folder and (folders := import_folders(self.files, self._recipes_for_running)):
+            added = "".join(f":$PWD/{path}" for path in folders)
+            assignments.append(f'PYTHONPATH="$PYTHONPATH{added}"')
+        command = " ".join([*assignments, shlex.join(words)])
+        return f"cd {shlex.quote(folder)} && {command}" if folder else command
+
+    def preparations(self) -> list[str]:
+        """Returns the lines with which CI makes a folder, or copies a file such as `.env.example`, for the tests."""
+        lines = []
+        for recipe in self._workflows[:1]:
+            for program, *arguments in recipe.commands:
+                paths = [posixpath.normpath(word) for word in arguments if not word.startswith("-")]
+                if program == "cd":
+                    break
+                if not paths or not all(self._is_place_in_project(path) for path in paths):
+                    continue
+                if program == "mkdir" and not any(path in self.files.paths for path in paths):
+                    lines.append(shlex.join(["mkdir", "-p", *paths]))
+                elif program == "cp" and len(paths) == 2 and paths[0] in self.files.paths:
+                    lines.append(shlex.join(["cp", *paths]))
+        return lines
+
+    def _is_place_in_project(self, path: str) -> bool:
+        folder = posixpath.dirname(path)
+        return is_literal(path) and not path.startswith(("~", "..")) and (not folder or self.files.has_folder(folder))
 
     def _uses_pytest(self) -> bool:
-        is_mentioned = "pytest" in self._files.text("pyproject.toml") or "pytest.ini" in self._files.paths
-        return is_mentioned or any(self._pytest_options())
+        if self._runs:
+            return self._runs[0].runner == "pytest"
+        if self.declared.mentions(self.needs, "pytest-django"):
+            return True
+        return bool(pytest_configuration(self.files)) or "pytest.ini" in self.files.paths
 
-    def _pytest_options(self) -> list[dict[str, Any]]:
-        """Returns pytest's section of each file that can configure it."""
-        return [
-            self._files.pyproject_table("tool", "pytest"),
-            self._files.ini_section("setup.cfg", "tool:pytest"),
-            self._files.ini_section("pytest.ini", "pytest"),
-            self._files.ini_section("tox.ini", "pytest"),
-        ]
+    def _unittest_command(self) -> list[str]:
+        """pytest runs unittest's tests too, apart from those that a function `load_tests` adds."""
+        run = self._runs[0] if self._runs else None
+        if run is None or run.runner != "unittest" or run.folder:
+            return []
+        tests = [path for path in own_python_files(self.files) if is_test(path)]
+        if not any(b"def load_tests(" in data for _, data in self.files.contents(tests)):
+            return []
+        return ["python", "-m", "unittest", *filter(is_literal, run.arguments)]
 
+    @cached_property
+    def _jobs(self) -> list[WorkflowJob]:
+        return jobs_for_tests(self.files)
 
-def _allowed_python_versions(metadata: str) -> SpecifierSet:
-    """Returns the versions that the project requires. If it states none that can be read, any is allowed."""
-    if match := _REQUIRES_PYTHON.search(metadata):
-        with suppress(InvalidSpecifier):
-            return SpecifierSet(match[1])
-    return SpecifierSet()
+    @cached_property
+    def _workflows(self) -> list[Recipe]:
+        return workflow_recipes(self._jobs)
 
+    @cached_property
+    def _tools(self) -> list[Recipe]:
+        return tool_recipes(self.files, self.python.version)
 
-def _pinned_requirements(packages: list[dict[str, Any]]) -> list[str]:
-    """Returns `name==version` for each of a lock file's packages that comes from a package index."""
-    versions_by_name = Counter(package["name"] for package in packages)
-    requirements = []
-    for package in packages:
-        if versions_by_name[package["name"]] > 1:
-            continue  # Its versions are for different Pythons, so the resolver chooses.
-        if "source" not in package or "registry" in package["source"]:
-            requirements.append(f"{package['name']}=={package['version']}")
-    return requirements
+    @cached_property
+    def _recipes_for_running(self) -> list[Recipe]:
+        """These are CI's main job, and the recipe that starts the test runner if that job leaves it to a tool."""
+        main_job = self._workflows[:1]
+        if any(stated_runs(recipe) for recipe in main_job):
+            return main_job
+        return main_job + [recipe for recipe in self._tools if stated_runs(recipe)][:1]
+
+    @cached_property
+    def _runs(self) -> list[StatedRun]:
+        """If CI starts the runner itself, the runs of all its jobs count, since each may have a part of the suite."""
+        runs = [run for recipe in self._recipes_for_running for run in stated_runs(recipe)]
+        if runs and self._recipes_for_running == self._workflows[:1]:
+            runs = [run for recipe in self._workflows for run in stated_runs(recipe)]
+        return [run._replace(folder="") if run.folder == self.folder else run for run in runs]

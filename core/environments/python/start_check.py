@@ -5,7 +5,7 @@ import re
 HEADING = "Loading the tests"
 """The check prints this first, which tells its log from that of the install commands."""
 _PYTEST = re.compile(r"\b(pytest|py\.test)\b")
-_DJANGO = re.compile(r"\bmanage\.py test\b")
+_DJANGO = re.compile(r"\b(manage\.py|django) test\b")
 _UNITTEST = re.compile(r"-m\s*unittest\b")
 _SHELL_OPERATOR = re.compile(r"[;&|<>\n]")
 

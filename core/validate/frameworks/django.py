@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from core.repo.snapshot import Snapshot
 from core.validate.frameworks.base import NO_SHELL_OPERATORS, Invocation
 from core.validate.frameworks.exit_code import ExitCode
-from core.validate.frameworks.python_modules import module_name
+from core.validate.frameworks.python_modules import CHANGE_OF_FOLDER, module_name
 
 _SINGLE_COMMAND = re.compile(
-    rf"{NO_SHELL_OPERATORS}\b(runtests\.py|manage\.py test)\b(?P<arguments>{NO_SHELL_OPERATORS})"
+    rf"{CHANGE_OF_FOLDER}{NO_SHELL_OPERATORS}"
+    rf"\b(runtests\.py|(manage\.py|django|django-admin) test)\b(?P<arguments>{NO_SHELL_OPERATORS})"
 )
 """This matches a single command that runs Django's tests, such as `python manage.py test --parallel 1`."""
 _OPTION = re.compile(r"\s-\S*=\S*|\s-\S+(\s+\d+\b)?")

@@ -8,6 +8,8 @@ from core.repo.paths import is_test
 from core.repo.snapshot import Snapshot
 
 _SOURCE_FOLDERS = ("src", "lib", "python")
+CHANGE_OF_FOLDER = r"(?:cd (?P<folder>\w[\w./-]*) && )?"
+"""This part of a regular expression matches `cd backend && `, with which a single test command may start."""
 
 
 def module_name(snapshot: Snapshot, path: str) -> str:

@@ -33,7 +33,7 @@ RUNNING = f"3.{sys.version_info.minor}"
         ({"setup.py": "", "tox.ini": "[testenv]\ndeps =\n  mock>=4\n  py27: six\n  -r x.txt"}, "-e . 'mock>=4'"),
         (
             {"pyproject.toml": "[build-system]\nrequires = []\n[tool.poetry.dev-dependencies]\nattrs = '^1'"},
-            "-e . attrs",
+            "-e . 'attrs>=1,<2'",
         ),
         ({"requirements.txt": "", "test-requirements.txt": ""}, "-r requirements.txt -r test-requirements.txt"),
     ],
@@ -68,7 +68,7 @@ def test_a_lock_file_pins_the_versions_and_pytests_options_name_its_plugins(snap
     own = '[[package]]\nname = "calc"\nversion = "1"\nsource = { editable = "." }\n'
     other = '[[package]]\nname = "six"\nversion = "1.16.0"\nsource = { registry = "any" }\n'
     snapshot = snapshot_of({"setup.py": "", "uv.lock": own + other, "pytest.ini": "[pytest]\nasyncio_mode = auto"})
-    assert propose_plan(snapshot).install == ('uv pip install -e . pytest pytest-asyncio -c "$LOCKED"',)
+    assert propose_plan(snapshot).install[1] == 'uv pip install pytest pytest-asyncio -c "$LOCKED"'
     assert Project(ProjectFiles(snapshot)).lock_file() == ("uv.lock", ["six==1.16.0"])
 
 
