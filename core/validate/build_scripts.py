@@ -17,7 +17,7 @@ _SCRIPTS_BY_TOOL = {
 }
 _MAKEFILE_IN_FOLDER = re.compile(r"/(GNUm|[Mm])akefile$")
 """CMake and Meson may compile a library with its own Makefile. The one beside their own script is an alternative."""
-_OBEYS_NO_SCRIPT = re.compile(r"\s*(python|pytest|go test|cargo test)")
+_OBEYS_NO_SCRIPT = re.compile(r"\s*((cd \S+ && )?(\w+=('[^']*'|[^\s';&|]*) )*(python|pytest)|go test|cargo test)")
 _LEADS_TO_OTHER_SCRIPTS = re.compile(r"^-?include\s|\$[({]MAKE[)}]|\bmake\b.* -[Cf]|\bcd\s|\.sh\b", re.MULTILINE)
 _FIRST_TOOL = re.compile(r"\s*(?:\./)?(make|cmake|meson|mvn|gradle)w?(?!\S)")
 

@@ -45,7 +45,8 @@ def sync_line(files: ProjectFiles, lock_file: str, needs: Needs) -> str:
     if lock_file == "poetry.lock":
         words = ["poetry", "install", "--no-interaction", *_for_poetry(files, needs)]
     elif lock_file == "pdm.lock":
-        words = ["pdm", "sync", *_for_pdm(files, needs)]
+        # The extra pins PDM's own dependencies, whose newer releases can break it.
+        words = ["--from", "pdm[locked]", "pdm", "sync", *_for_pdm(files, needs)]
     else:
         words = ["pipenv", "sync", "--dev"]
     return f"uv tool run {_WITH_ACTIVE_PYTHON} {shlex.join(words)}"
@@ -62,7 +63,9 @@ def _for_uv(files: ProjectFiles, needs: Needs) -> list[str]:
 
 
 def _for_poetry(files: ProjectFiles, needs: Needs) -> list[str]:
-    options = ["--only", ",".join(["main", *needs.groups]), *_repeated("--extras", needs.extras)]
+    unwanted = [name for name in Declarations(files).groups if name not in needs.groups]
+    options = [*_repeated("--with", needs.groups), *_repeated("--without", unwanted)]
+    options += _repeated("--extras", needs.extras)
     return options if is_package(files) else [*options, "--no-root"]
 
 

@@ -113,14 +113,14 @@ def test_tox_gives_the_packages_variables_and_command_of_its_newest_released_env
         ),
         (
             {"poetry.lock": LOCK, "pyproject.toml": POETRY + "[tool.poetry.group.test]\n[tool.poetry.group.docs]"},
-            f"{TOOL} poetry install --no-interaction --only main,test --no-root",
+            f"{TOOL} poetry install --no-interaction --with test --without docs --no-root",
         ),
         (
             {
                 "pdm.lock": "[metadata]\ngroups = ['test']\n" + LOCK,
                 "pyproject.toml": PACKAGE + "[dependency-groups]\ntest = []\ndev = []",
             },
-            f"{TOOL} pdm sync --group test",
+            f"{TOOL} --from 'pdm[locked]' pdm sync --group test",
         ),
         (
             {"Pipfile.lock": '{"default": {"six": {"version": "==1.16.0"}}}', "Pipfile": "[packages]\nsix = '*'"},
