@@ -12,6 +12,7 @@ _LOCK_IS_OUT_OF_DATE = re.compile(
     r"|lockfile needs to be updated|YN0028"
 )
 _LOCK_LACKS_PLATFORM = re.compile(r"bug related to optional dependencies|Cannot find native binding")
+_DOWNLOAD_IS_MISSING = re.compile(r"code E404|ERR_PNPM_FETCH_404|\.tgz: Request failed \W+404")
 _PEERS_CONFLICT = re.compile(r"npm (error|ERR!) code ERESOLVE|ERR_PNPM_PEER_DEP_ISSUES")
 _ENGINE_IS_REFUSED = re.compile(
     r"code (EBADENGINE|EBADDEVENGINES|ENOTSUP)|ERR_PNPM_UNSUPPORTED_ENGINE|The engine \S+ is incompatible"
@@ -29,7 +30,7 @@ _ADVICE_BY_LOG_PATTERN = {
         "yourself and name any Python with --python, which borrows your node_modules; or name an image."
     ),
     r"No matching version found for (\S+?)\.?\s": "The registry has no {0}. Change that dependency's version.",
-    r"(?:404 +(?:The requested resource )?'([^'\s]+)'|(\S+) is not in the npm registry)": (
+    r"(?:404 +(?:The requested resource )?'(@?[^@'\s]+)[^'\s]*'|(\S+) is not in the npm registry)": (
         "The registry does not have {0}. If it is private, set npm_config_registry, or name an image."
     ),
     r"requires at least Node\.js v?([\d.]+)|Expected version:? \"?([^\"\n]+)": (
@@ -101,10 +102,17 @@ def _update_lock(plan: Plan, log: str) -> Mend | None:
 
 
 def _ignore_lock(plan: Plan, log: str) -> Mend | None:
-    if not _LOCK_LACKS_PLATFORM.search(log):
+    if _LOCK_LACKS_PLATFORM.search(log):
+        reason = "The lock file lacks a package for this platform"
+    elif _DOWNLOAD_IS_MISSING.search(log):
+        reason = "The registry lacks a version that the lock file names"
+    else:
         return None
-    lines = [re.sub(r"^npm ci\b", "npm install --no-package-lock", line) for line in plan.install]
-    return Mend(plan.but(install=lines), "The lock file lacks a package for this platform, so it is not used.")
+    lines = []
+    for line in plan.install:
+        line = re.sub(r"^npm ci\b", "npm install --no-package-lock", line)
+        lines.append(re.sub(r"^(pnpm|yarn) install --frozen-lockfile", r"\1 install --no-lockfile", line))
+    return Mend(plan.but(install=lines), f"{reason}, so the newest versions that package.json allows are installed.")
 
 
 def _ignore_engines(plan: Plan, log: str) -> Mend | None:

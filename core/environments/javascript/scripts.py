@@ -18,7 +18,8 @@ _PATH_OF_INSTALLED_PROGRAM = re.compile(r"^(\./)?node_modules/\.bin/")
 _SCRIPT_RUNNERS = ("npm", "pnpm", "yarn", "bun", "nr")
 _RUNNERS_OF_SEVERAL_SCRIPTS = ("run-s", "run-p", "npm-run-all", "npm-run-all2", "concurrently")
 _QUIET_OPTIONS = ("-s", "--silent", "--if-present", "--")
-_COVERAGE_TOOLS = ("nyc", "c8")
+_COVERAGE_TOOLS = ("nyc", "c8", "istanbul")
+_NYC_SETTINGS = (".nycrc", ".nycrc.json", ".nycrc.yml", ".nycrc.yaml", "nyc.config.js", "nyc.config.cjs")
 _TEST_RUNNERS = frozenset(("jest", "vitest", "mocha", "_mocha", "ts-mocha", "borp"))
 _OTHER_TEST_RUNNERS = frozenset(("ava", "tap", "tape", "uvu", "jasmine", "node", "tsx", "npm", "pnpm", "yarn"))
 _CHECKERS = re.compile(
@@ -78,9 +79,41 @@ def expand_script(package: Package, name: str, depth: int = 0) -> list[Step]:
 def _expand_step(package: Package, step: Step, depth: int) -> list[Step]:
     assignments, words = split_assignments(step)
     words = _without_wrappers(words)
+    coverage_tool, words = _split_coverage_tool(words)
+    loader = _nyc_as_loader(package, coverage_tool)
+    steps = []
+    for inner in _expand_call(package, words, depth):
+        inner_assignments, inner_words = split_assignments(inner)
+        steps.append([*assignments, *inner_assignments, *(loader if is_test_runner(inner) else []), *inner_words])
+    return steps
+
+
+def _split_coverage_tool(words: Step) -> tuple[Step, Step]:
+    """Returns `nyc --all` and `mocha -b` for `nyc --all mocha -b`."""
+    if words and words[0] in _COVERAGE_TOOLS:
+        for index, word in enumerate(words):
+            if _without_wrappers([word])[0] in _TEST_RUNNERS | _OTHER_TEST_RUNNERS:
+                measured = [word for word in words[index:] if word != "--" or words[0] != "istanbul"]
+                return words[:index], _without_wrappers(measured)
+    return [], words
+
+
+def _nyc_as_loader(package: Package, coverage_tool: Step) -> Step:
+    """Returns nyc with its reports turned off if the tests may need it to load their code, and otherwise nothing."""
+    if coverage_tool[:1] != ["nyc"]:
+        return []
+    settings = [*coverage_tool, str(package.field("nyc")), *(package.text(name) for name in _NYC_SETTINGS)]
+    requires_a_compiler = "-i" in coverage_tool or any("require" in text for text in settings)
+    if requires_a_compiler or package.string("type") == "module":
+        options = [word for word in coverage_tool[1:] if word not in ("--", "--check-coverage")]
+        return ["nyc", *options, "--silent", "--check-coverage=false"]
+    return []
+
+
+def _expand_call(package: Package, words: Step, depth: int) -> list[Step]:
     names, arguments = _called_scripts(package, words)
     if not names:
-        return [[*assignments, *words]]
+        return [words]
     steps = []
     for name in names:
         inner_steps = expand_script(package, name, depth + 1)
@@ -92,18 +125,13 @@ def _expand_step(package: Package, step: Step, depth: int) -> list[Step]:
             inner_steps = [["npm", "run", name, *(["--", *arguments] if arguments else [])]]
         elif inner_steps:
             inner_steps[-1] = [*inner_steps[-1], *arguments]
-        steps += [[*assignments, *inner] for inner in inner_steps]
+        steps += inner_steps
     return steps
 
 
 def _without_wrappers(words: Step) -> Step:
-    """Returns `mocha -b` for `nyc --all mocha -b`, `npx mocha -b` and `node_modules/.bin/mocha -b`."""
+    """Returns `mocha -b` for `npx mocha -b` and for `node_modules/.bin/mocha -b`."""
     words = [_PATH_OF_INSTALLED_PROGRAM.sub("", word) for word in words[:1]] + words[1:]
-    if words and words[0] in _COVERAGE_TOOLS:
-        for index, word in enumerate(words):
-            if _PATH_OF_INSTALLED_PROGRAM.sub("", word) in _TEST_RUNNERS | _OTHER_TEST_RUNNERS:
-                loads_code = any(option in ("--require", "-i") for option in words[:index])
-                return words if loads_code else _without_wrappers(words[index:])
     if words[:2] in (["pnpm", "exec"], ["yarn", "exec"]):
         return words[2:]
     if len(words) > 1 and words[0] == "npx" and not words[1].startswith("-"):

@@ -47,11 +47,7 @@ def probe_events(invocation: Invocation) -> list[Event]:
     count_by_id: Counter[str] = Counter()
     for line in results:
         file = sources[line.file]
-        test_id = _id_of(file, line.titles)
-        while line.titles and count_by_id[test_id]:
-            count_by_id[_id_of(file, line.titles)] += 1
-            test_id = f"{_id_of(file, line.titles)}[{count_by_id[_id_of(file, line.titles)]}]"
-        count_by_id[test_id] += 1
+        test_id = _unused_id(_id_of(file, line.titles), count_by_id) if line.titles else file or WHOLE_RUN
         tests.append(Event(event="test", id=test_id, file=file, outcome=line.outcome, detail=_detail_of(line)))
     return [*starts_and_finishes, *_asked_for(invocation, tests)]
 
@@ -66,9 +62,17 @@ def _parse_lines(report: bytes) -> Iterator[_Line]:
 
 
 def _id_of(file: str, titles: tuple[str, ...]) -> str:
-    if not titles:
-        return file or WHOLE_RUN
     return f"{file}::{on_one_line(TITLE_SEPARATOR.join(titles))}"
+
+
+def _unused_id(plain_id: str, count_by_id: Counter[str]) -> str:
+    """Of the tests named `adds`, the second is `adds[2]`, and so on."""
+    test_id = plain_id
+    while count_by_id[test_id]:
+        count_by_id[plain_id] += 1
+        test_id = f"{plain_id}[{count_by_id[plain_id]}]"
+    count_by_id[test_id] = 1
+    return test_id
 
 
 def on_one_line(title: str) -> str:

@@ -3,6 +3,7 @@
 'use strict';
 
 const fs = require('fs');
+const Module = require('module');
 const { isMainThread } = require('worker_threads');
 
 const RUNNERS = [
@@ -20,7 +21,7 @@ function mainScript() {
   }
 }
 
-if (process.env.PATCHBAY_NODE_REPORT && isMainThread) {
+function attach() {
   const script = mainScript();
   const runner = RUNNERS.find(([pattern]) => pattern.test(script));
   if (runner) {
@@ -28,4 +29,18 @@ if (process.env.PATCHBAY_NODE_REPORT && isMainThread) {
   } else if (!script.includes('/node_modules/')) {
     require('./patchbay_node_test.cjs').attach(script);
   }
+}
+
+// Up to version 14, nyc starts a wrapper of its own, which then runs the real script in the same process.
+function attachBehindWrapper() {
+  const runMain = Module.runMain;
+  Module.runMain = function (...options) {
+    if (!mainScript().includes('node-spawn-wrap')) attach();
+    return runMain.apply(this, options);
+  };
+}
+
+if (process.env.PATCHBAY_NODE_REPORT && isMainThread) {
+  if (mainScript().includes('node-spawn-wrap')) attachBehindWrapper();
+  else attach();
 }
