@@ -97,6 +97,15 @@ def find_changed_doctests(parts: PatchParts, baseline: Report) -> dict[str, Chan
     return changed
 
 
+def find_changed_inseparable_tests(parts: PatchParts, baseline: Report) -> dict[str, ChangedTest]:
+    """Returns the inline tests that ran as the patch wrote them, such as those that a changed macro generates."""
+    texts = parts.framework.changed_inseparable_tests(parts.unpatched, parts.code_with_old_tests, baseline.passed)
+    return {
+        test: ChangedTest(change="rewritten", old=old[:TEXT_KEPT], new=new[:TEXT_KEPT])
+        for test, (old, new) in texts.items()
+    }
+
+
 def _ids_of_doctest(name: str, tests_in_file: list[str]) -> list[str]:
     """A doctest's id ends with its object's dotted name. The module's own has the shortest id."""
     if not name:

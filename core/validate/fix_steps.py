@@ -7,6 +7,7 @@ from core.validate.bug_evidence import BugTests, ChangedTest
 from core.validate.changed_tests import (
     describe_change,
     find_changed_doctests,
+    find_changed_inseparable_tests,
     find_changed_tests,
     find_deselected_tests,
 )
@@ -74,7 +75,7 @@ def conclude(
     if trial.depth == Depth.WHOLE and parts.setup_files:
         trial = _run_with_own_setup(runner, patch, trial, baseline)
     # A doctest ran as the patch wrote it. If it has failed so, it stays broken.
-    doctests = find_changed_doctests(parts, baseline)
+    doctests = find_changed_doctests(parts, baseline) | find_changed_inseparable_tests(parts, baseline)
     passing_or_gone = {
         test: change for test, change in doctests.items() if test not in trial.broken or change.change == "removed"
     }

@@ -28,6 +28,33 @@ class ChangedFunction:
     new: str
 
 
+@dataclass(frozen=True)
+class SplitFile:
+    """A SplitFile holds both versions of a source file that may have tests within it, as in Rust."""
+
+    framework: Framework
+    path: str
+    old: bytes | None
+    new: bytes | None
+
+    @property
+    def changes_tests(self) -> bool:
+        return self._differs_after_swap(self.old, self.new) or self._differs_after_swap(self.new, self.old)
+
+    def _differs_after_swap(self, code: bytes | None, tests: bytes | None) -> bool:
+        return code is not None and self.framework.swap_inline_tests(self.path, code, tests or b"") != code
+
+    @property
+    def changes_code(self) -> bool:
+        if self.old is None or self.new is None:
+            return True
+        return self._lines_of_code(self.old) != self._lines_of_code(self.new)
+
+    def _lines_of_code(self, data: bytes) -> list[bytes]:
+        without_tests = self.framework.swap_inline_tests(self.path, data, b"")
+        return [line.rstrip() for line in without_tests.splitlines() if line.strip()]
+
+
 @dataclass
 class PatchParts:
     unpatched: Snapshot
@@ -45,7 +72,18 @@ class PatchParts:
 
     @cached_property
     def test_files(self) -> list[str]:
-        """The changed tests, with their fixtures, helpers and data."""
+        """The changed tests, with their fixtures, helpers and data, and the source files whose inline tests change."""
+        return sorted([*self._whole_test_files, *self._split_files])
+
+    @cached_property
+    def code_files(self) -> tuple[str, ...]:
+        """The files with the source change. One whose inline tests change too is also among the test files."""
+        only_tests = [path for path, versions in self._split_files.items() if not versions.changes_code]
+        others = {*self.setup_files, *self._whole_test_files, *only_tests}
+        return tuple(path for path in self.unpatched.changed(self.patched) if path not in others)
+
+    @cached_property
+    def _whole_test_files(self) -> list[str]:
         changed = self.unpatched.changed(self.patched)
         return [path for path in changed if path not in self.setup_files and self._belongs_to_tests(path)]
 
@@ -53,12 +91,20 @@ class PatchParts:
         """A build script goes with the files that it newly registers, wherever it lies."""
         if part := registered_part(self.unpatched, self.patched, path):
             return part == "tests"
-        return belongs_to_tests(self.unpatched, path)
+        first_to_have_it = self.unpatched if path in self.unpatched.entries else self.patched
+        return belongs_to_tests(self.unpatched, path) or self.framework.is_test_support(first_to_have_it, path)
 
     @cached_property
-    def code_files(self) -> tuple[str, ...]:
-        others = {*self.setup_files, *self.test_files}
-        return tuple(path for path in self.unpatched.changed(self.patched) if path not in others)
+    def _split_files(self) -> dict[str, SplitFile]:
+        """The source files whose inline tests the patch changes."""
+        others = {*self.setup_files, *self._whole_test_files}
+        split_files = {}
+        for path in self.unpatched.changed(self.patched):
+            if path not in others and self.framework.is_test_module(path):
+                versions = SplitFile(self.framework, path, self.unpatched.read(path), self.patched.read(path))
+                if versions.changes_tests:
+                    split_files[path] = versions
+        return split_files
 
     @property
     def changed_statements(self) -> dict[str, tuple[int, ...]]:
@@ -69,7 +115,8 @@ class PatchParts:
     @cached_property
     def code_with_old_tests(self) -> Snapshot:
         """The source change alone. The old tests run on this, so that a patch cannot pass by editing them."""
-        return _with_files_from(self.patched, self.unpatched, [*self.setup_files, *self.test_files])
+        snapshot = _with_files_from(self.patched, self.unpatched, [*self.setup_files, *self._whole_test_files])
+        return self._with_inline_tests_of(self.unpatched, snapshot)
 
     @cached_property
     def code_with_own_tests(self) -> Snapshot:
@@ -78,16 +125,27 @@ class PatchParts:
     @cached_property
     def own_tests_alone(self) -> Snapshot:
         """The patch's tests on the unpatched source."""
-        return _with_files_from(self.code_with_own_tests, self.unpatched, list(self.code_files))
+        snapshot = _with_files_from(self.code_with_own_tests, self.unpatched, list(self.code_files))
+        return self._with_inline_tests_of(self.patched, snapshot)
 
     def own_tests_on(self, other: "PatchParts") -> Snapshot:
         """Returns this patch's tests on another patch's source."""
-        return _with_files_from(other.code_with_old_tests, self.patched, self.test_files)
+        snapshot = _with_files_from(other.code_with_old_tests, self.patched, self._whole_test_files)
+        return self._with_inline_tests_of(self.patched, snapshot)
+
+    def _with_inline_tests_of(self, tests: Snapshot, code: Snapshot) -> Snapshot:
+        """Returns `code` with the other snapshot's version of the inline tests that the patch changes."""
+        swapped = {
+            path: self.framework.swap_inline_tests(path, code.read(path) or b"", tests.read(path) or b"")
+            for path in self._split_files
+            if path in code.entries
+        }
+        return code.with_files(swapped) if swapped else code
 
     @cached_property
     def has_shared_test_files(self) -> bool:
-        """Whether the patch changes data, fixtures or helpers, which any test may use."""
-        return not all(self.framework.is_test_module(path) for path in self.test_files)
+        """Whether the patch changes data, fixtures or helpers, which any test may use, or tests within the source."""
+        return bool(self._split_files) or not all(self.framework.is_test_module(path) for path in self.test_files)
 
     @cached_property
     def own_test_modules(self) -> list[str] | None:
@@ -95,6 +153,8 @@ class PatchParts:
         modules: set[str] = set()
         for path in self.test_files:
             modules |= self._modules_using(path)
+        for path in self._whole_test_files:
+            modules |= self.framework.test_modules_built_with(self.patched, path)
         return sorted(modules) or None
 
     def _modules_using(self, path: str) -> set[str]:
@@ -127,7 +187,7 @@ class PatchParts:
     @cached_property
     def new_names(self) -> set[str]:
         """The names that the source change adds, and that the patch's tests use."""
-        added = added_names(self.unpatched, self.patched, self.code_files)
+        added = added_names(self.unpatched, self.code_with_old_tests, self.code_files)
         return added & names_used_by(self.patched, self.test_files)
 
     def changed_function_of(self, test: str) -> ChangedFunction | None:

@@ -15,6 +15,8 @@ WHOLE_COMMAND = "(the test command)"
 """This is the id of the only test of a command that reports nothing but its exit code."""
 DOES_NOT_COMPILE = "The code does not compile."
 """The details of a test that could not run for that reason start with this."""
+CUT_OFF = "It did not finish, because the test program ended early."
+"""This is the whole detail of a test that another test's crash kept from running. The runner then runs it anew."""
 IMPORTED_LINE = 0
 """The probe notes that a watched file was imported with a mark on this line, as in `calc/ops.py:0`."""
 MAX_FAILURES_WITH_DETAIL = 300

@@ -22,9 +22,10 @@ from core.repo.snapshot import Snapshot
 from core.validate.frameworks import framework_for
 from core.validate.frameworks.base import Invocation
 from core.validate.frameworks.python_modules import module_names, source_roots
-from core.validate.reports import Report, read_report
+from core.validate.reports import Event, Report, read_report
+from core.validate.resuming import run_to_the_end
 from core.validate.work_copies import WorkCopy, work_folder
-from sandbox import Command, Limits
+from sandbox import Command, Limits, Result
 
 PROBE = Path(__file__).parent / "probe"
 _FRAMEWORKS_FOLDER = Path(__file__).parent / "frameworks"
@@ -136,7 +137,6 @@ class Runner:
         if not probe.exists():  # The probe is copied because Docker on macOS sees only shared folders.
             shutil.copytree(PROBE, probe)
 
-        framework = framework_for(order.command)
         invocation = Invocation(
             snapshot=snapshot,
             command=order.command,
@@ -147,6 +147,25 @@ class Runner:
             tests=order.tests,
             left_out=order.left_out,
         )
+
+        def run(part: Invocation) -> tuple[Result, list[Event]]:
+            if part is not invocation:
+                copy.check_out(snapshot, keep_untracked=True)  # This keeps what the first part has compiled.
+            return self._run_command(copy, part, order)
+
+        result, events = run_to_the_end(invocation, run)
+        return read_report(
+            result,
+            events,
+            marks=invocation.read(_MARKS_FILE),
+            runner_changes=invocation.read(_RUNNER_CHANGES_FILE),
+            root=invocation.root,
+        )
+
+    def _run_command(self, copy: WorkCopy, invocation: Invocation, order: RunnerRequest) -> tuple[Result, list[Event]]:
+        framework = framework_for(order.command)
+        snapshot = invocation.snapshot
+        probe = invocation.probe
         order_file = copy.work / "order.json"
         variables = {"PATCHBAY_ORDER": str(order_file)} | framework.variables(invocation)
         line = framework.shell_line(invocation)
@@ -163,13 +182,7 @@ class Runner:
         result = self.environment.sandbox.run(command, self._should_stop)
         if result.ended == "cancelled":
             raise Cancelled("Cancelled.")
-        return read_report(
-            result,
-            framework.events(invocation, result),
-            marks=invocation.read(_MARKS_FILE),
-            runner_changes=invocation.read(_RUNNER_CHANGES_FILE),
-            root=invocation.root,
-        )
+        return result, framework.events(invocation, result)
 
 
 @cache

@@ -2,6 +2,7 @@
 
 from core.environments.ecosystems.base import Ecosystem
 from core.environments.ecosystems.c import C
+from core.environments.ecosystems.go import Go
 from core.environments.ecosystems.javascript import JavaScript
 from core.environments.ecosystems.python import Python
 from core.environments.project_files import ProjectFiles
@@ -9,7 +10,7 @@ from core.errors import InputError
 from core.repo.paths import is_test, is_vendored
 
 PYTHON = Python()
-ECOSYSTEMS: tuple[Ecosystem, ...] = (PYTHON, JavaScript(), C())
+ECOSYSTEMS: tuple[Ecosystem, ...] = (PYTHON, JavaScript(), Go(), C())
 
 
 def ecosystem_named(language: str) -> Ecosystem:

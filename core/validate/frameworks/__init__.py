@@ -4,6 +4,7 @@ from core.validate.frameworks.base import Framework
 from core.validate.frameworks.ctest import CTest
 from core.validate.frameworks.django import Django
 from core.validate.frameworks.exit_code import ExitCode
+from core.validate.frameworks.go import GoTest
 from core.validate.frameworks.jest import Jest
 from core.validate.frameworks.junit import JUnitFile
 from core.validate.frameworks.meson import Meson
@@ -26,6 +27,7 @@ FRAMEWORKS: tuple[Framework, ...] = (
     PackageScript(),
     CTest(),
     Meson(),
+    GoTest(),
     ExitCode(),
 )
 """The first one that recognises a command runs it. The last one recognises every command."""

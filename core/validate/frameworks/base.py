@@ -5,12 +5,13 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from core.files import has_no_link
 from core.repo.snapshot import Snapshot
 from core.repo.source import Source
-from core.validate.identifiers import id_pattern
+from core.validate.identifiers import function_id, id_pattern
 from core.validate.reports import DOES_NOT_COMPILE, FAILURE_DETAIL_KEPT, Event, without_root
 from core.validate.selection import TEST_MODULE
 from sandbox import Result
@@ -35,6 +36,18 @@ class Invocation:
     files: tuple[str, ...] | None = None
     tests: tuple[str, ...] | None = None
     left_out: tuple[str, ...] = ()
+
+    def asks_for_function(self, file: str, test: str) -> bool:
+        """Returns whether a test is to be reported. To ask for one case of a test is to ask for all its cases."""
+        if self.files is not None and file not in self.files:
+            return False
+        if self.tests is not None and function_id(test) not in self._test_functions:
+            return False
+        return test not in self.left_out
+
+    @cached_property
+    def _test_functions(self) -> set[str]:
+        return {function_id(test) for test in self.tests or ()}
 
     def read(self, name: str) -> bytes:
         """Returns a file that the command wrote in `work`, with the work copy's path removed from its text.
@@ -124,6 +137,24 @@ class Framework(ABC):
     def path_for_new_test(self, snapshot: Snapshot, content: bytes, near: Sequence[str]) -> str | None:
         """Returns a free path at which the runner finds a new test file of the source files `near`, if there is one."""
         return None
+
+    def is_test_support(self, snapshot: Snapshot, path: str) -> bool:
+        """Returns whether only the tests use a file whose path is not that of a test."""
+        return False
+
+    def test_modules_built_with(self, snapshot: Snapshot, path: str) -> set[str]:
+        """Returns the test modules that share their code with a test file, because they are compiled as one."""
+        return set()
+
+    def swap_inline_tests(self, path: str, code: bytes, tests: bytes) -> bytes:
+        """Returns the source file `code` with the inline tests of `tests`, its other version, in place of its own."""
+        return code
+
+    def changed_inseparable_tests(
+        self, unpatched: Snapshot, patched: Snapshot, tests: Sequence[str]
+    ) -> dict[str, tuple[str, str]]:
+        """Returns the old and new text of each inline test that the patch may change, and that cannot be swapped."""
+        return {}
 
 
 def compile_errors(test_files: Sequence[str], output: str) -> list[Event]:
