@@ -1,7 +1,7 @@
 """When an environment cannot be set up, the error holds the log and advises what to change."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from core.errors import PatchbayError
@@ -61,3 +61,11 @@ class SetupFailed(PatchbayError):
 
 class ToolMissing(SetupFailed):
     """A program that the project needs is not installed on this machine. The advice names it."""
+
+
+def advice_by_pattern(advice: Mapping[str, str], log: str) -> str | None:
+    """Returns the sentence of the first pattern that the log has. `{0}` in it stands for what the pattern captures."""
+    for pattern, sentence in advice.items():
+        if match := re.search(pattern, log):
+            return sentence.format(*(name for name in match.groups() if name))
+    return None

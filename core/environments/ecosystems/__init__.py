@@ -5,12 +5,13 @@ from core.environments.ecosystems.c import C
 from core.environments.ecosystems.go import Go
 from core.environments.ecosystems.javascript import JavaScript
 from core.environments.ecosystems.python import Python
+from core.environments.ecosystems.rust import Rust
 from core.environments.project_files import ProjectFiles
 from core.errors import InputError
 from core.repo.paths import is_test, is_vendored
 
 PYTHON = Python()
-ECOSYSTEMS: tuple[Ecosystem, ...] = (PYTHON, JavaScript(), Go(), C())
+ECOSYSTEMS: tuple[Ecosystem, ...] = (PYTHON, JavaScript(), Go(), Rust(), C())
 
 
 def ecosystem_named(language: str) -> Ecosystem:

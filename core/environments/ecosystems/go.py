@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 from core.environments.ecosystems.base import Build, BuildPreparation, Ecosystem, Mend
 from core.environments.ecosystems.go_toolchain import download_settings, go_toolchain, version_numbers
 from core.environments.environment import Environment
+from core.environments.failures import advice_by_pattern
 from core.environments.plan import Plan
 from core.environments.project_files import ProjectFiles
 from core.environments.toolchains import Toolchain
@@ -116,17 +117,10 @@ class Go(Ecosystem):
         return None
 
     def advice(self, plan: Plan, log: str) -> str | None:
-        return _advice_for(log)
+        return advice_by_pattern(_ADVICE_BY_LOG_PATTERN, log)
 
     def advice_on_tests(self, log: str) -> str | None:
-        return _advice_for(log) or super().advice_on_tests(log)
-
-
-def _advice_for(log: str) -> str | None:
-    for pattern, advice in _ADVICE_BY_LOG_PATTERN.items():
-        if match := re.search(pattern, log):
-            return advice.format(*(name for name in match.groups() if name))
-    return None
+        return advice_by_pattern(_ADVICE_BY_LOG_PATTERN, log) or super().advice_on_tests(log)
 
 
 def _has_modules(files: ProjectFiles) -> bool:

@@ -1,6 +1,7 @@
 """A framework is a test runner that Patchbay can drive. To add one, write its file and list it in `FRAMEWORKS`."""
 
 from core.validate.frameworks.base import Framework
+from core.validate.frameworks.cargo import CargoTest
 from core.validate.frameworks.ctest import CTest
 from core.validate.frameworks.django import Django
 from core.validate.frameworks.exit_code import ExitCode
@@ -28,6 +29,7 @@ FRAMEWORKS: tuple[Framework, ...] = (
     CTest(),
     Meson(),
     GoTest(),
+    CargoTest(),
     ExitCode(),
 )
 """The first one that recognises a command runs it. The last one recognises every command."""
