@@ -15,7 +15,7 @@ from core.repo.git import GitError
 from core.repo.paths import is_test
 from core.repo.snapshot import Snapshot
 from core.validate.commands import command_for_files
-from core.validate.reports import Report
+from core.validate.reports import NOT_REBUILT, Report
 from core.validate.runner import Runner, RunnerRequest
 from core.wording import count, list_first_few
 
@@ -148,6 +148,8 @@ def _environment_fault(solution: Solution, gold_report: Report, set_aside: dict[
 
 def _grade_report(report: Report, expected: _ExpectedTests) -> Grade:
     """Grades one run of the tests. The patch resolves if the run had no problem and every expected test passed."""
+    if report.problem.startswith(NOT_REBUILT):
+        return Grade(status="environment", reason=report.problem, log=report.output[-MAX_LOG_LENGTH:])
     not_fixed = [test for test in expected.fail_to_pass if report.outcomes.get(test) != "passed"]
     broken = [test for test in expected.pass_to_pass if report.outcomes.get(test) != "passed"]
     all_fail_to_pass = count(len(expected.fail_to_pass), "FAIL_TO_PASS test")

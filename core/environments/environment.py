@@ -65,6 +65,8 @@ class Environment:
     """An editable install points to this folder, so the sandbox shows the work copy there."""
     tools: tuple[Path, ...] = ()
     """These folders hold packages that the interpreter lacks."""
+    build_tools: Path | None = None
+    """This folder holds the packages with which a Python project's extension modules are compiled."""
     borrowed: bool = False
     """The interpreter is Patchbay's own, whose pytest plugins the project has not asked for."""
     program_folders: tuple[Path, ...] = ()

@@ -16,7 +16,6 @@ from core.repo.languages.python import read_any_version
 from core.repo.snapshot import Snapshot
 from core.wording import list_first_few
 
-_COMPILED_SUFFIXES = (".c", ".cc", ".cpp", ".h", ".pxd", ".pyx", ".rs")
 _SKIPPING = re.compile(r"skip|xfail|expectedFailure", re.IGNORECASE)
 _BROAD_EXCEPTION = re.compile(r"\b(Base)?Exception\b")
 
@@ -67,13 +66,6 @@ def review_patch(snapshot: Snapshot, patched: Snapshot) -> StaticReview:
         warnings += _swallowed_exception_warnings(added_nodes, added_lines)
         warnings += invented_name_warnings(snapshot, file.path, tree, added_nodes, added_lines)
         statements[file.path] = _changed_statements(tree, added_lines)
-
-    compiled_paths = [file.path for file in files if file.path.endswith(_COMPILED_SUFFIXES)]
-    is_python_package = "setup.py" in snapshot.entries or "pyproject.toml" in snapshot.entries
-    if compiled_paths and is_python_package:
-        warnings.append(
-            f"Unless the test command compiles it, the tests miss its change to {list_first_few(compiled_paths)}."
-        )
 
     undefined_warnings = [f"It uses “{name}”, which is not defined." for name in undefined]
     distinct_warnings = dict.fromkeys(undefined_warnings + warnings)

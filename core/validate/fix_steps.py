@@ -22,7 +22,7 @@ from core.validate.own_tests import (
     rerun_request,
 )
 from core.validate.patch_under_test import PatchUnderTest
-from core.validate.reports import WHOLE_COMMAND, Report
+from core.validate.reports import NOT_REBUILT, WHOLE_COMMAND, Report
 from core.validate.runner import RunsTests
 from core.validate.trial import Break, Depth, Trial
 
@@ -32,6 +32,8 @@ def try_own_tests(runner: RunsTests, patch: PatchUnderTest, trial: Trial, issue_
     runs = patch.own_runs(runner)
     if runs is None:
         return trial
+    if runs.after.problem.startswith(NOT_REBUILT):
+        return trial.but(problem=runs.after.problem, output=runs.after.output)
     trial = trial.with_runner_changes(new_runner_changes(runs.after, runs.original))
     unreached = unreached_statements(patch, trial, runs.after)
     return trial.but(own=judge_own_tests(patch.parts, runs, issue_text), unreached=unreached)

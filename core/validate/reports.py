@@ -17,6 +17,8 @@ DOES_NOT_COMPILE = "The code does not compile."
 """The details of a test that could not run for that reason start with this."""
 CUT_OFF = "It did not finish, because the test program ended early."
 """This is the whole detail of a test that another test's crash kept from running. The runner then runs it anew."""
+NOT_REBUILT = "The tests would miss its change to compiled code."
+"""The problem of a run starts with this if the patch could not be compiled, through no fault of its own."""
 IMPORTED_LINE = 0
 """The probe notes that a watched file was imported with a mark on this line, as in `calc/ops.py:0`."""
 MAX_FAILURES_WITH_DETAIL = 300

@@ -14,11 +14,13 @@ from pathlib import Path
 from typing import Protocol
 
 from core.environments.environment import Environment
+from core.environments.python.venvs import version_variables
 from core.errors import Cancelled
 from core.home import Home
 from core.progress import UNWATCHED, Progress
 from core.records import Record
 from core.repo.snapshot import Snapshot
+from core.validate import rebuilding
 from core.validate.frameworks import framework_for
 from core.validate.frameworks.base import Invocation
 from core.validate.frameworks.python_modules import module_names, source_roots
@@ -137,6 +139,9 @@ class Runner:
         if not probe.exists():  # The probe is copied because Docker on macOS sees only shared folders.
             shutil.copytree(PROBE, probe)
 
+        if failure := self._rebuild_extensions(copy, snapshot, order.command, probe):
+            return failure
+
         invocation = Invocation(
             snapshot=snapshot,
             command=order.command,
@@ -183,6 +188,28 @@ class Runner:
         if result.ended == "cancelled":
             raise Cancelled("Cancelled.")
         return result, framework.events(invocation, result)
+
+    def _rebuild_extensions(self, copy: WorkCopy, snapshot: Snapshot, test_command: str, probe: Path) -> Report | None:
+        """Compiles a Python project's changed extension modules. If that fails, it returns the run's report."""
+        environment = self.environment
+        sources = rebuilding.sources_to_rebuild(environment, copy, snapshot, test_command)
+        if not sources:
+            return None
+        extensions = rebuilding.built_extensions(copy, snapshot)
+        if not extensions:
+            return rebuilding.report_without_extensions(sources)
+        rebuilding.remove_cython_output(copy, snapshot, sources)
+        line = rebuilding.rebuild_line(copy, extensions, probe)
+        limits = replace(self.limits, seconds=max(self.limits.seconds, rebuilding.REBUILD_SECONDS))
+        tools = [probe, environment.build_tools] if environment.build_tools else [probe]
+        variables = version_variables(environment.origin) if environment.origin else {}
+        command = shell_command_in_work_copy(environment, copy, snapshot, line, limits, tools, variables)
+        result = environment.sandbox.run(command, self._should_stop)
+        if result.ended == "cancelled":
+            raise Cancelled("Cancelled.")
+        if result.ended == "exit" and result.exit_code == 0:
+            return None
+        return rebuilding.report_of_failed_rebuild(result, copy, sources)
 
 
 @cache

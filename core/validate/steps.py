@@ -11,7 +11,7 @@ from core.validate.commands import can_select_tests
 from core.validate.comparison import run_and_compare, unreached_statements
 from core.validate.own_tests import new_runner_changes
 from core.validate.patch_under_test import PatchUnderTest
-from core.validate.reports import Report
+from core.validate.reports import NOT_REBUILT, Report
 from core.validate.repro_runs import run_repro
 from core.validate.runner import RunnerRequest, RunsTests
 from core.validate.runner_setup import changed_build_scripts
@@ -87,6 +87,8 @@ def run_reproduction_test(
     if repro is None or without_patch is None:
         return trial
     report = run_repro(runner, patch.with_original_tests, repro, patch.request().but(guarded=True))
+    if report.problem.startswith(NOT_REBUILT):
+        return trial.but(problem=report.problem, output=report.output)
     trial = trial.with_runner_changes(new_runner_changes(report, without_patch))
     return trial.but(repro=report.but(marks={}), unreached=unreached_statements(patch, trial, report))
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from core.validate.bug_evidence import BlindSpot
 from core.validate.findings import Finding, status_of
 from core.validate.findings import Status as Status
+from core.validate.reports import NOT_REBUILT
 from core.wording import count, list_first_few
 
 
@@ -71,6 +72,10 @@ class Evidence:
 
 def decide_verdict(evidence: Evidence) -> Verdict:
     """Returns the verdict of the first rule that applies."""
+    # Rule 0: nothing is known of a patch that could not be compiled here.
+    if evidence.problem.startswith(NOT_REBUILT):
+        return Verdict.of("untested", evidence.problem)
+
     # Rule 1: whatever the patch breaks fails it, however few tests have run.
     breaks = _what_it_breaks(evidence)
     failures = _failed_tests_of_the_bug(evidence)

@@ -141,7 +141,7 @@ class WorkCopy:
     def _reset_untracked_files(self, snapshot: Snapshot) -> None:
         """Leaves only the build's products, as the build made them, and bytecode that can be trusted."""
         environment = self._environment
-        products = self._with_room_in(snapshot, self._product_paths(snapshot))
+        products = self._with_room_in(snapshot, self.product_paths(snapshot))
         if self._checked_out:
             git = self._git_for(snapshot)
             kept = [f"--exclude=/{_literal_pattern(str(path))}" for path in (*products, *environment.within_project)]
@@ -165,7 +165,7 @@ class WorkCopy:
         products = self._environment.products
         return self._environment.sandbox.isolated or products is None or products.can_move
 
-    def _product_paths(self, snapshot: Snapshot) -> list[str]:
+    def product_paths(self, snapshot: Snapshot) -> list[str]:
         """Returns the paths that are copied from the built project."""
         if self._products is None:
             built = self._environment.built

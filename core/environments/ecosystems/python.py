@@ -10,12 +10,13 @@ from core.environments.environment import Environment
 from core.environments.plan import Plan
 from core.environments.project_files import ProjectFiles
 from core.environments.python.advice import advice_on_build, advice_on_tests
+from core.environments.python.extensions import COMPILED_SOURCE
 from core.environments.python.layout import SAMPLE_FOLDER
 from core.environments.python.mends import mend_python_plan
 from core.environments.python.planning import plan_install
 from core.environments.python.project import Project
 from core.environments.python.start_check import start_check_of
-from core.environments.python.venvs import prepare_venv, python_toolchain
+from core.environments.python.venvs import BUILD_TOOLS, prepare_venv, python_toolchain
 from core.environments.toolchains import Toolchain
 
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "pytest.ini", "tox.ini", "requirements.txt", "Pipfile", "manage.py")
@@ -31,7 +32,6 @@ class Python(Ecosystem):
             pyproject\.toml | setup\.(py|cfg) | meson\.build | package(-lock)?\.json  # packaging files
             | (hatch|pdm)_build\.py | uv\.toml                                        # their hooks and settings
             | \.lock | Pipfile | (requirements|constraints).*\.(txt|in)               # lists of dependencies
-            | \.(c|cc|cpp|h|hpp|pyx|pxd|rs|f90)                                       # compiled sources
         )$""",
         re.VERBOSE,
     )
@@ -66,9 +66,10 @@ class Python(Ecosystem):
     def is_build_input(self, path: str, plan: Plan) -> bool:
         """An example's files count only if the install commands name their folder. Any file that they name counts."""
         commands = " ".join(plan.install)
+        is_input = super().is_build_input(path, plan) or COMPILED_SOURCE.search(path) is not None
         if sample := SAMPLE_FOLDER.search(path):
-            return sample[0].strip("/") in commands and super().is_build_input(path, plan)
-        return super().is_build_input(path, plan) or f" {path} " in f"{commands} "
+            return sample[0].strip("/") in commands and is_input
+        return is_input or f" {path} " in f"{commands} "
 
     def prepare_build(self, build: Build) -> BuildPreparation:
         return prepare_venv(build)
@@ -76,7 +77,9 @@ class Python(Ecosystem):
     def complete_environment(self, environment: Environment, build: Build) -> Environment:
         venv = build.folder / "venv"
         variables = {**environment.variables, "VIRTUAL_ENV": str(venv)}
-        return replace(environment, python=venv / "bin" / "python", variables=variables)
+        return replace(
+            environment, python=venv / "bin" / "python", variables=variables, build_tools=build.folder / BUILD_TOOLS
+        )
 
     def is_product(self, path: str) -> bool:
         return PurePosixPath(path).name not in _LEFTOVERS_OF_A_BUILD

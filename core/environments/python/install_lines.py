@@ -24,9 +24,8 @@ def other_installer(plan: Plan) -> str | None:
 
 def with_options(plan: Plan, options: str, command: str = _UV_PIP) -> Plan:
     """Adds options to each use of a command, unless it has them."""
-    return plan.but(
-        install=[line if options in line else line.replace(command, f"{command} {options}") for line in plan.install]
-    )
+    lines = [line if options in line else line.replace(command, f"{command} {options}") for line in plan.install]
+    return plan.but(install=lines)
 
 
 def with_first_line(plan: Plan, line: str) -> Plan:
@@ -40,6 +39,10 @@ def install_line(plan: Plan, requirements: Sequence[str]) -> str:
 
 def shared_options(plan: Plan) -> list[str]:
     return list(dict.fromkeys(_SHARED_OPTION.findall("\n".join(plan.install))))
+
+
+def date_options(plan: Plan) -> list[str]:
+    return [option for option in shared_options(plan) if option.startswith("--exclude-newer")]
 
 
 def has_added(plan: Plan, requirement: str) -> bool:
@@ -58,9 +61,10 @@ def without_package(plan: Plan, name: str) -> Plan:
 
 def without_editable_install(plan: Plan) -> Plan:
     """Installs copies of the project's packages, and then puts links to the source in their place."""
-    lines = [re.sub(r"(?<!\S)-e ", "", line) if _UV_PIP in line else line for line in plan.install]
-    changed = with_options(plan.but(install=lines), "--no-editable", "uv sync")
-    return plan if changed == plan else changed.but(install=[*changed.install, _LINK_TO_SOURCE])
+    changed = with_options(with_options(plan, "--no-editable"), "--no-editable", "uv sync")
+    if changed == plan or _LINK_TO_SOURCE in plan.install:
+        return changed
+    return changed.but(install=[*changed.install, _LINK_TO_SOURCE])
 
 
 def without_own_package(plan: Plan) -> Plan:

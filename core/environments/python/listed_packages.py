@@ -58,6 +58,17 @@ class ListedPackages:
         return _by_name(entries)
 
     @cached_property
+    def for_building(self) -> list[str]:
+        """These are the requirements of the project's own build, with their markers."""
+        files = self._files
+        entries = [
+            *(_strings_in(files.pyproject_table("build-system").get("requires")) or ["setuptools", "wheel"]),
+            *files.ini_section("setup.cfg", "options").get("setup_requires", "").splitlines(),
+            *_entries_in_setup_py(files.text("setup.py"), re.compile(r"(?i)setup_requires")),
+        ]
+        return [entry.strip() for entry in entries if _by_name([entry])]
+
+    @cached_property
     def own_modules(self) -> set[str]:
         """These are the names of the project's own top-level modules and packages."""
         names = set()

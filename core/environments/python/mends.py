@@ -28,6 +28,7 @@ _IS_NO_PACKAGE = re.compile(
 _WRITTEN_FOR_OLDER_PYTHON = re.compile(r"error: [^\n]*\b_?Py[A-Z_]\w+|Cython\.Compiler\.Errors|Error compiling Cython")
 _FOR_DEPLOYMENT = ("mod-wsgi", "mysqlclient", "psycopg-c", "psycopg2", "uwsgi")
 """An application lists these for its server, and its tests mostly run without them."""
+_OLDEST_PYTEST = "pytest>=3"
 _OLD_BUILD_TOOLS = 'echo "setuptools<81" > "$TMPDIR/build-constraints.txt"'
 
 
@@ -65,7 +66,7 @@ def _exempt_from_date(failure: _Failure) -> Mend | None:
 def _install_without_editing(failure: _Failure) -> Mend | None:
     if not _CANNOT_BE_EDITABLE.search(failure.log):
         return None
-    description = "The project's build tools cannot install it as editable, so it is installed without -e."
+    description = "The project's build tools cannot install it as editable, so a copy is installed and linked."
     return Mend(install_lines.without_editable_install(failure.plan), description)
 
 
@@ -152,6 +153,13 @@ def _install_missing_packages(failure: _Failure) -> Mend | None:
     return Mend(failure.plan.but(install=lines), f"The tests need {list_first_few(requirements, 5)}, which is added.")
 
 
+def _upgrade_pytest(failure: _Failure) -> Mend | None:
+    if "This pytest is too old" not in failure.log or install_lines.has_added(failure.plan, _OLDEST_PYTEST):
+        return None
+    lines = [*failure.plan.install, install_lines.install_line(failure.plan, [_OLDEST_PYTEST])]
+    return Mend(failure.plan.but(install=lines), "The listed pytest is too old for Patchbay, so it is upgraded.")
+
+
 def _requirements_for_missing_modules(failure: _Failure) -> list[str]:
     found = [requirement_for(module, failure.listed) for module in missing_modules(failure.log)]
     return list(dict.fromkeys(requirement for requirement in found if requirement))
@@ -170,4 +178,4 @@ _AFTER_INSTALLING: tuple[_FindMend, ...] = (
     _install_with_uv_pip,
     _ignore_lock_file,
 )
-_AFTER_START_CHECK: tuple[_FindMend, ...] = (_install_missing_packages, _use_another_python)
+_AFTER_START_CHECK: tuple[_FindMend, ...] = (_upgrade_pytest, _install_missing_packages, _use_another_python)

@@ -7,7 +7,7 @@ from core.environments.ecosystems.base import Mend
 from core.environments.plan import Plan
 from core.environments.python.install_lines import with_options
 
-OLDEST_PYTHON_SINCE = date(2020, 1, 1)
+OLDEST_PYTHON_SINCE = date(2020, 1, 20)
 """By this day packages supported Python 3.8, which is the oldest version that uv installs for."""
 EDITABLE_SINCE = date(2022, 9, 1)
 """Releases of setuptools before this day cannot make an editable install for uv."""

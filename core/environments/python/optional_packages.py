@@ -11,18 +11,24 @@ from core.environments.python.listed_packages import ListedPackages
 from core.environments.python.missing_modules import listed_package_of
 from core.repo.paths import is_test
 
-_IMPORT = re.compile(r"""^[ \t]*(?:from|import) +(\w+)|importorskip\(\s*["'](\w+)""", re.MULTILINE)
+_IMPORT = re.compile(r"""^[ \t]*(?:from|import) +(\w+)|importorskip\(\s*["'](\w+)""", re.MULTILINE | re.ASCII)
 
 
 def with_optional_packages(plan: Plan, files: ProjectFiles) -> Plan:
-    """Adds each package that the project lists and that its tests import, as far as it has a wheel that fits."""
+    """Adds each package that the project lists and that its tests import, if a wheel of it works here."""
     listed = ListedPackages(files)
-    found = {listed_package_of(module, listed) for module in _imported_by_tests(files)}
-    names = sorted(name for name in found if name and name != "pytest" and name not in listed.for_running)
-    if not names:
+    pairs = []
+    for module in _imported_by_tests(files):
+        name = listed_package_of(module, listed)
+        if name and name != "pytest" and name not in listed.for_running:
+            pairs.append(f"{name}:{module}")
+    if not pairs:
         return plan
-    install = " ".join(['uv pip install "$name" --only-binary :all:', *shared_options(plan)])
-    line = f'for name in {shlex.join(names)}; do {install} 2>/dev/null || echo "$name is left out."; done'
+    install = " ".join(['UV_COMPILE_BYTECODE=0 uv pip install "$name" --only-binary :all:', *shared_options(plan)])
+    # A package that lacks its system library may raise any error on import, which the tests do not expect.
+    try_package = f'{install} && python -c "import ${{pair#*:}}" || uv pip uninstall "$name"'
+    body = f'name=${{pair%:*}}; uv pip show --quiet "$name" || {{ {try_package}; }}'
+    line = f"for pair in {shlex.join(sorted(pairs))}; do {body}; done 2>/dev/null"
     reason = "The tests import more packages that the project lists, and may be skipped without them."
     return plan.but(install=[*plan.install, line], why=[*plan.why, reason])
 

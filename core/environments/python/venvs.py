@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from core.environments.ecosystems.base import Build, BuildPreparation
+from core.environments.python.extensions import lines_for_build_tools
 from core.environments.python.installed_pythons import find_installed_python
 from core.environments.python.project import Project
 from core.environments.python.python_downloads import local_mirrors, python_download_variables
@@ -13,6 +14,7 @@ from core.environments.toolchains import Toolchain
 from core.repo.capture import Origin
 from sandbox import Sandbox
 
+BUILD_TOOLS = "build-tools"
 _BASE_PYTHON = "PATCHBAY_BASE_PYTHON"
 _SCRIPTS = Path(__file__).parent / "scripts"
 
@@ -38,6 +40,7 @@ def prepare_venv(build: Build) -> BuildPreparation:
         *uv.script,
         f"uv venv --quiet --no-project --python {shlex.quote(python)} {shlex.quote(str(venv))}",
         f". {shlex.quote(str(venv / 'bin' / 'activate'))}",
+        *lines_for_build_tools(build.plan, build.files, build.folder / BUILD_TOOLS),
     )
     variables = {
         "LOCKED": str(locked),
@@ -49,7 +52,7 @@ def prepare_venv(build: Build) -> BuildPreparation:
         "UV_PYTHON_INSTALL_DIR": str(build.downloads / "python"),
     }
     downloading = python_download_variables()
-    variables |= downloading | _version_variables(build.origin)
+    variables |= downloading | version_variables(build.origin)
     return BuildPreparation(script, variables, (*uv.readable, *local_mirrors(downloading)))
 
 
@@ -71,7 +74,7 @@ def _provide_uv(sandbox: Sandbox, folder: Path) -> _UvSetup:
     return _UvSetup([f"PATH={shlex.quote(str(program.parent))}:$PATH"], readable=(program,))
 
 
-def _version_variables(origin: Origin) -> dict[str, str]:
+def version_variables(origin: Origin) -> dict[str, str]:
     """Returns variables that give build back ends the project's version, since a snapshot has no git tags."""
     names = ("SETUPTOOLS_SCM_PRETEND_VERSION", "PDM_BUILD_SCM_VERSION", "PBR_VERSION", "UV_DYNAMIC_VERSIONING_BYPASS")
     return dict.fromkeys(names, origin.version or "999.0.0")

@@ -33,15 +33,16 @@ def judge(home, tmp_path_factory):
         slow=False,
         progress=UNWATCHED,
         issue="",
+        plan=None,
         **trials_fields,
     ):
         folder = write_files(tmp_path_factory.mktemp("project"), files) if isinstance(files, dict) else files
         origin = capture(home, find_repository(str(folder)))
         snapshot = origin.snapshot(home)
         sandbox = working_sandbox(sandbox)
-        if sandbox.image and not python:
+        if plan is None and sandbox.image and not python:
             plan = Plan(kind="image", image=sandbox.image)
-        else:
+        elif plan is None:
             plan = Plan(kind="python", python=python or plain_python())
         groups = {
             label: snapshot.with_files({path: None if text is None else text.encode() for path, text in patch.items()})

@@ -5,8 +5,12 @@ PYTEST_DONT_REWRITE, or pytest may warn that it was imported early.
 
 from typing import Any
 
+import pytest
+
 
 def pytest_configure(config: Any) -> None:
+    if pytest.__version__.startswith(("1.", "2.")):
+        raise SystemExit("This pytest is too old.")
     config.option.collectonly = True
     config.option.maxfail = 0
     config.option.verbose = -2
