@@ -42,7 +42,7 @@ class _Failure:
 
     @cached_property
     def listed(self) -> ListedPackages:
-        return ListedPackages(self.files)
+        return ListedPackages(Project(self.files).files)
 
 
 def mend_python_plan(plan: Plan, log: str, files: ProjectFiles) -> Mend | None:
