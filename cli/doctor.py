@@ -13,7 +13,7 @@ def doctor(
     max_cost: options.MaxCost = None,
     json: options.Json = False,
 ) -> None:
-    """Check git, the store, the sandbox and the model."""
+    """Run a test in each sandbox, list the toolchains, and check git, the store and the model."""
     from cli.output import print_json, print_table
     from core import Home
     from core.doctor import run_checks

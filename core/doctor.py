@@ -1,10 +1,12 @@
 """This module checks the machine and the settings. A check that fails says what to do about it."""
 
-import sys
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Literal
 
+from core.environments.ecosystems import ECOSYSTEMS
+from core.environments.ecosystems.base import Ecosystem
+from core.environments.failures import SetupFailed
+from core.environments.project_files import ProjectFiles
 from core.environments.sandboxes import HOW_TO_CONSENT
 from core.errors import PatchbayError
 from core.home import Home
@@ -14,15 +16,15 @@ from core.llm.keys import key_for
 from core.llm.model import Request
 from core.llm.settings import ModelSettings
 from core.repo.git import Git
+from core.repo.snapshot import EMPTY_TREE, Snapshot
 from core.runs.settings import Settings
 from core.server.policy import check_environment
+from core.store.cleaning import using_caches
 from core.store.database import damage_report, store_version
+from core.validate.sandbox_check import remedy_for_start, try_sandbox
 from core.validate.settings import CheckSettings
-from core.validate.work_copies import work_folder
 from core.wording import dollars
-from sandbox import Command, SandboxError, choose_sandbox
-from sandbox.interpreter import Interpreter
-from sandbox.protocol import limits_in_force
+from sandbox import SANDBOXES, SandboxError, choose_sandbox
 
 
 @dataclass(frozen=True)
@@ -36,13 +38,15 @@ class DoctorCheck:
 
 def run_checks(home: Home, settings: Settings) -> list[DoctorCheck]:
     model = settings.model
-    return [
-        _check_git(home),
-        _check_store(home),
-        check_sandbox(home, settings.checks),
-        check_model(home, model),
-        check_budget(model),
-    ]
+    git = _check_git(home)
+    if git.status == "ok":
+        with using_caches(home):
+            sandboxes = [check_sandbox(home, settings.checks), *_check_other_sandboxes(home, settings.checks)]
+            toolchains = [_check_toolchain(home, ecosystem) for ecosystem in ECOSYSTEMS]
+    else:
+        sandboxes = [DoctorCheck("sandbox", "warning", "No test can run without git.")]
+        toolchains = []
+    return [git, _check_store(home), *sandboxes, *toolchains, check_model(home, model), check_budget(model)]
 
 
 def _check_git(home: Home) -> DoctorCheck:
@@ -66,30 +70,46 @@ def check_home(home: Home) -> None:
 
 
 def check_sandbox(home: Home, checks: CheckSettings) -> DoctorCheck:
-    """Checks the sandbox by starting Python in it."""
+    """Checks the sandbox that runs would use, by running a test in it."""
     try:
         sandbox = choose_sandbox(checks.sandbox)
     except SandboxError as error:
-        advice = f"{error} {HOW_TO_CONSENT}"
-        return DoctorCheck("sandbox", "warning" if checks.sandbox == "auto" else "problem", advice)
+        if checks.sandbox != "auto":
+            return DoctorCheck("sandbox", "problem", f"{error} {remedy_for_start(SANDBOXES[checks.sandbox]())}")
+        return DoctorCheck("sandbox", "warning", f"{error} {HOW_TO_CONSENT}")
     try:
         check_environment(isolated=sandbox.isolated, interpreter=checks.python)
-        if sandbox.image:
-            python = Interpreter(Path("python3"), ())
-        else:
-            python = Interpreter.find(checks.python or sys.executable)
-        with work_folder(home) as work:
-            command = Command((str(python.executable), "--version"), work, work, python.folders, limits=checks.limits)
-            result = sandbox.run(command)
-            sandbox.release(work)
-    except (PatchbayError, SandboxError) as error:
+    except PatchbayError as error:
         return DoctorCheck("sandbox", "problem", str(error))
-    output = result.output.decode(errors="replace").strip()
-    if result.exit_code:
-        return DoctorCheck("sandbox", "problem", f"Python does not start in the {sandbox.name} sandbox: {output}")
-    limits = ", ".join(limits_in_force(sandbox, checks.limits))
-    detail = f"{output} runs in {sandbox.name}: {limits}."
-    return DoctorCheck("sandbox", "ok" if sandbox.isolated else "warning", detail)
+    result = try_sandbox(home, sandbox, checks)
+    if result.outcome == "fails":
+        return DoctorCheck("sandbox", "problem", result.detail)
+    return DoctorCheck("sandbox", "ok" if result.outcome == "works" and sandbox.isolated else "warning", result.detail)
+
+
+def _check_other_sandboxes(home: Home, checks: CheckSettings) -> list[DoctorCheck]:
+    """Runs a test in each sandbox that runs would not use. A failure there is only a warning."""
+    try:
+        chosen = choose_sandbox(checks.sandbox).name
+    except SandboxError:
+        chosen = checks.sandbox
+    results = {name: try_sandbox(home, make(), checks) for name, make in SANDBOXES.items() if name != chosen}
+    return [
+        DoctorCheck(name, "ok" if result.outcome == "works" else "warning", result.detail)
+        for name, result in results.items()
+    ]
+
+
+def _check_toolchain(home: Home, ecosystem: Ecosystem) -> DoctorCheck:
+    """Names the programs that would build a project in this language which asks for no particular version."""
+    files = ProjectFiles(Snapshot(home, EMPTY_TREE))
+    try:
+        toolchain = ecosystem.find_toolchain(ecosystem.propose_build(files, "", None), files)
+    except SetupFailed as error:
+        return DoctorCheck(ecosystem.language, "warning", error.advice)
+    except (PatchbayError, SandboxError) as error:
+        return DoctorCheck(ecosystem.language, "warning", str(error))
+    return DoctorCheck(ecosystem.language, "ok", ", ".join(toolchain.versions) or "A build downloads what it needs.")
 
 
 def check_model(home: Home, settings: ModelSettings, key: str = "") -> DoctorCheck:

@@ -56,6 +56,28 @@ class Docker:
             return "no Docker engine answers"
         return None
 
+    @property
+    def is_rootless(self) -> bool:
+        """Whether the engine runs as the user, as rootless Docker and Podman do."""
+        with _as_sandbox_error():
+            return any("name=rootless" in option for option in self._engine_info.get("SecurityOptions") or ())
+
+    @property
+    def unenforced_limits(self) -> list[str]:
+        """Names the limits that the engine ignores. A rootless one needs cgroup v2 and systemd for them."""
+        with _as_sandbox_error():
+            limits = {"MemoryLimit": "memory", "PidsLimit": "processes"}
+            return [name for field, name in limits.items() if self._engine_info.get(field) is False]
+
+    @cached_property
+    def _engine_info(self) -> dict[str, Any]:
+        return dict(self._api.info())
+
+    @property
+    def _user(self) -> str:
+        """A rootless engine maps the container's root to the user, and any other id to one that owns no work copy."""
+        return "0:0" if self.is_rootless else f"{os.getuid()}:{os.getgid()}"
+
     def has_image(self) -> bool:
         """Returns whether the image is on this machine. Returns False if no engine answers."""
         with suppress(SandboxError), _as_sandbox_error():
@@ -173,7 +195,7 @@ class Docker:
             entrypoint=["cat"],
             command=[],
             stdin_open=True,
-            user=f"{os.getuid()}:{os.getgid()}",
+            user=self._user,
             labels={LABEL: str(command.work)},
             host_config=host_config,
             use_config_proxy=False,

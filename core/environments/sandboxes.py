@@ -6,6 +6,7 @@ from core.server.policy import current_policy
 from sandbox import Sandbox, SandboxError, choose_sandbox
 
 HOW_TO_CONSENT = "To run the tests without isolation, choose the local sandbox."
+HOW_TO_MEND = "`patchbay doctor` gives the remedy."
 
 
 class NoIsolation(SandboxError):
@@ -21,4 +22,4 @@ def sandbox_for(wanted: str, runs_only_bundled_code: Callable[[], bool] = lambda
             raise  # The users of a shared server cannot consent.
         if wanted == "auto" and runs_only_bundled_code():
             return choose_sandbox("local")
-        raise NoIsolation(f"{error} {HOW_TO_CONSENT}") from error
+        raise NoIsolation(f"{error} {HOW_TO_MEND} {HOW_TO_CONSENT}") from error
