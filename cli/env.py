@@ -9,7 +9,7 @@ from cli import options
 if TYPE_CHECKING:
     from core.validate.plan_result import PlanResult
 
-_PLAN_FIELDS = {"kind", "language", "toolchain", "python", "install", "image", "command", "why"}
+_PLAN_FIELDS = {"kind", "language", "toolchain", "python", "install", "image", "command", "why", "source"}
 _FAILING_TESTS_LISTED = 20
 _LOG_CHARACTERS = 4000
 
@@ -29,12 +29,16 @@ def env(
     ] = None,
     sandbox: options.SandboxName = None,
     toml: Annotated[bool, typer.Option("--toml", help="Print only the working plan, as a patchbay.toml.")] = False,
+    forget: Annotated[
+        bool, typer.Option("--forget", help="Forget the repository's remembered plan first, and try Patchbay's own.")
+    ] = False,
     json: options.Json = False,
 ) -> None:
     """Build a project's environment, and run its tests once. Needs no model."""
     from cli.output import PrintedProgress, print_json, printable, say
     from core import Home, InputError
     from core.environments.plan_export import CANNOT_BE_STATED, plan_as_toml
+    from core.environments.remembered_plans import forget_plan
     from core.repo import find_repository
     from core.runs.settings import changed, default_settings
     from core.store.cleaning import using_caches
@@ -54,10 +58,16 @@ def env(
         excluded=exclude_test,
     )
     checks = changed(default_settings(home).checks, **flags)
+    if forget:
+        say("The remembered plan is forgotten." if forget_plan(home, repository) else "No plan was remembered.")
     context.with_resource(using_caches(home))
     result, snapshot = try_repository(home, repository, checks, PrintedProgress())
     stated = None if result.problem else plan_as_toml(result.plan, snapshot)
 
+    for note in result.plan.notes:
+        say(f"Note: {note}")
+    if result.plan.source == "remembered":
+        say("Note: The plan is a remembered one. To go back to Patchbay's own, add --forget.")
     if result.problem and not json:
         say(result.log[-_LOG_CHARACTERS:].rstrip())
     if json:

@@ -156,12 +156,14 @@ def _stages_to_approve(command: "CommandOptions") -> "list[Stage]":
 
 def fail_if_unfinished(run: "Run") -> None:
     """Raises the error of the run's job, if that has not come to its end."""
-    from cli.output import say_build_log
+    from cli.output import say, say_build_log
     from core import PatchbayError
     from core.jobs.running import why_unfinished
 
     if run.job:
         say_build_log(run.home, run.job)
+        if run.build_failed and run.plan.source == "remembered":
+            say("The plan is a remembered one. To go back to Patchbay's own: patchbay env REPO --forget")
         raise PatchbayError(f"{why_unfinished(run.job)} (run {run.id})")
 
 

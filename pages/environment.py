@@ -1,113 +1,158 @@
-"""The Environment page shows how the project will be installed and tested, and lets a person change that plan."""
+"""The Environment page shows how the project is installed and tested, and how that went. A person can change it."""
 
-from dataclasses import dataclass
+import difflib
 
 import streamlit as st
 
-from core.environments.plan import Plan, PlanKind
-from core.environments.plan_edits import editable_texts, plan_changes
+from core.environments.configuration import CONFIGURATION
+from core.environments.plan import Plan
+from core.environments.plan_export import CANNOT_BE_STATED, plan_as_toml
+from core.environments.remembered_plans import is_remembered
 from core.runs import Stage
+from core.runs.plan_results import plan_result, working_plan
 from core.runs.run import Run
-from core.runs.stages.environment import change_plan
+from core.runs.stages import environment
 from core.server.permissions import may_change_settings
-from pages.widgets.common.code import show_text
+from core.validate.plan_result import PlanResult
+from core.wording import list_first_few
+from pages.widgets.common.code import show_output, show_text
 from pages.widgets.common.rows import Row, show_rows
-from pages.widgets.common.session import action_callback
+from pages.widgets.common.session import action_callback, action_callback_with_text
 from pages.widgets.common.text import notice, write
 from pages.widgets.common.visitor import visitor
 from pages.widgets.repair.frame import StageView, stage_page
+from pages.widgets.repair.plan_form import PlanForm, save_form
 
 
-@dataclass(frozen=True)
-class PlanField:
-    label: str
-    placeholder: str = ""
+def show_result(run: Run, result: PlanResult, *, may_ask_model: bool) -> None:
+    """Says in one sentence how the plan went. Its log is folded away."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if result.problem:
+            notice("error", result.problem, "The tests do not run" if result.built else "")
+        elif not result.suite_ran:
+            notice("info", "The suite has not run in it yet.", "The environment is ready")
+        elif result.failing:
+            failures = f"These cannot judge a patch unless it fixes them: {list_first_few(result.failing, 2)}."
+            notice("warning", f"{result.counts_sentence} {failures}", "The suite runs")
+        else:
+            notice("info", result.counts_sentence, "The suite runs")
+        if result.problem and may_ask_model:
+            show_ask_model_button(run)
+    if result.log.strip():
+        with st.expander("The tests' output" if result.built else "The build's log"):
+            show_output(result.log, height=360, key="log")
 
 
-KIND_LABELS: dict[PlanKind, str] = {
-    "build": "Build it with uv",
-    "python": "An interpreter",
-    "image": "A Docker image",
-    "off": "No tests",
-}
-KIND_EXPLANATIONS = {
-    "build": "It is built once, in the sandbox, and kept. Only the build may use the network.",
-    "python": "Nothing is installed. The interpreter must have the project's dependencies.",
-    "image": "If the image holds the project in its working folder, each patched copy takes that place.",
-    "off": "The patches will be ranked by votes alone.",
-}
-FIELDS = {
-    "install": PlanField("Install commands", "uv pip install -e . pytest"),
-    "image": PlanField("Image"),
-    "command": PlanField("Test command"),
-}
-PYTHON_FIELD_BY_KIND = {
-    "build": PlanField("Python version", "3.12"),
-    "image": PlanField("Python in the image", "Found by itself"),
-    "python": PlanField("Interpreter", "Patchbay's own"),
-}
+def show_ask_model_button(run: Run) -> None:
+    with st.popover("Ask a model", icon=":material/lightbulb:", key=f"ask:{run.head}", on_change="rerun") as popover:
+        if not popover.open:
+            return
+        model = run.settings.model
+        who = model.name if model.kind == "endpoint" else "A chat of your choice, by copy and paste,"
+        key = f"plan-hint:{run.head}"
+        with st.container(width=420):
+            write(f"{who} gets the log and the packaging files. Its plan runs only if you approve it.", "small")
+            st.text_area("Hint for the model (optional)", key=key)
+            ask = action_callback_with_text(environment.ask_model_for_plan, run, key=key)
+            st.button("Ask for a plan", type="primary", on_click=ask)
 
 
-def kind_key(run: Run) -> str:
-    """Returns the widget key of the choice of kind. It changes with each revision, which resets the form."""
-    return f"plan:{run.revision(Stage.ENVIRONMENT)}"
+def show_models_offer(run: Run, *, editable: bool) -> None:
+    """Shows what a model's plan changes, while it waits for a person."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        warning = "Nothing of it has run. Read it first: once you approve, its install commands run with the network."
+        notice("warning", warning, "A model wrote this plan")
+        if editable:
+            st.button(
+                "Refuse it", icon=":material/block:", on_click=action_callback(environment.refuse_models_plan, run)
+            )
+    if earlier := environment.revision_before_models_plan(run):
+        lines = difflib.ndiff(working_plan(run.at(earlier.id)).summary(), run.plan.summary())
+        st.code("\n".join(line for line in lines if not line.startswith("?")), language="diff", wrap_lines=True)
 
 
-def field_key(run: Run, kind: PlanKind, name: str) -> str:
-    return f"{kind_key(run)}:{kind}:{name}"
+def try_the_form(run: Run) -> Run:
+    return environment.try_the_plan(save_form(run))
 
 
-def unsaved_changes(run: Run) -> dict[str, object]:
-    """Returns the changes to the plan that the form holds."""
-    kind = st.session_state.get(kind_key(run), run.plan.kind)
-    typed = {
-        name: st.session_state.get(field_key(run, kind, name), initial_text)
-        for name, initial_text in editable_texts(run.plan, kind).items()
-    }
-    return plan_changes(run.plan, kind, typed)
+def show_form_buttons(run: Run, form: PlanForm) -> None:
+    is_edited = bool(form.unsaved_changes)
+    has_later_work = run.path[-1].stage != Stage.ENVIRONMENT
+    if is_edited:
+        consequence = "The later stages then run again." if has_later_work else ""
+        notice("info", f"Going on saves them too. {consequence}", "Unsaved changes")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        may_run = is_edited or not (run.plan_awaits_person or has_later_work)
+        if may_run and form.start.kind != "off":
+            tooltip = "Builds the environment, and runs the whole suite once without any patch."
+            try_it = action_callback(try_the_form, run)
+            st.button("Try the plan", icon=":material/play_arrow:", help=tooltip, on_click=try_it)
+        if is_edited:
+            st.button("Save the plan", on_click=action_callback(save_form, run))
+        elif run.plan.source != "patchbay" and not run.plan_awaits_person:
+            go_back = action_callback(environment.use_own_plan, run)
+            st.button("Use Patchbay's own plan", icon=":material/undo:", help="In this run only.", on_click=go_back)
 
 
-def save_form(run: Run) -> Run:
-    changes = unsaved_changes(run)
-    return change_plan(run, **changes) if changes else run
+def show_reasons(run: Run, result: PlanResult | None) -> None:
+    rows: list[Row | str] = [Row(reason) for reason in run.plan.why]
+    if result and result.mends:
+        rows.append("Mended, after the first plan had failed" if result.built else "Also tried, in vain")
+        rows += [Row(mend) for mend in result.mends]
+    if result and result.versions:
+        rows += ["Built with", Row(", ".join(result.versions))]
+    write("Why this plan", "label")
+    empty = "Tests are turned off in the settings." if run.plan.kind == "off" else "It is the usual one."
+    show_rows("why", rows, {}, height=400, empty=empty)
 
 
-def show_form(shown: StageView[Plan]) -> None:
-    run = shown.run
-    plan = shown.proposal
-    kind = st.segmented_control(
-        "Where the tests run",
-        KIND_LABELS,
-        default=plan.kind,
-        required=True,
-        format_func=lambda option: KIND_LABELS[option],
-        key=kind_key(run),
-    )
-    write(KIND_EXPLANATIONS[kind], "small")
-    for name, initial_text in editable_texts(plan, kind).items():
-        field = PYTHON_FIELD_BY_KIND[kind] if name == "python" else FIELDS[name]
-        widget = st.text_area if name == "install" else st.text_input
-        widget(field.label, initial_text, placeholder=field.placeholder, key=field_key(run, kind, name))
-    if shown.editable and unsaved_changes(run):
-        is_approved = run.state(Stage.ENVIRONMENT) == "approved"
-        consequence = "The later stages keep the old plan." if is_approved else "Approve saves them too."
-        notice("info", consequence, "Unsaved changes")
-        st.button("Save the plan", on_click=action_callback(save_form, run))
+def show_ways_to_keep(run: Run, result: PlanResult | None, *, editable: bool) -> None:
+    """Says whether the plan is remembered, and offers a plan that has worked as a patchbay.toml."""
+    if is_remembered(run.home, run.case.origin.repository, run.plan):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            write("It is remembered for this repository's next runs and checks.", "small")
+            if editable:
+                tooltip = "This run and the next ones get Patchbay's own plan."
+                forget = action_callback(environment.forget_remembered_plan, run)
+                st.button("Forget it", size="small", help=tooltip, on_click=forget)
+    if result is None or not result.suite_ran:
+        write(f"A {CONFIGURATION} in the repository can state the plan for every run.", "small")
+        return
+    with st.expander(f"This plan as a {CONFIGURATION}", key="toml", on_change="rerun") as expander:
+        if not expander.open:
+            return
+        text = plan_as_toml(result.plan, run.snapshot_to_build(run.plan))
+        if text is None:
+            write(CANNOT_BE_STATED, "small")
+            return
+        write("Commit it in the project's folder, and everyone's runs use this plan.", "small")
+        st.code(text, language="toml", wrap_lines=True)
+        st.download_button("Download it", text, CONFIGURATION, "application/toml", size="small", on_click="ignore")
 
 
 def show_body(shown: StageView[Plan]) -> None:
-    plan = shown.proposal
+    run = shown.run
+    may_change = may_change_settings(visitor())
+    editable = shown.editable and may_change
+    form = PlanForm(run)
+    result = plan_result(run)
+    if result and result.problem and run.job and run.job.state in ("queued", "running", "waiting"):
+        result = None  # The job is there to get past that problem.
+    if run.plan_awaits_person:
+        show_models_offer(run, editable=editable)
+    elif result:
+        show_result(run, result, may_ask_model=editable and not form.unsaved_changes)
     plan_column, reasons_column = st.columns([3, 2], gap="large")
     with plan_column:
-        if not may_change_settings(visitor()):
-            show_text("plan", "\n".join(plan.summary()), height=300)
+        if may_change:
+            form.show(editable=editable)
         else:
-            show_form(shown)
+            show_text("plan", "\n".join(form.plan.summary()), height=300)
+        if editable:
+            show_form_buttons(run, form)
     with reasons_column:
-        write("Why this plan", "label")
-        rows = [Row(reason) for reason in plan.why]
-        show_rows("why", rows, {}, height=400, empty="Tests are turned off in the settings.")
-        write("A patchbay.toml in the repository can state the plan for every run.", "small")
+        show_reasons(run, result)
+        show_ways_to_keep(run, result, editable=editable)
 
 
 stage_page(Stage.ENVIRONMENT, show_body, save_form)

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 from core.agents.engine import AwaitedInput, awaited_input
 from core.agents.rules import Rules, read_rules
 from core.agents.steps import ConversationStep, EndReason, Transcript
+from core.environments.packaging import with_packaging
 from core.environments.plan import Plan
 from core.errors import InputError
 from core.home import Home
@@ -132,7 +133,14 @@ class Conversation:
 
     @property
     def plan(self) -> Plan:
-        return self.brief.plan or self.settings.checks.plan_for(self.transcript.opening.origin.snapshot(self.home))
+        origin = self.transcript.opening.origin
+        return self.brief.plan or self.settings.checks.plan_for(origin.snapshot(self.home), origin.repository)
+
+    @property
+    def packaging_patch(self) -> bytes:
+        """The agents' changes to the packaging files, which is what an approval of `install` lets a build obey."""
+        original = self.transcript.opening.origin.snapshot(self.home)
+        return original.diff(with_packaging(original, self.snapshot))
 
     @property
     def snapshot(self) -> Snapshot:

@@ -90,6 +90,7 @@ class Engine:
             call = last_step.call  # The person may have edited it.
         start = replace(self.runtime.origin.snapshot(self.runtime.home), tree=transcript.opening.state.tree)
         state_before = transcript.state
+        self.runtime.use_packaging(state_before.packaging_tree)
         try:
             agent = check_call(self.rules, turn, call)
             if self.rules.right(agent, call.name) == "ask" and not approved:

@@ -168,6 +168,8 @@ def _is_untouched_example(conversation: Conversation) -> bool:
         return False
     if conversation.rules.build or conversation.rules.lint or conversation.settings.checks.command:
         return False
+    if conversation.reloaded().plan.source == "remembered":
+        return False
     for stored in conversation.entries:
         step = stored.step
         if isinstance(step, Approval) and step.call.name != "commit":

@@ -25,6 +25,8 @@ DEFAULT_RULES = PRESETS["Developer"]
 _STRICTEST_FIRST: tuple[Right, ...] = ("deny", "ask", "allow")
 _RIGHT_UNLESS_NAMED: dict[str, Right] = {"merge": "ask", "push": "deny"}
 """These commands have no more than this right, unless the rules name the command itself and not just its group."""
+_ALWAYS_ASKED = ("push", "install")
+"""No rule lets these go without asking: a push cannot be undone, and an installation has the network."""
 _GROUP_OF_SECTION = {"commands": "all", "git": "git"}
 """Each of these keys of the rules is about this group of commands."""
 
@@ -124,7 +126,7 @@ class Rules(_Section):
         is_named = command in self.commands or command in self.git or command in agent.commands
         if command in _RIGHT_UNLESS_NAMED and not is_named:
             rights.append(_RIGHT_UNLESS_NAMED[command])
-        if command == "push":  # A push cannot be undone, so no rule lets it go without asking.
+        if command in _ALWAYS_ASKED:
             rights.append("ask")
         return min(rights, key=_STRICTEST_FIRST.index)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from core.agents.shell import Shell
@@ -32,31 +32,46 @@ class AgentRuntime:
     protected: Collection[str] = ()
     """No rule can make these paths writable."""
     progress: Progress = UNWATCHED
+    _packaging_tree: str | None = None
     _exit_stack: ExitStack = field(default_factory=ExitStack)
 
     def close(self) -> None:
         self._exit_stack.close()
 
-    @cached_property
-    def plan(self) -> Plan:
-        return self.given_plan or self.checks.plan_for(self.origin.snapshot(self.home))
+    def use_packaging(self, tree: str | None) -> None:
+        """Switches to the environment for packaging that a person has approved, or with None to the first one."""
+        if tree == self._packaging_tree:
+            return
+        self.close()
+        self._packaging_tree = tree
+        for part in ("plan", "environment", "runner", "shell"):
+            vars(self).pop(part, None)  # This is where `cached_property` keeps its value.
 
     @cached_property
-    def _environment(self) -> Environment:
-        """Builds the environment from the user's files and never the agents', because a build has the network."""
+    def plan(self) -> Plan:
+        snapshot = self.origin.snapshot(self.home)
+        plan = self.given_plan or self.checks.plan_for(snapshot, self.origin.repository)
+        if self._packaging_tree is None:
+            return plan
+        return self.checks.plan_for_packaging(plan, replace(snapshot, tree=self._packaging_tree))
+
+    @cached_property
+    def environment(self) -> Environment:
+        """Builds the environment. A build has the network, so it gets no file of the agents' that is not approved."""
+        to_build = replace(self.origin.snapshot(self.home), tree=self._packaging_tree or self.origin.tree)
         sandbox = sandbox_for_plan(self.plan, self.sandbox)
-        return prepare_environment(self.plan, self.origin, self.origin.snapshot(self.home), sandbox, self.progress)
+        return prepare_environment(self.plan, self.origin, to_build, sandbox, self.progress)
 
     @cached_property
     def runner(self) -> Runner:
         """Returns the test runner. It has its own work copy, so that no leftover of a shell command affects a test."""
-        runner = open_runner(self.home, self._environment, self.checks.limits, 1, progress=self.progress)
+        runner = open_runner(self.home, self.environment, self.checks.limits, 1, progress=self.progress)
         return self._exit_stack.enter_context(runner)
 
     @cached_property
     def shell(self) -> Shell:
         folder = self._exit_stack.enter_context(work_folder(self.home))
-        shell = Shell(folder, self._environment, self.checks.limits, self.progress)
+        shell = Shell(folder, self.environment, self.checks.limits, self.progress)
         self._exit_stack.callback(shell.close)
         return shell
 

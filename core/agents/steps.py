@@ -27,6 +27,8 @@ class WorkCopyState(Record):
 
     tree: TreeId
     commits: tuple[RecordedCommit, ...] = ()
+    packaging_tree: TreeId | None = None
+    """The environment is built from this tree: the user's code, with the agents' packaging as a person approved it."""
 
 
 class CommandCall(Record):

@@ -1,5 +1,6 @@
 """A repository can state its plan in patchbay.toml. This module reads that file."""
 
+import hashlib
 import tomllib
 from pathlib import PurePosixPath
 
@@ -34,12 +35,28 @@ class Configuration(Record):
 
 
 def read_configuration(snapshot: Snapshot) -> Configuration:
-    data = snapshot.read(str(PurePosixPath(snapshot.subfolder, CONFIGURATION))) or b""
     try:
-        # Text that was copied from a web page may hold no-break spaces.
-        text = data.decode("utf-8-sig").replace("\N{NO-BREAK SPACE}", " ")
+        text = _content_in(snapshot).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{CONFIGURATION} is not valid TOML: {error}.") from error
+    return parse_configuration(text, CONFIGURATION)
+
+
+def parse_configuration(text: str, name: str) -> Configuration:
+    """Reads a text in the format of patchbay.toml. `name` names it in an error."""
+    text = text.replace("\N{NO-BREAK SPACE}", " ")  # Text that was copied from a web page may hold these.
+    try:
         return Configuration.model_validate({key.lower(): value for key, value in tomllib.loads(text).items()})
     except ValidationError as error:
-        raise InputError(f"{CONFIGURATION}: {first_problem(error)}.") from error
+        raise InputError(f"{name}: {first_problem(error)}.") from error
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{CONFIGURATION} is not valid TOML: {error}.") from error
+        raise InputError(f"{name} is not valid TOML: {error}.") from error
+
+
+def configuration_digest(snapshot: Snapshot) -> str:
+    """Returns a hash of the snapshot's patchbay.toml. A missing file has that of an empty one."""
+    return hashlib.sha256(_content_in(snapshot)).hexdigest()
+
+
+def _content_in(snapshot: Snapshot) -> bytes:
+    return snapshot.read(str(PurePosixPath(snapshot.subfolder, CONFIGURATION))) or b""

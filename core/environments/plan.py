@@ -5,6 +5,8 @@ from typing import Literal
 from core.records import Proposal, TreeId
 
 PlanKind = Literal["build", "python", "image", "off"]
+PlanSource = Literal["patchbay", "person", "model", "remembered"]
+_WHAT_IS_RUN = ("kind", "language", "toolchain", "python", "install", "image", "command")
 
 
 class Plan(Proposal):
@@ -23,12 +25,22 @@ class Plan(Proposal):
     command: str = "python -m pytest"
     why: tuple[str, ...] = ()
     """These sentences say what in the repository or the settings led to the plan."""
+    source: PlanSource = "patchbay"
+    """This says who wrote the plan. Patchbay's own follows from the project's files and the settings."""
     may_mend: bool = False
     """Patchbay has worked out the install commands, so it may change them if they fail."""
     packaging_of: int | None = None
     """This is the number of the candidate with whose packaging a person lets the environment be built."""
     packaging_tree: TreeId | None = None
     """This tree holds the unpatched code with that packaging, as it was when the person approved it."""
+
+    def what_is_run(self) -> dict[str, object]:
+        """Returns the fields that a person can edit, without those that say where the plan came from."""
+        return {name: getattr(self, name) for name in _WHAT_IS_RUN}
+
+    def bare(self) -> "Plan":
+        """Returns the plan without its history, so that two plans that run the same commands are equal."""
+        return Plan.model_validate(self.what_is_run())
 
     def summary(self) -> list[str]:
         if self.kind == "build":

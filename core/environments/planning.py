@@ -33,13 +33,14 @@ def propose_plan(
     ecosystem = _choose_ecosystem(files, stated, stated_command)
     suggested = ecosystem.propose(files, stated_command, as_of)
     command = suggested.command
+    in_image = Plan(kind="image", language=ecosystem.language, command=command)
 
     if image:
-        return Plan(kind="image", image=image, python=python, command=command, why=("You named the image.",))
+        return in_image.but(image=image, python=python, why=["You named the image."])
     if python:
         return Plan(kind="python", python=python, command=command, why=("You named the interpreter.",))
     if stated.image:
-        return Plan(kind="image", image=stated.image, command=command, why=(f"{stated_in} names the image.",))
+        return in_image.but(image=stated.image, why=[f"{stated_in} names the image."])
     if stated.install or stated.python:
         suggested = ecosystem.propose_build(files, stated_command, as_of)
     suggested = suggested.but(

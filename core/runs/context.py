@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import TypeVar
 
 from core.environments.build import prepare_environment, sandbox_for_plan
+from core.environments.environment import Environment
+from core.environments.failures import SetupFailed
 from core.environments.plan import Plan
 from core.environments.planning import propose_plan
 from core.environments.sandboxes import sandbox_for
+from core.errors import InputError
 from core.llm.budget import Budget
 from core.llm.choosing import model_for
 from core.llm.sampler import Sampler
@@ -18,11 +21,13 @@ from core.localize.ranking import RankedFile, rank_files, rank_with_history
 from core.progress import UNWATCHED, Progress
 from core.records import Proposal
 from core.repo.history import read_history
+from core.runs.plan_results import keep_build, keep_result
 from core.runs.run import Run
 from core.runs.stage_job import StageJob
 from core.runs.stages import Stage
 from core.runs.supervisor import Supervisor, with_runner
 from core.store.report_table import StoredReports
+from core.validate.plan_result import result_of_failure
 from core.validate.runner import Runner, open_runner
 from sandbox import Sandbox
 
@@ -106,26 +111,36 @@ class StageContext:
     def runner(
         self, plan: Plan | None = None, *, runs_given_test: bool = False, reports_since: float = 0
     ) -> Iterator[Runner]:
-        """Opens a test runner in the approved environment, or in that of `plan`, and builds that if need be.
+        """Opens a test runner in the approved environment, or in that of `plan`, and builds that if need be."""
+        run = self.run
+        checks = run.settings.checks
+        environment = self.environment(plan or run.plan, runs_given_test=runs_given_test)
+        reports = StoredReports(run.home, run.id, reports_since)
+        with open_runner(run.home, environment, checks.limits, checks.parallel, reports, self.progress) as runner:
+            yield runner
+
+    def environment(self, plan: Plan, *, runs_given_test: bool = False) -> Environment:
+        """Builds a plan's environment if need be, and notes how that went for the Environment page.
 
         `runs_given_test` says that a test will run which the run does not hold yet. Such a test always needs isolation.
         """
         run = self.run
-        checks = run.settings.checks
+        if plan.source == "model" and run.plan_awaits_person:
+            raise InputError("A model wrote the environment's plan, and no person has approved it.")
 
         def choose_sandbox() -> Sandbox:
-            return sandbox_for(checks.sandbox, lambda: not runs_given_test and _is_untouched_example(run))
+            return sandbox_for(run.settings.checks.sandbox, lambda: not runs_given_test and _is_untouched_example(run))
 
-        plan = plan or run.plan
-        to_build = run.case.trusted_snapshot(run.home)
-        if plan.packaging_tree:
-            to_build = replace(to_build, tree=plan.packaging_tree)
-        environment = prepare_environment(
-            plan, run.case.origin, to_build, sandbox_for_plan(plan, choose_sandbox), self.progress
-        )
-        reports = StoredReports(run.home, run.id, reports_since)
-        with open_runner(run.home, environment, checks.limits, checks.parallel, reports, self.progress) as runner:
-            yield runner
+        sandbox = sandbox_for_plan(plan, choose_sandbox)
+        try:
+            environment = prepare_environment(
+                plan, run.case.origin, run.snapshot_to_build(plan), sandbox, self.progress
+            )
+        except SetupFailed as error:
+            keep_result(run, plan, result_of_failure(plan, error))
+            raise
+        keep_build(run, plan, environment)
+        return environment
 
 
 def _is_untouched_example(run: Run) -> bool:
@@ -134,7 +149,7 @@ def _is_untouched_example(run: Run) -> bool:
         return False
     if not run.setup.is_check and run.settings.model.kind != "recorded":
         return False
-    if run.plan != propose_plan(run.snapshot):
+    if run.plan.bare() != propose_plan(run.snapshot).bare() or run.plan.packaging_tree:
         return False
     if run.revision(Stage.REPRODUCTION) and len(run.reproductions.attempts) > 1:
         return False

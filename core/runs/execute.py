@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from functools import partial
 
+from core.environments.sandboxes import HOW_TO_MEND
 from core.errors import InputError
 from core.home import Home
 from core.jobs.kind import JobKind
@@ -50,7 +51,7 @@ def resume_unattended(run: Run, progress: Progress = UNWATCHED, *, approve: Coll
         run = run.reloaded()
         if run.job:
             actions.resume(run)
-        elif run.state(run.stage) == "proposed" and run.stage in approve and not run.stage.definition.blocker(run):
+        elif run.state(run.stage) == "proposed" and run.stage in approve and _tool_may_approve(run, run.stage):
             actions.approve(run, run.stage, "tool")
         lease = take_lease(run.home, run.id, progress)
     attempt(lease, partial(carry_out_stages, approve=approve))
@@ -73,7 +74,7 @@ def refuse_hopeless_checks(checks: CheckSettings, remedy: str) -> None:
     try:
         choose_sandbox(checks.sandbox)
     except SandboxError as error:
-        raise InputError(f"{error} {remedy}") from error
+        raise InputError(f"{error} {HOW_TO_MEND} {remedy}") from error
     if checks.python:
         Interpreter.find(checks.python)
 
@@ -91,7 +92,7 @@ def carry_out_stages(lease: Lease, approve: Collection[Stage] = (), supervisor: 
                 return
             run = _store_proposal(run, job, proposal)
             may_approve = supervisor is not None or _approves_itself(run, job.stage, approve)
-            if may_approve and not job.stage.definition.blocker(run):
+            if may_approve and _tool_may_approve(run, job.stage):
                 actions.approve(run, job.stage, "tool")
             has_job = lease.take_next_job()
 
@@ -120,6 +121,10 @@ def _store_proposal(run: Run, job: StageJob, proposal: Proposal) -> Run:
     if isinstance(proposal, Case):
         run_table.set_title(run.home, run.id, proposal.issue.title)  # Until now, it may have been the issue's URL.
     return run.reloaded()
+
+
+def _tool_may_approve(run: Run, stage: Stage) -> bool:
+    return not stage.definition.blocker(run) and not stage.definition.needs_person(run)
 
 
 def _approves_itself(run: Run, stage: Stage, approve: Collection[Stage]) -> bool:

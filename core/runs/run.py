@@ -102,9 +102,18 @@ class Run:
     @property
     def stage(self) -> Stage:
         """The stage at which the run stands."""
+        if self.build_failed:
+            return Stage.ENVIRONMENT
         if self.stage_job:
             return self.stage_job.stage
         return self.path[-1].stage if self.path else Stage.ISSUE
+
+    @property
+    def build_failed(self) -> bool:
+        """Whether a later stage could not build the approved plan. The failure is then the Environment stage's."""
+        if self.job is None or self.stage_job is None or self.job.failure != "environment":
+            return False
+        return Stage.ENVIRONMENT in self.stage_job.stage.earlier
 
     def state(self, stage: Stage) -> StageState:
         if job := self.job_of(stage):
@@ -205,13 +214,33 @@ class Run:
 
     def first_plan(self) -> Plan:
         """Returns the environment's plan as it is before any person changes it."""
-        return self.setup.plan or self.settings.checks.plan_for(self.snapshot)
+        return self.setup.plan or self.settings.checks.plan_for(self.snapshot, self.case.origin.repository)
 
     def plan_to_pass_on(self) -> Plan | None:
         """Returns the plan for a replay or for the agents: the run's own if that runs tests, or else the given one."""
-        if self.revision(Stage.ENVIRONMENT) and self.plan.kind != "off":
-            return self.plan
-        return self.setup.plan
+        if not self.revision(Stage.ENVIRONMENT) or self.plan.kind == "off" or self.plan_awaits_person:
+            return self.setup.plan
+        if self.plan.source == "model":  # A person has made it their own, and its answers are in this run's ledger.
+            return self.plan.but(source="person", answers=())
+        return self.plan.but(answers=())
+
+    @property
+    def plan_awaits_person(self) -> bool:
+        """Whether a model wrote the present plan, and no person has approved it. Such a plan must never run."""
+        if self.plan.source != "model":
+            return False
+        for revision in self.revisions:
+            is_persons_approval = revision.kind == "approval" and revision.author == "person"
+            if not is_persons_approval or revision.stage != Stage.ENVIRONMENT:
+                continue
+            if self.at(revision.id).plan.bare() == self.plan.bare():
+                return False
+        return True
+
+    def snapshot_to_build(self, plan: Plan) -> Snapshot:
+        """Returns the code from which a plan is built, with the network."""
+        trusted = self.case.trusted_snapshot(self.home)
+        return replace(trusted, tree=plan.packaging_tree) if plan.packaging_tree else trusted
 
     @property
     def edits_python(self) -> bool:

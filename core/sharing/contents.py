@@ -131,7 +131,9 @@ class Relocation:
                 }
             case Plan():
                 python = "" if record.kind == "python" else record.python
-                return {"python": python, "packaging_tree": self._map_optional_tree(record.packaging_tree)}
+                packaging_tree = self._map_optional_tree(record.packaging_tree)
+                source = "person" if record.source == "remembered" else record.source
+                return {"python": python, "packaging_tree": packaging_tree, "source": source}
             case Case():
                 return {"origin": self(record.origin), "trusted_tree": self._map_optional_tree(record.trusted_tree)}
             case Patches():
@@ -142,7 +144,7 @@ class Relocation:
                 return {"state": self(state)}
             case WorkCopyState():
                 commits = [commit.but(tree=self.map_tree(commit.tree), merged=None) for commit in record.commits]
-                return {"tree": self.map_tree(record.tree), "commits": commits}
+                return {"tree": self.map_tree(record.tree), "commits": commits, "packaging_tree": None}
         return {}
 
     def _relocated_check(self, record: Setup | Brief) -> Check | None:

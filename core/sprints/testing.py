@@ -31,6 +31,7 @@ _PYTHON_TEST_FILE = re.compile(r"(^|/)(test[^/]*|[^/]*_tests?)\.py$")
 
 def run_tests(runtime: AgentRuntime, history: ProjectHistory) -> TestReport:
     """Runs the tests and the start command on the current files, and judges every task that has tests."""
+    runtime.use_packaging(history.transcript.state.packaging_tree)
     files = _test_files_to_run(history)
     runtime.progress.report(f"Running {count(len(files), 'test file')}")
     report = _run_files(runtime, history.snapshot, files)

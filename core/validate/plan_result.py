@@ -13,7 +13,7 @@ from core.records import Record, storable
 from core.repo.capture import Repository, capture
 from core.repo.snapshot import Snapshot
 from core.validate.identifiers import is_within
-from core.validate.reports import WHOLE_COMMAND, Report
+from core.validate.reports import ANSI_ESCAPES, WHOLE_COMMAND, Report
 from core.validate.runner import RunnerRequest, open_runner
 from core.validate.settings import CheckSettings
 from core.wording import count
@@ -41,6 +41,10 @@ class PlanResult(Record):
     """This is the end of the build's output or of the tests' output, if anything failed."""
 
     @property
+    def suite_ran(self) -> bool:
+        return not self.problem and bool(self.passed or self.failing)
+
+    @property
     def counts_sentence(self) -> str:
         if not self.test_by_test:
             return "The test command passes. It reports no single tests, so it counts as one."
@@ -58,7 +62,7 @@ def try_repository(
     """Works out a repository's plan and tries it, for a caller that has no run. It also returns the code it tested."""
     origin = capture(home, repository, progress)
     snapshot = origin.snapshot(home)
-    plan = checks.plan_for(snapshot)
+    plan = checks.plan_for(snapshot, origin.repository)
     sandbox = sandbox_for_plan(plan, lambda: sandbox_for(checks.sandbox))
     for line in plan.summary():
         progress.report(f"Plan: {line}")
@@ -75,26 +79,36 @@ def try_plan(
     try:
         environment = prepare()
     except SetupFailed as error:
-        log = storable(error.output[-LOG_KEPT:])
-        return PlanResult(plan=plan, mends=error.mends, problem=storable(str(error)), log=log)
+        return result_of_failure(plan, error)
     progress.report("Running the whole suite")
     with open_runner(snapshot.home, environment, checks.limits, parallel=1, progress=progress) as runner:
         report = runner.run(snapshot, RunnerRequest(command=plan.command))
     counted = {test: outcome for test, outcome in report.outcomes.items() if not is_within(test, checks.excluded)}
     report = report.but(outcomes=counted)
     problem = suite_problem(report)
-    return PlanResult(
-        plan=environment.plan if environment.plan and environment.mends else plan,
-        mends=environment.mends,
-        versions=environment.versions,
-        sandbox=environment.sandbox.name,
-        built=True,
+    return result_of_build(plan, environment).but(
         test_by_test=any(test != WHOLE_COMMAND for test in report.outcomes),
         passed=len(report.passed),
         skipped=list(report.outcomes.values()).count("skipped"),
         failing=report.failing,
         problem=problem,
         log=report.output if problem or report.failing else "",
+    )
+
+
+def result_of_failure(plan: Plan, error: SetupFailed) -> PlanResult:
+    log = storable(ANSI_ESCAPES.sub("", error.output)[-LOG_KEPT:])
+    return PlanResult(plan=plan, mends=error.mends, problem=storable(str(error)), log=log)
+
+
+def result_of_build(plan: Plan, environment: Environment) -> PlanResult:
+    """Returns the result of a plan that has been built, and whose tests have not run yet."""
+    return PlanResult(
+        plan=environment.plan if environment.plan and environment.mends else plan,
+        mends=environment.mends,
+        versions=environment.versions,
+        sandbox=environment.sandbox.name,
+        built=True,
     )
 
 

@@ -6,9 +6,11 @@ from pydantic import Field, field_validator
 
 from core.environments.plan import Plan
 from core.environments.planning import propose_plan
+from core.environments.remembered_plans import remembered_plan
 from core.errors import InputError
 from core.home import expanded
 from core.records import Record
+from core.repo.capture import Repository
 from core.repo.languages import is_code
 from core.repo.snapshot import Snapshot
 from core.repo.source import Source
@@ -99,8 +101,21 @@ class CheckSettings(Record):
             disk_mb=self.disk_mb,
         )
 
-    def plan_for(self, snapshot: Snapshot) -> Plan:
+    def plan_for(self, snapshot: Snapshot, repository: Repository | None = None) -> Plan:
+        """Returns the plan to propose. Given a repository, that is its remembered plan, unless the settings say not."""
+        names_environment = bool(self.python or self.image)
+        if repository and not names_environment and (remembered := remembered_plan(repository, snapshot, self.command)):
+            return remembered
         return propose_plan(snapshot, python=self.python, image=self.image, command=self.command)
+
+    def plan_for_packaging(self, plan: Plan, to_build: Snapshot) -> Plan:
+        """Returns the plan for code with changed packaging, which a person has approved.
+
+        The test command stays, so that no patch chooses how it is judged. So does all of a plan that a person chose.
+        """
+        if plan.source == "patchbay":
+            plan = self.but(command=plan.command).plan_for(to_build)
+        return plan.but(packaging_tree=to_build.tree)
 
     @field_validator("sandbox")
     @classmethod

@@ -79,7 +79,7 @@ def measure_coverage_without_run(
 ) -> Coverage:
     """Prepares the environment and measures the coverage, for a caller that has no run."""
     snapshot = origin.snapshot(home)
-    plan = checks.plan_for(snapshot)
+    plan = checks.plan_for(snapshot, origin.repository)
     sandbox = sandbox_for_plan(plan, lambda: choose_sandbox(checks.sandbox))
     environment = prepare_environment(plan, origin, snapshot, sandbox)
     with open_runner(home, environment, checks.limits, parallel=1) as runner:

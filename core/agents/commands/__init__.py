@@ -5,7 +5,7 @@ Imports go one way. The rules import this table, and a command learns of the rul
 
 from pydantic import ValidationError
 
-from core.agents.commands import editing, git, reading, running, talking
+from core.agents.commands import editing, git, installing, reading, running, talking
 from core.agents.commands.command import AgentCommand
 from core.agents.steps import CommandCall
 from core.errors import InputError
@@ -22,6 +22,7 @@ _CLASSES: tuple[type[AgentCommand], ...] = (
     editing.InsertCommand,
     editing.DeleteCommand,
     running.BuildCommand,
+    installing.InstallCommand,
     running.RunCommand,
     running.TestCommand,
     running.SyntaxCommand,

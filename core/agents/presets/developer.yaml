@@ -11,7 +11,8 @@ agents:
 commands:
   reading: allow   # grep, find, ls, cat, retrieve
   editing: allow   # write, edit, insert, delete
-  running: allow   # build, run, test, syntax, lint
+  running: allow   # build, run, test, syntax, lint;
+                   # install always asks
 git:
   commit: allow
   merge: ask

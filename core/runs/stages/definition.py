@@ -50,6 +50,10 @@ class StageDefinition(ABC):
         """Tells whether the new proposal leaves the person nothing to decide, so that it approves itself."""
         return False
 
+    def needs_person(self, run: Run) -> bool:
+        """Tells whether only a person may approve the proposal, even where the stages approve themselves."""
+        return False
+
     def empty_proposal(self) -> Proposal | None:
         """Returns what a person can start from when the stage's job has brought nothing."""
         return None

@@ -1,20 +1,39 @@
-"""The stage Environment plans how the project is installed and tested. Nothing is built until the plan is approved."""
+"""The stage Environment plans how the project is installed and tested.
 
-import re
+Nothing is built until a person tries the plan, or it is approved.
+"""
 
+from dataclasses import replace
+from functools import partial
+
+from core.environments.model_plan import FailedPlan, plan_from_answer, plan_question
 from core.environments.packaging import changed_packaging, with_packaging
 from core.environments.plan import Plan
+from core.environments.plan_edits import check_plan
+from core.environments.project_files import ProjectFiles
+from core.environments.remembered_plans import forget_plan
 from core.errors import InputError
-from core.runs.actions import approve, override
+from core.records import Record
+from core.runs.actions import approve, override, repeat_stage, return_to
 from core.runs.context import StageContext
+from core.runs.plan_results import keep_result, plan_result
+from core.runs.revisions import Revision
 from core.runs.run import Run
 from core.runs.settings import changed
 from core.runs.stages import Stage
 from core.runs.stages.definition import StageDefinition
 from core.store.database import transaction
+from core.validate.plan_result import try_plan
 from core.validate.settings import CheckSettings
 
-_PYTHON_VERSION = re.compile(r"\d\.\d+(\.\d+)?")
+
+class EnvironmentOptions(Record):
+    tries_plan: bool = False
+    """The job builds the present plan and runs the suite, and proposes that plan again."""
+    failed: FailedPlan | None = None
+    """The model is asked for a plan in place of this one."""
+    by_paste: bool = False
+    """The model is asked by copy and paste, whichever model the run has."""
 
 
 class EnvironmentStage(StageDefinition):
@@ -30,36 +49,126 @@ class EnvironmentStage(StageDefinition):
 
     def propose(self, context: StageContext) -> Plan:
         run = context.run
+        options = context.job.options_as(EnvironmentOptions)
+        if options.tries_plan:
+            return _try_present_plan(context)
+        if options.failed:
+            return _ask_model(_with_paste_model(context) if options.by_paste else context, options.failed)
         if not run.settings.checks.enabled:
             return Plan(kind="off")
-        # A plan does not depend on the patches, so one that a person wrote on any branch still holds.
-        for revision in reversed(run.revisions):
-            if revision.stage == Stage.ENVIRONMENT and revision.kind == "override":
-                return run.at(revision.id).plan
+        if chosen := _chosen_on_any_branch(run):
+            return chosen
         check = run.setup.check
         if check is None:
             return run.first_plan()
-        plan = run.setup.plan or run.settings.checks.plan_for(run.case.trusted_snapshot(run.home))
+        trusted = run.case.trusted_snapshot(run.home)
+        plan = run.setup.plan or run.settings.checks.plan_for(trusted, run.case.origin.repository)
         return _with_packaging_of(run, plan, check.approved_packaging) if check.approved_packaging else plan
 
     def needs_no_decision(self, run: Run) -> bool:
         return run.plan.kind == "off" or run.was_approved_before(Stage.ENVIRONMENT)
 
+    def needs_person(self, run: Run) -> bool:
+        return run.plan_awaits_person
+
 
 DEFINITION = EnvironmentStage()
 
 
+def _chosen_on_any_branch(run: Run) -> Plan | None:
+    """A plan does not depend on the patches, so one that a person wrote, or took from a model, still holds."""
+    for revision in reversed(run.revisions):
+        if revision.stage != Stage.ENVIRONMENT:
+            continue
+        plan = run.at(revision.id).plan
+        if revision.kind == "override" or (revision.kind == "approval" and plan.source == "model"):
+            return plan
+    return None
+
+
+def _try_present_plan(context: StageContext) -> Plan:
+    run = context.run
+    prepare = partial(context.environment, run.plan)
+    keep_result(run, run.plan, try_plan(run.plan, prepare, run.snapshot, run.settings.checks, context.progress))
+    return run.plan
+
+
+def _with_paste_model(context: StageContext) -> StageContext:
+    settings = context.run.settings
+    run = replace(context.run, settings=settings.but(model=settings.model.but(kind="paste")))
+    return replace(context, run=run)
+
+
+def _ask_model(context: StageContext, failed: FailedPlan) -> Plan:
+    """Returns the model's plan. If it gives none, the present plan stays, with a note that says so."""
+    if context.sampler is None:
+        raise InputError("This needs an endpoint, or the copy-and-paste model.")
+    files = ProjectFiles(context.run.snapshot_to_build(failed.plan))
+    context.progress.report("Asking the model for another plan")
+    [reply] = context.sampler.ask([plan_question(failed, files, context.job.hint)])
+    try:
+        if reply.answer.error:
+            raise InputError(f"The model gave no plan. {reply.answer.error}")
+        plan = plan_from_answer(reply.answer.reply, failed.plan, files)
+    except InputError as error:
+        plan = context.run.plan.but(notes=[str(error)], answers=())
+    return context.with_model_answers(plan)
+
+
 def change_plan(run: Run, /, **changes: object) -> Run:
-    plan = changed(run.plan, **changes, why=["You changed the plan."])
-    if plan.kind == "image" and not plan.image:
-        raise InputError("Name an image.")
-    if plan.kind == "build" and not _PYTHON_VERSION.fullmatch(plan.python):
-        raise InputError("Name a version of Python, such as 3.12.")
-    if not plan.command.strip():
-        raise InputError("Name a test command.")
+    """Replaces the plan with a person's. Patchbay never mends that, since it would undo what the person meant."""
+    plan = changed(run.plan, **changes)
+    plan = plan.but(source="person", may_mend=False, why=["You changed the plan."], notes=(), answers=())
+    check_plan(plan)
     if plan.kind == "python":
         plan = plan.but(python=CheckSettings(python=plan.python).python)  # The settings make the path absolute.
     return override(run, Stage.ENVIRONMENT, plan, "Changed the plan")
+
+
+def try_the_plan(run: Run) -> Run:
+    """Starts the job that builds the plan and runs the whole suite once. The later stages become stale."""
+    if run.plan.kind == "off":
+        raise InputError("The plan runs no tests, so there is nothing to try.")
+    if run.plan_awaits_person:
+        raise InputError("A model wrote this plan. Read it, and approve it.")
+    return repeat_stage(run, Stage.ENVIRONMENT, EnvironmentOptions(tries_plan=True))
+
+
+def ask_model_for_plan(run: Run, hint: str = "") -> Run:
+    """Starts the job that asks for a plan in place of the failed one. A run with no endpoint asks by copy and paste."""
+    result = plan_result(run)
+    if result is None or not result.problem:
+        raise InputError("The plan has not failed, so there is no log to show the model.")
+    plan = run.plan.but(**result.plan.what_is_run())
+    failed = FailedPlan(plan=plan, problem=result.problem, log=result.log, mends=result.mends)
+    options = EnvironmentOptions(failed=failed, by_paste=run.settings.model.kind != "endpoint")
+    return repeat_stage(run, Stage.ENVIRONMENT, options, hint)
+
+
+def revision_before_models_plan(run: Run) -> Revision | None:
+    """Returns the last revision of this branch with another plan than the present one."""
+    revisions = [revision for revision in run.path if revision.stage == Stage.ENVIRONMENT]
+    return next((revision for revision in reversed(revisions) if run.at(revision.id).plan != run.plan), None)
+
+
+def refuse_models_plan(run: Run) -> Run:
+    earlier = revision_before_models_plan(run)
+    return return_to(run, earlier.id) if earlier else use_own_plan(run)
+
+
+def use_own_plan(run: Run) -> Run:
+    """Goes back to the plan that Patchbay works out, in this run only."""
+    plan = run.setup.plan or run.settings.checks.plan_for(run.case.trusted_snapshot(run.home))
+    if run.plan.packaging_of:
+        plan = _with_packaging_of(run, plan, run.plan.packaging_of)
+    return override(run, Stage.ENVIRONMENT, plan, "Went back to Patchbay's own plan")
+
+
+def forget_remembered_plan(run: Run) -> Run:
+    """Goes back to the plan that Patchbay works out, in this run and in the repository's next ones."""
+    run = use_own_plan(run)
+    forget_plan(run.home, run.case.origin.repository)
+    return run
 
 
 def unapproved_packaging(run: Run) -> dict[int, list[str]]:
@@ -76,6 +185,8 @@ def unapproved_packaging(run: Run) -> dict[int, list[str]]:
 
 def approve_packaging(run: Run, number: int) -> Run:
     """Lets the environment be built, with the network, from one candidate's packaging. The tests then run again."""
+    if run.plan_awaits_person:
+        raise InputError("A model's plan waits at Environment. Decide on that first.")
     plan = _with_packaging_of(run, run.plan, number)
     with transaction(run.home):
         run = override(run, Stage.ENVIRONMENT, plan, f"Approved the packaging of candidate #{number}")
@@ -83,16 +194,10 @@ def approve_packaging(run: Run, number: int) -> Run:
 
 
 def _with_packaging_of(run: Run, plan: Plan, number: int) -> Plan:
-    """Returns the plan for a candidate's packaging. It keeps the test command, so no patch chooses how it is judged."""
     candidate = run.patches.candidate(number)
     trusted = run.case.trusted_snapshot(run.home)
     patched = candidate.patched(run.snapshot)
     if candidate.patch is None or not changed_packaging(trusted, patched):
         raise InputError(f"Candidate #{number} changes no packaging, so there is nothing to approve.")
-    to_build = with_packaging(trusted, patched)
-    new_plan = run.settings.checks.but(command=plan.command).plan_for(to_build)
-    return new_plan.but(
-        packaging_of=number,
-        packaging_tree=to_build.tree,
-        why=[f"You approved the packaging of candidate #{number}.", *new_plan.why],
-    )
+    new_plan = run.settings.checks.plan_for_packaging(plan, with_packaging(trusted, patched))
+    return new_plan.but(packaging_of=number, why=[f"You approved the packaging of candidate #{number}.", *new_plan.why])

@@ -105,8 +105,8 @@ def failing_test(run: Run) -> Repro | None:
 
 def plan_for_failing_test(run: Run) -> Plan:
     newest = run.newest(Stage.ENVIRONMENT)
-    plan = run.at(newest.id).plan if newest else None
-    return plan if plan and plan.kind != "off" else run.first_plan()
+    plan = run.at(newest.id).plan_to_pass_on() if newest else None
+    return plan or run.first_plan()
 
 
 def rank_by_failing_test(run: Run, test: Repro) -> Run:

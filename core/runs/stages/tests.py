@@ -10,6 +10,7 @@ from core.progress import Progress
 from core.records import Record
 from core.runs.actions import ask_again, override, repeat_stage
 from core.runs.context import StageContext
+from core.runs.plan_results import keep_baseline
 from core.runs.run import Run
 from core.runs.stages import Stage
 from core.runs.stages.definition import StageDefinition
@@ -56,7 +57,9 @@ class TestsStage(StageDefinition):
             return context.with_model_answers(suggest_outdated(run.case.issue, run.trials, context.sampler))
         trials = run.trials if options.action == "continue" else _fresh_trials(run)
         make_scheduler = scheduler_factory(run, trials, context.progress)
-        return context.in_sandbox(partial(_run_to_the_end, make_scheduler), reports_since=options.reports_since)
+        trials = context.in_sandbox(partial(_run_to_the_end, make_scheduler), reports_since=options.reports_since)
+        keep_baseline(run, trials)
+        return trials
 
     def ask_again_label(self, run: Run) -> str:
         return "Run again"

@@ -10,12 +10,12 @@ from core.agents.conversation import Conversation, ConversationState
 from core.agents.steps import CommandCall
 from core.agents.text_form import call_as_text
 from core.jobs.job import Job
-from core.jobs.queue import build_log, latest_job
+from core.jobs.queue import latest_job
 from core.runs import Stage
 from core.worker.process import ensure_worker
-from pages.widgets.common.code import show_output
+from pages.widgets.common.diff import show_diff
 from pages.widgets.common.fragments import show_fragment
-from pages.widgets.common.job import POLL_SECONDS, ask_consent, show_paste
+from pages.widgets.common.job import POLL_SECONDS, ask_consent, show_build_log, show_paste
 from pages.widgets.common.navigation import go_to_run, settings_link
 from pages.widgets.common.refusals import callback_with_field_text
 from pages.widgets.common.session import redrawing_callback
@@ -96,7 +96,7 @@ def _show_progress(conversation: Conversation, shown_job: Job) -> None:
 def _show_failure(conversation: Conversation, job: Job) -> None:
     notice("error", job.message)
     if job.failure == "environment":
-        show_output(build_log(conversation.home, job)[-20_000:], height=220, key="log")
+        show_build_log(conversation.home, job)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Try again", type="primary", on_click=callback(actions.go_on, conversation))
         settings_link("Change its settings", conversation=conversation.id)
@@ -112,6 +112,8 @@ def _show_approval_form(conversation: Conversation, call: CommandCall) -> None:
         edited = None if text == proposed else text
         callback(actions.approve, conversation, edited)()
 
+    if call.name == "install":
+        _show_packaging_to_approve(conversation)
     with st.form(f"approval:{conversation.head}", enter_to_submit=False):
         write(f"{conversation.transcript.turns[-1].reply.agent} wants to do this. You can edit it first.", "label")
         code_area("Command", proposed, key=key, height=68 if "\n" not in proposed else 150)
@@ -121,6 +123,16 @@ def _show_approval_form(conversation: Conversation, call: CommandCall) -> None:
                 "Deny", icon=":material/block:", on_click=callback_with_text(actions.deny, conversation, f"why:{key}")
             )
             st.text_input("Why not", key=f"why:{key}", placeholder="Why not? (optional)", label_visibility="collapsed")
+
+
+def _show_packaging_to_approve(conversation: Conversation) -> None:
+    patch = conversation.packaging_patch
+    if not patch:
+        notice("info", "The agents have changed no packaging file, so nothing new will be installed.")
+        return
+    warning = "Read this change first: once you approve it, it can run any code during the build, with the network."
+    notice("warning", warning, "Packaging")
+    show_diff("packaging", conversation.transcript.opening.origin.snapshot(conversation.home), patch, height=220)
 
 
 def _show_question(conversation: Conversation, call: CommandCall) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
+from core import Home
 from core.jobs.job import AwaitedAnswer, Job
 from core.jobs.queue import build_log, latest_job
 from core.runs import Stage, actions
@@ -13,7 +14,7 @@ from core.server import permissions
 from core.worker.process import ensure_worker
 from pages.widgets.common.code import show_output
 from pages.widgets.common.fragments import show_fragment
-from pages.widgets.common.navigation import follow_run, page_file, settings_link
+from pages.widgets.common.navigation import follow_run, go_to_run, page_file, settings_link
 from pages.widgets.common.session import action_callback, apply_action
 from pages.widgets.common.text import escape_markdown, notice, write
 from pages.widgets.common.visitor import visitor
@@ -32,15 +33,31 @@ def show_job(run: Run, job: Job, *, follows_the_run: bool = True) -> None:
             show_fragment(lambda: _show_progress(run, job, follows_the_run), poll_seconds=POLL_SECONDS)
             st.button("Cancel", icon=":material/stop:", on_click=action_callback(actions.cancel, run))
         return
+    if run.build_failed:
+        show_way_to_failed_build(run)
+        return
     if job.state == "waiting" and job.awaited:
         show_paste(job, job.awaited, lambda text: apply_action(actions.paste_answer, run, text))
     elif job.state == "failed":
         notice("error", job.message)
         if job.failure == "environment":
-            show_output(build_log(run.home, job)[-MAX_LOG_CHARACTERS:], height=440, key="log")
+            show_build_log(run.home, job)
     else:
         notice("info", "The job was cancelled. Resuming it pays for nothing twice.")
     _show_next_steps(run, job)
+
+
+def show_way_to_failed_build(run: Run) -> None:
+    """Says why no test has run, on the page of a stage that is not to blame for it."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        notice("warning", run.job.message if run.job else "", "Waits for Environment")
+        st.button("Go to Environment", type="primary", on_click=go_to_run, args=(Stage.ENVIRONMENT, run.id))
+
+
+def show_build_log(home: Home, job: Job) -> None:
+    if log := build_log(home, job).strip():
+        with st.expander("The build's log"):
+            show_output(log[-MAX_LOG_CHARACTERS:], height=360, key="log")
 
 
 def _show_progress(run: Run, drawn_job: Job, follows_the_run: bool) -> None:

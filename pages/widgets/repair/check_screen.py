@@ -179,7 +179,8 @@ def _patch_row(patch: CheckedPatch, *, is_selected: bool) -> Row:
 
 def _show_notes(run: Run, trials: Trials, candidate: Candidate) -> None:
     """Shows what qualifies the finding: the notes on the base and on the tests, and packaging that is not approved."""
-    for note in [*run.case.notes, *trials.notes]:
+    plan_notes = run.plan.notes if run.revision(Stage.ENVIRONMENT) else ()
+    for note in [*run.case.notes, *plan_notes, *trials.notes]:
         notice("info", note)
     if not candidate.warnings or not run.revision(Stage.ENVIRONMENT):
         return

@@ -16,7 +16,7 @@ from core.runs.run import Run, StageState
 from core.server import permissions
 from core.teaching.guesses import awaits_guess
 from pages.widgets.agents.agent_forms import hand_over_button
-from pages.widgets.common.job import show_job
+from pages.widgets.common.job import show_job, show_way_to_failed_build
 from pages.widgets.common.navigation import follow_run, go_to_run, page_file, settings_link
 from pages.widgets.common.refusals import show_refusal
 from pages.widgets.common.session import action_callback, apply_action, current_run, draw_in_place
@@ -73,7 +73,7 @@ def stage_page(
         _follow(run, run.stage)  # The stage approved itself before its page was drawn.
         st.rerun()
     show_header(run)
-    editable = run.state(stage) in ("proposed", "approved")
+    editable = run.state(stage) in ("proposed", "approved") or _is_failed_build(run, stage)
     if awaits_guess(run, stage):
         teaching.show_lesson(run, stage, guessing=True)
         if editable:
@@ -106,6 +106,10 @@ def stage_page(
     if proposal:
         draw_in_place(partial(body, StageView(shown_run, cast(P, proposal), editable)))
         draw_in_place(partial(show_exchanges, run, proposal))
+
+
+def _is_failed_build(run: Run, stage: Stage) -> bool:
+    return run.build_failed and stage == Stage.ENVIRONMENT
 
 
 def _follow(run: Run, stage: Stage) -> None:
@@ -185,15 +189,28 @@ def _show_primary_button(run: Run, stage: Stage, save: Callable[[Run], Run]) -> 
     next_stage = next((later for later in _shown_stages(run) if stage in later.earlier), None)
     # Without Ctrl or Alt, a shortcut is off while a field is typed in, so it cannot pass over unsaved text.
     primary_button = partial(st.button, type="primary", shortcut="Shift+A")
-    if run.state(stage) == "approved":
-        if next_stage:
-            primary_button("Continue", icon=":material/arrow_forward:", on_click=go_to_run, args=(next_stage, run.id))
-        return
 
     def approve() -> None:
         approved_run = apply_action(lambda current: actions.approve(save(current), stage), run)
         if approved_run and next_stage:
             _follow(run, next_stage)
+
+    def go_on() -> None:
+        latest = apply_action(_go_on_from_approved, run, stage, save)
+        if latest is None or next_stage is None:
+            return
+        if latest.head != run.head or _is_failed_build(run, stage):
+            _follow(run, latest.stage)
+        else:
+            go_to_run(next_stage, run.id)
+
+    if _is_failed_build(run, stage):
+        primary_button("Build again", icon=":material/refresh:", on_click=go_on)
+        return
+    if run.state(stage) == "approved":
+        if next_stage:
+            primary_button("Continue", icon=":material/arrow_forward:", on_click=go_on)
+        return
 
     blocker = stage.definition.blocker(run)
     if blocker:
@@ -201,6 +218,14 @@ def _show_primary_button(run: Run, stage: Stage, save: Callable[[Run], Run]) -> 
     elif cost := actions.cost_of_approving(run, stage):
         st.caption(f"Next stage: {cost}".replace("$", r"\$"), width="content")
     primary_button("Approve", icon=":material/check:", disabled=bool(blocker), on_click=approve)
+
+
+def _go_on_from_approved(run: Run, stage: Stage, save: Callable[[Run], Run]) -> Run:
+    """Approves what the person has changed in an approved stage's fields. With no change, a failed build is retried."""
+    saved = save(run)
+    if saved.head != run.head:
+        return actions.approve(saved, stage)
+    return actions.resume(run) if _is_failed_build(run, stage) else run
 
 
 def show_kept_decisions(run: Run, stage: Stage) -> None:
@@ -219,6 +244,11 @@ def show_import_notice(run: Run, stage: Stage) -> None:
 
 def _explain_state(run: Run, stage: Stage, shown_run: Run) -> None:
     """Says what to do next, if the stage has an unfinished job, is stale or has not been reached."""
+    if _is_failed_build(run, stage):
+        return  # The page's body shows the failure, above the plan.
+    if run.build_failed and Stage.ENVIRONMENT in stage.earlier:
+        show_way_to_failed_build(run)
+        return
     if job := run.job_of(stage):
         show_job(run, job)
         return
