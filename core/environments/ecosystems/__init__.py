@@ -3,6 +3,7 @@
 from core.environments.ecosystems.base import Ecosystem
 from core.environments.ecosystems.c import C
 from core.environments.ecosystems.go import Go
+from core.environments.ecosystems.java import Java
 from core.environments.ecosystems.javascript import JavaScript
 from core.environments.ecosystems.python import Python
 from core.environments.ecosystems.rust import Rust
@@ -11,7 +12,7 @@ from core.errors import InputError
 from core.repo.paths import is_test, is_vendored
 
 PYTHON = Python()
-ECOSYSTEMS: tuple[Ecosystem, ...] = (PYTHON, JavaScript(), Go(), Rust(), C())
+ECOSYSTEMS: tuple[Ecosystem, ...] = (PYTHON, JavaScript(), Go(), Rust(), Java(), C())
 
 
 def ecosystem_named(language: str) -> Ecosystem:

@@ -6,6 +6,7 @@ from core.validate.frameworks.ctest import CTest
 from core.validate.frameworks.django import Django
 from core.validate.frameworks.exit_code import ExitCode
 from core.validate.frameworks.go import GoTest
+from core.validate.frameworks.gradle import Gradle
 from core.validate.frameworks.jest import Jest
 from core.validate.frameworks.junit import JUnitFile
 from core.validate.frameworks.meson import Meson
@@ -13,6 +14,7 @@ from core.validate.frameworks.mocha import Mocha
 from core.validate.frameworks.node_test import NodeTest
 from core.validate.frameworks.package_script import PackageScript
 from core.validate.frameworks.pytest import Pytest
+from core.validate.frameworks.surefire import Surefire
 from core.validate.frameworks.unittest import Unittest
 from core.validate.frameworks.vitest import Vitest
 
@@ -26,6 +28,8 @@ FRAMEWORKS: tuple[Framework, ...] = (
     Mocha(),
     NodeTest(),
     PackageScript(),
+    Surefire(),
+    Gradle(),
     CTest(),
     Meson(),
     GoTest(),
