@@ -14,7 +14,7 @@ from core.jobs.queue import build_log
 from core.repo.capture import empty_repository
 from core.runs.run import Run
 from core.validate.commands import can_select_tests
-from core.validate.plan_result import LOG_KEPT, PlanResult, result_of_build
+from core.validate.plan_result import LOG_KEPT, PlanResult, advice_on_failures, result_of_build
 from core.validate.reports import WHOLE_COMMAND
 from core.validate.verdicts import Trials
 
@@ -55,12 +55,15 @@ def keep_baseline(run: Run, trials: Trials) -> None:
         return
     problem = baseline.problem or ("" if baseline.passed else "No test passes without a patch.")
     may_be_whole_command = baseline.passed + len(baseline.failing) == 1 and not can_select_tests(trials.command)
+    log = baseline.output if problem or baseline.failing else ""
+    advice = advice_on_failures(run.plan, log)
     result = stored.but(
         test_by_test=not may_be_whole_command and WHOLE_COMMAND not in baseline.failing,
         passed=baseline.passed,
         failing=baseline.failing,
-        problem=problem,
-        log=baseline.output if problem or baseline.failing else "",
+        problem=f"{problem} {advice}".strip() if problem else "",
+        advice=advice,
+        log=log,
     )
     keep_result(run, run.plan, result)
 

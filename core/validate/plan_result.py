@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from core.environments.build import prepare_environment, sandbox_for_plan
+from core.environments.ecosystems import ecosystem_named
 from core.environments.environment import Environment
 from core.environments.failures import SetupFailed
 from core.environments.plan import Plan
@@ -37,6 +38,8 @@ class PlanResult(Record):
     failing: tuple[str, ...] = ()
     problem: str = ""
     """This says why the suite did not run. It is empty if the suite ran, even with failures."""
+    advice: str = ""
+    """This names the package or the service that the failing tests seem to lack."""
     log: str = ""
     """This is the end of the build's output or of the tests' output, if anything failed."""
 
@@ -53,7 +56,7 @@ class PlanResult(Record):
             parts.append(f"{len(self.failing):,} failed")
         if self.skipped:
             parts.append(f"{self.skipped:,} skipped")
-        return ", ".join(parts) + "."
+        return f"{', '.join(parts)}. {self.advice}".strip()
 
 
 def try_repository(
@@ -86,14 +89,21 @@ def try_plan(
     counted = {test: outcome for test, outcome in report.outcomes.items() if not is_within(test, checks.excluded)}
     report = report.but(outcomes=counted)
     problem = suite_problem(report)
+    advice = advice_on_failures(plan, report.explanation) if problem or report.failing else ""
     return result_of_build(plan, environment).but(
         test_by_test=any(test != WHOLE_COMMAND for test in report.outcomes),
         passed=len(report.passed),
         skipped=list(report.outcomes.values()).count("skipped"),
         failing=report.failing,
-        problem=problem,
+        problem=f"{problem} {advice}".strip() if problem else "",
+        advice=advice,
         log=report.output if problem or report.failing else "",
     )
+
+
+def advice_on_failures(plan: Plan, log: str) -> str:
+    """Returns the sentence that names what a failing suite lacks, or an empty string."""
+    return ecosystem_named(plan.language).advice_on_tests(log) or ""
 
 
 def result_of_failure(plan: Plan, error: SetupFailed) -> PlanResult:

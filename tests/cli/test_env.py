@@ -59,3 +59,10 @@ def test_toml_prints_only_the_working_plan(tmp_path):
     assert patchbay(*flags, 'test -f "calc/ops.py"').stdout == "test = 'test -f \"calc/ops.py\"'\n"
     failed = patchbay(*flags, "false")
     assert (failed.status, failed.stdout) == (1, "")
+
+
+def test_the_service_that_the_tests_cannot_reach_is_named(tmp_path):
+    command = "echo 'Error 111 connecting to localhost:6379. Connection refused.'; false"
+    _, result = env_json(write_files(tmp_path / "repo", CALC), "--test-cmd", command)
+    assert result["advice"].startswith("The tests need Redis")
+    assert result["problem"].endswith(result["advice"])

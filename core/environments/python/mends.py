@@ -59,6 +59,13 @@ def _use_another_python(failure: _Failure) -> Mend | None:
     return use_installed_python(failure.plan, failure.log) or use_needed_python(failure.plan, failure.log)
 
 
+def _load_with_another_python(failure: _Failure) -> Mend | None:
+    """Another Python could lose many tests for the sake of a few, so it is tried only if most cannot be loaded."""
+    if "Most tests could be loaded." in failure.log:
+        return None
+    return use_needed_python(failure.plan, failure.log)
+
+
 def _exempt_from_date(failure: _Failure) -> Mend | None:
     return exempt_from_date(failure.plan, failure.log)
 
@@ -178,4 +185,4 @@ _AFTER_INSTALLING: tuple[_FindMend, ...] = (
     _install_with_uv_pip,
     _ignore_lock_file,
 )
-_AFTER_START_CHECK: tuple[_FindMend, ...] = (_upgrade_pytest, _install_missing_packages, _use_another_python)
+_AFTER_START_CHECK: tuple[_FindMend, ...] = (_upgrade_pytest, _install_missing_packages, _load_with_another_python)

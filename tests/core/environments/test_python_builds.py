@@ -103,12 +103,15 @@ def test_listed_packages_and_known_plugins_are_added_and_no_other(build):
         "docs/requirements.txt": "six",
         "tests/test_six.py": "import six\ndef test_it(mocker): pass",
         "tests/test_unlisted.py": "import idna",
+        "tests/test_fine.py": "def test_it(): pass",
+        "tests/test_old.py": "from collections import Mapping",
     }
     install = ("export UV_COMPILE_BYTECODE=0", "uv pip install pytest")
     environment, snapshot = build(CALC | files, *install, command="python -m pytest")
     assert environment.plan.install[2:] == ("uv pip install six", "uv pip install pytest-mock")
     report = run_tests(environment, snapshot)
-    assert (len(report.passed), report.failing) == (3, ["tests/test_unlisted.py"])
+    assert (len(report.passed), report.failing) == (4, ["tests/test_old.py", "tests/test_unlisted.py"])
+    assert environment.plan.python == RUNNING
 
 
 NEEDS_A_HEADER = {

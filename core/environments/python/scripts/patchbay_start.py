@@ -21,6 +21,9 @@ def pytest_configure(config: Any) -> None:
 
 
 def pytest_sessionfinish(session: Any) -> None:
+    loaded_files = {item.nodeid.partition("::")[0] for item in getattr(session, "items", ())}
+    if len(loaded_files) > session.testsfailed:
+        print("\nMost tests could be loaded.")
     missing = set()
     for item in getattr(session, "items", ()):
         fixtures = getattr(item, "_fixtureinfo", None)
