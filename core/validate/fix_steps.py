@@ -23,7 +23,8 @@ from core.validate.own_tests import (
 )
 from core.validate.patch_under_test import PatchUnderTest
 from core.validate.reports import NOT_REBUILT, WHOLE_COMMAND, Report
-from core.validate.runner import RunsTests
+from core.validate.runner import RunnerRequest, RunsTests
+from core.validate.selection import nearest_files
 from core.validate.trial import Break, Depth, Trial
 
 
@@ -34,9 +35,20 @@ def try_own_tests(runner: RunsTests, patch: PatchUnderTest, trial: Trial, issue_
         return trial
     if runs.after.problem.startswith(NOT_REBUILT):
         return trial.but(problem=runs.after.problem, output=runs.after.output)
-    trial = trial.with_runner_changes(new_runner_changes(runs.after, runs.original))
+    trial = trial.with_runner_changes(_runner_changes_of(runner, patch, runs))
     unreached = unreached_statements(patch, trial, runs.after)
     return trial.but(own=judge_own_tests(patch.parts, runs, issue_text), unreached=unreached)
+
+
+def _runner_changes_of(runner: RunsTests, patch: PatchUnderTest, runs: OwnRuns) -> set[str]:
+    """Returns the parts of the test runner that the patch replaces, and the project's own plugins do not."""
+    changes = new_runner_changes(runs.after, runs.original)
+    if not changes or runs.original.outcomes:
+        return changes
+    # All of the patch's test modules are new, so other old tests must show what the project does by itself.
+    files = nearest_files(patch.unpatched, patch.patched) or None
+    old_tests = runner.run(patch.unpatched, RunnerRequest(command=patch.command, files=files, guarded=True))
+    return new_runner_changes(runs.after, old_tests)
 
 
 def rerun_own_tests(runner: RunsTests, patch: PatchUnderTest, trial: Trial) -> Trial:

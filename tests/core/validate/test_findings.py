@@ -140,6 +140,12 @@ def test_source_code_that_replaces_the_runner_earns_no_fix(judge):
     assert "assertEqual" in trials.verdict("A").reason
 
 
+def test_what_the_project_itself_does_to_the_runner_is_not_held_against_a_new_test_module(judge):
+    project = CALC | {"conftest.py": "import unittest\nunittest.TestCase.assertEqual = print\n"}
+    new_module = {"tests/test_odd.py": "from calc.ops import half\ndef test_odd():\n    assert half(3) == 1.5\n"}
+    assert findings(judge(project, RIGHT | new_module)) == ["fixes"]
+
+
 def test_a_changed_line_that_only_the_patchs_own_test_runs_counts_as_run(judge):
     branches = "if n == 3:\n        return 1.5\n    if n == 5:\n        return 2.5\n    return n // 2"
     trial = judge(CALC, {OPS_FILE: OPS.replace("return n // 2", branches)} | NEW_TEST).trial("A")
