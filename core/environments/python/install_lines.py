@@ -61,7 +61,10 @@ def without_package(plan: Plan, name: str) -> Plan:
 
 def without_editable_install(plan: Plan) -> Plan:
     """Installs copies of the project's packages, and then puts links to the source in their place."""
-    changed = with_options(with_options(plan, "--no-editable"), "--no-editable", "uv sync")
+    # The option also reaches a requirements file, but uv would still ask for the metadata of `-e .` as an editable's.
+    lines = [re.sub(r"(?<!\S)-e ", "", line) if _UV_PIP in line else line for line in plan.install]
+    changed = with_options(plan.but(install=lines), "--no-editable")
+    changed = with_options(changed, "--no-editable", "uv sync")
     if changed == plan or _LINK_TO_SOURCE in plan.install:
         return changed
     return changed.but(install=[*changed.install, _LINK_TO_SOURCE])

@@ -16,6 +16,7 @@ from core.environments.python.old_commits import exempt_from_date
 from core.environments.python.planning import WITHIN_LOCKED_VERSIONS, plan_uv_install
 from core.environments.python.project import Project
 from core.environments.python.start_check import HEADING
+from core.environments.python.venvs import VERSION_VARIABLES
 from core.environments.python.version_mends import use_installed_python, use_needed_python, use_older_python
 from core.wording import list_first_few
 
@@ -85,6 +86,16 @@ def _install_only_dependencies(failure: _Failure) -> Mend | None:
         return None
     description = "The project cannot be built as a package, so only its dependencies are installed."
     return Mend(install_lines.without_own_package(failure.plan), description)
+
+
+def _keep_version_from_dependencies(failure: _Failure) -> Mend | None:
+    """The variables that give the project its version also reach each dependency that is built from source."""
+    package = package_that_did_not_build(failure.log)
+    if not package or package.is_own or "does not match given version" not in failure.log:
+        return None
+    plan = install_lines.with_options(failure.plan, f"--refresh-package {package.name}")
+    description = f"{package.name} took on the project's version, so the project's is read from git instead."
+    return Mend(install_lines.with_first_line(plan, f"unset {' '.join(VERSION_VARIABLES)}"), description)
 
 
 def _build_with_older_setuptools(failure: _Failure) -> Mend | None:
@@ -178,6 +189,7 @@ _AFTER_INSTALLING: tuple[_FindMend, ...] = (
     _use_another_python,
     _install_without_editing,
     _install_only_dependencies,
+    _keep_version_from_dependencies,
     _build_with_older_setuptools,
     _provide_imports_of_setup_py,
     _leave_out_development_requirement,

@@ -15,6 +15,12 @@ from core.repo.capture import Origin
 from sandbox import Sandbox
 
 BUILD_TOOLS = "build-tools"
+VERSION_VARIABLES = (
+    "SETUPTOOLS_SCM_PRETEND_VERSION",
+    "PDM_BUILD_SCM_VERSION",
+    "PBR_VERSION",
+    "UV_DYNAMIC_VERSIONING_BYPASS",
+)
 _BASE_PYTHON = "PATCHBAY_BASE_PYTHON"
 _SCRIPTS = Path(__file__).parent / "scripts"
 
@@ -76,5 +82,4 @@ def _provide_uv(sandbox: Sandbox, folder: Path) -> _UvSetup:
 
 def version_variables(origin: Origin) -> dict[str, str]:
     """Returns variables that give build back ends the project's version, since a snapshot has no git tags."""
-    names = ("SETUPTOOLS_SCM_PRETEND_VERSION", "PDM_BUILD_SCM_VERSION", "PBR_VERSION", "UV_DYNAMIC_VERSIONING_BYPASS")
-    return dict.fromkeys(names, origin.version or "999.0.0")
+    return dict.fromkeys(VERSION_VARIABLES, origin.version or "999.0.0")

@@ -149,7 +149,7 @@ def test_without_an_editable_install_a_clean_process_still_imports_the_patched_c
     in_clean_process = "subprocess.run([sys.executable, '-I', '-c', 'import calc; assert calc.RIGHT'], check=True)"
     files = {
         "pyproject.toml": "[build-system]\nrequires = ['setuptools==62.6.0', 'wheel']\n"
-        "build-backend = 'setuptools.build_meta'\n[project]\nname = 'calc'\nversion = '1'",
+        "build-backend = 'setuptools.build_meta'\n[project]\nname = 'calc'\ndynamic = ['version']",
         "src/calc/__init__.py": "RIGHT = True",
         "test_it.py": UNITTEST.format(f"import subprocess, sys; {in_clean_process}"),
     }

@@ -92,6 +92,13 @@ def test_a_lock_files_own_tool_gives_way_to_uv_pip(files, line):
     assert mend.description.startswith(line.split()[0])
 
 
+def test_a_dependency_that_took_on_the_projects_version_is_built_again_without_it(files):
+    log = "Failed to download and build `a==1.8`\nPackage metadata version `2` does not match given version `1.8`"
+    first, second = PYTHON.mend(PLAN, log, files).plan.install
+    assert first.startswith("unset SETUPTOOLS_SCM_PRETEND_VERSION")
+    assert second == "uv pip install --refresh-package a -e ."
+
+
 def test_a_benchmark_gets_the_listed_packages_that_its_tests_import(snapshot_of):
     test = "import yaml, os\nimport unlisted\ntry:\n    from PIL import Image\npytest.importorskip('dask.array')"
     plan = with_optional_packages(PLAN, ProjectFiles(snapshot_of(LISTS | {"tests/test_it.py": test})))
