@@ -157,6 +157,16 @@ class Framework(ABC):
         return {}
 
 
+def selection_not_loaded(invocation: Invocation, output: str) -> list[Event]:
+    """Returns the events of a build tool that stopped before it compiled anything, as for a manifest that is missing.
+
+    Selected files get an error, since tests that need the patch's manifest have shown no fault of the old code.
+    """
+    if not invocation.files:
+        return []
+    return [Event(event="start"), *compile_errors(invocation.files, output), Event(event="finish")]
+
+
 def compile_errors(test_files: Sequence[str], output: str) -> list[Event]:
     """Returns an error for each of the test files that cannot run because something does not compile."""
     detail = f"{DOES_NOT_COMPILE}\n{output[:FAILURE_DETAIL_KEPT]}"

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from core.repo.languages.text import folder_of, join_path
 from core.repo.snapshot import Snapshot
 from core.repo.source import Source
-from core.validate.frameworks.base import Framework, Invocation, compile_errors
+from core.validate.frameworks.base import Framework, Invocation, compile_errors, selection_not_loaded
 from core.validate.frameworks.cargo_results import (
     RESULTS_FOLDER,
     Step,
@@ -90,7 +90,7 @@ class CargoTest(Framework):
         runs = plan_runs(CargoCommand.parse(invocation.command), invocation)
         steps = [read_step(invocation, number) for number in range(len(runs))]
         if all(step.is_built is None for step in steps):
-            return []
+            return selection_not_loaded(invocation, steps[0].output)
         crates = crates_of(invocation.snapshot)
         roots = {name: root for step in steps if step.is_built for name, root in step.roots_by_program.items()}
         programs = list(read_programs(invocation))

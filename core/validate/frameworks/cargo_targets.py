@@ -16,7 +16,9 @@ from core.validate.frameworks.rust_items import Item, read_items
 _FOLDERS_BY_KIND = {"bin": "src/bin", "test": "tests", "example": "examples", "bench": "benches"}
 _PATH_ATTRIBUTE = re.compile(r'\bpath\s*=\s*"([^"]+)"')
 _DECLARATION_IN_MACRO = re.compile(rb"\bmod\s+(\w+)\s*;")
-_INCLUDED_DOCS = re.compile(rb'(?:\bdoc\s*=\s*include_str|\bdoctest)!\(\s*"([^"]+)"')
+_INCLUSION = re.compile(
+    rb'\b(?:(?P<docs>doc\s*=\s*include_str|doctest)|include(?:_str|_bytes)?)!\(\s*"(?P<path>[^"]+)"'
+)
 
 
 @dataclass(frozen=True)
@@ -166,24 +168,37 @@ class Crates:
         return ["::".join([*module.names, name]) for module in self.modules(root) if module.path == path]
 
     def is_test_code(self, path: str) -> bool:
-        """Returns whether a file is compiled only for tests, or is included in docs, whose examples are tests."""
-        if not path.endswith(".rs"):
-            return path.endswith(".md") and path in self._included_docs
-        uses = [
+        """Returns whether a file is compiled or included only for tests. The examples in docs are tests too."""
+        uses = [*self._uses_as_module(path), *self._uses_by_inclusion.get(path, ())]
+        return bool(uses) and all(uses)
+
+    def _uses_as_module(self, path: str) -> list[bool]:
+        """Says of each crate that has the file as a module whether it is test code there."""
+        if path not in self.sources:
+            return []
+        return [
             module.is_test_code or target.kind == "test"
             for target in self.targets
             for module in self.modules(target.root)
             if module.path == path
         ]
-        return bool(uses) and all(uses)
 
     @cached_property
-    def _included_docs(self) -> set[str]:
-        return {
-            join_path(folder_of(path), included.decode(errors="replace"))
-            for path, data in self.sources.items()
-            for included in _INCLUDED_DOCS.findall(data)
-        }
+    def _uses_by_inclusion(self) -> dict[str, list[bool]]:
+        """This says of each `include_str!` and its like whether it serves tests, by the file that it includes."""
+        uses: dict[str, list[bool]] = {}
+        for path, data in self.sources.items():
+            inclusions = list(_INCLUSION.finditer(data))
+            if not inclusions:
+                continue
+            as_module = self._uses_as_module(path)
+            test_spans = [item.span for _, item in read_items(data).descendants() if item.is_test_code]
+            for inclusion in inclusions:
+                is_in_tests = any(start <= inclusion.start() < end for start, end in test_spans)
+                serves_tests = is_in_tests or bool(inclusion["docs"]) or (bool(as_module) and all(as_module))
+                included = join_path(folder_of(path), inclusion["path"].decode(errors="replace"))
+                uses.setdefault(included, []).append(serves_tests)
+        return uses
 
 
 @lru_cache(maxsize=8)

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from core.validate.frameworks.base import Invocation, compile_errors
+from core.validate.frameworks.base import Invocation, compile_errors, selection_not_loaded
 from core.validate.reports import CUT_OFF, FAILURE_DETAIL_KEPT, Event, Outcome
 
 LIST_FORMAT = "".join(
@@ -88,7 +88,7 @@ def go_events(invocation: Invocation, listed: str, results: str, errors: str) ->
     """Returns the events of a run, from the output of `go list`, and the standard output and error of `go test`."""
     packages, build_outputs = _read_records(results)
     if not packages:
-        return []
+        return selection_not_loaded(invocation, errors)
     files_by_package: dict[str, list[str]] = defaultdict(list)
     for line in listed.splitlines():
         name, _, path = line.partition(" ")

@@ -160,10 +160,11 @@ def _tests_made_by(
     made = []
     if _EXAMPLE.search(inner_docs) and _without_indents(inner_docs) not in _without_indents(_docs_in(new.data)):
         made += [test for test in in_file if DOC_MARK in test]
-    if item.kind in _CANNOT_BE_SPLIT:
-        is_macro_of_tests = item.kind == "macro_definition" and TEST_ATTRIBUTE.search(text.decode(errors="replace"))
+    holds_tests = TEST_ATTRIBUTE.search(text.decode(errors="replace")) is not None
+    if holds_tests or item.kind in _CANNOT_BE_SPLIT:
+        is_macro_of_tests = holds_tests and item.kind == "macro_definition"
         suspects = [test for test in (tests if is_macro_of_tests else in_file) if DOC_MARK not in test]
-        made += _generated(unpatched, suspects, also_in_test_code=bool(is_macro_of_tests))
+        made += _generated(unpatched, suspects, also_in_test_code=is_macro_of_tests)
     return made
 
 

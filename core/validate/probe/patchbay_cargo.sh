@@ -6,6 +6,7 @@
 #   rustdoc ...                  runs one library's documentation tests
 
 results=$PATCHBAY_RESULTS
+no_such_target='^error: (no [a-z]+ targets? (named|found)|target .* requires the features)'
 
 write_wrapper() {
   printf '#!/bin/sh\nexec sh "$PATCHBAY_SCRIPT" %s "$@"\n' "$1" >"$results/patchbay-$1"
@@ -29,6 +30,11 @@ run_step() {
   env "$PATCHBAY_RUNNER_VARIABLE=$runner" RUSTDOC="$results/patchbay-rustdoc" "$@" >"$step.json" 2>"$step.output"
   status=$?
   cat "$step.output"
+  # A selected target that the command's packages or features leave out has no tests to run.
+  if [ -n "$PATCHBAY_PACKAGES" ] && [ ! -s "$step.json" ] && grep -Eq "$no_such_target" "$step.output"; then
+    echo '{"reason":"build-finished","success":true}' >"$step.json"
+    exit 0
+  fi
   exit $status
 }
 

@@ -117,6 +117,17 @@ use std::io::Write;
     assert report.problem == ""
 
 
+def test_a_selection_that_cargo_cannot_load_has_shown_no_fault(project):
+    report = project.run({"calc/Cargo.toml": None}, selected=[OPS_FILE])
+    assert report.details[OPS_FILE].startswith(DOES_NOT_COMPILE)
+
+
+def test_a_selected_target_that_lacks_its_features_has_no_tests(project):
+    settings = '[features]\nmore = []\n[[test]]\nname = "more"\nrequired-features = ["more"]\n'
+    files = {"calc/Cargo.toml": PROJECT["calc/Cargo.toml"] + settings, "calc/tests/more.rs": "#[test] fn a() {}"}
+    assert project.run(files, selected=["calc/tests/more.rs"]).found_no_tests
+
+
 def test_the_local_sandbox_rebuilds_a_patch_of_a_project_with_a_vendored_crate(tmp_path):
     require_program("cargo")
     vendored = {

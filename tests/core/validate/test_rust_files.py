@@ -95,6 +95,13 @@ def test_a_bent_test_that_cannot_be_swapped_counts_as_changed(parts_of, old, tes
     assert list(CargoTest().changed_inseparable_tests(parts.unpatched, parts.code_with_old_tests, tests)) == tests
 
 
+def test_a_file_that_only_inline_tests_include_is_their_data(parts_of):
+    root = 'const A: &str = include_str!("help.txt");\n#[test] fn t() { include_str!("expected.txt"); }'
+    patch = {"src/help.txt": "new", "src/expected.txt": "new"}
+    parts = parts_of({"src/lib.rs": root, **dict.fromkeys(patch, "old")}, patch)
+    assert (parts.code_files, parts.test_files) == (("src/help.txt",), ["src/expected.txt"])
+
+
 def test_a_changed_macro_does_not_change_the_tests_that_merely_use_it(parts_of):
     old = "macro_rules! half { () => { 2 } }\n#[cfg(test)] mod tests { cases!(a); #[test] fn b() { half!() } }"
     parts = parts_of({"src/lib.rs": old}, {"src/lib.rs": old.replace("2", "3")})
