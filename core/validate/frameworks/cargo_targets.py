@@ -145,7 +145,7 @@ class Crates:
                     if path not in self.sources or path in above:
                         continue
                     declared = read_items(self.sources[path])
-                    is_test_code = any(part.is_test_code for part in (module, *outer, item, declared))
+                    is_test_code = module.is_test_code or any(part.is_test_code for part in (*outer, item, declared))
                     holds_only_tests = item.is_named_for_tests and declared.holds_test_functions
                     child = Module(path, (*module.names, *inline_names, name), is_test_code or holds_only_tests)
                     own_folder = folder_of(path) if path in stated else join_path(base, name)
