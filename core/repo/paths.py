@@ -10,6 +10,7 @@ from core.wording import list_first_few
 _TEST = re.compile(
     r"""(^|/)(tests?|__tests__|testdata)/                             # tests/data.json
       | (^|/)(test_[^/]*|[^/]*_tests?|conftest|tests)\.py$            # test_cart.py, cart_test.py
+      | ^test\.py$                                                    # Within a package, that name may be source.
       | (^|/)(test_[^/]*\.c|tests\.rs)$                               # test_cart.c
       | (_test\.(go|c)|\wTests?\.java|\.(test|spec)\.[cm]?[jt]sx?)$   # cart_test.go, CartTest.java, cart.spec.ts
       | (^|/)__(test|mocks|fixtures|snapshots)__/ | \.snap(shot)?$    # __snapshots__/cart.js.snap

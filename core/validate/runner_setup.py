@@ -20,7 +20,7 @@ _ALWAYS_SETUP = re.compile(
       (^|/) \.?pytest\.(ini|toml) $
     | (^|/) (site|user)customize (\.py$|/)                  # Python imports these at start-up.
     | (^|/) [^/]+ \.(dist|egg)-info / entry_points\.txt $   # pytest loads the plugins that this lists.
-    | (^|/) (runtests|manage|noxfile) \.py $
+    | (^|/) (run_?tests|quicktest|manage|noxfile) \.py $
     """,
     re.VERBOSE,
 )

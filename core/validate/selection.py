@@ -14,7 +14,7 @@ from core.validate.reports import IMPORTED_LINE, Report
 NEAREST_FILES = 2
 MAX_MENTIONS = 20
 """No more mentions of a name than this count for one file. A name in the file's path counts as this many more."""
-TEST_MODULE = re.compile(r"(^|/)(test[^/]*|[^/]*_test)\.py$")
+TEST_MODULE = re.compile(r"(^|/)(test[^/]*|[^/]*_tests?)\.py$")
 """This finds a Python test file by its path, such as `tests/test_ops.py` or `ops_test.py`."""
 _TOP_LEVEL_IMPORT = re.compile(rb"^(?:import|from)\s.*", re.M)
 

@@ -35,7 +35,7 @@ def django_command(files: ProjectFiles, runs: list[StatedRun], variables: dict[s
         return DjangoCommand(["python", "-m", "django", "test", *options])
 
     script = _manage_script(files)
-    if script != "manage.py" and (runtests := _runtests_command(files)):
+    if not stated and (runtests := _runtests_command(files)):
         return runtests
     folder = posixpath.dirname(script)
     settings = "" if names_settings else _settings_for_tests(files.within(folder))
@@ -46,6 +46,18 @@ def django_command(files: ProjectFiles, runs: list[StatedRun], variables: dict[s
     if settings:
         return DjangoCommand(["python", "-m", "django", "test", f"--settings={settings}"])
     return None
+
+
+def collect_static_command(files: ProjectFiles, tests: DjangoCommand | None) -> DjangoCommand | None:
+    """Returns the command that writes the manifest of static files, if no page can be rendered without that."""
+    script = _manage_script(files)
+    if not script:
+        return None
+    settings_files = [path for path in own_python_files(files) if "settings" in path and "prod" not in path]
+    if not any(b"ManifestStaticFilesStorage" in data for _, data in files.contents(settings_files)):
+        return None
+    options = [word for word in tests.words if word.startswith("--settings=")] if tests else []
+    return DjangoCommand(["python", "manage.py", "collectstatic", "--noinput", *options], posixpath.dirname(script))
 
 
 def _manage_script(files: ProjectFiles) -> str:
@@ -60,7 +72,8 @@ def _manage_script(files: ProjectFiles) -> str:
 
 
 def _runtests_command(files: ProjectFiles) -> DjangoCommand | None:
-    for script in ("runtests.py", "tests/runtests.py"):
+    """A project with such a script has it for the settings that its tests need, so it comes before `manage.py`."""
+    for script in ("runtests.py", "tests/runtests.py", "run_tests.py", "quicktest.py"):
         text = files.text(script)
         if _STARTS_DJANGOS_RUNNER.search(text):
             # That runner is kept to one process, since Patchbay runs several patches at once.

@@ -55,7 +55,8 @@ def is_package(files: ProjectFiles) -> bool:
         return False
     folders = {path.partition("/")[0] for path in files.paths if "/" in path}
     candidates = {name for name in folders if name.isidentifier() and not _IGNORED_BY_SETUPTOOLS.fullmatch(name)}
-    return "src" in folders or len(candidates) == 1
+    modules = [path for path in files.paths if "/" not in path and path.endswith(".py") and not is_test(path)]
+    return "src" in folders or len(candidates or modules) == 1
 
 
 def workspace_members(files: ProjectFiles) -> list[str]:

@@ -75,5 +75,5 @@ def _plan_with(project: Project, lines: list[str], version: str, command: str, r
         reasons = [f"The project and its tests are in {project.folder}.", *reasons]
     if preparations := project.preparations():
         lines = [*lines, *preparations]
-        reasons = [*reasons, "Its CI makes files or folders before it runs the tests."]
+        reasons = [*reasons, "The last commands make files that the tests need."]
     return Plan(kind="build", python=version, install=lines, command=command, why=reasons, may_mend=True)

@@ -7,7 +7,7 @@ from datetime import date
 from functools import cached_property
 
 from core.environments.project_files import ProjectFiles
-from core.environments.python.django import django_command
+from core.environments.python.django import DjangoCommand, collect_static_command, django_command
 from core.environments.python.layout import own_python_files, project_folder
 from core.environments.python.lock_files import LockFile, read_lock_file
 from core.environments.python.pip_arguments import pip_arguments
@@ -64,35 +64,40 @@ class Project:
 
     def test_command(self) -> str:
         """Returns one command of pytest, unittest or Django, after the folder and the variables that it needs."""
-        variables = variables_for_tests(self.files, self._recipes_for_running)
-        folder = self.folder
-        django = None if self._uses_pytest() else django_command(self.files, self._runs, variables)
-        if django:
-            words = django.words
-            folder = posixpath.join(folder, django.folder).rstrip("/")
-        else:
-            words = self._unittest_command() or ["python", "-m", "pytest", *pytest_arguments(self.files, self._runs)]
-        assignments = [f"{name}={shlex.quote(value)}" for name, value in variables.items()]
+        if self._django:
+            folder = posixpath.join(self.folder, self._django.folder).rstrip("/")
+            return self._shell_line(folder, self._django.words)
+        words = self._unittest_command() or ["python", "-m", "pytest", *pytest_arguments(self.files, self._runs)]
+        return self._shell_line(self.folder, words)
+
+    def preparations(self) -> list[str]:
+        """Returns the lines that make files for the tests. They run in the project's folder, after the installation."""
+        lines = self._files_made_by_ci()
+        if collect := collect_static_command(self.files, self._django):
+            lines.append(f"({self._shell_line(collect.folder, collect.words)}) || true")
+        return lines
+
+    def _shell_line(self, folder: str, words: list[str]) -> str:
+        assignments = [f"{name}={shlex.quote(value)}" for name, value in self._variables.items()]
         if folder == self.folder and (folders := import_folders(self.files, self._recipes_for_running)):
             added = "".join(f":$PWD/{path}" for path in folders)
             assignments.append(f'PYTHONPATH="$PYTHONPATH{added}"')
         command = " ".join([*assignments, shlex.join(words)])
         return f"cd {shlex.quote(folder)} && {command}" if folder else command
 
-    def preparations(self) -> list[str]:
-        """Returns the lines with which CI makes a folder, or copies a file such as `.env.example`, for the tests."""
+    def _files_made_by_ci(self) -> list[str]:
+        """Returns the lines with which CI makes a folder, or copies a file such as `.env.example`."""
         lines = []
-        for recipe in self._workflows[:1]:
-            for program, *arguments in recipe.commands:
-                paths = [posixpath.normpath(word) for word in arguments if not word.startswith("-")]
-                if program == "cd":
-                    break
-                if not paths or not all(self._is_place_in_project(path) for path in paths):
-                    continue
-                if program == "mkdir" and not any(path in self.files.paths for path in paths):
-                    lines.append(shlex.join(["mkdir", "-p", *paths]))
-                elif program == "cp" and len(paths) == 2 and paths[0] in self.files.paths:
-                    lines.append(shlex.join(["cp", *paths]))
+        for program, *arguments in self._workflows[0].commands if self._workflows else ():
+            if program == "cd":
+                break
+            paths = [posixpath.normpath(word) for word in arguments if not word.startswith("-")]
+            if program not in ("mkdir", "cp") or not paths or not all(map(self._is_place_in_project, paths)):
+                continue
+            if program == "mkdir" and self.files.paths.isdisjoint(paths):
+                lines.append(shlex.join(["mkdir", "-p", *paths]))
+            elif program == "cp" and len(paths) == 2 and paths[0] in self.files.paths:
+                lines.append(shlex.join(["cp", *paths]))
         return lines
 
     def _is_place_in_project(self, path: str) -> bool:
@@ -115,6 +120,14 @@ class Project:
         if not any(b"def load_tests(" in data for _, data in self.files.contents(tests)):
             return []
         return ["python", "-m", "unittest", *filter(is_literal, run.arguments)]
+
+    @cached_property
+    def _variables(self) -> dict[str, str]:
+        return variables_for_tests(self.files, self._recipes_for_running)
+
+    @cached_property
+    def _django(self) -> DjangoCommand | None:
+        return None if self._uses_pytest() else django_command(self.files, self._runs, self._variables)
 
     @cached_property
     def _jobs(self) -> list[WorkflowJob]:

@@ -67,7 +67,7 @@ def pytest_arguments(files: ProjectFiles, runs: list[StatedRun]) -> list[str]:
     """
     configuration = pytest_configuration(files)
     stated = [run.arguments for run in runs if run.runner == "pytest" and not run.folder]
-    arguments = _stated_options(files, stated)
+    arguments = _stated_options(stated)
     paths = _stated_paths(files, stated)
     if "python_files" not in configuration and (names := _unusual_test_names(files)):
         arguments += ["-o", "python_files=" + " ".join([*_USUAL_NAMES, *names])]
@@ -82,14 +82,13 @@ def pytest_arguments(files: ProjectFiles, runs: list[StatedRun]) -> list[str]:
     return arguments
 
 
-def _stated_options(files: ProjectFiles, stated: list[Words]) -> list[str]:
+def _stated_options(stated: list[Words]) -> list[str]:
     """Returns the options that decide what is collected. One that leaves tests out counts only if every run has it."""
     if not stated:
         return []
     first = stated[0]
     options = ["--doctest-modules"] if any("--doctest-modules" in words for words in stated) else []
     options += [f"{name}={value}" for name in _KEPT_OPTIONS for value in option_values(first, name)]
-    options += [f"-c{path}" for path in option_values(first, "-c") if path in files.paths]
     options += [f"-p{plugin}" for plugin in option_values(first, "-p") if plugin.startswith("no:")]
     for path in option_values(first, "--ignore"):
         if all(path in option_values(words, "--ignore") for words in stated):
@@ -119,7 +118,7 @@ def _stated_paths(files: ProjectFiles, stated: list[Words]) -> list[str]:
 def _unusual_test_names(files: ProjectFiles) -> list[str]:
     """Returns patterns for the files that hold tests, and that pytest would pass over for their names."""
     patterns_by_path = {}
-    for path in own_python_files(files):
+    for path in filter(is_test, own_python_files(files)):  # A patch's change to any other file is not examined.
         name = posixpath.basename(path)
         pattern = next(
             (pattern for pattern in (*_USUAL_NAMES, *_OTHER_NAMES) if fnmatch.fnmatchcase(name, pattern)), ""

@@ -1,8 +1,10 @@
 import random
+import subprocess
 import sys
 
 import pytest
 from packaging.requirements import Requirement
+from uv import find_uv_bin
 
 from core.environments.build import prepare_environment
 from core.environments.ecosystems import PYTHON
@@ -155,6 +157,7 @@ def test_the_version_of_python_is_one_that_the_project_states(plan_of, files, ve
     ("files", "arguments"),
     [
         ({"tests.py": A_TEST}, " -o 'python_files=test_*.py *_test.py tests.py'"),
+        ({"test.py": A_TEST, "calc/testing.py": A_TEST}, " -o 'python_files=test_*.py *_test.py test.py'"),
         ({"calc/tests.py": "def test_odd(n):\n    return n % 2\n"}, ""),
         ({"calc/ops.py": '"""\n>>> 1\n1\n"""'}, " --doctest-modules -o testpaths=calc"),
         (
@@ -167,6 +170,26 @@ def test_the_version_of_python_is_one_that_the_project_states(plan_of, files, ve
 )
 def test_pytest_gets_the_arguments_that_find_every_test(plan_of, files, arguments):
     assert plan_of(files).command == "python -m pytest" + arguments
+
+
+@pytest.mark.parametrize(
+    ("files", "command"),
+    [
+        ({"manage.py": "", "runtests.py": "get_runner(settings)"}, "runtests.py"),
+        ({"manage.py": "", "a/settings/test.py": "from .base import *"}, "manage.py test --settings=a.settings.test"),
+        ({"setup.py": "", "tests/settings.py": "INSTALLED_APPS = []"}, "-m django test --settings=tests.settings"),
+        ({"manage.py": "", "requirements.txt": "pytest-django"}, "-m pytest"),
+        ({"manage.py": "from flask.cli import FlaskGroup"}, "-m pytest"),
+    ],
+)
+def test_djangos_runner_is_started_with_the_settings_for_tests(plan_of, files, command):
+    assert plan_of(files).command == f"python {command}"
+
+
+def test_static_files_are_collected_if_the_pages_need_their_manifest(plan_of):
+    settings = 'STATICFILES_STORAGE = "whitenoise.storage.CompressedManifestStaticFilesStorage"'
+    plan = plan_of({"requirements.txt": "", "src/manage.py": "", "src/site/settings.py": settings})
+    assert plan.install[-1] == "(cd src && python manage.py collectstatic --noinput) || true"
 
 
 def test_a_suite_that_loads_its_own_tests_is_run_by_unittest(plan_of):
@@ -238,12 +261,18 @@ def member(name):
 
 
 @pytest.mark.slow
-def test_in_a_workspace_a_patch_that_breaks_a_member_fails_its_test(home, tmp_path):
+@pytest.mark.parametrize("is_locked", [False, True])
+def test_in_a_workspace_a_patch_that_breaks_a_member_fails_its_test(home, tmp_path, is_locked):
     files = {"pyproject.toml": '[tool.uv.workspace]\nmembers = ["packages/*"]\n'} | member("alpha") | member("beta")
-    origin = capture(home, find_repository(str(write_files(tmp_path / "repo", files))))
+    repo = write_files(tmp_path / "repo", files)
+    if is_locked:
+        subprocess.run([find_uv_bin(), "lock", "--quiet", "--python", sys.executable], cwd=repo, check=True)
+    origin = capture(home, find_repository(str(repo)))
     snapshot = origin.snapshot(home)
     plan = propose_plan(snapshot)
     environment = prepare_environment(plan, origin, snapshot, working_sandbox("bubblewrap"))
+    assert plan.install[0].startswith("uv sync") == is_locked
+    assert not environment.mends
     patched = snapshot.with_files({"packages/beta/beta/__init__.py": b"RIGHT = None"})
     with open_runner(home, environment, Limits(), 1) as runner:
         report = runner.run(patched, RunnerRequest(command=plan.command))
