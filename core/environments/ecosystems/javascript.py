@@ -31,7 +31,7 @@ _KEPT_FOLDERS = frozenset(("node_modules", ".yarn", ".nuxt", ".svelte-kit"))
 class JavaScript(Ecosystem):
     language = "JavaScript"
     source_suffixes = SOURCE_SUFFIXES
-    test_programs = re.compile(r"(?<![\w.-])(node|npm|npx|pnpm|yarn|jest|vitest|mocha)(?![\w./-])")
+    test_programs = re.compile(r"(?<![\w.-])(node|npm|npx|pnpm|yarn|jest|vitest|mocha|ava)(?![\w./-])")
     build_inputs = re.compile(rf"{_PACKAGING} | \.prisma$", re.VERBOSE)
     packaging_files = re.compile(_PACKAGING, re.VERBOSE)
     library_folders = ("node_modules",)

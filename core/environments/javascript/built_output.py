@@ -11,6 +11,8 @@ SOURCE_SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
 _BUILD_SCRIPTS = ("build", "compile", "prepare", "prepack", "prepublishOnly", "prepublish")
 _ONLY_SETS_UP_GIT_HOOKS = re.compile(r"(husky|simple-git-hooks|lefthook)( install)?")
 _IMPORT = re.compile(rb"""(?:\bfrom|\bimport|\brequire)\s*\(?\s*["']([^"'\n]+)["']""")
+_PATH_OF_PROGRAM = re.compile(rb"""["'`](?:\.\.?/)*((?:dist|bin)/[\w./-]+|dist)["'`]""")
+"""This finds a path such as `"../dist/cli.js"`, with which a test may start the program."""
 _USUAL_OUTPUT_FOLDER = re.compile(r"(dist|build|out|distribution)([/-]|$)")
 _STATED_OUTPUT_FOLDER = re.compile(r"""(?:"outDir"\s*:\s*"|(?:--out-dir|--outDir|--outdir|\s-d)[ =])([\w./-]+)""")
 _ENDINGS = ("", *SOURCE_SUFFIXES, ".json", ".vue", *(f"/index{suffix}" for suffix in SOURCE_SUFFIXES))
@@ -27,7 +29,7 @@ def packages_to_build(project: Project, test_command: str) -> list[Package]:
     """Returns the packages whose output the tests load, each after those on which it depends."""
     if not any(build_script(package) for package in project.packages):
         return []
-    needed = {package for package in _loaded_as_built(project) if package}
+    needed = set(_loaded_as_built(project))
     if any(_is_in_output_folder(project.package, word.strip("'\"")) for word in test_command.split()):
         needed.add(project.package)
     ordered: list[Package] = []
@@ -47,28 +49,50 @@ def _add_after_dependencies(project: Project, package: Package, ordered: list[Pa
     ordered.append(package)
 
 
-def _loaded_as_built(project: Project) -> Iterator[Package | None]:
-    """Yields a package for each import that leads to built output. In a workspace, any file's imports count."""
+def _loaded_as_built(project: Project) -> Iterator[Package]:
+    """Yields a package for each sign that its built output is loaded. In a workspace, any file's imports count."""
     snapshot = project.snapshot
     by_name = {package.string("name"): package for package in project.packages}
     paths = [path for path in snapshot.files if path.endswith(SOURCE_SUFFIXES)]
     for source in snapshot.sources(path for path in paths if is_test(path) or project.root.members):
-        for written in {match.decode(errors="replace") for match in _IMPORT.findall(source.data)}:
+        for written in _imports_in(source.data):
             if written.startswith("."):
                 if is_test(source.path):
-                    target = posixpath.normpath(posixpath.join(posixpath.dirname(source.path), written))
-                    yield _owner_if_built(project, "" if target == "." else target)
+                    yield from _owner_if_built(project, _resolve(source.path, written))
             elif package := by_name.get("/".join(written.split("/")[: 2 if written.startswith("@") else 1])):
-                yield _owner_if_built(project, package.folder)
+                yield from _owner_if_built(project, package.folder)
+        if is_test(source.path) and (owner := _owner_of(project, source.path)):
+            for path in {match.decode() for match in _PATH_OF_PROGRAM.findall(source.data)}:
+                if _is_in_output_folder(owner, path) or _imports_output(owner, path):
+                    yield owner
 
 
-def _owner_if_built(project: Project, target: str) -> Package | None:
-    owners = [package for package in project.packages if f"{target}/".startswith(f"{package.folder}/".lstrip("/"))]
-    if not owners:
-        return None
-    owner = max(owners, key=lambda package: len(package.folder))
+def _imports_in(data: bytes) -> set[str]:
+    return {match.decode(errors="replace") for match in _IMPORT.findall(data)}
+
+
+def _resolve(importer: str, written: str) -> str:
+    target = posixpath.normpath(posixpath.join(posixpath.dirname(importer), written))
+    return "" if target == "." else target
+
+
+def _imports_output(package: Package, file: str) -> bool:
+    """Returns whether a file in the repository only leads on to built output, as a short `bin/cli.js` often does."""
+    relative_imports = [written for written in _imports_in(package.text(file).encode()) if written.startswith(".")]
+    return any(_is_in_output_folder(package, _resolve(file, written)) for written in relative_imports)
+
+
+def _owner_of(project: Project, path: str) -> Package | None:
+    owners = [package for package in project.packages if f"{path}/".startswith(f"{package.folder}/".lstrip("/"))]
+    return max(owners, key=lambda package: len(package.folder), default=None)
+
+
+def _owner_if_built(project: Project, target: str) -> list[Package]:
+    owner = _owner_of(project, target)
+    if owner is None:
+        return []
     files = _entry_files(owner) if target == owner.folder else [owner.route_to(target)]
-    return owner if any(_is_built(owner, posixpath.normpath(file)) for file in files) else None
+    return [owner] if any(_is_built(owner, posixpath.normpath(file)) for file in files) else []
 
 
 def _entry_files(package: Package) -> list[str]:
@@ -93,7 +117,7 @@ def _is_built(package: Package, file: str) -> bool:
         return False
     stems = (file, re.sub(r"\.([cm]?)js$", r".\1ts", file))
     found = [stem + ending for stem in stems for ending in _ENDINGS if package.has(stem + ending)]
-    if not found:
+    if not found or _imports_output(package, found[0]):
         return True
     has_sources_elsewhere = any(
         package.has(f"src/{stem}{suffix}") for stem in _stems(file) for suffix in (".js", ".ts")

@@ -36,12 +36,13 @@ _ADVICE_BY_LOG_PATTERN = {
     r"requires at least Node\.js v?([\d.]+)|Expected version:? \"?([^\"\n]+)": (
         "The project needs Node.js {0}. Install that, for example with nvm, or use the Docker sandbox."
     ),
-    r"ls-remote\W+(?:ssh://)?(?:git@)?(\S+)|(codeload\.github\.com/[\w.-]+/[\w.-]+)": (
+    r"(?:ls-remote\W+|Repository URL: )(?:ssh://)?(?:git@)?(\S+)|(codeload\.github\.com/[\w.-]+/[\w.-]+)": (
         "A dependency comes from {0}, which could not be reached. Check the network, or name an image."
     ),
     r'Unsupported URL Type "(workspace|catalog|link):': (
         "npm cannot install “{0}:” dependencies. Name pnpm or Yarn in packageManager, or in the install commands."
     ),
+    r"ESOCKETTIMEDOUT|code ETIMEDOUT": "The registry did not answer in time. Check the network, and try again.",
     r"EJSONPARSE": "package.json is not valid JSON.",
 }
 

@@ -20,8 +20,8 @@ _RUNNERS_OF_SEVERAL_SCRIPTS = ("run-s", "run-p", "npm-run-all", "npm-run-all2", 
 _QUIET_OPTIONS = ("-s", "--silent", "--if-present", "--")
 _COVERAGE_TOOLS = ("nyc", "c8", "istanbul")
 _NYC_SETTINGS = (".nycrc", ".nycrc.json", ".nycrc.yml", ".nycrc.yaml", "nyc.config.js", "nyc.config.cjs")
-_TEST_RUNNERS = frozenset(("jest", "vitest", "mocha", "_mocha", "ts-mocha", "borp"))
-_OTHER_TEST_RUNNERS = frozenset(("ava", "tap", "tape", "uvu", "jasmine", "node", "tsx", "npm", "pnpm", "yarn"))
+_TEST_RUNNERS = frozenset(("jest", "vitest", "mocha", "_mocha", "ts-mocha", "borp", "ava"))
+_OTHER_TEST_RUNNERS = frozenset(("tap", "tape", "uvu", "jasmine", "node", "tsx", "npm", "pnpm", "yarn"))
 _CHECKERS = re.compile(
     r"""\w*lint(-\w+)?|markdownlint[\w-]*|prettier|xo|(semi|ts-)?standard|neostandard|jshint|jscs|biome|oxfmt|dprint
       | tsd|tstyche|attw|flow|vue-tsc|svelte-check|type-coverage|knip|depcheck|cspell|remark|size-limit|bundlesize
@@ -160,7 +160,7 @@ def runs_in_members(step: Step) -> bool:
 
 
 def is_test_runner(step: Step) -> bool:
-    """Returns whether the step starts node:test, Jest, Vitest or Mocha."""
+    """Returns whether the step starts node:test, Jest, Vitest, Mocha or AVA."""
     words = split_assignments(step)[1]
     if not words:
         return False

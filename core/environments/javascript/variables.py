@@ -59,6 +59,7 @@ def install_variables(build: Build, installer: Installer) -> dict[str, str]:
         variables |= _pnpm_settings(store_dir=str(build.downloads / "pnpm"))
     elif installer.name == "yarn" and not installer.is_modern_yarn:
         variables["YARN_CACHE_FOLDER"] = str(build.downloads / "yarn-1")
+        variables["YARN_NETWORK_TIMEOUT"] = "300000"  # Its own 30 seconds are too few for a large package.
     for folder in build.toolchain.program_folders:
         if (folder.parent / "include/node/node.h").is_file():  # node-gyp would download these headers.
             variables["npm_config_nodedir"] = str(folder.parent)

@@ -1,5 +1,6 @@
 """A framework is a test runner that Patchbay can drive. To add one, write its file and list it in `FRAMEWORKS`."""
 
+from core.validate.frameworks.ava import Ava
 from core.validate.frameworks.base import Framework
 from core.validate.frameworks.cargo import CargoTest
 from core.validate.frameworks.ctest import CTest
@@ -26,6 +27,7 @@ FRAMEWORKS: tuple[Framework, ...] = (
     Vitest(),
     Jest(),
     Mocha(),
+    Ava(),
     NodeTest(),
     PackageScript(),
     Surefire(),

@@ -40,6 +40,7 @@ class JavaScriptFramework(Framework):
             "PATCHBAY_NODE_SHIM": str(invocation.work / _SHIM_FOLDER),
             "CI": "true",  # The runners then watch no files, and write no snapshots.
             "npm_config_yes": "false",  # Otherwise npx would download a runner that is not installed.
+            "npm_config_fetch_retries": "0",  # It would also wait a minute for the network.
         }
 
     def shell_line(self, invocation: Invocation) -> str:

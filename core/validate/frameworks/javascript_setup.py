@@ -32,7 +32,7 @@ _OPTION_THAT_LOADS_A_FILE = re.compile(
     r"(?<![\w-])(?:-[rc]|--(?:require|import|(?:experimental-)?loader|file|config|opts|setupFiles\w*"
     r"|(?:test-)?global-?[Ss]etup|(?:test-)?reporters?))[ =]+[\\\"']*([\w./<>-]+)"
 )
-_STARTS_A_RUNNER = re.compile(r"\b(jest|vitest|mocha|borp)\b|--test\b")
+_STARTS_A_RUNNER = re.compile(r"\b(jest|vitest|mocha|ava|borp)\b|--test\b")
 _SCRIPT_THAT_RUNS_TESTS = re.compile(r"[\w./-]*(?:test|run)[\w-]*\.(?:[cm]?[jt]s|sh)\b")
 """This finds a project's own program such as `scripts/run-tests.js`."""
 _PATH = re.compile(r"[\w./<>-]+")

@@ -10,7 +10,8 @@ const RUNNERS = [
   [/\/(jest(-cli)?\/bin\/jest|(react-scripts|craco(\/dist)?)\/scripts\/test)\.js$/, './patchbay_jest.cjs'],
   [/\/vitest\/vitest\.mjs$/, './patchbay_vitest.cjs'],
   [/\/mocha\/(bin\/_?mocha(\.c?js)?|lib\/cli\/cli\.c?js)$/, './patchbay_mocha.cjs'],
-  [/\/node_modules\/(ava|jasmine|tap|tape|uvu)\//, './patchbay_other_runner.cjs'],
+  [/\/ava\/(entrypoints\/)?cli\.m?js$/, './patchbay_ava.cjs'],
+  [/\/node_modules\/(jasmine|tap|tape|uvu)\//, './patchbay_other_runner.cjs'],
 ];
 
 function mainScript() {

@@ -75,7 +75,7 @@ def test_the_projects_own_tool_installs_it(plan_of, package, others, install):
     ("scripts", "command"),
     [
         ({"test": "node test.js"}, "npm test"),
-        ({"test": "xo && ava && tsd"}, "npx ava"),
+        ({"test": "xo && uvu && tsd"}, "npx uvu"),
         ({"test": "npm run lint && vitest --coverage --typecheck", "lint": "anything"}, "npx vitest run"),
         ({"pretest": "eslint .", "test": "cross-env A=1 nyc -r lcov mocha 'a b/*.js'"}, "A=1 npx mocha 'a b/*.js'"),
         ({"test": "run-s test:*", "test:types": "tsc", "test:unit": "jest --watchAll"}, "npx jest"),
@@ -103,6 +103,8 @@ def test_the_test_command_leaves_out_what_does_not_test(plan_of, scripts, comman
         ("../lib/a", {}, True),
         ("../dist/a", {"dist/a.js": ""}, True),
         ("..", {}, True),
+        ("../index", {"index.js": "module.exports = require('./dist/a')"}, True),
+        ("child_process').fork('bin/a.js", {"bin/a.js": "import '../dist/a.js'"}, True),
         ("calc", {}, True),
     ],
 )

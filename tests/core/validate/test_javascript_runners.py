@@ -22,7 +22,7 @@ from tests.support.trials import findings
 pytestmark = pytest.mark.slow
 PACKAGE = {
     "scripts": {"test": "NODE_OPTIONS=--no-warnings jest --bail --coverage", "plain": "node calc.js"},
-    "devDependencies": {"jest": "29.7.0", "mocha": "10.8.2", "vitest": "3.2.4", "vite": "6.3.5"},
+    "devDependencies": {"ava": "6.2.0", "jest": "29.7.0", "mocha": "10.8.2", "vitest": "3.2.4", "vite": "6.3.5"},
     "jest": {"transform": {}},
 }
 CALC = "exports.half = (n) => Math.floor(n / 2);\n"
@@ -138,6 +138,18 @@ def test_no_snapshot_is_written(project, name, command):
     snapshot = project.with_tests(name, calc="it('new', () => expect(half(3)).toMatchSnapshot());")
     report = project.runner.run(snapshot, RunnerRequest(command=command))
     assert report.outcomes == {"test/calc.test.js::new": "failed"}
+
+
+def test_ava_reports_each_test_and_those_that_an_early_exit_leaves_out(project):
+    head = "const test = require('ava');\n"
+    files = {
+        "test/a.js": head + "test('yes', (t) => t.pass()); test('no', (t) => t.is(1, 1.5)); test.todo('later');",
+        "test/b.js": head + "test('exits', () => process.exit(0));",
+    }
+    report = project.runner.run(with_texts(project.snapshot, files), RunnerRequest(command="npx ava --fail-fast"))
+    assert (report.passed, report.outcomes["test/a.js::later"]) == (["test/a.js::yes"], "skipped")
+    assert {"test/a.js::no", "test/b.js", "test/b.js::exits"} == set(report.failing)
+    assert "1.5" in report.details["test/a.js::no"]
 
 
 def test_a_script_with_no_known_runner_counts_as_one_test(project):
