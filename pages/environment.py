@@ -77,9 +77,9 @@ def try_the_form(run: Run) -> Run:
 
 def show_form_buttons(run: Run, form: PlanForm) -> None:
     is_edited = bool(form.unsaved_changes)
-    has_later_work = run.path[-1].stage != Stage.ENVIRONMENT
+    has_later_work = environment.has_work_after_plan(run)
+    consequence = "The later stages then run again." if has_later_work else ""
     if is_edited:
-        consequence = "The later stages then run again." if has_later_work else ""
         notice("info", f"Going on saves them too. {consequence}", "Unsaved changes")
     with st.container(horizontal=True, vertical_alignment="center"):
         may_run = is_edited or not (run.plan_awaits_person or has_later_work)
@@ -91,7 +91,8 @@ def show_form_buttons(run: Run, form: PlanForm) -> None:
             st.button("Save the plan", on_click=action_callback(save_form, run))
         elif run.plan.source != "patchbay" and not run.plan_awaits_person:
             go_back = action_callback(environment.use_own_plan, run)
-            st.button("Use Patchbay's own plan", icon=":material/undo:", help="In this run only.", on_click=go_back)
+            tooltip = f"This changes only this run. {consequence}"
+            st.button("Use Patchbay's own plan", icon=":material/undo:", help=tooltip, on_click=go_back)
 
 
 def show_reasons(run: Run, result: PlanResult | None) -> None:
@@ -112,7 +113,7 @@ def show_ways_to_keep(run: Run, result: PlanResult | None, *, editable: bool) ->
         with st.container(horizontal=True, vertical_alignment="center"):
             write("It is remembered for this repository's next runs and checks.", "small")
             if editable:
-                tooltip = "This run and the next ones get Patchbay's own plan."
+                tooltip = "The next runs get Patchbay's own plan again."
                 forget = action_callback(environment.forget_remembered_plan, run)
                 st.button("Forget it", size="small", help=tooltip, on_click=forget)
     if result is None or not result.suite_ran:

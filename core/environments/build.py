@@ -9,7 +9,7 @@ from core.environments.ecosystems import ecosystem_named
 from core.environments.environment import Environment, digest
 from core.environments.images import environment_from_image
 from core.environments.installing import locate_build
-from core.environments.mending import build_with_mends
+from core.environments.mending import MendedPlan, build_with_mends, mended_earlier
 from core.environments.plan import Plan
 from core.progress import UNWATCHED, Progress
 from core.repo.capture import Origin
@@ -36,6 +36,11 @@ def prepare_environment(
     )
     environment = _make_environment(plan, origin, snapshot, sandbox, progress)
     return replace(environment, origin=origin, trusted_tree=snapshot.tree)
+
+
+def known_mends(plan: Plan, origin: Origin, snapshot: Snapshot, sandbox: Sandbox) -> MendedPlan | None:
+    """Returns what would be built in the plan's place, because an earlier build had to mend it. It builds nothing."""
+    return mended_earlier(locate_build(plan, origin, snapshot, _with_toolchain_image(plan, sandbox)))
 
 
 def _make_environment(

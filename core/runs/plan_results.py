@@ -3,13 +3,16 @@
 A result describes a build on this machine. So it lies with the built environments, and no bundle holds it.
 """
 
+from contextlib import suppress
 from pathlib import Path
 
 from pydantic import ValidationError
 
+from core.environments.build import known_mends
 from core.environments.environment import Environment, digest
 from core.environments.plan import Plan
 from core.environments.remembered_plans import remember_plan
+from core.errors import PatchbayError
 from core.jobs.queue import build_log
 from core.repo.capture import empty_repository
 from core.runs.run import Run
@@ -17,6 +20,7 @@ from core.validate.commands import can_select_tests
 from core.validate.plan_result import LOG_KEPT, PlanResult, advice_on_failures, result_of_build
 from core.validate.reports import WHOLE_COMMAND
 from core.validate.verdicts import Trials
+from sandbox import SandboxError, choose_sandbox
 
 
 def plan_result(run: Run) -> PlanResult | None:
@@ -43,8 +47,19 @@ def keep_result(run: Run, plan: Plan, result: PlanResult) -> None:
 def keep_build(run: Run, plan: Plan, environment: Environment) -> None:
     """Notes that a plan has been built, unless more than that is known of it."""
     stored = _stored_result(run, plan)
-    if stored is None or not stored.built:
+    has_run_tests = stored is not None and stored.built and (stored.suite_ran or bool(stored.problem))
+    if not has_run_tests:
         keep_result(run, plan, result_of_build(plan, environment))
+
+
+def keep_known_mends(run: Run, plan: Plan) -> None:
+    """Notes the mends that an earlier run found, so that a person approves the commands that will really run."""
+    if not plan.may_mend or not any(run.home.folder("environments").glob("*.mended")) or _stored_result(run, plan):
+        return
+    with suppress(PatchbayError, SandboxError):  # The build will report a missing sandbox or tool.
+        sandbox = choose_sandbox(run.settings.checks.sandbox)
+        if mended := known_mends(plan, run.case.origin, run.snapshot_to_build(plan), sandbox):
+            keep_result(run, plan, PlanResult(plan=mended.plan, mends=mended.mends, built=True))
 
 
 def keep_baseline(run: Run, trials: Trials) -> None:

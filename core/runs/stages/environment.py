@@ -16,7 +16,7 @@ from core.errors import InputError
 from core.records import Record
 from core.runs.actions import approve, override, repeat_stage, return_to
 from core.runs.context import StageContext
-from core.runs.plan_results import keep_result, plan_result
+from core.runs.plan_results import keep_known_mends, keep_result, plan_result
 from core.runs.revisions import Revision
 from core.runs.run import Run
 from core.runs.settings import changed
@@ -56,14 +56,10 @@ class EnvironmentStage(StageDefinition):
             return _ask_model(_with_paste_model(context) if options.by_paste else context, options.failed)
         if not run.settings.checks.enabled:
             return Plan(kind="off")
-        if chosen := _chosen_on_any_branch(run):
-            return chosen
-        check = run.setup.check
-        if check is None:
-            return run.first_plan()
-        trusted = run.case.trusted_snapshot(run.home)
-        plan = run.setup.plan or run.settings.checks.plan_for(trusted, run.case.origin.repository)
-        return _with_packaging_of(run, plan, check.approved_packaging) if check.approved_packaging else plan
+        plan = _chosen_on_any_branch(run) or _first_plan(run)
+        if context.supervisor is None:
+            keep_known_mends(run, plan)
+        return plan
 
     def needs_no_decision(self, run: Run) -> bool:
         return run.plan.kind == "off" or run.was_approved_before(Stage.ENVIRONMENT)
@@ -73,6 +69,15 @@ class EnvironmentStage(StageDefinition):
 
 
 DEFINITION = EnvironmentStage()
+
+
+def _first_plan(run: Run) -> Plan:
+    check = run.setup.check
+    if check is None:
+        return run.first_plan()
+    trusted = run.case.trusted_snapshot(run.home)
+    plan = run.setup.plan or run.settings.checks.plan_for(trusted, run.case.origin.repository)
+    return _with_packaging_of(run, plan, check.approved_packaging) if check.approved_packaging else plan
 
 
 def _chosen_on_any_branch(run: Run) -> Plan | None:
@@ -165,10 +170,16 @@ def use_own_plan(run: Run) -> Run:
 
 
 def forget_remembered_plan(run: Run) -> Run:
-    """Goes back to the plan that Patchbay works out, in this run and in the repository's next ones."""
-    run = use_own_plan(run)
+    """Gives the repository's next runs Patchbay's own plan. This run gets it too, unless it has used the other."""
+    if run.plan.source == "remembered" and not has_work_after_plan(run):
+        run = use_own_plan(run)
     forget_plan(run.home, run.case.origin.repository)
     return run
+
+
+def has_work_after_plan(run: Run) -> bool:
+    """Tells whether a later stage has a result, which a change of the plan would make stale."""
+    return run.path[-1].stage != Stage.ENVIRONMENT
 
 
 def unapproved_packaging(run: Run) -> dict[int, list[str]]:

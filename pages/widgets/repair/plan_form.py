@@ -63,7 +63,7 @@ class PlanForm:
 
     def show(self, *, editable: bool) -> None:
         languages = list(dict.fromkeys([*(ecosystem.language for ecosystem in ECOSYSTEMS), self.plan.language]))
-        with st.container(horizontal=True, vertical_alignment="bottom"):
+        with st.container(horizontal=True, vertical_alignment="top"):
             st.selectbox(
                 "Language",
                 languages,

@@ -59,6 +59,7 @@ def test_the_plan_that_worked_is_shown_and_a_persons_plan_is_not_mended(home, re
     run = work_off(environment.try_the_plan(run_at_environment(home, repo, plan=BROKEN.but(may_mend=True))))
     assert (plan_result(run).mends, working_plan(run).install) == (("It does without libfoo.",), ("true",))
     assert (plan_result(run).passed, run.state(Stage.ENVIRONMENT)) == (1, "proposed")
+    assert working_plan(run_at_environment(home, repo, plan=BROKEN.but(may_mend=True))).install == ("true",)
     edited = plan_result(tried(run, command="true"))
     assert (edited.built, edited.mends) == (False, ())
 
