@@ -102,7 +102,8 @@ def show_conversation(conversation: Conversation) -> None:
     show_refusal()
     steps_column, panel_column = st.columns([6, 5], gap="medium")
     with steps_column:
-        show_steps(conversation, height=steps_height(conversation.standing))
+        next_call = conversation.transcript.next_call if conversation.path else None
+        show_steps(conversation, height=steps_height(conversation.standing, next_call))
         with st.container():
             show_state(conversation)
         show_remark_field(conversation)

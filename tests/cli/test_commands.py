@@ -153,7 +153,9 @@ def test_an_issue_can_come_from_standard_input():
     assert done.returncode == 0
 
 
-def test_doctor_finds_an_endpoint_that_refuses(endpoint):
+@pytest.mark.slow
+def test_doctor_finds_an_endpoint_that_refuses(endpoint, tmp_path, monkeypatch):
+    monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/none.sock")
     assert patchbay("doctor", "--base-url", endpoint.url).status == 0
     endpoint.respond = lambda request: (401, {})
     done = patchbay("doctor", "--base-url", endpoint.url)

@@ -24,11 +24,14 @@ from pages.widgets.common.view import show_view
 
 P = ParamSpec("P")
 _STEPS_HEIGHT = 590
+_STEPS_HEIGHT_ABOVE_PACKAGING = 200
 _REDUCED_STEPS_HEIGHTS = {"approval": 470, "answer": 510, "waiting": 340, "failed": 330}
 
 
-def steps_height(state: ConversationState) -> int:
+def steps_height(state: ConversationState, next_call: CommandCall | None = None) -> int:
     """Returns the height of the list of steps. It is smaller in a state that shows a form or an error below it."""
+    if state == "approval" and next_call and next_call.name == "install":
+        return _STEPS_HEIGHT_ABOVE_PACKAGING
     return _REDUCED_STEPS_HEIGHTS.get(state, _STEPS_HEIGHT)
 
 
