@@ -14,6 +14,7 @@ from typing import Literal
 from core.formats.cmake import cmake_commands
 from core.repo.paths import is_test
 from core.repo.snapshot import Snapshot
+from core.validate.pom_changes import only_adds_libraries
 
 Part = Literal["tests", "code"]
 _Statement = tuple[str, ...]
@@ -44,10 +45,15 @@ class _Syntax:
 def registered_part(unpatched: Snapshot, patched: Snapshot, path: str) -> Part | None:
     """Returns the part of the patch that a changed script belongs to, or None if it does more than register files."""
     syntax = _syntax_of(path)
+    is_pom = PurePosixPath(path).name == "pom.xml" and not is_test(path)
+    if syntax is None and not is_pom:
+        return None
     old = unpatched.read(path)
     new = patched.read(path)
-    if syntax is None or old is None or new is None:
+    if old is None or new is None:
         return None
+    if syntax is None:
+        return "code" if only_adds_libraries(old, new) else None
     added = [file for file in unpatched.changed(patched) if file not in unpatched.entries]
     try:
         old_statements = syntax.statements(old.decode("latin-1"))

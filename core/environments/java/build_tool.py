@@ -13,6 +13,8 @@ from core.environments.environment import Environment
 
 USE_WRAPPER = "use_wrapper"
 USE_SYSTEM_REPOSITORY = "use_system_repository"
+QUICK_START = "-XX:TieredStopAtLevel=1"
+"""The build tool ends too soon to gain from Java's optimising compiler. The tests' own processes do not get this."""
 
 
 class BuildTool(ABC):

@@ -59,6 +59,8 @@ def name_what_is_missing(plan: Plan, log: str) -> str | None:
         return f"The project needs Java {version}. Install that JDK, and name it in JAVA_HOME."
     library = _MISSING_LIBRARY.search(log)
     name = next(filter(None, library.groups())) if library else "all that the build needs"
+    if library is None and re.search(r"Compilation fail(ure|ed)", log):
+        return "The project does not compile. It may need another version of Java, or of a library."
     if USE_SYSTEM_REPOSITORY in plan.install:
         return f"Nothing could be downloaded, and {SYSTEM_REPOSITORY} does not have {name}. Check the network."
     if _UNREACHABLE.search(log):

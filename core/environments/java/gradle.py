@@ -7,6 +7,7 @@ from pathlib import Path
 from core.environments.ecosystems.base import Build, BuildPreparation
 from core.environments.environment import Environment
 from core.environments.java.build_tool import (
+    QUICK_START,
     USE_SYSTEM_REPOSITORY,
     USE_WRAPPER,
     BuildTool,
@@ -59,7 +60,8 @@ class Gradle(BuildTool):
         return BuildPreparation(script=(use_wrapper, use_system, *_share_libraries(home, build.downloads)))
 
     def complete_environment(self, environment: Environment, build: Build) -> Environment:
-        return replace(environment, cache_variables={"GRADLE_USER_HOME": _HOME_IN_CACHE})
+        variables = {**environment.variables, "GRADLE_OPTS": QUICK_START}
+        return replace(environment, variables=variables, cache_variables={"GRADLE_USER_HOME": _HOME_IN_CACHE})
 
 
 def _properties() -> str:

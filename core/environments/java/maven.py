@@ -8,6 +8,7 @@ from xml.sax.saxutils import escape
 from core.environments.ecosystems.base import Build, BuildPreparation
 from core.environments.environment import Environment
 from core.environments.java.build_tool import (
+    QUICK_START,
     USE_SYSTEM_REPOSITORY,
     USE_WRAPPER,
     BuildTool,
@@ -58,6 +59,7 @@ class Maven(BuildTool):
 
     def complete_environment(self, environment: Environment, build: Build) -> Environment:
         options = [
+            QUICK_START,
             f"-Duser.home={_user_home(build)}",
             "-Daether.syncContext.named.factory=rwlock-local",  # The tests cannot write a lock file in the repository.
             *(f"-D{plugin}.skip=true" for plugin in _CHECKS_OF_STYLE),

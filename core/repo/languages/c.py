@@ -33,6 +33,8 @@ class C(Parsed):
         [(preproc_def name: (_) @name) (enumerator name: (_) @name)] @variable
         [(comment) (field_declaration)] @comment
     """
+    # This finds a macro, as in `int API main(void)`, or C++, which many headers hold.
+    beyond_grammar = re.compile(rb"\b[A-Z][A-Z0-9_]{2,}\b|::|\b(class|namespace|template|using)\b")
     import_query = "(preproc_include path: [(string_literal) (system_lib_string)] @import)"
 
     def resolver(self, tree: Tree) -> Resolver:

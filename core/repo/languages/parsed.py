@@ -1,5 +1,6 @@
 """This module holds the base class of the languages that tree-sitter parses."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -52,6 +53,8 @@ class Parsed(Language):
     """A node of one of these types belongs to the definition inside it, as `export` does to a function."""
     directives: tuple[bytes, ...] = ()
     """A comment that starts with one of these changes what the program means, as `//go:build` does."""
+    beyond_grammar: re.Pattern[bytes] | None = None
+    """A line that matches this may be right although the grammar rejects it, so only its brackets are checked."""
 
     def outline(self, path: str, text: str) -> Outline:
         root = self.parse(text.encode())
@@ -120,6 +123,9 @@ class Parsed(Language):
                 return "unbalanced brackets"
             return None
         fault = next((node for node, _ in _walk(new_root) if node.is_error or node.is_missing), new_root)
+        line = b"".join(after.split(b"\n")[_first_line(fault) - 1 : _first_line(fault)])
+        if self.beyond_grammar and self.beyond_grammar.search(line) and not any(_unclosed_brackets(new_root)):
+            return None
         problem = f"missing {fault.type}" if fault.is_missing else "invalid syntax"
         return f"{problem} (line {_first_line(fault)})"
 
