@@ -1,6 +1,6 @@
 """This module writes the arguments with which `uv pip install` installs a project and what its tests need."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from core.environments.project_files import ProjectFiles
 from core.environments.python.layout import is_package, workspace_members
@@ -33,6 +33,8 @@ class InstallArguments:
 
 
 def pip_arguments(files: ProjectFiles, needs: Needs) -> InstallArguments:
+    if "Pipfile.lock" in files.paths:  # Requirements files beside it need not fit the versions that it pins.
+        needs = replace(needs, files=[])
     install = _project_itself(files, needs)
     if members := workspace_members(files):
         arguments = [argument for folder in members for argument in _member_arguments(files.within(folder), folder)]
@@ -64,7 +66,7 @@ def _project_itself(files: ProjectFiles, needs: Needs) -> InstallArguments:
     by_pipenv = requirements_in(files.toml_table("Pipfile", "packages"))
     if files.pyproject_table("project").get("dependencies") or (extras and files.pyproject_table("project")):
         install.add(["-r", "pyproject.toml", *extras], "It is no package, so only its dependencies are installed.")
-    elif main_file:
+    elif main_file and not (by_pipenv and "Pipfile.lock" in files.paths):
         if main_file not in needs.files:
             install.add(["-r", main_file], f"There is a {main_file}.")
     elif by_poetry:
