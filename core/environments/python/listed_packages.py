@@ -22,8 +22,11 @@ _CONDA_FILE = re.compile(r"(environment|requirements)[^.]*(\.\d+)?\.ya?ml$")
 _CONDA_ENTRY = re.compile(r"^\s*- +([A-Za-z][\w.-]*) *(?:[<>=!#].*)?$", re.MULTILINE)
 _TOX_CONDITION = re.compile(r"^[\w{},.! -]+:\s+")
 """This finds `py27: ` in `py27: six`."""
-_PIP_COMMAND = re.compile(r"\bpip3? install ([^\n&|;#]+)")
-_OPTION_WITH_VALUE = re.compile(r"(?<!\S)(-[rceifpt]|--[\w-]*(group|extra|requirement|python|binary|strategy))\s+\S+")
+_CI_SCRIPT = re.compile(r"^\.(github/workflows|circleci)/|(travis|appveyor|gitlab-ci|azure-pipelines)\.yml$|\.sh$")
+_INSTALL_COMMAND = re.compile(r"\b(?:pip3?|conda) install ([^\n&|;#]+)")
+_OPTION_WITH_VALUE = re.compile(
+    r"(?<!\S)(-[rceifnpt]|--[\w-]*(channel|name|group|extra|requirement|python|binary|strategy))\s+\S+"
+)
 _MAX_DEPTH = 2
 """Files in deeper folders belong to examples and fixtures."""
 
@@ -85,7 +88,7 @@ class ListedPackages:
             return self._files.text(path).splitlines()
         if _CONDA_FILE.search(path):
             return _CONDA_ENTRY.findall(self._files.text(path).partition("dependencies:")[2])
-        if path.startswith(".github/workflows/"):
+        if _CI_SCRIPT.search(path):
             return _entries_in_commands(self._files.text(path))
         if name == "setup.py":
             return _entries_in_setup_py(self._files.text(path), _LISTS_REQUIREMENTS)
@@ -182,7 +185,7 @@ def _strings_in_lists(expression: ast.expr) -> Iterator[str]:
 
 
 def _entries_in_commands(text: str) -> Iterator[str]:
-    for arguments in _PIP_COMMAND.findall(text):
+    for arguments in _INSTALL_COMMAND.findall(text):
         without_expressions = re.sub(r"\S*\$\{\{.*?\}\}\S*", "", arguments)
         for word in _OPTION_WITH_VALUE.sub("", without_expressions).split():
             yield word.strip("\"'")

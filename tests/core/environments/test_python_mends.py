@@ -26,6 +26,7 @@ LISTS = {
     "Pipfile": "[dev-packages]\nfreezegun = '*'",
     "ci/environment.yml": "channels:\n  - forge\ndependencies:\n  - dask=2.1",
     ".github/workflows/test.yml": "      - run: pip install -r dev.txt 'toolz<1' Django==${{ matrix.django }}",
+    "ci/install.sh": "conda install --yes -c forge -n testing numpy",
     "calc/__init__.py": "",
 }
 
@@ -36,7 +37,7 @@ def files(snapshot_of):
 
 
 def test_only_requirements_count_as_listed(files):
-    expected = "PyYAML>=5 ruff Pillow ujson mock>=1 psycopg2-binary==2.9 calc freezegun dask toolz<1"
+    expected = "PyYAML>=5 ruff Pillow ujson mock>=1 psycopg2-binary==2.9 calc freezegun dask toolz<1 numpy"
     assert set(ListedPackages(files).anywhere.values()) == set(expected.split())
     assert list(ListedPackages(files).for_running) == ["pyyaml"]
 
