@@ -193,9 +193,7 @@ def paste_answer(run: Run, text: str) -> Run:
 
 def partial_proposal(run: Run) -> Proposal | None:
     """Returns what the unfinished job has brought so far."""
-    if run.job is None or run.build_failed:
-        return None
-    return queue.partial_result(run.home, run.job, run.stage.proposal_type)
+    return queue.partial_result(run.home, run.job, run.stage.proposal_type) if run.job else None
 
 
 def proposal_without_the_job(run: Run) -> Proposal | None:

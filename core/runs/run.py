@@ -102,8 +102,6 @@ class Run:
     @property
     def stage(self) -> Stage:
         """The stage at which the run stands."""
-        if self.build_failed:
-            return Stage.ENVIRONMENT
         if self.stage_job:
             return self.stage_job.stage
         return self.path[-1].stage if self.path else Stage.ISSUE
@@ -121,6 +119,12 @@ class Run:
         if revision := self.revision(stage):
             return "approved" if revision.kind == "approval" else "proposed"
         return "stale" if self.newest(stage) else "empty"
+
+    def shown_state(self, stage: Stage) -> StageState:
+        """Returns the state to show for a stage. A failed build counts against Environment, whose plan it was."""
+        if not self.build_failed:
+            return self.state(stage)
+        return "failed" if stage == Stage.ENVIRONMENT else self.at(self.head).state(stage)
 
     def proposal(self, stage: Stage) -> Proposal:
         revision = self.revision(stage)

@@ -51,9 +51,7 @@ def repair_runs(home: Home, owner: str | None) -> list[RunOverview]:
     sql = f"""
         SELECT json_array(
             runs.id, title, project, owner, runs.created, coalesce(head.time, runs.created),
-            CASE WHEN job.failure = 'environment' AND json_extract(job.payload, '$.stage') IN ('reproduction', 'tests')
-                THEN 'environment' ELSE coalesce(json_extract(job.payload, '$.stage'), head.stage) END,
-            job.state, head.kind,
+            coalesce(json_extract(job.payload, '$.stage'), head.stage), job.state, head.kind,
             iif(head.stage = 'decision', (
                 SELECT coalesce(json_extract(rank.value, '$.finding'), json_extract(rank.value, '$.status'))
                 FROM proposals, json_each(proposals.data, '$.ranking') AS rank

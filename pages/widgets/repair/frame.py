@@ -164,7 +164,7 @@ def show_header(run: Run) -> None:
             _show_link_to_next_run(run)
     with st.container(horizontal=True, key="steps", gap="xsmall"):
         for stage in _shown_stages(run):
-            state = run.state(stage)
+            state = run.shown_state(stage)
             label = stage.label
             if state not in ("empty", "approved"):
                 label += f" :small[· {STATE_WORDS[state]}]"
