@@ -31,6 +31,7 @@ def poms_for_repository(files: ProjectFiles, repository: Path) -> dict[str, byte
     for pom in poms.values():
         _adapt_parent(pom, own_artifacts, repository)
         _adapt_dependencies(pom, own_artifacts, repository)
+        _name_needed_plugins(pom)
         _adapt_plugins(pom, repository)
         for packaging in pom.findall("packaging[.='bundle']"):  # Its plugin is not kept.
             packaging.text = "jar"
@@ -45,9 +46,7 @@ def _adapt_parent(pom: Element, own_artifacts: set[str], repository: Path) -> No
     for inherited in ("groupId", "version"):
         _set_child(pom, inherited, child_text(pom, inherited) or child_text(parent, inherited))
     pom.remove(parent)
-    if pom.find("properties") is None:
-        SubElement(pom, "properties")
-    properties = pom.findall("properties")[0]
+    properties = _child(pom, "properties")
     for name, value in _USUAL_PROPERTIES_OF_PARENTS.items():
         _set_child(properties, name, child_text(properties, name) or value)
 
@@ -61,6 +60,15 @@ def _adapt_dependencies(pom: Element, own_artifacts: set[str], repository: Path)
             is_own = child_text(dependency, "artifactId") in own_artifacts
             if not is_own and not _use_installed_version(dependency, repository):
                 dependencies.remove(dependency)
+
+
+def _name_needed_plugins(pom: Element) -> None:
+    """Maven's default versions of these plugins are installed only if Maven itself is the system's."""
+    managed = _child(_child(_child(pom, "build"), "pluginManagement"), "plugins")
+    named = {child_text(plugin, "artifactId") for plugin in managed}
+    for name in _NEEDED_PLUGINS:
+        if name not in named:
+            _set_child(SubElement(managed, "plugin"), "artifactId", name)
 
 
 def _adapt_plugins(pom: Element, repository: Path) -> None:
@@ -91,11 +99,14 @@ def _use_installed_version(element: Element, repository: Path) -> bool:
     return bool(versions)
 
 
-def _set_child(element: Element, tag: str, text: str) -> None:
+def _child(element: Element, tag: str) -> Element:
+    """Returns the child with this tag, and adds it first if there is none."""
     child = element.find(tag)
-    if child is None:
-        child = SubElement(element, tag)
-    child.text = text
+    return SubElement(element, tag) if child is None else child
+
+
+def _set_child(element: Element, tag: str, text: str) -> None:
+    _child(element, tag).text = text
 
 
 def _remove_children(element: Element, tags: tuple[str, ...]) -> None:

@@ -6,7 +6,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from core.environments.java.system_repository import SYSTEM_REPOSITORY
+from core.environments.java.system_repository import SYSTEM_REPOSITORY, poms_for_repository
+from core.environments.project_files import ProjectFiles
 from core.validate.reports import DOES_NOT_COMPILE
 from core.validate.runner import RunnerRequest
 from tests.support.compiled import built_project, patched, require_programs
@@ -90,10 +91,12 @@ def use_mirror(tmp_path, url):
     write_files(tmp_path / "user", {".m2/settings.xml": f"<settings>{mirror}{server}</settings>"})
 
 
-def test_maven_downloads_at_the_build_and_tests_offline(home, tmp_path, repository):
+def test_maven_downloads_at_the_build_and_tests_offline(home, tmp_path, repository, snapshot_of):
     require_programs("mvn", "javac")
     use_mirror(tmp_path, repository)
-    with built_project(home, tmp_path / "calc", maven_project("4.x")) as (snapshot, command, runner):
+    files = maven_project("4.x")
+    files |= poms_for_repository(ProjectFiles(snapshot_of(files)), SYSTEM_REPOSITORY)  # The server has no others.
+    with built_project(home, tmp_path / "calc", files) as (snapshot, command, runner):
         whole = runner.run(snapshot, RunnerRequest(command=command))
         crashed = runner.run(patched(snapshot, EXITS_EARLY), RunnerRequest(command=command))
         one_file = RunnerRequest(command=command, files=[CALC_TEST])
@@ -133,5 +136,6 @@ def test_gradle_downloads_at_the_build_and_tests_offline(home, tmp_path, reposit
     with built_project(home, tmp_path / "calc", files) as (snapshot, command, runner):
         whole = runner.run(snapshot, RunnerRequest(command=command))
         crashed = runner.run(patched(snapshot, EXITS_EARLY), RunnerRequest(command=command, files=[APP_TEST]))
-    assert (whole.outcomes, whole.problem, runner.environment.mends) == (OUTCOMES, "", ()), whole.output
-    assert crashed.problem, (crashed.outcomes, crashed.output)
+    assert (whole.outcomes, whole.problem, runner.environment.mends) == (OUTCOMES, "", ())
+    assert crashed.passed == []
+    assert crashed.problem or crashed.outcomes == {f"{APP_TEST}::zero": "skipped"}  # Newer versions say the latter.
