@@ -1,6 +1,12 @@
-"""This benchmark checks whether projects can be installed and tested with no configuration, at their clones' HEAD."""
+"""This benchmark checks whether projects can be installed and tested with no configuration, at their clones' HEAD.
+
+It reads a JSON Lines file. Each line has a `clone`, and the number of tests that `passed` when the project's own
+instructions were followed.
+"""
 
 import argparse
+import json
+import time
 from pathlib import Path
 
 from core import Home, PatchbayError
@@ -8,44 +14,60 @@ from core.environments.build import prepare_environment
 from core.environments.planning import propose_plan
 from core.repo.capture import capture, find_repository
 from core.validate import CheckSettings
+from core.validate.plan_result import PlanResult, try_repository
 from core.validate.runner import RunnerRequest, open_runner
 from sandbox import choose_sandbox
 
 MIN_PASSING_SHARE = 0.9
-"""A project works if its suite runs to the end, and this share of the tests that it does not skip pass."""
+CHECKS = CheckSettings(timeout=900)
 
 
-def try_project(home: Home, clone: Path) -> tuple[bool, str]:
-    """Builds the project's environment and runs its suite. It returns whether that works, and the details."""
-    origin = capture(home, find_repository(str(clone), "HEAD"))
+def works(result: PlanResult, expected_passes: int) -> bool:
+    """A project works if its suite is read test by test, and nearly as many tests pass as by its own instructions."""
+    return result.suite_ran and result.test_by_test and result.passed >= MIN_PASSING_SHARE * expected_passes
+
+
+def seconds_until_tests_start(home: Home, clone: Path, revision: str) -> float:
+    """Times all that precedes the test command: the snapshot, the plan, the environment and a new work copy."""
+    started = time.monotonic()
+    origin = capture(home, find_repository(str(clone), revision))
     snapshot = origin.snapshot(home)
-    plan = propose_plan(snapshot)
+    environment = prepare_environment(propose_plan(snapshot), origin, snapshot, choose_sandbox())
+    with open_runner(home, environment, CHECKS.limits, 1) as runner:
+        runner.run(snapshot, RunnerRequest(command="true"))
+        return time.monotonic() - started
+
+
+def try_project(home: Home, clone: Path, expected_passes: int, details: Path | None) -> bool:
+    """Does what `patchbay env` does, prints the result, and returns whether the project works."""
     try:
-        environment = prepare_environment(plan, origin, snapshot, choose_sandbox())
+        result, _ = try_repository(home, find_repository(str(clone), "HEAD"), CHECKS)
     except PatchbayError as error:
-        return False, f"{plan.install} {error}\n{getattr(error, 'log', '')[-1500:]}"
-    with open_runner(home, environment, CheckSettings().limits, 1) as runner:
-        report = runner.run(snapshot, RunnerRequest(command=plan.command))
-    passed = len(report.passed)
-    failing = len(report.failing)
-    works = not report.problem and passed >= MIN_PASSING_SHARE * (passed + failing)
-    details = f"{str(origin.commit)[:8]}, {passed} passed, {failing} failing, {report.seconds:.0f} s: {plan.install}"
-    if not works:
-        details += f"\n{report.problem}\n{report.output[-1500:]}"
-    return works, details
+        print(f"{clone.name}: DOES NOT WORK. {error}", flush=True)
+        return False
+    if details:
+        with details.open("a", encoding="utf-8") as file:
+            file.write(json.dumps({"project": clone.name} | result.model_dump(mode="json")) + "\n")
+    is_working = works(result, expected_passes)
+    verdict = "works" if is_working else "DOES NOT WORK"
+    print(f"{clone.name}: {verdict}. {result.problem or result.counts_sentence} Expected: {expected_passes}.", flush=True)
+    return is_working
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("clones", type=Path, nargs="+")
-    clones = parser.parse_args().clones
-    working = 0
-    for clone in clones:
-        works, details = try_project(Home.default(), clone)
-        if works:
-            working += 1
-        print(f"{clone.name}: {'works' if works else 'DOES NOT WORK'}, {details}", flush=True)
-    print(f"{working} of {len(clones)} work")
+    parser.add_argument("projects", type=Path)
+    parser.add_argument("--details", type=Path, help="a JSON Lines file to which each result is appended")
+    parser.add_argument("--timing", action="store_true", help="only time a second run of each project, once it is built")
+    arguments = parser.parse_args()
+    projects = [json.loads(line) for line in arguments.projects.read_text(encoding="utf-8").splitlines()]
+    home = Home.default()
+    if arguments.timing:
+        for clone in (Path(project["clone"]) for project in projects):
+            print(f"{clone.name}: {seconds_until_tests_start(home, clone, 'HEAD'):.1f} s", flush=True)
+        return
+    working = [try_project(home, Path(project["clone"]), project["passed"], arguments.details) for project in projects]
+    print(f"{sum(working)} of {len(working)} work")
 
 
 if __name__ == "__main__":
