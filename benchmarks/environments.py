@@ -50,7 +50,9 @@ def try_project(home: Home, clone: Path, expected_passes: int, details: Path | N
             file.write(json.dumps({"project": clone.name} | result.model_dump(mode="json")) + "\n")
     is_working = works(result, expected_passes)
     verdict = "works" if is_working else "DOES NOT WORK"
-    print(f"{clone.name}: {verdict}. {result.problem or result.counts_sentence} Expected: {expected_passes}.", flush=True)
+    print(
+        f"{clone.name}: {verdict}. {result.problem or result.counts_sentence} Expected: {expected_passes}.", flush=True
+    )
     return is_working
 
 
@@ -58,7 +60,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("projects", type=Path)
     parser.add_argument("--details", type=Path, help="a JSON Lines file to which each result is appended")
-    parser.add_argument("--timing", action="store_true", help="only time a second run of each project, once it is built")
+    parser.add_argument(
+        "--timing", action="store_true", help="only time a second run of each project, once it is built"
+    )
     arguments = parser.parse_args()
     projects = [json.loads(line) for line in arguments.projects.read_text(encoding="utf-8").splitlines()]
     home = Home.default()

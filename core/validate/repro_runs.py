@@ -1,5 +1,6 @@
 """This module decides where a reproduction test lies in the project, and runs it there."""
 
+import posixpath
 import re
 import shlex
 from collections.abc import Sequence
@@ -15,6 +16,8 @@ from core.validate.settings import Repro
 _TEST_FUNCTION = re.compile(r"(^|\.)test")
 """This finds the dotted name of a test function, such as `test_half` or `Ops.test_half`."""
 _TEST_FOLDERS = ("tests", "test", "testing")
+_FOLDER_AND_VARIABLES = re.compile(r"(cd (?P<folder>[\w./-]+) && )?((?!PYTHONPATH)\w+=('[^']*'|[^\s';&|]*) )*(?=py)")
+"""This matches what precedes `python` in `cd backend && DEBUG=1 python -m pytest`."""
 _JAVASCRIPT_TEST = re.compile(rb"^\s*(describe|it|test)[.(]", re.M)
 
 
@@ -43,14 +46,18 @@ def run_repro(runner: RunsTests, snapshot: Snapshot, repro: Repro, request: Runn
         return _only_tests_of(path, runner.run(with_test, request.but(files=[path])))
     if repro.needs_the_suite:
         return Report(problem=f"The test command cannot run {repro.name}. Give a shell script that builds and runs it.")
-    argument = shlex.quote("./" + str(PurePosixPath(path).relative_to(snapshot.subfolder)))
+    return runner.run(with_test, request.but(command=_command_for_script(snapshot, repro, path, request.command)))
+
+
+def _command_for_script(snapshot: Snapshot, repro: Repro, path: str, suite_command: str) -> str:
+    """A Python test gets the suite's folder and variables, without which an application may not even import."""
+    start = _FOLDER_AND_VARIABLES.match(suite_command) if repro.is_python else None
+    folder = posixpath.join("/", snapshot.subfolder, (start["folder"] or "") if start else "")
+    argument = shlex.quote("./" + posixpath.relpath(f"/{path}", folder))
     if repro.runs_with:
-        command = f"{repro.runs_with} {argument}"
-    elif _has_test_functions(Source(path, repro.content)):
-        command = f"python -m patchbay_one_file {argument}"
-    else:
-        command = f"python -m patchbay_one_file {argument} --script"
-    return runner.run(with_test, request.but(command=command))
+        return f"{repro.runs_with} {argument}"
+    command = f"{start[0] if start else ''}python -m patchbay_one_file {argument}"
+    return command if _has_test_functions(Source(path, repro.content)) else f"{command} --script"
 
 
 def _only_tests_of(path: str, report: Report) -> Report:

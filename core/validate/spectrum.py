@@ -31,7 +31,9 @@ def measure_coverage(
 ) -> Coverage:
     """Returns the branches that the reproduction test takes in the ranked Python files, and who else takes them."""
     python_files = sorted(file.path for file in ranking if file.path.endswith(".py") and not is_test(file.path))
-    repro_report = run_repro(runner, snapshot, repro, RunnerRequest(command="", watched=dict.fromkeys(python_files)))
+    repro_report = run_repro(
+        runner, snapshot, repro, RunnerRequest(command=command, watched=dict.fromkeys(python_files))
+    )
     if repro_report.problem or not repro_report.failing:
         raise InputError(f"The reproduction test tells nothing of the place. {repro_report.problem or 'It passes.'}")
     branches_taken = coverage_from_reports([repro_report], repro_report.failing).branches

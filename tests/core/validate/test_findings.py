@@ -146,6 +146,16 @@ def test_what_the_project_itself_does_to_the_runner_is_not_held_against_a_new_te
     assert findings(judge(project, RIGHT | new_module)) == ["fixes"]
 
 
+def test_a_reproduction_test_gets_the_folder_and_the_variables_of_the_suite(judge):
+    source = "import os\nLIMIT = int(os.environ['LIMIT'])\n"
+    project = {"backend/shop.py": source, "backend/test_shop.py": "import shop\ndef test_imports(): pass\n"}
+    repro = "import shop\ndef test_limit():\n    assert shop.LIMIT == 4\n"
+    fix = {"backend/shop.py": source + "LIMIT += 1\n"}
+    trials = judge(project, fix, repro=repro, command="cd backend && LIMIT=3 python -m pytest")
+    assert list(trials.repro_before.raised.values()) == ["AssertionError"]
+    assert findings(trials) == ["fixes"]
+
+
 def test_a_changed_line_that_only_the_patchs_own_test_runs_counts_as_run(judge):
     branches = "if n == 3:\n        return 1.5\n    if n == 5:\n        return 2.5\n    return n // 2"
     trial = judge(CALC, {OPS_FILE: OPS.replace("return n // 2", branches)} | NEW_TEST).trial("A")
