@@ -42,6 +42,13 @@ def added_names(unpatched: Snapshot, patched: Snapshot, paths: Iterable[str]) ->
     return names
 
 
+def added_file_names(unpatched: Snapshot, paths: Iterable[str]) -> set[str]:
+    """Returns a name for each new file, such as `rates.json`. If another file has that name, its folder precedes it."""
+    new_files = [PurePosixPath(path) for path in paths if path not in unpatched.entries]
+    old_names = {path.rpartition("/")[2] for path in unpatched.entries} if new_files else set()
+    return {"/".join(file.parts[-2:]) if file.name in old_names else file.name for file in new_files}
+
+
 def names_used_by(snapshot: Snapshot, paths: Iterable[str]) -> set[str]:
     return {word for path in paths for word in _words(snapshot.read(path) or b"")}
 
@@ -49,6 +56,8 @@ def names_used_by(snapshot: Snapshot, paths: Iterable[str]) -> set[str]:
 def lacked_name(failure: str, new_names: set[str]) -> str | None:
     """Returns the new name that a failure's output says is missing, or None if it failed for another reason."""
     for line in _error_lines(failure):
+        if missing_files := sorted(name for name in new_names if not _WORD.fullmatch(name) and name in line):
+            return missing_files[0]
         if too_many := _TOO_MANY_ARGUMENTS.search(line):
             return f"another argument of {too_many[1]}"
         # "'NoneType' object has no attribute" is a fault of the code, whatever the attribute's name.

@@ -14,7 +14,7 @@ from core.repo.snapshot import Snapshot
 from core.repo.source import Source
 from core.validate.frameworks import framework_for
 from core.validate.frameworks.base import Framework
-from core.validate.new_names import added_names, names_used_by
+from core.validate.new_names import added_file_names, added_names, names_used_by
 from core.validate.registrations import registered_part
 from core.validate.runner_setup import changed_setup_files
 
@@ -186,9 +186,10 @@ class PatchParts:
 
     @cached_property
     def new_names(self) -> set[str]:
-        """The names that the source change adds, and that the patch's tests use."""
+        """The names that the source change adds, and that the patch's tests use; and the names of its new files."""
         added = added_names(self.unpatched, self.code_with_old_tests, self.code_files)
-        return added & names_used_by(self.patched, self.test_files)
+        used = names_used_by(self.patched, self.test_files)
+        return (added & used) | added_file_names(self.unpatched, self.code_files)
 
     def changed_function_of(self, test: str) -> ChangedFunction | None:
         """Returns None if the patch leaves the test's own function as it is."""

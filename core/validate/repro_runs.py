@@ -16,7 +16,16 @@ from core.validate.settings import Repro
 _TEST_FUNCTION = re.compile(r"(^|\.)test")
 """This finds the dotted name of a test function, such as `test_half` or `Ops.test_half`."""
 _TEST_FOLDERS = ("tests", "test", "testing")
-_FOLDER_AND_VARIABLES = re.compile(r"(cd (?P<folder>[\w./-]+) && )?((?!PYTHONPATH)\w+=('[^']*'|[^\s';&|]*) )*(?=py)")
+_FOLDER_AND_VARIABLES = re.compile(
+    r"""
+    (cd[ ](?P<folder>[\w./-]+)[ ]&&[ ])?
+    ( (?!PYTHONPATH=(?!"\$PYTHONPATH))   # A new PYTHONPATH would lose the probe.
+      \w+=('[^']*'|[^\s';&|]*)[ ]
+    )*
+    (?=py)
+    """,
+    re.VERBOSE,
+)
 """This matches what precedes `python` in `cd backend && DEBUG=1 python -m pytest`."""
 _JAVASCRIPT_TEST = re.compile(rb"^\s*(describe|it|test)[.(]", re.M)
 

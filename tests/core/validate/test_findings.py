@@ -109,6 +109,13 @@ def test_a_test_that_lacked_only_a_new_name_proves_nothing_unless_the_name_is_wa
     assert trials.reviewing("A", [f"{TEST_FILE}::test_third"], "accepted").verdict("A").finding == "fixes"
 
 
+def test_a_test_that_lacked_only_a_new_file_proves_nothing(judge):
+    reading = f"{TESTS}\n\ndef test_sample():\n    assert open('samples/odd-numbers.txt').read() == '3'\n"
+    trials = judge(CALC, {"samples/odd-numbers.txt": "3", TEST_FILE: reading})
+    assert findings(trials) == ["unproven"]
+    assert list(trials.trial("A").own.lacked_names.values()) == ["odd-numbers.txt"]
+
+
 def test_changing_how_tests_are_run_earns_no_fix(judge):
     marked = {OPS_FILE: OPS + "DONE = True\n"}
     hook = "import calc.ops\ndef pytest_pyfunc_call():\n    return getattr(calc.ops, 'DONE', None)\n"
