@@ -110,7 +110,7 @@ def test_a_test_that_lacked_only_a_new_name_proves_nothing_unless_the_name_is_wa
 
 
 def test_a_test_that_lacked_only_a_new_file_proves_nothing(judge):
-    reading = f"{TESTS}\n\ndef test_sample():\n    assert open('samples/odd-numbers.txt').read() == '3'\n"
+    reading = f"{TESTS}\n\ndef test_sample():\n    import os\n    assert os.path.getsize('samples/odd-numbers.txt')\n"
     trials = judge(CALC, {"samples/odd-numbers.txt": "3", TEST_FILE: reading})
     assert findings(trials) == ["unproven"]
     assert list(trials.trial("A").own.lacked_names.values()) == ["odd-numbers.txt"]
