@@ -14,10 +14,10 @@ from tests.support.components import working_sandbox
 from tests.support.repos import CALC, write_files
 
 ROOT = Path(__file__).parents[1]
-PAGES = {path: path.read_text() for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+PAGES = {path: path.read_text() for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_each_command_is_understood_and_each_link_leads_somewhere(page):
     for block in re.findall(r"```sh\n(.*?)```", PAGES[page].replace("\\\n", ""), re.S):
         for line in re.findall(r"(?m)^patchbay (.*?)(?: &&.*| >.*)?$", block):
