@@ -62,7 +62,7 @@ def grade_patches(
         return {solution.patch: Grade(status="environment", reason=f"The data set's own patches do not apply. {error}")}
     hidden_files = {path: with_hidden_tests.read(path) for path in snapshot.changed(with_hidden_tests)}
     listed_names = [*solution.fail_to_pass, *solution.pass_to_pass]
-    test_files = files_of_listed_tests(with_hidden_tests, listed_names, hidden_files)
+    test_files = files_of_listed_tests(with_hidden_tests, listed_names, hidden_files, command)
 
     def run_tests(patched: Snapshot) -> Report:
         changed = [path for path in snapshot.changed(patched) if not is_test(path)]

@@ -5,10 +5,12 @@ The listed names were cut from printed logs, so they are not always test ids, an
 
 import re
 from collections.abc import Collection
+from pathlib import PurePosixPath
 
 from core.repo.paths import is_test
 from core.repo.snapshot import Snapshot
 from core.validate.commands import module_name
+from core.validate.frameworks import framework_for
 from core.validate.reports import Report
 from core.validate.selection import TEST_MODULE
 
@@ -18,11 +20,13 @@ _UNITTEST_NAME = re.compile(r"(?P<method>\w+) \((?P<dotted>[\w.]+)\)")
 _PATH_PARAMETER = re.compile(r"\[/[^*]*/(?P<last_part>[^/]*\])$")
 
 
-def files_of_listed_tests(snapshot: Snapshot, names: Collection[str], changed: Collection[str]) -> list[str]:
+def files_of_listed_tests(
+    snapshot: Snapshot, names: Collection[str], changed: Collection[str], command: str
+) -> list[str]:
     """Returns the files that hold the listed tests.
 
     Pytest's names give their files. Failing those, it takes the modules that unittest's names give, together with
-    the test modules among the `changed` files.
+    the test modules among the `changed` files. In another language, it takes only the latter.
     """
     named_files = {name.partition("::")[0] for name in names} & snapshot.entries.keys()
     if named_files:
@@ -35,7 +39,11 @@ def files_of_listed_tests(snapshot: Snapshot, names: Collection[str], changed: C
         is_changed_test_module = path in changed and TEST_MODULE.search(path)
         if is_changed_test_module or (modules and module_name(snapshot, path) in modules):
             files.append(path)
-    return files
+    if files:
+        return files
+    framework = framework_for(command)
+    are_all_modules = all(framework.is_test_module(path) and path in snapshot.entries for path in changed)
+    return sorted(changed) if are_all_modules and framework.can_select_tests else []
 
 
 def _unittest_modules(names: Collection[str]) -> set[str]:
@@ -67,6 +75,9 @@ def tests_by_listed_name(names: Collection[str], report: Report) -> dict[str, li
 
 def _aliases(test: str, report: Report) -> set[str]:
     """Returns the names under which a log may have shown this test."""
+    path, _, name = test.partition("::")
+    if name and not path.endswith(".py"):
+        return _aliases_outside_python(path, name)
     up_to_first_space = test.partition(" ")[0]
     with_short_path = _PATH_PARAMETER.sub(r"[/\g<last_part>", up_to_first_space)
     without_parameters = test.partition("[")[0]
@@ -74,6 +85,15 @@ def _aliases(test: str, report: Report) -> set[str]:
     with_single_spaces = " ".join(test.split())
     title = report.titles.get(test, test)
     return {up_to_first_space, with_short_path, function_name, with_single_spaces, title}
+
+
+def _aliases_outside_python(path: str, name: str) -> set[str]:
+    """Logs leave out the file. Some show only a test's last title, or only its Java class."""
+    without_case = name.partition("[")[0]
+    last_title = name.rpartition(" > ")[2]
+    subtest_of_go = name.replace("[", "/", 1).removesuffix("]")
+    java_class = PurePosixPath(path).stem if path.endswith(".java") else name
+    return {name, without_case, last_title, subtest_of_go, java_class}
 
 
 def _possible_ids(name: str) -> list[str]:

@@ -1,5 +1,6 @@
 import pytest
 
+from core.bench import listed_tests
 from core.bench.coordinator import run_batch_here
 from core.bench.dataset_environments import DatasetEnvironments, Recipe
 from core.bench.evaluation import grade_of
@@ -8,6 +9,7 @@ from core.bench.instances import Solution
 from core.bench.planning import plan_grading
 from core.bench.results import results_of
 from core.environments.environment import Environment
+from core.validate.reports import Report
 from core.validate.runner import open_runner
 from sandbox import Limits, choose_sandbox
 from sandbox.interpreter import Interpreter
@@ -142,3 +144,18 @@ def test_the_official_image_is_used_where_docker_has_it_and_gets_pytest(home, tm
     run_batch_here(plan_grading(dataset, dataset.ids, settings.but(each=settings.each.but(checks=checks))))
     assert results_of(dataset, dataset.ids)[0].ids_with_status("resolved") == dataset.ids
     assert list(home.path.glob("environments/*/pytest/pytest"))
+
+
+@pytest.mark.parametrize(
+    ("listed", "test"),
+    [
+        ("Cart > adds 1.5", "test/cart.test.js::Cart > adds 1.5"),
+        ("adds 1.5", "test/cart.test.js::Cart > adds 1.5"),
+        ("TestTotal/no_items", "cart_test.go::TestTotal[no_items]"),
+        ("tests::adds", "src/cart.rs::tests::adds"),
+        ("CartTest", "src/test/java/CartTest.java::adds"),
+    ],
+)
+def test_names_are_found_as_other_languages_logs_left_them(listed, test):
+    report = Report(outcomes={test: "passed", "other_test.go::TestOther": "passed"})
+    assert listed_tests.tests_by_listed_name([listed], report) == {listed: [test]}
