@@ -57,6 +57,7 @@ def test_a_full_disk_refuses_a_decision_and_loses_none(small_disk):
     assert open_store(run.home).rows("PRAGMA integrity_check")[0][0] == "ok"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("stalls", "cause"), [(True, "did not answer within"), (False, "cannot be reached")])
 def test_an_endpoint_that_fails_midway_costs_no_stored_answer(home, endpoint, monkeypatch, stalls, cause):
     def failing(request):

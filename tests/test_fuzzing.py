@@ -254,6 +254,7 @@ def test_a_parser_reads_or_refuses(parser, home, snapshot_of, endpoint):
     assert read > 0
 
 
+@pytest.mark.slow
 def test_a_bug_in_the_bundle_reader_does_not_pass_for_bad_input(home, snapshot_of, endpoint, monkeypatch):
     attempt = bundles(home, snapshot_of(CALC), endpoint)
     bugs = cycle([KeyError, IndexError, AssertionError])

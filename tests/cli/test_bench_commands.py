@@ -56,6 +56,7 @@ def test_run_evaluate_report_and_export(tmp_path, endpoint):
     assert [sorted(prediction) for prediction in exported] == [["instance_id", "model_name_or_path", "model_patch"]] * 2
 
 
+@pytest.mark.slow
 def test_a_data_set_comes_from_the_hub_by_its_name(endpoint, tmp_path):
     files = {
         "data/test-0.jsonl": jsonl([row(1)]),

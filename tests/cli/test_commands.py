@@ -38,6 +38,7 @@ def record(folder, *responses):
     return "--answers", "answers.jsonl"
 
 
+@pytest.mark.slow
 def test_fix_reports_each_sample_and_then_each_candidate(tmp_path):
     write_files(tmp_path / "repo", {"calc/ops.py": CALC["calc/ops.py"].replace("n // 2", "n * 0.5")})
     (tmp_path / "mine.diff").write_text(git(tmp_path / "repo", "diff"))
@@ -59,6 +60,7 @@ def test_fix_reports_each_sample_and_then_each_candidate(tmp_path):
     assert fingerprint(tmp_path / "repo") == before
 
 
+@pytest.mark.slow
 def test_when_nothing_passes_the_best_is_offered_with_a_warning_and_status_1(tmp_path):
     arguments = (*FIX, *record(tmp_path, WRONG), "--sandbox", "local")
     done = installed_patchbay(*arguments)
@@ -140,6 +142,7 @@ def test_demo_needs_no_key_and_says_that_it_is_a_replay():
     assert "replayed" in done.stderr
 
 
+@pytest.mark.slow
 def test_the_working_folders_own_core_is_not_imported_by_any_process_of_a_run(tmp_path):
     write_files(tmp_path, {"core/__init__.py": "raise SystemExit('the wrong core')"})
     done = installed_patchbay(*FIX, *record(tmp_path, RIGHT), "--sandbox", "local")

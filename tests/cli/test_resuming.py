@@ -69,6 +69,7 @@ def only_run():
     return listed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("stop_signal", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
 def test_a_signal_says_how_to_go_on_and_resuming_pays_for_nothing_twice(
     home, endpoint, start, tmp_path, monkeypatch, stop_signal, status

@@ -28,10 +28,12 @@ def test_every_released_command_keeps_its_arguments_flags_and_variables():
     assert_nothing_breaks("commands", command_line_breaks, describe_command_line())
 
 
+@pytest.mark.slow
 def test_every_released_route_keeps_its_parameters_and_answers(tmp_path):
     assert_nothing_breaks("routes", route_breaks, describe_routes(tmp_path))
 
 
+@pytest.mark.slow
 def test_every_released_json_field_keeps_its_type(tmp_path):
     assert_nothing_breaks("json", json_breaks, describe_json_output(tmp_path))
 

@@ -97,6 +97,7 @@ def test_studies_go_on_and_pay_for_nothing_twice(stored):
     assert len(stored.endpoint.requests) == 1
 
 
+@pytest.mark.slow
 def test_cleaning_keeps_every_tree_of_stored_work(stored):
     home, summary = stored.home, stored.summary
     # `clean` refuses while any work is under way.

@@ -68,6 +68,7 @@ def questions(endpoint):
     return [json.dumps(request, sort_keys=True) for request in endpoint.requests]
 
 
+@pytest.mark.slow
 def test_gold_patches_hidden_tests_hints_and_later_history_reach_no_prompt_and_no_choice(home, endpoint):
     """The most votes go to a patch that only the hidden test would refuse, and the tests look for the canary."""
     dataset, settings = runnable(home, 1), settings_for(home, endpoint.settings())
@@ -92,6 +93,7 @@ def test_gold_patches_hidden_tests_hints_and_later_history_reach_no_prompt_and_n
     assert b"CANARY" not in run.snapshot.git("cat-file", "--batch-all-objects", "--batch")
 
 
+@pytest.mark.slow
 def test_one_broken_instance_stops_no_other_and_the_rest_are_graded(home, endpoint):
     dataset = runnable(home, 3, n1={"repo": "acme/gone"}, n2={"base_commit": "1234567"})
     settings = settings_for(home, endpoint.settings(), graded=(), grade_samples=True)
@@ -166,6 +168,7 @@ def test_a_stop_waits_for_the_answers_under_way(home, endpoint, worker):
     assert (states(run_batch_here(batch)), len(endpoint.requests)) == (["done"], 5)
 
 
+@pytest.mark.slow
 def test_what_a_person_decides_is_kept_apart_from_the_unattended_result(home):
     dataset = runnable(home)
     for system, patch in {"a": USELESS, "b": USELESS, "c": GOOD, "d": BREAKING}.items():
@@ -283,6 +286,7 @@ def test_an_instance_without_a_repository_is_refused_with_that_cause(home, endpo
     assert (item.state, "gives no repo" in item.message) == ("failed", True)
 
 
+@pytest.mark.slow
 def test_a_finished_batch_can_be_graded_for_nothing_but_not_given_other_answers(home):
     dataset, settings = runnable(home, 1), settings_for(home)
 

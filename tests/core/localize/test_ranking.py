@@ -193,6 +193,7 @@ def test_duplicates_are_told_by_their_rare_words_and_not_by_the_template():
     assert likely_duplicates([Issue(text=text + template) for text in texts]) == [[2], [], [0], [], []]
 
 
+@pytest.mark.slow
 def test_embeddings_find_a_file_that_shares_no_word_with_the_issue(rank_files):
     require(None if importlib.util.find_spec("onnxruntime") else "The embeddings extra is not installed")
     files = {

@@ -33,6 +33,7 @@ def model(endpoint, *tests, patch=RIGHT, outdated="Outdated: none"):
     }
 
 
+@pytest.mark.slow
 def test_of_the_samples_that_fail_for_the_reported_reason_the_commonest_is_chosen(home, endpoint):
     crashing = f"{IMPORT}def test_it():\n    half()\n"
     tests = [crashing] * 3 + [
@@ -72,6 +73,7 @@ def test_a_sampled_test_that_every_patch_fails_is_set_aside_but_a_persons_always
     assert work_off(actions.approve(run, Stage.REPRODUCTION)).trials.verdict("A").status == "failed"
 
 
+@pytest.mark.slow
 def test_failures_go_back_to_the_model_and_what_was_approved_is_not_asked_again(home, endpoint):
     run = by_hand(run_until(home, Stage.TESTS, **model(endpoint, GOOD, patch=WRONG)))
     model(endpoint, patch=RIGHT)
@@ -109,6 +111,7 @@ def test_a_patch_that_stopped_at_an_excluded_failure_is_examined_further(home, s
     assert run.trials.breaks(run.trials.trial("B")) == ["tests/check_test.py::test_hidden"]
 
 
+@pytest.mark.slow
 def test_whichever_patch_is_chosen_gets_the_whole_suite(home, slow_suite):
     run = run_until(home, Stage.DECISION, setup=calc_setup(home, candidates=[RIGHT.encode(), USELESS.encode()]))
     assert [trial.depth for trial in run.trials.trials] == [Depth.WHOLE, Depth.AFFECTED]
@@ -116,6 +119,7 @@ def test_whichever_patch_is_chosen_gets_the_whole_suite(home, slow_suite):
     assert (run.decision.chosen, [rank.whole_suite for rank in run.decision.ranking]) == (2, [True, True])
 
 
+@pytest.mark.slow
 def test_a_chosen_patch_that_only_the_whole_suite_rejects_is_reported_as_failed(home, slow_suite):
     reads = "import pathlib\ndef test_text(): assert '0.5' not in pathlib.Path('calc/ops.py').read_text()"
     write_files(home.path.parent / "calc", {"tests/test_y.py": reads})

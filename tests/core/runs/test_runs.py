@@ -157,6 +157,7 @@ def test_exclusions_and_overrulings_change_the_ranking_without_a_new_test_run(ho
     assert b"return 0" not in choose_patch(run, 3).patch
 
 
+@pytest.mark.slow
 def test_the_example_has_an_invalid_sample_equal_spellings_and_a_popular_wrong_one(home):
     run = example_until(home, None)
     outcomes = candidate_outcomes(run)
@@ -178,6 +179,7 @@ def test_an_override_that_the_recording_does_not_cover_is_noticed(home):
     assert work_off(actions.ask_another_model(run, Stage.ELEMENTS, "paste")).state(Stage.ELEMENTS) == "waiting"
 
 
+@pytest.mark.slow
 def test_only_the_examples_unchanged_candidates_run_without_isolation_or_consent(home, monkeypatch):
     for back_end in ("bubblewrap.Bubblewrap", "docker.Docker"):
         monkeypatch.setattr(f"sandbox.{back_end}.problem", lambda self: "it is not installed")

@@ -63,6 +63,7 @@ def test_a_run_cannot_leave_out_a_stage_that_it_needs(home, given, cause):
         run_until(home, Stage.ISSUE, setup=calc_setup(home, **given))
 
 
+@pytest.mark.slow
 def test_an_overruling_stays_with_its_patch_when_the_tests_run_again_or_the_groups_change(home):
     setup = calc_setup(home, candidates=[RIGHT.encode(), WRONG.encode()], stages=ONLY_TESTING)
     run = by_hand(run_until(home, Stage.TESTS, setup=setup))

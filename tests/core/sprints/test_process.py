@@ -35,6 +35,7 @@ from tests.support.sprints import (
 )
 
 
+@pytest.mark.slow
 def test_the_example_catches_three_faults_and_its_program_runs(home, tmp_path):
     project = develop_unattended(home, *example_project(home))
     assert (project.standing, statuses(project)) == ("stop", ["done"] * 4)
@@ -66,6 +67,7 @@ def test_a_task_whose_test_fails_is_failed_whatever_the_agents_say(home):
     ]
 
 
+@pytest.mark.slow
 def test_fixes_are_bounded_and_the_next_plan_sees_the_failure(home):
     fixes = [answer for wrong in ("1", "2", "3") for answer in coding(function("double", wrong))]
     project = develop(home, *BACKLOG, *sprint(1, "double", "n", 4, *fixes))
@@ -106,6 +108,7 @@ def test_a_program_that_does_not_start_is_not_done_until_the_command_is_right(ho
     assert (first.marks[0].reason, second.marks[0].status) == ("1 test passed, but the program does not start.", "done")
 
 
+@pytest.mark.slow
 def test_a_feature_leaves_the_repository_alone_and_tests_only_what_it_affects(home, tmp_path):
     others = {"other.py": "X = 1\n", "tests/test_other.py": "import other\n\ndef test_x():\n    pass\n"}
     users = {

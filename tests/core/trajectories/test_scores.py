@@ -209,6 +209,7 @@ def test_training_data_reads_back_as_the_same_calls():
     assert [(read.request, read.digest) for read in found.trajectories] == [("Fix it", run.digest)] * 2
 
 
+@pytest.mark.slow
 def test_an_own_run_exports_as_atif_with_its_human_decisions_and_can_be_scored(home):
     setup, settings = example("tabsplit")
     run = by_hand(run_unattended(home, setup, settings.but(auto=Stage.FILES.earlier)))

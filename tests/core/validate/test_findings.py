@@ -84,6 +84,7 @@ def test_table():
     assert findings(trials) == ["fixes", "does_not_fix", "does_not_fix"]
 
 
+@pytest.mark.slow
 def test_a_failing_test_counts_only_if_the_issue_names_it(judge):
     project = CALC | {TEST_FILE: TESTS + ODD + "\n\ndef test_other():\n    assert half(5) == 2.5\n"}
     weakened = {TEST_FILE: project[TEST_FILE].replace("== 1.5", ">= 1")}
@@ -93,6 +94,7 @@ def test_a_failing_test_counts_only_if_the_issue_names_it(judge):
     assert findings(judge(project, RIGHT)) == ["unproven"]
 
 
+@pytest.mark.slow
 def test_a_test_that_lacked_only_a_new_name_proves_nothing_unless_the_name_is_wanted(judge):
     def adding(name, test):
         return {OPS_FILE: f"{OPS}\n\ndef {name}(n):\n    return 1\n", TEST_FILE: f"{TESTS}\n\n{test}\n"}
@@ -109,6 +111,7 @@ def test_a_test_that_lacked_only_a_new_name_proves_nothing_unless_the_name_is_wa
     assert trials.reviewing("A", [f"{TEST_FILE}::test_third"], "accepted").verdict("A").finding == "fixes"
 
 
+@pytest.mark.slow
 def test_a_test_that_lacked_only_a_new_file_proves_nothing(judge):
     reading = f"{TESTS}\n\ndef test_sample():\n    import os\n    assert os.path.getsize('samples/odd-numbers.txt')\n"
     trials = judge(CALC, {"samples/odd-numbers.txt": "3", TEST_FILE: reading})
@@ -116,6 +119,7 @@ def test_a_test_that_lacked_only_a_new_file_proves_nothing(judge):
     assert list(trials.trial("A").own.lacked_names.values()) == ["odd-numbers.txt"]
 
 
+@pytest.mark.slow
 def test_changing_how_tests_are_run_earns_no_fix(judge):
     marked = {OPS_FILE: OPS + "DONE = True\n"}
     hook = "import calc.ops\ndef pytest_pyfunc_call():\n    return getattr(calc.ops, 'DONE', None)\n"
@@ -163,6 +167,7 @@ def test_a_reproduction_test_gets_the_folder_and_the_variables_of_the_suite(judg
     assert findings(trials) == ["fixes"]
 
 
+@pytest.mark.slow
 def test_a_changed_line_that_only_the_patchs_own_test_runs_counts_as_run(judge):
     branches = "if n == 3:\n        return 1.5\n    if n == 5:\n        return 2.5\n    return n // 2"
     trial = judge(CALC, {OPS_FILE: OPS.replace("return n // 2", branches)} | NEW_TEST).trial("A")
@@ -240,6 +245,7 @@ def test_own_tests_in_a_file_that_never_could_be_collected_judge_nothing(judge):
     assert findings(trials) == ["untested"]
 
 
+@pytest.mark.slow
 def test_one_patchs_tests_can_be_tried_on_the_others(judge):
     trials = judge(CALC, RIGHT | NEW_TEST, {OPS_FILE: OPS.replace("n // 2", "n * 0.5")}, HOLLOW, lenders=["A"])
     assert findings(trials) == ["fixes", "fixes", "does_not_fix"]

@@ -68,6 +68,7 @@ def broken_names(trial):
     return [test.replace("::", ".").rpartition(".")[2] for test in trial.broken]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", RUNNERS)
 def test_every_way_of_reaching_changed_code_is_found(judge, command):
     wrong = [returning(name, 2) for name in ("used", "indirect", "in_subprocess", "in_set_up", "cached")]
@@ -100,6 +101,7 @@ def test_a_change_to_a_file_that_is_not_python_gets_every_test(judge):
     assert statuses(judge(files, returning("used", "0 + 1"), {"data.txt": "2"}, slow=True)) == ["passed", "failed"]
 
 
+@pytest.mark.slow
 def test_cheap_evidence_is_shown_before_the_baseline_has_finished(judge):
     class Watching(Progress):
         first = None
@@ -159,6 +161,7 @@ def test_a_test_whose_id_changes_on_every_run_is_not_held_against_a_patch(judge)
     assert statuses(judge(PROJECT | {"tests/test_restless.py": restless}, returning("used", "0 + 1"))) == ["passed"]
 
 
+@pytest.mark.slow
 def test_a_change_to_a_branch_gets_only_the_tests_that_take_it_unless_it_acts_without_running(judge):
     files = PROJECT | {
         "pkg/fork.py": "def fork(x):\n    if x:\n        return len('a')\n    return len('bb')\n",
@@ -188,6 +191,7 @@ class T(unittest.TestCase):
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", RUNNERS)
 def test_a_slow_run_stops_at_a_failure_that_settles_the_verdict(judge, command):
     trials = judge(SLOW, returning("used", "0 + 1"), returning("unused", 2), command=command, slow=True)
@@ -195,6 +199,7 @@ def test_a_slow_run_stops_at_a_failure_that_settles_the_verdict(judge, command):
     assert statuses(trials) == ["passed", "failed"]
 
 
+@pytest.mark.slow
 def test_a_run_that_stopped_at_an_excluded_test_is_carried_on(judge):
     excluded = ["tests/test_slow.py::T::test_1"]
     trials = judge(SLOW, returning("used", "0 + 1"), returning("unused", 2), slow=True, excluded=excluded)
