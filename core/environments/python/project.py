@@ -12,7 +12,7 @@ from core.environments.python.layout import own_python_files, project_folder
 from core.environments.python.lock_files import LockFile, read_lock_file
 from core.environments.python.pip_arguments import pip_arguments
 from core.environments.python.pytest_options import pytest_arguments, pytest_configuration, pytest_plugins
-from core.environments.python.recipes import Recipe, is_literal
+from core.environments.python.recipes import Recipe, is_literal, option_values
 from core.environments.python.requirements import Declarations, find_needs
 from core.environments.python.stated_installs import Needs
 from core.environments.python.stated_recipes import jobs_for_tests, tool_recipes, workflow_recipes
@@ -112,12 +112,14 @@ class Project:
         return bool(pytest_configuration(self.files)) or "pytest.ini" in self.files.paths
 
     def _unittest_command(self) -> list[str]:
-        """pytest runs unittest's tests too, apart from those that a function `load_tests` adds."""
+        """pytest runs unittest's tests too, apart from those that only a stated pattern or `load_tests` finds."""
         run = self._runs[0] if self._runs else None
         if run is None or run.runner != "unittest" or run.folder:
             return []
         tests = [path for path in own_python_files(self.files) if is_test(path)]
-        if not any(b"def load_tests(" in data for _, data in self.files.contents(tests)):
+        patterns = option_values(run.arguments, "-p", "--pattern")
+        has_own_pattern = any(not pattern.startswith("test_") for pattern in patterns)
+        if not has_own_pattern and not any(b"def load_tests(" in data for _, data in self.files.contents(tests)):
             return []
         return ["python", "-m", "unittest", *filter(is_literal, run.arguments)]
 

@@ -200,6 +200,11 @@ def test_a_suite_that_loads_its_own_tests_is_run_by_unittest(plan_of):
     assert plan_of(files).command == "python -m unittest discover tests"
 
 
+def test_a_suite_with_its_own_pattern_for_files_is_run_by_unittest(plan_of):
+    command = "python -m unittest discover -s tests -p '*.py'"
+    assert plan_of({"tests/parsing.py": "", "Makefile": f"test:\n\t{command}\n"}).command == command
+
+
 def test_an_application_gets_the_variables_and_files_that_it_needs_but_no_service(plan_of):
     settings = 'KEY = env("SECRET_KEY")\nHOST = os.environ["HOST"]\nif REMOTE:\n    B = env("BUCKET")\n'
     variables = '{MODE: a b, DB_HOST: localhost, TOKEN: "${{ secrets.TOKEN }}", PYTEST_PLUGINS: other}'
