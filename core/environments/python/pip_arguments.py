@@ -55,7 +55,7 @@ def _project_itself(files: ProjectFiles, needs: Needs) -> InstallArguments:
     if is_package(files):
         package = f".[{','.join(needs.extras)}]" if needs.extras else "."
         install.add(["-e", package], "It is a package, so it is installed with what it depends on.")
-        has_other_lists = needs.extras or needs.groups or needs.files
+        has_other_lists = needs.extras or needs.groups or needs.files or "pytest" in map(package_name, needs.packages)
         if not has_other_lists and "pytest" in files.text("requirements.txt"):
             install.add(["-r", "requirements.txt"], "Its requirements.txt has pytest.")
         return install

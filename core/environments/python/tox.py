@@ -13,9 +13,12 @@ _CONDITIONAL_LINE = re.compile(r"(?P<condition>[\w{},.!\s-]+):\s+(?P<text>.*)")
 """This matches a line such as `py{311,312}-dj52: Django==5.2.*`."""
 _PYTHON_FACTOR = re.compile(r"py\d?\.?\d*|3\.\d+")
 _UNUSUAL_FACTOR = re.compile(
-    r"main|master|dev|nightly|pre$|min|low|old|lint|flake|mypy|typ|doc|postgres|pg|mysql|maria|oracle|redis|win|mac"
+    r"main|master|dev|nightly|pre$|min|low|old|lint|flake|mypy|typ|doc|postgres|pg|mysql|maria|oracle|redis|win|mac|^no"
 )
-"""An environment with such a factor runs no tests, or needs unreleased packages, a service or another system."""
+"""An environment with such a factor runs no tests, or needs unreleased packages, a service or another system.
+
+One such as `nocrypto` runs the tests without an optional package, and so skips many.
+"""
 _REFERENCE = re.compile(r"\{\[(?P<section>[^\]]+)\](?P<key>\w+)\}")
 _DEFAULT_VALUE = re.compile(r"\{(?:posargs|env:\w+):([^{}]*)\}")
 _PROJECT_FOLDER = re.compile(r"\{(toxinidir|tox_root|env_?site_?packages_?dir)\}")

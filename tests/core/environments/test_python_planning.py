@@ -205,6 +205,17 @@ def test_a_suite_with_its_own_pattern_for_files_is_run_by_unittest(plan_of):
     assert plan_of({"tests/parsing.py": "", "Makefile": f"test:\n\t{command}\n"}).command == command
 
 
+def test_of_toxs_environments_the_one_with_the_optional_package_is_followed(plan_of):
+    tox = "[tox]\nenvlist = py3{8-19}-{crypto,nocrypto}\n[testenv]\nextras =\n    crypto: crypto\n"
+    project = PACKAGE + '[project.optional-dependencies]\ncrypto = ["cryptography"]\n'
+    assert "-e '.[crypto]'" in plan_of({"pyproject.toml": project, "tox.ini": tox}).install[0]
+
+
+def test_a_packages_requirements_file_is_left_out_if_tox_lists_what_the_tests_need(plan_of):
+    files = {"pyproject.toml": PACKAGE, "requirements.txt": "pytest\nblist", "tox.ini": "[testenv]\ndeps = pytest"}
+    assert plan_of(files).install == ("uv pip install -e . pytest",)
+
+
 def test_an_application_gets_the_variables_and_files_that_it_needs_but_no_service(plan_of):
     settings = 'KEY = env("SECRET_KEY")\nHOST = os.environ["HOST"]\nif REMOTE:\n    B = env("BUCKET")\n'
     variables = '{MODE: a b, DB_HOST: localhost, TOKEN: "${{ secrets.TOKEN }}", PYTEST_PLUGINS: other}'
