@@ -75,6 +75,7 @@ def test_without_a_valid_candidate_there_is_no_patch(tmp_path):
     assert (done.status, done.json["patch"]) == (1, None)
 
 
+@pytest.mark.slow
 def test_a_patch_that_is_not_utf8_comes_back_exactly(tmp_path):
     commit(tmp_path / "repo", {"old.py": b"# coding: latin-1\n# caf\xe9\nx = 1\n"})
     done = installed_patchbay(*FIX, *record(tmp_path, edit("old.py", "x = 1", "x = 2")), "--no-tests", "--json")
@@ -213,6 +214,7 @@ def test_agent_prints_how_it_ended_and_its_diff(tmp_path, endpoint):
     assert "rules.yaml, line 2" in patchbay(*command, "--rules", "rules.yaml").stderr
 
 
+@pytest.mark.slow
 def test_sprint_leaves_its_folder_empty_until_asked_to_apply(tmp_path, endpoint):
     answers = [*sprints.BACKLOG, *sprints.sprint(1, "double", "2 * n", 4), *sprints.DELIVERY]
     endpoint.respond = in_turn(*map(completion, answers * 2))

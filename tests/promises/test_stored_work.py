@@ -122,6 +122,7 @@ def test_bundles_open_whole(bundles):
     assert missing_trees(bundles.home, trees_in(bundles.summary["read"])) == []
 
 
+@pytest.mark.slow
 def test_imported_work_goes_on(bundles):
     bundles.home.write("settings.json", Settings(checks=CHECKS).model_dump_json())
     ids = import_all(bundles)

@@ -172,6 +172,7 @@ def test_a_chat_window_can_be_the_model(home):
     assert carry_on(actions.paste_answer(conversation, f"{FIX}\n/stop")).standing == "stop"
 
 
+@pytest.mark.slow
 def test_the_example_mends_two_faults_and_exports_with_its_stages(home):
     brief, settings, rules = example_conversation()
     conversation = carry_on(actions.start_conversation(home, brief, settings, rules))
@@ -185,6 +186,7 @@ def test_the_example_mends_two_faults_and_exports_with_its_stages(home):
     assert (sources.count("agent"), sources.count("user")) == (10, 2)
 
 
+@pytest.mark.slow
 def test_a_stuck_run_gets_the_agents_diff_as_a_candidate_that_is_tested(home, endpoint):
     repro = Repro(name="repro.py", content=b"from calc.ops import half\nassert half(3) == 1.5\n")
     run = run_until(home, Stage.DECISION, setup=calc_setup(home, candidates=[WRONG.encode()], repro=repro))

@@ -107,6 +107,7 @@ def test_one_broken_instance_stops_no_other_and_the_rest_are_graded(home, endpoi
     assert list_runs(home) == []
 
 
+@pytest.mark.slow
 def test_the_total_budget_holds_and_a_resume_pays_for_nothing_twice(home, endpoint):
     dataset, model = runnable(home, 3), endpoint.settings(prompt_price=1000, answer_price=0)
     endpoint.respond = lambda request: (

@@ -125,6 +125,7 @@ def test_sprints_are_judged_by_the_hidden_tests_and_not_by_their_own(home, endpo
     assert (found["pass_at"], found["ended"], found["sprints_per_task"]) == ({1: 0}, {"max_steps": 1}, 1)
 
 
+@pytest.mark.slow
 def test_a_study_of_programs_counts_errors_and_takes_the_owners_ticks(home, endpoint, tmp_path):
     folder = write_files(tmp_path / "wanted", {"a.md": sprints.REQUIREMENTS, "b.TXT": "Anything", "README.md": "About"})
     said = [*sprints.BACKLOG, *sprints.sprint(1, "double", "2 * n", 4), *sprints.DELIVERY, "a", "b", "c"]

@@ -90,6 +90,7 @@ def test_vendored_binary_and_data_files_are_passed_over_unless_the_issue_points_
     assert "vendor/cart.py" in [file.path for file in rank_files({}, "vendor/cart.py is off")[:2]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("files", [SHOP, {"notes.txt": "Hello"}, {"tests/test_a.py": ""}, {"a.csv": "1,2"}])
 def test_any_issue_gets_a_ranking_in_any_repository(home, tmp_path, files):
     origin = capture(home, find_repository(str(write_files(tmp_path / "shop", files))))

@@ -60,6 +60,7 @@ def test_of_the_samples_that_fail_for_the_reported_reason_the_commonest_is_chose
     assert (copy / "tests" / "test_reproduction_of_issue.py").read_text() == GOOD
 
 
+@pytest.mark.slow
 def test_a_sampled_test_that_every_patch_fails_is_set_aside_but_a_persons_always_counts(home, endpoint):
     mistaken = GOOD.replace("1.5", "2")
     run = run_until(home, Stage.TESTS, **model(endpoint, mistaken))
@@ -85,6 +86,7 @@ def test_failures_go_back_to_the_model_and_what_was_approved_is_not_asked_again(
     assert [each.status for each in candidate_outcomes(run)] == ["failed", "passed"]
 
 
+@pytest.mark.slow
 def test_the_model_suggests_outdated_tests_and_excludes_none_itself(home, endpoint):
     run = run_until(home, Stage.TESTS, **model(endpoint, patch=WRONG, outdated="Test 7 is not.\n**Outdated:** 1, 9"))
     run = work_off(ask_which_tests_are_outdated(run))
@@ -105,6 +107,7 @@ def slow_suite(home, monkeypatch):
     )
 
 
+@pytest.mark.slow
 def test_a_patch_that_stopped_at_an_excluded_failure_is_examined_further(home, slow_suite):
     run = run_until(home, Stage.TESTS, setup=calc_setup(home, candidates=[RIGHT.encode(), WRONG.encode()]))
     run = work_off(exclude_tests(run, ["tests/test_ops.py::test_half"]))
@@ -139,6 +142,7 @@ def test_tests_that_were_stopped_early_leave_a_warning_until_the_whole_suite_has
     assert work_off(choose_patch(run, 1)).decision.notes == ()
 
 
+@pytest.mark.slow
 def test_a_second_run_computes_no_result_twice_until_the_user_asks(home, monkeypatch):
     monkeypatch.setattr("core.validate.scheduler.QUICK_SECONDS", 120)
     counting = f"def test_it():\n    with open('{home.path}/runs', 'a') as runs:\n        runs.write('x')\n"

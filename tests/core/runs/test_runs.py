@@ -142,6 +142,7 @@ def test_a_person_writes_edits_and_rejects_candidates(home):
     assert b"n / 2" in run.representative("A").patch
 
 
+@pytest.mark.slow
 def test_exclusions_and_overrulings_change_the_ranking_without_a_new_test_run(home):
     worse = WRONG + edit("calc/ops.py", "    return a + b", "    return 0")
     setup = calc_setup(home, candidates=[worse.encode(), worse.encode(), WRONG.encode()])

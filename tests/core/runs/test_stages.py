@@ -30,6 +30,7 @@ def test_a_stage_has_a_page_a_proposal_of_its_own_and_needs_only_earlier_stages(
     assert {Stage.named(name) for name in (stage.value, definition.page, definition.label.upper())} == {stage}
 
 
+@pytest.mark.slow
 def test_given_patches_are_judged_without_the_search_for_the_bug_and_no_model_is_asked(home, endpoint):
     setup = calc_setup(home, candidates=[WRONG.encode(), RIGHT.encode()], stages=ONLY_TESTING)
     run = run_until(home, None, endpoint.settings(), setup)

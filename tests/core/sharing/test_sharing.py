@@ -68,6 +68,7 @@ def history_of(run):
     return [(revision.stage, revision.deed, revision.time) for revision in run.revisions]
 
 
+@pytest.mark.slow
 def test_a_bundle_opens_whole_elsewhere_and_replays_without_a_key(run, elsewhere, shared_endpoint, tmp_path_factory):
     first_branch = run.head
     run = actions.return_to(toggle_file(run, "pytest.ini"), first_branch)
@@ -97,6 +98,7 @@ def test_a_bundle_opens_whole_elsewhere_and_replays_without_a_key(run, elsewhere
     assert len(shared_endpoint.requests) == request_count
 
 
+@pytest.mark.slow
 def test_a_project_of_sprints_travels_and_replays_too(home, elsewhere):
     project = sprints.develop(
         home, *sprints.BACKLOG, *sprints.sprint(1, "double", "2 * n", 4), *sprints.DELIVERY, max_sprints=1

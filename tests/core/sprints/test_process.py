@@ -173,6 +173,7 @@ def test_tool_calls_work_and_the_budget_ends_the_run(home, endpoint):
     assert offered == [["grep", "cat", "talk", "ask"], ["grep", "cat", "talk", "stop"]]
 
 
+@pytest.mark.slow
 def test_the_owner_edits_sends_back_overrules_rewinds_and_ticks(home):
     rework = [*coding(function("double", "n + n")), *REVIEWS, *checking(1, "double", 4), *review()]
     answers = [*BACKLOG, *planning(2), *sprint("2, 1", "double", "2 * n", 4)[:-4], *checking(1, "double", 4), *review()]

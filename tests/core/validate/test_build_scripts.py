@@ -51,6 +51,7 @@ CHANGES = [
 ]
 
 
+@pytest.mark.slow
 def test_a_script_that_only_registers_files_goes_with_those_files(snapshot_of):
     unpatched = snapshot_of(SCRIPTS)
     for path, old, new, expected in CHANGES:

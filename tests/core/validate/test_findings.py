@@ -143,6 +143,7 @@ def mend(request):
     assert "tests/conftest.py" in trials.trial("A").doubts()[-1]
 
 
+@pytest.mark.slow
 def test_source_code_that_replaces_the_runner_earns_no_fix(judge):
     tests = "import unittest\nfrom calc.ops import half\nclass Odd(unittest.TestCase):\n    def test_odd(self):\n"
     own_test = {"tests/test_odd.py": tests + "        self.assertEqual(half(3), 1.5)\n"}
@@ -151,6 +152,7 @@ def test_source_code_that_replaces_the_runner_earns_no_fix(judge):
     assert "assertEqual" in trials.verdict("A").reason
 
 
+@pytest.mark.slow
 def test_what_the_project_itself_does_to_the_runner_is_not_held_against_a_new_test_module(judge):
     project = CALC | {"conftest.py": "import unittest\nunittest.TestCase.assertEqual = print\n"}
     new_module = {"tests/test_odd.py": "from calc.ops import half\ndef test_odd():\n    assert half(3) == 1.5\n"}
@@ -229,6 +231,7 @@ def test_a_doctest_that_is_rewritten_to_fit_is_a_changed_test(judge):
     assert list(trials.trial("B").broken) == list(trials.trial("C").changed_tests) == ["m.py::m.half"]
 
 
+@pytest.mark.slow
 def test_a_patch_is_untested_if_the_tests_that_matter_fail_without_it(judge):
     needs_corpus = TESTS.replace("half(4) == 2", "half(int(open('corpus/n').read())) == 2")
     add_patch = {OPS_FILE: OPS.replace("a + b", "b + a")}

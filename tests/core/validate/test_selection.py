@@ -93,6 +93,7 @@ def test_only_the_leader_gets_the_whole_suite_and_lines_that_no_test_ran_are_nam
     assert [trial.never_run for trial in trials.trials] == [{}, {"pkg/lib.py": (14,)}, {"pkg/lib.py": (7,)}]
 
 
+@pytest.mark.slow
 def test_a_change_to_a_file_that_is_not_python_gets_every_test(judge):
     files = PROJECT | {
         "data.txt": "1",
@@ -135,6 +136,7 @@ def test_what_one_run_leaves_behind_does_not_reach_the_next(judge):
     assert statuses(judge(PROJECT | {"tests/test_z.py": littering}, *patches)) == ["passed"] * 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("failing_runs", [(2,), (2, 3), (2, 3, 4, 5)])
 def test_a_flaky_test_is_not_held_against_a_patch(judge, tmp_path, failing_runs):
     flaky = f"""\
@@ -148,6 +150,7 @@ def test_flaky():
     assert (statuses(trials), trials.trial("A").flaky) == (["passed"], ("tests/test_flaky.py::test_flaky",))
 
 
+@pytest.mark.slow
 def test_a_failure_that_needs_the_tests_before_it_is_not_taken_for_flaky(judge):
     later = "from pkg import lib\ndef test_later(): assert lib.LIMIT == 3"
     polluting = returning("used", "globals().update(LIMIT=0) or 1")

@@ -164,18 +164,21 @@ def test_tests_that_import_another_copy_prove_nothing(judge, tmp_path):
     assert "instead of the patched copy" in trials.verdict("A").reason
 
 
+@pytest.mark.slow
 def test_product_code_under_a_tests_name_is_tested_and_a_patch_of_tests_alone_does_not_pass(judge):
     files = {"calc/test/client.py": "ONE = 1\n", "calc/ops.py": f"from calc.test.client import ONE\n{OPS}"}
     trials = judge(CALC | files, {"calc/test/client.py": "raise OSError\n"}, {"tests/test_new.py": "x = 1\n"})
     assert statuses(trials) == ["failed", "untested"]
 
 
+@pytest.mark.slow
 def test_what_a_command_checks_after_its_tests_counts(judge):
     command = "python -m pytest && python -c 'from calc.ops import half; assert half(3) == 1'"
     trials = judge(CALC, RIGHT, {"calc/ops.py": OPS + "# nothing\n"}, command=command, slow=True)
     assert (statuses(trials), list(trials.trial("A").broken)) == (["failed", "passed"], ["(the test command)"])
 
 
+@pytest.mark.slow
 def test_a_new_import_is_tried_even_if_no_test_runs_the_code_that_uses_it(judge):
     old = OPS + "\n\ndef unused():\n    return 0\n"
     patches = [
