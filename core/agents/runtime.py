@@ -16,7 +16,7 @@ from core.repo.paths import is_secret, is_test
 from core.repo.snapshot import Snapshot
 from core.validate.runner import Runner, open_runner
 from core.validate.settings import CheckSettings
-from core.validate.work_copies import work_folder
+from core.validate.work_folders import work_folder
 from sandbox import Sandbox
 
 

@@ -11,7 +11,7 @@ from core.repo.snapshot import Snapshot
 from core.store.cleaning import using_caches
 from core.validate.runner import Runner, open_runner
 from core.validate.settings import CheckSettings
-from core.validate.work_copies import clear_abandoned_work
+from core.validate.work_folders import clear_abandoned_work
 from sandbox import choose_sandbox
 
 ResultT = TypeVar("ResultT")

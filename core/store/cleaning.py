@@ -9,7 +9,7 @@ from core.errors import InputError
 from core.home import Home
 from core.repo.snapshot import object_store
 from core.store import report_table, tree_table
-from core.validate.work_copies import clear_abandoned_work
+from core.validate.work_folders import clear_abandoned_work
 
 CACHES = {
     "environments": "Built environments",

@@ -26,7 +26,8 @@ from core.validate.frameworks.base import Invocation
 from core.validate.frameworks.python_modules import module_names, source_roots
 from core.validate.reports import Event, Report, read_report
 from core.validate.resuming import run_to_the_end
-from core.validate.work_copies import WorkCopy, work_folder
+from core.validate.work_copies import WorkCopy
+from core.validate.work_folders import work_folder
 from sandbox import Command, Limits, Result
 
 PROBE = Path(__file__).parent / "probe"

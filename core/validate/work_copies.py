@@ -1,17 +1,12 @@
 """A work copy is a folder in which tests run. It is reused, and only the files that differ are rewritten."""
 
 import os
-import shutil
-import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
 from core.environments.environment import SOURCE_TIME, Environment
 from core.files import Stamp, has_no_link, is_real_folder, make_empty_folder, remove_path, stamp_of
-from core.home import Home
-from core.processes import is_alive
 from core.repo.git import Git
 from core.repo.snapshot import Snapshot
 from core.repo.stand_in_repository import pack_objects, write_stand_in_repository
@@ -221,20 +216,3 @@ class WorkCopy:
 def _literal_pattern(path: str) -> str:
     """Escapes the characters that have a meaning in a gitignore pattern."""
     return "".join(f"\\{character}" if character in "\\*?[ " else character for character in path)
-
-
-@contextmanager
-def work_folder(home: Home) -> Iterator[Path]:
-    """Yields a temporary folder. Its name starts with this process's id, for `clear_abandoned_work` to read."""
-    with tempfile.TemporaryDirectory(
-        prefix=f"{os.getpid()}-", dir=home.folder("work"), ignore_cleanup_errors=True
-    ) as path:
-        yield Path(path)
-
-
-def clear_abandoned_work(home: Home) -> None:
-    """Removes the work folders of processes that have died."""
-    for folder in home.folder("work").iterdir():
-        pid = folder.name.partition("-")[0]
-        if pid.isdigit() and not is_alive(int(pid)):
-            shutil.rmtree(folder, ignore_errors=True)

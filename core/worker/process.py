@@ -11,7 +11,7 @@ from core.jobs.leases import Lease, release_abandoned, take_lease
 from core.jobs.running import attempt
 from core.processes import python_argv
 from core.server.policy import may_take_jobs, worker_lock
-from core.validate.work_copies import clear_abandoned_work
+from core.validate.work_folders import clear_abandoned_work
 from core.worker.kinds import kind_of
 
 JOBS_AT_ONCE = 8

@@ -13,7 +13,8 @@ from core.repo import find_repository
 from core.repo.capture import capture
 from core.store.cleaning import clear_caches
 from core.validate.runner import RunnerRequest, open_runner
-from core.validate.work_copies import WorkCopy, work_folder
+from core.validate.work_copies import WorkCopy
+from core.validate.work_folders import work_folder
 from sandbox import Limits
 from tests.support.components import working_sandbox
 from tests.support.interpreter import plain_python
