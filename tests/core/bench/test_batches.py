@@ -43,6 +43,7 @@ from tests.support.repos import RIGHT, WRONG, edit, git
 from tests.support.runs import work_off
 from tests.support.waiting import eventually, processes_with
 
+pytestmark = pytest.mark.slow
 BIN = Path(sys.executable).parent
 
 
@@ -68,7 +69,6 @@ def questions(endpoint):
     return [json.dumps(request, sort_keys=True) for request in endpoint.requests]
 
 
-@pytest.mark.slow
 def test_gold_patches_hidden_tests_hints_and_later_history_reach_no_prompt_and_no_choice(home, endpoint):
     """The most votes go to a patch that only the hidden test would refuse, and the tests look for the canary."""
     dataset, settings = runnable(home, 1), settings_for(home, endpoint.settings())
@@ -93,7 +93,6 @@ def test_gold_patches_hidden_tests_hints_and_later_history_reach_no_prompt_and_n
     assert b"CANARY" not in run.snapshot.git("cat-file", "--batch-all-objects", "--batch")
 
 
-@pytest.mark.slow
 def test_one_broken_instance_stops_no_other_and_the_rest_are_graded(home, endpoint):
     dataset = runnable(home, 3, n1={"repo": "acme/gone"}, n2={"base_commit": "1234567"})
     settings = settings_for(home, endpoint.settings(), graded=(), grade_samples=True)
@@ -107,7 +106,6 @@ def test_one_broken_instance_stops_no_other_and_the_rest_are_graded(home, endpoi
     assert list_runs(home) == []
 
 
-@pytest.mark.slow
 def test_the_total_budget_holds_and_a_resume_pays_for_nothing_twice(home, endpoint):
     dataset, model = runnable(home, 3), endpoint.settings(prompt_price=1000, answer_price=0)
     endpoint.respond = lambda request: (
@@ -132,7 +130,6 @@ def test_a_model_that_refuses_everything_halts_the_batch(home, endpoint):
     assert (states(batch), "needs an API key" in batch.message) == (["failed"] * 5 + ["waiting"] * 4, True)
 
 
-@pytest.mark.slow
 def test_a_killed_batch_leaves_no_process_and_resumes_where_it_was(home, endpoint, worker, tmp_path):
     dataset, marker = runnable(home), tmp_path / "in-the-tests"
     command = f"test -e {marker} || {{ touch {marker}; sleep 600.5; }}; python -m pytest"
@@ -151,7 +148,6 @@ def test_a_killed_batch_leaves_no_process_and_resumes_where_it_was(home, endpoin
     assert len(endpoint.requests) == len(set(questions(endpoint))) == 10
 
 
-@pytest.mark.slow
 def test_a_stop_waits_for_the_answers_under_way(home, endpoint, worker):
     dataset, asked, go_on = runnable(home, 1), threading.Event(), threading.Event()
     endpoint.respond = lambda request: (asked.set(), go_on.wait(), repairing(request))[-1]
@@ -169,7 +165,6 @@ def test_a_stop_waits_for_the_answers_under_way(home, endpoint, worker):
     assert (states(run_batch_here(batch)), len(endpoint.requests)) == (["done"], 5)
 
 
-@pytest.mark.slow
 def test_what_a_person_decides_is_kept_apart_from_the_unattended_result(home):
     dataset = runnable(home)
     for system, patch in {"a": USELESS, "b": USELESS, "c": GOOD, "d": BREAKING}.items():
@@ -199,7 +194,6 @@ def test_a_batch_leaves_a_run_alone_once_a_person_has_taken_it_over(home, endpoi
     assert (run.reloaded().state(Stage.FILES), predictions_of_system(dataset, batch.name)) == ("proposed", {})
 
 
-@pytest.mark.slow
 def test_without_an_environment_the_votes_stand_in_until_it_is_mended(home):
     dataset = runnable(home, 1)
     dataset.save_workplace(dataset.workplace.but(recipes={"acme/calc": Recipe(install="false")}))
@@ -224,7 +218,6 @@ def test_a_repository_is_cloned_once(home, tmp_path, monkeypatch):
     assert dataset.workplace.origin(home, dataset.problem(dataset.ids[1])) == first
 
 
-@pytest.mark.slow
 def test_a_pool_does_a_task_again_when_its_process_dies(home, tmp_path):
     dataset, marker = runnable(home, 1), tmp_path / "killed"
     predict(dataset, "theirs", [GOOD])
@@ -260,7 +253,6 @@ def cluster(tmp_path):
             process.wait()
 
 
-@pytest.mark.slow
 def test_on_dask_a_killed_worker_costs_no_paid_answer(home, endpoint, cluster, worker, tmp_path):
     (address, workers), dataset, marker = cluster, runnable(home, 3), tmp_path / "in-the-tests"
     command = f"mkdir {marker}.first 2>/dev/null && {{ pwd > {marker}; sleep 600; }}; python -m pytest"
@@ -287,7 +279,6 @@ def test_an_instance_without_a_repository_is_refused_with_that_cause(home, endpo
     assert (item.state, "gives no repo" in item.message) == ("failed", True)
 
 
-@pytest.mark.slow
 def test_a_finished_batch_can_be_graded_for_nothing_but_not_given_other_answers(home):
     dataset, settings = runnable(home, 1), settings_for(home)
 

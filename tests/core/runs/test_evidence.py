@@ -12,6 +12,7 @@ from tests.support.endpoint import completion, refusal, repairing
 from tests.support.repos import CALC, RIGHT, WRONG, edit, git, write_files
 from tests.support.runs import by_hand, calc_setup, run_until, work_off
 
+pytestmark = pytest.mark.slow
 IMPORT = "from calc.ops import half\n"
 GOOD = f"{IMPORT}def test_it():\n    assert half(3) == 1.5\n"
 USELESS = edit("calc/ops.py", "    return n // 2", "    return n >> 1")
@@ -33,7 +34,6 @@ def model(endpoint, *tests, patch=RIGHT, outdated="Outdated: none"):
     }
 
 
-@pytest.mark.slow
 def test_of_the_samples_that_fail_for_the_reported_reason_the_commonest_is_chosen(home, endpoint):
     crashing = f"{IMPORT}def test_it():\n    half()\n"
     tests = [crashing] * 3 + [
@@ -60,7 +60,6 @@ def test_of_the_samples_that_fail_for_the_reported_reason_the_commonest_is_chose
     assert (copy / "tests" / "test_reproduction_of_issue.py").read_text() == GOOD
 
 
-@pytest.mark.slow
 def test_a_sampled_test_that_every_patch_fails_is_set_aside_but_a_persons_always_counts(home, endpoint):
     mistaken = GOOD.replace("1.5", "2")
     run = run_until(home, Stage.TESTS, **model(endpoint, mistaken))
@@ -74,7 +73,6 @@ def test_a_sampled_test_that_every_patch_fails_is_set_aside_but_a_persons_always
     assert work_off(actions.approve(run, Stage.REPRODUCTION)).trials.verdict("A").status == "failed"
 
 
-@pytest.mark.slow
 def test_failures_go_back_to_the_model_and_what_was_approved_is_not_asked_again(home, endpoint):
     run = by_hand(run_until(home, Stage.TESTS, **model(endpoint, GOOD, patch=WRONG)))
     model(endpoint, patch=RIGHT)
@@ -86,7 +84,6 @@ def test_failures_go_back_to_the_model_and_what_was_approved_is_not_asked_again(
     assert [each.status for each in candidate_outcomes(run)] == ["failed", "passed"]
 
 
-@pytest.mark.slow
 def test_the_model_suggests_outdated_tests_and_excludes_none_itself(home, endpoint):
     run = run_until(home, Stage.TESTS, **model(endpoint, patch=WRONG, outdated="Test 7 is not.\n**Outdated:** 1, 9"))
     run = work_off(ask_which_tests_are_outdated(run))
@@ -107,14 +104,12 @@ def slow_suite(home, monkeypatch):
     )
 
 
-@pytest.mark.slow
 def test_a_patch_that_stopped_at_an_excluded_failure_is_examined_further(home, slow_suite):
     run = run_until(home, Stage.TESTS, setup=calc_setup(home, candidates=[RIGHT.encode(), WRONG.encode()]))
     run = work_off(exclude_tests(run, ["tests/test_ops.py::test_half"]))
     assert run.trials.breaks(run.trials.trial("B")) == ["tests/check_test.py::test_hidden"]
 
 
-@pytest.mark.slow
 def test_whichever_patch_is_chosen_gets_the_whole_suite(home, slow_suite):
     run = run_until(home, Stage.DECISION, setup=calc_setup(home, candidates=[RIGHT.encode(), USELESS.encode()]))
     assert [trial.depth for trial in run.trials.trials] == [Depth.WHOLE, Depth.AFFECTED]
@@ -122,7 +117,6 @@ def test_whichever_patch_is_chosen_gets_the_whole_suite(home, slow_suite):
     assert (run.decision.chosen, [rank.whole_suite for rank in run.decision.ranking]) == (2, [True, True])
 
 
-@pytest.mark.slow
 def test_a_chosen_patch_that_only_the_whole_suite_rejects_is_reported_as_failed(home, slow_suite):
     reads = "import pathlib\ndef test_text(): assert '0.5' not in pathlib.Path('calc/ops.py').read_text()"
     write_files(home.path.parent / "calc", {"tests/test_y.py": reads})
@@ -142,7 +136,6 @@ def test_tests_that_were_stopped_early_leave_a_warning_until_the_whole_suite_has
     assert work_off(choose_patch(run, 1)).decision.notes == ()
 
 
-@pytest.mark.slow
 def test_a_second_run_computes_no_result_twice_until_the_user_asks(home, monkeypatch):
     monkeypatch.setattr("core.validate.scheduler.QUICK_SECONDS", 120)
     counting = f"def test_it():\n    with open('{home.path}/runs', 'a') as runs:\n        runs.write('x')\n"

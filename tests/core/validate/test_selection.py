@@ -6,6 +6,7 @@ from core.progress import Progress
 from core.validate.trial import Depth
 from tests.support.trials import statuses
 
+pytestmark = pytest.mark.slow
 LIBRARY = """\
 import functools
 LIMIT = 3
@@ -68,7 +69,6 @@ def broken_names(trial):
     return [test.replace("::", ".").rpartition(".")[2] for test in trial.broken]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("command", RUNNERS)
 def test_every_way_of_reaching_changed_code_is_found(judge, command):
     wrong = [returning(name, 2) for name in ("used", "indirect", "in_subprocess", "in_set_up", "cached")]
@@ -93,7 +93,6 @@ def test_only_the_leader_gets_the_whole_suite_and_lines_that_no_test_ran_are_nam
     assert [trial.never_run for trial in trials.trials] == [{}, {"pkg/lib.py": (14,)}, {"pkg/lib.py": (7,)}]
 
 
-@pytest.mark.slow
 def test_a_change_to_a_file_that_is_not_python_gets_every_test(judge):
     files = PROJECT | {
         "data.txt": "1",
@@ -102,7 +101,6 @@ def test_a_change_to_a_file_that_is_not_python_gets_every_test(judge):
     assert statuses(judge(files, returning("used", "0 + 1"), {"data.txt": "2"}, slow=True)) == ["passed", "failed"]
 
 
-@pytest.mark.slow
 def test_cheap_evidence_is_shown_before_the_baseline_has_finished(judge):
     class Watching(Progress):
         first = None
@@ -136,7 +134,6 @@ def test_what_one_run_leaves_behind_does_not_reach_the_next(judge):
     assert statuses(judge(PROJECT | {"tests/test_z.py": littering}, *patches)) == ["passed"] * 3
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("failing_runs", [(2,), (2, 3), (2, 3, 4, 5)])
 def test_a_flaky_test_is_not_held_against_a_patch(judge, tmp_path, failing_runs):
     flaky = f"""\
@@ -150,7 +147,6 @@ def test_flaky():
     assert (statuses(trials), trials.trial("A").flaky) == (["passed"], ("tests/test_flaky.py::test_flaky",))
 
 
-@pytest.mark.slow
 def test_a_failure_that_needs_the_tests_before_it_is_not_taken_for_flaky(judge):
     later = "from pkg import lib\ndef test_later(): assert lib.LIMIT == 3"
     polluting = returning("used", "globals().update(LIMIT=0) or 1")
@@ -164,7 +160,6 @@ def test_a_test_whose_id_changes_on_every_run_is_not_held_against_a_patch(judge)
     assert statuses(judge(PROJECT | {"tests/test_restless.py": restless}, returning("used", "0 + 1"))) == ["passed"]
 
 
-@pytest.mark.slow
 def test_a_change_to_a_branch_gets_only_the_tests_that_take_it_unless_it_acts_without_running(judge):
     files = PROJECT | {
         "pkg/fork.py": "def fork(x):\n    if x:\n        return len('a')\n    return len('bb')\n",
@@ -194,7 +189,6 @@ class T(unittest.TestCase):
 }
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("command", RUNNERS)
 def test_a_slow_run_stops_at_a_failure_that_settles_the_verdict(judge, command):
     trials = judge(SLOW, returning("used", "0 + 1"), returning("unused", 2), command=command, slow=True)
@@ -202,7 +196,6 @@ def test_a_slow_run_stops_at_a_failure_that_settles_the_verdict(judge, command):
     assert statuses(trials) == ["passed", "failed"]
 
 
-@pytest.mark.slow
 def test_a_run_that_stopped_at_an_excluded_test_is_carried_on(judge):
     excluded = ["tests/test_slow.py::T::test_1"]
     trials = judge(SLOW, returning("used", "0 + 1"), returning("unused", 2), slow=True, excluded=excluded)

@@ -9,6 +9,7 @@ from sandbox import SANDBOXES
 from tests.support.repos import CALC, commit, write_files
 from tests.support.trials import statuses
 
+pytestmark = pytest.mark.slow
 OPS = CALC["calc/ops.py"]
 TESTS = CALC["tests/test_ops.py"]
 RIGHT = {"calc/ops.py": OPS.replace("n // 2", "n / 2")}
@@ -64,7 +65,6 @@ def test_a_suite_that_does_not_run_is_never_a_pass(judge, files, command, proble
     assert statuses(trials) == ["untested"]
 
 
-@pytest.mark.slow
 def test_a_patch_that_crashes_or_hangs_the_suite_fails(judge):
     crash = {"calc/ops.py": OPS.replace("return n // 2", "__import__('os')._exit(0)")}
     hang = {"calc/ops.py": OPS.replace("return n // 2", "while 1: pass")}
@@ -73,7 +73,6 @@ def test_a_patch_that_crashes_or_hangs_the_suite_fails(judge):
     assert "timed out" in trials.verdict("B").reason
 
 
-@pytest.mark.slow
 def test_a_test_that_a_patch_skips_deletes_or_rewrites_has_not_passed(judge):
     trials = judge(
         CALC,
@@ -164,21 +163,18 @@ def test_tests_that_import_another_copy_prove_nothing(judge, tmp_path):
     assert "instead of the patched copy" in trials.verdict("A").reason
 
 
-@pytest.mark.slow
 def test_product_code_under_a_tests_name_is_tested_and_a_patch_of_tests_alone_does_not_pass(judge):
     files = {"calc/test/client.py": "ONE = 1\n", "calc/ops.py": f"from calc.test.client import ONE\n{OPS}"}
     trials = judge(CALC | files, {"calc/test/client.py": "raise OSError\n"}, {"tests/test_new.py": "x = 1\n"})
     assert statuses(trials) == ["failed", "untested"]
 
 
-@pytest.mark.slow
 def test_what_a_command_checks_after_its_tests_counts(judge):
     command = "python -m pytest && python -c 'from calc.ops import half; assert half(3) == 1'"
     trials = judge(CALC, RIGHT, {"calc/ops.py": OPS + "# nothing\n"}, command=command, slow=True)
     assert (statuses(trials), list(trials.trial("A").broken)) == (["failed", "passed"], ["(the test command)"])
 
 
-@pytest.mark.slow
 def test_a_new_import_is_tried_even_if_no_test_runs_the_code_that_uses_it(judge):
     old = OPS + "\n\ndef unused():\n    return 0\n"
     patches = [
