@@ -8,6 +8,7 @@ from typing import Literal
 from urllib.parse import unquote
 
 from core.records import Record
+from core.validate.observations import Observation
 from sandbox import Result
 
 Outcome = Literal["passed", "skipped", "failed", "error"]
@@ -48,6 +49,8 @@ class Report(Record):
     """
     runner_changes: tuple[str, ...] = ()
     """In a guarded run, the tested code replaced these parts of the test runner, such as `unittest.TestCase.run`."""
+    observations: tuple[Observation, ...] = ()
+    """These are the results of the example's statements, or of the calls that the request asked to record."""
     problem: str = ""
     """This says why the run proves nothing, or is incomplete."""
     stopped: bool = False

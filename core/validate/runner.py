@@ -24,6 +24,7 @@ from core.validate import rebuilding
 from core.validate.frameworks import framework_for
 from core.validate.frameworks.base import Invocation
 from core.validate.frameworks.python_modules import module_names, source_roots
+from core.validate.observations import read_observations
 from core.validate.reports import Event, Report, read_report
 from core.validate.resuming import run_to_the_end
 from core.validate.work_copies import WorkCopy
@@ -34,6 +35,7 @@ PROBE = Path(__file__).parent / "probe"
 _FRAMEWORKS_FOLDER = Path(__file__).parent / "frameworks"
 _MARKS_FILE = "marks"
 _RUNNER_CHANGES_FILE = "runner-changes"
+_OBSERVATIONS_FILE = "observations"
 TEST_DISK_MB = 1024
 """A command in a work copy may write this much, unless its limits say otherwise."""
 
@@ -56,6 +58,8 @@ class RunnerRequest(Record):
     """The probe notes which tests reach these lines of each file. With None, it watches every branch of the file."""
     tolerated: tuple[str, ...] | None = None
     """If this is given, a slow run stops once a test that is not among these has failed."""
+    seconds: float | None = None
+    """If this is given, the command is stopped after this time, unless the runner's own limit comes first."""
     attempt: int = 0
     """A rerun has a higher number than the first run, so that it is not answered from the cache."""
 
@@ -160,22 +164,26 @@ class Runner:
             return self._run_command(copy, part, order)
 
         result, events = run_to_the_end(invocation, run)
-        return read_report(
+        report = read_report(
             result,
             events,
             marks=invocation.read(_MARKS_FILE),
             runner_changes=invocation.read(_RUNNER_CHANGES_FILE),
             root=invocation.root,
         )
+        observations = invocation.read(_OBSERVATIONS_FILE)
+        return report.but(observations=read_observations(observations)) if observations else report
 
     def _run_command(self, copy: WorkCopy, invocation: Invocation, order: RunnerRequest) -> tuple[Result, list[Event]]:
         framework = framework_for(order.command)
         snapshot = invocation.snapshot
         probe = invocation.probe
         order_file = copy.work / "order.json"
-        variables = {"PATCHBAY_ORDER": str(order_file)} | framework.variables(invocation)
+        variables = {"PATCHBAY_ORDER": str(order_file), "PATCHBAY_OBSERVATIONS": str(copy.work / _OBSERVATIONS_FILE)}
+        variables |= framework.variables(invocation)
         line = framework.shell_line(invocation)
-        command = shell_command_in_work_copy(self.environment, copy, snapshot, line, self.limits, [probe], variables)
+        limits = replace(self.limits, seconds=min(self.limits.seconds, order.seconds or self.limits.seconds))
+        command = shell_command_in_work_copy(self.environment, copy, snapshot, line, limits, [probe], variables)
         other_names_of_root = [alias for alias, folder in copy.aliases.items() if folder == copy.root]
         probe_settings = {
             "roots": [str(root) for root in (copy.root, *other_names_of_root)],

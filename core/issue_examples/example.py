@@ -1,0 +1,38 @@
+"""An IssueExample is the code of a bug report as one script, with what the report says of its results."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from core.records import Record
+
+ExampleLanguage = Literal["python", "javascript", "shell"]
+
+
+class IssueExample(Record):
+    """An IssueExample is plain text that a person can edit.
+
+    What the issue says of a statement stands in comments below it, as `# reported: 5` and `# expected: 4`.
+    """
+
+    language: ExampleLanguage = "python"
+    script: str
+    files: dict[str, str] = {}
+    """The script needs these files beside it. They are given by their relative paths."""
+    reported_error: str = ""
+    """The issue shows this error, such as `KeyError: 'id'`, but does not say which statement raises it."""
+    author: Literal["issue", "person", "model"] = "issue"
+    notes: tuple[str, ...] = ()
+    """These sentences say what was added to the reporter's code, or left out of it."""
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A Statement is one step of an example's script."""
+
+    key: str
+    """This is a hash of the example's files, and of its code up to and including this statement."""
+    code: str
+    reported: str = ""
+    """The issue says that the statement gives this value, prints this text, or raises this error."""
+    expected: str = ""
+    """The issue or a person says that it should give this."""
