@@ -1,0 +1,181 @@
+"""This module finds the blocks of code and output in an issue, and the prose around each."""
+
+import re
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from core.issue_examples.unfenced import end_of_unfenced_code
+
+MAX_ISSUE_CHARACTERS = 200_000
+"""Only this much of an issue is read."""
+MAX_LINE_CHARACTERS = 5_000
+"""A longer line is cut, which bounds the work of every regular expression that reads a line."""
+
+_FENCE = re.compile(r"(?P<prose>.*?)(?P<mark>`{3,}|~{3,})[ \t]*(?P<language>[\w+#.-]*)[^`]*")
+"""This matches "```python", and also "Try this: ```"."""
+_JIRA_FENCE = re.compile(r"\s*\{(?P<tag>code|noformat)(:(?P<language>\w+))?[^}]*\}\s*")
+"""This matches `{code:python}` and `{noformat}`."""
+_HEADING = re.compile(r"#{1,6} +(?P<hashes>.+)|\*\*(?P<bold>[^*]+)\*\*:?|h[1-6]\. (?P<jira>.+)|=+ (?P<trac>[^=]+) =+")
+"""This matches `## Expected`, `**Expected**`, `h2. Expected` and `== Expected ==`."""
+_LIST_ITEM = re.compile(r"\s*([-*+]|\d+[.)]) ")
+_INLINE_CODE = re.compile(r"(?<!`)(?P<mark>`{1,3})(?P<code>[^`]{1,1000})(?P=mark)(?!`)")
+"""This finds `f(1)` between one, two or three backticks."""
+
+
+@dataclass(frozen=True)
+class Block:
+    """A Block is a piece of an issue that is not prose. It may be code, a session, output or a traceback."""
+
+    text: str
+    language: str = ""
+    """This is the word on the fence, in lower case."""
+    before: str = ""
+    """This is all the prose since the previous block, with its headings. An issue's title is prose."""
+    after: str = ""
+    """This is all the prose up to the next block."""
+    heading: str = ""
+    """This is the last heading above the block, without its markup."""
+    kind: Literal["fenced", "indented", "unfenced", "inline"] = "fenced"
+
+    @property
+    def lead_in(self) -> str:
+        """Returns the last line of prose before the block."""
+        return self.before.rpartition("\n")[2]
+
+
+def blocks_of(issue_text: str) -> list[Block]:
+    """Returns the blocks in their order. Code inside a sentence is no block: `inline_blocks_of` finds that."""
+    blocks: list[Block] = []
+    prose: list[str] = []
+    heading = ""
+    for part in _parts(_lines_of(issue_text)):
+        if isinstance(part, str):
+            prose.append(part)
+            heading = _heading_in(part) or heading
+        elif part.text.strip():
+            between = "\n".join(prose).strip()
+            if blocks:
+                blocks[-1] = replace(blocks[-1], after=between)
+            blocks.append(replace(part, before=between, heading=heading))
+            prose = []
+    if blocks:
+        blocks[-1] = replace(blocks[-1], after="\n".join(prose).strip())
+    return blocks
+
+
+def inline_blocks_of(issue_text: str) -> list[Block]:
+    """Returns the code that stands between backticks in the prose. `before` and `after` are the rest of its line."""
+    prose = "\n".join(part if isinstance(part, str) else "" for part in _parts(_lines_of(issue_text)))
+    blocks = []
+    for found in _INLINE_CODE.finditer(prose):
+        before = prose[max(0, found.start() - 300) : found.start()].rpartition("\n")[2]
+        after = prose[found.end() : found.end() + 300].partition("\n")[0]
+        blocks.append(Block(found["code"].strip(), before=before, after=after, kind="inline"))
+    return blocks
+
+
+def _lines_of(issue_text: str) -> list[str]:
+    text = issue_text[:MAX_ISSUE_CHARACTERS].replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\u00a0", " ").replace("\u200b", "").replace("\ufeff", "").replace("\0", "")
+    return [line[:MAX_LINE_CHARACTERS].rstrip() for line in text.split("\n")]
+
+
+def _parts(lines: list[str]) -> Iterator[str | Block]:
+    """Yields the lines of prose and the blocks, in their order."""
+    position = 0
+    while position < len(lines):
+        line = lines[position]
+        if opening := _opening_fence(line):
+            prose, language, closing_mark = opening
+            yield prose
+            block, position = _fenced_block(lines, position + 1, language, closing_mark)
+            yield block
+        elif "<!--" in line:
+            prose, position = _prose_around_comment(lines, position)
+            yield prose
+        elif _starts_indented_block(lines, position):
+            end = _end_of_indented_block(lines, position)
+            yield Block(_joined(lines[position:end]), kind="indented")
+            position = end
+        elif (end := end_of_unfenced_code(lines, position)) > position:
+            yield Block(_joined(lines[position:end]), kind="unfenced")
+            position = end
+        else:
+            yield line
+            position += 1
+
+
+def _opening_fence(line: str) -> tuple[str, str, str] | None:
+    """Returns the prose before the fence, the fence's language, and the mark that will close it."""
+    if line.strip() in ("{{{", "<pre>"):
+        return "", "", "}}}" if "{" in line else "</pre>"
+    if line.strip().startswith("{{{#!"):
+        return "", line.strip().removeprefix("{{{#!").lower(), "}}}"
+    if jira := _JIRA_FENCE.fullmatch(line):
+        return "", (jira["language"] or "").lower(), "{" + jira["tag"] + "}"
+    has_one_mark = line.count("```") == 1 or line.lstrip().startswith(("````", "~~~"))
+    is_underline = line.startswith("~" * 5)
+    if not has_one_mark or is_underline or line.count("`") > 20:
+        return None
+    fence = _FENCE.fullmatch(line)
+    return (fence["prose"], fence["language"].lower(), fence["mark"]) if fence else None
+
+
+def _fenced_block(lines: list[str], start: int, language: str, closing_mark: str) -> tuple[Block, int]:
+    """Returns the block, and the position after it. A fence that is never closed reaches to the end of the issue."""
+    content = []
+    position = start
+    while position < len(lines):
+        line = lines[position]
+        position += 1
+        if line.lstrip().startswith(closing_mark):
+            break
+        if closing_mark == "```" and line.endswith(closing_mark):
+            content.append(line.removesuffix(closing_mark))
+            break
+        content.append(line)
+    if closing_mark == "}}}" and content and re.fullmatch(r"#!\w+", content[0]):
+        language = content.pop(0).removeprefix("#!").lower()
+    return Block(_joined(content), language), position
+
+
+def _prose_around_comment(lines: list[str], start: int) -> tuple[str, int]:
+    """Passes over an HTML comment, in which a template tells the reporter what to write."""
+    before, _, rest = lines[start].partition("<!--")
+    if before.count("`") % 2:
+        return lines[start], start + 1
+    position = start
+    while "-->" not in rest and position + 1 < len(lines):
+        position += 1
+        rest = lines[position]
+    return before + rest.partition("-->")[2], position + 1
+
+
+def _is_indented(line: str) -> bool:
+    return line.startswith(("    ", "\t"))
+
+
+def _starts_indented_block(lines: list[str], position: int) -> bool:
+    line = lines[position]
+    if not _is_indented(line) or _LIST_ITEM.match(line):
+        return False
+    previous = lines[position - 1] if position else ""
+    return not previous or previous.endswith(":") or end_of_unfenced_code(lines, position) > position
+
+
+def _end_of_indented_block(lines: list[str], start: int) -> int:
+    end = start + 1
+    while end < len(lines) and (not lines[end] or _is_indented(lines[end])) and "```" not in lines[end]:
+        end += 1
+    return end
+
+
+def _joined(lines: list[str]) -> str:
+    return textwrap.dedent("\n".join(lines)).strip("\n")
+
+
+def _heading_in(line: str) -> str:
+    found = _HEADING.fullmatch(line.strip())
+    return found[found.lastgroup or 0].strip("*#: ") if found else ""
