@@ -36,3 +36,17 @@ class Statement:
     """The issue says that the statement gives this value, prints this text, or raises this error."""
     expected: str = ""
     """The issue or a person says that it should give this."""
+    asserts: bool = False
+    """The statement is an `assert`, or runs a test that holds one. So it is expected to raise nothing."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """A Step is a piece of code with what is said of it, before it has its place in a script and so its key."""
+
+    code: str
+    reported: str = ""
+    expected: str = ""
+    asserts: bool = False
+    normal_form: str = ""
+    """This is the code without its comments and layout, if that differs from the code."""

@@ -58,14 +58,20 @@ def run_repro(runner: RunsTests, snapshot: Snapshot, repro: Repro, request: Runn
     return runner.run(with_test, request.but(command=_command_for_script(snapshot, repro, path, request.command)))
 
 
+def start_of_python_command(snapshot: Snapshot, suite_command: str) -> tuple[str, str]:
+    """Returns what precedes `python` in the suite's command, and the folder to which that leads, such as `/backend`."""
+    start = _FOLDER_AND_VARIABLES.match(suite_command)
+    folder = posixpath.join("/", snapshot.subfolder, (start["folder"] or "") if start else "")
+    return (start[0] if start else ""), folder
+
+
 def _command_for_script(snapshot: Snapshot, repro: Repro, path: str, suite_command: str) -> str:
     """A Python test gets the suite's folder and variables, without which an application may not even import."""
-    start = _FOLDER_AND_VARIABLES.match(suite_command) if repro.is_python else None
-    folder = posixpath.join("/", snapshot.subfolder, (start["folder"] or "") if start else "")
+    start, folder = start_of_python_command(snapshot, suite_command if repro.is_python else "")
     argument = shlex.quote("./" + posixpath.relpath(f"/{path}", folder))
     if repro.runs_with:
         return f"{repro.runs_with} {argument}"
-    command = f"{start[0] if start else ''}python -m patchbay_one_file {argument}"
+    command = f"{start}python -m patchbay_one_file {argument}"
     return command if _has_test_functions(Source(path, repro.content)) else f"{command} --script"
 
 

@@ -1,0 +1,30 @@
+"""This module finds the example in an issue. It runs nothing."""
+
+from collections.abc import Callable
+
+from core.errors import InputError
+from core.issue_examples.example import IssueExample
+from core.issue_examples.python_reading import python_example
+from core.issue_examples.statements import written_example
+from core.records import storable
+from core.repo.snapshot import Snapshot
+
+READERS: tuple[Callable[[str, Snapshot], IssueExample | None], ...] = (python_example,)
+"""Each of these reads one kind of example from an issue's text. The first that finds one wins."""
+
+
+def example_from_issue(issue_text: str, snapshot: Snapshot) -> IssueExample | None:
+    """Returns the issue's example, or None if it has none. The script can always be split into statements."""
+    for read in READERS:
+        example = read(storable(issue_text), snapshot)
+        if example and _is_within_limits(example):
+            return example
+    return None
+
+
+def _is_within_limits(example: IssueExample) -> bool:
+    try:
+        written_example(example.script, example.language, example.files)
+    except InputError:
+        return False
+    return True
