@@ -54,7 +54,7 @@ def _list_runs(home: Home, owner: str | None, version: StoreVersion) -> list[Lis
             title=row.title,
             project=row.project,
             time=row.changed,
-            stage=Stage(row.stage),
+            stage=_stage_of(row),
             state=_state_of(row),
             owner=row.owner,
             created=row.created,
@@ -63,6 +63,14 @@ def _list_runs(home: Home, owner: str | None, version: StoreVersion) -> list[Lis
         for row in overviews.repair_runs(home, owner)
     ]
     return sorted(runs, key=lambda run: (not run.waits, -run.time))
+
+
+def _stage_of(row: RunOverview) -> Stage:
+    """A failed build counts against Environment, whichever later stage needed it. `Run.shown_state` agrees."""
+    stage = Stage(row.stage)
+    if row.job_failure == "environment" and Stage.ENVIRONMENT in stage.earlier:
+        return Stage.ENVIRONMENT
+    return stage
 
 
 def _state_of(row: RunOverview) -> StageState:

@@ -24,6 +24,8 @@ class RunOverview(NamedTuple):
     """The kind of the run's newest revision."""
     finding: str | None
     """The finding of the chosen patch, if the run stands at its decision. An older decision has only a status."""
+    job_failure: str | None
+    """The code of that job's failure."""
 
 
 class ConversationOverview(NamedTuple):
@@ -57,7 +59,8 @@ def repair_runs(home: Home, owner: str | None) -> list[RunOverview]:
                 FROM proposals, json_each(proposals.data, '$.ranking') AS rank
                 WHERE proposals.id = head.proposal
                     AND json_extract(rank.value, '$.candidate') = json_extract(proposals.data, '$.chosen')
-            ), NULL)
+            ), NULL),
+            job.failure
         ) AS value
         FROM runs
         LEFT JOIN revisions AS head ON head.id = (SELECT max(id) FROM revisions WHERE run = runs.id)

@@ -11,6 +11,7 @@ from core.environments.ecosystems.python import Python
 from core.environments.remembered_plans import remembered_plan
 from core.runs import Settings, Stage, actions, open_run
 from core.runs.execute import resume_unattended
+from core.runs.listing import list_runs
 from core.runs.plan_results import plan_result, working_plan
 from core.runs.stages import environment
 from core.server.policy import POLICY_VARIABLE, Policy
@@ -45,6 +46,7 @@ def test_a_failed_build_is_the_environments_failure_and_no_later_stages(home, re
     run = failed_run(home, repo)
     assert (run.shown_state(Stage.ENVIRONMENT), run.shown_state(Stage.TESTS)) == ("failed", "empty")
     assert "libfoo is missing" in plan_result(run).log
+    assert [(listed.stage, listed.state) for listed in list_runs(home)] == [(Stage.ENVIRONMENT, "failed")]
 
 
 @pytest.mark.slow
