@@ -1,5 +1,6 @@
 """When a plan that Patchbay worked out fails, this module tries the ecosystem's mends, one after another."""
 
+import time
 from dataclasses import replace
 
 from core.environments.ecosystems import ecosystem_named
@@ -12,6 +13,8 @@ from core.progress import Progress
 from core.records import Record
 
 MAX_MENDS = 6
+STOPGAP_SECONDS = 3600
+"""After this time, the project's own plan is tried again in the place of a stopgap."""
 
 
 class MendedPlan(Record):
@@ -30,17 +33,22 @@ def build_with_mends(first: Build, progress: Progress) -> Environment:
         name = first.folder.with_suffix(".mended").relative_to(first.files.snapshot.home.path)
         if mended.mends:
             first.files.snapshot.home.write(str(name), mended.model_dump_json())
+        else:
+            first.folder.with_suffix(".mended").unlink(missing_ok=True)
     build = _build_for(mended.plan, first)
     environment = environment_of(build, install(build, progress).products)
     return replace(environment, plan=mended.plan, mends=mended.mends)
 
 
 def mended_earlier(first: Build) -> MendedPlan | None:
-    """Returns what an earlier search has put in the plan's place, or None if it needed no mend or was never built."""
+    """Returns what an earlier search has put in the plan's place, or None if there is no mend that still holds."""
     file = first.folder.with_suffix(".mended")
     if not first.plan.may_mend or not file.exists():
         return None
     mended = MendedPlan.model_validate_json(file.read_bytes())
+    is_old = time.time() - file.stat().st_mtime > STOPGAP_SECONDS
+    if is_old and ecosystem_named(first.plan.language).is_stopgap(mended.plan):
+        return None
     return mended.but(plan=mended.plan.but(command=first.plan.command))
 
 

@@ -84,6 +84,10 @@ class Ecosystem(ABC):
     def recognises(self, files: ProjectFiles) -> bool:
         """Returns whether the project has a file that describes it for this ecosystem's tools."""
 
+    def is_secondary(self, files: ProjectFiles) -> bool:
+        """Returns whether this language's files only serve a project in another, whose tests should run instead."""
+        return False
+
     @abstractmethod
     def propose(self, files: ProjectFiles, command: str, as_of: date | None) -> Plan:
         """Returns the plan that the project's files suggest. `command` is empty unless someone has stated one.
@@ -130,6 +134,10 @@ class Ecosystem(ABC):
     def mend(self, plan: Plan, log: str, files: ProjectFiles) -> Mend | None:
         """Returns what to try after the install commands, or the check of the start, failed with this log."""
         return None
+
+    def is_stopgap(self, mended: Plan) -> bool:
+        """Returns whether a mended plan only gets round a fault that may pass, such as a network that is down."""
+        return False
 
     def advice(self, plan: Plan, log: str) -> str | None:
         """Returns one sentence that names what the log shows to be missing, and says what the user can do."""

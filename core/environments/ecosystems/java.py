@@ -6,7 +6,7 @@ from datetime import date
 
 from core.environments.ecosystems.base import Build, BuildPreparation, Ecosystem, Mend
 from core.environments.environment import Environment
-from core.environments.java.build_tool import USE_WRAPPER, BuildTool, own_programs
+from core.environments.java.build_tool import USE_SYSTEM_REPOSITORY, USE_WRAPPER, BuildTool, own_programs
 from core.environments.java.failed_builds import mend_for, name_what_is_missing
 from core.environments.java.gradle import Gradle
 from core.environments.java.maven import Maven
@@ -87,6 +87,9 @@ class Java(Ecosystem):
 
     def mend(self, plan: Plan, log: str, files: ProjectFiles) -> Mend | None:
         return mend_for(plan, log)
+
+    def is_stopgap(self, mended: Plan) -> bool:
+        return USE_SYSTEM_REPOSITORY in mended.install
 
     def advice(self, plan: Plan, log: str) -> str | None:
         return name_what_is_missing(plan, log)
