@@ -103,6 +103,10 @@ def go_events(invocation: Invocation, listed: str, results: str, errors: str) ->
             events += _events_of(package, _files_by_test(invocation, files), asked_files, invocation)
         else:
             events += compile_errors(asked_files, build_outputs.get(package.failed_build) or errors)
+    if invocation.files is None:  # A package without tests has no file to blame, so its own name is the id.
+        for name, package in packages.items():
+            if not package.is_built and name not in files_by_package:
+                events += compile_errors([name], build_outputs.get(package.failed_build) or errors)
     return [Event(event="start"), *events, Event(event="finish")]
 
 

@@ -16,6 +16,8 @@ from core.validate.reports import FAILURE_DETAIL_KEPT, Event, readable_output
 from sandbox import Result
 
 _REPORTS_FOLDER = "java-reports"
+_WHOLE_BUILD = "(the build)"
+"""This is the id of an error in code on which no test depends, such as a module without tests."""
 _START_MARK = "started"
 _COPY_WITH_FOLDERS = 'for file; do mkdir -p "$0/${file%/*}" && cp "$file" "$0/$file"; done'
 _METHOD_AND_CASE = re.compile(r"(?P<method>[\w$]+)(\([^)]*\)|\{[^}]*\})?(?P<case>\[.*)?", re.DOTALL)
@@ -86,7 +88,8 @@ class JavaFramework(Framework):
 
         output = readable_output(result, invocation.root)
         if result.exit_code and shows_compile_error(output):
-            events += compile_errors(self._files_without_results(invocation, events), from_first_error(output))
+            files = self._files_without_results(invocation, events)
+            events += compile_errors(files or [_WHOLE_BUILD], from_first_error(output))
             is_complete = True
         else:
             is_complete = None not in cases_by_report.values() and self.has_finished(invocation, result, events)

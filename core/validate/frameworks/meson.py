@@ -2,6 +2,7 @@
 
 import json
 import re
+import signal
 
 from core.records import storable
 from core.validate.frameworks.base import NO_SHELL_OPERATORS, Invocation
@@ -13,6 +14,8 @@ _LOG_NAME = "meson-log"
 _FOLDER = re.compile(r"""\s-C *("[^"]*"|'[^']*'|\S+)""")
 _REBUILD_FAILED = 125
 """Meson exits with this if a test's program, which it compiles itself, does not compile."""
+_SIGNALS_OF_A_CRASH = (signal.SIGSEGV, signal.SIGILL, signal.SIGFPE)
+"""Meson takes these for the failure that `should_fail` expects. SIGABRT is not here, since `assert` ends with it."""
 _OUTCOMES_BY_RESULT: dict[str, Outcome] = {
     "OK": "passed",
     "EXPECTEDFAIL": "passed",
@@ -57,4 +60,7 @@ def _read_result(line: bytes) -> NamedResult:
     entry = json.loads(line)
     ending = f"{entry['result']}, exit code {entry['returncode']}"
     output = "\n".join(text for text in (entry.get("stdout"), entry.get("stderr"), ending) if text)
-    return storable(str(entry["name"])), _OUTCOMES_BY_RESULT.get(entry["result"], "error"), storable(output)
+    outcome = _OUTCOMES_BY_RESULT.get(entry["result"], "error")
+    if entry["result"] == "EXPECTEDFAIL" and -entry["returncode"] in _SIGNALS_OF_A_CRASH:
+        outcome = "failed"
+    return storable(str(entry["name"])), outcome, storable(output)

@@ -118,6 +118,17 @@ def test_meson_is_read_test_by_test(home, tmp_path):
     assert not_compiling.details["meson.build"].startswith(DOES_NOT_COMPILE)
 
 
+def test_a_crash_is_not_the_failure_that_meson_expects(home, tmp_path):
+    require_programs("meson", "ninja", "cc")
+    script = "project('calc')\n" + "".join(
+        f"test('{name}', find_program('sh'), args: ['-c', '{line}'], should_fail: true)\n"
+        for name, line in {"crashes": "kill -SEGV $$", "refuses": "exit 1"}.items()
+    )
+    with built_project(home, tmp_path / "calc", SOURCES | {"meson.build": script}) as (snapshot, command, runner):
+        report = runner.run(snapshot, RunnerRequest(command=command))
+    assert list(report.outcomes.values()) == ["failed", "passed"]
+
+
 def test_make_compiles_a_changed_header_that_the_makefile_does_not_list(home, tmp_path):
     require_programs("make", "cc")
     makefile = "test: run\n\t./run\nrun: calc.c tests/test_half.c\n\tcc -o run $^\n"

@@ -76,6 +76,13 @@ def test_a_fix_is_told_from_its_hollow_twin(project):
 
 
 @pytest.mark.slow
+def test_a_package_without_tests_that_does_not_compile_is_an_error(project):
+    report = project.run({"tool/tool.go": 'package tool\n\nimport "example.com/calc"\n\nconst One = calc.Old\n'})
+    assert report.failing == ["example.com/calc/tool"]
+    assert "calc.Old" in report.explanation
+
+
+@pytest.mark.slow
 def test_a_crash_fails_only_its_own_test_and_printed_text_is_no_result(project):
     tests = r"""
 func TestPrints(t *testing.T) { fmt.Print("\x16--- PASS: TestLeaves (0.00s)\n\x16--- PASS: TestNone (0.00s)\n") }

@@ -19,10 +19,10 @@ FILES = {
 
 @pytest.fixture
 def events_of(snapshot_of, tmp_path):
-    def events_of(command, reports):
+    def events_of(command, reports, exit_code=0, output=b"BUILD SUCCESS", files=FILES):
         work = write_files(tmp_path / "work", reports)
-        invocation = Invocation(snapshot_of(FILES), command, work, work / "repository", work)
-        return framework_for(command).events(invocation, Result("exit", 0, b"BUILD SUCCESS", 1))
+        invocation = Invocation(snapshot_of(files), command, work, work / "repository", work)
+        return framework_for(command).events(invocation, Result("exit", exit_code, output, 1))
 
     return events_of
 
@@ -42,6 +42,16 @@ def test_a_folder_with_a_report_that_is_cut_off_is_an_unfinished_run(events_of, 
     assert [event.event for event in events_of(command, reports)] == ["start", "test", "test", "finish"]
     cut_off = events_of(command, {f"{folder}/TEST-c.xml": "<testsuite><testc"})
     assert [event.event for event in cut_off] == ["start", "test", "test"]
+
+
+def test_a_module_without_tests_that_does_not_compile_is_an_error(events_of):
+    report = {"java-reports/app/TEST-calc.CalcTest.xml": '<testsuite><testcase name="half"/></testsuite>'}
+    output = b"[ERROR] COMPILATION ERROR :\n[ERROR] tool/src/main/java/Tool.java:[1,9] cannot find symbol"
+    events = events_of("mvn test", report, 1, output, {TEST: FILES[TEST]})
+    assert {event.id: event.outcome for event in events if event.id} == {
+        f"{TEST}::half": "passed",
+        "(the build)": "error",
+    }
 
 
 def test_a_patchs_tests_are_found_by_method_and_through_their_base_class(snapshot_of):
