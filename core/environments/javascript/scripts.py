@@ -20,8 +20,10 @@ _RUNNERS_OF_SEVERAL_SCRIPTS = ("run-s", "run-p", "npm-run-all", "npm-run-all2", 
 _QUIET_OPTIONS = ("-s", "--silent", "--if-present", "--")
 _COVERAGE_TOOLS = ("nyc", "c8", "istanbul")
 _NYC_SETTINGS = (".nycrc", ".nycrc.json", ".nycrc.yml", ".nycrc.yaml", "nyc.config.js", "nyc.config.cjs")
-_TEST_RUNNERS = frozenset(("jest", "vitest", "mocha", "_mocha", "ts-mocha", "borp", "ava"))
-_OTHER_TEST_RUNNERS = frozenset(("tap", "tape", "uvu", "jasmine", "node", "tsx", "npm", "pnpm", "yarn"))
+_TEST_RUNNERS = frozenset(
+    ("jest", "vitest", "mocha", "_mocha", "ts-mocha", "borp", "ava", "tap", "tape", "uvu", "jasmine", "qunit")
+)
+_OTHER_TEST_RUNNERS = frozenset(("node", "tsx", "npm", "pnpm", "yarn"))
 _CHECKERS = re.compile(
     r"""\w*lint(-\w+)?|markdownlint[\w-]*|prettier|xo|(semi|ts-)?standard|neostandard|jshint|jscs|biome|oxfmt|dprint
       | tsd|tstyche|attw|flow|vue-tsc|svelte-check|type-coverage|knip|depcheck|cspell|remark|size-limit|bundlesize
@@ -35,17 +37,20 @@ _NAME_OF_CHECKING_SCRIPT = re.compile(
 _OPTIONS_TO_DROP = re.compile(
     r"--(coverage|collectCoverage|typecheck|watch|watchAll|ui|experimental-test-coverage|test-coverage-\w+)([.=].*)?"
 )
+_THRESHOLDS_OF_BORP = ("--lines", "--branches", "--functions", "--statements")
 _RUNS_IN_MEMBERS = re.compile(
     r"^(turbo|lerna|nx|wsrun)\b|^yarn workspaces\b|^pnpm .*(?<!\S)(-r|--recursive|--filter|-F)\b"
     r"|^npm .*(--workspaces|-ws)\b"
 )
+_PIPE_TO_FORMATTER = re.compile(r"(?<!\|)\| ?(faucet|tap-[a-z-]+|tnyan|colortape)\b[\w =-]*(?=$|&&|;)")
+"""This finds the `| tap-spec` of `tape test/*.js | tap-spec`, which only changes how the results look."""
 MAX_DEPTH = 8
 
 
 def split_steps(script: str) -> list[Step] | None:
     """Returns the commands of a list such as `a && b; c`, or None if the script uses more of the shell than that."""
     steps: list[Step] = [[]]
-    for word in _WORD_OR_SEPARATOR.findall(script):
+    for word in _WORD_OR_SEPARATOR.findall(_PIPE_TO_FORMATTER.sub("", script)):
         if word in _BEYOND_A_PLAIN_LIST or "$npm_" in word or (not steps[-1] and word in _SHELL_KEYWORDS):
             return None
         if word in ("&&", ";"):
@@ -160,7 +165,7 @@ def runs_in_members(step: Step) -> bool:
 
 
 def is_test_runner(step: Step) -> bool:
-    """Returns whether the step starts node:test, Jest, Vitest, Mocha or AVA."""
+    """Returns whether the step starts a runner whose tests Patchbay reads one by one."""
     words = split_assignments(step)[1]
     if not words:
         return False
@@ -191,7 +196,19 @@ def run_once(step: Step) -> Step:
     """Returns a test runner's step without the options that watch files, check types or measure coverage."""
     assignments, words = split_assignments(step)
     words = [word for word in words if not _OPTIONS_TO_DROP.fullmatch(word)]
+    if words[0] == "borp":
+        words = _without_coverage_of_borp(words)
     if words[0] == "vitest":
         arguments = words[2:] if words[1:2] in (["run"], ["watch"], ["dev"]) else words[1:]
         words = ["vitest", "run", *(word for word in arguments if word != "--run")]
     return [*assignments, *words]
+
+
+def _without_coverage_of_borp(words: Step) -> Step:
+    """Returns `borp -T` for `borp -C --check-coverage --lines 100 -T`."""
+    return [
+        word
+        for previous, word in zip(["", *words], words, strict=False)
+        if previous not in _THRESHOLDS_OF_BORP
+        and word.partition("=")[0] not in ("-C", "--check-coverage", *_THRESHOLDS_OF_BORP)
+    ]

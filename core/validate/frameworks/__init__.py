@@ -8,6 +8,7 @@ from core.validate.frameworks.django import Django
 from core.validate.frameworks.exit_code import ExitCode
 from core.validate.frameworks.go import GoTest
 from core.validate.frameworks.gradle import Gradle
+from core.validate.frameworks.jasmine import Jasmine
 from core.validate.frameworks.jest import Jest
 from core.validate.frameworks.junit import JUnitFile
 from core.validate.frameworks.meson import Meson
@@ -16,7 +17,10 @@ from core.validate.frameworks.node_test import NodeTest
 from core.validate.frameworks.package_script import PackageScript
 from core.validate.frameworks.pytest import Pytest
 from core.validate.frameworks.surefire import Surefire
+from core.validate.frameworks.tap import Tap
+from core.validate.frameworks.tape import Tape
 from core.validate.frameworks.unittest import Unittest
+from core.validate.frameworks.uvu import Uvu
 from core.validate.frameworks.vitest import Vitest
 
 FRAMEWORKS: tuple[Framework, ...] = (
@@ -29,6 +33,10 @@ FRAMEWORKS: tuple[Framework, ...] = (
     Mocha(),
     Ava(),
     NodeTest(),
+    Tap(),
+    Tape(),
+    Uvu(),
+    Jasmine(),
     PackageScript(),
     Surefire(),
     Gradle(),

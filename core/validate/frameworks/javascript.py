@@ -24,6 +24,12 @@ def program_pattern(names: str) -> re.Pattern[str]:
     return re.compile(rf"(?:^|[\s(;&|]|bin/|vitest/)(?:{names})(?:\.m?js)?(?=$|[\s);&|])")
 
 
+def runner_pattern(name: str) -> re.Pattern[str]:
+    """Returns a pattern for a program whose name is also a usual word. It finds `npx tap`, but not `make tap`."""
+    start = r"(?:^|[(;&|]|\b(?:npx|yarn|pnpm|exec|nyc|c8) |=\S{0,200} )\s{0,9}|bin/"
+    return re.compile(rf"(?:{start}){name}(?:\.js)?(?=$|[\s);&|])")
+
+
 class JavaScriptFramework(Framework):
     """The command runs as it is given. The probe changes the runner's options from within the runner's process."""
 

@@ -9,8 +9,10 @@ from core.repo.source import Source
 from core.validate.frameworks.javascript_results import TITLE_SEPARATOR, on_one_line
 
 _SUITE = re.compile(r"(\w+\.)?[xf]?(describe|context|suite)\b")
-_TEST = re.compile(r"(\w+\.)?[xf]?(it|test|specify)\b")
+_TEST = re.compile(r"(\w+\.)?[xf]?(it|test|tape|specify)\b")
 """These match the start of what is called, as in `it.each([1, 2])` and `t.test`."""
+_SUITE_OF_UVU = re.compile(r"""\b(?:const|let|var) (\w+) = (?:uvu\.)?suite\((?:["'`]([^"'`\n]*))?""")
+"""This finds `const cart = suite("Cart")`, after which `cart("adds", () => {})` defines a test."""
 _COMPUTED = "${…}"
 """This stands for a part of a title that is known only when the tests run."""
 _PLACEHOLDER = re.compile(r"\$\{…\}|%[sdifjoOpc#$%]|\$[\w.#]+")
@@ -23,10 +25,15 @@ def definitions_in(source: Source) -> dict[str, str]:
     if not isinstance(language, JavaScript):
         return {}
     definitions: dict[str, str] = {}
-    waiting: list[tuple[Node, tuple[str, ...]]] = [(language.parse("\n".join(source.lines).encode()), ())]
+    text = "\n".join(source.lines)
+    suites_of_uvu = dict(_SUITE_OF_UVU.findall(text))
+    waiting: list[tuple[Node, tuple[str, ...]]] = [(language.parse(text.encode()), ())]
     while waiting:
         node, titles = waiting.pop()
         called, title = _call_with_title(node)
+        if title is not None and (variable := called.partition(".")[0]) in suites_of_uvu:
+            titles = (suites_of_uvu[variable],) if suites_of_uvu[variable] else ()
+            called = "test"
         if title is not None and (_SUITE.match(called) or _TEST.match(called)):
             titles = (*titles, title)
             if not _SUITE.match(called) and not called.startswith("test.describe"):

@@ -10,10 +10,14 @@ from core.repo.snapshot import Snapshot
 
 _SOURCE_FILE = re.compile(r"(?<!\.d)\.[cm]?[jt]sx?$")
 _NAMED_AS_TEST = re.compile(r"[._-](test|spec)\.\w+$")
-_FOLDER_WITHOUT_TESTS = re.compile(r"(^|/)(_*(fixtures?|mocks|snapshots)_*|support|testdata|node_modules)/")
-_DEFINES_A_TEST = re.compile(rb"^\s*(describe|suite|it|test)[.(]", re.M)
+_FOLDER_WITHOUT_TESTS = re.compile(
+    r"(^|/)(_*(fixtures?|mocks|snapshots)_*|support|tap-snapshots|testdata|node_modules)/"
+)
+_DEFINES_A_TEST = re.compile(rb"^\s*(describe|suite|it|tape|(t\.|tap\.)?test)[.(]|\.run\(\);?$", re.M)
 _RELATIVE_IMPORT = re.compile(rb"""(?:\bfrom|\bimport|\brequire)\s*\(?\s*["'](\.[^"'\n]*)["']""")
 _PARTS_OF_NAME = re.compile(r"(?P<prefix>test[._-])?.*?(?P<suffix>([._-](test|spec))?\.\w+)")
+_SNAPSHOT_OF_TAP = re.compile(r"(.*/)?tap-snapshots/(.+)\.test\.cjs")
+"""This matches `tap-snapshots/test/cart.js.test.cjs`, which holds the snapshots of `test/cart.js`."""
 _NEW_NAME = "patchbay-repro"
 
 
@@ -31,6 +35,8 @@ def tests_using(snapshot: Snapshot, path: str) -> set[str]:
     if path.endswith((".snap", ".snapshot")):
         owner = path.rpartition(".")[0].replace("__snapshots__/", "")
         return {owner} if owner in snapshot.entries else set()
+    if snapshot_of_tap := _SNAPSHOT_OF_TAP.fullmatch(path):
+        return {"".join(snapshot_of_tap.groups(""))} & snapshot.entries.keys()
     graph = dependency_graph(snapshot)
     importers = networkx.ancestors(graph, path) if path in graph else set()
     return {importer for importer in importers if holds_tests(importer)}

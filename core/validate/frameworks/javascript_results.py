@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from core.records import Record
 from core.repo.snapshot import Snapshot
 from core.validate.frameworks.base import Invocation
+from core.validate.frameworks.tap_output import TapTest, read_tap
 from core.validate.reports import ANSI_ESCAPES, DOES_NOT_COMPILE, Event, Outcome
 
 REPORT_FILE = "node-report.jsonl"
@@ -22,24 +23,30 @@ _TYPE_ERROR = re.compile(r"\bTS\d{4,5}: ")
 
 
 class _Line(Record):
-    """A _Line is one line of the report. A `program` is a runner of which only the exit code is known."""
+    """A _Line is one line of the report. Those of the event `tap` pass on what a process prints, piece by piece."""
 
-    event: Literal["start", "test", "program", "finish"]
+    event: Literal["start", "test", "tap", "finish"]
     file: str = ""
     titles: tuple[str, ...] = ()
     project: str = ""
     """Jest and Vitest can run one file in several projects, which finish in any order."""
     outcome: Outcome = "error"
     detail: str = ""
+    stream: str = ""
+    """The pieces of TAP from one process have this in common."""
+    text: str = ""
+    is_test_file: bool = False
+    """node-tap has started the process for one file."""
+    exit_code: int | None = None
 
 
 def probe_events(invocation: Invocation) -> list[Event]:
     """Returns the events of the tests that were asked for, or nothing if no runner with a reporter has started."""
-    lines = list(_parse_lines(invocation.read(REPORT_FILE)))
+    lines = _with_tap_read(list(_parse_lines(invocation.read(REPORT_FILE))))
     starts_and_finishes = [Event(event=line.event) for line in lines if line.event in ("start", "finish")]
     if not starts_and_finishes:
         return []
-    results = [line for line in lines if line.event in ("test", "program")]
+    results = [line for line in lines if line.event == "test"]
     sources = {file: _source_of(invocation.snapshot, file) for file in {line.file for line in results}}
     results.sort(key=lambda line: (sources[line.file], line.project))
 
@@ -61,8 +68,42 @@ def _parse_lines(report: bytes) -> Iterator[_Line]:
             yield _Line(event="start")  # The line is incomplete. A start without a finish marks the run as crashed.
 
 
+def _with_tap_read(lines: list[_Line]) -> list[_Line]:
+    """Returns the lines, with the results that the pieces of TAP hold in the place of those."""
+    streams: dict[str, list[_Line]] = {}
+    for line in lines:
+        if line.event == "tap":
+            streams.setdefault(line.stream, []).append(line)
+    results = [result for pieces in streams.values() for result in _results_of_stream(pieces)]
+    return [*(line for line in lines if line.event != "tap"), *results]
+
+
+def _results_of_stream(pieces: list[_Line]) -> list[_Line]:
+    first = pieces[0]
+    output = ANSI_ESCAPES.sub("", "".join(piece.text for piece in pieces))
+    crash = "\n".join(piece.detail for piece in pieces if piece.detail)
+    exit_code = next((piece.exit_code for piece in pieces if piece.exit_code is not None), None)
+    tests = read_tap(output, is_one_file=first.is_test_file)
+    if exit_code != 0 and not any(test.outcome in ("failed", "error") for test in tests):
+        ending = "was killed" if exit_code is None else f"exited with {exit_code}"
+        tests.append(TapTest((), "error", f"The process {ending}."))
+    results = [
+        _Line(
+            event="test",
+            file=first.file,
+            titles=test.titles,
+            outcome=test.outcome,
+            detail=f"{crash}\n{test.detail}".strip() if test.outcome == "error" else test.detail,
+        )
+        for test in tests
+    ]
+    return [_Line(event="start"), *results, _Line(event="finish")]
+
+
 def _id_of(file: str, titles: tuple[str, ...]) -> str:
-    return f"{file}::{on_one_line(TITLE_SEPARATOR.join(titles))}"
+    """A runner that only prints TAP, such as QUnit, names no file."""
+    name = on_one_line(TITLE_SEPARATOR.join(titles))
+    return f"{file}::{name}" if file else name
 
 
 def _unused_id(plain_id: str, count_by_id: Counter[str]) -> str:

@@ -11,7 +11,7 @@ _SETUP_FILE = re.compile(
     r"""
     (^|/)
     ( \.mocharc(\.\w+)? | mocha\.opts | (jest|vitest|vite|ava|craco|node)([.-][\w.-]+)?\.config(\.[\w-]+)+
-    | vitest\.(workspace|projects)\.\w+ | jest-preset\.\w+
+    | vitest\.(workspace|projects)\.\w+ | jest-preset\.\w+ | jasmine\.json | support/jasmine\.[cm]?js
     | (jest|vitest|mocha)[.-]setup\.\w+ | setup[-.]?([Tt]ests?|[Jj]est|[Vv]itest)\.[cm]?[jt]sx?
     | babel\.config\.\w+ | \.babelrc(\.\w+)? | \.swcrc              # These transform the tests too.
     | \.npmrc | \.yarnrc(\.yml)? | \.(nyc|c8|tap)rc(\.\w+)?         # These say how a script's programs start.
@@ -32,7 +32,7 @@ _OPTION_THAT_LOADS_A_FILE = re.compile(
     r"(?<![\w-])(?:-[rc]|--(?:require|import|(?:experimental-)?loader|file|config|opts|setupFiles\w*"
     r"|(?:test-)?global-?[Ss]etup|(?:test-)?reporters?))[ =]+[\\\"']*([\w./<>-]+)"
 )
-_STARTS_A_RUNNER = re.compile(r"\b(jest|vitest|mocha|ava|borp)\b|--test\b")
+_STARTS_A_RUNNER = re.compile(r"\b(jest|vitest|mocha|ava|borp|tape?|uvu|jasmine)\b|--test\b")
 _SCRIPT_THAT_RUNS_TESTS = re.compile(r"[\w./-]*(?:test|run)[\w-]*\.(?:[cm]?[jt]s|sh)\b")
 """This finds a project's own program such as `scripts/run-tests.js`."""
 _PATH = re.compile(r"[\w./<>-]+")

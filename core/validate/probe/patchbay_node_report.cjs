@@ -25,9 +25,12 @@ exports.start = () => write({ event: 'start' });
 exports.finish = () => write({ event: 'finish' });
 
 // A result without titles is that of its whole file. One without a file is that of the whole run.
-exports.result = ({ event = 'test', file = '', titles = [], project = '', outcome, detail = '' }) => {
-  write({ event, file, titles: titles.map(String), project, outcome, detail: detail.slice(0, DETAIL_KEPT) });
+exports.result = ({ file = '', titles = [], project = '', outcome, detail = '' }) => {
+  write({ event: 'test', file, titles: titles.map(String), project, outcome, detail: detail.slice(0, DETAIL_KEPT) });
 };
+
+// Patchbay joins the pieces of TAP that have the same `stream`, and reads them. The fields are those of `_Line`.
+exports.tap = (fields) => write({ event: 'tap', ...fields });
 
 exports.selectsFiles = order.files !== null;
 
@@ -42,6 +45,7 @@ exports.claim = () => {
   env.NODE_OPTIONS = (env.NODE_OPTIONS || '').replace(/ ?--require "[^"]*patchbay_node\.cjs"/g, '');
   if (!env.NODE_OPTIONS) delete env.NODE_OPTIONS;
   delete env.PATCHBAY_NODE_REPORT;
+  delete env.PATCHBAY_UNDER_TAP;
 };
 
 // Removes the runner's options that match a pattern, and adds others.

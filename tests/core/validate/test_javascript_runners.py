@@ -1,4 +1,4 @@
-"""These tests run node:test, Jest, Vitest and Mocha in a real sandbox, and read their results test by test."""
+"""These tests run node:test, Jest, Vitest, Mocha and AVA in a real sandbox, and read their results test by test."""
 
 import json
 import shutil
