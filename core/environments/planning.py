@@ -4,7 +4,7 @@ import re
 from datetime import date
 
 from core.environments.configuration import CONFIGURATION, Configuration, read_configuration
-from core.environments.ecosystems import PYTHON, ecosystem_for, ecosystem_named
+from core.environments.ecosystems import ECOSYSTEMS, PYTHON, ecosystem_for, ecosystem_named
 from core.environments.ecosystems.base import Ecosystem
 from core.environments.plan import Plan
 from core.environments.project_files import ProjectFiles
@@ -32,6 +32,7 @@ def propose_plan(
     stated_command = command.strip() or stated.test
     ecosystem = _choose_ecosystem(files, stated, stated_command)
     suggested = ecosystem.propose(files, stated_command, as_of)
+    suggested = suggested.but(why=[*suggested.why, *_languages_left_out(files, ecosystem)])
     command = suggested.command
     in_image = Plan(kind="image", language=ecosystem.language, command=command)
 
@@ -49,6 +50,14 @@ def propose_plan(
     if stated.install:
         return suggested.but(install=stated.install_lines, may_mend=False, why=(f"{stated_in} says so.",))
     return suggested
+
+
+def _languages_left_out(files: ProjectFiles, chosen: Ecosystem) -> list[str]:
+    return [
+        f"The project also has {other.language}, which this plan does not test."
+        for other in ECOSYSTEMS
+        if other is not chosen and other.recognises(files) and other.is_secondary(files)
+    ]
 
 
 def _choose_ecosystem(files: ProjectFiles, stated: Configuration, command: str) -> Ecosystem:

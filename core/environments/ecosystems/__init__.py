@@ -27,12 +27,14 @@ def ecosystem_for(files: ProjectFiles, command: str = "") -> Ecosystem:
     """Returns the ecosystem that tests a project. `command` is the test command, if someone has stated one.
 
     Many projects have the files of several. Then the command decides, or else the number of tests in each language.
+    A Python project's front end does not take part in that count.
     """
     candidates = [ecosystem for ecosystem in ECOSYSTEMS if ecosystem.recognises(files)]
     if PYTHON not in candidates:
         candidates.append(PYTHON)  # Python's tests can run without any file that describes the project.
     named_by_command = [ecosystem for ecosystem in candidates if ecosystem.test_programs.search(command)]
-    return max(named_by_command or candidates, key=lambda ecosystem: _weight(ecosystem, files))
+    primary = [ecosystem for ecosystem in candidates if not ecosystem.is_secondary(files)]
+    return max(named_by_command or primary, key=lambda ecosystem: _weight(ecosystem, files))
 
 
 def _weight(ecosystem: Ecosystem, files: ProjectFiles) -> int:

@@ -9,6 +9,7 @@ from core.environments.ecosystems.base import Build, BuildPreparation, Ecosystem
 from core.environments.environment import Environment
 from core.environments.javascript.built_output import SOURCE_SUFFIXES
 from core.environments.javascript.command import propose_command
+from core.environments.javascript.front_ends import is_front_end
 from core.environments.javascript.installers import Installer, choose_installer, install_lines
 from core.environments.javascript.mends import advise, mend_install
 from core.environments.javascript.node import node_toolchain, supported_range, wanted_node
@@ -31,7 +32,7 @@ _KEPT_FOLDERS = frozenset(("node_modules", ".yarn", ".nuxt", ".svelte-kit"))
 class JavaScript(Ecosystem):
     language = "JavaScript"
     source_suffixes = SOURCE_SUFFIXES
-    test_programs = re.compile(r"(?<![\w.-])(node|npm|npx|pnpm|yarn|jest|vitest|mocha|ava)(?![\w./-])")
+    test_programs = re.compile(r"(?<![\w.-])(node|npm|npx|pnpm|yarn|jest|vitest|mocha|ava|tape|uvu|jasmine)(?![\w./-])")
     build_inputs = re.compile(rf"{_PACKAGING} | \.prisma$", re.VERBOSE)
     packaging_files = re.compile(_PACKAGING, re.VERBOSE)
     library_folders = ("node_modules",)
@@ -39,6 +40,9 @@ class JavaScript(Ecosystem):
 
     def recognises(self, files: ProjectFiles) -> bool:
         return "package.json" in files.paths
+
+    def is_secondary(self, files: ProjectFiles) -> bool:
+        return is_front_end(files)
 
     def propose(self, files: ProjectFiles, command: str, as_of: date | None) -> Plan:
         project = Project(files.snapshot)

@@ -52,6 +52,12 @@ def propose_command(project: Project, tool: str) -> tuple[str, list[str]]:
     return command, why
 
 
+def states_tests(project: Project) -> bool:
+    """Returns whether the package or a member of its workspace says how its tests run."""
+    packages = [project.package, *project.package.members]
+    return any(_test_steps(package) for package in packages) or bool(_steps_without_script(project))
+
+
 def _test_steps(package: Package) -> list[Step]:
     """Returns the steps of the first test script that does more than check the code's form."""
     for name in _TEST_SCRIPTS:

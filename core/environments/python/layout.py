@@ -17,13 +17,13 @@ _IGNORED_BY_SETUPTOOLS = re.compile(r"tests?|docs?|examples?|scripts|tools|bin|b
 
 def project_folder(files: ProjectFiles) -> str:
     """Returns a folder such as `backend`, if that is described as a project and has most tests. The top is empty."""
-    if _describes_project(files):
+    if describes_project(files):
         return ""
     tests = [path for path in own_python_files(files) if is_test(path)]
     folders = {"/".join(path.split("/")[:-1][:depth]) for path in tests for depth in range(1, _MAX_PROJECT_DEPTH + 1)}
     for folder in sorted(folder for folder in folders if folder and not is_test(f"{folder}/")):
         has_most_tests = 2 * sum(path.startswith(f"{folder}/") for path in tests) > len(tests)
-        if has_most_tests and _describes_project(files.within(folder)):
+        if has_most_tests and describes_project(files.within(folder)):
             return folder
     return ""
 
@@ -71,7 +71,8 @@ def workspace_members(files: ProjectFiles) -> list[str]:
     return [str(folder) for folder in folders if is_listed(folder, "members") and not is_listed(folder, "exclude")]
 
 
-def _describes_project(files: ProjectFiles) -> bool:
+def describes_project(files: ProjectFiles) -> bool:
+    """Returns whether the top folder declares a Python project or its requirements, and not only tools' settings."""
     tables = (("project",), ("build-system",), ("dependency-groups",), ("tool", "poetry"), ("tool", "uv"))
     return not files.paths.isdisjoint(_DESCRIBING_FILES) or any(files.pyproject_table(*keys) for keys in tables)
 

@@ -86,7 +86,13 @@ def test_the_projects_own_tool_installs_it(plan_of, package, others, install):
         ({"test": "jest; node --test"}, "(failed=0; npx jest || failed=1; node --test || failed=1; exit $failed)"),
         ({"test": "nyc -i esm npm run t", "t": "mocha"}, "npx nyc -i esm --silent --check-coverage=false mocha"),
         ({"test": "istanbul cover _mocha -- -R dot"}, "npx _mocha -R dot"),
-        ({"test": "tape t.js | tap-spec"}, "npm run test"),
+        ({"test": "tape t.js | tap-spec"}, "npx tape t.js"),
+        ({"test": "tape t.js | grep ok"}, "npm run test"),
+        ({"test": "standard && c8 --100 tape 't/*.js' && tsd", "posttest": "npx aud"}, "npx tape 't/*.js'"),
+        ({"test": "npm run lint && nyc --reporter=lcov tap t", "lint": "eslint ."}, "npx tap t"),
+        ({"test": "npm-run-all -s lint unit", "lint": "xo", "unit": "c8 -r text jasmine"}, "npx jasmine"),
+        ({"test": "eslint && borp --coverage --check-coverage --lines 100 t/*.js && tstyche"}, "npx borp t/*.js"),
+        ({"test": "borp -C -T"}, "npx borp -T"),
         ({"test": "npm test"}, "npm run test"),
         ({"test": 'echo "Error: no test specified" && exit 1'}, "npx mocha"),
     ],
@@ -112,6 +118,36 @@ def test_built_output_is_built_anew_if_the_tests_load_it(plan_of, imported, othe
     package = {"name": "calc", "main": "lib/a.js", "scripts": {"build": "tsc", "test": "mocha"}}
     files = {"src/a.ts": "", "test/a.js": f"require('{imported}')", **others}
     assert plan_of(package, files).command == ("npm run build && npx mocha" if builds else "npx mocha")
+
+
+def files_named(pattern, count):
+    return {pattern.format(number): "" for number in range(count)}
+
+
+PRIVATE = {"private": True, "scripts": {"test": "vitest"}}
+PUBLISHED = {"name": "calc", "scripts": {"test": "vitest"}}
+
+
+@pytest.mark.parametrize(
+    ("package", "python_file", "javascript_tests", "language"),
+    [
+        ({"scripts": {"build": "vite build", "test": "playwright test"}}, "requirements.txt", 30, "Python"),
+        (PRIVATE, "requirements.txt", 9, "Python"),
+        (PRIVATE, "requirements.txt", 30, "JavaScript"),
+        (PRIVATE, "backend/requirements.txt", 1, "Python"),
+        (PRIVATE, "backend/requirements.txt", 9, "JavaScript"),
+        (PUBLISHED, "requirements.txt", 9, "JavaScript"),
+        (PRIVATE, "backend/script.py", 1, "JavaScript"),
+    ],
+)
+def test_a_large_front_end_does_not_outweigh_a_python_project(
+    plan_of, package, python_file, javascript_tests, language
+):
+    front_end = files_named("web/{}.ts", 60) | files_named("web/{}.test.ts", javascript_tests)
+    others = files_named("backend/tests/test_{}.py", 2) | files_named("e2e/{}.spec.ts", 20) | {python_file: "flask"}
+    plan = plan_of(package, front_end | others)
+    assert plan.language == language
+    assert any("also has JavaScript" in reason for reason in plan.why) == (language == "Python")
 
 
 def test_a_member_of_a_workspace_is_installed_from_the_root(plan_of):
