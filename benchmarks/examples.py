@@ -74,8 +74,10 @@ def measure(data: BenchmarkData, home: Home, instance: Row) -> Measurement:
         return measurement
     with open_runner(home, environment, CHECKS.limits, 1) as runner:
         before = run_example(runner, snapshot, example, plan.command)
-        again = run_example(runner, snapshot, example, plan.command, attempt=1)
         after = run_example(runner, snapshot.with_patch(instance["patch"].encode()), example, plan.command)
+        again = before
+        if after.observations != before.observations:
+            again = run_example(runner, snapshot, example, plan.command, attempt=1)
     measurement.problem = why_it_does_not_run(example, before)
     measurement.runs = not measurement.problem
     _compare(measurement, example, before, again, after)

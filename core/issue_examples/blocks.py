@@ -161,6 +161,8 @@ def _starts_indented_block(lines: list[str], position: int) -> bool:
     line = lines[position]
     if not _is_indented(line) or _LIST_ITEM.match(line):
         return False
+    if line.strip().startswith("(last modified by "):  # Trac indents this note.
+        return False
     previous = lines[position - 1] if position else ""
     return not previous or previous.endswith(":") or end_of_unfenced_code(lines, position) > position
 

@@ -35,7 +35,7 @@ _NO_PART_OF_THE_BUG = re.compile(
 def steps_in(block: Block, follows_code: bool) -> list[Step]:
     """Returns a block's statements, or none if it is not Python. A block that follows code may be output."""
     text = "\n".join(block.text.split("\n")[:MAX_BLOCK_LINES])
-    if block.language in ("diff", "patch") or _DIFF_LINE.search(text):
+    if is_diff(block):
         return []
     if is_session(text):
         return _without_noise(read_session(text).steps)
@@ -50,6 +50,10 @@ def steps_in(block: Block, follows_code: bool) -> list[Step]:
     does_something = any(not isinstance(node, (ast.Expr, ast.AnnAssign)) or _has_call(node) for node in nodes)
     is_one_expression = len(nodes) == 1 and not read.unread and not isinstance(getattr(nodes[0], "value", 0), ast.Name)
     return _without_noise(read.steps) if does_something or (is_one_expression and not follows_code) else []
+
+
+def is_diff(block: Block) -> bool:
+    return block.language in ("diff", "patch") or _DIFF_LINE.search(block.text) is not None
 
 
 def node_of(step: Step) -> ast.stmt:

@@ -8,7 +8,7 @@ from core.issue_examples.blocks import Block, blocks_of
 from core.issue_examples.claim_comments import script_of
 from core.issue_examples.example import IssueExample, Step
 from core.issue_examples.project_names import ProjectNames
-from core.issue_examples.python_blocks import node_of, steps_in, why_left_out
+from core.issue_examples.python_blocks import is_diff, node_of, steps_in, why_left_out
 from core.issue_examples.python_claims import with_output_block, with_prose, with_traceback
 from core.issue_examples.python_imports import completion_of, imported_modules
 from core.issue_examples.python_inline import inline_steps
@@ -105,7 +105,7 @@ def _read_parts(blocks: list[Block], project: ProjectNames, notes: list[str]) ->
                 loose_errors.append(error_in(block.text))
             if parts and parts[-1].block is previous:
                 parts[-1].steps = with_prose(parts[-1].steps, block.after)
-        elif parts:
+        elif parts and not is_diff(block):
             follows_directly = parts[-1].block is previous
             parts[-1].steps = with_output_block(parts[-1].steps, block, follows_directly)
             if follows_directly:

@@ -83,7 +83,7 @@ def _end_of_statement(lines: list[str], start: int) -> int:
         for end, following in enumerate(lines[start : start + MAX_CONTINUATION_LINES], start + 1):
             code = _STRING.sub("", following).partition("#")[0]
             depth += sum(map(code.count, "([{")) - sum(map(code.count, ")]}"))
-            if depth <= 0:
+            if depth <= 0 and not following.endswith("\\"):
                 is_whole = is_definition or _is_telling_statement("\n".join(lines[start:end]).strip())
                 return end if is_whole else 0
     return 0

@@ -33,10 +33,13 @@ def matches(claim: str, observation: Observation) -> bool:
     if observation.raised:
         message = _claimed_message(claim, observation.raised)
         return message is not None and (not message or _same_text(message, _message_of(observation.raised)))
+    if _is_about_an_error(claim):
+        return False
     if _same_value(claim, observation.value):
         return True
-    printed = claim.removeprefix("prints ")
-    return bool(observation.output.strip()) and _same_output(printed, observation.output)
+    # A statement that has a value is judged by that, whatever it prints on the way.
+    is_about_output = claim.startswith("prints ") or not observation.value
+    return is_about_output and _same_output(claim.removeprefix("prints "), observation.output)
 
 
 def resembles(claim: str, observation: Observation) -> bool:
@@ -47,10 +50,17 @@ def resembles(claim: str, observation: Observation) -> bool:
     if observation.raised:
         message = _claimed_message(claim.strip(), observation.raised)
         return message is not None and _same_in_substance(message, _message_of(observation.raised))
+    if _is_about_an_error(claim):
+        return False
     results = [observation.value, observation.output, f"{observation.output}\n{observation.value}"]
     if any(_is_shortened(claim, result) or _is_drawing_of(claim, result) for result in results if result.strip()):
         return True
     return _is_among_printed_lines(claim, observation.output)
+
+
+def _is_about_an_error(claim: str) -> bool:
+    claimed = _ERROR.fullmatch(claim.strip())
+    return bool(claimed and (claimed["verb"] or (claimed["name"].endswith("Error") and not claimed["message"])))
 
 
 def _claimed_message(claim: str, raised: str) -> str | None:

@@ -20,7 +20,7 @@ class CapturedOutput:
 
     def __init__(self) -> None:
         self.real_stderr = os.dup(2)
-        self._file = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
+        self._file = tempfile.TemporaryFile("w+b", buffering=0)  # noqa: SIM115
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(self._file.fileno(), 1)
         os.dup2(self._file.fileno(), 2)
@@ -37,6 +37,7 @@ class CapturedOutput:
         self._file.seek(0)
         data = self._file.read(MAX_OUTPUT_BYTES) or b""
         self._file.truncate(0)
+        self._file.seek(0)
         return data.decode("utf-8", "replace")
 
 
