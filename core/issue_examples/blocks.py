@@ -6,19 +6,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from core.issue_examples.unfenced import end_of_unfenced_code
+from core.issue_examples.fences import fenced_at
+from core.issue_examples.unfenced import end_of_unfenced_code, is_prose
 
 MAX_ISSUE_CHARACTERS = 200_000
 """Only this much of an issue is read."""
 MAX_LINE_CHARACTERS = 5_000
 """A longer line is cut, which bounds the work of every regular expression that reads a line."""
 
-_FENCE = re.compile(r"(?P<prose>.*?)(?P<mark>`{3,}|~{3,})[ \t]*(?P<language>[\w+#.-]*)[^`]*")
-"""This matches "```python", and also "Try this: ```"."""
-_JIRA_FENCE = re.compile(r"\s*\{(?P<tag>code|noformat)(:(?P<language>\w+))?[^}]*\}\s*")
-"""This matches `{code:python}` and `{noformat}`."""
 _HEADING = re.compile(r"#{1,6} +(?P<hashes>.+)|\*\*(?P<bold>[^*]+)\*\*:?|h[1-6]\. (?P<jira>.+)|=+ (?P<trac>[^=]+) =+")
 """This matches `## Expected`, `**Expected**`, `h2. Expected` and `== Expected ==`."""
+_QUOTATION_MARKS = re.compile(r"^(>( |$))+")
 _LIST_ITEM = re.compile(r"\s*([-*+]|\d+[.)]) ")
 _INLINE_CODE = re.compile(r"(?<!`)(?P<mark>`{1,3})(?P<code>[^`]{1,1000})(?P=mark)(?!`)")
 """This finds `f(1)` between one, two or three backticks."""
@@ -65,9 +63,14 @@ def blocks_of(issue_text: str) -> list[Block]:
     return blocks
 
 
+def prose_of(issue_text: str) -> str:
+    """Returns the issue with an empty line in place of each block."""
+    return "\n".join(part if isinstance(part, str) else "" for part in _parts(_lines_of(issue_text)))
+
+
 def inline_blocks_of(issue_text: str) -> list[Block]:
     """Returns the code that stands between backticks in the prose. `before` and `after` are the rest of its line."""
-    prose = "\n".join(part if isinstance(part, str) else "" for part in _parts(_lines_of(issue_text)))
+    prose = prose_of(issue_text)
     blocks = []
     for found in _INLINE_CODE.finditer(prose):
         before = prose[max(0, found.start() - 300) : found.start()].rpartition("\n")[2]
@@ -87,11 +90,14 @@ def _parts(lines: list[str]) -> Iterator[str | Block]:
     position = 0
     while position < len(lines):
         line = lines[position]
-        if opening := _opening_fence(line):
-            prose, language, closing_mark = opening
-            yield prose
-            block, position = _fenced_block(lines, position + 1, language, closing_mark)
-            yield block
+        if line.startswith("> "):
+            end = next((end for end in range(position, len(lines)) if not lines[end].startswith(">")), len(lines))
+            yield from _parts_of_quotation(lines[position:end])
+            position = end
+        elif fenced := fenced_at(lines, position):
+            yield fenced.prose
+            yield Block(_joined(fenced.lines), fenced.language)
+            position = fenced.end
         elif "<!--" in line:
             prose, position = _prose_around_comment(lines, position)
             yield prose
@@ -107,38 +113,14 @@ def _parts(lines: list[str]) -> Iterator[str | Block]:
             position += 1
 
 
-def _opening_fence(line: str) -> tuple[str, str, str] | None:
-    """Returns the prose before the fence, the fence's language, and the mark that will close it."""
-    if line.strip() in ("{{{", "<pre>"):
-        return "", "", "}}}" if "{" in line else "</pre>"
-    if line.strip().startswith("{{{#!"):
-        return "", line.strip().removeprefix("{{{#!").lower(), "}}}"
-    if jira := _JIRA_FENCE.fullmatch(line):
-        return "", (jira["language"] or "").lower(), "{" + jira["tag"] + "}"
-    has_one_mark = line.count("```") == 1 or line.lstrip().startswith(("````", "~~~"))
-    is_underline = line.startswith("~" * 5)
-    if not has_one_mark or is_underline or line.count("`") > 20:
-        return None
-    fence = _FENCE.fullmatch(line)
-    return (fence["prose"], fence["language"].lower(), fence["mark"]) if fence else None
-
-
-def _fenced_block(lines: list[str], start: int, language: str, closing_mark: str) -> tuple[Block, int]:
-    """Returns the block, and the position after it. A fence that is never closed reaches to the end of the issue."""
-    content = []
-    position = start
-    while position < len(lines):
-        line = lines[position]
-        position += 1
-        if line.lstrip().startswith(closing_mark):
-            break
-        if closing_mark == "```" and line.endswith(closing_mark):
-            content.append(line.removesuffix(closing_mark))
-            break
-        content.append(line)
-    if closing_mark == "}}}" and content and re.fullmatch(r"#!\w+", content[0]):
-        language = content.pop(0).removeprefix("#!").lower()
-    return Block(_joined(content), language), position
+def _parts_of_quotation(quoted_lines: list[str]) -> Iterator[str | Block]:
+    """A quotation may hold prose and code like any other text, or be a program's output."""
+    lines = [_QUOTATION_MARKS.sub("", line) for line in quoted_lines]
+    parts = list(_parts(["", *lines]))
+    if all(isinstance(part, str) and not is_prose(part) for part in parts):
+        yield Block(_joined(lines), kind="indented")
+    else:
+        yield from parts
 
 
 def _prose_around_comment(lines: list[str], start: int) -> tuple[str, int]:

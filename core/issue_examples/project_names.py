@@ -5,7 +5,7 @@ import re
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 
 from core.issue_examples.python_syntax import parsed
 from core.repo.git import GitError
@@ -14,7 +14,7 @@ from core.repo.paths import is_test, is_vendored
 from core.repo.snapshot import Snapshot
 
 _NO_LIBRARY_CODE = ("doc", "docs", "example", "examples", "benchmarks", "bin", "scripts", "tools", "setup", "conftest")
-_IMPORT = re.compile(r"(from (?P<module>[\w.]+) )?import (?P<names>[\w., ]+)")
+_IMPORT = re.compile(r"(from (?P<module>[\w.]+) )?import \(?(?P<names>[\w., ]+)")
 _DECLARATION = re.compile(r"""(?P<name>\w+) = (?P<maker>\w+)\(['"](?P=name)['"]\)""")
 """This matches `f = Function('f')`, which makes an object that has nothing but its name."""
 _DOCUMENTS_AND_CODE = ("*.py", "*.rst", "*.md", "*.txt")
@@ -26,6 +26,8 @@ class ProjectNames:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         self._exports: dict[str, frozenset[str]] = {}
+        self.usual_in_docs = cache(self._usual_in_docs)
+        self.usual_in_code = cache(self._usual_in_code)
 
     @cached_property
     def paths_by_module(self) -> dict[str, str]:
@@ -79,33 +81,57 @@ class ProjectNames:
                     names |= {part.id for target in targets for part in ast.walk(target) if isinstance(part, ast.Name)}
         return {name for name in names if not name.startswith("_")}
 
-    def usual_in_docs(self, name: str) -> str:
-        """Returns the statement with which the docs and doctests most often bind this name, or an empty string."""
-        return _most_common(self._bindings[True].get(name))
+    def _usual_in_docs(self, name: str, is_called: bool = False) -> str:
+        """Returns the statement with which the docs and doctests most often bind this name, or an empty string.
 
-    def usual_in_code(self, name: str) -> str:
-        return _most_common(self._bindings[False].get(name))
+        Docs may bind `f` in one way where they call it and in another where they do not, so the like use counts first.
+        """
+        use = re.compile(rf"(?<![\w.'\"]){re.escape(name)}\b(?P<call>\()?")
+        all_uses: Counter[str] = Counter()
+        like_uses: Counter[str] = Counter()
+        waiting_by_path: dict[str, str] = {}
+        for path, code in self._lines_of_docs:
+            found = use.search(code) if name in code else None
+            if not found:
+                continue
+            if binding := self._binding_of(name, code):
+                all_uses[binding] += 1
+                waiting_by_path[path] = binding
+            elif (binding := waiting_by_path.pop(path, "")) and bool(found["call"]) == is_called:
+                like_uses[binding] += 1
+        return _most_common(like_uses or all_uses)
+
+    def _usual_in_code(self, name: str) -> str:
+        lines = [line for path, line in self._import_lines if name in line and path.endswith(".py")]
+        return _most_common(Counter(filter(None, (self._binding_of(name, line) for line in lines))))
 
     @cached_property
-    def _bindings(self) -> dict[bool, dict[str, Counter[str]]]:
-        """Counts the statements that bind each name. The first key says whether they stand in documentation."""
-        bindings: dict[bool, dict[str, Counter[str]]] = {True: defaultdict(Counter), False: defaultdict(Counter)}
-        # Git is many times faster with one fixed string than with a regular expression, or with two strings.
-        imports = self._grep(["-F", "-e", "import "], _DOCUMENTS_AND_CODE)
+    def _import_lines(self) -> list[tuple[str, str]]:
+        # Git is many times faster with one fixed string than with a regular expression.
+        return [row for row in self._grep(["-F", "-e", "import "], _DOCUMENTS_AND_CODE) if not is_vendored(row[0])]
+
+    @cached_property
+    def _lines_of_docs(self) -> list[tuple[str, str]]:
+        """Returns the path and the code of each doctest's line, and of each other import in a document."""
         doctests = self._grep(["-F", "-e", ">>> "], _DOCUMENTS_AND_CODE)
-        for path, line in imports + [(path, line) for path, line in doctests if "import " not in line]:
-            counts = bindings[line.startswith(">>> ") or not path.endswith(".py")]
-            code = line.removeprefix(">>> ")
-            if declared := _DECLARATION.fullmatch(code):
-                counts[declared["name"]][f'{declared["name"]} = {declared["maker"]}("{declared["name"]}")'] += 1
-            elif (imported := _IMPORT.match(code)) and not is_vendored(path):
-                for clause in imported["names"].split(","):
-                    words = clause.split()
-                    is_clause = len(words) == 1 or (len(words) == 3 and words[1] == "as")
-                    if is_clause and self._can_import(imported["module"], words[0]):
-                        start = f"from {imported['module']} " if imported["module"] else ""
-                        counts[words[-1]][f"{start}import {' '.join(words)}"] += 1
-        return bindings
+        prompted = [(path, line.removeprefix(">>> ")) for path, line in doctests if line.startswith(">>> ")]
+        return prompted + [(path, line) for path, line in self._import_lines if not path.endswith(".py")]
+
+    def _binding_of(self, name: str, code: str) -> str:
+        """Returns the part of this line that binds the name, as a statement of its own, or an empty string."""
+        declared = _DECLARATION.fullmatch(code)
+        if declared and declared["name"] == name:
+            return f'{name} = {declared["maker"]}("{name}")'
+        imported = _IMPORT.match(code)
+        if not imported:
+            return ""
+        for clause in imported["names"].split(","):
+            words = clause.split()
+            binds_name = words == [name] or words[1:] == ["as", name]
+            if binds_name and self._can_import(imported["module"], words[0]):
+                start = f"from {imported['module']} " if imported["module"] else ""
+                return f"{start}import {' '.join(words)}"
+        return ""
 
     def _can_import(self, base: str | None, name: str) -> bool:
         """Docs also import from modules that only their reader has, such as `myapp.models`."""
@@ -148,5 +174,5 @@ class ProjectNames:
         return [(name.removeprefix(f"{tree}:"), line.strip()) for name, _, line in rows if line]
 
 
-def _most_common(counts: Counter[str] | None) -> str:
+def _most_common(counts: Counter[str]) -> str:
     return min(counts, key=lambda statement: (-counts[statement], len(statement), statement)) if counts else ""

@@ -32,24 +32,44 @@ _NO_PART_OF_THE_BUG = re.compile(
 """This matches a statement that shows a version, starts a test runner or a debugger, or stands for omitted code."""
 
 
-def steps_in(block: Block, follows_code: bool) -> list[Step]:
+def steps_in(block: Block, follows_code: bool, follows_print: bool = False) -> list[Step]:
     """Returns a block's statements, or none if it is not Python. A block that follows code may be output."""
     text = "\n".join(block.text.split("\n")[:MAX_BLOCK_LINES])
     if is_diff(block):
         return []
     if is_session(text):
         return _without_noise(read_session(text).steps)
+    if test := _test_in_pytest_report(text):
+        return test
     read = read_script(text)
     nodes = [node_of(step) for step in read.steps]
     has_import = any(isinstance(node, (ast.Import, ast.ImportFrom)) for node in nodes)
     if not has_import:
         lines_read = sum(step.code.count("\n") + 1 for step in read.steps)
         is_other_text = block.language not in _PYTHON_LANGUAGES or len(read.unread) > lines_read
-        if is_other_text or _PYTEST_REPORT.search(text) or (follows_code and _looks_like_output(block, nodes)):
+        if (
+            is_other_text
+            or _PYTEST_REPORT.search(text)
+            or (follows_code and _looks_like_output(block, nodes, follows_print))
+        ):
             return []
     does_something = any(not isinstance(node, (ast.Expr, ast.AnnAssign)) or _has_call(node) for node in nodes)
     is_one_expression = len(nodes) == 1 and not read.unread and not isinstance(getattr(nodes[0], "value", 0), ast.Name)
     return _without_noise(read.steps) if does_something or (is_one_expression and not follows_code) else []
+
+
+def _test_in_pytest_report(text: str) -> list[Step]:
+    """pytest shows a failed test's source, with `>` before the line that failed, and its error after `E`."""
+    if not text.lstrip().startswith("def test") or not _PYTEST_REPORT.search(text):
+        return []
+    source = text[: text.index("\nE   ")].replace("\n>", "\n ")
+    return read_script(source).steps[:1]
+
+
+def invalid_lines_in(block: Block) -> list[str]:
+    """Returns what was typed at a session's prompt, but is not valid Python."""
+    text = "\n".join(block.text.split("\n")[:MAX_BLOCK_LINES])
+    return [line.strip() for line in read_session(text).unread] if is_session(text) else []
 
 
 def is_diff(block: Block) -> bool:
@@ -64,13 +84,13 @@ def _has_call(node: ast.AST) -> bool:
     return any(isinstance(part, ast.Call) for part in ast.walk(node))
 
 
-def _looks_like_output(block: Block, nodes: list[ast.stmt]) -> bool:
+def _looks_like_output(block: Block, nodes: list[ast.stmt], follows_print: bool) -> bool:
     """A value such as `sin(x)` is valid code too, so the words above it decide."""
     has_only_values = all(isinstance(node, ast.Expr) and not ast.unparse(node).startswith("print(") for node in nodes)
     # In "This gives an error:" and "The following returns 5:", the block is what gives it.
     names_the_code = re.search(r"\b(following|this code|call\w*|run\w*|try\w*|error)\b", block.lead_in[-80:], re.I)
     is_introduced = introduces_expected(block.lead_in) or (introduces_output(block.lead_in) and not names_the_code)
-    return has_only_values and is_introduced
+    return has_only_values and (is_introduced or (not block.before and not block.language and follows_print))
 
 
 def _without_noise(steps: list[Step]) -> list[Step]:

@@ -1,6 +1,7 @@
 """This module gives the statements of a block the results that the issue states outside that block."""
 
 import ast
+import re
 from dataclasses import replace
 
 from core.issue_examples.blocks import Block
@@ -14,14 +15,21 @@ from core.issue_examples.stated_results import (
     stated_in_prose,
 )
 from core.issue_examples.tracebacks import error_in, is_traceback
+from core.issue_examples.unfenced import is_prose
 
 MAX_CLAIM_CHARACTERS = 4000
+MAX_LINES_BEFORE_OUTPUT = 2
+
+_LABELLED_OUTPUT = re.compile(r"(output|result): *(?P<text>\S.*)", re.I)
 
 
 def with_prose(steps: list[Step], prose: str) -> list[Step]:
     """Adds what the words below a block say of its result."""
     prose = prose.lstrip("\n")
     stated = stated_in_prose(prose)
+    labelled = _LABELLED_OUTPUT.match(prose)
+    if labelled and not stated.reported and not is_prose(labelled["text"]):
+        stated = stated._replace(reported=labelled["text"])
     # A section such as "Expected behaviour" is about the example too, even if other sections come first.
     lines = prose.split("\n")
     section = next((number for number, line in enumerate(lines) if introduces_expected(line)), None)
@@ -38,13 +46,14 @@ def with_output_block(steps: list[Step], block: Block, follows_directly: bool) -
     text = block.text[:MAX_CLAIM_CHARACTERS]
     if introduces_expected(block.lead_in):
         is_whole = "..." not in text and not is_traceback(text) and len(block.text) <= MAX_CLAIM_CHARACTERS
-        could_be_shown = is_value(text) or _prints(steps[-1]) or (text.startswith("<") and text.endswith(">"))
+        could_be_shown = is_value(text) or prints(steps[-1]) or (text.startswith("<") and text.endswith(">"))
         return _with_expected(steps, text) if is_whole and could_be_shown else steps
     if speaks_of_a_wish(block.lead_in) or not follows_directly:
         return steps
-    if block.before and not introduces_output(block.lead_in):
+    is_far_below = block.before.count("\n") > MAX_LINES_BEFORE_OUTPUT and not introduces_output(block.heading)
+    if block.before and (is_far_below or not introduces_output(block.lead_in)):
         return steps
-    printing = [position for position, step in enumerate(steps) if _prints(step) and step.code != "print()"]
+    printing = [position for position, step in enumerate(steps) if prints(step) and step.code != "print()"]
     lines = [line for line in text.split("\n") if line.strip()]
     if len(printing) <= 1:
         return _with_reported(steps, text)
@@ -74,7 +83,7 @@ def _may_quote(line: str) -> bool:
     return not line.strip().partition(" ")[0].isdigit()
 
 
-def _prints(step: Step) -> bool:
+def prints(step: Step) -> bool:
     return isinstance(node_of(step), ast.Expr) and step.code.partition("(")[0].endswith("print")
 
 
@@ -88,7 +97,7 @@ def _with_reported(steps: list[Step], text: str) -> list[Step]:
 def _with_expected(steps: list[Step], text: str) -> list[Step]:
     """An expected result belongs to the last statement, and only if no other one shows a result too."""
     *others, last = steps
-    is_ambiguous = any(step.reported or step.expected or _prints(step) or _is_like(step, last) for step in others)
+    is_ambiguous = any(step.reported or step.expected or prints(step) or _is_like(step, last) for step in others)
     is_only_a_part = last.reported.startswith(("'", '"')) and not text.startswith(("'", '"', "raises "))
     if (
         is_ambiguous

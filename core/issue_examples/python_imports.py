@@ -10,6 +10,8 @@ from core.issue_examples.project_names import ProjectNames
 from core.issue_examples.python_syntax import parsed
 from core.issue_examples.python_tests import RUN_TEST
 
+MAX_MISSING_NAMES = 60
+
 _USUAL_ALIASES = {
     "np": "numpy",
     "pd": "pandas",
@@ -67,6 +69,8 @@ def completion_of(code: str, project: ProjectNames) -> Completion:
     completion = Completion()
     names = _undefined_names(tree)
     for name in names:  # A declaration may add to this list.
+        if len(completion.statements) + len(completion.unknown) >= MAX_MISSING_NAMES:
+            break
         if any(name in project.exports(module) for module in starred):
             continue
         statement = _later_import(tree, name) or _statement_for(name, uses, project)
@@ -145,7 +149,7 @@ def _statement_for(name: str, uses: _Uses, project: ProjectNames) -> str:
     for package in project.packages[:20]:
         if name in project.exports(package):
             return f"from {package} import {name}"
-    if in_docs := _fitting(project.usual_in_docs(name), is_used_as_module):
+    if in_docs := _fitting(project.usual_in_docs(name, name in uses.called), is_used_as_module):
         return in_docs
     # Any other plain variable, such as `data`, is the reporter's own, even if the project has a function of its name.
     if name not in uses.called and name not in uses.attributes and name.islower():

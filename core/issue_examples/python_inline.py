@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from core.issue_examples.blocks import Block, inline_blocks_of
+from core.issue_examples.blocks import Block, inline_blocks_of, prose_of
 from core.issue_examples.example import Step
 from core.issue_examples.project_names import ProjectNames
 from core.issue_examples.python_blocks import node_of
@@ -64,7 +64,7 @@ def _is_telling(step: Step) -> bool:
 
 def _unquoted_calls(issue_text: str) -> Iterator[Block]:
     """Yields `half(3)` for the words "half(3) is wrong". Only the first lines are read, where the bug is stated."""
-    for line in issue_text[:5000].split("```")[0].split("\n")[:10]:
+    for line in prose_of(issue_text)[:5000].split("\n")[:10]:
         position = 0
         while not line.startswith((" ", "\t")) and (start := _START_OF_CALL.search(line, position)):
             text = line[start.start() : start.start() + MAX_CALL_CHARACTERS]

@@ -2,19 +2,17 @@
 
 import ast
 import re
-from dataclasses import dataclass, replace
 
 from core.issue_examples.blocks import Block, blocks_of
 from core.issue_examples.claim_comments import script_of
 from core.issue_examples.example import IssueExample, Step
 from core.issue_examples.project_names import ProjectNames
-from core.issue_examples.python_blocks import is_diff, node_of, steps_in, why_left_out
-from core.issue_examples.python_claims import with_output_block, with_prose, with_traceback
+from core.issue_examples.python_blocks import node_of
 from core.issue_examples.python_imports import completion_of, imported_modules
 from core.issue_examples.python_inline import inline_steps
+from core.issue_examples.python_parts import read_parts, without_side_remarks
 from core.issue_examples.python_sessions import is_session
 from core.issue_examples.python_tests import RUN_TEST, calls_of_tests
-from core.issue_examples.stated_results import error_announced_in, introduces_expected, speaks_of_a_wish
 from core.issue_examples.statements import is_safe_path
 from core.issue_examples.tracebacks import error_in
 from core.repo.snapshot import Snapshot
@@ -27,14 +25,6 @@ _FILE_NAME = re.compile(r"(?<![\w/.])\w[\w/-]{0,80}\.[a-z]{1,5}\b(?![.(]\w)")
 """This finds `rows.csv` and `app/models.py`."""
 
 
-@dataclass
-class _Part:
-    """A _Part is a block that belongs to the example, with its statements."""
-
-    block: Block
-    steps: list[Step]
-
-
 def python_example(issue_text: str, snapshot: Snapshot) -> IssueExample | None:
     """Returns the issue's Python code as an example, or None if it has none that uses the project."""
     project = ProjectNames(snapshot)
@@ -43,11 +33,9 @@ def python_example(issue_text: str, snapshot: Snapshot) -> IssueExample | None:
     blocks = _without_repeats(blocks_of(issue_text))[:MAX_BLOCKS]
     files = _files_among(blocks, project)
     notes: list[str] = []
-    parts, reported_error = _read_parts(
-        [block for block in blocks if block.text + "\n" not in files.values()], project, notes
-    )
-    parts = _without_comparisons(parts, project, notes)
-    steps = [step for part in _without_incomplete_remarks(parts, project, notes) for step in part.steps]
+    other_blocks = [block for block in blocks if block.text + "\n" not in files.values()]
+    parts, reported_error = read_parts(other_blocks, project, notes)
+    steps = [step for part in without_side_remarks(parts, project, notes) for step in part.steps]
     steps += _runs_of_tests(steps, project)
     code = "\n".join(step.code for step in steps)
     if not completion_of(code, project).uses_project and RUN_TEST not in code and not files:
@@ -85,91 +73,6 @@ def _files_among(blocks: list[Block], project: ProjectNames) -> dict[str, str]:
         if is_used and not project.owns(module) and not re.search(use, block.text) and not error_in(block.text):
             files[path] = block.text + "\n"
     return files
-
-
-def _read_parts(blocks: list[Block], project: ProjectNames, notes: list[str]) -> tuple[list[_Part], str]:
-    """Returns the blocks of code, and the first error that belongs to none of their statements."""
-    parts: list[_Part] = []
-    loose_errors = []
-    previous: Block | None = None
-    for block in blocks:
-        steps = steps_in(block, follows_code=bool(parts))
-        if steps and (reason := why_left_out(block, steps, project, is_first=previous is None)):
-            notes.append(f"The block that starts with `{steps[0].code.splitlines()[0][:60]}` is left out as {reason}.")
-        elif steps and parts and speaks_of_a_wish(block.lead_in) and is_session(block.text):
-            _add_wished_session(parts, _Part(block, steps))
-        elif steps:
-            parts.append(_Part(block, with_prose(steps, block.after)))
-        elif error_in(block.text) and not speaks_of_a_wish(block.lead_in):
-            if not _give_error_to_a_statement(parts, block):
-                loose_errors.append(error_in(block.text))
-            if parts and parts[-1].block is previous:
-                parts[-1].steps = with_prose(parts[-1].steps, block.after)
-        elif parts and not is_diff(block):
-            follows_directly = parts[-1].block is previous
-            parts[-1].steps = with_output_block(parts[-1].steps, block, follows_directly)
-            if follows_directly:
-                parts[-1].steps = with_prose(parts[-1].steps, block.after)
-        previous = block
-    announced = [error_announced_in(words) for part in parts for words in (part.block.lead_in, part.block.after)]
-    is_placed = any(error_in(step.reported) for part in parts for step in part.steps)
-    return parts, next(filter(None, loose_errors if is_placed else loose_errors + announced), "")
-
-
-def _give_error_to_a_statement(parts: list[_Part], block: Block) -> bool:
-    for part in reversed(parts):
-        if steps := with_traceback(part.steps, block.text):
-            part.steps = steps
-            return True
-    return False
-
-
-def _add_wished_session(parts: list[_Part], wished: _Part) -> None:
-    """A session under "I would expect" does not show what happens. It says what is expected of the same statements."""
-    earlier = parts[-1].steps
-    earlier_codes = [step.code for step in earlier]
-    repeats_earlier = all(earlier_codes.count(step.code) == 1 for step in wished.steps)
-    if not repeats_earlier:
-        parts.append(_Part(wished.block, [replace(step, reported="") for step in wished.steps]))
-    elif introduces_expected(wished.block.lead_in):
-        for step in wished.steps:
-            position = earlier_codes.index(step.code)
-            if step.reported and step.reported != earlier[position].reported and "..." not in step.reported:
-                earlier[position] = replace(earlier[position], expected=step.reported)
-
-
-def _without_comparisons(parts: list[_Part], project: ProjectNames, notes: list[str]) -> list[_Part]:
-    """Leaves out a last block that stands on its own and uses only other libraries, as in "NumPy does this"."""
-    if len(parts) < 2 or _runs_of_tests(parts[-1].steps, project):
-        return parts
-    code = _code_of(parts[-1:])
-    completion = completion_of(code, project)
-    stands_alone = imported_modules(code) and not completion.unknown and not completion.statements
-    if completion.uses_project or not stands_alone or not completion_of(_code_of(parts[:-1]), project).uses_project:
-        return parts
-    notes.append("The last block is left out because it does not use the project.")
-    return parts[:-1]
-
-
-def _without_incomplete_remarks(parts: list[_Part], project: ProjectNames, notes: list[str]) -> list[_Part]:
-    """Leaves out a block with unknown names of which nothing is stated, if another block shows the bug."""
-    has_claims = [any(step.reported or step.expected for step in part.steps) for part in parts]
-    if not any(has_claims):
-        return parts
-    last_with_claims = max(position for position, has in enumerate(has_claims) if has)
-    kept = parts[: last_with_claims + 1]
-    for part in parts[last_with_claims + 1 :]:
-        known = completion_of(_code_of(kept), project).unknown
-        unknown = [name for name in completion_of(_code_of([*kept, part]), project).unknown if name not in known]
-        if unknown:
-            notes.append(f"A block is left out because nothing defines {list_first_few(unknown)}.")
-        else:
-            kept.append(part)
-    return kept
-
-
-def _code_of(parts: list[_Part]) -> str:
-    return "\n".join(step.code for part in parts for step in part.steps)
 
 
 def _runs_of_tests(steps: list[Step], project: ProjectNames) -> list[Step]:

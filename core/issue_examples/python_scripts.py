@@ -23,6 +23,7 @@ _OTHER_MAGIC = re.compile(r"%{1,2}[a-z]+\b.*|![a-z].*|[\w.]+\?{1,2}")
 """This matches `%matplotlib inline`, `!pip list` and `len?`."""
 _OUTPUT_LABEL = re.compile(r"(actual |current |expected )?(out(put)?|result|expected|actual)( is)?:(?P<rest>.*)", re.I)
 _UNFINISHED = ("never closed", "unexpected EOF", "expected an indented block", "triple-quoted", "expected 'except'")
+_STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 _CLAUSE = re.compile(r"(else|elif|except|finally)\b")
 
 
@@ -77,6 +78,8 @@ def _repaired_line(line: str) -> str:
     line = _TIMING_MAGIC.sub("", line[: len(line) - len(code)].expandtabs(4) + code)
     if _OTHER_MAGIC.fullmatch(line):
         return ""
+    if not parsed(code):
+        line = line.translate(_STRAIGHT_QUOTES)
     if line.endswith("`") and line.count("`") == 1:
         line = line[:-1]
     if code.count("print ") == 1 and len(line) < 500 and (old := _OLD_PRINT.fullmatch(line)):

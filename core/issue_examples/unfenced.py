@@ -75,7 +75,7 @@ def _is_clause(line: str) -> bool:
 def _end_of_statement(lines: list[str], start: int) -> int:
     """Returns the position after the statement or header that starts at this line, or 0 if it is none."""
     line = lines[start].strip()
-    if _is_telling_statement(line) or (line.endswith(":") and _is_telling_statement(f"{line} pass")):
+    if is_telling_statement(line) or (line.endswith(":") and is_telling_statement(f"{line} pass")):
         return start + 1
     is_definition = _DEFINITION.match(line)
     if is_definition or _OPEN_STATEMENT.match(line):
@@ -84,12 +84,12 @@ def _end_of_statement(lines: list[str], start: int) -> int:
             code = _STRING.sub("", following).partition("#")[0]
             depth += sum(map(code.count, "([{")) - sum(map(code.count, ")]}"))
             if depth <= 0 and not following.endswith("\\"):
-                is_whole = is_definition or _is_telling_statement("\n".join(lines[start:end]).strip())
+                is_whole = is_definition or is_telling_statement("\n".join(lines[start:end]).strip())
                 return end if is_whole else 0
     return 0
 
 
-def _is_telling_statement(code: str) -> bool:
+def is_telling_statement(code: str) -> bool:
     """A word such as `Thanks` and a label such as `Version: 2` are valid Python too, but tell nothing."""
     if not any(sign in code for sign in ("(", "=", "import ", ".", "[", ":", "assert ")):
         return False
@@ -98,6 +98,10 @@ def _is_telling_statement(code: str) -> bool:
         return False
     statement = module.body[0]
     if isinstance(statement, ast.Expr):
-        is_call = isinstance(statement.value, (ast.Call, ast.Attribute, ast.Subscript, ast.Compare, ast.BinOp))
-        return is_call and bool(re.match(r"[\w.]+[(\[]|[a-z_]\w*\.[a-z_]\w*", code)) and "==" not in code.split()[0]
+        is_call = isinstance(
+            statement.value, (ast.Call, ast.Attribute, ast.Subscript, ast.Compare, ast.BinOp, ast.Tuple)
+        )
+        # This matches the start of `f(1)`, `(a + b).f()` and `row.name`, but not of `(see below)` and `v1.2`.
+        starts_like_code = re.match(r"[\w.]+[(\[]|\(.*\)\.\w+\(|[a-z_]\w*\.[a-z_]", code)
+        return is_call and bool(starts_like_code) and "==" not in code.split()[0]
     return not isinstance(statement, ast.AnnAssign)
