@@ -3,13 +3,22 @@
 from collections.abc import Callable
 
 from core.errors import InputError
+from core.issue_examples.django.reading import django_example
 from core.issue_examples.example import IssueExample
+from core.issue_examples.javascript.reading import javascript_example
 from core.issue_examples.python_reading import python_example
+from core.issue_examples.shell.reading import script_example, shell_example
 from core.issue_examples.statements import written_example
 from core.records import storable
 from core.repo.snapshot import Snapshot
 
-READERS: tuple[Callable[[str, Snapshot], IssueExample | None], ...] = (python_example,)
+READERS: tuple[Callable[[str, Snapshot], IssueExample | None], ...] = (
+    django_example,
+    shell_example,
+    python_example,
+    javascript_example,
+    script_example,
+)
 """Each of these reads one kind of example from an issue's text. The first that finds one wins."""
 
 

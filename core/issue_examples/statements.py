@@ -8,8 +8,10 @@ from typing import Literal
 
 from core.errors import InputError
 from core.issue_examples.example import ExampleLanguage, IssueExample, Statement, Step
+from core.issue_examples.javascript.splitting import split_javascript
 from core.issue_examples.python_sessions import script_from_pasted_text
 from core.issue_examples.python_statements import split_python
+from core.issue_examples.shell.splitting import split_shell
 from core.records import storable
 
 MAX_SCRIPT_CHARACTERS = 100_000
@@ -18,7 +20,11 @@ MAX_FILES = 50
 MAX_FILE_CHARACTERS = 200_000
 MAX_PATH_CHARACTERS = 200
 
-SPLITTERS: dict[ExampleLanguage, Callable[[str], list[Step]]] = {"python": split_python}
+SPLITTERS: dict[ExampleLanguage, Callable[[str], list[Step]]] = {
+    "python": split_python,
+    "javascript": split_javascript,
+    "shell": split_shell,
+}
 """Each of these splits a script, or raises an InputError that names the line."""
 PASTE_READERS: dict[ExampleLanguage, Callable[[str], str]] = {"python": script_from_pasted_text}
 """Each of these turns a pasted session into a script, and leaves a script as it is."""

@@ -9,6 +9,7 @@ from core.issue_examples.example import ExampleLanguage, IssueExample, Statement
 from core.issue_examples.statements import statements_of
 from core.records import Record
 from core.repo.snapshot import Snapshot
+from core.validate import example_support
 from core.validate.observations import Observation
 from core.validate.reports import Report
 from core.validate.repro_runs import start_of_python_command
@@ -46,7 +47,11 @@ def _python_command(snapshot: Snapshot, suite_command: str) -> str:
     return f"{start}python -m patchbay_example {shlex.quote(example_folder)}"
 
 
-COMMANDS: dict[ExampleLanguage, Callable[[Snapshot, str], str]] = {"python": _python_command}
+COMMANDS: dict[ExampleLanguage, Callable[[Snapshot, str], str]] = {
+    "python": _python_command,
+    "javascript": lambda *_: example_support.javascript_command(EXAMPLE_FOLDER),
+    "shell": lambda *_: example_support.shell_command(EXAMPLE_FOLDER),
+}
 """Each of these returns the command that runs the statements in `EXAMPLE_FOLDER`, given the suite's command."""
 
 
@@ -70,6 +75,8 @@ def run_example(
     folder = posixpath.join(snapshot.subfolder, EXAMPLE_FOLDER)
     files = {f"{folder}/files/{path}": content.encode() for path, content in example.files.items()}
     files[f"{folder}/statements.json"] = json.dumps(settings).encode()
+    for name, text in example_support.support_files(snapshot, example).items():
+        files[f"{folder}/{name}"] = text.encode()
     command = COMMANDS[example.language](snapshot, suite_command)
     request = RunnerRequest(command=command, seconds=TOTAL_SECONDS, attempt=attempt)
     return _read_run(statements, runner.run(snapshot.with_files(files), request))

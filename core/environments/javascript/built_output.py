@@ -32,6 +32,32 @@ def packages_to_build(project: Project, test_command: str) -> list[Package]:
     needed = set(_loaded_as_built(project))
     if any(_is_in_output_folder(project.package, word.strip("'\"")) for word in test_command.split()):
         needed.add(project.package)
+    return with_dependencies_first(project, needed)
+
+
+def is_loaded_as_built(project: Project, package: Package, file: str) -> bool:
+    """Tells whether a file of a package, or else its entry point, leads to built output, also in another member."""
+    if _owner_if_built(project, package.path(file)) and not _is_exported_source(package, file):
+        return True
+    members = [member for member in with_dependencies_first(project, {package}) if member != package]
+    return any(_owner_if_built(project, member.folder) for member in members)
+
+
+def _is_exported_source(package: Package, file: str) -> bool:
+    """A name such as `shop/cart` need not be a file. `exports` may lead from it to a source."""
+    targets = _strings_in(package.field("exports", f"./{file}")) if file else []
+    return bool(targets) and not any(_is_built(package, posixpath.normpath(target)) for target in targets)
+
+
+def built_entry_files(package: Package, loaded: list[str]) -> list[str]:
+    """Returns those of a package's entry points, and of the files `loaded`, that lie in a folder of output."""
+    files = [posixpath.normpath(file) for file in [*_entry_files(package), *loaded] if file]
+    files = [file if file.endswith(SOURCE_SUFFIXES) else f"{file}.js" for file in files]
+    return [file for file in files if _is_in_output_folder(package, file)]
+
+
+def with_dependencies_first(project: Project, needed: set[Package]) -> list[Package]:
+    """Returns the packages, each after the members of the workspace on which it depends."""
     ordered: list[Package] = []
     for package in project.packages:
         if package in needed:

@@ -3,7 +3,12 @@
 import shlex
 from itertools import takewhile
 
-from core.environments.javascript.built_output import SOURCE_SUFFIXES, build_script, packages_to_build
+from core.environments.javascript.built_output import (
+    SOURCE_SUFFIXES,
+    build_script,
+    packages_to_build,
+    with_dependencies_first,
+)
 from core.environments.javascript.project import Package, Project
 from core.environments.javascript.scripts import (
     Step,
@@ -56,6 +61,11 @@ def states_tests(project: Project) -> bool:
     """Returns whether the package or a member of its workspace says how its tests run."""
     packages = [project.package, *project.package.members]
     return any(_test_steps(package) for package in packages) or bool(_steps_without_script(project))
+
+
+def lines_that_build(project: Project, packages: list[Package]) -> list[str]:
+    """Returns the commands that build these packages. npm can run the script of any installer's project."""
+    return _build_lines(project, with_dependencies_first(project, set(packages)), [], "npm")
 
 
 def _test_steps(package: Package) -> list[Step]:
