@@ -3,32 +3,18 @@
 
 const report = require('./patchbay_node_report.cjs');
 
-const DEFINING_FUNCTIONS = ['describe', 'fdescribe', 'xdescribe', 'it', 'fit', 'xit'];
-
 function failuresOf(result) {
   return (result.failedExpectations || []).map(report.describeError);
 }
 
-// Returns a map that fills with the file of each suite and spec, by its id, as the files are loaded.
-function noteFiles(suite, env) {
-  const files = new Map();
-  for (const name of DEFINING_FUNCTIONS) {
-    const define = env[name];
-    env[name] = function (...values) {
-      const defined = define.apply(this, values);
-      files.set(defined.id, suite.currentFile());
-      return defined;
-    };
-  }
-  return files;
-}
-
+// `files` holds the file of each suite and spec at the top, by its id.
 function listenTo(suite, env, files) {
   const tests = new Map();
   const titlesOfSuites = new Map();
   (function collect(parent, titlesAbove) {
     for (const child of parent.children) {
       const titles = [...titlesAbove, child.description];
+      if (!files.has(child.id)) files.set(child.id, files.get(parent.id));
       if (child.children) {
         titlesOfSuites.set(child.id, titles);
         collect(child, titles);
@@ -57,30 +43,38 @@ function listenTo(suite, env, files) {
   });
 }
 
+// Loads the files one by one, to learn which defines what, and so that one that fails stops no other.
+// `loadSpecs` returns a promise only in the later versions. The earlier ones would not wait for one.
+function loadAndListen(suite, jasmine, loadSpecs) {
+  const { env, specFiles } = jasmine;
+  const files = new Map();
+  function loadFrom(index) {
+    for (const { id } of env.topSuite().children) {
+      if (!files.has(id)) files.set(id, specFiles[index - 1] || '');
+    }
+    if (index === specFiles.length) {
+      jasmine.specFiles = specFiles;
+      if (env.configure) env.configure({ random: false, stopOnSpecFailure: false });
+      return listenTo(suite, env, files);
+    }
+    const noteError = (error) => suite.addError(specFiles[index], [], report.describeError(error));
+    let loading;
+    jasmine.specFiles = [specFiles[index]];
+    try {
+      loading = loadSpecs.call(jasmine);
+    } catch (error) {
+      noteError(error);
+    }
+    return loading ? loading.catch(noteError).then(() => loadFrom(index + 1)) : loadFrom(index + 1);
+  }
+  return loadFrom(0);
+}
+
 exports.attach = (suite, Jasmine) => {
   if (/\/jasmine(\.js)?$/.test(process.argv[1])) report.changeOptions(/^--parallel=/, []);
-  const execute = Jasmine.prototype.execute;
-  let isFirstRun = true;
-  Jasmine.prototype.execute = function (...options) {
-    if (isFirstRun) prepare(suite, this);
-    isFirstRun = false; // A later one is a Jasmine that a test has started.
-    return execute.apply(this, options);
+  const loadSpecs = Jasmine.prototype.loadSpecs;
+  Jasmine.prototype.loadSpecs = function () {
+    Jasmine.prototype.loadSpecs = loadSpecs; // A later call is that of a Jasmine which a test has started.
+    return loadAndListen(suite, this, loadSpecs);
   };
 };
-
-function prepare(suite, { env, loader }) {
-  const files = noteFiles(suite, env);
-  const execute = env.execute;
-  env.execute = function (...options) {
-    if (env.configure) env.configure({ random: false, stopOnSpecFailure: false });
-    listenTo(suite, env, files);
-    return execute.apply(this, options);
-  };
-  if (!loader) return;
-  const load = loader.load;
-  loader.load = (file, ...options) =>
-    load.call(loader, file, ...options).catch((error) => {
-      suite.loading.failure = { file, error };
-      throw error;
-    });
-}

@@ -12,14 +12,14 @@ const RUNNERS = [
   [/\/vitest\/vitest\.mjs$/, './patchbay_vitest.cjs'],
   [/\/mocha\/(bin\/_?mocha(\.c?js)?|lib\/cli\/cli\.c?js)$/, './patchbay_mocha.cjs'],
   [/\/ava\/(entrypoints\/)?cli\.m?js$/, './patchbay_ava.cjs'],
-  [/\/node_modules\/tap\/(bin\/run\.js|dist\/esm\/run\.mjs)$/, './patchbay_tap.cjs'],
+  [/\/node_modules\/tap\/(bin\/run\.js|dist\/\w+\/run\.m?js)$/, './patchbay_tap.cjs'],
 ];
 // Any script can load these runners, so they are known by one of their modules.
 const LIBRARIES = [
   [/\/node_modules\/tape\/lib\/results\.js$/, './patchbay_tape.cjs'],
   [/\/node_modules\/jasmine\/lib\/jasmine\.js$/, './patchbay_jasmine.cjs'],
 ];
-const PRINTS_TAP = /\/node_modules\/(qunit|pta|ts-node)\//;
+const PRINTS_TAP = /\/node_modules\/(qunit|pta|tape|ts-node)\//;
 
 function mainScript() {
   try {
@@ -45,6 +45,8 @@ function attach() {
   if (isOfProject || PRINTS_TAP.test(script)) require('./patchbay_tap_output.cjs').attach(isOfProject ? script : '');
   if (isOfProject && /test|spec/.test(path.relative('', script))) reportFailureOfPlainScript(script);
   watchForLibraries(script);
+  // A loader such as `-r esm` would load tape in its own way, unseen.
+  if (/\/node_modules\/tape\/bin\/tape$/.test(script)) require(path.join(script, '../../lib/results.js'));
 }
 
 // The command's exit code does not show this failure if a test of another runner fails too, with or without a patch.

@@ -29,7 +29,9 @@ class Suite {
     report.claim();
     report.start();
     this.noteReplacements = report.guard({});
-    process.on('uncaughtExceptionMonitor', (error) => (this.crash = report.describeError(error)));
+    process.on('uncaughtExceptionMonitor', (error) => {
+      if (process.listenerCount('uncaughtException') === 0) this.crash = report.describeError(error);
+    });
     // A runner's own listener may end the process at once, so this one comes first.
     process.prependListener('exit', (code) => this.end(process.exitCode || code));
   }

@@ -71,7 +71,6 @@ class TapeRun {
 
   onUncaughtError(error) {
     const detail = report.describeError(error);
-    this.suite.crash = '';
     if (testsHandleErrors()) return;
     if (this.running.length > 0) return this.abandon(this.running[this.running.length - 1], detail);
     this.suite.crash = detail;

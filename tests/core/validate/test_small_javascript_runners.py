@@ -4,12 +4,14 @@ import json
 
 import pytest
 
+from core.repo.source import Source
+from core.validate.frameworks import framework_for
 from core.validate.runner import RunnerRequest
 from tests.support.built_projects import built_project, require_program
 from tests.support.compiled import findings_of, patched
 
 pytestmark = pytest.mark.slow
-PACKAGE = {"devDependencies": {"tape": "4.10.2", "tap": "16.3.10", "uvu": "0.5.6", "jasmine": "5.1.0"}}
+PACKAGE = {"devDependencies": {"tape": "4.10.2", "tap": "16.3.10", "uvu": "0.5.6", "jasmine": "7.0.0"}}
 CALC = "exports.half = (n) => Math.floor(n / 2);\n"
 COMMANDS = {
     "tape": "node_modules/.bin/tape test/*.js",
@@ -47,9 +49,12 @@ def run(project, command, files):
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_each_test_is_reported_with_its_file_also_after_one_has_thrown(project, name):
-    files = {"test/a.js": file_with(name, EVEN, ODD, EVEN), "test/b.js": file_with(name, EVEN)}
+    files = {
+        "test/a.js": file_with(name, EVEN, ODD, ("last", "half(2)")),
+        "test/b.js": file_with(name, ("other", "half(2)")),
+    }
     report = run(project, COMMANDS[name], files)
-    passed = ["test/a.js::even", "test/a.js::even[2]", "test/b.js::even"]
+    passed = ["test/a.js::even", "test/a.js::last", "test/b.js::other"]
     assert (report.passed, report.failing, report.problem) == (passed, ["test/a.js::odd"], ""), report.output
     assert "1.5" in report.details["test/a.js::odd"]
 
@@ -65,6 +70,11 @@ def test_an_early_exit_with_0_is_no_pass_and_no_failure_of_the_later_tests(proje
 def test_a_file_that_cannot_be_loaded_is_an_error_with_its_reason(project, name):
     report = run(project, COMMANDS[name], {"test/a.js": file_with(name, EVEN), "test/b.js": "require('./missing');"})
     assert "./missing" in report.details["test/b.js"]
+
+
+def test_a_test_of_a_uvu_suite_is_found_in_its_source_under_its_id():
+    source = Source("test/a.js", b"const db = suite('store');\ndb('reads', () => {});\ntest('alone', () => {});")
+    assert list(framework_for("npx uvu").test_definitions(source)) == ["store > reads", "alone"]
 
 
 def test_a_hook_whose_failure_uvu_hides_fails_its_tests(project):
