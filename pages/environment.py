@@ -32,7 +32,7 @@ def show_result(run: Run, result: PlanResult, *, may_ask_model: bool) -> None:
         elif not result.suite_ran:
             notice("info", "The suite has not run in it yet.", "The environment is ready")
         elif result.failing:
-            failures = f"These cannot judge a patch unless it fixes them: {list_first_few(result.failing, 2)}."
+            failures = f"A failing test can judge only a patch that fixes it: {list_first_few(result.failing, 2)}."
             notice("warning", f"{result.counts_sentence} {failures}", "The suite runs")
         else:
             notice("info", result.counts_sentence, "The suite runs")

@@ -42,10 +42,15 @@ class Plan(Proposal):
         """Returns the plan without its history, so that two plans that run the same commands are equal."""
         return Plan.model_validate(self.what_is_run())
 
+    @property
+    def toolchain_name(self) -> str:
+        """The name of the program whose version the plan states."""
+        return "Node.js" if self.language == "JavaScript" else self.language
+
     def summary(self) -> list[str]:
         if self.kind == "build":
             version = self.python if self.language == "Python" else self.toolchain
-            return [f"A new environment, with {self.language} {version}".strip(), *self.install, self.command]
+            return [f"A new environment, with {self.toolchain_name} {version}".strip(), *self.install, self.command]
         if self.kind == "python":
             return [self.python or "Patchbay's own Python", self.command]
         if self.kind == "image":

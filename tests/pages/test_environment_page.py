@@ -21,7 +21,7 @@ def test_the_form_speaks_the_projects_language_which_a_person_can_change(home, r
     plan = Plan(kind="build", language="JavaScript", toolchain="20", install=("npm ci",), command="npm test")
     run = run_at_environment(home, repo, plan)
     tab = Tab("environment", run=run.id)
-    assert tab.value("Toolchain version for JavaScript") == "20"
+    assert tab.value("Node.js version") == "20"
     assert not any(words in tab.text for words in ("uv", "Python version", "interpreter", "Unsaved"))
     tab.fill("Language", "Python")
     assert "pytest" in tab.value("Test command")

@@ -41,6 +41,8 @@ def propose_command(project: Project, tool: str) -> tuple[str, list[str]]:
         why.append("Each member of the workspace runs its own tests.")
     else:
         steps_by_package = {package: steps or _steps_without_script(project)}
+        if any(is_test_runner(step) for step in steps):
+            why.append("The test command comes from package.json, without any linting, type checks or coverage.")
     lines = [
         _in_folder(package, each, line)
         for each, steps in steps_by_package.items()

@@ -97,7 +97,7 @@ class PlanForm:
 
 def _field(plan: Plan, name: str) -> PlanField:
     fields = {
-        "toolchain": PlanField(f"Toolchain version for {plan.language}", "The one on your PATH"),
+        "toolchain": PlanField(f"{plan.toolchain_name} version", "The one on your PATH"),
         "install": PlanField("Install commands"),
         "image": PlanField("Image"),
         "command": PlanField("Test command"),

@@ -120,6 +120,12 @@ def test_built_output_is_built_anew_if_the_tests_load_it(plan_of, imported, othe
     assert plan_of(package, files).command == ("npm run build && npx mocha" if builds else "npx mocha")
 
 
+def test_the_plan_names_node_and_says_where_its_command_comes_from(plan_of):
+    plan = plan_of({"scripts": {"test": "xo && tape"}}, {".nvmrc": "18"})
+    assert plan.summary()[0] == "A new environment, with Node.js 18"
+    assert "without any linting" in plan.why[-1]
+
+
 def files_named(pattern, count):
     return {pattern.format(number): "" for number in range(count)}
 
