@@ -64,6 +64,10 @@ def check(
         int | None,
         typer.Option(metavar="N", min=1, help="Build, with the network, from the packaging files of the Nth patch."),
     ] = None,
+    no_differences: options.NoDifferences = False,
+    all_differences: Annotated[
+        bool, typer.Option("--all-differences", help="Compare all calls and try every hunk, however long that takes.")
+    ] = False,
     markdown: Annotated[bool, typer.Option("--markdown", help="Print the result as a comment to post.")] = False,
     json: options.Json = False,
 ) -> None:
@@ -93,6 +97,8 @@ def check(
         command=test_cmd,
         timeout=timeout,
         excluded=exclude_test,
+        differences=False if no_differences else None,
+        all_differences=all_differences or None,
     )
     settings = saved.but(checks=changed(saved.checks, **checks))
     run_and_report(setup, settings, options.command_options(json, as_markdown=markdown))
@@ -143,6 +149,7 @@ def finish_check(run: "Run", command: "CommandOptions") -> None:
 
 
 def _print_findings(run: "Run") -> None:
+    from cli.differences import print_differences
     from cli.output import print_table
     from core.runs import candidate_outcomes
     from core.validate.findings import FINDING_LABELS
@@ -153,3 +160,4 @@ def _print_findings(run: "Run") -> None:
         reason = " ".join([outcome.reason, *outcome.warnings])
         rows.append((f"#{outcome.number}", source, FINDING_LABELS[outcome.finding], reason))
     print_table(("Patch", "From", "Finding", "Reason"), rows)
+    print_differences(run)

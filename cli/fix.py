@@ -62,6 +62,13 @@ def fix(
     ] = None,
     embeddings: options.Embeddings = False,
     no_tests: Annotated[bool, typer.Option("--no-tests", help="Choose by votes alone.")] = False,
+    no_differences: options.NoDifferences = False,
+    model_compares: Annotated[
+        bool,
+        typer.Option(
+            "--model-compares", help="Let the model write a missing example, and say which results are right."
+        ),
+    ] = False,
     timeout: options.Timeout = None,
     exclude_test: Annotated[
         list[str] | None, typer.Option(metavar="ID", help="A test, class or file that does not count. Repeatable.")
@@ -105,8 +112,11 @@ def fix(
         command=test_cmd,
         timeout=timeout,
         excluded=exclude_test,
+        differences=False if no_differences else None,
     )
-    sampling = options.given_flags(embeddings=embeddings or None, edit_format=edit_format)
+    sampling = options.given_flags(
+        embeddings=embeddings or None, edit_format=edit_format, model_compares=model_compares or None
+    )
     settings = saved.but(
         model=chosen_model,
         sampling=changed(saved.sampling, total=samples, **sampling),
@@ -186,15 +196,16 @@ def _finish(run: "Run", command: "CommandOptions") -> None:
 
 def result_as_json(run: "Run") -> dict[str, Any]:
     from core.runs import candidate_outcomes
-    from core.runs.outcome import reproduction_patch, run_notes
+    from core.runs.outcome import answer_tests_patch, reproduction_patch, run_differences, run_notes
 
     return {
         "run": run.id,
         "stage": run.stage,
         "patch": run.patch,
         "candidates": [asdict(outcome) for outcome in candidate_outcomes(run)],
-        "differences": [],
+        "differences": [asdict(difference) for difference in run_differences(run)],
         "reproduction": reproduction_patch(run),
+        "answer_tests": answer_tests_patch(run),
         "notes": run_notes(run),
         "usage": run.ledger.spent().model_dump(),
     }
@@ -202,6 +213,7 @@ def result_as_json(run: "Run") -> dict[str, Any]:
 
 def _print_result(run: "Run", json: bool) -> None:
     """Prints the run's notes, what became of each candidate, and which one was chosen."""
+    from cli.differences import print_differences
     from cli.output import print_json, print_table, say, spent_sentence
     from core.runs import candidate_outcomes
     from core.runs.outcome import run_notes
@@ -220,5 +232,6 @@ def _print_result(run: "Run", json: bool) -> None:
             finding = FINDING_LABELS[outcome.finding]
             rows.append((f"#{outcome.number}", outcome.group or "", outcome.votes or "", finding, reason))
         print_table(("Candidate", "Group", "Votes", "Finding", "Reason"), rows, stderr=True)
+        print_differences(run, stderr=True)
     if run.patch:
         say(f"Chose candidate #{run.decision.chosen}. {spent_sentence(spent)}".strip())

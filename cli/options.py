@@ -44,6 +44,9 @@ Python = Annotated[
 Samples = Annotated[
     int | None, typer.Option(metavar="N", min=0, help="Patches to sample in all, greedy ones included.")
 ]
+NoDifferences = Annotated[
+    bool, typer.Option("--no-differences", help="Do not run the issue's example, and compare no calls.")
+]
 Timeout = Annotated[float | None, typer.Option(metavar="SECONDS", help="For each test command.")]
 Embeddings = Annotated[bool, typer.Option("--embeddings", help="Rank files with a small local model too.")]
 StopAt = Annotated[

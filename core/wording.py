@@ -20,6 +20,12 @@ def list_first_few(items: Sequence[object], most: int = 3) -> str:
     return f"{shown} and {len(items) - most:,} more"
 
 
+def on_one_line(text: str, width: int) -> str:
+    """Joins a text's lines, and cuts it to this many characters."""
+    line = " ".join(text.split())
+    return line if len(line) <= width else line[: width - 1] + "…"
+
+
 def dollars(amount: float) -> str:
     """Formats an amount with enough digits that a small cost never reads as zero."""
     if 0 < amount < 0.00005:

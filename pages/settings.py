@@ -171,6 +171,10 @@ def sandbox_and_test_fields(owner: Owner, saved: CheckSettings, form_key: str) -
     fields["network"] = st.checkbox(
         "Let the tests use the network, if they need a service", saved.network, key=f"{form_key}:network"
     )
+    if not isinstance(owner, Conversation):
+        fields["differences"] = st.checkbox(
+            "Run the issue's example, and compare what the patches do", saved.differences, key=f"{form_key}:differences"
+        )
     return fields
 
 

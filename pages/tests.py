@@ -34,6 +34,7 @@ from pages.widgets.common.session import (
 from pages.widgets.common.text import notice, write
 from pages.widgets.common.view import Handlers, show_view
 from pages.widgets.repair.asking import MORE_PATCHES
+from pages.widgets.repair.differences import show_differences
 from pages.widgets.repair.evidence import patch_name, patch_warnings, show_tested_diff
 from pages.widgets.repair.findings import finding_tag, show_finding
 from pages.widgets.repair.frame import StageView, stage_page
@@ -252,6 +253,7 @@ def show_body(shown: StageView[Trials]) -> None:
         write(describe_test_setup(trials), "small")
         if shown.editable:
             show_model_buttons(shown.run, trials)
+    show_differences(shown.run, trials, partial(apply_action, run=shown.run) if shown.editable else None)
     page_state = view_state_of(shown.run, "tests")
     grid_column, detail_column = st.columns([8, 7])
     with grid_column:

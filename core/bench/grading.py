@@ -56,8 +56,8 @@ def grade_patches(
     If the environment is unfit, it returns only the gold patch's grade, which says why.
     """
     try:
-        with_gold = _apply_patch(snapshot, solution.patch)
-        with_hidden_tests = _apply_patch(snapshot, solution.test_patch)
+        with_gold = apply_patch(snapshot, solution.patch)
+        with_hidden_tests = apply_patch(snapshot, solution.test_patch)
     except InputError as error:
         return {solution.patch: Grade(status="environment", reason=f"The data set's own patches do not apply. {error}")}
     hidden_files = {path: with_hidden_tests.read(path) for path in snapshot.changed(with_hidden_tests)}
@@ -79,7 +79,7 @@ def grade_patches(
 
     def grade_patch(patch: bytes) -> Grade:
         try:
-            return _grade_report(run_tests(_apply_patch(snapshot, patch)), expected)
+            return _grade_report(run_tests(apply_patch(snapshot, patch)), expected)
         except InputError as error:
             return Grade(status="not applied", reason=str(error))
 
@@ -95,7 +95,7 @@ def grade_patches(
     return grades
 
 
-def _apply_patch(snapshot: Snapshot, patch: bytes) -> Snapshot:
+def apply_patch(snapshot: Snapshot, patch: bytes) -> Snapshot:
     """Applies the patch as git would. Failing that, it applies it loosely, as the official harness's `patch` does."""
     if not patch:
         return snapshot

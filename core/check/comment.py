@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from core.repair.candidates import Candidate
 from core.runs.check_changes import SHORT_COMMIT_LENGTH
-from core.runs.outcome import CandidateOutcome, candidate_outcomes, run_notes
+from core.runs.outcome import CandidateOutcome, candidate_outcomes, differences_of, run_notes
 from core.runs.run import Run
 from core.runs.stages import Stage
 from core.validate.findings import FINDING_LABELS
@@ -51,8 +51,17 @@ def _blocks_of_patch(run: Run, candidate: Candidate, outcome: CandidateOutcome) 
         *_list("Tests of the bug that fail with it", [_code(test) for test in outcome.failing]),
         *_list("Tests that it breaks", [_code(test) for test in outcome.broken]),
         *_list("Old tests that it changes", [_code(test) for test in outcome.changed_tests]),
+        *_list("Results that it changes", _changed_results(run, candidate.number)),
+        *_list("Hunks that no test and no example needs", [_code(place) for place in outcome.unneeded_hunks or ()]),
         *_list("Changed lines that no test ran", [_code(place) for place in places]),
         *_list("Warnings", [_sentence(warning) for warning in [*outcome.warnings, *other_doubts]]),
+    ]
+
+
+def _changed_results(run: Run, number: int) -> list[str]:
+    return [
+        f"For {_code(each.input)}, from {_code(each.before)} to {_code(each.results[number])}"
+        for each in differences_of(run, number)
     ]
 
 

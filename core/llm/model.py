@@ -63,7 +63,7 @@ class Request(Record):
     """A Request is what is sent to a model: a single prompt, or a chat."""
 
     stage: str
-    """This is files, elements, lines, repair, reproduction or agent, as in a recording; or regression or one-shot."""
+    """This is files, elements, lines, repair, reproduction or agent, as in a recording; or one that none holds."""
     model: str
     prompt: str
     temperature: float = 0

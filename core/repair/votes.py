@@ -40,6 +40,10 @@ class Votes(Proposal):
     def kept(self) -> list[Group]:
         return [group for group in self.groups if not group.dropped]
 
+    @property
+    def counts(self) -> dict[str, int]:
+        return {group.label: group.votes for group in self.groups}
+
     def group(self, label: str) -> Group:
         for group in self.groups:
             if group.label == label:

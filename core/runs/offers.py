@@ -12,13 +12,19 @@ def patch_template(run: Run) -> str:
 
 
 def can_ask_which_tests_are_outdated(run: Run, trials: Trials) -> bool:
-    return _has_live_model(run) and bool(trials.broken_tests())
+    return has_live_model(run) and bool(trials.broken_tests())
 
 
 def can_try_again_with_failures(run: Run, trials: Trials) -> bool:
     """Tells whether a patch has failed, and the run can sample others. One that only tests given patches cannot."""
     any_failed = any(trials.has_failed(trial.group) for trial in trials.trials)
-    return any_failed and _has_live_model(run) and can_sample(run)
+    return any_failed and has_live_model(run) and can_sample(run)
+
+
+def can_ask_for_an_example(run: Run, trials: Trials) -> bool:
+    """The model writes only Python, and never takes the place of an example that a person has written."""
+    is_persons = trials.example is not None and trials.example.author == "person"
+    return has_live_model(run) and run.edits_python and not is_persons
 
 
 def outdated_tests_to_exclude(trials: Trials) -> list[str]:
@@ -26,5 +32,5 @@ def outdated_tests_to_exclude(trials: Trials) -> list[str]:
     return [test for test in trials.suggested or () if not trials.is_excluded(test)]
 
 
-def _has_live_model(run: Run) -> bool:
+def has_live_model(run: Run) -> bool:
     return run.settings.model.kind not in ("none", "recorded")

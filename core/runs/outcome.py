@@ -6,8 +6,10 @@ from typing import Literal
 from core.repair.candidates import Candidate
 from core.runs.run import Run
 from core.runs.stages import Stage
+from core.validate.behaviour.answer_tests import AnswerTests, tests_from_answers
+from core.validate.behaviour.differences import most_telling_first
 from core.validate.findings import Finding
-from core.validate.repro_runs import repro_path
+from core.validate.repro_runs import folder_of_tests, repro_path
 from core.validate.trial import passes
 from core.validate.verdict_rules import Verdict
 from core.validate.verdicts import Trials
@@ -38,6 +40,8 @@ class CandidateOutcome:
     """These sentences weaken the finding without changing it."""
     example: Literal["changed", "unchanged"] | None = None
     """This says whether the patch changes the result of the issue's example. It is None if no example was run."""
+    unneeded_hunks: tuple[str, ...] | None = None
+    """No test and no example needs the hunks at these places. The value is None if the hunks have not been tried."""
 
 
 def candidate_outcomes(run: Run) -> list[CandidateOutcome]:
@@ -78,7 +82,43 @@ def _with_test_results(outcome: CandidateOutcome, trials: Trials, group: str) ->
         changed_tests=tuple(test for test in trial.changed_tests if not trials.is_excluded(test)),
         new_name_tests=tuple(test for test in trial.own.lacked_names if test not in proving),
         doubts=tuple(trial.doubts()),
+        example=trials.behaviour_of(group).example,
+        unneeded_hunks=tuple(str(span) for span in trials.hunks[group].unneeded) if group in trials.hunks else None,
     )
+
+
+@dataclass(frozen=True)
+class Difference:
+    """A Difference is an input on which some candidate changes the result."""
+
+    input: str
+    before: str
+    results: dict[int, str]
+    """This maps a candidate's number to its result. One that was not seen on this input is left out."""
+    test: str = ""
+    """This test makes the call. It is empty for a statement of the issue's example."""
+
+
+def run_differences(run: Run) -> list[Difference]:
+    """Returns the differences, the most telling first."""
+    if not run.revision(Stage.TESTS):
+        return []
+    differences = []
+    for observed in most_telling_first(observed for observed in run.trials.observed_inputs if observed.changes):
+        results = {
+            number: result.observation.result
+            for result in observed.results
+            for group in result.groups
+            for number in run.votes.group(group).members
+        }
+        before = observed.before.observation
+        differences.append(Difference(observed.text, before.result, dict(sorted(results.items())), before.test))
+    return differences
+
+
+def differences_of(run: Run, number: int) -> list[Difference]:
+    """Returns the inputs on which this candidate changes the result."""
+    return [each for each in run_differences(run) if each.results.get(number, each.before) != each.before]
 
 
 def latest_verdict(run: Run, group: str) -> Verdict:
@@ -107,6 +147,29 @@ def reproduction_patch(run: Run) -> bytes | None:
         return None
     with_test = run.snapshot.with_files({repro_path(run.snapshot, attempt.test): attempt.test.content})
     return run.snapshot.diff(with_test) or None
+
+
+def answer_tests(run: Run) -> AnswerTests:
+    """Returns the person's answers as a test of the chosen patch."""
+    rank = run.decision.chosen_rank if run.revision(Stage.DECISION) else None
+    return tests_from_answers(run.snapshot, run.trials, rank.group) if rank else AnswerTests(None, [])
+
+
+def answer_tests_patch(run: Run) -> bytes | None:
+    """Returns the diff that adds that test, in a file that the chosen patch does not have."""
+    test = answer_tests(run).test
+    if test is None:
+        return None
+    patched = run.patches.candidate(run.decision.chosen or 0).patched(run.snapshot)
+    path = folder_of_tests(run.snapshot) / test.name
+    while str(path) in patched.entries:
+        path = path.with_stem(f"{path.stem}_more")
+    return run.snapshot.diff(run.snapshot.with_files({str(path): test.content}))
+
+
+def offered_tests_patch(run: Run) -> bytes:
+    """Returns the diff that adds the reproduction test and the test of the answers. It may be empty."""
+    return (reproduction_patch(run) or b"") + (answer_tests_patch(run) or b"")
 
 
 def run_notes(run: Run) -> list[str]:

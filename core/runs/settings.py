@@ -38,6 +38,8 @@ class Sampling(Record):
     """Each set of locations gets `greedy` patches at temperature 0, and `samples` more at `temperature`."""
     edit_format: EditFormat = "blocks"
     reproductions: int = Field(4, ge=0, le=50)
+    model_compares: bool = False
+    """Whether the model, unasked, writes an example where none runs, and answers two questions about results."""
     temperature: float = Field(0.8, gt=0, le=2)
     total: int | None = Field(None, ge=0, le=MAX_SAMPLES)
     """If set, this is the number of patches over all sets, the greedy ones included."""

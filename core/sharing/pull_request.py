@@ -5,15 +5,17 @@ import re
 from core.errors import InputError
 from core.repair.candidates import Candidate
 from core.repo.diffs import FileDiff, read_diff
-from core.runs.outcome import reproduction_patch
+from core.runs.outcome import differences_of, offered_tests_patch
 from core.runs.run import Run
 from core.runs.stages import Stage
 from core.validate.decision import Rank
 from core.validate.findings import FINDING_LABELS
 from core.validate.trial import passes
-from core.wording import count, list_first_few
+from core.wording import count, list_first_few, on_one_line
 
 MAX_NAMED_TESTS = 10
+MAX_NAMED_RESULTS = 5
+RESULT_WIDTH = 160
 _BACKTICKS = re.compile("`+")
 _MARKUP = re.compile(r"[\\`*_<>\[\]@#&~|]|://")  # These can start markup, a mention or a link: *a*, @team, https://a.
 
@@ -26,13 +28,14 @@ def pull_request_text(run: Run, *, with_test: bool = False) -> str:
     candidate = run.representative(chosen.group)
     patch = candidate.patch or b""
     if with_test:
-        patch += reproduction_patch(run) or b""
+        patch += offered_tests_patch(run)
 
     lines = [f"Fix: {run.title}"]
     if run.case.issue.url:
         lines += ["", f"Fixes {run.case.issue.url}"]
     lines += _section("Changes", [_describe_change(run, file) for file in read_diff(patch)])
     lines += _section("Evidence", _evidence(run, chosen))
+    lines += _section("Results that change", _changed_results(run, candidate))
     lines += _section("To check", _doubts(run, chosen))
     lines += ["", _authorship(run, candidate), ""]
     return "\n".join(lines)
@@ -63,6 +66,15 @@ def _evidence(run: Run, chosen: Rank) -> list[str]:
     return evidence
 
 
+def _changed_results(run: Run, candidate: Candidate) -> list[str]:
+    sentences = []
+    for difference in differences_of(run, candidate.number)[:MAX_NAMED_RESULTS]:
+        texts = (difference.input, difference.before, difference.results[candidate.number])
+        given, before, after = (_inline_code(on_one_line(text, RESULT_WIDTH)) for text in texts)
+        sentences.append(f"{given} gave {before}, and now gives {after}.")
+    return sentences
+
+
 def _doubts(run: Run, chosen: Rank) -> list[str]:
     """Returns a sentence for each thing that a reviewer should check."""
     trials = run.trials
@@ -74,13 +86,15 @@ def _doubts(run: Run, chosen: Rank) -> list[str]:
         tests = list_first_few([_inline_code(test) for test in trial.changed_tests], MAX_NAMED_TESTS)
         doubts.append(f"It rewrites, removes or skips these old tests: {tests}.")
     doubts += [f"{_inline_code(test)} was excluded, and does not count." for test in trials.excluded]
+    if hunks := trials.hunks.get(chosen.group):
+        doubts += [f"No test and no example needs the hunk at {_inline_code(str(span))}." for span in hunks.unneeded]
     equals = sum(rank.finding == chosen.finding for rank in _other_ranks(run, chosen))
     if equals and chosen.status == "passed":
         doubts.append(f"The tests do not tell it from {count(equals, 'other change')}.")
     if not chosen.whole_suite:
         doubts.append("The whole suite has not run with it.")
     has_test_of_the_bug = trial and (trials.proving_tests(trial) or trials.failing_bug_tests(trial))
-    if not trials.reproduced and not has_test_of_the_bug:
+    if not trials.reproduced and not has_test_of_the_bug and not trials.behaviour_of(chosen.group).proves:
         doubts.append("No test reproduces the issue.")
     return doubts
 

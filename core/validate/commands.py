@@ -1,11 +1,12 @@
 """This module says what can be done with a test command, whichever framework it runs."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from core.repo.snapshot import Snapshot
 from core.validate.frameworks import FRAMEWORKS, framework_for
 from core.validate.frameworks.python_modules import module_name, module_names, source_roots
+from core.validate.selection import nearest_files
 
 __all__ = [
     "can_select_tests",
@@ -41,3 +42,9 @@ def command_for_files(snapshot: Snapshot, command: str, files: Sequence[str]) ->
             if narrowed != command:
                 return narrowed
     return command
+
+
+def command_for_nearest_tests(snapshot: Snapshot, command: str, patched: Iterable[Snapshot]) -> str:
+    """Returns the command for the test files that are nearest to any of these patches."""
+    files = {file for one in patched for file in nearest_files(snapshot, one)}
+    return command_for_files(snapshot, command, sorted(files))

@@ -1,7 +1,7 @@
 """The Decision stage ranks the groups, and gives the reason for each group's place."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, get_args
 
 from pydantic import model_validator
@@ -10,6 +10,8 @@ from core.records import Proposal, Record
 from core.repair.patches import Patches
 from core.repair.votes import Group, Votes
 from core.repo.diffs import count_changed_lines
+from core.validate.behaviour.differences import results_of
+from core.validate.behaviour.evidence import BehaviourEvidence
 from core.validate.findings import Finding, Status, finding_from_status, finding_rank
 from core.validate.trial import Depth
 from core.validate.verdict_rules import Verdict
@@ -30,6 +32,8 @@ class Rank(Record):
     why: str
     """This says why the group stands above the next one."""
     finding: Finding = "untested"
+    alike: tuple[str, ...] = ()
+    """No test and no observed input tells these other groups from this one. They stand together, and pool votes."""
 
     @model_validator(mode="before")
     @classmethod
@@ -64,6 +68,10 @@ class _Contender:
     fixed_tests: int
     changed_lines: int
     ran_whole_suite: bool
+    behaviour: BehaviourEvidence
+    results: object
+    """This is equal for groups that nothing tells apart."""
+    pooled_votes: int = 0
 
 
 @dataclass(frozen=True)
@@ -79,10 +87,21 @@ def _faults_if_failed(contender: _Contender) -> int:
     return contender.verdict.faults if contender.verdict.status == "failed" else 0
 
 
+def _leaves_the_fault(contender: _Contender) -> int:
+    """A patch that breaks a test may be right, since the test may be outdated. One that leaves the fault is not."""
+    return contender.verdict.status == "failed" and bool(contender.behaviour.fault_remains_at)
+
+
+_POOLED_VOTES = "it has more votes, with those of the groups that behave as it does"
 _CRITERIA = (
     _Criterion("it has the better finding", lambda contender: finding_rank(contender.verdict.finding)),
+    _Criterion("it does not leave the reported fault in place", _leaves_the_fault),
     _Criterion("it fails or changes fewer tests", _faults_if_failed),
     _Criterion("it mends more failing tests", lambda contender: -contender.fixed_tests),
+    _Criterion("it changes the issue's example", lambda contender: contender.behaviour.example == "unchanged"),
+    _Criterion("more of its results are as expected", lambda contender: contender.behaviour.doubted),
+    _Criterion("the issue's example raises fewer errors with it", lambda contender: contender.behaviour.errors),
+    _Criterion(_POOLED_VOTES, lambda contender: -contender.pooled_votes),
     _Criterion("it has more votes", lambda contender: -contender.group.votes),
     _Criterion("the votes are equal, and it is the smaller change", lambda contender: contender.changed_lines),
     _Criterion("nothing else tells them apart, and it came first", lambda contender: contender.group.members[0]),
@@ -92,8 +111,8 @@ _CRITERIA = (
 
 def propose_decision(patches: Patches, votes: Votes, trials: Trials) -> Decision:
     """Ranks the groups, and chooses the candidate that represents the best one."""
-    contenders = [_contender(group, patches, trials) for group in votes.kept]
-    contenders.sort(key=lambda contender: [criterion.cost(contender) for criterion in _CRITERIA])
+    pools = _ranked_pools([_contender(group, patches, trials) for group in votes.kept])
+    contenders = [contender for pool in pools for contender in pool]
     ranking = [
         Rank(
             group=contender.group.label,
@@ -104,6 +123,7 @@ def propose_decision(patches: Patches, votes: Votes, trials: Trials) -> Decision
             verdict=contender.verdict.reason,
             whole_suite=contender.ran_whole_suite,
             why=_explain_place(contenders, place),
+            alike=_labels_alike(contender, contenders) if trials.has_observations else (),
         )
         for place, contender in enumerate(contenders)
     ]
@@ -116,16 +136,49 @@ def ranked_groups(patches: Patches, votes: Votes, trials: Trials) -> list[str]:
     return [rank.group for rank in propose_decision(patches, votes, trials).ranking]
 
 
+def _ranked_pools(contenders: list[_Contender]) -> list[list[_Contender]]:
+    """Returns the contenders in lists of those that nothing tells apart. The lists, and each list, are best first."""
+    pools_by_results: dict[object, list[_Contender]] = {}
+    for contender in contenders:
+        pools_by_results.setdefault(contender.results, []).append(contender)
+    pools = []
+    for pool in pools_by_results.values():
+        pooled_votes = sum(contender.group.votes for contender in pool)
+        pools.append(sorted((replace(contender, pooled_votes=pooled_votes) for contender in pool), key=_costs))
+    return sorted(pools, key=lambda pool: _costs(pool[0]))
+
+
+def _costs(contender: _Contender) -> list[int]:
+    return [criterion.cost(contender) for criterion in _CRITERIA]
+
+
+def _labels_alike(contender: _Contender, contenders: list[_Contender]) -> list[str]:
+    return [other.group.label for other in contenders if other is not contender and other.results == contender.results]
+
+
 def _contender(group: Group, patches: Patches, trials: Trials) -> _Contender:
     trial = trials.trial(group.label)
     diff = patches.candidate(group.representative).patch or b""
+    verdict = trials.verdict(group.label)
     return _Contender(
         group=group,
-        verdict=trials.verdict(group.label),
+        verdict=verdict,
+        behaviour=trials.behaviour_of(group.label),
+        results=_all_results(group.label, verdict, trials),
         fixed_tests=len(trial.fixed) if trial else 0,
         changed_lines=sum(count_changed_lines(diff)),
         ran_whole_suite=trial is not None and trial.depth == Depth.WHOLE,
     )
+
+
+def _all_results(group: str, verdict: Verdict, trials: Trials) -> object:
+    """A group pools its votes only if it has been seen beside the others, on all the inputs that any were seen on."""
+    trial = trials.trial(group)
+    lacks_calls = trials.calls is not None and bool(trials.calls.compared) and group not in trials.calls.groups
+    if trial is None or not trials.has_observations or lacks_calls:
+        return group
+    test_results = (verdict.finding, verdict.faults, frozenset(trials.breaks(trial)), trial.fixed)
+    return test_results, results_of(trials.observed_inputs, group)
 
 
 def _explain_place(ranked: list[_Contender], place: int) -> str:
@@ -136,8 +189,12 @@ def _explain_place(ranked: list[_Contender], place: int) -> str:
         return ""
     better = ranked[place]
     worse = ranked[place + 1]
-    deciding = next(criterion for criterion in _CRITERIA if criterion.cost(better) != criterion.cost(worse))
-    return f"Above {worse.group.label}: {deciding.reason}."
+    if better.results != worse.results:  # A pool stands where its best group does.
+        better = next(contender for contender in ranked if contender.results == better.results)
+    reason = next(criterion.reason for criterion in _CRITERIA if criterion.cost(better) != criterion.cost(worse))
+    if reason == _POOLED_VOTES and better.pooled_votes == better.group.votes:
+        reason = "it has more votes"
+    return f"Above {worse.group.label}: {reason}."
 
 
 def _warnings(ranking: list[Rank], trials: Trials) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ from core.issues.issue import Issue
 from core.llm.prompts import prompt_over_lines
 from core.llm.sampler import Question, Sampler
 from core.repair.candidates import Candidate
+from core.validate.behaviour.asking import describe_answers
 from core.validate.trial import Trial
 from core.validate.verdicts import Trials
 
@@ -46,7 +47,7 @@ def failures_hint(trials: Trials, failed: dict[str, Candidate]) -> str:
     instruction = (
         "These earlier patches failed their tests. Write a fix of the original code that avoids their mistakes."
     )
-    return "\n\n".join([instruction, *describe_failed_patches(trials, failed)])
+    return "\n\n".join([instruction, *describe_answers(trials), *describe_failed_patches(trials, failed)])
 
 
 def describe_failed_patches(trials: Trials, failed: dict[str, Candidate]) -> list[str]:
@@ -64,6 +65,17 @@ def _describe_failed_patch(trials: Trials, trial: Trial, candidate: Candidate) -
     details += [output for tests in trial.bug_tests for output in tests.failing.values()][:1]
     if trial.repro and not trials.repro_set_aside:
         details += list(trial.repro.details.values())[:1]
+    details += _wrong_results(trials, trial.group)
     patch = (candidate.patch or b"").decode(errors="replace")[:PATCH_CHARACTERS]
     failure = "\n".join([trials.verdict(trial.group).reason, *(detail[-DETAIL_CHARACTERS:] for detail in details)])
     return f"<patch>\n{patch}</patch>\n<failure>\n{failure}\n</failure>"
+
+
+def _wrong_results(trials: Trials, group: str) -> list[str]:
+    evidence = trials.behaviour_of(group)
+    wrong_inputs = {*evidence.fault_remains_at, *evidence.misses, *evidence.spoils}
+    sentences = []
+    for observed in trials.observed_inputs:
+        if observed.text in wrong_inputs and (result := observed.result_of(group)):
+            sentences.append(f"With this patch, {observed.text} gives: {result.observation.result}")
+    return sentences[:FAILURES_SHOWN_PER_PATCH]

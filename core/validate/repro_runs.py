@@ -94,9 +94,13 @@ def repro_path(snapshot: Snapshot, repro: Repro) -> str:
         return repro.suite_path
     if _has_own_path(snapshot, repro):
         return repro.name
+    return str(folder_of_tests(snapshot) / repro.usual_name)
+
+
+def folder_of_tests(snapshot: Snapshot) -> PurePosixPath:
+    """Returns the project's folder of tests, or else its root."""
     root = PurePosixPath(snapshot.subfolder)
     for name in _TEST_FOLDERS:
-        folder = root / name
-        if any(path.startswith(f"{folder}/") for path in snapshot.files):
-            return str(folder / repro.usual_name)
-    return str(root / repro.usual_name)
+        if any(path.startswith(f"{root / name}/") for path in snapshot.files):
+            return root / name
+    return root

@@ -56,6 +56,10 @@ class RunnerRequest(Record):
     """If this is set, the report names the parts of the test runner that the tested code replaces."""
     watched: dict[str, tuple[int, ...] | None] = {}
     """The probe notes which tests reach these lines of each file. With None, it watches every branch of the file."""
+    recorded: dict[str, dict[str, tuple[str, ...]]] = {}
+    """The probe records the calls to these functions. They are given by path and name, with their parameters."""
+    calls_per_test: int = 0
+    """It records this many calls of each function in each test."""
     tolerated: tuple[str, ...] | None = None
     """If this is given, a slow run stops once a test that is not among these has failed."""
     seconds: float | None = None

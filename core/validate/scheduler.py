@@ -14,6 +14,7 @@ from core.progress import UNWATCHED, Progress
 from core.repo.snapshot import Snapshot
 from core.repo.submodules import submodule_commits
 from core.validate import fix_steps, steps
+from core.validate.behaviour.observer import BehaviourObserver
 from core.validate.blind_spots import baseline_note
 from core.validate.findings import FINDING_LABELS
 from core.validate.identifiers import named_in
@@ -53,6 +54,8 @@ class TrialScheduler:
     """A failing test that this names is a test of the bug, and so is a test that needs a new name which it mentions."""
     whole_suite_for_all: bool = False
     """If this is set, no tests are selected, and every patch's run starts without waiting for the baseline."""
+    compares_calls: bool = False
+    """If this is set, the calls to changed functions are compared, and a lone patch is tried without each hunk."""
     _patches: dict[str, PatchUnderTest] = field(default_factory=dict)
     _baseline_run: Future[Report] | None = None
     _early_runs: dict[str, Future[Report]] = field(default_factory=dict)
@@ -77,11 +80,17 @@ class TrialScheduler:
             self._run_static_checks()
             self._run_tests_of_the_bug()
         self._try_borrowed_tests()
+        self.trials = self._observer.with_example(self.trials)
         if self.whole_suite_for_all or self._suite_is_quick():
             self.run_step_for(Depth.WHOLE, list(self.groups))
+        while (step := next_step(self.trials, self.ranking)) and step.depth < Depth.WHOLE:
+            self.run_step_for(step.depth, step.groups)
+        baseline = self.baseline_report()  # The result holds the baseline even if no step needed it.
+        self._compare_calls(baseline)  # That can change which patch is the best, and so runs the whole suite.
         while step := next_step(self.trials, self.ranking):
             self.run_step_for(step.depth, step.groups)
-        self.baseline_report()  # The result holds the baseline even if no step needed it.
+        if self.compares_calls or self.trials.wants_hunks_of:
+            self.trials = self._observer.with_hunks(self.trials, baseline)
         return self.trials
 
     def run_step_for(self, depth: Depth, labels: Sequence[str]) -> None:
@@ -196,17 +205,23 @@ class TrialScheduler:
             return steps.run_affected_tests(self.runner, patch, trial, self.baseline_report())
         return steps.run_whole_suite(self.runner, patch, trial, self.baseline_report())
 
+    # What the patches do
+
+    @property
+    def _observer(self) -> BehaviourObserver:
+        return BehaviourObserver(self.runner, self.snapshot, self._patches, self.repro, self._report_progress)
+
+    def _compare_calls(self, baseline: Report) -> None:
+        if self.compares_calls or self.trials.wants_all_calls:
+            self.trials = self._observer.with_calls(self.trials, baseline, self.ranking(self.trials))
+
     # The baseline
 
     def _start_baseline(self) -> Future[Report]:
         """Starts the baseline, unless it has been started. That run also notes which tests take which branches."""
         with self._lock:
             if self._baseline_run is None:
-                paths = set(self.likely_files)
-                for patch in self._patches.values():
-                    paths.update(patch.changed_code_files)
-                python_files = sorted(path for path in paths if path.endswith(".py"))
-                request = RunnerRequest(command=self.trials.command, watched=dict.fromkeys(python_files))
+                request = steps.baseline_request(self.trials.command, self._patches.values(), self.likely_files)
                 self._baseline_run = self._run_in_background(self.snapshot, request)
             return self._baseline_run
 

@@ -90,6 +90,10 @@ class CheckSettings(Record):
     """These tests are excluded from the start."""
     nearest_only: bool = False
     """If this is set, the test files nearest to the patches stand in for the whole suite."""
+    differences: bool = True
+    """If this is set, the issue's example runs, and the calls to changed functions are compared."""
+    all_differences: bool = False
+    """If this is set, all calls are compared and every patch's hunks are tried, however long that takes."""
 
     @property
     def limits(self) -> Limits:

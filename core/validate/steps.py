@@ -3,7 +3,7 @@
 `next_step` chooses a step and the patches that take it. The functions after it take one patch through one step.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from core.repair.review import review_patch
@@ -63,6 +63,12 @@ def next_step(trials: Trials, ranking: Ranking) -> Step | None:
 def _can_advance(trial: Trial, depth: Depth) -> bool:
     """Returns whether the patch has yet to reach this depth. One that crashed the tests goes no further."""
     return trial.depth < depth and not trial.problem
+
+
+def baseline_request(command: str, patches: Iterable[PatchUnderTest], other_files: Iterable[str] = ()) -> RunnerRequest:
+    """Returns the request for the whole suite that also notes which tests take which branches of the changed files."""
+    paths = {*other_files, *(path for patch in patches for path in patch.changed_code_files)}
+    return RunnerRequest(command=command, watched=dict.fromkeys(sorted(path for path in paths if path.endswith(".py"))))
 
 
 def run_static_checks(group: str, patch: PatchUnderTest) -> Trial:

@@ -1,13 +1,16 @@
 """These rules turn the evidence about one patch into its finding, and the reason for it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from core.validate.behaviour.evidence import BehaviourEvidence
 from core.validate.bug_evidence import BlindSpot
 from core.validate.findings import Finding, status_of
 from core.validate.findings import Status as Status
 from core.validate.reports import NOT_REBUILT
-from core.wording import count, list_first_few
+from core.wording import count, list_first_few, on_one_line
+
+INPUT_WIDTH = 80
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,7 @@ class Evidence:
     fails_reproduction: bool
     fixes_reproduction: bool
     """The reproduction test fails without the patch and passes with it."""
+    behaviour: BehaviourEvidence = field(default_factory=BehaviourEvidence)
 
     unreviewed_changed_tests: Sequence[str]
     refused_changed_tests: Sequence[str]
@@ -67,7 +71,11 @@ class Evidence:
 
     @property
     def shows_a_fix(self) -> bool:
-        return bool(self.proving_tests) or self.fixes_reproduction
+        return bool(self.proving_tests or self.fixes_reproduction or self.behaviour.proves)
+
+    @property
+    def fails_a_test_of_the_bug(self) -> bool:
+        return bool(_failed_tests_of_the_bug(self))
 
 
 def decide_verdict(evidence: Evidence) -> Verdict:
@@ -107,7 +115,7 @@ def decide_verdict(evidence: Evidence) -> Verdict:
     # Rule 7: a patch fixes the bug if a test of the bug says so. Otherwise it merely breaks nothing.
     if evidence.shows_a_fix:
         return Verdict.of("fixes", reason)
-    return Verdict.of("unproven", reason + _why_its_tests_prove_nothing(evidence))
+    return Verdict.of("unproven", reason + _why_its_tests_prove_nothing(evidence) + _describe_example(evidence))
 
 
 @dataclass(frozen=True)
@@ -130,6 +138,8 @@ def _what_it_breaks(evidence: Evidence) -> list[_Fault]:
         faults.append(_Fault(f"Breaks {_count_and_name(tests)}.", weight=len(tests)))
     if tests := evidence.refused_changed_tests:
         faults.append(_Fault(f"Its change was refused for {_count_and_name(tests)}.", weight=len(tests)))
+    if inputs := evidence.behaviour.spoils:
+        faults.append(_Fault(f"Changes the result that was answered to be right for {_name_inputs(inputs)}."))
     return faults
 
 
@@ -140,6 +150,10 @@ def _failed_tests_of_the_bug(evidence: Evidence) -> list[_Fault]:
     if tests := evidence.failing_bug_tests:
         tests_of_the_bug = count(len(tests), "test of the bug", "tests of the bug")
         faults.append(_Fault(f"Fails {tests_of_the_bug}: {list_first_few(tests, 2)}.", weight=len(tests)))
+    if inputs := evidence.behaviour.fault_remains_at:
+        faults.append(_Fault(f"The issue's example still shows what was reported, at {_name_inputs(inputs)}."))
+    elif inputs := evidence.behaviour.misses:
+        faults.append(_Fault(f"Does not give the expected result for {_name_inputs(inputs)}.", weight=len(inputs)))
     return faults
 
 
@@ -161,6 +175,8 @@ def _fix_so_far(evidence: Evidence) -> list[str]:
         sentences.append(f"It takes {count(len(evidence.proving_tests), 'test')} from failing to passing.")
     if evidence.fixes_reproduction:
         sentences.append("It passes the reproduction test.")
+    if evidence.behaviour.proves:
+        sentences.append("It gives the expected result in the issue's example.")
     return sentences
 
 
@@ -197,6 +213,8 @@ def _reasons_to_pass(evidence: Evidence) -> list[str]:
     reasons = []
     if evidence.proving_tests:
         reasons.append(f"takes {count(len(evidence.proving_tests), 'test')} of the bug from failing to passing")
+    if evidence.behaviour.proves:
+        reasons.append("gives the expected result in the issue's example")
     if evidence.tests_compared:
         reasons.append(_describe_unbroken_tests(evidence))
     elif evidence.baseline_has_passing_tests:
@@ -232,8 +250,18 @@ def _why_its_tests_prove_nothing(evidence: Evidence) -> str:
     return f" Its tests failed before only for lack of {names}, which no issue asks for."
 
 
+def _describe_example(evidence: Evidence) -> str:
+    if evidence.behaviour.example == "changed":
+        return " It changes the issue's example, but nothing says that the new result is right."
+    return " It leaves the issue's example unchanged." if evidence.behaviour.example == "unchanged" else ""
+
+
 def _count_and_name(tests: Sequence[str]) -> str:
     return f"{count(len(tests), 'test')}: {list_first_few(tests, 2)}"
+
+
+def _name_inputs(inputs: Sequence[str]) -> str:
+    return list_first_few([f"“{on_one_line(text, INPUT_WIDTH)}”" for text in inputs], 1)
 
 
 def _as_sentence(clauses: list[str]) -> str:

@@ -4,7 +4,10 @@ from collections.abc import Iterable
 from typing import Literal
 
 from core.errors import InputError
+from core.issue_examples.example import IssueExample
 from core.records import Proposal, Record
+from core.validate.behaviour.evidence import BehaviourEvidence, behaviour_evidence
+from core.validate.behaviour.records import Answer, CallResults, ExampleResults, HunkResults, ObservedInput
 from core.validate.bug_evidence import Review
 from core.validate.findings import Finding
 from core.validate.identifiers import is_within
@@ -52,12 +55,49 @@ class Trials(Proposal):
     lenders: tuple[str, ...] = ()
     """The person wants the own tests of these groups tried on all the others."""
 
+    example: IssueExample | None = None
+    example_is_dropped: bool = False
+    """A person has said that no example is to run."""
+    example_results: ExampleResults | None = None
+    calls: CallResults | None = None
+    hunks: dict[str, HunkResults] = {}
+    """These groups have been tried without each of their hunks."""
+    wants_all_calls: bool = False
+    wants_hunks_of: tuple[str, ...] = ()
+    """With these two, a person has asked for what did not fit in the stage's time."""
+    given_answers: dict[str, Answer] = {}
+    """These say which result is right, by the input's key."""
+
     def trial(self, group: str) -> Trial | None:
         return next((trial for trial in self.trials if trial.group == group), None)
 
     def including(self, trial: Trial) -> "Trials":
         """Returns a copy in which this trial replaces the earlier one of its group."""
         return self.but(trials=tuple(trial if other.group == trial.group else other for other in self.trials))
+
+    @property
+    def observed_inputs(self) -> list[ObservedInput]:
+        """Returns the example's statements, and then the calls that were kept."""
+        return [observed for results in (self.example_results, self.calls) if results for observed in results.inputs]
+
+    @property
+    def has_observations(self) -> bool:
+        """Whether the patches have been compared on any input."""
+        return bool(self.observed_inputs) or (self.calls is not None and self.calls.compared > 0)
+
+    def with_example(self, example: IssueExample | None) -> "Trials":
+        """Returns a copy with another example, and without the results that rest on the old one."""
+        return self.but(example=example, example_is_dropped=False, example_results=None, hunks={})
+
+    def behaviour_of(self, group: str) -> BehaviourEvidence:
+        calls = self.calls.inputs if self.calls else ()
+        return behaviour_evidence(self.example_results or ExampleResults(), calls, self.given_answers, group)
+
+    def shows_a_fix(self, trial: Trial) -> bool:
+        return self._evidence(trial).shows_a_fix
+
+    def fails_a_test_of_the_bug(self, trial: Trial) -> bool:
+        return self._evidence(trial).fails_a_test_of_the_bug
 
     def is_excluded(self, test: str) -> bool:
         """Returns whether the user has excluded the test, or its folder, file, class or parametrised function."""
@@ -165,9 +205,7 @@ class Trials(Proposal):
             return "breaks" if measured.finding == "breaks" else "does_not_fix"
         if trial is None or trial.runner_changes:
             return "unproven"
-        evidence = self._evidence(trial)
-        fails_a_test_of_the_bug = evidence.failing_bug_tests or evidence.fails_reproduction
-        return "fixes" if evidence.shows_a_fix and not fails_a_test_of_the_bug else "unproven"
+        return "fixes" if self.shows_a_fix(trial) and not self.fails_a_test_of_the_bug(trial) else "unproven"
 
     def has_failed(self, group: str) -> bool:
         return self.verdict(group).status == "failed"
@@ -200,6 +238,7 @@ class Trials(Proposal):
             tests_compared=trial.ran,
             fails_reproduction=repro is not None and not passes(repro),
             fixes_reproduction=repro is not None and passes(repro) and self.reproduced,
+            behaviour=self.behaviour_of(trial.group),
             has_baseline=self.baseline is not None,
             baseline_problem=self.baseline.problem if self.baseline else "",
             baseline_has_passing_tests=self.baseline is not None and self.baseline.passed > 0,
@@ -219,4 +258,6 @@ class Trials(Proposal):
 
     def summary(self) -> list[str]:
         verdicts = [f"Group {trial.group}: {self.verdict(trial.group).status}" for trial in self.trials]
-        return verdicts + [f"Excluded: {test}" for test in self.excluded]
+        exclusions = [f"Excluded: {test}" for test in self.excluded]
+        answers = [f"Answered: {answer.input}: {answer.in_words}" for answer in self.given_answers.values()]
+        return [*verdicts, *exclusions, *answers]

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from unittest import mock
 
@@ -80,7 +81,8 @@ def _answer(server, path, query="", cookie=""):
     async def send(message):
         messages.append(message)
 
-    asyncio.run(server(scope, receive, send))
+    with ThreadPoolExecutor(1) as pool:  # After a browser test, Playwright's event loop runs in this thread.
+        pool.submit(asyncio.run, server(scope, receive, send)).result()
     response_headers = {name.decode(): value.decode() for name, value in messages[0]["headers"]}
     facts = [f"status {messages[0]['status']}"]
     if "location" in response_headers:

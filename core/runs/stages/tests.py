@@ -6,29 +6,30 @@ from functools import partial
 from typing import Literal
 
 from core.errors import InputError
+from core.issue_examples.reading import example_from_issue
 from core.progress import Progress
 from core.records import Record
 from core.runs.actions import ask_again, override, repeat_stage
 from core.runs.context import StageContext
+from core.runs.models_help import with_models_answer, with_models_example, with_models_help
 from core.runs.plan_results import keep_baseline
 from core.runs.run import Run
 from core.runs.stages import Stage
 from core.runs.stages.definition import StageDefinition
 from core.store.database import transaction
 from core.validate.bug_evidence import Review
-from core.validate.commands import command_for_files
+from core.validate.commands import command_for_nearest_tests
 from core.validate.decision import ranked_groups
 from core.validate.feedback import failures_hint, suggest_outdated
 from core.validate.runner import Runner
 from core.validate.scheduler import TrialScheduler
-from core.validate.selection import nearest_files
 from core.validate.steps import next_step
 from core.validate.verdicts import Trials
 from core.wording import list_first_few
 
 
 class TestsOptions(Record):
-    action: Literal["start", "continue", "suggest_outdated"] = "start"
+    action: Literal["start", "continue", "suggest_outdated", "write_example", "answer_question"] = "start"
     """To continue is to keep the results so far, and run only the tests that are still needed."""
     reports_since: float = 0
     """Stored test reports from before this time are not reused."""
@@ -55,9 +56,15 @@ class TestsStage(StageDefinition):
             return Trials()
         if options.action == "suggest_outdated" and context.sampler:
             return context.with_model_answers(suggest_outdated(run.case.issue, run.trials, context.sampler))
-        trials = run.trials if options.action == "continue" else _fresh_trials(run)
-        make_scheduler = scheduler_factory(run, trials, context.progress)
-        trials = context.in_sandbox(partial(_run_to_the_end, make_scheduler), reports_since=options.reports_since)
+        trials = _fresh_trials(run) if options.action == "start" else run.trials
+        if options.action == "write_example":
+            trials = with_models_example(context, trials)
+        if options.action == "answer_question":
+            trials = with_models_answer(context, trials)
+        settle = partial(_settle, context, options.reports_since)
+        trials = settle(trials)
+        if options.action == "start" and run.settings.sampling.model_compares:
+            trials = with_models_help(context, trials, settle)
         keep_baseline(run, trials)
         return trials
 
@@ -71,16 +78,28 @@ class TestsStage(StageDefinition):
 DEFINITION = TestsStage()
 
 
+def _settle(context: StageContext, reports_since: float, trials: Trials) -> Trials:
+    """Runs whatever the trials still lack."""
+    make_scheduler = scheduler_factory(context.run, trials, context.progress)
+    return context.in_sandbox(
+        partial(_run_to_the_end, make_scheduler),
+        runs_given_test=_has_given_example(context.run, trials),
+        reports_since=reports_since,
+    )
+
+
 def _fresh_trials(run: Run) -> Trials:
     """Returns trials without any result, but with what a person has decided about the tests on any branch."""
     command = run.plan.command
     if run.settings.checks.nearest_only:
-        patched = run.patched_snapshots().values()
-        files = {file for snapshot in patched for file in nearest_files(run.snapshot, snapshot)}
-        command = command_for_files(run.snapshot, command, sorted(files))
+        command = command_for_nearest_tests(run.snapshot, command, run.patched_snapshots().values())
     reproduction = run.chosen_reproduction
     repro_sampled = bool(reproduction and reproduction.sampled)
     trials = Trials(command=command, repro_sampled=repro_sampled, excluded=run.settings.checks.excluded)
+    if run.settings.checks.differences:
+        trials = trials.but(example=example_from_issue(run.case.issue.text, run.snapshot))
+    if run.settings.checks.all_differences:
+        trials = trials.but(wants_all_calls=True, wants_hunks_of=[group.label for group in run.kept_groups])
     newest = run.newest(Stage.TESTS)
     return _with_decisions_of(run.at(newest.id), run, trials) if newest else trials
 
@@ -94,12 +113,25 @@ def _with_decisions_of(earlier: Run, run: Run, trials: Trials) -> Trials:
         if snapshot.tree in labels_by_tree
     }
     decided = earlier.trials
+    if decided.example_is_dropped or (decided.example and decided.example.author != "issue"):
+        trials = trials.but(example=decided.example, example_is_dropped=decided.example_is_dropped)
     return trials.but(
+        given_answers=decided.given_answers,
+        wants_all_calls=trials.wants_all_calls or decided.wants_all_calls,
+        wants_hunks_of=trials.wants_hunks_of
+        or [new for old, new in new_labels.items() if old in decided.wants_hunks_of],
         excluded=decided.excluded,
         overruled={new: decided.overruled[old] for old, new in new_labels.items() if old in decided.overruled},
         reviews={new: decided.reviews[old] for old, new in new_labels.items() if old in decided.reviews},
         lenders=[new for old, new in new_labels.items() if old in decided.lenders],
     )
+
+
+def _has_given_example(run: Run, trials: Trials) -> bool:
+    """Tells whether the example is other than that of the issue with which the run was started."""
+    if trials.example is None:
+        return False
+    return trials.example.author != "issue" or run.case.issue.text != run.setup.issue.strip()
 
 
 def scheduler_factory(run: Run, trials: Trials, progress: Progress) -> Callable[[Runner], TrialScheduler]:
@@ -116,6 +148,7 @@ def scheduler_factory(run: Run, trials: Trials, progress: Progress) -> Callable[
         progress=progress,
         issue_text=run.case.issue.text,
         whole_suite_for_all=run.setup.is_check,
+        compares_calls=run.settings.checks.differences,
     )
 
 
@@ -125,26 +158,26 @@ def _run_to_the_end(make_scheduler: Callable[[Runner], TrialScheduler], runner: 
 
 def exclude_tests(run: Run, tests: Sequence[str]) -> Run:
     excluded = list(dict.fromkeys([*run.trials.excluded, *tests]))
-    return _override_and_continue(run, run.trials.but(excluded=excluded), f"Excluded {list_first_few(tests)}")
+    return override_and_continue(run, run.trials.but(excluded=excluded), f"Excluded {list_first_few(tests)}")
 
 
 def include_test(run: Run, test: str) -> Run:
     """Makes a test count again. If its whole file or class was excluded, all of that counts again."""
     excluded = [name for name in run.trials.excluded if not run.trials.but(excluded=[name]).is_excluded(test)]
-    return _override_and_continue(run, run.trials.but(excluded=excluded), f"Included {test} again")
+    return override_and_continue(run, run.trials.but(excluded=excluded), f"Included {test} again")
 
 
 def overrule(run: Run, group: str, status: Literal["passed", "failed"] | None, reason: str = "") -> Run:
     """Replaces a group's verdict with the person's. A status of None withdraws that again."""
     note = f"Overruled group {group} to {status}: {reason}" if status else f"Withdrew the overruling of group {group}"
-    return _override_and_continue(run, run.trials.overruling(group, status, reason), note)
+    return override_and_continue(run, run.trials.overruling(group, status, reason), note)
 
 
 def review_tests(run: Run, group: str, tests: Sequence[str], review: Review | None) -> Run:
     """Accepts or refuses a group's changed tests, or its tests that need a new name. None withdraws the review."""
     verb = review.capitalize() if review else "Withdrew the review of"
     note = f"{verb} {list_first_few(tests)} in group {group}"
-    return _override_and_continue(run, run.trials.reviewing(group, tests, review), note)
+    return override_and_continue(run, run.trials.reviewing(group, tests, review), note)
 
 
 def can_lend_tests(trials: Trials, group: str) -> bool:
@@ -171,7 +204,7 @@ def try_tests_on_the_others(run: Run, group: str) -> Run:
         return repeat_stage(run, Stage.TESTS, TestsOptions(action="continue"))
 
 
-def _override_and_continue(run: Run, trials: Trials, note: str) -> Run:
+def override_and_continue(run: Run, trials: Trials, note: str) -> Run:
     """A patch's tests stop at its first failure. If that failure no longer counts, a job runs the rest of them."""
     with transaction(run.home):
         run = override(run, Stage.TESTS, trials, note)

@@ -144,8 +144,9 @@ def pytest_configure(config: Any) -> None:
     config.pluginmanager.register(PytestReporter(report))
     if report.guarded:
         config.pluginmanager.register(PluginWatcher(report))
-        if hasattr(config.option, "dist"):  # The guard cannot see into the processes of pytest-xdist.
-            config.option.dist = "no"
+    # Neither the guard nor the recorder of calls can see into the processes of pytest-xdist.
+    if (report.guarded or report.records_calls) and hasattr(config.option, "dist"):
+        config.option.dist = "no"
     if getattr(config.option, "dist", "no") != "no":
         patchbay_marks.give_up_attribution()
     if report.files is not None:

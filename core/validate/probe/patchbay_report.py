@@ -38,6 +38,7 @@ class ReportWriter:
         self._left_out = set(self._order["left_out"])
         self._times_named: Dict[str, int] = {}
         self.guarded: bool = self._order["guarded"]
+        self.records_calls = bool(self._order["recorded"])
         os.environ.pop("PYTEST_PLUGINS", None)
         self.write(event="start")
         if self.guarded and check_runner is None:  # The command has put another module of this name first.

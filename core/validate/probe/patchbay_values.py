@@ -73,7 +73,7 @@ class _Describer:
             return repr(value)
         for text_type in (str, bytes, bytearray):
             if issubclass(kind, text_type):
-                return _cut(text_type.__repr__(value), MAX_CHARACTERS - 100)  # type: ignore[arg-type]
+                return _cut(text_type.__repr__(value), MAX_CHARACTERS - 100)
         if issubclass(kind, _NAMED):
             return "<{}>".format(value.__name__)
         if issubclass(kind, BaseException):

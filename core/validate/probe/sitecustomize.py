@@ -18,8 +18,12 @@ try:
         import patchbay_marks
 
         _order = patchbay_marks.read_order()
-        if _order["watched"]:
+        if _order["watched"] or _order["recorded"]:
             patchbay_marks.install(_order)
+        if _order["recorded"]:
+            import patchbay_calls
+
+            patchbay_calls.install(_order)
 
         if "PATCHBAY_REPORT" in os.environ:
             # `python -m` and pytest take a module that is imported already, and do not search for its name.

@@ -104,6 +104,11 @@ def sampling_fields(saved: Sampling, key: str) -> Fields:
     fields["embeddings"] = st.checkbox(
         "Rank files with embeddings too (needs the extra of that name)", saved.embeddings, key=f"{key}:embeddings"
     )
+    fields["model_compares"] = st.checkbox(
+        "Let the model write a missing example, and answer two questions about results",
+        saved.model_compares,
+        key=f"{key}:model_compares",
+    )
     whole_functions = st.checkbox(
         "Ask for whole functions instead of edits, which suits small models",
         saved.edit_format == "functions",

@@ -34,6 +34,7 @@ from pages.widgets.common.text import notice, write
 from pages.widgets.common.visitor import visitor
 from pages.widgets.repair import teaching
 from pages.widgets.repair.deciding import change_tests
+from pages.widgets.repair.differences import show_differences
 from pages.widgets.repair.evidence import patch_name, show_tested_diff
 from pages.widgets.repair.findings import finding_tag, show_finding
 from pages.widgets.repair.frame import show_header, show_import_notice, show_kept_decisions
@@ -146,6 +147,7 @@ def _show_patches(run: Run) -> None:
     if len(patches) == 1:
         show_finding(selected.tag, selected.reason)
         _show_notes(run, trials, selected.candidate)
+        _show_differences(run, trials)
         results_column, diff_column = st.columns(2)
         with results_column:
             _show_results(run, trials, selected, height=520)
@@ -161,6 +163,7 @@ def _show_patches(run: Run) -> None:
     with detail_column:
         show_finding(selected.tag, selected.reason)
         _show_notes(run, trials, selected.candidate)
+        _show_differences(run, trials)
         _show_results(run, trials, selected, height=380)
         _show_diff(run, selected, height=480)
 
@@ -198,6 +201,14 @@ def _show_notes(run: Run, trials: Trials, candidate: Candidate) -> None:
                 st.button("Approve its packaging", on_click=action_callback(approve_packaging, run, candidate.number))
 
 
+def _can_review(run: Run) -> bool:
+    return run.job is None and run.revision(Stage.TESTS) is not None
+
+
+def _show_differences(run: Run, trials: Trials) -> None:
+    show_differences(run, trials, partial(change_tests, run, chosen=None) if _can_review(run) else None)
+
+
 def _show_results(run: Run, trials: Trials, patch: CheckedPatch, *, height: int) -> None:
     if patch.trial is None:
         return
@@ -214,8 +225,7 @@ def _show_results(run: Run, trials: Trials, patch: CheckedPatch, *, height: int)
         view_state_of(run, "check")["number"] = number  # It stays selected, even if another becomes the best.
         change_tests(run, change, chosen=None)
 
-    can_review = run.job is None and run.revision(Stage.TESTS) is not None
-    show_test_results(run, trials, patch.trial, patch.candidate, apply if can_review else None, height=height)
+    show_test_results(run, trials, patch.trial, patch.candidate, apply if _can_review(run) else None, height=height)
 
 
 def _show_diff(run: Run, patch: CheckedPatch, *, height: int) -> None:

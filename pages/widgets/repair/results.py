@@ -7,6 +7,8 @@ from typing import NamedTuple
 from markupsafe import Markup, escape
 
 from core.repair.candidates import Candidate
+from core.repo.diffs import read_diff
+from core.runs.behaviour import try_without_each_hunk
 from core.runs.run import Run
 from core.runs.stages.tests import can_lend_tests, review_tests, try_tests_on_the_others
 from core.validate.bug_evidence import ChangedTest, Review
@@ -16,9 +18,20 @@ from core.wording import count
 from pages.widgets.common.view import Handlers, show_view
 
 REPRODUCTION_TEST = "The reproduction test"
+EXAMPLE = "The example"
 MAX_LISTED = 50
 ApplyToTests = Callable[[Callable[[Run], Run]], object]
 """A page gives such a function, which applies a change of the Tests stage to the page's run."""
+
+
+def callback_for(apply: ApplyToTests | None, change: Callable[[Run], Run]) -> Callable[[], None]:
+    """Returns a button's callback that applies the change."""
+
+    def callback() -> None:
+        if apply:
+            apply(change)
+
+    return callback
 
 
 class Failure(NamedTuple):
@@ -54,6 +67,7 @@ def show_test_results(
         handlers = {
             "review": lambda group, tests, review: apply(lambda run: review_tests(run, group, tests, review)),
             "lend": lambda group: apply(lambda run: try_tests_on_the_others(run, group)),
+            "try_hunks": lambda group: apply(lambda run: try_without_each_hunk(run, group)),
         }
     show_view(
         "results",
@@ -72,6 +86,8 @@ def show_test_results(
         unreviewed=trials.changed_tests(trial, None),
         lacking=_functions_that_lacked_a_name(trials, trial),
         never_run=_lines_never_run(run, trial),
+        hunks=trials.hunks.get(trial.group),
+        has_several_hunks=sum(len(file.hunks) for file in read_diff(candidate.patch or b"")) > 1,
         unjudged=_unjudged(trials, trial),
         warnings=candidate.warnings,
         marked=_with_differing_lines_marked,
@@ -83,6 +99,7 @@ def _proving_tests(trials: Trials, trial: Trial) -> list[str]:
     tests = trials.proving_tests(trial)
     if trials.reproduced and trial.repro and passes(trial.repro):
         tests.append(REPRODUCTION_TEST)
+    tests += [f"{EXAMPLE}: {text}" for text in trials.behaviour_of(trial.group).proves]
     return tests
 
 
@@ -95,6 +112,11 @@ def _failing_bug_tests(run: Run, trials: Trials, trial: Trial) -> list[Failure]:
     failures = [Failure(test, outcomes.get(test, "failed"), outputs[test]) for test in trials.failing_bug_tests(trial)]
     if trial.repro and not passes(trial.repro) and not trials.repro_set_aside:
         failures.append(Failure(REPRODUCTION_TEST, "failed", trial.repro.explanation))
+    evidence = trials.behaviour_of(trial.group)
+    failures += [Failure(text, "as reported", "") for text in evidence.fault_remains_at]
+    failures += [
+        Failure(text, "not as expected", "") for text in evidence.misses if text not in evidence.fault_remains_at
+    ]
     return failures
 
 
@@ -104,6 +126,7 @@ def _broken_tests(trials: Trials, trial: Trial) -> list[Failure]:
         failures.append(Failure("The test run", "failed", f"{trial.problem}\n\n{trial.output}"))
     for test in trials.breaks(trial):
         failures.append(Failure(test, trial.broken[test].outcome, trial.broken[test].detail))
+    failures += [Failure(text, "was right before", "") for text in trials.behaviour_of(trial.group).spoils]
     return failures
 
 

@@ -34,6 +34,7 @@ def judge(home, tmp_path_factory):
         progress=UNWATCHED,
         issue="",
         plan=None,
+        compares_calls=False,
         **trials_fields,
     ):
         folder = write_files(tmp_path_factory.mktemp("project"), files) if isinstance(files, dict) else files
@@ -67,6 +68,7 @@ def judge(home, tmp_path_factory):
                 progress=progress,
                 quick_seconds=quick_seconds,
                 issue_text=issue,
+                compares_calls=compares_calls,
             )
             return scheduler.run_until_settled()
 

@@ -1,0 +1,188 @@
+"""This benchmark measures how often a right patch is picked, with the issue's example, the calls and two questions.
+
+Only the simulated maintainer sees the gold patch. It answers as that patch behaves.
+"""
+
+import argparse
+import time
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from benchmarks.data import BenchmarkData, Row
+from benchmarks.differences_report import Measurement, print_figures, print_instance
+from benchmarks.examples import half_of
+from core import Home, PatchbayError
+from core.bench.dataset_environments import DatasetEnvironments
+from core.bench.gold_differences import GOLD, GoldComparison, compare_with_gold
+from core.bench.grading import apply_patch
+from core.bench.instances import InstanceProblem
+from core.environments.build import prepare_environment
+from core.issue_examples.reading import example_from_issue
+from core.issues.issue import issue_text
+from core.repair.candidates import Candidate, build_candidate
+from core.repair.patches import Patches
+from core.repair.votes import propose_votes
+from core.repo.snapshot import Snapshot
+from core.validate.behaviour import questions
+from core.validate.behaviour.questions import OldTestQuestion, ResultQuestion
+from core.validate.behaviour.records import Answer
+from core.validate.commands import command_for_nearest_tests
+from core.validate.decision import ranked_groups
+from core.validate.runner import Runner, RunnerRequest, open_runner
+from core.validate.scheduler import TrialScheduler
+from core.validate.settings import CheckSettings
+from core.validate.verdicts import Trials
+from sandbox import Limits, choose_sandbox
+
+QUESTIONS = 2
+LIMITS = Limits(seconds=300)
+
+
+class InstanceRun:
+    """An InstanceRun takes one instance's candidates through the Tests stage, as a run does."""
+
+    def __init__(self, instance: Row, snapshot: Snapshot, patches: Patches, runner: Runner) -> None:
+        self.issue = issue_text(instance["problem_statement"])
+        self.snapshot = snapshot
+        self.runner = runner
+        self.patches = patches
+        self.votes = propose_votes(snapshot, patches.candidates)
+        self.groups = {
+            group.label: patches.candidate(group.representative).patched(snapshot) for group in self.votes.groups
+        }
+        self.ranking = partial(ranked_groups, patches, self.votes)
+        self.gold = apply_patch(snapshot, instance["patch"].encode())
+
+    def settle(self, trials: Trials, *, compares_calls: bool) -> Trials:
+        scheduler = TrialScheduler(
+            self.snapshot,
+            self.groups,
+            self.runner,
+            trials,
+            self.ranking,
+            issue_text=self.issue,
+            compares_calls=compares_calls,
+        )
+        return scheduler.run_until_settled()
+
+    def compare_with_gold(self, trials: Trials, labels: Sequence[str]) -> GoldComparison:
+        patched = {GOLD: self.gold} | {label: self.groups[label] for label in labels}
+        calls = [questions.accepting_either(observed) for observed in trials.observed_inputs if observed.is_call]
+        return compare_with_gold(self.runner, self.snapshot, trials.command, trials.example, patched, calls)
+
+    def after_one_question(self, trials: Trials, gold: GoldComparison) -> Trials:
+        question = questions.next_question(trials, self.ranking(trials), self.votes.counts)
+        if question is None:
+            return trials
+        if isinstance(question, ResultQuestion):
+            answer = answer_as_gold(question, gold)
+        elif self._gold_breaks(question, trials.command):
+            return self.settle(trials.but(excluded=[*trials.excluded, *question.tests]), compares_calls=True)
+        else:
+            answer = questions.upholding(question.tests[0])
+        return self.settle(trials.but(given_answers=trials.given_answers | {answer.key: answer}), compares_calls=True)
+
+    def _gold_breaks(self, question: OldTestQuestion, command: str) -> bool:
+        report = self.runner.run(self.gold, RunnerRequest(command=command, tests=question.tests))
+        return not all(report.has_passed(test) for test in question.tests)
+
+
+def answer_as_gold(question: ResultQuestion, gold: GoldComparison) -> Answer:
+    """Answers "either" where the gold patch was not seen, and "none of these" where it gives yet another result."""
+    results = [observed.result_of(GOLD) for observed in gold.inputs if observed.key == question.observed.key]
+    if not results or results[0] is None:
+        return questions.accepting_either(question.observed)
+    for option in question.options:
+        if option.observation.result == results[0].observation.result:
+            return questions.choosing(question.observed, option)
+    return questions.rejecting_all(question)
+
+
+def measure(data: BenchmarkData, instance: Row, rows: list[Row], arguments: argparse.Namespace) -> Measurement:
+    home = Home.default()
+    origin = data.origin(home, instance)
+    snapshot = origin.snapshot(home)
+    given = [
+        Candidate(number=number, origin="person", given=row["patch"].encode()) for number, row in enumerate(rows, 1)
+    ]
+    patches = Patches(candidates=[build_candidate(snapshot, candidate) for candidate in given])
+    problem = InstanceProblem(id=instance["instance_id"], statement="", repo=instance["repo"])
+    plan = DatasetEnvironments().plan(home, problem, origin, CheckSettings())
+    environment = prepare_environment(plan, origin, snapshot, choose_sandbox())
+    command = (environment.plan or plan).command
+    with open_runner(home, environment, LIMITS, arguments.parallel) as runner:
+        run = InstanceRun(instance, snapshot, patches, runner)
+        if not arguments.whole_suite:
+            command = command_for_nearest_tests(snapshot, command, run.groups.values())
+        started = time.monotonic()
+        tests_alone = run.settle(Trials(command=command), compares_calls=False)
+        tested = time.monotonic()
+        # The reports of the tests are cached by now, so this takes only the time that observing adds.
+        example = example_from_issue(run.issue, snapshot)
+        unattended = run.settle(Trials(command=command, example=example), compares_calls=True)
+        observed = time.monotonic()
+
+        passing = [label for label in run.groups if not tests_alone.has_failed(label)]
+        gold = run.compare_with_gold(unattended, passing)
+        answered = unattended
+        for _ in range(QUESTIONS):
+            answered = run.after_one_question(answered, gold)
+    return Measurement(
+        instance=instance["instance_id"],
+        is_right=[row["resolved"] for row in rows],
+        patches=patches,
+        votes=run.votes,
+        tests_alone=tests_alone,
+        unattended=unattended,
+        answered=answered,
+        gold=gold,
+        seconds_of_tests=tested - started,
+        seconds_added=observed - tested,
+    )
+
+
+def instances_to_measure(data: BenchmarkData, projects: list[str], half: str) -> list[tuple[Row, list[Row]]]:
+    """Returns each instance of this half that has both right and wrong candidates, with those."""
+    candidates = data.rows("candidate_patches.jsonl")
+    chosen = []
+    for project in projects:
+        for instance in half_of([one for one in data.rows("lite.jsonl") if data.clone(one).name == project], half):
+            rows = [row for row in candidates if row["instance_id"] == instance["instance_id"]]
+            rows = [row for row in rows if not row["label_conflict"]]
+            if len({row["resolved"] for row in rows}) == 2:
+                chosen.append((instance, rows))
+    return chosen
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    BenchmarkData.add_arguments(parser)
+    parser.add_argument("projects", nargs="+")
+    parser.add_argument("--half", choices=["older", "newer"], required=True)
+    parser.add_argument("--results", type=Path, required=True, help="a folder; what it holds is not measured again")
+    parser.add_argument("--only", nargs="*", help="the ids of the instances to measure")
+    parser.add_argument("--whole-suite", action="store_true", help="instead of the test files nearest to the patches")
+    parser.add_argument("--parallel", type=int, default=2)
+    arguments = parser.parse_args()
+    data = BenchmarkData(arguments.data, arguments.repositories)
+    arguments.results.mkdir(parents=True, exist_ok=True)
+    measurements = []
+    for instance, rows in instances_to_measure(data, arguments.projects, arguments.half):
+        if arguments.only and instance["instance_id"] not in arguments.only:
+            continue
+        file = arguments.results / f"{instance['instance_id']}.json"
+        try:
+            if not file.exists():
+                file.write_text(measure(data, instance, rows, arguments).model_dump_json(), encoding="utf-8")
+        except PatchbayError as error:
+            print(f"{instance['instance_id']}: NO ENVIRONMENT. {error}", flush=True)
+            continue
+        measurements.append(Measurement.model_validate_json(file.read_bytes()))
+        print_instance(measurements[-1])
+    print_figures("django", [one for one in measurements if one.instance.startswith("django")])
+    print_figures("the others", [one for one in measurements if not one.instance.startswith("django")])
+
+
+if __name__ == "__main__":
+    main()

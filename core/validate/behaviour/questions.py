@@ -1,0 +1,135 @@
+"""This module chooses what to ask: the input that best splits the patches which are still in the running."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from core.errors import InputError
+from core.validate.behaviour.differences import most_telling_first, tier_of
+from core.validate.behaviour.records import Answer, ObservedInput, SharedResult
+from core.validate.verdicts import Trials
+
+MAX_TYPED_CHARACTERS = 2000
+OLD_TEST_PREFIX = "test:"
+"""This and a test's id make the key of the answer that an old test is right."""
+
+
+@dataclass(frozen=True)
+class ResultQuestion:
+    """A ResultQuestion asks which result on one input is right."""
+
+    observed: ObservedInput
+    options: tuple[SharedResult, ...]
+    """These are the results of the patches in the running, and then the result without any patch."""
+
+
+@dataclass(frozen=True)
+class OldTestQuestion:
+    """An OldTestQuestion asks whether old tests are right, or the best patches, which all break them."""
+
+    tests: tuple[str, ...]
+    groups: tuple[str, ...]
+    detail: str
+    """This is how the first of the tests fails."""
+
+
+Question = ResultQuestion | OldTestQuestion
+
+
+def next_question(trials: Trials, ranked_groups: Sequence[str], votes: Mapping[str, int]) -> Question | None:
+    """Returns None if no answer could change the choice, or its finding. `votes` are by group."""
+    return _old_test_question(trials, ranked_groups) or next_result_question(trials, ranked_groups, votes)
+
+
+def next_result_question(
+    trials: Trials, ranked_groups: Sequence[str], votes: Mapping[str, int]
+) -> ResultQuestion | None:
+    running = _in_the_running(trials, ranked_groups)
+    if not running:
+        return None
+    unanswered = [
+        observed
+        for observed in most_telling_first(trials.observed_inputs)
+        if observed.key not in trials.given_answers and any(observed.is_changed_by(group) for group in running)
+    ]
+    splitting = [observed for observed in unanswered if len(_results_among(observed, running)) > 1]
+
+    def place(observed: ObservedInput) -> tuple[object, ...]:
+        leaves_out_the_best = observed.result_of(running[0]) is None
+        return leaves_out_the_best, tier_of(observed), -_pairs_told_apart(observed, running, votes)
+
+    if splitting:
+        return question_about(min(splitting, key=place), running)
+    # The patches agree. An answer can still say whether what they all do to the example is a fix.
+    if trials.verdict(running[0]).finding == "unproven":
+        statements = [observed for observed in unanswered if not observed.is_call]
+        return question_about(statements[0], running) if statements else None
+    return None
+
+
+def question_about(observed: ObservedInput, groups: Sequence[str]) -> ResultQuestion:
+    changes = [result for result in _results_among(observed, groups) if result is not observed.before]
+    return ResultQuestion(observed, (*changes, observed.before))
+
+
+def _in_the_running(trials: Trials, ranked_groups: Sequence[str]) -> list[str]:
+    """Returns the groups that have not failed, and those that wait only for a review of their tests."""
+    findings = {group: trials.verdict(group).finding for group in ranked_groups}
+    return [group for group in ranked_groups if findings[group] not in ("breaks", "does_not_fix")]
+
+
+def _results_among(observed: ObservedInput, groups: Sequence[str]) -> list[SharedResult]:
+    return [result for result in observed.results if not set(result.groups).isdisjoint(groups)]
+
+
+def _pairs_told_apart(observed: ObservedInput, groups: Sequence[str], votes: Mapping[str, int]) -> int:
+    """Returns how many ordered pairs of votes go to patches with different results on this input."""
+    shares = [sum(votes[group] for group in result.groups if group in groups) for result in observed.results]
+    return sum(share * (sum(shares) - share) for share in shares)
+
+
+def _old_test_question(trials: Trials, ranked_groups: Sequence[str]) -> OldTestQuestion | None:
+    """The best patches are those that would rank first if no old test counted."""
+    tested = [trial for group in ranked_groups if (trial := trials.trial(group)) and trial.ran and not trial.problem]
+    best = [trial for trial in tested if not trials.fails_a_test_of_the_bug(trial) and not trial.undefined]
+    best = [trial for trial in best if trials.shows_a_fix(trial)] or best
+    best = [trial for trial in best if trials.behaviour_of(trial.group).example != "unchanged"] or best
+    if not best or any(trial.group in trials.overruled for trial in best):
+        return None
+    tests = [test for test in trials.breaks(best[0]) if all(test in trial.broken for trial in best)]
+    if not tests or any(OLD_TEST_PREFIX + test in trials.given_answers for test in tests):
+        return None
+    function = tests[0].partition("[")[0]
+    return OldTestQuestion(
+        tests=tuple(test for test in tests if test.partition("[")[0] == function),
+        groups=tuple(trial.group for trial in best),
+        detail=best[0].broken[tests[0]].detail,
+    )
+
+
+def choosing(observed: ObservedInput, result: SharedResult) -> Answer:
+    return _answer_about(observed).but(choice="result", right=result.observation.result)
+
+
+def typing(observed: ObservedInput, text: str) -> Answer:
+    if not text.strip() or len(text) > MAX_TYPED_CHARACTERS:
+        raise InputError(f"Type the right result, in at most {MAX_TYPED_CHARACTERS:,} characters.")
+    return _answer_about(observed).but(choice="typed", right=text.strip())
+
+
+def accepting_either(observed: ObservedInput) -> Answer:
+    return _answer_about(observed)
+
+
+def rejecting_all(question: ResultQuestion) -> Answer:
+    wrong = [result.observation.result for result in question.options]
+    return _answer_about(question.observed).but(choice="none", wrong=wrong)
+
+
+def upholding(test: str) -> Answer:
+    """Returns the answer that an old test is right. The opposite answer is to exclude that test."""
+    return Answer(key=OLD_TEST_PREFIX + test, input=test, choice="result", right="passes")
+
+
+def _answer_about(observed: ObservedInput) -> Answer:
+    before = observed.before.observation
+    return Answer(key=observed.key, input=observed.text, choice="either", function=before.function, test=before.test)

@@ -1,0 +1,116 @@
+"""This widget asks which result is right, or whether an old test is, and stores the answer."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+import streamlit as st
+
+from core.runs import behaviour
+from core.runs.offers import has_live_model
+from core.runs.run import Run
+from core.runs.stages.tests import exclude_tests
+from core.validate.behaviour import questions
+from core.validate.behaviour.questions import OLD_TEST_PREFIX, OldTestQuestion, Question, ResultQuestion
+from core.validate.behaviour.records import Answer, SharedResult
+from core.validate.behaviour.table import excerpt
+from core.validate.verdicts import Trials
+from core.wording import count, list_first_few
+from pages.widgets.common.text import write
+from pages.widgets.common.view import show_view
+from pages.widgets.repair.results import ApplyToTests, callback_for
+
+MAX_NAMED_GROUPS = 6
+LINES_OF_FAILURE = 12
+
+
+class Option(NamedTuple):
+    text: str
+    source: str
+    is_value: bool = True
+
+
+def name_groups(run: Run, groups: Sequence[str]) -> str:
+    """Returns "A, C" or, in a check, where patches go by their numbers, "#1, #3"."""
+    if not run.setup.is_check:
+        return list_first_few(sorted(groups, key=lambda label: (len(label), label)), MAX_NAMED_GROUPS)
+    numbers = sorted(number for group in groups for number in run.votes.group(group).members)
+    return list_first_few([f"#{number}" for number in numbers], MAX_NAMED_GROUPS)
+
+
+def show_question(run: Run, question: Question, apply: ApplyToTests, *, height: int) -> None:
+    if isinstance(question, OldTestQuestion):
+        _ask_about_old_test(run, question, apply, height)
+    else:
+        _ask_about_result(run, question, apply, height)
+
+
+def _ask_about_result(run: Run, question: ResultQuestion, apply: ApplyToTests, height: int) -> None:
+    observed = question.observed
+    field = f"typed:{run.id}:{observed.key}"
+
+    def answer(given: Answer) -> None:
+        apply(lambda run: behaviour.give_answer(run, given))
+
+    def answer_as_typed() -> None:
+        apply(lambda run: behaviour.give_answer(run, questions.typing(observed, st.session_state[field])))
+
+    show_view(
+        "question",
+        "question",
+        {"choose": lambda index: answer(questions.choosing(observed, question.options[index]))},
+        height=height,
+        growth=0.5,
+        title="Which result is right?",
+        input=observed.text,
+        options=[_option(run, question, result) for result in question.options],
+    )
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.button("Either", size="small", on_click=answer, args=(questions.accepting_either(observed),))
+        st.button("None of these", size="small", on_click=answer, args=(questions.rejecting_all(question),))
+        with st.popover("Type it", size="small"), st.form("typed-result", border=False):
+            st.text_input("The right value, output or error", key=field, placeholder="1.5, or ValueError")
+            st.form_submit_button("This is right", on_click=answer_as_typed)
+        if has_live_model(run) and question == behaviour.open_question(run, run.trials):
+            st.button("Ask the model", size="small", on_click=callback_for(apply, behaviour.let_the_model_answer))
+
+
+def _option(run: Run, question: ResultQuestion, result: SharedResult) -> Option:
+    sources = ["before"] if result is question.observed.before else []
+    if result.groups:
+        sources.append(f"with {name_groups(run, result.groups)}")
+    return Option(excerpt(question.observed, result.observation.result), ", and ".join(sources))
+
+
+def _ask_about_old_test(run: Run, question: OldTestQuestion, apply: ApplyToTests, height: int) -> None:
+    test = question.tests[0]
+    changes = [
+        lambda run: exclude_tests(run, question.tests),
+        lambda run: behaviour.give_answer(run, questions.upholding(test)),
+    ]
+    cases = f" ({count(len(question.tests), 'case')})" if len(question.tests) > 1 else ""
+    failure = question.detail.strip().splitlines()[-LINES_OF_FAILURE:]
+    show_view(
+        "question",
+        "question",
+        {"choose": lambda index: apply(changes[index])},
+        height=height + 50,
+        growth=0.5,
+        title=f"This old test fails with {name_groups(run, question.groups)}. Which is right?",
+        input="\n".join([test + cases, *failure]),
+        options=[
+            Option("The new result", "excludes the test as outdated", is_value=False),
+            Option("The old test", "the failure counts", is_value=False),
+        ],
+    )
+
+
+def show_upheld_tests(trials: Trials, apply: ApplyToTests | None) -> None:
+    for key, answer in trials.given_answers.items():
+        if not key.startswith(OLD_TEST_PREFIX):
+            continue
+        with st.container(horizontal=True, vertical_alignment="center"):
+            write(f"Answered: the old test {answer.input} is right.", "small")
+            if apply:
+                withdraw = partial(behaviour.withdraw_answer, key=key)
+                st.button("Undo", key=f"undo:{key}", size="small", on_click=callback_for(apply, withdraw))
