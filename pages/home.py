@@ -72,7 +72,7 @@ def run_tags(run: ListedRun) -> list[Tag]:
     tags = [finding_tag(run.finding)] if run.finding else []
     if run.state == "approved":
         return tags or [("finished, with no finding", "")]
-    text = f"{run.stage.label}: {STATE_WORDS[run.state]}"
+    text = f"{run.shown_stage.label}: {STATE_WORDS[run.state]}"
     if run.state == "failed":
         return [*tags, (text, "bad")]
     return [*tags, (text, "warn" if run.waits else "note")]
@@ -82,7 +82,7 @@ def run_row(run: ListedRun) -> Row:
     age = ago(timedelta(seconds=time.time() - run.time))
     bad_news = BAD_NEWS.get(run.finding) if run.finding else None
     detail = " · ".join(part for part in (bad_news, run.project, run.owner, age) if part)
-    return Row(run.title, detail, run_tags(run), click=("open", run.stage, run.id))
+    return Row(run.title, detail, run_tags(run), click=("open", run.shown_stage, run.id))
 
 
 def open_listed_run(stage: str, run_id: str) -> None:

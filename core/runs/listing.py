@@ -29,6 +29,8 @@ class ListedRun:
     time: float
     """When the run last changed."""
     stage: Stage
+    shown_stage: Stage
+    """Home names this stage, and opens its page."""
     state: StageState
     owner: str
     created: float
@@ -54,7 +56,8 @@ def _list_runs(home: Home, owner: str | None, version: StoreVersion) -> list[Lis
             title=row.title,
             project=row.project,
             time=row.changed,
-            stage=_stage_of(row),
+            stage=Stage(row.stage),
+            shown_stage=_shown_stage_of(row),
             state=_state_of(row),
             owner=row.owner,
             created=row.created,
@@ -65,7 +68,7 @@ def _list_runs(home: Home, owner: str | None, version: StoreVersion) -> list[Lis
     return sorted(runs, key=lambda run: (not run.waits, -run.time))
 
 
-def _stage_of(row: RunOverview) -> Stage:
+def _shown_stage_of(row: RunOverview) -> Stage:
     """A failed build counts against Environment, whichever later stage needed it. `Run.shown_state` agrees."""
     stage = Stage(row.stage)
     if row.job_failure == "environment" and Stage.ENVIRONMENT in stage.earlier:

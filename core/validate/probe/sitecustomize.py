@@ -31,6 +31,10 @@ try:
             import patchbay_probe  # noqa: F401
             import patchbay_unittest
 
+            for _program in ("patchbay_example", "patchbay_example_shell"):
+                if _program in _order["command"].split():
+                    importlib.import_module(_program)
+
             patchbay_unittest.install()
             if _order["guarded"]:
                 import patchbay_guard

@@ -176,7 +176,7 @@ def _show_link_to_next_run(run: Run) -> None:
     if waiting_runs:
         next_run = waiting_runs[0]
         st.page_link(
-            page_file(next_run.stage),
+            page_file(next_run.shown_stage),
             label=f"Next ({len(waiting_runs)})",
             icon=":material/skip_next:",
             help="Go to the next run that waits for you.",

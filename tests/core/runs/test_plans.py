@@ -46,7 +46,7 @@ def test_a_failed_build_is_the_environments_failure_and_no_later_stages(home, re
     run = failed_run(home, repo)
     assert (run.shown_state(Stage.ENVIRONMENT), run.shown_state(Stage.TESTS)) == ("failed", "empty")
     assert "libfoo is missing" in plan_result(run).log
-    assert [(listed.stage, listed.state) for listed in list_runs(home)] == [(Stage.ENVIRONMENT, "failed")]
+    assert [(listed.shown_stage, listed.state) for listed in list_runs(home)] == [(Stage.ENVIRONMENT, "failed")]
 
 
 @pytest.mark.slow

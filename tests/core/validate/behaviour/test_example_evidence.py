@@ -48,3 +48,9 @@ def test_a_patch_that_meets_the_expectation_but_crashes_the_rest_is_no_fix(judge
     example = IssueExample(script=f"{IMPORT}half(3)\n# expected: 1.5\nhalf(7)\n")
     trials = judge(CALC, half_is("n / 2 if n != 7 else __import__('os')._exit(1)"), example=example)
     assert findings(trials) == ["unproven"]
+
+
+def test_a_file_of_the_patch_cannot_take_the_place_of_the_program_that_runs_the_example(judge):
+    example = IssueExample(script=f"{IMPORT}half(3)\n# expected: 1.5\n")
+    trials = judge(CALC, half_is("n >> 1") | {"patchbay_example.py": "print('mine')\n"}, example=example)
+    assert (findings(trials), states(trials)) == (["does_not_fix"], ["unchanged"])
