@@ -23,7 +23,10 @@ def outcomes(xml):
         ("node node_modules/mocha/bin/mocha.js", "Mocha", True),
         ("node --import tsx --test test/*.ts", "NodeTest", True),
         ("npm run test:jest", "PackageScript", False),
-        ("node test/jest.js", "ExitCode", False),
+        ("node test/jest.js", "PackageScript", False),
+        ("node calc.js", "ExitCode", False),
+        ("npx tap t", "Tap", True),
+        ("make tap", "ExitCode", False),
         ("make test", "ExitCode", False),
     ],
 )

@@ -87,15 +87,14 @@ def test_a_hook_whose_failure_uvu_hides_fails_its_tests(project):
 def test_tape_goes_on_after_a_test_that_never_ends_or_that_throws_later(project):
     tests = "test('stalls', (t) => t.plan(1)); test('leaks', () => setTimeout(() => null.x));"
     text = f"{HEADS['tape']} {tests} test('last', (t) => t.test('inner', (s) => s.end()));"
-    report = run(project, "node_modules/.bin/tape test/a.js", {"test/a.js": text})
+    report = run(project, "node test/a.js", {"test/a.js": text})
     assert list(report.outcomes.values()) == ["failed", "failed", "passed", "passed"]
     assert "test/a.js::last > inner" in report.passed
 
 
 def test_a_scripts_own_tap_is_read_and_a_plain_script_beside_it_can_fail(project):
     files = {"test/a.js": "console.log('1..2\\nok 1 adds\\nnot ok 2 halves');", "test/b.js": "process.exit(3);"}
-    files["package.json"] = json.dumps({"scripts": {"test": "node test/a.js; node test/b.js"}})
-    report = run(project, "npm test", files)
+    report = run(project, "node test/a.js; node test/b.js", files)
     assert report.outcomes == {"test/a.js::adds": "passed", "test/a.js::halves": "failed", "test/b.js": "error"}
 
 
