@@ -8,7 +8,15 @@ from core.validate.observations import Observation
 
 __all__ = ["fails_for_its_own_reasons", "matches", "meets_expected", "shows_reported", "why_it_does_not_run"]
 
-_MISTAKES_IN_CODE = ("NameError", "ImportError", "SyntaxError", "IndentationError", "TabError", "FixtureLookupError")
+_MISTAKES_IN_CODE = (
+    "NameError",
+    "ImportError",
+    "SyntaxError",
+    "IndentationError",
+    "TabError",
+    "ReferenceError",
+    "FixtureLookupError",
+)
 """These are the example's own fault, unless they come out of the project's code."""
 _MISSING_SURROUNDINGS = (
     "ModuleNotFoundError",

@@ -72,13 +72,15 @@ def _without_own_imports(steps: list[ParsedStep], packages: set[str]) -> list[Pa
 
 
 def _out_of_method(step: ParsedStep) -> list[ParsedStep]:
-    """Returns the statements of a test method that has no class, and the value of a `return` that has no function."""
+    """Returns the statements of a test or a query in a method without its class, and the value of a bare `return`."""
     node = step.node
     if isinstance(node, ast.Return):
         return [replace(step, code=ast.unparse(node.value))] if node.value else []
-    if isinstance(node, ast.FunctionDef) and _TEST_METHOD.match(node.name) and not node.decorator_list:
-        takes_only_self = [argument.arg for argument in node.args.args] == ["self"]
-        if takes_only_self:
+    if isinstance(node, ast.Expr) and re.fullmatch(r"[\w./]+\.(py|html)", step.code):
+        return []  # This is the name of the file that follows.
+    if isinstance(node, ast.FunctionDef) and not node.decorator_list:
+        is_method = [argument.arg for argument in node.args.args[:1]] == ["self"]
+        if is_method and (_TEST_METHOD.match(node.name) or ".objects." in step.code):
             return [inner for part in node.body for inner in _out_of_method(ParsedStep(ast.unparse(part)))]
     return [step]
 

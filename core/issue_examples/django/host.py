@@ -27,8 +27,6 @@ class Host:
     """A library offers these apps."""
     settings_module: str = ""
     """An application has these settings of its own."""
-    folder: str = ""
-    """An application's `manage.py` lies in this folder."""
 
 
 def host_of(snapshot: Snapshot) -> Host | None:
@@ -40,7 +38,7 @@ def host_of(snapshot: Snapshot) -> Host | None:
     for path in sorted((path for path in paths if posixpath.basename(path) == "manage.py"), key=len):
         named = _SETTINGS_MODULE.search(snapshot.read(prefix + path) or b"")
         if named and not _EXAMPLE_FOLDER.search(path):
-            return Host(settings_module=named[1].decode(), folder=posixpath.dirname(path))
+            return Host(settings_module=named[1].decode())
     manifests = [prefix + path for path in paths if _MANIFEST.fullmatch(path)]
     if not any(_REQUIRES_DJANGO.search(data) for _, data in snapshot.contents(manifests)):
         return None

@@ -7,7 +7,7 @@ import re
 from core.issue_examples.django.classes import ScriptClass, classes_of, model_name_in, related_models
 from core.issue_examples.django.names import IMPORTS
 from core.issue_examples.django.queries import FieldUse, Queries
-from core.issue_examples.django.steps import ParsedStep, defined_names, last_name, nodes_of, string_in
+from core.issue_examples.django.steps import ParsedStep, defined_names, keyword_value, last_name, nodes_of, string_in
 
 _DATE_PARTS = ("date", "time", "year", "iso_year", "quarter", "month", "week", "week_day", "day", "hour", "minute")
 _NAME_OF_TIME = re.compile(r"(^|_)(date|time|datetime|timestamp|created|updated|modified)($|_)|_at$")
@@ -36,9 +36,32 @@ def missing_models(steps: list[ParsedStep], importable: set[str]) -> list[Parsed
     models = _MissingModels(known)
     for name in missing:
         models.add(name, [*queries.field_uses(name), *_uses_in_options(name, classes)])
+    for name, fields in _models_of_operations(steps).items():
+        if name.lower() not in lower_case_names and _can_name_a_class(name) and name not in known:
+            models.add(name, [FieldUse((field,)) for field in fields if field.isidentifier()])
     bases = {base.id for each in classes if each.is_model for base in each.node.bases if isinstance(base, ast.Name)}
     abstract = "class {}(models.Model):\n    class Meta:\n        abstract = True"
     return [ParsedStep(abstract.format(name)) for name in sorted(bases - known - set(missing))] + models.definitions()
+
+
+def _models_of_operations(steps: list[ParsedStep]) -> dict[str, list[str]]:
+    """Returns the models that migration operations change without creating them, with the fields that must exist."""
+    calls = [node for node in nodes_of(steps) if isinstance(node, ast.Call)]
+    created = {string_in(keyword_value(call, "name")).lower() for call in calls if last_name(call) == "CreateModel"}
+    added = {string_in(keyword_value(call, "name")) for call in calls if last_name(call) == "AddField"}
+    models: dict[str, list[str]] = {}
+    for call in calls:
+        model = string_in(keyword_value(call, "model_name")).lower()
+        if not model or model in created:
+            continue
+        fields = []
+        if last_name(call) in ("AlterField", "RemoveField", "RenameField"):
+            fields.append(string_in(keyword_value(call, "old_name") or keyword_value(call, "name")))
+        for node in ast.walk(call):
+            if isinstance(node, ast.keyword) and node.arg == "fields":
+                fields += [string_in(item).removeprefix("-") for item in ast.walk(node.value)]
+        models.setdefault(model.capitalize(), []).extend(field for field in fields if field not in added)
+    return models
 
 
 def _takes_model(call: ast.Call) -> bool:

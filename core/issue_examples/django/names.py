@@ -28,7 +28,7 @@ _NAMES_BY_MODULE = {
         EmailValidator MaxLengthValidator MaxValueValidator MinLengthValidator MinValueValidator RegexValidator
         URLValidator
     """,
-    "django.db": "DatabaseError IntegrityError connection connections migrations models transaction",
+    "django.db": "DatabaseError IntegrityError connection connections migrations models reset_queries transaction",
     "django.db.migrations": """
         AddConstraint AddField AddIndex AlterField AlterIndexTogether AlterModelOptions AlterModelTable
         AlterUniqueTogether CreateModel DeleteModel RemoveConstraint RemoveField RemoveIndex RenameField RenameIndex

@@ -5,6 +5,7 @@ No result is expected of an added statement. So it can tell two patches apart, b
 
 import ast
 import re
+from itertools import islice
 
 from core.issue_examples.django.classes import FORM_BASES, ScriptClass, classes_of, model_name_in, models_of
 from core.issue_examples.django.queries import Queries
@@ -20,35 +21,41 @@ from core.issue_examples.python_syntax import parsed
 
 MAX_OF_A_KIND = 6
 """No more choices, addresses, templates or expressions than this are tried."""
+MAX_EXPRESSIONS_READ = 500
 SYSTEM_CHECKS = "sorted(str(message) for message in run_checks())"
 
 _SPEAKS_OF_MIGRATIONS = re.compile(r"migrat", re.I)
 _OPERATION = re.compile(r"(Create|Delete|Rename|Alter|Add|Remove)(Model|Field|Index|Constraint|\w+Together|Order)\w*")
 _ADDRESS = re.compile(r"(?:\bat |GET |localhost:\d+|127\.0\.0\.1:\d+)(/[\w./?=&%-]*)")
 """This finds `/shop/` in `TypeError at /shop/`, in `GET /shop/` and in `localhost:8000/shop/`."""
-_TEMPLATE_LINE = re.compile(r"\s*(<[^\n]*)?\{[{%] [^\n]*[%}]\}([^\n]*>)?\s*")
+_TEMPLATE_LINE = re.compile(r"(<[^{]*+)?\{[{%] .*([%}]\}|>)")
 """This matches a line such as `{{ price|floatformat:2 }}`."""
-_EXPRESSION_IN_PROSE = re.compile(r"(?<![\w.])[A-Z]\w*(\([^()\n]{0,80}\))?(\.\w+(\([^()\n]{0,80}\))?)+")
+_EXPRESSION_IN_PROSE = re.compile(r"(?<![\w.])[A-Z]\w*+(\([^()\n]{0,80}\))?(\.\w+(\([^()\n]{0,80}\))?){1,12}")
 """This finds `OrderForm().media` and `Order.objects.filter(paid=True)`."""
 
 
-def with_expressions_from_prose(steps: list[ParsedStep], issue_text: str) -> list[ParsedStep]:
-    """Adds the calls on the script's own classes that the issue makes within a sentence."""
+def with_code_from_prose(steps: list[ParsedStep], issue_text: str) -> list[ParsedStep]:
+    """Adds the lines of template, and the calls on the script's own classes that stand within a sentence.
+
+    An issue without other code may also have a query there.
+    """
     classes = {each.name for each in classes_of(steps)}
     script = "\n".join(step.code for step in steps)
     expressions = []
-    for found in _EXPRESSION_IN_PROSE.finditer(issue_text):
+    for found in islice(_EXPRESSION_IN_PROSE.finditer(issue_text), MAX_EXPRESSIONS_READ):
         code = found[0]
         is_cut_short = issue_text[found.end() : found.end() + 1] in ("(", "[")
-        if (
-            "(" in code
-            and not is_cut_short
-            and code not in script
-            and parsed(code)
-            and ParsedStep(code).used <= classes
-        ):
+        if "(" not in code or is_cut_short or code in script or not parsed(code):
+            continue
+        if ParsedStep(code).used <= classes:
+            expressions.append(f"repr({code})")
+        elif not steps and ".objects." in code and not code.startswith("Model."):
             expressions.append(code)
-    return steps + [ParsedStep(f"repr({code})") for code in list(dict.fromkeys(expressions))[:MAX_OF_A_KIND]]
+    expressions = list(dict.fromkeys(expressions))[:MAX_OF_A_KIND]
+    templates = [line.strip() for line in issue_text.splitlines() if _TEMPLATE_LINE.fullmatch(line.strip())]
+    if template := "\n".join([line for line in templates if line not in script][:MAX_OF_A_KIND]):
+        expressions.append(f"Template({template!r}).render(Context(globals()))")
+    return steps + [ParsedStep(code) for code in expressions]
 
 
 def with_queries_shown(steps: list[ParsedStep]) -> list[ParsedStep]:
@@ -64,7 +71,7 @@ def with_queries_shown(steps: list[ParsedStep]) -> list[ParsedStep]:
             value = value.args[0]
         variable = assigned_name(step.node) if value is step.node.value else ""
         if queries.runs_at_once(value):
-            result.append(ParsedStep("last_sql()"))
+            result[-1:] = [ParsedStep("reset_queries()"), step, ParsedStep("sql_since_reset()")]
         if not queries.is_queryset(value) or isinstance(value, ast.Name):
             continue
         if variable and variable == assigned_name(following.node) and variable in following.used:
@@ -123,7 +130,7 @@ def _with_operations_applied(steps: list[ParsedStep]) -> list[ParsedStep]:
 
 
 def with_declarations_used(steps: list[ParsedStep], issue_text: str) -> list[ParsedStep]:
-    """Uses the forms, admins, models, addresses and templates at the end, and runs the system checks."""
+    """Uses the forms, admins, models and addresses at the end, and runs the system checks."""
     classes = {each.name: each for each in classes_of(steps)}
     models = {model.name: model for model in models_of(steps) if not model.is_abstract}
     result = list(steps)
@@ -137,10 +144,6 @@ def with_declarations_used(steps: list[ParsedStep], issue_text: str) -> list[Par
     if "urlpatterns" in defined_names(steps):
         addresses = list(dict.fromkeys(_ADDRESS.findall(issue_text)))[:MAX_OF_A_KIND]
         result += [ParsedStep(f"fetch({address!r})") for address in addresses]
-    script = "\n".join(step.code for step in steps)
-    templates = [line.strip() for line in issue_text.splitlines() if len(line) < 500 and _TEMPLATE_LINE.fullmatch(line)]
-    if template := "\n".join([line for line in templates if line not in script][:MAX_OF_A_KIND]):
-        result.append(ParsedStep(f"Template({template!r}).render(Context(globals()))"))
     if models or "urlpatterns" in defined_names(steps):
         result.append(ParsedStep(SYSTEM_CHECKS))
     return result

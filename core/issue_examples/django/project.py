@@ -1,6 +1,7 @@
 """This module makes statements that use Django run alone: their script becomes the one app of a small project."""
 
 import ast
+import re
 import sys
 from functools import cache
 from pathlib import Path
@@ -17,6 +18,7 @@ from core.issue_examples.django.rows import with_missing_values, with_tables, wr
 from core.issue_examples.django.settings import app_label, start_of_django, with_settings_applied
 from core.issue_examples.django.steps import ParsedStep, defined_names, read_steps, undefined_names
 from core.issue_examples.django.suite_models import models_from_suite
+from core.issue_examples.django.unknown_names import without_unknown_names
 from core.issue_examples.example import IssueExample, Step
 from core.issue_examples.project_names import ProjectNames
 from core.issue_examples.python_imports import completion_of, imported_modules
@@ -24,6 +26,7 @@ from core.issue_examples.python_tests import calls_of_tests
 from core.repo.snapshot import Snapshot
 from core.wording import list_first_few
 
+_OTHER_DATABASE = re.compile(r"postgres|mysql|mariadb|oracle", re.I)
 _NAMES_OF_THE_START = ("django", "settings", "AppConfig", "ExampleApp")
 _INSTALLED_WITH_DJANGO = ("django", "asgiref", "sqlparse", "pytz")
 
@@ -37,68 +40,57 @@ def in_django_project(steps: list[ParsedStep], issue_text: str, snapshot: Snapsh
     future_imports = [step for step in steps if step.code.startswith("from __future__ ")]
 
     steps = join_fragments([step for step in steps if step not in future_imports], label, packages)
-    steps = observing.with_expressions_from_prose(steps, issue_text)
+    steps = observing.with_code_from_prose(steps, issue_text)
     steps += [ParsedStep(call) for step in steps for call in calls_of_tests(step.node, always_with_runner=False)]
-    invented = missing_models(steps, set(imports))
-    if copied := models_from_suite(steps, defined_names(invented), issue_text, snapshot):
-        invented = [*copied, *missing_models([*copied, *steps], set(imports))]
-    guessed_models = defined_names(step for step in invented if step.is_definition)
-    reporters_steps = in_order_of_use([*invented, *steps])
-    steps = with_missing_values(reporters_steps)
-    guessed = guessed_models | defined_names(step for step in steps if step not in reporters_steps) - {"self"}
-    steps = without_claims_on_guesses(steps, guessed, rows_are_guessed=not writes_rows(steps))
-    steps, lacking = _without_incomplete(steps, imports, project, packages if host.is_django else None)
-    if all(step.is_import or isinstance(step.node, ast.FunctionDef) for step in steps):
-        return None
+    models = _models_not_shown(steps, set(imports), issue_text, snapshot)
+    all_steps = with_missing_values(in_order_of_use([*models, *steps]))
+    guesses = [step for step in all_steps if step not in steps]
 
+    unknown = set(completion_of(_code_of(all_steps), project).unknown) - {*imports, *_NAMES_OF_THE_START}
+    steps, changed = without_unknown_names(all_steps, unknown, set(imports), packages if host.is_django else None)
+    own_steps = [step for step in steps if step not in guesses]
+    if all(step.is_import or isinstance(step.node, ast.FunctionDef) for step in own_steps):
+        return None
+    is_incomplete = len(steps) < len(all_steps)
+    guessed_names = defined_names(step for step in guesses if not step.is_import) - {"self"}
+    rows_are_guessed = is_incomplete or not writes_rows(steps) or bool(_OTHER_DATABASE.search(issue_text))
+    steps = without_claims_on_guesses(steps, guessed_names | changed, rows_are_guessed)
+
+    steps = _with_missing_names(_put_to_use(steps, issue_text), imports, project)
+    if not any(module.startswith("django") or project.owns(module) for module in imported_modules(_code_of(steps))):
+        return None
+    steps = [*future_imports, *start_of_django(steps, host, label), *_with_translation_restored(steps)]
+    return IssueExample(script=_script_of(steps), notes=_notes(label, guessed_names, unknown, is_incomplete))
+
+
+def _models_not_shown(
+    steps: list[ParsedStep], importable: set[str], issue_text: str, snapshot: Snapshot
+) -> list[ParsedStep]:
+    models = missing_models(steps, importable)
+    copied = models_from_suite(steps, defined_names(models), issue_text, snapshot)
+    return [*copied, *missing_models([*copied, *steps], importable)] if copied else models
+
+
+def _put_to_use(steps: list[ParsedStep], issue_text: str) -> list[ParsedStep]:
     steps = observing.with_queries_shown(steps)
     steps = with_settings_applied(steps, issue_text)
     steps = with_tables(steps)
     steps = observing.with_migrations_shown(steps, issue_text)
-    steps = observing.with_declarations_used(steps, issue_text) + management_commands(issue_text)
-    steps = _with_missing_names(steps, imports, project)
-    if not any(module.startswith("django") or project.owns(module) for module in imported_modules(_code_of(steps))):
-        return None
-    steps = [*future_imports, *start_of_django(steps, host, label), *_with_translation_restored(steps)]
-    return IssueExample(script=_script_of(steps), notes=_notes(label, guessed_models, lacking))
+    return observing.with_declarations_used(steps, issue_text) + management_commands(issue_text)
 
 
-def _notes(label: str, invented: set[str], lacking: list[str]) -> tuple[str, ...]:
+def _notes(label: str, guessed: set[str], unknown: set[str], is_incomplete: bool) -> tuple[str, ...]:
     notes = [
         f"The script starts Django with a database in memory, and is itself the app `{label}`. "
         "Statements are added that make tables and rows, and that show queries, forms, migrations and checks."
     ]
-    if invented:
-        notes.append(
-            f"These models are guessed, since the issue does not show them: {list_first_few(sorted(invented))}."
-        )
-    if lacking:
-        notes.append(f"The statements that need {list_first_few(lacking)} are left out, since nothing defines that.")
+    if guessed:
+        notes.append(f"These are guessed, since the issue does not show them: {list_first_few(sorted(guessed))}.")
+    if unknown:
+        notes.append(f"Nothing defines {list_first_few(sorted(unknown))}.")
+    if unknown or is_incomplete:
+        notes.append("Code that needs an unknown name or package is left out.")
     return tuple(notes)
-
-
-def _without_incomplete(
-    steps: list[ParsedStep], imports: dict[str, str], project: ProjectNames, installed: set[str] | None
-) -> tuple[list[ParsedStep], list[str]]:
-    """Leaves out what needs an unknown name, or a package that is not `installed`. Returns those names too.
-
-    A statement of which the issue states a result stays, since the example would say nothing without it.
-    """
-    lacking = [name for name in completion_of(_code_of(steps), project).unknown if name not in imports]
-    lacking = [name for name in lacking if name not in _NAMES_OF_THE_START]
-    unavailable = set(lacking)
-    kept: list[ParsedStep] = []
-    for step in steps:
-        packages = {module.partition(".")[0] for module in imported_modules(step.code)}
-        foreign = sorted(packages - installed) if installed and step.is_import else []
-        lacking += foreign
-        is_incomplete = foreign or step.used & unavailable or any(f'("{name}.' in step.code for name in unavailable)
-        if is_incomplete and not step.reported and not step.expected:
-            unavailable |= step.defined - defined_names(kept) - set(imports)
-        else:
-            unavailable -= step.defined
-            kept.append(step)
-    return kept, list(dict.fromkeys(lacking))
 
 
 def _with_missing_names(steps: list[ParsedStep], imports: dict[str, str], project: ProjectNames) -> list[ParsedStep]:
@@ -107,7 +99,7 @@ def _with_missing_names(steps: list[ParsedStep], imports: dict[str, str], projec
     missing = {*undefined_names(steps), *undefined_names(functions)}
     start = sorted(imports[name] for name in missing if name in imports)
     start += completion_of("\n".join([*start, _code_of([*functions, *steps])]), project).statements
-    if any("last_sql" in function.defined for function in functions):
+    if any("sql_since_reset" in function.defined for function in functions):
         start.append("connection.force_debug_cursor = True")
     return [*map(ParsedStep, start), *functions, *steps]
 

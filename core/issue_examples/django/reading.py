@@ -5,7 +5,7 @@ import re
 
 from core.issue_examples.blocks import MAX_ISSUE_CHARACTERS, Block, blocks_of
 from core.issue_examples.django.fragments import without_placeholders
-from core.issue_examples.django.host import host_of
+from core.issue_examples.django.host import Host, host_of
 from core.issue_examples.django.project import in_django_project
 from core.issue_examples.django.steps import ParsedStep
 from core.issue_examples.example import IssueExample, Step
@@ -13,11 +13,15 @@ from core.issue_examples.project_names import ProjectNames
 from core.issue_examples.python_blocks import node_of, steps_in, why_left_out
 from core.issue_examples.python_claims import with_output_block, with_prose, with_traceback
 from core.issue_examples.python_inline import inline_steps
+from core.issue_examples.shell.input_files import files_in
 from core.issue_examples.tracebacks import error_in
 from core.repo.snapshot import Snapshot
 
 MAX_BLOCKS = 40
 MAX_STEPS = 120
+MAX_CODE_CHARACTERS = 20_000
+MAX_DOTS_IN_A_LINE = 60
+"""An issue with more code, or with a longer chain of calls, is read as plain Python."""
 
 _STARTS_DJANGO = re.compile(r"\bsettings\.configure\(")
 _QUERY_OR_TEST = re.compile(r"\.objects\.|^def (test|setUp)", re.M)
@@ -32,23 +36,34 @@ def django_example(issue_text: str, snapshot: Snapshot) -> IssueExample | None:
     issue_text = issue_text[:MAX_ISSUE_CHARACTERS]
     if host is None or _STARTS_DJANGO.search(issue_text):
         return None
+    only_supports_django = host == Host()
+    if only_supports_django and "django" not in issue_text.lower():
+        return None
     issue_text = without_placeholders(_with_tests_out_of_diffs(issue_text))
     project = ProjectNames(snapshot)
-    steps, error = _read_blocks(blocks_of(issue_text)[:MAX_BLOCKS], project)
+    blocks = blocks_of(issue_text)[:MAX_BLOCKS]
+    steps, error = _read_blocks(blocks, project)
     steps = steps or inline_steps(issue_text, "", project)
     if on_page := _ERROR_ON_DEBUG_PAGE.search(issue_text):
         error = f"{on_page[1]}: {on_page[2]}"
+    code = "\n".join(step.code for step in steps)
+    if len(code) > MAX_CODE_CHARACTERS or any(line.count(".") > MAX_DOTS_IN_A_LINE for line in code.split("\n")):
+        return None
     parsed_steps = [ParsedStep(step.code, step.reported, step.expected) for step in steps[:MAX_STEPS]]
     try:
         example = in_django_project(parsed_steps, issue_text, snapshot, host)
     except (SyntaxError, RecursionError):  # The parser accepts some code, such as a stray `nonlocal`, that cannot run.
         return None
-    return example.but(reported_error=error) if example else None
+    named_files = [item for block in blocks for item in files_in(block).items()]
+    templates = {name.rpartition("templates/")[2]: text for name, text in named_files if name.endswith(".html")}
+    return example.but(reported_error=error, files=templates) if example else None
 
 
 def _with_tests_out_of_diffs(issue_text: str) -> str:
     """Contributors show a failing test as a diff. Each test that it adds is repeated as a block, below the title."""
-    tests = ["\n".join(line[1:] for line in found[0].splitlines()) for found in _ADDED_TEST.finditer(issue_text)]
+    tests = ["\n".join(line[1:] for line in found[0].splitlines()) for found in _ADDED_TEST.finditer(issue_text)][
+        :MAX_BLOCKS
+    ]
     title, _, rest = issue_text.partition("\n")
     return "\n".join([title, *(f"Test:\n```python\n{test}\n```" for test in tests), rest])
 

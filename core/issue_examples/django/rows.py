@@ -101,15 +101,20 @@ def with_missing_values(steps: list[ParsedStep]) -> list[ParsedStep]:
     values = {name.lower(): _row_of(ast.Name(name)) for name in ("User", *models)}
     values |= {"request": 'RequestFactory().get("/")', "self": "TestCase()"}
     assigned = {ast.unparse(node) for node in nodes_of(steps) if _is_assigned_attribute(node)}
-    missing = set(undefined_names(steps))
+    missing = set(undefined_names(steps)) - {"datetime", "timezone", "settings"}
     for model, call in Queries(steps).calls():
         for keyword in call.keywords:
             variable = ast.unparse(keyword.value)
             is_own_attribute = "self" in missing and variable.startswith("self.") and variable[5:].isidentifier()
             field = models[model].fields.get(keyword.arg or "") if model in models else None
-            if field and (variable in missing or is_own_attribute) and variable not in assigned:
-                missing.add(variable)
+            is_users = "request" in missing and variable == "request.user"
+            if not (variable in missing or is_own_attribute or is_users) or variable in assigned:
+                continue
+            missing.add(variable)
+            if field:
                 values[variable] = _row_of(target_node(field)) or _value_for(field)
+            elif variable.islower():
+                values.setdefault(variable, "[1]" if (keyword.arg or "").endswith("__in") else "1")
 
     result = []
     for step in steps:

@@ -10,10 +10,10 @@ from core.issue_examples.python_syntax import parsed
 from core.issue_examples.shell.input_files import is_result
 from core.issue_examples.shell.programs import Programs
 
-_TEST = re.compile(r"^\s*(async )?def test\w*\(", re.M)
+_TEST = re.compile(r"^[ \t]*(async )?def test\w*\(", re.M)
 _FAILURE_REPORT = re.compile(r"^E {3,}\S", re.M)
 _PLUGIN_HOOK = re.compile(r"^def pytest_\w+\(", re.M)
-_MARKUP = re.compile(r"^\s*\.\. [\w:-]+::|:[\w:]+:`", re.M)
+_MARKUP = re.compile(r"^[ \t]*\.\. [\w:-]+::|:[\w:]{1,40}:`", re.M)
 """This finds a directive such as `.. note::`, or a role."""
 _SHOW_MAIN_PART = """sed -n '/role="main"/,/sphinxsidebar/p'"""
 _FURTHER_BUILDERS = {"latex": "*.tex", "man": "*.1", "texinfo": "*.texi", "gettext": "*.pot"}

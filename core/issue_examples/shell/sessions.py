@@ -6,7 +6,10 @@ from dataclasses import dataclass
 from core.issue_examples.blocks import Block
 from core.issue_examples.shell.programs import Programs, without_launcher, words_of
 
-MAX_COMMAND_LINES = 200
+MAX_BLOCK_LINES = 400
+MAX_COMMAND_LINES = 60
+MAX_COMMAND_CHARACTERS = 4000
+"""These two limit a command apart from its here-document."""
 
 _SHELL_LANGUAGES = ("", "sh", "bash", "zsh", "shell", "console", "shell-session", "shellsession", "terminal", "text")
 _PROMPT = re.compile(
@@ -31,7 +34,7 @@ class ShownCommand:
 
 def commands_in(block: Block, programs: Programs) -> list[ShownCommand]:
     """Returns nothing for a block that is no session, and that calls none of the project's programs."""
-    lines = block.text.split("\n")
+    lines = block.text.split("\n")[:MAX_BLOCK_LINES]
     if any(_PROMPT.match(line) for line in lines) and block.language not in ("js", "javascript", "ts", "typescript"):
         return _session(lines)
     if block.language not in _SHELL_LANGUAGES:
@@ -82,13 +85,13 @@ def _script(lines: list[str]) -> list[ShownCommand]:
 
 def _whole_command(first_line: str, lines: list[str], position: int) -> tuple[str, int]:
     """Adds the rest of an open quotation, a continued line or a here-document. Returns the next position too."""
-    following = lines[position : position + MAX_COMMAND_LINES]
+    following = lines[position:]
     if following and following[0].startswith(">"):  # An interactive shell puts this before each further line.
         following = [line.removeprefix(">").removeprefix(" ") for line in following]
     code = first_line
     used = 0
     while code.endswith(("\\", "&&", "|")) or _has_open_quotation(code):
-        if used == len(following):
+        if used == min(len(following), MAX_COMMAND_LINES) or len(code) > MAX_COMMAND_CHARACTERS:
             return without_launcher(first_line), position
         code += "\n" + following[used]
         used += 1

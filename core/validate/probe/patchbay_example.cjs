@@ -2,6 +2,7 @@
 // It lies beside the example's files, so that it finds modules as they do. The folder above has the statements.
 "use strict";
 
+const { AsyncLocalStorage } = require("async_hooks");
 const crypto = require("crypto");
 const fs = require("fs");
 const nodeModule = require("module");
@@ -12,6 +13,7 @@ const vm = require("vm");
 const MAX_CHARACTERS = 1500;
 const MAX_OUTPUT_CHARACTERS = 1000000;
 const WAIT_MILLISECONDS = 5000;
+const TIMEOUT_CODE = "ERR_SCRIPT_EXECUTION_TIMEOUT";
 const INSPECT_OPTIONS = { depth: 6, breakLength: Infinity, maxArrayLength: 1000, maxStringLength: null };
 
 const log = process.env.PATCHBAY_OBSERVATIONS;
@@ -19,8 +21,14 @@ const roots = JSON.parse(fs.readFileSync(process.env.PATCHBAY_ORDER, "utf8")).ro
 const settings = require("../statements.json");
 const { pieces, is_typescript: isTypeScript } = require("../pieces.json");
 const startTimer = setTimeout; // The example may put a fake clock in its place.
-const unwritten = new Set();
-let current = null;
+const stopTimer = clearTimeout;
+const observations = [];
+const causes = new AsyncLocalStorage();
+
+// Returns the observation of the statement that runs now, or that has started the callback which does.
+function cause() {
+  return causes.getStore() || observations[observations.length - 1];
+}
 
 function shorten(text) {
   // The lines of a stack name the sandbox's folders, and move with every patch.
@@ -57,9 +65,14 @@ function placeOf(error) {
 
 function noteError(observation, error) {
   if (observation.raised) return;
+  if (error && error.code === TIMEOUT_CODE) {
+    Object.assign(observation, { raised: settings.timeout_error, output: "" }); // How far it came differs each time.
+    return;
+  }
   const isError = util.types.isNativeError(error) || error instanceof Error;
   const message = isError ? String(error.message).split("\nRequire stack:")[0] : "";
-  observation.raised = isError ? shorten(message ? `${error.name}: ${message}` : error.name) : `Uncaught ${describe(error)}`;
+  const name = isError ? error.name : `Uncaught ${describe(error)}`;
+  observation.raised = shorten(message ? `${name}: ${message}` : String(name));
   observation.raised_at = isError ? placeOf(error) : "";
   if (isError && /^(ERR_)?MODULE_NOT_FOUND$|^ERR_UNKNOWN_FILE_EXTENSION$/.test(error.code)) {
     observation.raised = `ModuleNotFoundError: ${shorten(message)}`; // By this name, the example counts as incomplete.
@@ -71,14 +84,14 @@ function append(observation) {
 }
 
 function write(observation) {
-  unwritten.delete(observation);
   append({ ...observation, output: shorten(observation.output) });
 }
 
 function captureOutput(stream) {
   stream.isTTY = false;
   stream.write = (chunk, ...rest) => {
-    if (current.output.length < MAX_OUTPUT_CHARACTERS) current.output += String(chunk);
+    const observation = cause();
+    if (observation.output.length < MAX_OUTPUT_CHARACTERS) observation.output += String(chunk);
     const callback = rest.find((argument) => typeof argument === "function");
     if (callback) process.nextTick(callback);
     return true;
@@ -132,51 +145,63 @@ function observePromise(observation, promise) {
   );
 }
 
+// Returns what a promise settles to. It fails like a script that has run for too long.
+async function settled(promise) {
+  let timer;
+  const timeout = new Promise((_resolve, reject) => {
+    timer = startTimer(() => reject({ code: TIMEOUT_CODE }), settings.seconds * 1000);
+  });
+  try {
+    return await Promise.race([promise, timeout]);
+  } finally {
+    stopTimer(timer);
+  }
+}
+
+function defineGlobals() {
+  const importModule = (name) => import(name);
+  const exports = {};
+  Object.assign(globalThis, { require, importForExample, importModule, module: { exports }, exports });
+  Object.assign(globalThis, { __dirname, __filename: path.resolve("example.js") });
+}
+
 async function main() {
   process.chdir(__dirname);
   const withoutTypes = typeRemover();
   const run = (piece) => {
+    // A script that `vm` runs cannot call `import(...)` itself.
     const code = withoutTypes(piece.code.replace(/(?<![\w.$"'`])import\(/g, "importModule("));
-    return vm.runInThisContext(code, { filename: "example.js", displayErrors: false });
+    const timeout = Math.ceil(settings.seconds * 1000);
+    return vm.runInThisContext(code, { filename: "example.js", displayErrors: false, timeout });
   };
-  const importModule = (name) => import(name);
-  const exports = {};
-  Object.assign(globalThis, { require, importForExample, importModule, module: { exports }, exports });
-  Object.assign(globalThis, { __dirname: process.cwd(), __filename: path.resolve("example.js") });
+  defineGlobals();
   append({ key: settings.started_key });
   append({ key: settings.reached_key });
   captureOutput(process.stdout);
   captureOutput(process.stderr);
-  process.on("uncaughtException", (error) => noteError(current, error));
-  process.on("exit", () => unwritten.forEach(write));
+  process.on("uncaughtException", (error) => noteError(cause(), error));
+  // Callbacks may have added to any result. Of two lines with one key, the later counts.
+  process.on("exit", () => observations.forEach(write));
 
-  const hoisted = pieces.filter((piece) => piece.is_hoisted).reverse();
-  hoisted.forEach(run);
-  const promises = new Set();
+  const hoisted = pieces.filter((piece) => piece.is_hoisted);
+  hoisted.reverse().forEach(run); // Of two functions with one name, the first serves until the second is reached.
   for (const [position, piece] of pieces.entries()) {
-    if (current && !promises.has(current)) write(current);
     const observation = { key: settings.statements[position].key, output: "", value: "" };
-    unwritten.add(observation);
-    current = observation;
+    observations.push(observation);
     try {
-      let value = run(piece);
-      if (piece.waits) {
-        observation.value = "Promise { <pending> }";
-        value = await value;
-        observation.value = "";
-      }
+      let value = causes.run(observation, run, piece);
+      if (piece.waits) value = await settled(value);
       if (piece.has_result && util.types.isPromise(value)) {
-        promises.add(observation);
         observePromise(observation, value);
-      } else if (piece.has_result) {
-        observation.value = value === undefined && observation.output ? "" : describe(value);
+      } else if (piece.has_result && !(value === undefined && observation.output)) {
+        observation.value = describe(value);
       }
     } catch (error) {
-      observation.value = "";
       noteError(observation, error);
     }
+    write(observation);
   }
-  // What callbacks print from now on counts for the last statement. A server that is left open ends with this timer.
+  // A server or an interval that is left running ends with this timer.
   startTimer(() => process.exit(0), WAIT_MILLISECONDS).unref();
 }
 

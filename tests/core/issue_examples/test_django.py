@@ -114,6 +114,21 @@ def test_an_expectation_stays_where_the_issue_shows_the_model_and_its_rows(home)
     assert [(each.code, each.expected) for each in statements if each.expected] == [("Order.objects.count()", "1")]
 
 
+def test_a_part_that_needs_an_unknown_name_is_left_out_and_so_is_what_is_expected_of_the_rest(home):
+    model = "class Pen(models.Model):\n    photo = models.FileField(storage=own_storage)\n    ink = InkField()"
+    example = read(home, fenced(f"{model}\nPen.objects.create().pk  # should be 1\nown_function(Pen)"))
+    assert "class Pen(models.Model):\n    photo = models.FileField()\n\n" in example.script
+    assert "own_function" not in example.script
+    assert "# expected" not in example.script
+    assert read(home, fenced("own_function(Order.objects.all())")) is None
+
+
+def test_a_model_that_operations_change_gets_the_fields_that_they_need(home):
+    script = read(home, fenced('migrations.RemoveField(model_name="pen", name="ink")')).script
+    assert "class Pen(models.Model):\n    ink = " in script
+    assert "\napply_operations(operations)\n" in script
+
+
 def test_a_test_that_a_diff_adds_is_read(home):
     diff = "diff --git a/t.py b/t.py\n@@ -1 +1,3 @@\n+\tdef test_it(self):\n+\t\tself.assertTrue(Rate.objects.all())\n"
     assert "sql_and_rows(Rate.objects.all())" in read(home, diff).script

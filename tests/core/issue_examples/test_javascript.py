@@ -10,7 +10,7 @@ from core.issue_examples.javascript.reading import javascript_example
 from core.issue_examples.reading import example_from_issue
 from core.issue_examples.statements import statements_of, written_example
 from core.validate.example_claims import meets_expected, why_it_does_not_run
-from core.validate.example_runs import run_example
+from core.validate.example_runs import TIMEOUT_ERROR, run_example
 from tests.support.built_projects import built_project, changed, require_program, snapshot_with
 
 SOURCE = """\
@@ -98,10 +98,10 @@ def run(tmp_path_factory):
     require_program("node")
     with built_project(tmp_path_factory.mktemp("javascript"), PROJECT) as project:
 
-        def run(script, files=None, language="javascript"):
+        def run(script, files=None, language="javascript", **options):
             example = written_example(script, language)
             return example, run_example(
-                project.runner, changed(project.snapshot, files or {}), example, project.command
+                project.runner, changed(project.snapshot, files or {}), example, project.command, **options
             )
 
         yield run
@@ -120,8 +120,8 @@ def test_each_statement_has_its_result_whatever_the_earlier_ones_did(run):
         "function twice(x) { return 2 * x; }": "no result",
         "const a = await later({ b: [1] });": "{ b: [ 1 ] }",
         'console.log("a is", a);': "prints a is { b: [ 1 ] }",
-        "later(new Set([calc.half(8)]));": "Promise { Set(1) { 4 } }",
         'void setTimeout(() => console.log("late"), 1);': "prints late\nundefined",
+        "later(new Set([calc.half(8)]));": "Promise { Set(1) { 4 } }",
     }
     _, result = run("\n".join(expected))
     assert results(result) == list(expected.values())
@@ -134,6 +134,11 @@ def test_a_patch_can_meet_the_expected_result(run):
         example, result = run(script, {"index.js": source})
         [statement] = statements_of(example)
         assert meets_expected(statement, result.observations[statement.key]) is is_met
+
+
+def test_a_statement_that_never_ends_is_stopped(run):
+    _, result = run("while (true) {}\nawait new Promise(() => {});\n1;", statement_seconds=0.3)
+    assert results(result) == [f"raises {TIMEOUT_ERROR}", f"raises {TIMEOUT_ERROR}", "1"]
 
 
 def test_a_missing_package_makes_the_example_incomplete(run):
