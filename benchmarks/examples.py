@@ -20,7 +20,7 @@ from core.home import Home
 from core.issue_examples.example import IssueExample
 from core.issue_examples.reading import example_from_issue
 from core.issue_examples.statements import statements_of
-from core.validate.example_claims import meets_expected, shows_reported, why_it_does_not_run
+from core.validate.example_claims import meets_expected, shows_all_reported, shows_reported, why_it_does_not_run
 from core.validate.example_runs import ExampleRun, run_example
 from core.validate.runner import open_runner
 from core.validate.settings import CheckSettings
@@ -39,6 +39,7 @@ class Measurement:
     found: bool = False
     runs: bool = False
     shows_reported: bool = False
+    shows_all_reported: bool = False
     changes: bool = False
     states_expected: bool = False
     gold_meets_expected: bool = False
@@ -80,6 +81,7 @@ def measure(data: BenchmarkData, home: Home, instance: Row) -> Measurement:
             again = run_example(runner, snapshot, example, plan.command, attempt=1)
     measurement.problem = why_it_does_not_run(example, before)
     measurement.runs = not measurement.problem
+    measurement.shows_all_reported = measurement.runs and shows_all_reported(example, before)
     _compare(measurement, example, before, again, after)
     return measurement
 
@@ -121,8 +123,9 @@ def _summary(name: str, measurements: list[Measurement]) -> str:
 
     return (
         f"{name}: {len(measurements)} issues hold code. An example is found for {total('found')}, and runs for "
-        f"{total('runs')}. Of those, {total('shows_reported')} show what was reported, and {total('changes')} change "
-        f"with the gold patch. It meets the expected result in {total('gold_meets_expected')} of "
+        f"{total('runs')}. Of those, {total('shows_reported')} show some of what was reported, "
+        f"{total('shows_all_reported')} show all of it, and {total('changes')} change with the gold patch. "
+        f"It meets the expected result in {total('gold_meets_expected')} of "
         f"{total('states_expected')}."
     )
 

@@ -4,11 +4,13 @@ import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Literal
 
 from core.issue_examples.fences import fenced_at
 from core.issue_examples.unfenced import end_of_unfenced_code, is_prose
 
+MAX_ISSUE_LINES = 3_000
 MAX_ISSUE_CHARACTERS = 200_000
 """Only this much of an issue is read."""
 MAX_LINE_CHARACTERS = 5_000
@@ -48,7 +50,7 @@ def blocks_of(issue_text: str) -> list[Block]:
     blocks: list[Block] = []
     prose: list[str] = []
     heading = ""
-    for part in _parts(_lines_of(issue_text)):
+    for part in _parts_of_issue(issue_text):
         if isinstance(part, str):
             prose.append(part)
             heading = _heading_in(part) or heading
@@ -65,7 +67,7 @@ def blocks_of(issue_text: str) -> list[Block]:
 
 def prose_of(issue_text: str) -> str:
     """Returns the issue with an empty line in place of each block."""
-    return "\n".join(part if isinstance(part, str) else "" for part in _parts(_lines_of(issue_text)))
+    return "\n".join(part if isinstance(part, str) else "" for part in _parts_of_issue(issue_text))
 
 
 def inline_blocks_of(issue_text: str) -> list[Block]:
@@ -79,10 +81,16 @@ def inline_blocks_of(issue_text: str) -> list[Block]:
     return blocks
 
 
+@lru_cache(maxsize=4)
+def _parts_of_issue(issue_text: str) -> tuple[str | Block, ...]:
+    """The reader of each language asks for the same parts."""
+    return tuple(_parts(_lines_of(issue_text)))
+
+
 def _lines_of(issue_text: str) -> list[str]:
     text = issue_text[:MAX_ISSUE_CHARACTERS].replace("\r\n", "\n").replace("\r", "\n")
     text = text.replace("\u00a0", " ").replace("\u200b", "").replace("\ufeff", "").replace("\0", "")
-    return [line[:MAX_LINE_CHARACTERS].rstrip() for line in text.split("\n")]
+    return [line[:MAX_LINE_CHARACTERS].rstrip() for line in text.split("\n")[:MAX_ISSUE_LINES]]
 
 
 def _parts(lines: list[str]) -> Iterator[str | Block]:

@@ -6,24 +6,19 @@ import textwrap
 from dataclasses import dataclass, field, replace
 
 from core.issue_examples.example import Step
+from core.issue_examples.python_repairs import is_unfinished, repaired
 from core.issue_examples.python_statements import SourceStatement, source_statements
 from core.issue_examples.python_syntax import parse, parsed
 from core.issue_examples.stated_results import introduces_expected, stated_in_comment
 from core.issue_examples.tracebacks import error_in, is_traceback
+from core.issue_examples.unfenced import brackets_opened_by
 
 MAX_STATEMENT_LINES = 120
 """In code that is not valid as a whole, no longer statement is looked for."""
+MAX_ATTEMPTS = 25
+"""No more ends than this are tried for one statement."""
 
-_OLD_PRINT = re.compile(
-    r"(?P<start>\s*(?:[^#'\"]*: )?)print +(?P<values>[^\s(=].*?|\(.*\) *[^\s#].*?)(?P<end> +#[^'\"]*)?"
-)
-"""This matches Python 2's `print x, y  # why`."""
-_TIMING_MAGIC = re.compile(r"^%(time|timeit|prun)( -\w ?\d+)* +")
-_OTHER_MAGIC = re.compile(r"%{1,2}[a-z]+\b.*|![a-z].*|[\w.]+\?{1,2}")
-"""This matches `%matplotlib inline`, `!pip list` and `len?`."""
 _OUTPUT_LABEL = re.compile(r"(actual |current |expected )?(out(put)?|result|expected|actual)( is)?:(?P<rest>.*)", re.I)
-_UNFINISHED = ("never closed", "unexpected EOF", "expected an indented block", "triple-quoted", "expected 'except'")
-_STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 _CLAUSE = re.compile(r"(else|elif|except|finally)\b")
 
 
@@ -36,7 +31,7 @@ class ReadCode:
 
 
 def read_script(text: str) -> ReadCode:
-    lines = _repaired(text).split("\n")
+    lines = repaired(text).split("\n")
     read = ReadCode()
     valid_lines: list[str] = []
     position = 0
@@ -54,37 +49,6 @@ def read_script(text: str) -> ReadCode:
             position = end
     read.steps += _steps_of("\n".join(valid_lines))
     return read
-
-
-def is_unfinished(code: str) -> bool:
-    """Says whether further lines could make this code valid."""
-    try:
-        parse(_repaired(code))
-    except SyntaxError as error:
-        last_line = code.rstrip().rpartition("\n")[2]
-        return any(words in error.msg for words in _UNFINISHED) or last_line.startswith("@") or code.endswith("\\")
-    return False
-
-
-def _repaired(text: str) -> str:
-    text = textwrap.dedent(text)
-    if parsed(text):
-        return text
-    return "\n".join(_repaired_line(line) for line in text.split("\n"))
-
-
-def _repaired_line(line: str) -> str:
-    code = line.lstrip()
-    line = _TIMING_MAGIC.sub("", line[: len(line) - len(code)].expandtabs(4) + code)
-    if _OTHER_MAGIC.fullmatch(line):
-        return ""
-    if not parsed(code):
-        line = line.translate(_STRAIGHT_QUOTES)
-    if line.endswith("`") and line.count("`") == 1:
-        line = line[:-1]
-    if code.count("print ") == 1 and len(line) < 500 and (old := _OLD_PRINT.fullmatch(line)):
-        return f"{old['start']}print({old['values']}){old['end'] or ''}"
-    return line
 
 
 def _read_output(lines: list[str], start: int, valid_lines: list[str], read: ReadCode) -> int:
@@ -118,15 +82,21 @@ def _end_of_statement(lines: list[str], start: int) -> int:
     if parsed(lines[start].strip()) and not lines[start].startswith(("if ", "for ", "while ", "try")):
         return start + 1
     end = start
-    while end < min(len(lines), start + MAX_STATEMENT_LINES):
+    depth = 0
+    attempts = 0
+    while end < min(len(lines), start + MAX_STATEMENT_LINES) and attempts < MAX_ATTEMPTS:
+        previous_end = end
         end = _end_of_indented_lines(lines, end + 1)
-        code = textwrap.dedent("\n".join(lines[start:end]))
-        if end < len(lines) and _CLAUSE.match(lines[end]):
+        depth += sum(map(brackets_opened_by, lines[previous_end:end]))
+        is_in_brackets = depth > 0 and previous_end > start
+        if end < len(lines) and (is_in_brackets or _CLAUSE.match(lines[end])):
             continue
+        code = textwrap.dedent("\n".join(lines[start:end]))
         if parsed(code):
             return end
         if not is_unfinished(code):
             break
+        attempts += 1
     return 0
 
 
@@ -152,9 +122,19 @@ def _steps_of(code: str) -> list[Step]:
     for statement in statements:
         if _is_main_guard(statement.node):
             steps += _steps_of(textwrap.dedent(statement.code.partition("\n")[2] + "\n".join(statement.following)))
+        elif steps and _is_pasted_value(statement.node, steps[-1]):
+            steps[-1] = replace(steps[-1], reported=statement.code)
         else:
             steps.append(_step_with_claims(statement, comments_stand_below))
     return steps
+
+
+def _is_pasted_value(node: ast.stmt, previous: Step) -> bool:
+    """A literal does nothing as a statement, so below an expression it is that expression's value."""
+    if previous.reported or not isinstance(node, ast.Expr) or getattr(node.value, "value", None) is Ellipsis:
+        return False
+    is_literal = not any(isinstance(part, ast.Name) for part in ast.walk(node))
+    return is_literal and not isinstance(node.value, ast.Call) and isinstance(parse(previous.code).body[0], ast.Expr)
 
 
 def _is_main_guard(node: ast.stmt) -> bool:
@@ -180,6 +160,8 @@ def _step_with_claims(statement: SourceStatement, comments_stand_below: bool) ->
         below = [comment for comment in below if error_in(comment)]
     if is_traceback("\n".join(below)):
         return Step(statement.code, reported=error_in(textwrap.dedent("\n".join(below))))
+    if len(below) > 1 and below[0].strip().lower() in ("out:", "output:", "result:", "prints:", "returns:"):
+        return Step(statement.code, reported=textwrap.dedent("\n".join(below[1:])))
     if len(below) > 1 and is_unfinished(below[0].partition(": ")[2] or below[0]):
         below = []  # The first line of a longer value is no value.
     stated = [stated_in_comment(comment) for comment in [statement.following[0].removeprefix("#"), *below]]

@@ -7,13 +7,14 @@ from dataclasses import dataclass, field, replace
 from core.errors import InputError
 from core.issue_examples.claim_comments import claims_in, script_of
 from core.issue_examples.example import Step
-from core.issue_examples.python_scripts import ReadCode, is_unfinished, read_script
+from core.issue_examples.python_repairs import is_unfinished
+from core.issue_examples.python_scripts import ReadCode, read_script
 from core.issue_examples.python_syntax import parsed
 from core.issue_examples.stated_results import stated_in_comment
 from core.issue_examples.tracebacks import error_in, is_traceback
-from core.issue_examples.unfenced import is_prose
+from core.issue_examples.unfenced import is_prose, is_telling_statement
 
-MAX_INPUT_LINES = 200
+MAX_INPUT_LINES = 120
 
 _PROMPT = re.compile(r"(?P<margin>\s*)(>>>(?!>) ?|In ?\[[\d ]*\]: ?|\(Pdb\) |ipdb> )(?P<code>.*)")
 _CONTINUATION = re.compile(r"\s*\.{3,}:? ?(?P<code>.*)")
@@ -29,11 +30,24 @@ class _Exchange:
 
     margin: str
     typed: list[str]
+    is_cell: bool = False
+    """In a notebook's cell, the code starts below the prompt."""
     output: list[str] = field(default_factory=list)
 
 
 def is_session(text: str) -> bool:
-    return any(_PROMPT.match(line) for line in text.split("\n"))
+    """Some reporters write `>>>` before the results of a plain script. That is no session."""
+    lines = text.split("\n")
+    prompts = [(position, prompt) for position, line in enumerate(lines) if (prompt := _PROMPT.match(line))]
+    return not all(position and _is_result_of(lines[position - 1], prompt[0]) for position, prompt in prompts)
+
+
+def _is_result_of(previous_line: str, prompted_line: str) -> bool:
+    if not prompted_line.startswith(">>> ") or not previous_line.endswith(")") or not parsed(previous_line):
+        return False
+    code = prompted_line.removeprefix(">>> ")
+    is_printed = previous_line.startswith("print(") and not code.startswith(("print", "import ", "from "))
+    return is_printed or not is_telling_statement(code)
 
 
 def script_from_pasted_text(text: str) -> str:
@@ -70,11 +84,14 @@ def _exchanges(lines: list[str]) -> list[_Exchange]:
         if prompt and last and may_go_on and _is_part_of(last.typed, prompt["code"]):
             last.typed.append(prompt["code"])
         elif prompt:
-            exchanges.append(_Exchange(prompt["margin"], [prompt["code"]]))
+            is_cell = not prompt["code"] and line.lstrip().startswith("In")
+            exchanges.append(_Exchange(prompt["margin"], [prompt["code"]], is_cell))
         elif last and may_go_on and (continuation := _CONTINUATION.fullmatch(line)):
             last.typed.append(continuation["code"])
         elif last and may_go_on and not _OUT.match(line) and _is_part_of(last.typed, line.removeprefix(last.margin)):
             last.typed.append(line.removeprefix(last.margin))
+        elif last and may_go_on and last.is_cell and not (_OUT.match(line) or is_traceback(line)):
+            last.typed.append(line)
         elif last:
             last.output.append(line.removeprefix(last.margin))
     return exchanges

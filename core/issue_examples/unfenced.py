@@ -2,6 +2,7 @@
 
 import ast
 import re
+from functools import lru_cache
 
 from core.issue_examples.python_syntax import parsed
 
@@ -81,12 +82,18 @@ def _end_of_statement(lines: list[str], start: int) -> int:
     if is_definition or _OPEN_STATEMENT.match(line):
         depth = 0
         for end, following in enumerate(lines[start : start + MAX_CONTINUATION_LINES], start + 1):
-            code = _STRING.sub("", following).partition("#")[0]
-            depth += sum(map(code.count, "([{")) - sum(map(code.count, ")]}"))
+            depth += brackets_opened_by(following)
             if depth <= 0 and not following.endswith("\\"):
                 is_whole = is_definition or is_telling_statement("\n".join(lines[start:end]).strip())
                 return end if is_whole else 0
     return 0
+
+
+@lru_cache(maxsize=2 * MAX_CONTINUATION_LINES)
+def brackets_opened_by(line: str) -> int:
+    """Returns how many more brackets the line opens than it closes."""
+    code = _STRING.sub("", line).partition("#")[0]
+    return sum(map(code.count, "([{")) - sum(map(code.count, ")]}"))
 
 
 def is_telling_statement(code: str) -> bool:

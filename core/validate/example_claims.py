@@ -6,7 +6,14 @@ from core.validate.example_matching import matches, resembles
 from core.validate.example_runs import ExampleRun
 from core.validate.observations import Observation
 
-__all__ = ["fails_for_its_own_reasons", "matches", "meets_expected", "shows_reported", "why_it_does_not_run"]
+__all__ = [
+    "fails_for_its_own_reasons",
+    "matches",
+    "meets_expected",
+    "shows_all_reported",
+    "shows_reported",
+    "why_it_does_not_run",
+]
 
 _MISTAKES_IN_CODE = (
     "NameError",
@@ -76,6 +83,22 @@ def shows_reported(example: IssueExample, statement: Statement, observation: Obs
     if statement.reported and resembles(statement.reported, observation):
         return True
     return bool(example.reported_error and observation.raised) and resembles(example.reported_error, observation)
+
+
+def shows_all_reported(example: IssueExample, run: ExampleRun) -> bool:
+    """Says whether the issue reports something, and all of it is seen.
+
+    If only a part is seen, that may be the part that works. The bug itself may then lie beyond the example's reach.
+    """
+    statements = statements_of(example)
+    seen = [
+        statement
+        for statement in statements
+        if statement.key in run.observations and shows_reported(example, statement, run.observations[statement.key])
+    ]
+    if example.reported_error and not any(run.observations[statement.key].raised for statement in seen):
+        return False
+    return bool(seen) and all(statement in seen for statement in statements if statement.reported)
 
 
 def meets_expected(statement: Statement, observation: Observation) -> bool | None:

@@ -17,9 +17,8 @@ import signal
 import sys
 import time
 import types
-import warnings
 from pathlib import Path
-from typing import Any, Dict, Iterator, List, Optional
+from typing import Any, Callable, Dict, Iterator, List, Optional
 
 from patchbay_example_output import CapturedOutput, ProjectFolder
 from patchbay_example_tests import run_test
@@ -49,6 +48,8 @@ class _Session:
         self._output = CapturedOutput()
         self._flags = getattr(ast, "PyCF_ALLOW_TOP_LEVEL_AWAIT", 0)
         self._shown: List[str] = []
+        self._own_display: Optional[Callable[[Any], Any]] = None
+        """The example may set up a pretty-printer, whose output is then a part of each expression's result."""
         self._sources_by_name: Dict[str, str] = {}
         self._own_module = sys.modules["__main__"]  # Without a reference, this program's names could be cleared.
         self._names = vars(sys.modules.setdefault("patchbay_example_names", types.ModuleType("__main__")))
@@ -87,6 +88,8 @@ class _Session:
             self.reached_project = True  # A constant or a compiled function is used without any call in Python.
         if not self.reached_project and not isinstance(node, _IMPORTS):
             sys.setprofile(self._watch_for_project)
+        if sys.displayhook not in (self._show, sys.__displayhook__):
+            self._own_display = sys.displayhook
         sys.displayhook = self._show
         try:
             coroutine = eval(compiled, self._names)
@@ -117,6 +120,8 @@ class _Session:
             return
         self._names["_"] = value
         self._shown.append(repr(value))
+        if self._own_display:
+            self._own_display(value)
         kind: Any = type(value)
         if kind.__repr__ is object.__repr__ and hasattr(kind, "_repr_png_"):
             value._repr_png_()  # A notebook draws such an object, and the reporter may have seen that fail.
@@ -157,14 +162,6 @@ def _draw_figures() -> None:
         pyplot.close("all")
 
 
-def _show_warning(message: Any, category: type, *_location: Any, **_named: Any) -> None:
-    """Prints a warning without its line. One about the source is left out, since cached bytecode does not give it."""
-    is_about_source = category is SyntaxWarning or "invalid escape sequence" in str(message)
-    is_about_display = "cannot show the figure" in str(message) or "cannot be shown" in str(message)
-    if not is_about_source and not is_about_display:
-        print("{}: {}".format(category.__name__, message), file=sys.stderr)
-
-
 def main(folder: Path) -> None:
     settings = json.loads((folder / "statements.json").read_text(encoding="ascii"))
     log = Path(os.environ.pop("PATCHBAY_OBSERVATIONS")).open("a", encoding="ascii", buffering=1)  # noqa: SIM115
@@ -178,7 +175,6 @@ def main(folder: Path) -> None:
     if files.exists():
         os.chdir(str(files))
     sys.argv = ["example.py"]
-    warnings.showwarning = _show_warning
     random.seed(0)
 
     own_process = os.getpid()

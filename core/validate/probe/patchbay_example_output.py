@@ -8,8 +8,9 @@ import re
 import sys
 import tempfile
 import traceback
+import warnings
 from pathlib import Path
-from typing import Any, List
+from typing import Any, List, Set
 
 MAX_OUTPUT_BYTES = 2_000_000
 """A statement that prints more is stopped."""
@@ -26,6 +27,17 @@ class CapturedOutput:
         os.dup2(self._file.fileno(), 2)
         sys.stdout = _unbuffered_text(1)
         sys.stderr = _unbuffered_text(2)
+        self._warnings: Set[str] = set()
+        warnings.showwarning = self._show_warning
+
+    def _show_warning(self, message: Any, category: type, *_location: Any, **_named: Any) -> None:
+        """Prints a warning once for each statement, and without its line. Cached bytecode hides one about syntax."""
+        text = "{}: {}".format(category.__name__, message)
+        is_about_syntax = category is SyntaxWarning or "invalid escape sequence" in text
+        is_about_display = "cannot show the figure" in text or "cannot be shown" in text
+        if not is_about_syntax and not is_about_display and text not in self._warnings:
+            self._warnings.add(text)
+            print(text, file=sys.stderr)
 
     def is_too_long(self) -> bool:
         return os.fstat(self._file.fileno()).st_size > MAX_OUTPUT_BYTES
@@ -34,6 +46,7 @@ class CapturedOutput:
         """Returns what was printed since the last call."""
         with contextlib.suppress(Exception):  # The example may have replaced or closed the stream.
             sys.stdout.flush()
+        self._warnings.clear()
         self._file.seek(0)
         data = self._file.read(MAX_OUTPUT_BYTES) or b""
         self._file.truncate(0)

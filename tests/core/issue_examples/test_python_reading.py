@@ -47,6 +47,24 @@ def test_sessions_build_on_each_other_and_keep_their_output(read):
     )
 
 
+@pytest.mark.parametrize(
+    "issue",
+    [
+        "```from calc import *\nhalf(3)```\nreturns `1`",
+        "`import calc\nhalf(3)`\noutput: 1",
+        "> >>> half(3)\n> 1",
+        fenced("half(3)") + "prints\n\n> 1",
+        fenced("half(3)\n>>> 1"),
+        fenced("half(3)\n1"),
+        fenced("half(3) -> 1"),
+        fenced("half(3)\n# Output:\n# 1"),
+        fenced("In [1]:\nimport calc\nhalf(3)\nOut[1]:\n1"),
+    ],
+)
+def test_a_result_is_found_however_it_is_written(read, issue):
+    assert claims(read(issue)) == [("half(3)", "1", "")]
+
+
 def test_missing_names_come_from_the_project_its_docs_and_common_use(read):
     example = read(fenced("half(x * m, cc.half, Table(), np.pi, math.e, Decimal(1), data)"))
     assert example.script.splitlines()[:-1] == [
@@ -69,12 +87,20 @@ def test_missing_names_come_from_the_project_its_docs_and_common_use(read):
         "It does this:" + fenced("rounded_down = number // 2"),
         "In the class:" + fenced("def half(self):\n    return 1"),
         fenced("--- a/ops.py\n+++ b/ops.py\n@@ -1 +1 @@\n import os\n-a()\n+b()"),
+        "I use it so:" + fenced("calc.half(my_size)"),
         "Versions" + fenced("calc: 1.0\npython: 3.9\nOS: Linux 5"),
         "Another library does this:" + fenced(">>> import operator\n>>> operator.truediv(3, 2)\n1.5"),
     ],
 )
 def test_what_is_no_example_is_left_out(read, other):
     assert read(fenced("import calc\ncalc.half(3)") + other).script == "import calc\ncalc.half(3)\n"
+
+
+def test_a_name_is_bound_as_the_docs_bind_it_for_the_like_use(project):
+    docs = b">>> from calc.letters import f\n>>> f + 1\n>>> f = Unit('f')\n>>> f(1)\n"
+    documented = project.with_files({"README.md": docs})
+    assert 'f = Unit("f")' in python_example("Title" + fenced("half(f(2))"), documented).script
+    assert "from calc.letters import f" in python_example("Title" + fenced("half(f)"), documented).script
 
 
 def test_code_that_does_not_use_the_project_is_no_example(read):

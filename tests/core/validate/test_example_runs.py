@@ -4,7 +4,7 @@ from core.environments.build import prepare_environment
 from core.environments.plan import Plan
 from core.issue_examples.statements import statements_of, written_example
 from core.repo.capture import capture, find_repository
-from core.validate.example_claims import meets_expected, why_it_does_not_run
+from core.validate.example_claims import meets_expected, shows_all_reported, why_it_does_not_run
 from core.validate.example_runs import CRASH_ERROR, TIMEOUT_ERROR, run_example
 from core.validate.runner import open_runner
 from sandbox import Limits
@@ -60,6 +60,8 @@ def test_each_statement_has_its_result_whatever_the_earlier_ones_did(run):
         "pickle.loads(pickle.dumps(Pen()))": "<__main__.Pen object at …>",
         "calc.__file__, os.path.abspath('a')": "('backend/calc.py', 'a')",
         "for n in (2, 4): calc.half(n)": "1\n2",
+        "sys.displayhook = lambda value: print('pretty', value)": "no result",
+        "calc.half(8)": "prints pretty 4\n4",
         "while True: print('x' * 1000)": "raises OverflowError: the statement printed too much",
         "os._exit(1)": f"raises {CRASH_ERROR}",
     }
@@ -71,6 +73,12 @@ def test_each_statement_has_its_result_whatever_the_earlier_ones_did(run):
 def test_a_patch_that_only_shifts_lines_changes_no_result(run):
     script = "import calc, traceback\ncalc.old()\ntry: calc.broken()\nexcept NameError: traceback.print_exc()"
     assert run(script)[1].observations == run(script, calc="\n\n" + CALC)[1].observations
+
+
+def test_an_example_whose_right_results_alone_are_seen_does_not_show_all_that_was_reported(run):
+    script = "import calc\ncalc.half(4)\n# reported: 2\ncalc.half(3)\n# reported: 1"
+    assert shows_all_reported(*run(script))
+    assert not shows_all_reported(*run(script, calc=CALC.replace("number // 2", "-(-number // 2)")))
 
 
 def test_a_hang_is_a_result_and_the_next_statement_runs(run):
