@@ -42,11 +42,8 @@ def python_example(issue_text: str, snapshot: Snapshot) -> IssueExample | None:
         steps = inline_steps(issue_text, "", project) or steps
     elif not any(step.reported or isinstance(node_of(step), (ast.Expr, ast.Assert)) for step in steps):
         steps += inline_steps(issue_text, code, project)
-    return _completed(
-        steps[:MAX_STEPS],
-        project,
-        IssueExample(script="", files=files, reported_error=reported_error, notes=tuple(notes)),
-    )
+    example = IssueExample(script="", files=files, reported_error=reported_error, notes=tuple(notes))
+    return _completed(steps[:MAX_STEPS], project, example)
 
 
 def _without_repeats(blocks: list[Block]) -> list[Block]:

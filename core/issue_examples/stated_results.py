@@ -149,8 +149,15 @@ def is_value(text: str) -> bool:
     module = parsed(text)
     if not module or len(module.body) != 1 or not isinstance(module.body[0], ast.Expr):
         return False
+    if isinstance(module.body[0].value, (ast.BoolOp, ast.IfExp)) or _has_word_as_operator(module.body[0].value):
+        return False
     is_type = text in ("int", "float", "str", "bytes", "bool", "list", "tuple", "dict", "set")
     return "..." not in text and not is_type
+
+
+def _has_word_as_operator(node: ast.expr) -> bool:
+    """The words "0 in Python3" are valid code too."""
+    return isinstance(node, ast.Compare) and isinstance(node.ops[0], (ast.In, ast.NotIn, ast.Is, ast.IsNot))
 
 
 def introduces_expected(lead_in: str) -> bool:

@@ -143,6 +143,7 @@ def test_a_plainly_stated_result_is_expected(read, issue, reported):
         fenced("half(3)\nhalf(4)") + "It should be `1.5`.",
         fenced("half(4)\n# should be 1.5\nhalf(3)"),
         fenced("half(3)  # should be faster"),
+        fenced("half(3)  # should be 1.5 in Python3"),
         fenced("half(3)  # should not be 1"),
         fenced("half(3)") + "## Expected behavior" + fenced("No error at all"),
         fenced("half(3)") + "I did not expect:" + fenced("1"),
