@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from core.validate.flakiness import find_flaky_tests
-from core.validate.identifiers import count_failing_cases, count_passing_cases
+from core.validate.identifiers import count_failing_cases, count_passing_cases, is_error_of_a_file_or_class
 from core.validate.patch_under_test import PatchUnderTest
 from core.validate.reports import FAILURE_DETAIL_KEPT, IMPORTED_LINE, WHOLE_COMMAND, Report
 from core.validate.runner import RunnerRequest, RunsTests
@@ -42,11 +42,11 @@ def run_and_compare(
         flaky.update(find_flaky_tests(runner, patch, new_failures, request, baseline))
     broken = {test: _describe_break(test, report) for test in failures if test not in flaky}
 
-    # Rule 4: a test that the patched code newly generates must not fail.
-    if not broken and not report.problem:
-        broken = {
-            test: _describe_break(test, report) for test in _new_failing_ids(runner, patch, request, baseline, report)
-        }
+    # Rule 4: a test that the patched code newly generates must not fail. A patch that has failed anyway is spared the
+    # reruns, unless it has tests of its own, since its broken tests may then turn out to be changed ones.
+    if not report.problem and (not broken or patch.parts.test_files):
+        new_ids = _new_failing_ids(runner, patch, request, baseline, report, broken)
+        broken |= {test: _describe_break(test, report) for test in new_ids}
 
     # Rule 5: a whole command that exited with 0 in the baseline must do so again.
     if request.files is None and _command_fails_beside_its_tests(runner, patch, request, baseline, report):
@@ -89,14 +89,24 @@ def _passes_renamed(test: str, baseline: Report, report: Report) -> bool:
 
 
 def _new_failing_ids(
-    runner: RunsTests, patch: PatchUnderTest, request: RunnerRequest, baseline: Report, report: Report
+    runner: RunsTests,
+    patch: PatchUnderTest,
+    request: RunnerRequest,
+    baseline: Report,
+    report: Report,
+    broken: Collection[str],
 ) -> list[str]:
     """Returns the failing tests that the baseline lacks, if a rerun confirms that their function fails more often."""
 
     def fails_more_often(test: str, with_patch: Report, without_patch: Report) -> bool:
         return count_failing_cases(test, with_patch) > count_failing_cases(test, without_patch)
 
-    new_failures = [test for test in report.failing if test not in baseline.outcomes]
+    def explains_a_broken_test(name: str) -> bool:
+        """The error of a file that cannot be loaded is no further failure beside those of its tests."""
+        return report.outcomes[name] == "error" and any(is_error_of_a_file_or_class(name, test) for test in broken)
+
+    unknown_failures = [test for test in report.failing if test not in baseline.outcomes]
+    new_failures = [test for test in unknown_failures if not explains_a_broken_test(test)]
     if not new_failures:
         return []
     files = report.files_holding(new_failures) or request.files

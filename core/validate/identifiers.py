@@ -59,7 +59,7 @@ def failure_in(test: str, report: Report) -> str | None:
         failed = [case for case in suspects if report.outcomes[case] in ("failed", "error")]
     else:
         errors = [name for name, outcome in report.outcomes.items() if outcome == "error"]
-        failed = [error for error in errors if _is_error_of_a_file_or_class(error, test)]
+        failed = [error for error in errors if is_error_of_a_file_or_class(error, test)]
     if failed:
         return report.details.get(failed[0], "")
     if not suspects and report.problem and not report.found_no_tests:
@@ -67,7 +67,7 @@ def failure_in(test: str, report: Report) -> str | None:
     return None
 
 
-def _is_error_of_a_file_or_class(error: str, test: str) -> bool:
+def is_error_of_a_file_or_class(error: str, test: str) -> bool:
     """pytest names such an error by its path, and unittest as `loader._FailedTest.module` or `setUpClass (a.B)`."""
     if "::" in test and not test.partition("::")[0].endswith(".py"):
         return test.startswith(f"{error}::")

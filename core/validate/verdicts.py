@@ -6,6 +6,7 @@ from typing import Literal
 from core.errors import InputError
 from core.issue_examples.example import IssueExample
 from core.records import Proposal, Record
+from core.validate.behaviour.differences import results_of
 from core.validate.behaviour.evidence import BehaviourEvidence, behaviour_evidence
 from core.validate.behaviour.records import Answer, CallResults, ExampleResults, HunkResults, ObservedInput
 from core.validate.bug_evidence import Review
@@ -168,10 +169,11 @@ class Trials(Proposal):
         return [test for test in self.breaks(tested[0]) if all(test in trial.broken for trial in tested)]
 
     def alike(self) -> list[list[Trial]]:
-        """Returns the trials in lists of those that no test has told apart."""
+        """Returns the trials in lists of those that no test and no observed input has told apart."""
         trials_by_behaviour: dict[object, list[Trial]] = {}
         for trial in self.trials:
-            trials_by_behaviour.setdefault(trial.behaviour, []).append(trial)
+            behaviour = (trial.behaviour, results_of(self.observed_inputs, trial.group))
+            trials_by_behaviour.setdefault(behaviour, []).append(trial)
         return list(trials_by_behaviour.values())
 
     @property
@@ -209,6 +211,10 @@ class Trials(Proposal):
 
     def has_failed(self, group: str) -> bool:
         return self.verdict(group).status == "failed"
+
+    def is_in_the_running(self, group: str) -> bool:
+        """Tells whether a group has not failed, or waits only for a review of its changed tests."""
+        return self.verdict(group).finding not in ("breaks", "does_not_fix")
 
     def _evidence(self, trial: Trial) -> Evidence:
         broken_tests = self.breaks(trial)

@@ -19,6 +19,7 @@ SHARE_OF_THE_SUITE = 0.5
 """The Tests stage runs the whole suite at least twice. Unasked, calls and hunks get this share of one such run."""
 MIN_SECONDS = 10.0
 """They get this long beside even the quickest suite."""
+FEW_GROUPS = 3
 NEEDS_ISOLATION = "Without a sandbox, an issue's shell commands run only once you have read and saved them."
 
 
@@ -46,9 +47,11 @@ class BehaviourObserver:
         return trials.but(example_results=results)
 
     def with_calls(self, trials: Trials, baseline: Report, ranked_groups: Sequence[str]) -> Trials:
-        """Records calls for the groups that have not failed or, if all have, for all that the tests can run with."""
+        """Records calls for the groups in the running. The others join them if there are few groups, or no such one."""
         runnable = [trial.group for trial in trials.trials if not trial.problem and not trial.undefined]
-        wanted = [group for group in runnable if not trials.has_failed(group)] or runnable
+        wanted = [group for group in runnable if trials.is_in_the_running(group)]
+        if not wanted or len(runnable) <= FEW_GROUPS:
+            wanted = runnable
         if baseline.problem or not _has_calls_to_record(trials, wanted):
             return trials
         self.report_progress("Comparing the calls to changed functions")

@@ -43,7 +43,7 @@ def next_question(trials: Trials, ranked_groups: Sequence[str], votes: Mapping[s
 def next_result_question(
     trials: Trials, ranked_groups: Sequence[str], votes: Mapping[str, int]
 ) -> ResultQuestion | None:
-    running = _in_the_running(trials, ranked_groups)
+    running = [group for group in ranked_groups if trials.is_in_the_running(group)]
     if not running:
         return None
     unanswered = [
@@ -69,12 +69,6 @@ def next_result_question(
 def question_about(observed: ObservedInput, groups: Sequence[str]) -> ResultQuestion:
     changes = [result for result in _results_among(observed, groups) if result is not observed.before]
     return ResultQuestion(observed, (*changes, observed.before))
-
-
-def _in_the_running(trials: Trials, ranked_groups: Sequence[str]) -> list[str]:
-    """Returns the groups that have not failed, and those that wait only for a review of their tests."""
-    findings = {group: trials.verdict(group).finding for group in ranked_groups}
-    return [group for group in ranked_groups if findings[group] not in ("breaks", "does_not_fix")]
 
 
 def _results_among(observed: ObservedInput, groups: Sequence[str]) -> list[SharedResult]:

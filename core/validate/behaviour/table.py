@@ -44,6 +44,9 @@ def describe_observing(trials: Trials) -> list[str]:
     sentences = [_describe_example(trials)]
     if trials.calls:
         sentences += _describe_calls(trials.calls)
+        failed = len(trials.trials) - len(trials.calls.groups) - len(trials.calls.left_out_groups)
+        if failed and trials.calls.compared:
+            sentences.append(f"The calls with {count(failed, 'failed patch', 'failed patches')} were not recorded.")
     return [sentence for sentence in sentences if sentence]
 
 

@@ -16,14 +16,16 @@ from pages.widgets.repair.results import ApplyToTests, callback_for
 
 _TITLES = {"issue": "The issue's example", "person": "The example, as edited", "model": "The model's example"}
 _LANGUAGES = {"python": "Python", "javascript": "JavaScript", "shell": "Shell"}
-_HEIGHT = 260
+_HEIGHT = 200
 
 
 def show_example(run: Run, trials: Trials, apply: ApplyToTests | None) -> None:
     example = trials.example
     if example is None and apply is None:
         return
-    with st.expander(_TITLES[example.author] if example else "Write an example", icon=":material/code:"):
+    with st.expander(
+        _TITLES[example.author] if example else "Write an example", icon=":material/code:", type="compact"
+    ):
         script_column, result_column = st.columns(2)
         with script_column:
             _show_form(run, trials, example or IssueExample(script=""), apply)

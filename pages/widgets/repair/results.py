@@ -8,6 +8,8 @@ from markupsafe import Markup, escape
 
 from core.repair.candidates import Candidate
 from core.repo.diffs import read_diff
+from core.repo.languages import is_code
+from core.repo.paths import is_test
 from core.runs.behaviour import try_without_each_hunk
 from core.runs.run import Run
 from core.runs.stages.tests import can_lend_tests, review_tests, try_tests_on_the_others
@@ -87,12 +89,17 @@ def show_test_results(
         lacking=_functions_that_lacked_a_name(trials, trial),
         never_run=_lines_never_run(run, trial),
         hunks=trials.hunks.get(trial.group),
-        has_several_hunks=sum(len(file.hunks) for file in read_diff(candidate.patch or b"")) > 1,
+        has_several_hunks=_count_source_hunks(candidate) > 1,
         unjudged=_unjudged(trials, trial),
         warnings=candidate.warnings,
         marked=_with_differing_lines_marked,
         max_listed=MAX_LISTED,
     )
+
+
+def _count_source_hunks(candidate: Candidate) -> int:
+    files = read_diff(candidate.patch or b"")
+    return sum(len(file.hunks) for file in files if is_code(file.path) and not is_test(file.path))
 
 
 def _proving_tests(trials: Trials, trial: Trial) -> list[str]:

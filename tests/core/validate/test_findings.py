@@ -268,3 +268,15 @@ def test_other_runners_tell_a_fix_from_its_twin_too(judge, command):
         new = old + "assert half(3) == 1.5\n"
     trials = judge(CALC | {TEST_FILE: old}, RIGHT | {TEST_FILE: new}, HOLLOW | {TEST_FILE: new}, command=command)
     assert findings(trials) == ["fixes", "does_not_fix"]
+
+
+@pytest.mark.slow
+def test_a_changed_test_does_not_hide_a_newly_generated_one_that_fails(judge):
+    generated = "import pytest\nfrom calc.ops import NAMES\n"
+    generated += "@pytest.mark.parametrize('name', NAMES)\ndef test_name(name):\n    assert name.islower()\n"
+    five = "from calc.ops import half\ndef test_five():\n    assert half(5) == 2\n"
+    project = CALC | {OPS_FILE: OPS + "NAMES = ['a']\n", "tests/test_names.py": generated, "tests/test_five.py": five}
+    patch = {OPS_FILE: RIGHT[OPS_FILE] + "NAMES = ['a', 'B']\n", "tests/test_five.py": five.replace("== 2", "== 2.5")}
+    trials = judge(project, patch)
+    assert findings(trials) == ["breaks"]
+    assert list(trials.trial("A").broken) == ["tests/test_names.py::test_name[B]"]
