@@ -30,7 +30,7 @@ def _read(issue_text: str, programs: Programs, takes_scripts: bool) -> IssueExam
     for block in blocks:
         script.add_block(block)
     if not script.calls:
-        for command in implied_commands(script.unused_blocks, script.files, programs, issue_text):
+        for command in implied_commands(script.unused_blocks, script.files, programs):
             script.add_implied(command)
     if not script.calls and takes_scripts:
         for block in inline_blocks_of(issue_text)[:MAX_BLOCKS]:

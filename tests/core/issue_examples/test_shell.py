@@ -87,13 +87,6 @@ def test_a_plugin_of_pytest_gets_the_command_for_a_test_that_a_report_quotes(hom
     assert example.files == {"test_example_1.py": "def test_it():\n    assert 1 == 2\n"}
 
 
-def test_documentation_is_built_with_the_extensions_that_it_needs(home):
-    files = {"pyproject.toml": '[project.scripts]\nsphinx-build = "m:main"\n', "m.py": ""}
-    example = read(home, "```\n# index.rst\n.. automodule:: a\n```\n```\n# conf.py\nnitpicky = True\n```", files)
-    assert example.script.startswith("sphinx-build -q -b text . ")
-    assert example.files["conf.py"].endswith("extensions = ['sphinx.ext.autodoc']\n# conf.py\nnitpicky = True\n")
-
-
 @pytest.mark.parametrize(("script", "words"), [("echo a\necho 'b\n", "Line 2"), ("tally &\n", "background")])
 def test_a_script_that_cannot_be_split_is_refused(script, words):
     with pytest.raises(InputError, match=words):
