@@ -105,6 +105,7 @@ class Runner:
         self._progress = progress
         self._closed = False
         self._locks_by_key: dict[str, threading.Lock] = {}
+        self._test_seconds_by_key: dict[str, float] = {}
         self._idle_copies: queue.LifoQueue[WorkCopy] = queue.LifoQueue()
         for copy in copies:
             self._idle_copies.put(copy)
@@ -114,15 +115,21 @@ class Runner:
         key = self._cache_key(snapshot, order)
         # A second thread with the same request waits here, and then finds the first one's report.
         with self._locks_by_key.setdefault(key, threading.Lock()):
-            if report := self._reports.find(key):
-                return report
-            copy = self._idle_copies.get()
-            try:
-                report = self._run_in(copy, snapshot, order)
-            finally:
-                self._idle_copies.put(copy)
-            self._reports.keep(key, report)
+            report = self._reports.find(key)
+            if report is None:
+                copy = self._idle_copies.get()
+                try:
+                    report = self._run_in(copy, snapshot, order)
+                finally:
+                    self._idle_copies.put(copy)
+                self._reports.keep(key, report)
+            self._test_seconds_by_key[key] = 0 if report.observations else report.seconds
             return report
+
+    @property
+    def seconds_of_tests(self) -> float:
+        """Returns the sum of the times that the requested runs of tests took, also where they came from the cache."""
+        return sum(list(self._test_seconds_by_key.values()))
 
     def close(self) -> None:
         """Stops the commands that are still running, and releases the warm sandboxes."""

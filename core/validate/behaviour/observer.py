@@ -15,8 +15,8 @@ from core.validate.runner import Runner
 from core.validate.settings import Repro
 from core.validate.verdicts import Trials
 
-SHARE_OF_THE_SUITE = 0.5
-"""The Tests stage runs the whole suite at least twice. Unasked, calls and hunks get this share of one such run."""
+SHARE_OF_THE_TESTS = 0.4
+"""Unasked, calls get this share of the time that the tests have taken, and hunks get half of that."""
 MIN_SECONDS = 10.0
 """They get this long beside even the quickest suite."""
 FEW_GROUPS = 3
@@ -63,7 +63,7 @@ class BehaviourObserver:
             trials={trial.group: trial for trial in trials.trials},
             answers=trials.given_answers.values(),
         )
-        return trials.but(calls=recording.run(None if trials.wants_all_calls else _seconds_allowed(baseline)))
+        return trials.but(calls=recording.run(None if trials.wants_all_calls else self._seconds_allowed(baseline)))
 
     def with_hunks(self, trials: Trials, baseline: Report) -> Trials:
         """Tries the hunks of the groups that a person has named and, if there is time, those of a lone patch."""
@@ -84,10 +84,14 @@ class BehaviourObserver:
                 example_results=trials.example_results or ExampleResults(),
             )
             has_several_hunks = len(source_hunks(patch)) > 1
-            if is_requested or (has_several_hunks and hunk_trial.likely_seconds <= _seconds_allowed(baseline) / 2):
+            if is_requested or (has_several_hunks and hunk_trial.likely_seconds <= self._seconds_allowed(baseline) / 2):
                 self.report_progress(f"Trying group {trial.group} without each of its hunks")
                 trials = trials.but(hunks=trials.hunks | {trial.group: hunk_trial.run()})
         return trials
+
+    def _seconds_allowed(self, baseline: Report) -> float:
+        seconds_of_tests = max(baseline.seconds, self.runner.seconds_of_tests / self.runner.parallel)
+        return max(MIN_SECONDS, SHARE_OF_THE_TESTS * seconds_of_tests)
 
 
 def _has_calls_to_record(trials: Trials, groups: Sequence[str]) -> bool:
@@ -97,7 +101,3 @@ def _has_calls_to_record(trials: Trials, groups: Sequence[str]) -> bool:
     if trials.wants_all_calls and calls.has_more_on_request:
         return True
     return not {*calls.groups, *calls.left_out_groups}.issuperset(groups)
-
-
-def _seconds_allowed(baseline: Report) -> float:
-    return max(MIN_SECONDS, SHARE_OF_THE_SUITE * baseline.seconds)

@@ -145,7 +145,7 @@ def test_a_hunk_that_nothing_needs_is_named(judge):
 @pytest.mark.slow
 def test_calls_that_do_not_fit_in_the_time_run_on_request(judge, monkeypatch):
     monkeypatch.setattr(observer, "MIN_SECONDS", 0)
-    monkeypatch.setattr(observer, "SHARE_OF_THE_SUITE", 0.01)
+    monkeypatch.setattr(observer, "SHARE_OF_THE_TESTS", 0.01)
     changes = patch(("items.append(item)", "items.append(item * 2)"))
     unasked = judge(PROJECT, changes, compares_calls=True)
     assert (unasked.calls.inputs, unasked.calls.left_out_groups) == ((), ("A",))
