@@ -1,11 +1,14 @@
 """These rules say what the example and the answers show of one group's patch."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
 from core.validate.behaviour.records import Answer, ExampleResults, ObservedInput, SharedResult
 from core.validate.example_claims import matches
+
+_WORD_OR_SIGN = re.compile(r"\w+|\S")
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,15 @@ class _Judged:
             return True
         error = self.observed.before.observation.raised
         may_lack_set_up = bool(error) and not error.startswith("AssertionError") and not self.observed.shows_reported
-        return not may_lack_set_up and (self.observed.expected_is_exact or self.is_unchanged)
+        if may_lack_set_up:
+            return False
+        return self.is_unchanged or (self.observed.expected_is_exact and not self._differs_only_in_order)
+
+    @property
+    def _differs_only_in_order(self) -> bool:
+        """A reporter who expects `[1, 2]` may be as content with `[2, 1]`."""
+        expected = sorted(_WORD_OR_SIGN.findall(self.observed.expected))
+        return bool(expected) and expected == sorted(_WORD_OR_SIGN.findall(self.result.observation.value))
 
     @property
     def raises_unwanted_error(self) -> bool:
@@ -78,7 +89,7 @@ def behaviour_evidence(
     is_seen_whole = len(statements) == len(example.inputs)
     return BehaviourEvidence(
         example=_example_state(example, statements, is_seen_whole),
-        fault_remains_at=_texts(_remaining_faults(statements) if is_seen_whole else []),
+        fault_remains_at=_texts(_remaining_faults(example, statements) if is_seen_whole else []),
         misses=_texts(misses),
         spoils=_texts(spoils),
         proves=_texts(_proofs(example, statements)),
@@ -116,7 +127,7 @@ def _example_state(
     return "unchanged" if statements and is_seen_whole and not example.problem else None
 
 
-def _remaining_faults(statements: list[_Judged]) -> list[_Judged]:
+def _remaining_faults(example: ExampleResults, statements: list[_Judged]) -> list[_Judged]:
     """An issue also shows results that are right, for comparison. So to change any reported one may be the fix."""
     reported = [judged for judged in statements if judged.observed.shows_reported]
     if not all(judged.is_unchanged for judged in reported):
@@ -124,8 +135,9 @@ def _remaining_faults(statements: list[_Judged]) -> list[_Judged]:
     faults = [judged for judged in reported if not judged.was_right and not judged.by_person]
     if errors := [judged for judged in faults if judged.result.observation.raised]:
         return errors
-    # An output alone may be the reporter's way to set the scene, so it counts only if nothing at all changes.
-    return faults if all(judged.is_unchanged for judged in statements) else []
+    # An output may only set the scene. So it counts if the whole report is seen here, and nothing at all changes.
+    changes_nothing = all(judged.is_unchanged for judged in statements)
+    return faults if example.shows_all_reported and changes_nothing else []
 
 
 def _proofs(example: ExampleResults, statements: list[_Judged]) -> list[_Judged]:

@@ -10,7 +10,7 @@ from core.issue_examples.statements import statements_of
 from core.repo.snapshot import Snapshot
 from core.validate.behaviour.records import ExampleResults, ObservedInput, SharedResult
 from core.validate.behaviour.stability import UNPATCHED, Observations, compare_versions
-from core.validate.example_claims import meets_expected, shows_reported, why_it_does_not_run
+from core.validate.example_claims import meets_expected, shows_all_reported, shows_reported, why_it_does_not_run
 from core.validate.example_runs import run_example
 from core.validate.observations import Observation
 from core.validate.reports import NOT_REBUILT
@@ -47,6 +47,7 @@ def observe_example(
     inputs = [_with_claims(observed, example, statements[observed.key]) for observed in comparison.inputs]
     return results.but(
         inputs=inputs,
+        shows_all_reported=shows_all_reported(example, before),
         groups=[group for group in groups if any(observed.result_of(group) for observed in inputs)],
         varying=[observation.input for observation in comparison.varying],
     )

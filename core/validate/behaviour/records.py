@@ -61,6 +61,8 @@ class ExampleResults(Record):
     """The example ran with the patches of these groups."""
     varying: tuple[str, ...] = ()
     """These statements are left out, since their results differ between two runs of the unpatched code."""
+    shows_all_reported: bool = False
+    """Without any patch, every result that the issue reports is seen."""
     problem: str = ""
     """This says why the example does not run, or not all of it."""
     output: str = ""

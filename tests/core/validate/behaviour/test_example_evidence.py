@@ -54,3 +54,13 @@ def test_a_file_of_the_patch_cannot_take_the_place_of_the_program_that_runs_the_
     example = IssueExample(script=f"{IMPORT}half(3)\n# expected: 1.5\n")
     trials = judge(CALC, half_is("n >> 1") | {"patchbay_example.py": "print('mine')\n"}, example=example)
     assert (findings(trials), states(trials)) == (["does_not_fix"], ["unchanged"])
+
+
+def test_a_patch_is_not_failed_by_a_report_that_does_not_show_here_or_by_the_order_of_a_result(judge):
+    partly_seen = IssueExample(script=f"{IMPORT}half(4)\n# reported: 2\nhalf(6)\n# reported: 99\n")
+    assert findings(judge(CALC, half_is("n >> 1"), example=partly_seen)) == ["unproven"]
+    ordered = IssueExample(script=f"{IMPORT}[half(3), 0]\n# expected: [0, 1.5]\n")
+    assert findings(judge(CALC, half_is("n / 2"), half_is("-(-n // 2)"), example=ordered)) == [
+        "unproven",
+        "does_not_fix",
+    ]
