@@ -1,4 +1,4 @@
-"""`patchbay labels` summarises, imports and exports labels, and measures how far annotators agree."""
+"""`patchbay labels` summarises, imports and exports labels, measures agreement, and prepares patches for labelling."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from core import Home
     from core.bench.annotation.labels import LabelEntry
     from core.bench.annotation.schemes import Scheme
+    from core.bench.comparisons import ComparisonJob
+    from core.jobs.commands import CommandOptions
 
 app = typer.Typer(help="Summarise, import and export labels, and measure agreement.", rich_markup_mode=None)
 File = Annotated[Path, typer.Argument(metavar="FILE", help="Labels in CSV or JSON Lines.")]
@@ -146,6 +148,62 @@ def suggestions(data: bench_options.Data, json: options.Json = False) -> None:
         print_json({"dimensions": [asdict(accuracy) for accuracy in accuracies]})
     else:
         print_table(*accuracy_table(accuracies))
+
+
+@app.command()
+def compare(
+    data: bench_options.Data,
+    instances: bench_options.Instances = None,
+    repos: bench_options.Repos = None,
+    subset: bench_options.Subset = "",
+    limit: bench_options.Limit = None,
+    again: Annotated[bool, typer.Option("--again", help="Also those that have been compared.")] = False,
+    clones: bench_options.Clones = None,
+    environments: bench_options.Environments = None,
+    pull_images: bench_options.PullImages = None,
+    python: options.Python = None,
+    test_cmd: options.TestCommand = None,
+    timeout: options.Timeout = None,
+    sandbox: options.SandboxName = None,
+    workers: bench_options.Workers = None,
+    json: options.Json = False,
+) -> None:
+    """Find where each predicted patch behaves otherwise than the gold patch, for the Annotate page."""
+    from core.bench.comparisons import comparison_subject, plan_comparison
+    from core.bench.selection import select_instances
+    from core.runs.settings import changed
+
+    dataset = bench_options.open_dataset(data, clones, environments, pull_images)
+    job = plan_comparison(dataset, select_instances(dataset, instances or (), repos or (), subset, limit), again=again)
+    check_flags = options.given_flags(python=python, command=test_cmd, timeout=timeout, sandbox=sandbox)
+    job = changed(job, checks=changed(job.checks, **check_flags), **options.given_flags(workers=workers))
+    _run_comparison(comparison_subject(dataset), job, options.command_options(json))
+
+
+def resume_comparison(subject: str, command: "CommandOptions") -> None:
+    from core.bench.comparisons import ComparisonJob
+    from core.jobs.queue import latest_payload
+
+    _run_comparison(subject, latest_payload(_default_home(), subject, ComparisonJob), command)
+
+
+def _run_comparison(subject: str, job: "ComparisonJob", command: "CommandOptions") -> None:
+    from cli.interruptions import resumable
+    from cli.output import print_json, print_table
+    from core.bench.comparing import carry_out_comparison
+    from core.bench.comparisons import comparison_rows
+    from core.jobs.running import run_here
+
+    home = _default_home()
+    with resumable(command) as progress:
+        run_here(home, subject, job, carry_out_comparison, progress)
+    rows = comparison_rows(home, job)
+    if command.as_json:
+        print_json({"patches": [row._asdict() for row in rows]})
+    else:
+        print_table(("Instance", "Patch", "Outcome", "Compared"), rows)
+    if all(row.outcome == "not_compared" for row in rows):
+        raise typer.Exit(1)
 
 
 def _default_home() -> "Home":

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cli import agent, bench, fix, inbox, options, studies
+from cli import agent, bench, fix, inbox, labels, options, studies
 
 if TYPE_CHECKING:
     from core.jobs.commands import CommandOptions
@@ -17,6 +17,7 @@ _RESUMERS: dict[str, Callable[[str, "CommandOptions"], None]] = {
     "conversation": agent.resume_agents,
     "inbox": inbox.resume_ranking,
     "batch": bench.resume_batch,
+    "comparison": labels.resume_comparison,
     "function-study": studies.resume_function_study,
     "project-study": studies.resume_project_study,
 }

@@ -13,6 +13,7 @@ from core.validate.behaviour.stability import UNPATCHED
 from core.validate.patch_under_test import PatchUnderTest
 from core.validate.runner import Runner
 from core.validate.steps import baseline_request
+from core.validate.trial import Trial
 
 GOLD = "gold"
 """This takes the place of a group's label for the gold patch."""
@@ -45,8 +46,13 @@ def compare_with_gold(
     example: IssueExample | None,
     patched: Mapping[str, Snapshot],
     wanted_calls: Collection[Answer] = (),
+    *,
+    trials: Mapping[str, Trial] | None = None,
 ) -> GoldComparison:
-    """`patched` holds the code with each patch by a label, and first that with the gold patch, under `GOLD`."""
+    """`patched` holds the code with each patch by a label, and first that with the gold patch, under `GOLD`.
+
+    The calls of a test that ends otherwise with a patch are left out, unless that patch's trial names the test.
+    """
     patches = {label: PatchUnderTest(snapshot, code, command) for label, code in patched.items()}
     example_results = None
     if example:
@@ -55,5 +61,5 @@ def compare_with_gold(
     baseline = runner.run(snapshot, baseline_request(command, patches.values()))
     if baseline.problem:
         return GoldComparison(example=example_results, calls=CallResults(problem=baseline.problem))
-    recording = CallRecording(runner, runner.parallel, baseline, patches, trials={}, answers=wanted_calls)
+    recording = CallRecording(runner, runner.parallel, baseline, patches, trials=trials or {}, answers=wanted_calls)
     return GoldComparison(example=example_results, calls=recording.run(SECONDS_FOR_CALLS))

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from core.home import Home
 from core.store.database import open_store
+from core.store.job_table import JobRow
 
 # A person has decided something in the run, or has asked for a job that no batch supervises.
 _PERSON_TOOK_PART = """(EXISTS (SELECT 1 FROM revisions WHERE run = runs.id AND author = 'person')
@@ -102,3 +103,19 @@ def usage_json_of_batch(home: Home, batch_id: int) -> list[str]:
     """Returns the usage of every answer in the batch's runs."""
     sql = "SELECT json_extract(data, '$.usage') FROM batch_items JOIN answers USING (run) WHERE batch = ?"
     return [row[0] for row in open_store(home).rows(sql, batch_id)]
+
+
+def comparison_json_and_jobs(
+    home: Home, dataset: str, instance_id: str, candidate: str, subjects: tuple[str, str]
+) -> tuple[str | None, list[JobRow]]:
+    """Returns a patch's comparison with the gold patch, and the latest job of each subject that has had one."""
+    job_columns = ", ".join(f"jobs.{column}" for column in JobRow._fields)
+    sql = f"""
+        SELECT gold_comparisons.data, {job_columns} FROM instances
+        LEFT JOIN gold_comparisons ON gold_comparisons.digest = instances.digest AND gold_comparisons.candidate = ?
+        LEFT JOIN jobs ON jobs.id IN (SELECT max(id) FROM jobs WHERE subject IN (?, ?) GROUP BY subject)
+        WHERE instances.dataset = ? AND instances.id = ?
+    """
+    rows = open_store(home).rows(sql, candidate, *subjects, dataset, instance_id)
+    comparison_json = rows[0]["data"] if rows else None
+    return comparison_json, [JobRow(*row[1:]) for row in rows if row["id"] is not None]

@@ -1,5 +1,6 @@
 """The table of the kinds of job."""
 
+from core.bench.comparing import COMPARISON_JOBS
 from core.bench.coordinator import BATCH_JOBS
 from core.bench.functions.study import FUNCTION_STUDY_JOBS
 from core.bench.projects import PROJECT_STUDY_JOBS
@@ -14,6 +15,7 @@ KINDS: list[JobKind] = [
     CONVERSATION_JOBS,  # Lets agents work, towards a goal or in sprints.
     INBOX_JOBS,  # Finds the likely files and the duplicates of imported issues.
     BATCH_JOBS,  # Runs or grades the instances of a benchmark.
+    COMPARISON_JOBS,  # Compares predicted patches with the gold patch, for annotators.
     FUNCTION_STUDY_JOBS,  # Solves the problems of HumanEval or MBPP.
     PROJECT_STUDY_JOBS,  # Builds a program for each file of requirements.
 ]

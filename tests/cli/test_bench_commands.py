@@ -7,8 +7,9 @@ from hashlib import sha256
 
 import pytest
 
+from cli import bench_options
 from tests.promises import in_process
-from tests.support.bench import GOOD, USELESS, clones, jsonl, row
+from tests.support.bench import GOOD, USELESS, clones, jsonl, predict, row
 from tests.support.browser import BIN
 from tests.support.interpreter import plain_python
 
@@ -107,3 +108,18 @@ def test_labels_are_summarised_imported_compared_and_exported(tmp_path):
     patchbay("labels", "export", "--output", "all.jsonl")
     assert patchbay("labels", "agreement", "all.jsonl", "--json") == stored
     assert patchbay("labels", "subset", "told", "--keep", "exact patch") == "x-2\n"
+
+
+@pytest.mark.slow
+def test_labels_compare_compares_each_distinct_patch_once(tmp_path):
+    base = clones(tmp_path / "clones")
+    (tmp_path / "calc.jsonl").write_bytes(jsonl([row(1, base)]))
+    dataset = bench_options.open_dataset("calc.jsonl")
+    patchbay("labels", "compare", "calc", status=2)
+    for system in ("one", "other"):
+        predict(dataset, system, [GOOD])
+    flags = ("--repos", "clones", "--python", plain_python(), "--sandbox", "local", "--json")
+    [patch] = patchbay("labels", "compare", "calc", *flags)["patches"]
+    assert (patch["instance_id"], patch["outcome"]) == ("acme__calc-1", "same")
+    [listed] = patchbay("runs", "--json")["runs"]
+    assert patchbay("resume", listed["run"], "--json") == {"patches": [patch]}

@@ -17,6 +17,7 @@ from core.bench.places import edited_places
 from core.bench.results import status_of_patch
 from core.repo.outline import Span, merge_spans
 from pages.widgets.bench.datasets import dataset_header, url_selectbox
+from pages.widgets.bench.gold_differences import show_gold_differences
 from pages.widgets.bench.instances import STATUS_TAGS
 from pages.widgets.common.code import choose_file, code_lines, show_code, show_text
 from pages.widgets.common.diff import show_foreign_diff
@@ -95,7 +96,7 @@ def show_evidence(
     instance_id = instance_id_of(item)
     solution = dataset.solution(instance_id)
     candidate = queue.patch(item)
-    issue_column, patch_column, form_column = st.columns([10, 10, 9])
+    issue_column, patch_column, form_column = st.columns([10, 10, 9] if candidate is None else [9, 10, 10])
 
     with issue_column:
         with st.container(height=32, border=False, vertical_alignment="center"):
@@ -130,7 +131,7 @@ def show_form(
     votes: Mapping[tuple[str, str], Sequence[str]] | None = None,
     remarks: Sequence[str] = (),
 ) -> None:
-    """Shows the form for the item, filled in with `label`.
+    """Shows the form for the item, filled in with `label`. Under it, a patch has its differences from the gold patch.
 
     `on_send` is called with an action, the item, and the form's fields. The action is the key in `buttons` of the
     button that was pressed, or "draft" when a field changed. `votes` has the names to show beside each pair of a
@@ -159,6 +160,7 @@ def show_form(
         votes=votes or {},
         remarks=remarks,
     )
+    show_gold_differences(queue.dataset, item)
 
 
 def _first_patch_title(dataset: Dataset, instance_id: str, candidate: bytes | None) -> str:
