@@ -46,6 +46,7 @@ class PatchComparison(Record):
     statement_count: int = 0
     test_count: int = 0
     call_count: int = 0
+    """This many calls were seen without a patch, and with at least one of the two."""
     notes: tuple[str, ...] = ()
     """These sentences say what could not be compared, and why."""
 
@@ -61,10 +62,10 @@ class PatchComparison(Record):
         if self.statement_count:
             compared.append(f"{count(self.statement_count, 'statement')} of the issue's example")
         if self.test_count:
-            tests = count(self.test_count, "existing test")
-            calls = f", with {count(self.call_count, 'call')} to changed functions" if self.call_count else ""
-            compared.append(tests + calls)
+            compared.append(count(self.test_count, "existing test"))
         sentences = [f"Compared on {' and '.join(compared)}."] if compared else []
+        if self.call_count:
+            sentences.append(f"Recorded {count(self.call_count, 'call')} to changed functions.")
         return " ".join([*sentences, *self.notes])
 
 

@@ -6,10 +6,11 @@ from playwright.sync_api import expect
 
 from core.bench.annotation.labels import agreed_values, drafts_of, entries_table, stored_entries
 from core.bench.annotation.schemes import built_in_scheme
+from core.jobs.leases import take_lease
 from core.runs import Settings
 from core.runs.settings import save_default_settings
 from core.validate import CheckSettings
-from tests.support.bench import OPS, clones, jsonl, row, runnable
+from tests.support.bench import GOOD, OPS, clones, dataset_of, jsonl, predict, row, runnable
 from tests.support.browser import button, settle
 from tests.support.interpreter import plain_python
 from tests.support.repos import RIGHT, WRONG
@@ -106,3 +107,20 @@ def test_two_annotators_label_by_keyboard_and_settle_their_disagreement(page, br
     type_on(page, 1, ["4", "Enter"])
     expect(page.get_by_text("No disagreement is open")).to_be_visible()
     assert agreed_values(home, scheme)["acme__calc-1"]["description quality"] == "Not enough info"
+
+
+def test_a_note_keeps_its_text_and_focus_while_a_comparison_runs_and_ends(no_workers, page, server, home):
+    predict(dataset_of(home, [row(1)]), "theirs", [GOOD])
+    page.goto(f"{server.url}/annotate?scheme=patches&annotator=Ann")
+    button(page, "Compare the whole data set").click()
+    lease = eventually(lambda: take_lease(home))
+    page.keyboard.type("2nbefore")
+    lease.report("Comparing", 1, 2)
+    expect(page.get_by_text("Data set: 1 of 2 instances")).to_be_in_viewport()
+    page.keyboard.type(" during")
+    lease.finish()
+    lease.release()
+    expect(button(page, "Compare the whole data set")).to_be_visible()
+    page.keyboard.type(" after")
+    expect(page.get_by_label("Note", exact=True)).to_have_value("before during after")
+    expect(page.get_by_role("radio", name="Passes but wrong")).to_be_checked()
