@@ -108,7 +108,7 @@ def measure(data: BenchmarkData, instance: Row, rows: list[Row], arguments: argp
     ]
     patches = Patches(candidates=[build_candidate(snapshot, candidate) for candidate in given])
     problem = InstanceProblem(id=instance["instance_id"], statement="", repo=instance["repo"])
-    plan = DatasetEnvironments().plan(home, problem, origin, CheckSettings())
+    plan = DatasetEnvironments().plan(home, problem, origin, CheckSettings(python=arguments.python))
     environment = prepare_environment(plan, origin, snapshot, choose_sandbox())
     command = (environment.plan or plan).command
     with open_runner(home, environment, LIMITS, arguments.parallel) as runner:
@@ -163,6 +163,7 @@ def main() -> None:
     parser.add_argument("--results", type=Path, required=True, help="a folder; what it holds is not measured again")
     parser.add_argument("--only", nargs="*", help="the ids of the instances to measure")
     parser.add_argument("--whole-suite", action="store_true", help="instead of the test files nearest to the patches")
+    parser.add_argument("--python", default="", help="an interpreter, instead of building each commit's environment")
     parser.add_argument("--parallel", type=int, default=2)
     arguments = parser.parse_args()
     data = BenchmarkData(arguments.data, arguments.repositories)

@@ -57,7 +57,7 @@ def half_of(instances: list[Row], half: str) -> list[Row]:
     return ordered[:middle] if half == "older" else ordered[middle:]
 
 
-def measure(data: BenchmarkData, home: Home, instance: Row) -> Measurement:
+def measure(data: BenchmarkData, home: Home, instance: Row, python: str) -> Measurement:
     measurement = Measurement(instance["instance_id"])
     origin = data.origin(home, instance)
     snapshot = origin.snapshot(home)
@@ -68,7 +68,7 @@ def measure(data: BenchmarkData, home: Home, instance: Row) -> Measurement:
     measurement.found = True
     problem = InstanceProblem(id=instance["instance_id"], statement="", repo=instance["repo"])
     try:
-        plan = DatasetEnvironments().plan(home, problem, origin, CHECKS)
+        plan = DatasetEnvironments().plan(home, problem, origin, CHECKS.but(python=python))
         environment = prepare_environment(plan, origin, snapshot, choose_sandbox())
     except (PatchbayError, SandboxError) as error:
         measurement.problem = f"The environment was not built. {str(error)[:200]}"
@@ -136,6 +136,7 @@ def main() -> None:
     parser.add_argument("projects", nargs="+")
     parser.add_argument("--half", choices=("older", "newer"), required=True)
     parser.add_argument("--only", nargs="+", default=[""], help="only the instances whose ids end so")
+    parser.add_argument("--python", default="", help="an interpreter, instead of building each commit's environment")
     parser.add_argument("--details", type=Path, help="a JSON Lines file to which each result is appended")
     arguments = parser.parse_args()
     data = BenchmarkData(arguments.data, arguments.repositories)
@@ -146,7 +147,7 @@ def main() -> None:
             is_chosen = instance["instance_id"].endswith(tuple(arguments.only))
             if not is_chosen or not holds_code(instance["problem_statement"]):
                 continue
-            measurement = measure(data, Home.default(), instance)
+            measurement = measure(data, Home.default(), instance, arguments.python)
             measurements[project].append(measurement)
             flags = [field for field, value in asdict(measurement).items() if value is True]
             print(f"{measurement.instance}: {', '.join(flags)}. {measurement.problem}", flush=True)
