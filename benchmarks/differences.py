@@ -69,7 +69,10 @@ class InstanceRun:
     def compare_with_gold(self, trials: Trials, labels: Sequence[str]) -> GoldComparison:
         patched = {GOLD: self.gold} | {label: self.groups[label] for label in labels}
         calls = [questions.accepting_either(observed) for observed in trials.observed_inputs if observed.is_call]
-        return compare_with_gold(self.runner, self.snapshot, trials.command, trials.example, patched, calls)
+        by_group = {trial.group: trial for trial in trials.trials}
+        return compare_with_gold(
+            self.runner, self.snapshot, trials.command, trials.example, patched, calls, trials=by_group
+        )
 
     def after_one_question(self, trials: Trials, gold: GoldComparison) -> Trials:
         question = questions.next_question(trials, self.ranking(trials), self.votes.counts)
