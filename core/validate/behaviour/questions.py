@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from core.errors import InputError
 from core.validate.behaviour.differences import most_telling_first, tier_of
 from core.validate.behaviour.records import Answer, ObservedInput, SharedResult
+from core.validate.identifiers import function_id
+from core.validate.trial import Trial
 from core.validate.verdicts import Trials
 
 MAX_TYPED_CHARACTERS = 2000
@@ -24,7 +26,7 @@ class ResultQuestion:
 
 @dataclass(frozen=True)
 class OldTestQuestion:
-    """An OldTestQuestion asks whether old tests are right, or the best patches, which all break them."""
+    """An OldTestQuestion asks whether old tests are right, or the best patches, which break them."""
 
     tests: tuple[str, ...]
     groups: tuple[str, ...]
@@ -37,7 +39,7 @@ Question = ResultQuestion | OldTestQuestion
 
 def next_question(trials: Trials, ranked_groups: Sequence[str], votes: Mapping[str, int]) -> Question | None:
     """Returns None if no answer could change the choice, or its finding. `votes` are by group."""
-    return _old_test_question(trials, ranked_groups) or next_result_question(trials, ranked_groups, votes)
+    return _old_test_question(trials, ranked_groups, votes) or next_result_question(trials, ranked_groups, votes)
 
 
 def next_result_question(
@@ -81,23 +83,43 @@ def _pairs_told_apart(observed: ObservedInput, groups: Sequence[str], votes: Map
     return sum(share * (sum(shares) - share) for share in shares)
 
 
-def _old_test_question(trials: Trials, ranked_groups: Sequence[str]) -> OldTestQuestion | None:
-    """The best patches are those that would rank first if no old test counted."""
-    tested = [trial for group in ranked_groups if (trial := trials.trial(group)) and trial.ran and not trial.problem]
-    best = [trial for trial in tested if not trials.fails_a_test_of_the_bug(trial) and not trial.undefined]
-    best = [trial for trial in best if trials.shows_a_fix(trial)] or best
-    best = [trial for trial in best if trials.behaviour_of(trial.group).example != "unchanged"] or best
-    if not best or any(trial.group in trials.overruled for trial in best):
+def _old_test_question(
+    trials: Trials, ranked_groups: Sequence[str], votes: Mapping[str, int]
+) -> OldTestQuestion | None:
+    """Asks about a test that all the best patches break, or most of them by votes while none of the rest is proved."""
+    best = _best_apart_from_old_tests(trials, ranked_groups)
+    running = [trial for trial in best if trials.is_in_the_running(trial.group)]
+    if any(trials.shows_a_fix(trial) for trial in running):
         return None
-    tests = [test for test in trials.breaks(best[0]) if all(test in trial.broken for trial in best)]
-    if not tests or any(OLD_TEST_PREFIX + test in trials.given_answers for test in tests):
+    breakers_by_test: dict[str, list[Trial]] = {}
+    for trial in best:
+        # A patch that breaks a test which is answered to be right has failed, whatever the other tests are worth.
+        if not any(OLD_TEST_PREFIX + test in trials.given_answers for test in trials.breaks(trial)):
+            for test in trials.breaks(trial):
+                breakers_by_test.setdefault(test, []).append(trial)
+
+    def votes_of(some_trials: list[Trial]) -> int:
+        return sum(votes[trial.group] for trial in some_trials)
+
+    test = max(breakers_by_test, key=lambda test: votes_of(breakers_by_test[test]), default=None)
+    if test is None or 2 * votes_of(breakers_by_test[test]) <= votes_of(best):
         return None
-    function = tests[0].partition("[")[0]
+    breakers = breakers_by_test[test]
+    cases = [other for other in breakers_by_test if function_id(other) == function_id(test)]
     return OldTestQuestion(
-        tests=tuple(test for test in tests if test.partition("[")[0] == function),
-        groups=tuple(trial.group for trial in best),
-        detail=best[0].broken[tests[0]].detail,
+        tests=tuple(dict.fromkeys([test, *(case for case in cases if breakers_by_test[case] == breakers)])),
+        groups=tuple(trial.group for trial in breakers),
+        detail=breakers[0].broken[test].detail,
     )
+
+
+def _best_apart_from_old_tests(trials: Trials, ranked_groups: Sequence[str]) -> list[Trial]:
+    """Returns the trials that the tests of the bug and the example favour. A person's overruling needs no question."""
+    not_overruled = [trials.trial(group) for group in ranked_groups if group not in trials.overruled]
+    tested = [trial for trial in not_overruled if trial and not trial.problem and not trial.undefined]
+    best = [trial for trial in tested if not trials.fails_a_test_of_the_bug(trial)]
+    best = [trial for trial in best if trials.shows_a_fix(trial)] or best
+    return [trial for trial in best if trials.behaviour_of(trial.group).example != "unchanged"] or best
 
 
 def choosing(observed: ObservedInput, result: SharedResult) -> Answer:

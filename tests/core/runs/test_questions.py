@@ -97,16 +97,16 @@ def test_an_edited_example_and_an_answer_outlast_another_run_of_the_tests(home):
 
 
 @pytest.mark.slow
-def test_an_old_test_that_the_best_patches_all_break_is_a_question(home):
-    run = run_with(home, HOLLOW, "str(n / 2)", "format(n / 2)")
-    assert findings(run) == ["does_not_fix", "breaks", "breaks"]
+def test_an_old_test_that_most_of_the_best_patches_break_is_a_question(home):
+    run = run_with(home, HOLLOW, "str(n / 2)", "format(n / 2)", ROUNDED_UP)
+    assert findings(run) == ["does_not_fix", "breaks", "breaks", "unproven"]
     assert ranks(run)[-1].candidate == 1
     question = behaviour.open_question(run, run.trials)
     assert (question.tests, question.groups) == (("tests/test_ops.py::test_half",), ("B", "C"))
     upheld = behaviour.give_answer(run, questions.upholding(question.tests[0]))
-    assert behaviour.open_question(upheld, upheld.trials) is None
+    assert behaviour.open_question(upheld, upheld.trials).observed.text == "half(3)"
     run = work_off(exclude_tests(upheld, question.tests))
-    assert findings(run) == ["does_not_fix", "unproven", "unproven"]
+    assert findings(run) == ["does_not_fix", "unproven", "unproven", "unproven"]
 
 
 def test_the_answers_become_a_test_that_only_the_right_patch_passes(home, tmp_path):
