@@ -5,6 +5,7 @@ Only the simulated maintainer sees the gold patch. It answers as that patch beha
 
 import argparse
 import time
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -27,15 +28,17 @@ from core.repo.snapshot import Snapshot
 from core.validate.behaviour import questions
 from core.validate.behaviour.questions import OldTestQuestion, ResultQuestion
 from core.validate.behaviour.records import Answer
-from core.validate.commands import command_for_nearest_tests
+from core.validate.commands import command_for_files
 from core.validate.decision import ranked_groups
 from core.validate.runner import Runner, RunnerRequest, open_runner
 from core.validate.scheduler import TrialScheduler
+from core.validate.selection import nearest_files
 from core.validate.settings import CheckSettings
 from core.validate.verdicts import Trials
 from sandbox import Limits, choose_sandbox
 
 QUESTIONS = 2
+TEST_FILES = 2
 LIMITS = Limits(seconds=300)
 
 
@@ -53,6 +56,11 @@ class InstanceRun:
         }
         self.ranking = partial(ranked_groups, patches, self.votes)
         self.gold = apply_patch(snapshot, instance["patch"].encode())
+
+    def nearest_files(self) -> list[str]:
+        """Returns the test files that are nearest to the most patches. They stand in for a suite that is too slow."""
+        counts = Counter(file for patched in self.groups.values() for file in nearest_files(self.snapshot, patched))
+        return sorted(file for file, _ in counts.most_common(TEST_FILES))
 
     def settle(self, trials: Trials, *, compares_calls: bool) -> Trials:
         scheduler = TrialScheduler(
@@ -117,7 +125,7 @@ def measure(data: BenchmarkData, instance: Row, rows: list[Row], arguments: argp
     with open_runner(home, environment, LIMITS, arguments.parallel) as runner:
         run = InstanceRun(instance, snapshot, patches, runner)
         if not arguments.whole_suite:
-            command = command_for_nearest_tests(snapshot, command, run.groups.values())
+            command = command_for_files(snapshot, command, run.nearest_files())
         started = time.monotonic()
         tests_alone = run.settle(Trials(command=command), compares_calls=False)
         tested = time.monotonic()
@@ -165,7 +173,7 @@ def main() -> None:
     parser.add_argument("--half", choices=["older", "newer"], required=True)
     parser.add_argument("--results", type=Path, required=True, help="a folder; what it holds is not measured again")
     parser.add_argument("--only", nargs="*", help="the ids of the instances to measure")
-    parser.add_argument("--whole-suite", action="store_true", help="instead of the test files nearest to the patches")
+    parser.add_argument("--whole-suite", action="store_true", help="instead of the two nearest test files")
     parser.add_argument("--python", default="", help="an interpreter, instead of building each commit's environment")
     parser.add_argument("--parallel", type=int, default=2)
     arguments = parser.parse_args()
