@@ -43,6 +43,9 @@ _ADVICE_BY_LOG_PATTERN = {
     r"ERROR: Program '([^']+)' not found|Can't exec \"([^\"]+)\"|: ([\w+.-]+): (?:command )?not found": (
         "The build needs the program {0}. Install it, or use an image that has it."
     ),
+    r"subprocess\.py[^\n]*\n(?:[^\n]*\n){1,2}FileNotFoundError: [^\n]*: '([\w+.-]+)'": (
+        "The build needs the program {0}. Install it, or use an image that has it."
+    ),
     r"The source directory\s+\S*?([^/\s]+)\s+does not contain a CMakeLists": (
         "The folder {0} is empty. If it is a submodule, run `git submodule update --init` in your clone."
     ),

@@ -5,6 +5,7 @@ import shlex
 from dataclasses import dataclass
 
 from core.environments.c.options import cmake_options, cmake_test_target, meson_options
+from core.environments.c.unregistered_tests import command_for_test_programs
 from core.environments.project_files import ProjectFiles
 
 _JOBS = 4
@@ -13,6 +14,8 @@ _MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 _FILES_OF_OTHER_TOOLS = ("pyproject.toml", "setup.py", "go.mod", "Cargo.toml", "pom.xml", "build.gradle")
 """Beside one of these, a Makefile only abbreviates the commands of another language's tool."""
 _CMAKE_HAS_TESTS = re.compile(r"enable_testing|include\s*\(\s*CTest|add_test", re.IGNORECASE)
+_CMAKE_REGISTERS_TESTS = re.compile(r"^[ \t]*(?!enable_testing)(?=\w*test)\w++[ \t]*\(", re.IGNORECASE | re.MULTILINE)
+"""This finds `add_test(` and `catch_discover_tests(`."""
 _MESON_HAS_TESTS = re.compile(r"\btest\s*\(")
 _STEPS_BEFORE_RUNNER = re.compile(r"(?P<steps>\s*(cmake|meson)\s.*?)\s*&&\s*(ctest|meson test)\b[^;&|]*")
 _FOLDER_OF_RUNNER = re.compile(r"\s*(?P<runner>ctest|meson test)\b[^;&|]*?\s(--test-dir|-C)[ =](?P<folder>[\w./-]+)")
@@ -33,14 +36,16 @@ def recipe_for(files: ProjectFiles) -> Recipe | None:
     has_meson = "meson.build" in files.paths
     folder = _build_folder(files)
     if has_cmake and _any_script_matches(files, ("CMakeLists.txt", ".cmake"), _CMAKE_HAS_TESTS):
-        return _cmake_recipe(files, folder)
+        cmake = _cmake_recipe(files, folder)
+        registers_tests = _any_script_matches(files, ("CMakeLists.txt", ".cmake"), _CMAKE_REGISTERS_TESTS)
+        return cmake if registers_tests else _with_test_programs(cmake, files, "CMakeLists.txt", folder)
     if has_meson and _any_script_matches(files, ("meson.build",), _MESON_HAS_TESTS):
         return _meson_recipe(files, folder)
     if recipe := _autotools_recipe(files) or _make_recipe(files):
         return recipe
     if has_cmake:
-        return _cmake_recipe(files, folder)
-    return _meson_recipe(files, folder) if has_meson else None
+        return _with_test_programs(_cmake_recipe(files, folder), files, "CMakeLists.txt", folder)
+    return _with_test_programs(_meson_recipe(files, folder), files, "meson.build", folder) if has_meson else None
 
 
 def recipe_for_command(files: ProjectFiles, command: str) -> Recipe:
@@ -80,6 +85,16 @@ def _meson_recipe(files: ProjectFiles, folder: str) -> Recipe:
     steps = (shlex.join(["meson", "setup", folder, *meson_options(files)]), f"meson compile -C {folder} -j {_JOBS}")
     command = " && ".join([*steps, f"meson test -C {folder}"])
     return Recipe(steps, command, "meson.build describes the project, so Meson compiles and tests it.")
+
+
+def _with_test_programs(recipe: Recipe, files: ProjectFiles, build_file: str, folder: str) -> Recipe:
+    """Returns the recipe for a project that registers no test."""
+    programs = command_for_test_programs(files, build_file, folder)
+    if not programs:
+        why = f"{build_file} seems to register no test. If the tests run in another way, state that test command."
+        return Recipe(recipe.install, recipe.command, why)
+    why = f"{build_file} registers no test, so the test command runs what it builds from the tests' sources."
+    return Recipe(recipe.install, " && ".join([*recipe.install, programs]), why)
 
 
 def _autotools_recipe(files: ProjectFiles) -> Recipe | None:

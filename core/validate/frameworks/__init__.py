@@ -3,6 +3,7 @@
 from core.validate.frameworks.ava import Ava
 from core.validate.frameworks.base import Framework
 from core.validate.frameworks.cargo import CargoTest
+from core.validate.frameworks.case_program import CaseProgram
 from core.validate.frameworks.ctest import CTest
 from core.validate.frameworks.django import Django
 from core.validate.frameworks.exit_code import ExitCode
@@ -42,6 +43,7 @@ FRAMEWORKS: tuple[Framework, ...] = (
     Gradle(),
     CTest(),
     Meson(),
+    CaseProgram(),
     GoTest(),
     CargoTest(),
     ExitCode(),
