@@ -15,6 +15,10 @@ _PATH_OF_PROGRAM = re.compile(rb"""["'`](?:\.\.?/)*((?:dist|bin)/[\w./-]+|dist)[
 """This finds a path such as `"../dist/cli.js"`, with which a test may start the program."""
 _USUAL_OUTPUT_FOLDER = re.compile(r"(dist|build|out|distribution)([/-]|$)")
 _STATED_OUTPUT_FOLDER = re.compile(r"""(?:"outDir"\s*:\s*"|(?:--out-dir|--outDir|--outdir|\s-d)[ =])([\w./-]+)""")
+_SCRIPT_FILE = re.compile(r"[\w./-]{1,200}\.[cm]?[jt]s\b")
+"""This finds `build/build.mjs` in a script."""
+_HTTP_CLIENT = re.compile(r"""["'](undici|node-fetch|got|axios|(node:)?https)["']|\bawait fetch\(""")
+_ADDRESS = re.compile(r"""["'`]https?://""")
 _ENDINGS = ("", *SOURCE_SUFFIXES, ".json", ".vue", *(f"/index{suffix}" for suffix in SOURCE_SUFFIXES))
 
 
@@ -33,6 +37,14 @@ def packages_to_build(project: Project, test_command: str) -> list[Package]:
     if any(_is_in_output_folder(project.package, word.strip("'\"")) for word in test_command.split()):
         needed.add(project.package)
     return with_dependencies_first(project, needed)
+
+
+def must_use_committed_output(package: Package) -> bool:
+    """Returns whether the build downloads files, which no test run can, and its output is in the repository."""
+    script = package.scripts.get(build_script(package), "")
+    programs = [package.text(path) for path in _SCRIPT_FILE.findall(script)]
+    downloads = any(_HTTP_CLIENT.search(text) and _ADDRESS.search(text) for text in programs)
+    return downloads and all(any(package.has(file + ending) for ending in _ENDINGS) for file in _entry_files(package))
 
 
 def is_loaded_as_built(project: Project, package: Package, file: str) -> bool:

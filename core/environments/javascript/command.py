@@ -6,6 +6,7 @@ from itertools import takewhile
 from core.environments.javascript.built_output import (
     SOURCE_SUFFIXES,
     build_script,
+    must_use_committed_output,
     packages_to_build,
     with_dependencies_first,
 )
@@ -53,6 +54,12 @@ def propose_command(project: Project, tool: str) -> tuple[str, list[str]]:
     steps_before_tests = takewhile(lambda step: not is_test_runner(step), steps_by_package[package])
     builds_itself = any(_builds(package, step) for step in steps_before_tests)
     to_build = packages_to_build(project, command)
+    if committed := [each for each in to_build if must_use_committed_output(each)]:
+        why.append(
+            "The build script downloads files, which a test run cannot. "
+            "So the tests load the committed output, and do not see a patch that only changes its sources."
+        )
+        to_build = [each for each in to_build if each not in committed]
     if builds := _build_lines(project, to_build, [package] if builds_itself else [], tool):
         why.append("The tests load built output, so the test command builds it for each patch.")
         command = " && ".join([*builds, command])
