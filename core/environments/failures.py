@@ -35,7 +35,7 @@ class SetupFailed(PatchbayError):
         output = result.output.decode(errors="replace")
         if result.ended in _ADVICE_BY_LIMIT:
             return cls(_ADVICE_BY_LIMIT[result.ended], output)
-        return cls(_NETWORK_ADVICE if _NETWORK_FAILURE.search(output) else _GENERAL_ADVICE, output)
+        return cls(_NETWORK_ADVICE if shows_network_failure(output) else _GENERAL_ADVICE, output)
 
     @property
     def log(self) -> str:
@@ -61,6 +61,10 @@ class SetupFailed(PatchbayError):
 
 class ToolMissing(SetupFailed):
     """A program that the project needs is not installed on this machine. The advice names it."""
+
+
+def shows_network_failure(log: str) -> bool:
+    return _NETWORK_FAILURE.search(log) is not None
 
 
 def advice_by_pattern(advice: Mapping[str, str], log: str) -> str | None:

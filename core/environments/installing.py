@@ -152,9 +152,11 @@ def _check_start(ecosystem: Ecosystem, build: Build, progress: Progress) -> str:
     check = ecosystem.start_check(build.plan) if build.plan.may_mend else ""
     if not check:
         return ""
+    subprojects = ecosystem.subprojects(build.files)
+    lines = [subprojects.change_of_folder, check] if subprojects.chosen else [check]
     progress.report("Checking that the tests can be loaded")
     try:
-        run_setup_command(build.sandbox, _command_in_source(build, [check], START_CHECK_LIMITS), progress)
+        run_setup_command(build.sandbox, _command_in_source(build, lines, START_CHECK_LIMITS), progress)
     except SetupFailed as error:
         return error.log
     return ""

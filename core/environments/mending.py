@@ -80,8 +80,12 @@ def _find_working_plan(first: Build, progress: Progress) -> MendedPlan:
 def _next_mend(first: Build, tried: list[Plan], log: str) -> Mend | None:
     if not log or not first.plan.may_mend or len(tried) > MAX_MENDS:
         return None
-    mend = ecosystem_named(first.plan.language).mend(tried[-1], log, first.files)
-    return None if mend is None or mend.plan in tried else mend
+    ecosystem = ecosystem_named(first.plan.language)
+    mend = ecosystem.mend(tried[-1], log, ecosystem.own_files(first.files))
+    if mend is None:
+        return None
+    plan = ecosystem.subprojects(first.files).installed_there(mend.plan)
+    return None if plan in tried else replace(mend, plan=plan)
 
 
 def _build_for(plan: Plan, first: Build) -> Build:

@@ -31,7 +31,8 @@ def propose_plan(
     stated = stated or read_configuration(snapshot)
     stated_command = command.strip() or stated.test
     ecosystem = _choose_ecosystem(files, stated, stated_command)
-    suggested = ecosystem.propose(files, stated_command, as_of)
+    suggested = _propose_in_subfolder(ecosystem, files, stated_command, as_of)
+    suggested = suggested or ecosystem.propose(files, stated_command, as_of)
     suggested = suggested.but(why=[*suggested.why, *_languages_left_out(files, ecosystem)])
     command = suggested.command
     in_image = Plan(kind="image", language=ecosystem.language, command=command)
@@ -42,7 +43,7 @@ def propose_plan(
         return Plan(kind="python", python=python, command=command, why=("You named the interpreter.",))
     if stated.image:
         return in_image.but(image=stated.image, why=[f"{stated_in} names the image."])
-    if stated.install or stated.python:
+    if suggested.kind != "build" and (stated.install or stated.python):
         suggested = ecosystem.propose_build(files, stated_command, as_of)
     suggested = suggested.but(
         python=stated.python or suggested.python, toolchain=stated.toolchain or suggested.toolchain
@@ -52,12 +53,28 @@ def propose_plan(
     return suggested
 
 
+def _propose_in_subfolder(ecosystem: Ecosystem, files: ProjectFiles, command: str, as_of: date | None) -> Plan | None:
+    """Returns None if the project lies at the top. A stated command still starts at the top."""
+    subprojects = ecosystem.subprojects(files)
+    if not subprojects.chosen:
+        return None
+    plan = subprojects.installed_there(ecosystem.propose(files.within(subprojects.chosen), command, as_of))
+    command = command or f"{subprojects.change_of_folder} && {plan.command}"
+    return plan.but(command=command, why=[*subprojects.reasons(), *plan.why])
+
+
 def _languages_left_out(files: ProjectFiles, chosen: Ecosystem) -> list[str]:
     return [
         f"The project also has {other.language}, which this plan does not test."
         for other in ECOSYSTEMS
-        if other is not chosen and other.recognises(files) and other.is_secondary(files)
+        if other is not chosen and _is_left_out(other, files, chosen)
     ]
+
+
+def _is_left_out(other: Ecosystem, files: ProjectFiles, chosen: Ecosystem) -> bool:
+    if other.recognises(files):
+        return other.is_secondary(files)
+    return not chosen.recognises(files) and bool(other.subprojects(files).chosen)
 
 
 def _choose_ecosystem(files: ProjectFiles, stated: Configuration, command: str) -> Ecosystem:

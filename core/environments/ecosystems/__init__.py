@@ -30,6 +30,8 @@ def ecosystem_for(files: ProjectFiles, command: str = "") -> Ecosystem:
     A Python project's front end does not take part in that count.
     """
     candidates = [ecosystem for ecosystem in ECOSYSTEMS if ecosystem.recognises(files)]
+    if not candidates:
+        candidates = [ecosystem for ecosystem in ECOSYSTEMS if ecosystem.subprojects(files).chosen]
     if PYTHON not in candidates:
         candidates.append(PYTHON)  # Python's tests can run without any file that describes the project.
     named_by_command = [ecosystem for ecosystem in candidates if ecosystem.test_programs.search(command)]

@@ -10,9 +10,14 @@ from core.environments.environment import Environment
 from core.environments.plan import Plan
 from core.environments.project_files import ProjectFiles
 from core.environments.services import advice_on_services
+from core.environments.subprojects import Subprojects, choose_subproject
 from core.environments.toolchains import Toolchain
 from core.repo.capture import Origin
+from core.repo.paths import is_test, is_vendored
 from sandbox import Sandbox
+
+_SAMPLE_FOLDER = re.compile(r"(^|/)(examples?|samples?|demos?|docs?|fixtures|templates?|\.[^/]+)/")
+"""A project in a folder such as `examples/` or `.github/` is not the repository's own."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +76,8 @@ class Ecosystem(ABC):
     """The environment is built anew when a file with such a path changes."""
     packaging_files: re.Pattern[str]
     """A build obeys the files with such a path, so a patch's change to one of them needs a person's approval."""
+    manifest = ""
+    """If the top has no project, a subfolder with this file is planned as if it were the top."""
     library_folders: tuple[str, ...] = ()
     """The build installs libraries in folders of these names within the project. The tests cannot change those."""
     scratch_folders: tuple[str, ...] = ()
@@ -83,6 +90,23 @@ class Ecosystem(ABC):
     @abstractmethod
     def recognises(self, files: ProjectFiles) -> bool:
         """Returns whether the project has a file that describes it for this ecosystem's tools."""
+
+    def subprojects(self, files: ProjectFiles) -> Subprojects:
+        """Returns the subfolders that have the `manifest` and tests, if the top has no project in this language."""
+        if not self.manifest or self.recognises(files):
+            return Subprojects()
+        sources = [path for path in sorted(files.paths) if path.endswith(self.source_suffixes)]
+        own_sources = [path for path in sources if not is_vendored(path) and not _SAMPLE_FOLDER.search(path)]
+        tests = self.tests_among(own_sources, files)
+        return choose_subproject(tests, lambda folder: f"{folder}/{self.manifest}" in files.paths)
+
+    def tests_among(self, sources: list[str], files: ProjectFiles) -> list[str]:
+        """Returns those of the source files that have tests."""
+        return [path for path in sources if is_test(path)]
+
+    def own_files(self, files: ProjectFiles) -> ProjectFiles:
+        """Returns the files of the chosen subfolder, or all if there is none."""
+        return files.within(self.subprojects(files).chosen)
 
     def is_secondary(self, files: ProjectFiles) -> bool:
         """Returns whether this language's files only serve a project in another, whose tests should run instead."""

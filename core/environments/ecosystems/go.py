@@ -51,6 +51,7 @@ class Go(Ecosystem):
     test_programs = re.compile(r"\b(go +(test|run|vet|build)|gotestsum|ginkgo)\b")
     build_inputs = re.compile(r"(^|/)(go\.(mod|sum|work|work\.sum)|vendor/modules\.txt)$")
     packaging_files = build_inputs
+    manifest = "go.mod"
 
     def recognises(self, files: ProjectFiles) -> bool:
         if _has_modules(files):

@@ -35,6 +35,7 @@ class JavaScript(Ecosystem):
     test_programs = re.compile(r"(?<![\w.-])(node|npm|npx|pnpm|yarn|jest|vitest|mocha|ava|tape|uvu|jasmine)(?![\w./-])")
     build_inputs = re.compile(rf"{_PACKAGING} | \.prisma$", re.VERBOSE)
     packaging_files = re.compile(_PACKAGING, re.VERBOSE)
+    manifest = "package.json"
     library_folders = ("node_modules",)
     scratch_folders = (".cache", ".tmp", ".vite", ".vite-temp", ".vitest")
 
@@ -65,19 +66,20 @@ class JavaScript(Ecosystem):
         )
 
     def find_toolchain(self, plan: Plan, files: ProjectFiles) -> Toolchain:
-        return node_toolchain(plan.toolchain, supported_range(Project(files.snapshot)))
+        return node_toolchain(plan.toolchain, supported_range(Project(self.own_files(files).snapshot)))
 
     def image(self, plan: Plan) -> str:
         return f"node:{plan.toolchain or 'lts'}"
 
     def prepare_build(self, build: Build) -> BuildPreparation:
-        return BuildPreparation(variables=install_variables(build, _installer_of(build)))
+        own_build = replace(build, files=self.own_files(build.files))
+        return BuildPreparation(variables=install_variables(own_build, self._installer_of(build)))
 
     def complete_environment(self, environment: Environment, build: Build) -> Environment:
         return replace(
             environment,
             program_folders=(tools_folder(build) / "bin", *environment.program_folders),
-            variables={**environment.variables, **lasting_variables(build, _installer_of(build))},
+            variables={**environment.variables, **lasting_variables(build, self._installer_of(build))},
             runs_where_built=True,
         )
 
@@ -97,9 +99,8 @@ class JavaScript(Ecosystem):
     def advice(self, plan: Plan, log: str) -> str | None:
         return advise(log)
 
-
-def _installer_of(build: Build) -> Installer:
-    return choose_installer(Project(build.files.snapshot).root)
+    def _installer_of(self, build: Build) -> Installer:
+        return choose_installer(Project(self.own_files(build.files).snapshot).root)
 
 
 def _explain_install(project: Project, installer: Installer) -> str:

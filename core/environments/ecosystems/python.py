@@ -53,7 +53,7 @@ class Python(Ecosystem):
         project = Project(files, as_of)
         if project.needs_installing():
             return plan_install(project, command or project.test_command(), as_of)
-        why = ("The project declares nothing to install.",)
+        why = (*project.subprojects.reasons(), "The project declares nothing to install.")
         return Plan(kind="python", command=command or project.test_command(), why=why)
 
     def propose_build(self, files: ProjectFiles, command: str, as_of: date | None) -> Plan:

@@ -50,9 +50,13 @@ class Rust(Ecosystem):
     test_programs = re.compile(r"\bcargo\b")
     build_inputs = re.compile(r"(^|/)(Cargo\.(toml|lock)|rust-toolchain(\.toml)?|\.cargo/config(\.toml)?)$")
     packaging_files = build_inputs
+    manifest = "Cargo.toml"
 
     def recognises(self, files: ProjectFiles) -> bool:
         return "Cargo.toml" in files.paths
+
+    def tests_among(self, sources: list[str], files: ProjectFiles) -> list[str]:
+        return [path for path, data in files.contents(sources) if b"#[test]" in data or b"::test]" in data]
 
     def is_build_input(self, path: str, plan: Plan) -> bool:
         """Cargo does not notice a change to a vendored crate, but that crate's checksums change with it."""

@@ -6,11 +6,9 @@ from core.environments.javascript.built_output import SOURCE_SUFFIXES
 from core.environments.javascript.command import states_tests
 from core.environments.javascript.project import Project
 from core.environments.project_files import ProjectFiles
-from core.environments.python.layout import describes_project, own_python_files, project_folder
+from core.environments.python.layout import NAMED_AS_TEST, describes_project, own_python_files, python_subprojects
 from core.repo.paths import is_test, is_vendored
 
-_PYTHON_TEST = re.compile(r"(^|/)(test_[^/]*|[^/]*_tests?|tests)\.py$")
-"""This matches `test_cart.py` and `shop/tests.py`, but no helper beside them."""
 _NEEDS_A_BROWSER = re.compile(r"(^|/)(e2e|cypress|playwright|ui-tests)/|\.(e2e|cy)\.")
 """This finds `e2e/login.spec.ts` and `login.e2e.test.ts`, which the plan would not run."""
 _LEAD_OF_THE_DECLARED_PROJECT = 5
@@ -19,9 +17,9 @@ _LEAD_OF_THE_DECLARED_PROJECT = 5
 
 def is_front_end(files: ProjectFiles) -> bool:
     """Returns whether the JavaScript belongs to a Python project whose own tests matter more, however large it is."""
-    python_tests = sum(_PYTHON_TEST.search(path) is not None for path in own_python_files(files))
+    python_tests = sum(NAMED_AS_TEST.search(path) is not None for path in own_python_files(files))
     root_declares_python = describes_project(files)
-    if not python_tests or not (root_declares_python or project_folder(files)):
+    if not python_tests or not (root_declares_python or python_subprojects(files).chosen):
         return False
     project = Project(files.snapshot)
     if not states_tests(project):

@@ -36,7 +36,7 @@ def advice_on_build(plan: Plan, log: str) -> str | None:
     if "has no attribute 'build_editable'" in log:
         return "The project cannot be installed as editable. Remove -e from the install command."
     if package := package_that_did_not_build(log):
-        if need := _need_of_compilation(log):
+        if need := need_of_compilation(log):
             return f"{package.name} cannot be built without {need}: install that, or use an image that has it."
         if modules := missing_modules(log):
             return f"{package.name} cannot be built without the module {modules[0]}: install its package first."
@@ -63,7 +63,8 @@ def advice_on_tests(log: str) -> str | None:
     return None
 
 
-def _need_of_compilation(log: str) -> str | None:
+def need_of_compilation(log: str) -> str | None:
+    """Returns the compiler or system library that the log shows to be missing."""
     for sign, need in _NEEDS_BY_SIGN.items():
         if re.search(sign, log, re.MULTILINE):
             return need

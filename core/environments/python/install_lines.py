@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from core.environments.plan import Plan
 
@@ -70,14 +70,14 @@ def without_editable_install(plan: Plan) -> Plan:
     return changed.but(install=[*changed.install, _LINK_TO_SOURCE])
 
 
-def without_own_package(plan: Plan) -> Plan:
-    """Installs only what pyproject.toml depends on. The tests import the project from its folder."""
+def without_own_package(plan: Plan, dependencies: Callable[[list[str]], list[str]]) -> Plan:
+    """Replaces the project with the arguments that `dependencies` returns for its extras."""
 
-    def dependencies(match: re.Match[str]) -> str:
+    def replacement(match: re.Match[str]) -> str:
         extras = match["extras"].split(",") if match["extras"] else []
-        return " ".join(["-r pyproject.toml", *(f"--extra {extra}" for extra in extras)])
+        return shlex.join(dependencies(extras) or ["pytest"])  # uv needs something to install.
 
-    changed = plan.but(install=[_OWN_PACKAGE.sub(dependencies, line) for line in plan.install])
+    changed = plan.but(install=[_OWN_PACKAGE.sub(replacement, line) for line in plan.install])
     return with_options(changed, "--no-install-project", "uv sync")
 
 

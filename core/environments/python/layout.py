@@ -5,27 +5,24 @@ from pathlib import PurePosixPath
 
 from core.environments.project_files import ProjectFiles
 from core.environments.python.recipes import strings_in
+from core.environments.subprojects import Subprojects, choose_subproject
 from core.repo.paths import is_test, is_vendored
 
 SAMPLE_FOLDER = re.compile(r"(^|/)(examples?|samples?|demos?)([-_]\w+)?/")
 _DOCUMENTATION_OR_TEMPLATE = re.compile(r"(^|/)(docs?|fixtures|\.[^/]+|[^/]*\{\{[^/]*)/")
 _DESCRIBING_FILES = ("setup.py", "requirements.txt", "requirements/base.txt", "Pipfile", "manage.py")
-_MAX_PROJECT_DEPTH = 2
+NAMED_AS_TEST = re.compile(r"(^|/)(test_[^/]*|[^/]*_tests?|tests)\.py$")
+"""This matches `test_cart.py` and `shop/tests.py`, but no helper beside them."""
 _IGNORED_BY_SETUPTOOLS = re.compile(r"tests?|docs?|examples?|scripts|tools|bin|benchmarks?|ci|news|_.*")
 """setuptools passes over folders of these names when it looks for the one package of a project."""
 
 
-def project_folder(files: ProjectFiles) -> str:
-    """Returns a folder such as `backend`, if that is described as a project and has most tests. The top is empty."""
+def python_subprojects(files: ProjectFiles) -> Subprojects:
+    """Returns the folders, such as `backend`, that hold the projects if the top describes none."""
     if describes_project(files):
-        return ""
+        return Subprojects()
     tests = [path for path in own_python_files(files) if is_test(path)]
-    folders = {"/".join(path.split("/")[:-1][:depth]) for path in tests for depth in range(1, _MAX_PROJECT_DEPTH + 1)}
-    for folder in sorted(folder for folder in folders if folder and not is_test(f"{folder}/")):
-        has_most_tests = 2 * sum(path.startswith(f"{folder}/") for path in tests) > len(tests)
-        if has_most_tests and describes_project(files.within(folder)):
-            return folder
-    return ""
+    return choose_subproject(tests, lambda folder: describes_project(files.within(folder)), NAMED_AS_TEST.search)
 
 
 def own_python_files(files: ProjectFiles) -> list[str]:

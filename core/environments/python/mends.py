@@ -13,6 +13,7 @@ from core.environments.python.build_logs import package_that_did_not_build, pack
 from core.environments.python.listed_packages import ListedPackages
 from core.environments.python.missing_modules import missing_modules, missing_plugins, requirement_for
 from core.environments.python.old_commits import exempt_from_date
+from core.environments.python.own_package import skip_own_package, skip_what_is_no_package
 from core.environments.python.planning import WITHIN_LOCKED_VERSIONS, plan_uv_install
 from core.environments.python.project import Project
 from core.environments.python.start_check import HEADING
@@ -21,11 +22,6 @@ from core.environments.python.version_mends import use_installed_python, use_nee
 from core.wording import list_first_few
 
 _CANNOT_BE_EDITABLE = re.compile(r"has no attribute 'build_editable'|missing the 'build_editable' hook")
-_IS_NO_PACKAGE = re.compile(
-    r"Multiple top-level (packages|modules) discovered|Unable to determine which files to ship"
-    r"|No file/folder found for package|Expected a Python module at|disabled in non-package mode"
-    r"|Building a package is not possible in non-package mode"
-)
 _WRITTEN_FOR_OLDER_PYTHON = re.compile(r"error: [^\n]*\b_?Py[A-Z_]\w+|Cython\.Compiler\.Errors|Error compiling Cython")
 _FOR_DEPLOYMENT = ("mod-wsgi", "mysqlclient", "psycopg-c", "psycopg2", "uwsgi")
 """An application lists these for its server, and its tests mostly run without them."""
@@ -78,14 +74,12 @@ def _install_without_editing(failure: _Failure) -> Mend | None:
     return Mend(install_lines.without_editable_install(failure.plan), description)
 
 
-def _install_only_dependencies(failure: _Failure) -> Mend | None:
-    package = package_that_did_not_build(failure.log)
-    if not package or not package.is_own or not _IS_NO_PACKAGE.search(failure.log):
-        return None
-    if not failure.files.pyproject_table("project"):
-        return None
-    description = "The project cannot be built as a package, so only its dependencies are installed."
-    return Mend(install_lines.without_own_package(failure.plan), description)
+def _skip_what_is_no_package(failure: _Failure) -> Mend | None:
+    return skip_what_is_no_package(failure.plan, failure.log, Project(failure.files).files)
+
+
+def _skip_own_package(failure: _Failure) -> Mend | None:
+    return skip_own_package(failure.plan, failure.log, Project(failure.files).files)
 
 
 def _keep_version_from_dependencies(failure: _Failure) -> Mend | None:
@@ -188,7 +182,7 @@ _AFTER_INSTALLING: tuple[_FindMend, ...] = (
     _exempt_from_date,
     _use_another_python,
     _install_without_editing,
-    _install_only_dependencies,
+    _skip_what_is_no_package,
     _keep_version_from_dependencies,
     _build_with_older_setuptools,
     _provide_imports_of_setup_py,
@@ -196,5 +190,6 @@ _AFTER_INSTALLING: tuple[_FindMend, ...] = (
     _compile_for_older_python,
     _install_with_uv_pip,
     _ignore_lock_file,
+    _skip_own_package,
 )
 _AFTER_START_CHECK: tuple[_FindMend, ...] = (_upgrade_pytest, _install_missing_packages, _load_with_another_python)

@@ -50,6 +50,10 @@ def pip_arguments(files: ProjectFiles, needs: Needs) -> InstallArguments:
     return install
 
 
+def main_requirements_file(files: ProjectFiles) -> str:
+    return next((path for path in _MAIN_REQUIREMENTS_FILES if path in files.paths), "")
+
+
 def _project_itself(files: ProjectFiles, needs: Needs) -> InstallArguments:
     install = InstallArguments()
     if is_package(files):
@@ -60,7 +64,7 @@ def _project_itself(files: ProjectFiles, needs: Needs) -> InstallArguments:
             install.add(["-r", "requirements.txt"], "Its requirements.txt has pytest.")
         return install
 
-    main_file = next((path for path in _MAIN_REQUIREMENTS_FILES if path in files.paths), "")
+    main_file = main_requirements_file(files)
     extras = [argument for extra in needs.extras for argument in ("--extra", extra)]
     by_poetry = requirements_in(files.pyproject_table("tool", "poetry", "dependencies"))
     by_pipenv = requirements_in(files.toml_table("Pipfile", "packages"))

@@ -70,10 +70,9 @@ def _runner_packages(project: Project, command: str) -> list[str]:
 
 
 def _plan_with(project: Project, lines: list[str], version: str, command: str, reasons: list[str]) -> Plan:
-    if project.folder:
-        lines = [f"cd {shlex.quote(project.folder)}", *lines]
-        reasons = [f"The project and its tests are in {project.folder}.", *reasons]
+    reasons = [*project.subprojects.reasons(), *reasons]
     if preparations := project.preparations():
         lines = [*lines, *preparations]
         reasons = [*reasons, "The last commands make files that the tests need."]
-    return Plan(kind="build", python=version, install=lines, command=command, why=reasons, may_mend=True)
+    plan = Plan(kind="build", python=version, install=lines, command=command, why=reasons, may_mend=True)
+    return project.subprojects.installed_there(plan)

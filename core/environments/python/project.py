@@ -8,7 +8,7 @@ from functools import cached_property
 
 from core.environments.project_files import ProjectFiles
 from core.environments.python.django import DjangoCommand, collect_static_command, django_command
-from core.environments.python.layout import own_python_files, project_folder
+from core.environments.python.layout import own_python_files, python_subprojects
 from core.environments.python.lock_files import LockFile, read_lock_file
 from core.environments.python.pip_arguments import pip_arguments
 from core.environments.python.pytest_options import pytest_arguments, pytest_configuration, pytest_plugins
@@ -27,7 +27,8 @@ class Project:
     """A Project answers the questions from which a plan is made. With `as_of`, its Python is one of that day."""
 
     def __init__(self, files: ProjectFiles, as_of: date | None = None) -> None:
-        self.folder = project_folder(files)
+        self.subprojects = python_subprojects(files)
+        self.folder = self.subprojects.chosen
         """The project lies in this subfolder, such as `backend`. It is empty for most."""
         self.files = files.within(self.folder)
         self.declared = Declarations(self.files)

@@ -1,6 +1,5 @@
 """This module chooses the arguments with which pytest finds the tests, and the plugins that its options need."""
 
-import fnmatch
 import posixpath
 import re
 from collections import Counter
@@ -11,6 +10,7 @@ from core.environments.python.layout import own_python_files, workspace_members
 from core.environments.python.recipes import Words, is_literal, option_values, strings_in
 from core.environments.python.stated_installs import package_name
 from core.environments.python.stated_runs import StatedRun
+from core.environments.python.unusual_test_files import USUAL_NAMES, unusual_test_patterns
 from core.repo.paths import is_test
 
 _OPTION_PATTERN_BY_PLUGIN = {
@@ -29,11 +29,6 @@ _OPTION_PATTERN_BY_PLUGIN = {
     "pytest-timeout": r"--timeout|'timeout'",
     "pytest-xdist": r"(?<![\w-])-n(', '| |=)?(auto|logical|\d)|--numprocesses|--dist\b",
 }
-_USUAL_NAMES = ("test_*.py", "*_test.py")
-_OTHER_NAMES = ("tests.py", "test.py", "*_tests.py", "tests_*.py", "test*.py", "*Test.py", "*Tests.py", "Test*.py")
-_DEFINES_A_TEST = re.compile(rb"^(async )?def test_|^class \w+\(.*Test.*\):(?s:.*)^\s+(async )?def test", re.M)
-_CHECKS_SOMETHING = re.compile(rb"^\s*(self\.)?assert|^(import|from) (pytest|unittest|django\.test)", re.M)
-"""A source file may have functions named `test_…` too, but this is only found in tests."""
 _KEPT_OPTIONS = ("--doctest-glob", "--ds", "--dc", "--import-mode", "--asyncio-mode")
 _OPTION_WITH_VALUE = re.compile(r"-[cmkpoWn]|--(cov.*|ignore.*|deselect|rootdir|junit-?xml|source|basetemp|ds|dc)")
 
@@ -69,8 +64,8 @@ def pytest_arguments(files: ProjectFiles, runs: list[StatedRun]) -> list[str]:
     stated = [run.arguments for run in runs if run.runner == "pytest" and not run.folder]
     arguments = _stated_options(stated)
     paths = _stated_paths(files, stated)
-    if "python_files" not in configuration and (names := _unusual_test_names(files)):
-        arguments += ["-o", "python_files=" + " ".join([*_USUAL_NAMES, *names])]
+    if "python_files" not in configuration and (names := unusual_test_patterns(files)):
+        arguments += ["-o", "python_files=" + " ".join([*USUAL_NAMES, *names])]
     elif not configuration and not stated and (paths := _folders_with_only_doctests(files)):
         arguments.append("--doctest-modules")
     # Doctests are often in other folders than `testpaths` names.
@@ -113,24 +108,6 @@ def _stated_paths(files: ProjectFiles, stated: list[Words]) -> list[str]:
             return []
         paths += existing
     return list(dict.fromkeys(paths))
-
-
-def _unusual_test_names(files: ProjectFiles) -> list[str]:
-    """Returns patterns for the files that hold tests, and that pytest would pass over for their names."""
-    patterns_by_path = {}
-    for path in filter(is_test, own_python_files(files)):  # A patch's change to any other file is not examined.
-        name = posixpath.basename(path)
-        pattern = next(
-            (pattern for pattern in (*_USUAL_NAMES, *_OTHER_NAMES) if fnmatch.fnmatchcase(name, pattern)), ""
-        )
-        if pattern in _OTHER_NAMES:
-            patterns_by_path[path] = pattern
-    found = {
-        patterns_by_path[path]
-        for path, data in files.contents(patterns_by_path)
-        if _DEFINES_A_TEST.search(data) and _CHECKS_SOMETHING.search(data)
-    }
-    return [pattern for pattern in _OTHER_NAMES if pattern in found]
 
 
 def _folders_with_only_doctests(files: ProjectFiles) -> list[str]:

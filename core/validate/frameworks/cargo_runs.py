@@ -10,9 +10,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
+from core.repo.languages.text import join_path
 from core.validate.frameworks.base import Invocation
 from core.validate.frameworks.cargo_targets import Crates, Target, crates_of
-from core.validate.frameworks.command_words import LastCommand, last_command
+from core.validate.frameworks.command_words import LastCommand, folders_entered, last_command
 from core.validate.frameworks.rust_inline_tests import DOC_MARK, has_examples
 
 _CHOOSES_TARGETS = re.compile(r"--(lib|doc|bins?|tests?|examples?|bench|benches|all-targets)(=|$)")
@@ -68,12 +69,15 @@ class CargoRun:
 
 def plan_runs(cargo: CargoCommand, invocation: Invocation) -> list[CargoRun]:
     crates = crates_of(invocation.snapshot)
-    folder = invocation.snapshot.subfolder
+    entered = folders_entered(cargo.line.before, invocation.snapshot.subfolder)
+    starts_in_a_crate = join_path(invocation.snapshot.subfolder, "Cargo.toml") in invocation.snapshot.entries
+    folder = entered[0] if len(entered) == 1 and not starts_in_a_crate else invocation.snapshot.subfolder
     own = [target for target in crates.targets if PurePosixPath(target.root).is_relative_to(folder)]
     whole = CargoRun(tuple(target for target in own if target.is_tested))
     if cargo.chooses_targets:
         return [replace(whole, filters=_test_filters(cargo, invocation, crates, whole.targets))]
-    if invocation.files is not None and (selected := _runs_of_files(cargo, invocation, crates, invocation.files)):
+    files = [path for path in invocation.files or () if PurePosixPath(path).is_relative_to(folder)]
+    if selected := _runs_of_files(cargo, invocation, crates, files):
         return selected
     libraries = [target for target in own if target.has_doc_tests]
     fallbacks = _runs_by_target(whole.targets) + ([CargoRun(tuple(libraries), _DOC_FLAGS)] if libraries else [])

@@ -1,11 +1,14 @@
 """This module splits a test command into words as they are written, so that a framework can add and drop some."""
 
+import posixpath
 import re
 from dataclasses import dataclass
 
 _WORD = re.compile(r"""(?: \$\( [^)]* \) | "[^"]*" | '[^']*' | \S )+""", re.VERBOSE)
 _SINGLE_COMMAND = re.compile(r"""(?: "[^"]*" | '[^']*' | [^;&|<>\n#"'] )*+""", re.VERBOSE)
 _VARIABLES = r"""(?: \w+= (?: "[^"]*" | '[^']*' | [^\s;&|"'] )*+ \s+ )*"""
+_CHANGE_OF_FOLDER = re.compile(r"""(?<![\w-])cd +('[^']*'|[\w./@-]+) *&&""")
+"""This finds `cd api &&`."""
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,12 @@ class LastCommand:
     """This is `CGO_ENABLED=0 `."""
     words: tuple[str, ...]
     """These are `-short` and `./...`, with any quotes."""
+
+
+def folders_entered(line: str, start: str) -> list[str]:
+    """Returns the folder of each `cd` in a line that starts in the folder `start`. The top is the empty string."""
+    folders = [posixpath.join("/", start, name.strip("'")) for name in _CHANGE_OF_FOLDER.findall(line)]
+    return [posixpath.normpath(folder).lstrip("/") for folder in folders]
 
 
 def last_command(line: str, program: str) -> LastCommand | None:

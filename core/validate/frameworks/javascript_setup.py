@@ -6,6 +6,7 @@ import re
 
 from core.repo.paths import is_test
 from core.repo.snapshot import Snapshot
+from core.validate.frameworks.command_words import folders_entered
 
 _SETUP_FILE = re.compile(
     r"""
@@ -59,7 +60,8 @@ def _setup_in_package(data: bytes | None) -> dict[str, object]:
 
 def files_that_runners_load(snapshot: Snapshot, command: str) -> set[str]:
     """Returns the files that the command, a script or a runner's settings name as set-up, such as with `--require`."""
-    named = [(snapshot.subfolder, name) for name in _named_by_options(command)]
+    folders = [snapshot.subfolder, *folders_entered(command, snapshot.subfolder)]
+    named = [(folder, name) for name in _named_by_options(command) for folder in folders]
     for path in snapshot.entries:
         if _SETUP_FILE.search(path):
             settings = (snapshot.read(path) or b"").decode(errors="replace")
@@ -68,7 +70,7 @@ def files_that_runners_load(snapshot: Snapshot, command: str) -> set[str]:
             names = _named_by_package(snapshot.read(path))
         else:
             continue
-        named += [(folder, name) for name in names for folder in (posixpath.dirname(path), snapshot.subfolder)]
+        named += [(folder, name) for name in names for folder in (posixpath.dirname(path), *folders)]
     candidates = {
         posixpath.normpath(posixpath.join(folder, name.removeprefix("<rootDir>/"))) + ending
         for folder, name in named
