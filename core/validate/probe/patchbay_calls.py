@@ -15,7 +15,7 @@ from importlib.machinery import SourceFileLoader
 from typing import Any, Dict, Iterator, List, Optional, Tuple, cast
 
 import patchbay_marks
-from patchbay_values import describe, describe_error, shorten
+from patchbay_values import describe, describe_error, describe_parts, describe_without_fields, shorten
 
 RECORDER_NAME = "__patchbay_calls__"
 MAX_LOG_BYTES = 5_000_000
@@ -48,10 +48,21 @@ class Recorder:
             self._counts = {}
         if self._count(function) > self._calls_per_test:
             return _UNRECORDED
-        texts = {name: self.describe(value) for name, value in arguments.items()}
+        texts = {name: self.describe(value, describe_without_fields) for name, value in arguments.items()}
         key = hashlib.sha256(ascii((test, function, texts)).encode()).hexdigest()[:16]
         fields = {"key": "{}-{}".format(key, self._count(key)), "function": function, "test": test}
-        return Call(self, id(sys._getframe(1)), fields, arguments, texts)
+        fields["input"] = "{}({})".format(function.rpartition(":")[2], _join(texts))
+        return Call(self, id(sys._getframe(1)), fields, arguments)
+
+    def state_of(self, arguments: Dict[str, Any]) -> Dict[str, str]:
+        """Returns the texts of the arguments, field by field."""
+        self._thread.is_describing = True
+        try:
+            return {part: text for name in arguments for part, text in describe_parts(name, arguments[name]).items()}
+        except Exception:  # noqa: BLE001  The stack may be full, or another thread may be changing an object.
+            return {}
+        finally:
+            self._thread.is_describing = False
 
     def _count(self, name: str) -> int:
         self._counts[name] = self._counts.get(name, 0) + 1
@@ -95,14 +106,12 @@ class Recorder:
 class Call:
     """A Call collects what one call does, and logs that when it ends."""
 
-    def __init__(
-        self, recorder: Recorder, frame: int, fields: Dict[str, str], arguments: Dict[str, Any], texts: Dict[str, str]
-    ) -> None:
+    def __init__(self, recorder: Recorder, frame: int, fields: Dict[str, str], arguments: Dict[str, Any]) -> None:
         self._recorder = recorder
         self._frame = frame
         self._fields = fields
         self._arguments = arguments
-        self._texts = texts
+        self._first_state = recorder.state_of(arguments)
         self._yields: List[str] = []
         self._yield_count = 0
         self.returned: Any = None
@@ -124,10 +133,10 @@ class Call:
 
     def _results(self, error: Optional[BaseException]) -> Dict[str, str]:
         recorder = self._recorder
-        name = self._fields["function"].rpartition(":")[2]
-        texts_now = {argument: recorder.describe(value) for argument, value in self._arguments.items()}
-        mutated = {argument: text for argument, text in texts_now.items() if text != self._texts[argument]}
-        results = {"input": "{}({})".format(name, _join(self._texts)), "mutated": _join(mutated)}
+        state = recorder.state_of(self._arguments)
+        results = {
+            "mutated": _join({part: text for part, text in state.items() if text != self._first_state.get(part)})
+        }
         if error is not None and not isinstance(error, GeneratorExit):
             results["raised"] = recorder.describe(error, describe_error)
         elif self._yield_count:

@@ -8,7 +8,7 @@ import hashlib
 import itertools
 import re
 import types
-from typing import Any, Iterable, List, Tuple
+from typing import Any, Dict, Iterable, List, Tuple
 
 MAX_CHARACTERS = 1500
 MAX_ITEMS = 2000
@@ -25,6 +25,19 @@ _BRACKETS = ((list, "[", "]"), (tuple, "(", ")"), (set, "{", "}"), (frozenset, "
 def describe(value: Any) -> str:
     """Returns a value's text. For Python's own data, such as a list of strings, that is its `repr`."""
     return shorten(_Describer().describe(value, 0, 0))
+
+
+def describe_without_fields(value: Any) -> str:
+    """Names only the class of an object that is no value. Its fields may hold a time or a handle, which vary."""
+    return shorten(_Describer().describe(value, 0, MAX_OBJECT_DEPTH))
+
+
+def describe_parts(name: str, value: Any) -> Dict[str, str]:
+    """Returns the text of each public field, as `self.size`, for an object that is no value. Any other is one part."""
+    if not _is_shown_by_its_fields(type(value)):
+        return {name: describe(value)}
+    describer = _Describer()
+    return {"{}.{}".format(name, field): describer.describe(content, 1, 1) for field, content in _public_fields(value)}
 
 
 def describe_error(error: BaseException) -> str:
@@ -123,6 +136,11 @@ class _Describer:
 
 def _with_class_name(kind: type, text: str) -> str:
     return text if kind in (dict, list, tuple, set) else "{}({})".format(kind.__name__, text)
+
+
+def _is_shown_by_its_fields(kind: type) -> bool:
+    data_types = (*_SCALARS, *_NAMED, str, bytes, bytearray, BaseException, dict, list, tuple, set, frozenset)
+    return not issubclass(kind, data_types) and not _is_value_class(kind)
 
 
 def _is_value_class(kind: Any) -> bool:

@@ -173,3 +173,14 @@ def test_a_test_that_recording_disturbs_shows_nothing(judge):
     trials = judge({"lib.py": code, "test_lib.py": test}, changed, compares_calls=True)
     assert findings(trials) == ["unproven"]
     assert (trials.calls.inputs, trials.calls.compared) == ((), 0)
+
+
+def test_a_field_that_varies_hides_no_difference_in_a_method(judge):
+    code = "import os\nclass Till:\n    def __init__(self):\n        self.session = os.urandom(4)\n"
+    code += "    def add(self, price):\n        self.total = price\n"
+    test = "from lib import Till\ndef test_it():\n    Till().add(3)\n"
+    doubled = {"lib.py": code.replace("= price", "= price * 2")}
+    trials = judge({"lib.py": code, "test_lib.py": test}, doubled, compares_calls=True)
+    assert table(trials) == {
+        "Till.add(self=<Till>, price=3)": ["None\nleaves self.total=3", "None\nleaves self.total=6"]
+    }
