@@ -11,7 +11,7 @@ from core import Home, InputError
 from core.localize.coverage import Coverage
 from core.localize.ranking import locate_in
 from core.validate import CheckSettings, Repro
-from core.validate.selection import TEST_MODULE
+from core.validate.frameworks.python_modules import TEST_MODULE
 from core.validate.spectrum import measure_coverage_without_run
 
 TOP_ELEMENTS = 10

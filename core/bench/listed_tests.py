@@ -11,8 +11,8 @@ from core.repo.paths import is_test
 from core.repo.snapshot import Snapshot
 from core.validate.commands import module_name
 from core.validate.frameworks import framework_for
+from core.validate.frameworks.python_modules import TEST_MODULE
 from core.validate.reports import Report
-from core.validate.selection import TEST_MODULE
 
 # For example: test_add (tests.test_ops.AddTest), or since Python 3.11: test_add (tests.test_ops.AddTest.test_add)
 _UNITTEST_NAME = re.compile(r"(?P<method>\w+) \((?P<dotted>[\w.]+)\)")

@@ -9,13 +9,12 @@ from core.repo.diffs import read_diff
 from core.repo.graph import belongs_to_tests, dependency_graph
 from core.repo.snapshot import Snapshot
 from core.validate.branches import changed_branches
+from core.validate.frameworks.python_modules import TEST_MODULE, module_name
 from core.validate.reports import IMPORTED_LINE, Report
 
 NEAREST_FILES = 2
 MAX_MENTIONS = 20
 """No more mentions of a name than this count for one file. A name in the file's path counts as this many more."""
-TEST_MODULE = re.compile(r"(^|/)(test[^/]*|[^/]*_tests?)\.py$")
-"""This finds a Python test file by its path, such as `tests/test_ops.py` or `ops_test.py`."""
 _TOP_LEVEL_IMPORT = re.compile(rb"^(?:import|from)\s.*", re.M)
 
 # The probe writes these three into a report's marks.
@@ -30,7 +29,16 @@ _UNWATCHED_MARK = "?:0"
 def nearest_files(snapshot: Snapshot, patched: Snapshot) -> tuple[str, ...]:
     """Returns the test files that are named after what a patch changes, or that mention it most. No test is run."""
     names = [name for name in _changed_names(snapshot, patched) if not name.startswith("__")]
-    return _test_files_mentioning(snapshot, frozenset(names))
+    return _test_files_mentioning(snapshot, frozenset(names), frozenset(_changed_modules(snapshot, patched)))
+
+
+def _changed_modules(snapshot: Snapshot, patched: Snapshot) -> set[str]:
+    """Returns the dotted names of the changed modules and their packages, such as `shop.tax.rates` and `shop.tax`."""
+    paths = [
+        path for path in snapshot.changed(patched) if path.endswith(".py") and not belongs_to_tests(snapshot, path)
+    ]
+    modules = {module_name(snapshot, path) for path in paths}
+    return {name for module in modules for name in (module, module.rpartition(".")[0]) if "." in name}
 
 
 def _changed_names(snapshot: Snapshot, patched: Snapshot) -> set[str]:
@@ -49,8 +57,9 @@ def _changed_names(snapshot: Snapshot, patched: Snapshot) -> set[str]:
 
 
 @lru_cache(maxsize=64)
-def _test_files_mentioning(snapshot: Snapshot, names: frozenset[str]) -> tuple[str, ...]:
-    """Returns the test files that mention these names most, best first."""
+def _test_files_mentioning(snapshot: Snapshot, names: frozenset[str], modules: frozenset[str]) -> tuple[str, ...]:
+    """Returns the test files that mention these names most, or that import these modules, best first."""
+    names |= modules
     paths = [path for path in snapshot.files if TEST_MODULE.search(path)]
     mentions = {
         source.path: {name: source.data.count(name.encode()) for name in names} for source in snapshot.sources(paths)
@@ -59,6 +68,8 @@ def _test_files_mentioning(snapshot: Snapshot, names: frozenset[str]) -> tuple[s
 
     def score_of(name: str, path: str) -> float:
         points = min(mentions[path][name], MAX_MENTIONS)
+        if points and name in modules:
+            points = MAX_MENTIONS
         if name.strip("_").lower() in path:
             points += MAX_MENTIONS
         return points / max(files_mentioning[name], 1)  # A name that many files mention, such as `get`, says little.

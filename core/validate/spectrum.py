@@ -16,10 +16,10 @@ from core.repo.capture import Origin
 from core.repo.paths import is_test
 from core.repo.snapshot import Snapshot
 from core.validate.commands import can_select_tests
+from core.validate.frameworks.python_modules import TEST_MODULE
 from core.validate.reports import Report
 from core.validate.repro_runs import repro_path, run_repro
 from core.validate.runner import Runner, RunnerRequest, open_runner
-from core.validate.selection import TEST_MODULE
 from core.validate.settings import CheckSettings, Repro
 from sandbox import choose_sandbox
 

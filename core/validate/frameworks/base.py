@@ -11,9 +11,9 @@ from pathlib import Path
 from core.files import has_no_link
 from core.repo.snapshot import Snapshot
 from core.repo.source import Source
+from core.validate.frameworks.python_modules import TEST_MODULE
 from core.validate.identifiers import function_id, id_pattern
 from core.validate.reports import DOES_NOT_COMPILE, FAILURE_DETAIL_KEPT, Event, without_root
-from core.validate.selection import TEST_MODULE
 from sandbox import Result
 
 MAX_REPORT_BYTES = 200_000_000
