@@ -75,9 +75,12 @@ def without_own_package(plan: Plan, dependencies: Callable[[list[str]], list[str
 
     def replacement(match: re.Match[str]) -> str:
         extras = match["extras"].split(",") if match["extras"] else []
-        return shlex.join(dependencies(extras) or ["pytest"])  # uv needs something to install.
+        arguments = shlex.join(dependencies(extras) or ["pytest"])  # uv needs something to install.
+        is_listed_already = f" {arguments} " in f"{match.string} "
+        return "" if is_listed_already else arguments
 
-    changed = plan.but(install=[_OWN_PACKAGE.sub(replacement, line) for line in plan.install])
+    lines = [_OWN_PACKAGE.sub(replacement, line).replace(f"{_UV_PIP}  ", f"{_UV_PIP} ") for line in plan.install]
+    changed = plan.but(install=lines)
     return with_options(changed, "--no-install-project", "uv sync")
 
 

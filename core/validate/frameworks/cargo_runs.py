@@ -76,7 +76,9 @@ def plan_runs(cargo: CargoCommand, invocation: Invocation) -> list[CargoRun]:
     whole = CargoRun(tuple(target for target in own if target.is_tested))
     if cargo.chooses_targets:
         return [replace(whole, filters=_test_filters(cargo, invocation, crates, whole.targets))]
-    files = [path for path in invocation.files or () if PurePosixPath(path).is_relative_to(folder)]
+    files = list(invocation.files or ())
+    if folder != invocation.snapshot.subfolder:  # Cargo does not know the projects in other folders.
+        files = [path for path in files if PurePosixPath(path).is_relative_to(folder)]
     if selected := _runs_of_files(cargo, invocation, crates, files):
         return selected
     libraries = [target for target in own if target.has_doc_tests]

@@ -98,6 +98,12 @@ def test_a_package_that_cannot_be_built_gets_only_its_dependencies(snapshot_of, 
     assert PYTHON.mend(plan, f"Failed to build `native==1`\n{NO_BACKEND}", project) is None
 
 
+def test_a_requirements_file_that_the_plan_has_is_not_added_again(snapshot_of):
+    plan = Plan(kind="build", install=["uv pip install -e . -r requirements.txt"], may_mend=True)
+    mend = PYTHON.mend(plan, NO_BACKEND, ProjectFiles(snapshot_of({"requirements.txt": "six"})))
+    assert mend.plan.install == ("uv pip install -r requirements.txt",)
+
+
 def test_tests_with_unknown_names_are_found_by_their_content_unless_they_only_serve_a_suite(snapshot_of):
     files = {"tests/carttest.py": TEST_CASE, "tests/prices.py": TEST_CASE, "tests/data.py": "", "latest.py": TEST_CASE}
     command = propose_plan(snapshot_of(files)).command
