@@ -101,9 +101,10 @@ def _old_test_question(
     def votes_of(some_trials: list[Trial]) -> int:
         return sum(votes[trial.group] for trial in some_trials)
 
-    test = max(breakers_by_test, key=lambda test: votes_of(breakers_by_test[test]), default=None)
-    if test is None or 2 * votes_of(breakers_by_test[test]) <= votes_of(best):
+    broken_by_most = [test for test, breakers in breakers_by_test.items() if 2 * votes_of(breakers) > votes_of(best)]
+    if not broken_by_most:
         return None
+    test = max(broken_by_most, key=lambda test: votes_of(breakers_by_test[test]))
     breakers = breakers_by_test[test]
     cases = [other for other in breakers_by_test if function_id(other) == function_id(test)]
     return OldTestQuestion(
