@@ -154,7 +154,8 @@ class Guard:
 
 def _classes_defined_in(name: str, module: Any) -> Iterator[Namespace]:
     for key, value in list(vars(module).items()):
-        if isinstance(value, type) and value.__module__ == name and value.__name__ == key:
+        # `isinstance` would ask a lazy object, such as Django's settings, for its class, and so wake it too early.
+        if issubclass(type(value), type) and value.__module__ == name and value.__name__ == key:
             yield Namespace("{}.{}".format(name, key), value)
 
 

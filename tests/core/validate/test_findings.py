@@ -280,3 +280,9 @@ def test_a_changed_test_does_not_hide_a_newly_generated_one_that_fails(judge):
     trials = judge(project, patch)
     assert findings(trials) == ["breaks"]
     assert list(trials.trial("A").broken) == ["tests/test_names.py::test_name[B]"]
+
+
+def test_the_guard_wakes_no_lazy_object_in_a_module_that_it_watches(judge):
+    lazy = "class Lazy:\n    @property\n    def __class__(self):\n        raise RuntimeError\nsettings = Lazy()\n"
+    project = CALC | {"django/__init__.py": "", "django/test/__init__.py": lazy, "conftest.py": "import django.test\n"}
+    assert findings(judge(project, RIGHT | NEW_TEST)) == ["fixes"]
