@@ -56,7 +56,7 @@ def restore_example(run: Run) -> Run:
 
 def ask_for_an_example(run: Run) -> Run:
     if not can_ask_for_an_example(run, run.trials):
-        raise InputError("This needs a model, Python code, and an example that no person has written.")
+        raise InputError("This needs a model and Python code. An example that you wrote, or that runs, stays.")
     return repeat_stage(run, Stage.TESTS, TestsOptions(action="write_example"))
 
 

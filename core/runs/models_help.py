@@ -1,4 +1,4 @@
-"""In the Tests stage, the model may write an example and answer questions about results. That changes no finding."""
+"""In the Tests stage, the model may write an example and answer questions about results. That only reranks."""
 
 from collections.abc import Callable
 
@@ -6,6 +6,7 @@ from core.errors import InputError
 from core.llm.model import ModelError
 from core.repair.patches import windows_text
 from core.runs.context import StageContext
+from core.runs.offers import can_ask_for_an_example, has_live_model
 from core.validate.behaviour.asking import answer_from_issue, write_example
 from core.validate.behaviour.questions import next_result_question
 from core.validate.verdicts import Trials
@@ -39,12 +40,11 @@ def with_models_answer(context: StageContext, trials: Trials) -> Trials:
 def with_models_help(context: StageContext, trials: Trials, settle: Callable[[Trials], Trials]) -> Trials:
     """Does, unasked, what the two buttons do. The patches are paid for, so an error of the model only leaves a note."""
     run = context.run
-    if run.settings.model.kind in ("none", "recorded") or len(trials.trials) < 2:
+    if not has_live_model(run) or len(trials.trials) < 2:
         return trials
     has_no_working_example = trials.example_results is None or bool(trials.example_results.problem)
-    is_persons_choice = trials.example_is_dropped or (trials.example is not None and trials.example.author == "person")
     try:
-        if has_no_working_example and run.edits_python and not is_persons_choice:
+        if has_no_working_example and not trials.example_is_dropped and can_ask_for_an_example(run, trials):
             trials = settle(with_models_example(context, trials))
         for _ in range(QUESTIONS):
             trials = with_models_answer(context, trials)

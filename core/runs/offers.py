@@ -22,9 +22,11 @@ def can_try_again_with_failures(run: Run, trials: Trials) -> bool:
 
 
 def can_ask_for_an_example(run: Run, trials: Trials) -> bool:
-    """The model writes only Python, and never takes the place of an example that a person has written."""
-    is_persons = trials.example is not None and trials.example.author == "person"
-    return has_live_model(run) and run.edits_python and not is_persons
+    """The model writes only Python. It never takes the place of a person's example, or of the issue's if that runs."""
+    author = trials.example.author if trials.example else None
+    runs = trials.example_results is not None and not trials.example_results.problem
+    is_kept = author == "person" or (author == "issue" and runs)
+    return has_live_model(run) and run.edits_python and not is_kept
 
 
 def outdated_tests_to_exclude(trials: Trials) -> list[str]:
