@@ -6,6 +6,8 @@ instructions were followed.
 
 import argparse
 import json
+import subprocess
+import tempfile
 import time
 from pathlib import Path
 
@@ -38,6 +40,21 @@ def seconds_until_tests_start(home: Home, clone: Path, revision: str) -> float:
         return time.monotonic() - started
 
 
+def print_times(home: Home, clone: Path) -> None:
+    """Times a built project at the same commit, in another worktree, and at the commit before."""
+    same = seconds_until_tests_start(home, clone, "HEAD")
+    with tempfile.TemporaryDirectory() as folder:
+        worktree = Path(folder, clone.name)
+        git = ["git", "-C", str(clone), "worktree"]
+        subprocess.run([*git, "add", "--quiet", "--detach", str(worktree)], check=True)
+        try:
+            elsewhere = seconds_until_tests_start(home, worktree, "HEAD")
+        finally:
+            subprocess.run([*git, "remove", "--force", str(worktree)], check=True)
+    parent = seconds_until_tests_start(home, clone, "HEAD~1")
+    print(f"{clone.name}: {same:.1f} s; {elsewhere:.1f} s in a worktree; {parent:.1f} s at the parent", flush=True)
+
+
 def try_project(home: Home, clone: Path, expected_passes: int, details: Path | None) -> bool:
     """Does what `patchbay env` does, prints the result, and returns whether the project works."""
     try:
@@ -68,7 +85,7 @@ def main() -> None:
     home = Home.default()
     if arguments.timing:
         for clone in (Path(project["clone"]) for project in projects):
-            print(f"{clone.name}: {seconds_until_tests_start(home, clone, 'HEAD'):.1f} s", flush=True)
+            print_times(home, clone)
         return
     working = [try_project(home, Path(project["clone"]), project["passed"], arguments.details) for project in projects]
     print(f"{sum(working)} of {len(working)} work")
