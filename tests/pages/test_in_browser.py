@@ -184,7 +184,7 @@ def test_candidates_are_mended_and_verdicts_corrected_in_place(page, server, hom
     expect(button(page, "Test 1 · given").first).to_contain_text("shows the bug")
     approve(page, "tests")
     expect(page.get_by_text("python -m pytest tests ·")).to_be_visible()
-    expect(page.get_by_text("behave alike")).to_be_visible()
+    expect(page.locator(".differences")).to_contain_text("0.75")
     button(page, "Exclude this test").click()
     expect(page.locator(".grid").get_by_text("✓ Fixes it")).to_have_count(2)
     fill(page, "Reason for overruling", "A quarter is no half")

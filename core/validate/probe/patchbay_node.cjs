@@ -94,7 +94,8 @@ function watchForLibraries(script) {
   };
 
   // uvu may be an ES module, whose loading cannot be watched. It sets this variable as it loads.
-  Object.defineProperty(global, 'UVU_QUEUE', {
+  // The setter is on the prototype, since some runners fail a suite that leaves an unknown global behind.
+  Object.defineProperty(Object.getPrototypeOf(global), 'UVU_QUEUE', {
     configurable: true,
     set(value) {
       Object.defineProperty(global, 'UVU_QUEUE', { value, writable: true });

@@ -71,7 +71,8 @@ def questions(endpoint):
 
 def test_gold_patches_hidden_tests_hints_and_later_history_reach_no_prompt_and_no_choice(home, endpoint):
     """The most votes go to a patch that only the hidden test would refuse, and the tests look for the canary."""
-    dataset, settings = runnable(home, 1), settings_for(home, endpoint.settings())
+    dataset = runnable(home, 1, n1={"problem_statement": "Halves of odd numbers are cut short."})
+    settings = settings_for(home, endpoint.settings())
     search = "! grep -rq CAN.RY . && ! find . | grep -q CAN.RY && ! git log --all 2>&1 | grep -q CAN.RY"
     dataset.save_workplace(dataset.workplace.but(recipes={"acme/calc": Recipe(test=f"{search} && python -m pytest")}))
     useless = edit(OPS, "    return n // 2", "    return int(n / 2)")
@@ -170,7 +171,9 @@ def test_what_a_person_decides_is_kept_apart_from_the_unattended_result(home):
     for system, patch in {"a": USELESS, "b": USELESS, "c": GOOD, "d": BREAKING}.items():
         predict(dataset, system, [patch] * 2)
     settings = settings_for(home, candidates=[*"abcd"], graded=(), grade_samples=True)
-    batch = run_batch_here(plan_runs(dataset, "", dataset.ids, with_checks(settings, nearest_only=True)))
+    batch = run_batch_here(
+        plan_runs(dataset, "", dataset.ids, with_checks(settings, nearest_only=True, differences=False))
+    )
     run = open_run(home, batch.items()[0].run)
     assert run.trials.command.endswith("pytest ./tests/test_ops.py")
     run = work_off(choose_patch(run, 3))

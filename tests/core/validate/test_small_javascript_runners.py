@@ -109,3 +109,8 @@ def test_tape_tells_a_fix_from_its_hollow_twin_and_from_a_new_name(project):
     }
     findings = findings_of(unpatched, COMMANDS["tape"], project.runner, patches)
     assert findings == {"right": "fixes", "hollow": "does_not_fix", "new name": "unproven"}
+
+
+def test_the_probe_leaves_no_global_that_a_check_for_leaks_would_find(project):
+    text = file_with("tape", ("no leak", "assert(!Object.getOwnPropertyNames(global).includes('UVU_QUEUE'))"))
+    assert run(project, COMMANDS["tape"], {"test/a.js": text}).passed == ["test/a.js::no leak"]
