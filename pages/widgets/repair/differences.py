@@ -112,7 +112,7 @@ def _row(observed: ObservedInput, table: DifferenceTable, answer: Answer | None,
         input=observed.text,
         origin=_describe_origin(observed),
         cells=cells,
-        answer=_describe_answer(answer) if answer else "",
+        answer=_describe_answer(observed, answer) if answer else "",
         is_asked=observed.key == asked,
     )
 
@@ -137,9 +137,12 @@ def _describe_origin(observed: ObservedInput) -> str:
     return "the example"
 
 
-def _describe_answer(answer: Answer) -> str:
+def _describe_answer(observed: ObservedInput, answer: Answer) -> str:
     author = "The model's answer" if answer.author == "model" else "Answered"
-    return f"{author}: {on_one_line(answer.in_words, ANSWER_WIDTH)}"
+    text = f"{author}: {on_one_line(answer.in_words, ANSWER_WIDTH)}"
+    if answer.right and not any(agrees(answer, result) for result in observed.results):
+        return f"{text}, which is none of these results"
+    return text
 
 
 def _show_what_was_compared(trials: Trials, table: DifferenceTable, apply: ApplyToTests | None) -> None:

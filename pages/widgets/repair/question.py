@@ -70,6 +70,7 @@ def _ask_about_result(run: Run, question: ResultQuestion, apply: ApplyToTests, h
         st.button("None of these", size="small", on_click=answer, args=(questions.rejecting_all(question),))
         with st.popover("Type it", size="small"), st.form("typed-result", border=False):
             st.text_input("The right value, output or error", key=field, placeholder="1.5, or ValueError")
+            write("Write it as the table would: 2.0 is a number, and '2.0' is a text.", "small")
             st.form_submit_button("This is right", on_click=answer_as_typed)
         if has_live_model(run) and question == behaviour.open_question(run, run.trials):
             st.button("Ask the model", size="small", on_click=callback_for(apply, behaviour.let_the_model_answer))
