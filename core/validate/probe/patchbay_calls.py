@@ -11,7 +11,6 @@ import json
 import os
 import sys
 import threading
-from importlib.machinery import SourceFileLoader
 from typing import Any, Dict, Iterator, List, Optional, Tuple, cast
 
 import patchbay_marks
@@ -189,22 +188,14 @@ class _WatchedIterator:
 def install(order: Dict[str, Any]) -> None:
     """Makes Python rewrite the functions in `order["recorded"]`, which maps each path and name to its parameters."""
     setattr(builtins, RECORDER_NAME, Recorder(os.environ["PATCHBAY_OBSERVATIONS"], order["calls_per_test"]))
-    paths = {os.path.join(root, path): path for root in order["roots"] for path in order["recorded"]}  # noqa: PTH118
-    original_get_code = SourceFileLoader.get_code
-    absolute_path = os.path.abspath  # The tests may replace it with a mock.
 
-    def get_recording_code(loader: Any, module_name: str) -> Any:
-        path = paths.get(absolute_path(loader.path))
-        if path is None:
-            return original_get_code(loader, module_name)
-        tree = ast.parse(loader.get_data(loader.path), loader.path)
+    def rewrite_functions(tree: ast.AST, path: str) -> None:
         for name, function in list(_functions_in(tree, "")):
             parameters = order["recorded"][path].get(name)
             if parameters is not None:
                 _rewrite(function, "{}:{}".format(path, name), parameters)
-        return compile(ast.fix_missing_locations(tree), loader.path, "exec", dont_inherit=True)
 
-    cast(Any, SourceFileLoader).get_code = get_recording_code
+    patchbay_marks.rewrite_on_import(order["roots"], order["recorded"], rewrite_functions)
 
 
 def _functions_in(node: ast.AST, prefix: str) -> Iterator[Tuple[str, Any]]:

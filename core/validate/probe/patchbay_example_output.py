@@ -66,7 +66,7 @@ class ProjectFolder:
         self._roots = sorted({*roots, *(os.path.realpath(root) for root in roots)}, key=len, reverse=True)
         self._example_name = example_folder.name
         any_root = "|".join(re.escape(root) for root in self._roots)
-        # This finds `/work/shop/cart.py:12` and `/work/shop/cart.py", line 12`.
+        # This finds `/srv/shop/cart.py:12` and `/srv/shop/cart.py", line 12`.
         self._location = re.compile(r'((?:{})/[^\s:"]+(?::|", line ))\d+'.format(any_root))
         self._own_files = re.compile(
             r"(?:{})/(?:[^\s/]+/)*?{}/files/?".format(any_root, re.escape(example_folder.name))

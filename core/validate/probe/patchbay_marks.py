@@ -10,7 +10,7 @@ import json
 import os
 import sys
 from importlib.machinery import SourceFileLoader
-from typing import Any, Dict, List, Optional, Tuple, cast
+from typing import Any, Callable, Dict, Iterable, List, Optional, Tuple, cast
 
 TEST_VARIABLE = "PATCHBAY_TEST"
 IMPORTED_LINE = 0
@@ -73,25 +73,34 @@ def install(order: Dict[str, Any]) -> None:
     global marks
     marks = Marks(order["marks"])
     cast(Any, builtins).__patchbay__ = marks
-    watched = {os.path.join(root, path): path for root in order["roots"] for path in order["watched"]}  # noqa: PTH118
-    original_get_code = SourceFileLoader.get_code
-    absolute_path = os.path.abspath  # The tests may replace it with a mock.
 
-    def get_marked_code(loader: Any, name: str) -> Any:
-        path = watched.get(absolute_path(loader.path))
-        if path is None:
-            return original_get_code(loader, name)
-        tree = ast.parse(loader.get_data(loader.path), loader.path)
+    def insert_marks(tree: ast.AST, path: str) -> None:
         if order["watched"][path] is None:
             marks.log(PLANTED, _mark_branches(tree, path))
         else:
             _mark_lines(tree, path, order["watched"][path])
         marks["{}:{}".format(path, IMPORTED_LINE)]
-        return compile(ast.fix_missing_locations(tree), loader.path, "exec", dont_inherit=True)
 
-    cast(Any, SourceFileLoader).get_code = get_marked_code
+    rewrite_on_import(order["roots"], order["watched"], insert_marks)
     if None in order["watched"].values():
         _follow_subprocesses()
+
+
+def rewrite_on_import(roots: List[str], paths: Iterable[str], rewrite: Callable[[ast.AST, str], None]) -> None:
+    """Makes Python pass the syntax tree of each of these files through `rewrite`, before it compiles that file."""
+    paths_by_file = {os.path.join(root, path): path for path in paths for root in roots}  # noqa: PTH118
+    original_get_code = SourceFileLoader.get_code
+    absolute_path = os.path.abspath  # The tests may replace it with a mock.
+
+    def get_rewritten_code(loader: Any, name: str) -> Any:
+        path = paths_by_file.get(absolute_path(loader.path))
+        if path is None:
+            return original_get_code(loader, name)
+        tree = ast.parse(loader.get_data(loader.path), loader.path)
+        rewrite(tree, path)
+        return compile(ast.fix_missing_locations(tree), loader.path, "exec", dont_inherit=True)
+
+    cast(Any, SourceFileLoader).get_code = get_rewritten_code
 
 
 def _mark_lines(tree: ast.AST, path: str, lines: List[int]) -> None:
