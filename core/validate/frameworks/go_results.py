@@ -13,14 +13,16 @@ from dataclasses import dataclass, field
 from core.validate.frameworks.base import Invocation, compile_errors, selection_not_loaded
 from core.validate.reports import CUT_OFF, FAILURE_DETAIL_KEPT, Event, Outcome
 
-LIST_FORMAT = "".join(
+LIST_FORMAT = '{{.ImportPath}}{{"\\n"}}' + "".join(
     "{{range ." + files + '}}{{$.ImportPath}} {{$.Dir}}/{{.}}{{"\\n"}}{{end}}'
     for files in ("TestGoFiles", "XTestGoFiles")
 )
-"""With this, `go list` prints a package and one of its test files on each line, as the build tags choose them."""
+"""With this, `go list` prints a line for each package, and then one for each test file that the build tags choose."""
 _TEST_FUNCTION = re.compile(r"^func\s+((?:Test|Example|Fuzz)\w*)\s*\(", re.M)
 _OUTCOMES_BY_ACTION: dict[str, Outcome] = {"pass": "passed", "skip": "skipped", "fail": "failed"}
 _NOT_BUILT = re.compile(r"FAIL\s+(?P<package>\S+) \[(build|setup) failed\]")
+_COMPILER_HEADING = re.compile(r"^# \S+", re.M)
+"""Go prints a line such as `# example.com/calc/tool` above the compiler's messages for a package."""
 _ANNOUNCED_RESULT = re.compile(r"--- (?:PASS|FAIL|SKIP): (?P<test>\S+) \(")
 _ENDED_EARLY = "The test program ended while this was running."
 _FAILS_AS_A_WHOLE = "The test program failed outside any test."
@@ -104,10 +106,18 @@ def go_events(invocation: Invocation, listed: str, results: str, errors: str) ->
         else:
             events += compile_errors(asked_files, build_outputs.get(package.failed_build) or errors)
     if invocation.files is None:  # A package without tests has no file to blame, so its own name is the id.
-        for name, package in packages.items():
+        for name, package in (packages | _packages_without_a_report(listed, packages, errors)).items():
             if not package.is_built and name not in files_by_package:
                 events += compile_errors([name], build_outputs.get(package.failed_build) or errors)
     return [Event(event="start"), *events, Event(event="finish")]
+
+
+def _packages_without_a_report(listed: str, packages: dict[str, _Package], errors: str) -> dict[str, _Package]:
+    """An older Go, such as 1.19, reports nothing of a package that has no tests and does not compile."""
+    if not _COMPILER_HEADING.search(errors):
+        return {}
+    names = [line for line in listed.splitlines() if line and " " not in line]
+    return {name: _Package(is_built=False) for name in names if name not in packages}
 
 
 def _read_records(results: str) -> tuple[dict[str, _Package], dict[str, str]]:

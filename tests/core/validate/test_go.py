@@ -158,6 +158,16 @@ def test_a_new_test_goes_to_the_package_that_it_names(home):
     assert GoTest().path_for_new_test(snapshot, b"package cart_test\n", ["main.go"]) == "cart/new_repro_test.go"
 
 
+@pytest.mark.parametrize(
+    ("errors", "failing"), [("# a/tool\ntool/tool.go:5:18: undefined: Old\n", ["a/tool"]), ("", [])]
+)
+def test_an_older_go_names_a_package_that_does_not_compile_only_among_its_errors(home, tmp_path, errors, failing):
+    invocation = Invocation(snapshot_with(home, {"go.mod": ""}), "go test ./...", tmp_path, tmp_path, tmp_path)
+    log = json.dumps({"Package": "a", "Action": "skip"})
+    events = go_events(invocation, "a\n\na/tool\n\n", log, errors)
+    assert [event.id for event in events if event.event == "test"] == failing
+
+
 def test_a_log_that_is_cut_anywhere_never_reads_as_all_passed(home, tmp_path):
     names = ["TestA", "TestB", "TestC"]
     snapshot = snapshot_with(home, {"a_test.go": "".join(f"func {name}(t *testing.T) {{}}\n" for name in names)})
