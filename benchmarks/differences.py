@@ -8,6 +8,7 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from benchmarks.data import BenchmarkData, Row
@@ -39,6 +40,7 @@ from sandbox import Limits, choose_sandbox
 
 QUESTIONS = 2
 TEST_FILES = 2
+SECONDS_PER_FILE = 10
 LIMITS = Limits(seconds=300)
 
 
@@ -57,10 +59,16 @@ class InstanceRun:
         self.ranking = partial(ranked_groups, patches, self.votes)
         self.gold = apply_patch(snapshot, instance["patch"].encode())
 
-    def nearest_files(self) -> list[str]:
-        """Returns the test files that are nearest to the most patches. They stand in for a suite that is too slow."""
+    def nearest_files(self, command: str) -> list[str]:
+        """Returns the quick test files that are nearest to the most patches. They stand in for the whole suite."""
         counts = Counter(file for patched in self.groups.values() for file in nearest_files(self.snapshot, patched))
-        return sorted(file for file, _ in counts.most_common(TEST_FILES))
+        nearest = [file for file, _ in counts.most_common()]
+        quick = (file for file in nearest if self._is_quick(file, command))
+        return sorted(islice(quick, TEST_FILES)) or nearest[:1]
+
+    def _is_quick(self, file: str, command: str) -> bool:
+        request = RunnerRequest(command=command_for_files(self.snapshot, command, [file]), seconds=SECONDS_PER_FILE)
+        return not self.runner.run(self.snapshot, request).problem
 
     def settle(self, trials: Trials, *, compares_calls: bool) -> Trials:
         scheduler = TrialScheduler(
@@ -125,7 +133,7 @@ def measure(data: BenchmarkData, instance: Row, rows: list[Row], arguments: argp
     with open_runner(home, environment, LIMITS, arguments.parallel) as runner:
         run = InstanceRun(instance, snapshot, patches, runner)
         if not arguments.whole_suite:
-            command = command_for_files(snapshot, command, run.nearest_files())
+            command = command_for_files(snapshot, command, run.nearest_files(command))
         started = time.monotonic()
         tests_alone = run.settle(Trials(command=command), compares_calls=False)
         tested = time.monotonic()
