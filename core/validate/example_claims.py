@@ -6,15 +6,6 @@ from core.validate.example_matching import matches, resembles
 from core.validate.example_runs import ExampleRun
 from core.validate.observations import Observation
 
-__all__ = [
-    "fails_for_its_own_reasons",
-    "matches",
-    "meets_expected",
-    "shows_all_reported",
-    "shows_reported",
-    "why_it_does_not_run",
-]
-
 _MISTAKES_IN_CODE = (
     "NameError",
     "ImportError",

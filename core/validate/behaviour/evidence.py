@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from core.validate.behaviour.records import Answer, ExampleResults, ObservedInput, SharedResult
-from core.validate.example_claims import matches
+from core.validate.example_matching import matches
 
 _WORD_OR_SIGN = re.compile(r"\w+|\S")
 
