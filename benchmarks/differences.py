@@ -31,6 +31,7 @@ from core.validate.behaviour.questions import OldTestQuestion, ResultQuestion
 from core.validate.behaviour.records import Answer
 from core.validate.commands import command_for_files
 from core.validate.decision import ranked_groups
+from core.validate.frameworks.python_modules import TEST_MODULE
 from core.validate.runner import Runner, RunnerRequest, open_runner
 from core.validate.scheduler import TrialScheduler
 from core.validate.selection import nearest_files
@@ -59,12 +60,19 @@ class InstanceRun:
         self.ranking = partial(ranked_groups, patches, self.votes)
         self.gold = apply_patch(snapshot, instance["patch"].encode())
 
-    def nearest_files(self, command: str) -> list[str]:
-        """Returns the quick test files that are nearest to the most patches. They stand in for the whole suite."""
+    def files_for_the_suite(self, command: str) -> list[str]:
+        """Returns the test files that stand in for the suite: the nearest, and those to which a patch adds a test."""
+        edited = {path for patched in self.groups.values() for path in self.snapshot.changed(patched)}
+        edited_tests = [path for path in edited if path in self.snapshot.entries and TEST_MODULE.search(path)]
+        return sorted(
+            {*self._nearest_files(command), *(path for path in edited_tests if self._is_quick(path, command))}
+        )
+
+    def _nearest_files(self, command: str) -> list[str]:
         counts = Counter(file for patched in self.groups.values() for file in nearest_files(self.snapshot, patched))
         nearest = [file for file, _ in counts.most_common()]
         quick = (file for file in nearest if self._is_quick(file, command))
-        return sorted(islice(quick, TEST_FILES)) or nearest[:1]
+        return list(islice(quick, TEST_FILES)) or nearest[:1]
 
     def _is_quick(self, file: str, command: str) -> bool:
         request = RunnerRequest(command=command_for_files(self.snapshot, command, [file]), seconds=SECONDS_PER_FILE)
@@ -133,7 +141,7 @@ def measure(data: BenchmarkData, instance: Row, rows: list[Row], arguments: argp
     with open_runner(home, environment, LIMITS, arguments.parallel) as runner:
         run = InstanceRun(instance, snapshot, patches, runner)
         if not arguments.whole_suite:
-            command = command_for_files(snapshot, command, run.nearest_files(command))
+            command = command_for_files(snapshot, command, run.files_for_the_suite(command))
         started = time.monotonic()
         tests_alone = run.settle(Trials(command=command), compares_calls=False)
         tested = time.monotonic()
