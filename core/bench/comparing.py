@@ -7,15 +7,15 @@ from functools import partial
 
 from core.bench.comparisons import ComparisonJob, stored_comparisons
 from core.bench.datasets import Dataset
-from core.bench.packed_tasks import pack_task
 from core.bench.patch_comparison import PatchComparison, compare_patches
 from core.bench.predictions import candidate_id, predictions_for_instance
-from core.bench.workers import LocalWorkers, Workers
 from core.errors import Cancelled
 from core.issues.issue import issue_text
 from core.jobs.failures import failure_from
 from core.jobs.kind import JobKind
 from core.jobs.leases import Lease
+from core.jobs.packed_tasks import pack_task
+from core.jobs.workers import LocalWorkers, Workers
 from core.progress import Progress
 from core.runs.supervisor import with_runner
 from core.store import comparison_table

@@ -12,16 +12,16 @@ from core.bench.attempts import RunFailed, attempt_instance
 from core.bench.batches import Batch, BatchJob, batches_of
 from core.bench.datasets import find_dataset
 from core.bench.evaluation import grade_instance, record_gold_functions
-from core.bench.packed_tasks import pack_task
 from core.bench.predictions import predictions_for_instance
-from core.bench.workers import DaskWorkers, LocalWorkers, Workers
 from core.errors import Cancelled, PatchbayError
 from core.home import Home
 from core.jobs import queue
 from core.jobs.failures import Halted, failure_from
 from core.jobs.kind import JobKind
 from core.jobs.leases import Lease
+from core.jobs.packed_tasks import pack_task
 from core.jobs.running import JobUnfinished, run_here
+from core.jobs.workers import DaskWorkers, LocalWorkers, Workers
 from core.llm.budget import TotalBudget
 from core.llm.choosing import model_for
 from core.progress import UNWATCHED, Progress

@@ -1,4 +1,4 @@
-"""This module runs the tasks that index and test for a batch, in local processes or on a Dask scheduler."""
+"""This module runs the tasks of a batch or a sweep, in local processes or on a Dask scheduler."""
 
 import multiprocessing
 import os
@@ -12,8 +12,8 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any, Protocol, TypeVar
 
-from core.bench.packed_tasks import PackedTask
 from core.errors import InputError, PatchbayError
+from core.jobs.packed_tasks import PackedTask
 from core.progress import Progress
 from core.server.policy import refuse_if_shared
 
@@ -124,7 +124,7 @@ class DaskWorkers:
 
 
 def _wait_for_result(future: Future[T], progress: Progress) -> T:
-    """Waits for a future of either kind of worker, and checks meanwhile whether the batch has been stopped."""
+    """Waits for a future of either kind of worker, and checks meanwhile whether the job has been stopped."""
     while not future.done():
         progress.check()
         with suppress(TimeoutError):
