@@ -17,6 +17,8 @@ class Issue(Record):
     text: str
     """This is empty in a check that has no issue."""
     url: str = ""
+    number: str = ""
+    """This is its number or key in its tracker, or the name of its file. Only an imported issue has one."""
     fallback_title: str = ""
     """This names a run that has no issue. It is kept out of the text, since names in the text make tests count."""
 
@@ -24,6 +26,15 @@ class Issue(Record):
     def title(self) -> str:
         first_line = (self.text or self.fallback_title).partition("\n")[0]
         return first_line.lstrip("# ").strip()[:200]
+
+    @property
+    def label(self) -> str:
+        return number_label(self.number)
+
+
+def number_label(number: str) -> str:
+    """Returns "#7" for the number 7, and a key such as "SHOP-7" as it is."""
+    return f"#{number}" if number.isdigit() else number
 
 
 def is_issue_url(text: str) -> bool:

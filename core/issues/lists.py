@@ -25,9 +25,6 @@ _AROUND_A_NUMBER = re.compile(r"^#|(?<=\d)\.0$")  # The "#" of "#7", and the ".0
 class ListedIssue(Issue):
     """A ListedIssue is an issue that was imported from a list."""
 
-    number: str = ""
-    """This is its number or key in its tracker, or the name of its file."""
-
     @property
     def key(self) -> str:
         """Returns the identity by which a second import recognises the issue."""

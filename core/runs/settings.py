@@ -92,6 +92,9 @@ class Setup(Record):
     repository: Repository
     issue: str
     """The issue's text, or its URL on GitHub or GitLab."""
+    issue_url: str = ""
+    issue_number: str = ""
+    """An issue that is given as text has these two if it comes from the inbox."""
     recording: tuple[RecordedAnswer, ...] = ()
     candidates: tuple[bytes, ...] = ()
     """Diffs to enter beside the sampled patches."""

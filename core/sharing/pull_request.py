@@ -3,6 +3,7 @@
 import re
 
 from core.errors import InputError
+from core.issues.issue import Issue
 from core.repair.candidates import Candidate
 from core.repo.diffs import FileDiff, read_diff
 from core.runs.outcome import differences_of, offered_tests_patch
@@ -16,6 +17,8 @@ from core.wording import count, list_first_few, on_one_line
 MAX_NAMED_TESTS = 10
 MAX_NAMED_RESULTS = 5
 RESULT_WIDTH = 160
+_PLAIN_URL = re.compile(r"https?://[^\s<>\[\]()`]+", re.I)
+_TRACKER_KEY = re.compile(r"[A-Z][A-Z0-9]*-\d+")  # Jira and Linear name an issue so: SHOP-7.
 _BACKTICKS = re.compile("`+")
 _MARKUP = re.compile(r"[\\`*_<>\[\]@#&~|]|://")  # These can start markup, a mention or a link: *a*, @team, https://a.
 
@@ -31,14 +34,21 @@ def pull_request_text(run: Run, *, with_test: bool = False) -> str:
         patch += offered_tests_patch(run)
 
     lines = [f"Fix: {run.title}"]
-    if run.case.issue.url:
-        lines += ["", f"Fixes {run.case.issue.url}"]
+    if reference := _issue_reference(run.case.issue):
+        lines += ["", f"Fixes {reference}"]
     lines += _section("Changes", [_describe_change(run, file) for file in read_diff(patch)])
     lines += _section("Evidence", _evidence(run, chosen))
     lines += _section("Results that change", _changed_results(run, candidate))
     lines += _section("To check", _doubts(run, chosen))
     lines += ["", _authorship(run, candidate), ""]
     return "\n".join(lines)
+
+
+def _issue_reference(issue: Issue) -> str:
+    """A bare number is left out: it may be of another tracker, and the pull request would close the wrong issue."""
+    if _PLAIN_URL.fullmatch(issue.url):
+        return issue.url
+    return issue.number if _TRACKER_KEY.fullmatch(issue.number) else ""
 
 
 def _section(title: str, items: list[str]) -> list[str]:

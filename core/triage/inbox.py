@@ -116,7 +116,8 @@ def start(home: Home, ids: Collection[int], settings: Settings) -> list[str]:
         for row in inbox_table.issues_without_a_run(home, ids):
             repository = Repository.model_validate_json(row.repository_json)
             issue = ListedIssue.model_validate_json(row.issue_json)
-            run = start_run(home, Setup(repository=repository, issue=issue.text), settings)
+            setup = Setup(repository=repository, issue=issue.text, issue_url=issue.url, issue_number=issue.number)
+            run = start_run(home, setup, settings)
             inbox_table.set_started(home, row.id, run.id)
             run_ids.append(run.id)
     return run_ids

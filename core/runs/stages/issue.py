@@ -28,6 +28,7 @@ class IssueStage(StageDefinition):
         if run.setup.check:
             return case_of_check(run.home, run.setup, run.setup.check, context.progress)
         issue = read_issue(run.setup.issue)
+        issue = issue.but(url=issue.url or run.setup.issue_url, number=run.setup.issue_number)
         origin = run.setup.origin or capture(run.home, run.setup.repository, context.progress)
         if Stage.FILES in run.stages and context.supervisor is None:
             # The page needs the ranking to estimate the next stage's cost, and should not have to wait for it.

@@ -53,6 +53,15 @@ def test_issues_started_in_bulk_start_once_and_next_goes_round_those_that_wait(h
     assert [other_waiting_runs(home, run)[0].id for run in runs] == [runs[2], runs[2], runs[0]]
 
 
+def test_a_run_from_the_inbox_keeps_the_issues_number_and_url(home, shop):
+    url = "https://tracker.example/team/shop/issues/7432"
+    ids = inbox.import_issues(home, shop, [ISSUES[0].but(number="7432", url=url)])
+    [run] = inbox.start(home, ids, Settings())
+    work_off_jobs(home, run)
+    issue = open_run(home, run).case.issue
+    assert (issue.label, issue.url, issue.text) == ("#7432", url, ISSUES[0].text)
+
+
 def test_a_repository_that_is_gone_is_reported_on_its_issues(home, shop):
     inbox.import_issues(home, shop, ISSUES)
     shutil.rmtree(shop.location)
