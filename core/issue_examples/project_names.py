@@ -3,9 +3,10 @@
 import ast
 import re
 import sys
+import threading
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 from core.issue_examples.python_syntax import parsed
 from core.repo.git import GitError
@@ -172,6 +173,16 @@ class ProjectNames:
             return []
         rows = (row.partition("\0") for row in output.decode(errors="replace").split("\n"))
         return [(name.removeprefix(f"{tree}:"), line.strip()) for name, _, line in rows if line]
+
+
+@lru_cache(maxsize=4)
+def _names_in_thread(snapshot: Snapshot, _thread: int) -> ProjectNames:
+    return ProjectNames(snapshot)
+
+
+def project_names(snapshot: Snapshot) -> ProjectNames:
+    """Searches a project once for all its issues. Each thread has its own, since `exports` fills its cache in steps."""
+    return _names_in_thread(snapshot, threading.get_ident())
 
 
 def _most_common(counts: Counter[str]) -> str:

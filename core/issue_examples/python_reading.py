@@ -6,7 +6,7 @@ import re
 from core.issue_examples.blocks import Block, blocks_of
 from core.issue_examples.claim_comments import script_of
 from core.issue_examples.example import IssueExample, Step
-from core.issue_examples.project_names import ProjectNames
+from core.issue_examples.project_names import ProjectNames, project_names
 from core.issue_examples.python_blocks import node_of
 from core.issue_examples.python_imports import completion_of, imported_modules
 from core.issue_examples.python_inline import inline_steps
@@ -27,7 +27,7 @@ _FILE_NAME = re.compile(r"(?<![\w/.])\w[\w/-]{0,80}\.[a-z]{1,5}\b(?![.(]\w)")
 
 def python_example(issue_text: str, snapshot: Snapshot) -> IssueExample | None:
     """Returns the issue's Python code as an example, or None if it has none that uses the project."""
-    project = ProjectNames(snapshot)
+    project = project_names(snapshot)
     if not project.packages:
         return None
     blocks = _without_repeats(blocks_of(issue_text))[:MAX_BLOCKS]

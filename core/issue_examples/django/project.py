@@ -20,7 +20,7 @@ from core.issue_examples.django.steps import ParsedStep, defined_names, read_ste
 from core.issue_examples.django.suite_models import models_from_suite
 from core.issue_examples.django.unknown_names import without_unknown_names
 from core.issue_examples.example import IssueExample, Step
-from core.issue_examples.project_names import ProjectNames
+from core.issue_examples.project_names import ProjectNames, project_names
 from core.issue_examples.python_imports import completion_of, imported_modules
 from core.issue_examples.python_tests import calls_of_tests
 from core.repo.snapshot import Snapshot
@@ -33,7 +33,7 @@ _INSTALLED_WITH_DJANGO = ("django", "asgiref", "sqlparse", "pytz")
 
 def in_django_project(steps: list[ParsedStep], issue_text: str, snapshot: Snapshot, host: Host) -> IssueExample | None:
     """Returns None if nothing is left that uses Django or the repository's code."""
-    project = ProjectNames(snapshot)
+    project = project_names(snapshot)
     label = app_label(issue_text, host)
     imports = IMPORTS if host.is_django else IMPORTS | imports_of_models(snapshot)
     packages = {*_INSTALLED_WITH_DJANGO, *project.packages, *sys.stdlib_module_names} - {"test", "tests"}

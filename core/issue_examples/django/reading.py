@@ -9,7 +9,7 @@ from core.issue_examples.django.host import Host, host_of
 from core.issue_examples.django.project import in_django_project
 from core.issue_examples.django.steps import ParsedStep
 from core.issue_examples.example import IssueExample, Step
-from core.issue_examples.project_names import ProjectNames
+from core.issue_examples.project_names import ProjectNames, project_names
 from core.issue_examples.python_blocks import node_of, steps_in, why_left_out
 from core.issue_examples.python_claims import with_output_block, with_prose, with_traceback
 from core.issue_examples.python_inline import inline_steps
@@ -40,7 +40,7 @@ def django_example(issue_text: str, snapshot: Snapshot) -> IssueExample | None:
     if only_supports_django and "django" not in issue_text.lower():
         return None
     issue_text = without_placeholders(_with_tests_out_of_diffs(issue_text))
-    project = ProjectNames(snapshot)
+    project = project_names(snapshot)
     blocks = blocks_of(issue_text)[:MAX_BLOCKS]
     steps, error = _read_blocks(blocks, project)
     steps = steps or inline_steps(issue_text, "", project)
