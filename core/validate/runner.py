@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import queue
+import shlex
 import shutil
 import threading
 from collections.abc import Iterator, Mapping, Sequence
@@ -36,6 +37,7 @@ _FRAMEWORKS_FOLDER = Path(__file__).parent / "frameworks"
 _MARKS_FILE = "marks"
 _RUNNER_CHANGES_FILE = "runner-changes"
 _OBSERVATIONS_FILE = "observations"
+_SOURCES_FILE = "sources-to-compile.json"
 TEST_DISK_MB = 1024
 """A command in a work copy may write this much, unless its limits say otherwise."""
 
@@ -155,6 +157,7 @@ class Runner:
         if not probe.exists():  # The probe is copied because Docker on macOS sees only shared folders.
             shutil.copytree(PROBE, probe)
 
+        self._compile_often_imported_files(copy, snapshot, probe)
         if failure := self._rebuild_extensions(copy, snapshot, order.command, probe):
             return failure
 
@@ -208,6 +211,19 @@ class Runner:
         if result.ended == "cancelled":
             raise Cancelled("Cancelled.")
         return result, framework.events(invocation, result)
+
+    def _compile_often_imported_files(self, copy: WorkCopy, snapshot: Snapshot, probe: Path) -> None:
+        """Gives the work copy bytecode that it can keep. Otherwise each issue's example would compile the project."""
+        sources = copy.bytecode.take_sources_to_compile(snapshot)
+        if not sources:
+            return
+        list_file = copy.work / _SOURCES_FILE
+        list_file.write_text(json.dumps([str(copy.root_in_sandbox / path) for path in sources]), encoding="ascii")
+        # With -I and -S, Python imports nothing from the project or from its dependencies.
+        line = shlex.join(["python", "-I", "-S", str(probe / "patchbay_compile.py"), str(list_file)])
+        command = shell_command_in_work_copy(self.environment, copy, snapshot, line, self.limits, [probe])
+        self.environment.sandbox.run(command, self._should_stop)
+        copy.bytecode.trust_bytecode_of(sources)
 
     def _rebuild_extensions(self, copy: WorkCopy, snapshot: Snapshot, test_command: str, probe: Path) -> Report | None:
         """Compiles a Python project's changed extension modules. If that fails, it returns the run's report."""

@@ -34,7 +34,7 @@ class WorkCopy:
         self._stamps: dict[str, Stamp | None] = {}
         self._products: list[str] | None = None
         self._copies = RestoredCopies()
-        self._bytecode = KeptBytecode(self.root)
+        self.bytecode = KeptBytecode(self.root)
 
     @property
     def git(self) -> Git:
@@ -117,7 +117,7 @@ class WorkCopy:
         git("read-tree", "-u", "--reset", snapshot.tree)
         rewritten = [*touched, *self._checked_out.changed(snapshot)] if self._checked_out else list(snapshot.entries)
         if self._checked_out:
-            self._bytecode.remove_for(rewritten)
+            self.bytecode.remove_for(rewritten)
         if self.runs_where_built:
             self._date_back_unchanged_files(snapshot, rewritten)
         for path in rewritten:
@@ -142,9 +142,9 @@ class WorkCopy:
             kept = [f"--exclude=/{_literal_pattern(str(path))}" for path in (*products, *environment.within_project)]
             git.ask("clean", "-ffdxq", f"--exclude={BYTECODE_FOLDER}/", *kept)
             if self._ran_trusted_code:
-                self._bytecode.trust_all(git)
+                self.bytecode.trust_all(git)
             elif snapshot.tree != self._checked_out.tree:
-                self._bytecode.remove_untrusted(git)
+                self.bytecode.remove_untrusted(git, snapshot)
         for path in products:
             assert environment.built
             if has_no_link((self.root / path).parent, self.root):

@@ -12,6 +12,7 @@ from core.environments.toolchains import Toolchain
 from core.repo import find_repository
 from core.repo.capture import capture
 from core.store.cleaning import clear_caches
+from core.validate.bytecode import MAX_WASTED_BYTES
 from core.validate.runner import RunnerRequest, open_runner
 from core.validate.work_copies import WorkCopy
 from core.validate.work_folders import work_folder
@@ -134,6 +135,21 @@ def test_bytecode_that_a_patchs_tests_wrote_does_not_reach_other_code(home, tmp_
     show = "python -c 'import ops; print(ops.VALUE)'"
     runs = [(snapshot, show), (patched, f"ls {bytecode}; {forge}; {show}"), (snapshot, show)]
     assert outputs(home, environment, *runs) == [["right"], [bytecode, "forged"], ["right"]]
+
+
+def test_a_large_module_that_untrusted_code_imports_is_compiled_for_later_runs_from_its_source(home, tmp_path):
+    source = "VALUE = 'right'\n" + "#" * MAX_WASTED_BYTES
+    snapshot, environment = python_environment(home, write_files(tmp_path / "repo", {"ops.py": source}))
+    bytecode = f"__pycache__/ops.{sys.implementation.cache_tag}.pyc"
+    mode = "invalidation_mode=c.PycInvalidationMode.UNCHECKED_HASH"
+    forge = f"python -c \"import py_compile as c; c.compile('other.py', '{bytecode}', {mode})\""
+    show = f"ls {bytecode}; python -c 'import ops; print(ops.VALUE)'"
+    others = [snapshot.with_files({"other.py": f"VALUE = {number}".encode()}) for number in range(4)]
+    edited = snapshot.with_files({"ops.py": source.replace("right", "later").encode()})
+    runs = [(others[0], forge), (others[1], f"{show}; {forge}"), (others[2], show), (others[3], show), (edited, show)]
+    _, *later, after_edit = outputs(home, environment, *runs)
+    assert later == [[bytecode, "right"]] * 3
+    assert after_edit[-1] == "later"
 
 
 def test_tests_find_a_clean_repository_with_the_tag_and_no_other_commit(home, tmp_path):
