@@ -9,6 +9,7 @@ import typer
 from cli import (
     agent,
     bench,
+    bisect,
     check,
     doctor,
     env,
@@ -43,6 +44,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "demo": fix.demo,
     "locate": locate.locate,
     "reproduce": reproduce.reproduce,
+    "bisect": bisect.bisect,
     "fix": fix.fix,
     "check": check.check,
     "env": env.env,

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from cli import options
+from cli.bisect import with_bug_commit
 
 if TYPE_CHECKING:
     from core.jobs.commands import CommandOptions
@@ -61,6 +62,9 @@ def fix(
         typer.Option(help="SEARCH/REPLACE blocks, or whole functions, which suit small models."),
     ] = None,
     embeddings: options.Embeddings = False,
+    bisect: Annotated[
+        bool, typer.Option("--bisect", help="First find the commit that brought the bug, and use its diff as evidence.")
+    ] = False,
     no_tests: Annotated[bool, typer.Option("--no-tests", help="Choose by votes alone.")] = False,
     no_differences: options.NoDifferences = False,
     model_compares: Annotated[
@@ -122,6 +126,9 @@ def fix(
         sampling=changed(saved.sampling, total=samples, **sampling),
         checks=changed(saved.checks, enabled=not no_tests, **checks),
     )
+    if bisect:
+        options.check_output(output)
+        setup = with_bug_commit(setup, settings.checks, json)
     start_run(setup, settings, stop_at, output, json)
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cli import agent, bench, fix, inbox, labels, options, studies
+from cli import agent, bench, bisect, fix, inbox, labels, options, studies
 
 if TYPE_CHECKING:
     from core.jobs.commands import CommandOptions
@@ -16,6 +16,7 @@ _RESUMERS: dict[str, Callable[[str, "CommandOptions"], None]] = {
     "stage": fix.resume_run,
     "conversation": agent.resume_agents,
     "inbox": inbox.resume_ranking,
+    "bisect": bisect.resume_bisection,
     "batch": bench.resume_batch,
     "comparison": labels.resume_comparison,
     "function-study": studies.resume_function_study,

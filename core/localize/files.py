@@ -7,6 +7,7 @@ from core.issues.issue import Issue
 from core.llm.prompts import Prompt
 from core.llm.sampler import Question, Sampler
 from core.localize.answers import read_paths
+from core.localize.bug_commit import BugCommit
 from core.localize.coverage import Coverage
 from core.localize.fallback import fallback_note
 from core.localize.ranking import FILES_EXPLAINED, RankedFile
@@ -30,6 +31,8 @@ class Files(Proposal):
     ranking: tuple[RankedFile, ...]
     """This is the top of the model-free ranking."""
     coverage: Coverage | None = None
+    bug_commit: BugCommit | None = None
+    """The ranking took this commit as evidence, and so does the repair prompt."""
 
     def as_ranked(self) -> list[RankedFile]:
         """Returns the chosen files as a ranking, with the scores 1, 1/4, 1/9 and so on."""

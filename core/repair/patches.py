@@ -10,6 +10,7 @@ from core.llm.budget import BudgetExceeded
 from core.llm.model import Answer
 from core.llm.prompts import prompt_over_lines
 from core.llm.sampler import Question, Sampler
+from core.localize.bug_commit import BugCommit, prompt_lines
 from core.localize.excerpts import excerpt, line_numbers_with_headers, widen_span
 from core.localize.lines import LocationSet
 from core.progress import UNWATCHED, Progress
@@ -124,7 +125,12 @@ def blank_edit(snapshot: Snapshot, sets: Sequence[LocationSet]) -> str:
 
 
 def patches_questions(
-    snapshot: Snapshot, issue: Issue, draws: Sequence[PatchSampling], context: int, hint: str
+    snapshot: Snapshot,
+    issue: Issue,
+    draws: Sequence[PatchSampling],
+    context: int,
+    hint: str,
+    bug_commit: BugCommit | None = None,
 ) -> list[Question]:
     """Returns one question to the model for each draw."""
     questions = []
@@ -135,6 +141,7 @@ def patches_questions(
         else:
             template = "repair/patches.jinja"
             lines = windows_text(snapshot, draw.locations, context)
+            lines += prompt_lines(bug_commit, {span.path for span in draw.locations})
             # The signatures come last, since the end of a long prompt is cut first.
             if signatures := signatures_text(snapshot, _windows(snapshot, draw.locations, context)):
                 lines += [SIGNATURES_HEADING, *signatures]
@@ -152,6 +159,7 @@ def propose_patches(
     context: int,
     earlier: Patches,
     hint: str = "",
+    bug_commit: BugCommit | None = None,
     progress: Progress = UNWATCHED,
 ) -> Patches:
     """Returns the earlier candidates, followed by one for each new answer.
@@ -161,7 +169,7 @@ def propose_patches(
     patches = earlier
     total = sum(draw.samples for draw in draws)
     progress.report(f"Asking for {count(total, 'patch', 'patches')}", 0, total)
-    questions = patches_questions(snapshot, issue, draws, context, hint)
+    questions = patches_questions(snapshot, issue, draws, context, hint, bug_commit)
     try:
         for done, reply in enumerate(sampler.ask(questions), 1):
             draw = draws[reply.question]

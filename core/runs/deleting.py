@@ -2,7 +2,7 @@
 
 from core.errors import InputError
 from core.home import Home
-from core.store import batch_table, command_table, inbox_table, run_table
+from core.store import batch_table, bisection_table, command_table, inbox_table, job_table, run_table
 from core.store.database import transaction
 
 
@@ -15,5 +15,15 @@ def delete_run(home: Home, run_id: str) -> None:
             raise InputError("This run belongs to a batch, whose report rests on it.")
         inbox_table.reopen_entry_of_run(home, run_id)
         command_table.delete(home, run_id)
+        delete_bisection(home, run_id)
         run_table.detach_conversations(home, run_id)
         run_table.delete(home, run_id)
+
+
+def delete_bisection(home: Home, run_id: str) -> None:
+    """Deletes the run's bisection with its job, if it has one."""
+    subject = bisection_table.subject_of_run(run_id)
+    with transaction(home):
+        job_table.delete_all_of(home, subject)
+        command_table.delete(home, subject)
+        bisection_table.delete(home, subject)

@@ -9,6 +9,7 @@ from core.errors import InputError
 from core.home import Home
 from core.jobs.job import Job
 from core.jobs.queue import latest_job
+from core.localize.bug_commit import BugCommit
 from core.localize.elements import Elements
 from core.localize.files import Files
 from core.localize.lines import Locations
@@ -182,11 +183,16 @@ class Run:
     def decision(self) -> Decision:
         return self.proposal_of_type(Decision)
 
-    # The next five properties are empty if the run has not reached their stage, or does not use it.
+    # The next six properties are empty if the run has not reached their stage, or does not use it.
 
     @property
     def chosen_files(self) -> tuple[str, ...]:
         return self.files.chosen if self.revision(Stage.FILES) else ()
+
+    @property
+    def bug_commit(self) -> BugCommit | None:
+        """The commit that brought the bug, if the files were ranked with it."""
+        return self.files.bug_commit if self.revision(Stage.FILES) else None
 
     @property
     def edit_locations(self) -> tuple[Span, ...]:

@@ -10,6 +10,7 @@ from core.home import Home
 from core.llm.keys import default_endpoint
 from core.llm.offline import RecordedAnswer
 from core.llm.settings import ModelSettings
+from core.localize.bug_commit import BugCommit
 from core.records import Record, TreeId, first_problem
 from core.repair.candidates import EditFormat, PatchSource
 from core.repo.capture import Origin, Repository
@@ -112,6 +113,8 @@ class Setup(Record):
     stages: tuple[Stage, ...] = tuple(Stage)
     """The stages that the run uses. One that only tests given patches leaves out the search for the bug."""
     check: Check | None = None
+    bug_commit: BugCommit | None = None
+    """The commit that brought the bug, if that was known before the run."""
 
     @field_validator("stages")
     @classmethod

@@ -44,6 +44,7 @@ def replay_of(run: Run) -> tuple[Setup, Settings]:
         recording=_recording(run),
         repro=attempt.test if attempt and not attempt.sampled else run.setup.repro,
         plan=run.plan_to_pass_on(),
+        bug_commit=run.bug_commit if run.revision(Stage.FILES) else run.setup.bug_commit,
         example="",
         imported=False,
         name=run.setup.name or run.project,

@@ -86,6 +86,11 @@ def cancel(home: Home, subject: str) -> bool:
     return bool(open_store(home).rows(sql, subject))
 
 
+def delete_all_of(home: Home, subject: str) -> None:
+    """Deletes the subject's jobs. One that is running stops as if it were cancelled."""
+    open_store(home).rows("DELETE FROM jobs WHERE subject = ?", subject)
+
+
 def oldest_queued_id(home: Home, subject: str | None) -> int | None:
     """Looks among the jobs of one subject or, given None, among all."""
     sql = "SELECT min(id) FROM jobs WHERE state = 'queued' AND subject = coalesce(?, subject)"

@@ -8,12 +8,14 @@ from core.jobs.job import Job
 from core.jobs.kind import JobKind
 from core.runs.execute import STAGE_JOBS
 from core.sprints.execute import CONVERSATION_JOBS
+from core.triage.bisecting.job import BISECT_JOBS
 from core.triage.ranking import INBOX_JOBS
 
 KINDS: list[JobKind] = [
     STAGE_JOBS,  # Makes the proposal of a repair run's stage.
     CONVERSATION_JOBS,  # Lets agents work, towards a goal or in sprints.
     INBOX_JOBS,  # Finds the likely files and the duplicates of imported issues.
+    BISECT_JOBS,  # Finds the commit that brought a bug, or fixed it.
     BATCH_JOBS,  # Runs or grades the instances of a benchmark.
     COMPARISON_JOBS,  # Compares predicted patches with the gold patch, for annotators.
     FUNCTION_STUDY_JOBS,  # Solves the problems of HumanEval or MBPP.

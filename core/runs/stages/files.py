@@ -6,6 +6,7 @@ It runs code only to see what a failing test reaches: when the person asks for t
 from core.environments.plan import Plan
 from core.errors import Cancelled, InputError, PatchbayError
 from core.llm.sampler import Question
+from core.localize.bug_commit import BugCommit, reranked
 from core.localize.coverage import Coverage
 from core.localize.files import Files, ask_for_files, files_questions, propose_files
 from core.records import Record
@@ -14,6 +15,7 @@ from core.runs.context import StageContext
 from core.runs.run import Run
 from core.runs.stages import Stage
 from core.runs.stages.definition import StageDefinition
+from core.store import bisection_table
 from core.validate.settings import Repro
 from core.validate.spectrum import measure_coverage
 from sandbox import SandboxError
@@ -22,6 +24,8 @@ from sandbox import SandboxError
 class FilesOptions(Record):
     test: Repro | None = None
     """The failing test by which the person wants the files ranked."""
+    keeps_answer: bool = False
+    """Whether only the evidence has changed, so that the model is not asked again."""
 
 
 class FilesStage(StageDefinition):
@@ -39,19 +43,22 @@ class FilesStage(StageDefinition):
     def propose(self, context: StageContext) -> Files:
         run = context.run
         sampling = run.settings.sampling
-        chosen_test = context.job.options_as(FilesOptions).test
+        options = context.job.options_as(FilesOptions)
+        chosen_test = options.test
         notes: list[str] = []
         coverage = _coverage_of(context, chosen_test) if chosen_test else _coverage_unasked(context, notes)
-        if chosen_test and run.revision(Stage.FILES):
-            # The model's answer does not depend on the coverage, so it is not paid for again.
+        if (chosen_test or options.keeps_answer) and run.revision(Stage.FILES):
+            # The model's answer does not depend on the evidence, so it is not paid for again.
             by_model = run.files.by_model
             answers = run.files.answers
         else:
             by_model = ask_for_files(run.snapshot, self.questions(context), context.sampler)
             answers = ()
-        ranking = context.ranking(sampling.embeddings, coverage)
+        # A batch measures what the model can do from the issue alone.
+        bug_commit = None if context.supervisor else known_bug_commit(run)
+        ranking = reranked(context.ranking(sampling.embeddings, coverage), bug_commit)
         files = propose_files(by_model, ranking, sampling.top_files, context.sampler, fuse=sampling.fuse)
-        return files.but(coverage=coverage, notes=[*files.notes, *notes], answers=answers)
+        return files.but(coverage=coverage, bug_commit=bug_commit, notes=[*files.notes, *notes], answers=answers)
 
     def questions(self, context: StageContext) -> list[Question]:
         run = context.run
@@ -111,6 +118,16 @@ def plan_for_failing_test(run: Run) -> Plan:
 
 def rank_by_failing_test(run: Run, test: Repro) -> Run:
     return repeat_stage(run, Stage.FILES, FilesOptions(test=test))
+
+
+def known_bug_commit(run: Run) -> BugCommit | None:
+    """Returns the commit that brought the bug: from the run's own bisection, or else as the run was given it."""
+    return bisection_table.bug_commit_of_run(run.home, run.id) or run.setup.bug_commit
+
+
+def rank_with_known_evidence(run: Run) -> Run:
+    """Ranks the files again, after a bisection has ended or was dropped."""
+    return repeat_stage(run, Stage.FILES, FilesOptions(keeps_answer=True))
 
 
 def toggle_file(run: Run, path: str) -> Run:

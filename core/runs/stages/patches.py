@@ -63,6 +63,7 @@ class PatchesStage(StageDefinition):
                 context=run.settings.sampling.context_lines,
                 earlier=patches,
                 hint=context.job.hint,
+                bug_commit=run.bug_commit,
                 progress=context.progress,
             )
         if is_first_proposal:
@@ -78,7 +79,9 @@ class PatchesStage(StageDefinition):
         if not can_sample(run):
             return []
         context_lines = run.settings.sampling.context_lines
-        return patches_questions(run.snapshot, run.case.issue, _draws(context), context_lines, context.job.hint)
+        return patches_questions(
+            run.snapshot, run.case.issue, _draws(context), context_lines, context.job.hint, run.bug_commit
+        )
 
     def blocker(self, run: Run) -> str | None:
         if any(candidate.counts for candidate in run.patches.candidates):
