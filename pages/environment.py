@@ -21,7 +21,7 @@ from pages.widgets.common.session import action_callback, action_callback_with_t
 from pages.widgets.common.text import notice, write
 from pages.widgets.common.visitor import visitor
 from pages.widgets.repair.frame import StageView, stage_page
-from pages.widgets.repair.plan_form import PlanForm, save_form
+from pages.widgets.repair.plan_form import PlanForm, environment_form, save_form
 
 
 def show_result(run: Run, result: PlanResult, *, may_ask_model: bool) -> None:
@@ -135,7 +135,7 @@ def show_body(shown: StageView[Plan]) -> None:
     run = shown.run
     may_change = may_change_settings(visitor())
     editable = shown.editable and may_change
-    form = PlanForm(run)
+    form = environment_form(run)
     result = plan_result(run)
     if result and result.problem and run.job and run.job.state in ("queued", "running", "waiting"):
         result = None  # The job is there to get past that problem.

@@ -1,4 +1,4 @@
-"""The Issue page shows the report and the snapshot that the run works on."""
+"""The Issue page shows the report, the snapshot that the run works on, and whether the bug reproduces there."""
 
 import streamlit as st
 
@@ -11,61 +11,87 @@ from core.runs.stages.issue import edit_issue
 from core.wording import count, dollars
 from pages.widgets.common.code import show_text
 from pages.widgets.common.forms import MODEL_KINDS
-from pages.widgets.common.rows import Row, show_rows
-from pages.widgets.common.session import action_callback_with_text
-from pages.widgets.common.text import notice
+from pages.widgets.common.session import action_callback
+from pages.widgets.common.text import notice, write
 from pages.widgets.repair.frame import StageView, stage_page
+from pages.widgets.repair.reproducing import has_panel, save_panel, show_reproducing
 
 
-def repository_row(run: Run, case: Case) -> Row:
+def repository_fact(run: Run, case: Case) -> str:
     repository = case.origin.repository
     path = f"{repository.location}/{repository.subfolder}".rstrip("/")
-    return Row(run.project if run.setup.example else path, "Repository, which stays untouched")
+    return f"Repository, which stays untouched: {run.project if run.setup.example else path}"
 
 
-def snapshot_row(run: Run, case: Case) -> Row:
+def snapshot_fact(run: Run, case: Case) -> str:
     origin = case.origin
-    title = f"Commit {origin.commit[:10]}" if origin.commit else "The folder as it was"
+    state = f"commit {origin.commit[:10]}" if origin.commit else "the folder as it was"
     if origin.uncommitted:
-        title += ", with uncommitted changes"
-    return Row(title, f"Snapshot of {count(len(run.snapshot.files), 'file')}")
+        state += ", with uncommitted changes"
+    return f"Snapshot of {count(len(run.snapshot.files), 'file')}: {state}"
 
 
-def model_row(model: ModelSettings) -> Row:
+def model_fact(model: ModelSettings) -> str:
     if model.kind != "endpoint":
-        return Row(MODEL_KINDS[model.kind], "Model")
-    budget = f"Model, capped at {dollars(model.max_cost)} and {model.max_tokens:,} tokens"
-    return Row(f"{model.name} at {model.endpoint}", budget)
+        return f"Model: {MODEL_KINDS[model.kind]}"
+    return (
+        f"Model: {model.name} at {model.endpoint}, capped at {dollars(model.max_cost)} and {model.max_tokens:,} tokens"
+    )
 
 
 def show_facts(run: Run, case: Case) -> None:
-    rows = [repository_row(run, case), snapshot_row(run, case), model_row(run.settings.model)]
-    if case.issue.url:
-        rows.append(Row(case.issue.url, "Source of the issue"))
-    show_rows("facts", rows, {}, height=560)
+    facts = [repository_fact(run, case), snapshot_fact(run, case), model_fact(run.settings.model)]
+    if source := " ".join(filter(None, [case.issue.label, case.issue.url])):
+        facts.insert(0, f"Source of the issue: {source}")
+    write("\n".join(facts), "facts")
+
+
+def editor_keys(run: Run) -> tuple[str, str]:
+    """Returns the keys of the toggle and of the text. They change with the stored text, which resets both."""
+    version = f"{run.id}:{hash(run.case.issue.text)}"
+    return f"editing:{version}", f"text:{version}"
+
+
+def save_text(run: Run) -> Run:
+    """Saves the issue's text, if it has been changed in the open editor."""
+    toggle_key, text_key = editor_keys(run)
+    text = st.session_state.get(text_key, run.case.issue.text)
+    if not st.session_state.get(toggle_key) or text == run.case.issue.text:
+        return run
+    edited = edit_issue(run, text)
+    st.session_state[toggle_key] = False
+    return edited
+
+
+def save_fields(run: Run) -> Run:
+    return save_text(save_panel(run) if has_panel(run) else run)
+
+
+def show_issue(run: Run, case: Case, *, editable: bool) -> None:
+    toggle_key, text_key = editor_keys(run)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        write("The issue", "label")
+        is_editing = st.toggle("Edit the issue", key=toggle_key, disabled=not editable)
+    if is_editing:
+        text = case.issue.text
+        st.text_area("Issue", text, key=text_key, height=400, label_visibility="collapsed", persist_state="session")
+        tooltip = "The later stages then become stale."
+        st.button("Save the issue", help=tooltip, on_click=action_callback(save_text, run))
+    else:
+        show_text("issue", case.issue.text or "This check has no issue.", height=460, prose=True)
+    show_facts(run, case)
     if run.setup.example:
         notice("info", REPLAY_NOTICE)
 
 
-def show_editor(run: Run, text: str) -> None:
-    with st.form("issue", border=False):
-        key = f"text:{run.head}"
-        st.text_area("Issue", text, key=key, height=520, label_visibility="collapsed")
-        st.form_submit_button("Save the issue", on_click=action_callback_with_text(edit_issue, run, key=key))
-
-
 def show_body(shown: StageView[Case]) -> None:
     run = shown.run
-    case = shown.proposal
-    issue_column, facts_column = st.columns([3, 2])
-    with facts_column:
-        show_facts(run, case)
-        is_editing = st.toggle("Edit the issue", key=f"editing:{run.head}", disabled=not shown.editable)
+    issue_column, example_column = st.columns([2, 3], gap="medium")
     with issue_column:
-        if is_editing:
-            show_editor(run, case.issue.text)
-        else:
-            show_text("issue", case.issue.text, height=600, prose=True)
+        show_issue(run, shown.proposal, editable=shown.editable)
+    if has_panel(run) and shown.editable:
+        with example_column:
+            show_reproducing(run)
 
 
-stage_page(Stage.ISSUE, show_body)
+stage_page(Stage.ISSUE, show_body, save_fields)

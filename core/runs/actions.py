@@ -16,6 +16,7 @@ from core.jobs.pasting import keep_pasted_answer
 from core.llm.model import Usage
 from core.llm.settings import ModelKind
 from core.records import Proposal, Record
+from core.runs.case import Case
 from core.runs.conflicts import Conflict, PendingRevision, conflict_with, kept_decision
 from core.runs.context import StageContext
 from core.runs.revisions import add_revision
@@ -105,6 +106,8 @@ def _decide(run: Run, decision: PendingRevision, author: Author, stored_proposal
             proposal=stored_proposal or decision.proposal,
             note=decision.note,
         )
+        case = decision.proposal if isinstance(decision.proposal, Case) else run.at(decision.parent).case
+        run_table.set_title(run.home, run.id, case.issue.title)  # The issue may have been edited, on either branch.
         next_stage = run.stage_after(decision.stage)
         if decision.kind == "approval" and next_stage:
             queue.enqueue(run.home, run.id, StageJob(stage=next_stage, parent=head, head=head))

@@ -1,11 +1,22 @@
 """The proposal with which every run begins."""
 
 from core.home import Home
+from core.issue_examples.example import IssueExample
 from core.issues.issue import Issue
-from core.records import Proposal, TreeId
+from core.records import Proposal, Record, TreeId
 from core.repo.capture import Origin
 from core.repo.snapshot import Snapshot
 from core.runs.settings import GivenPatch, Setup
+
+
+class ChosenExample(Record):
+    """A ChosenExample is the example that shows a run's bug, with what a person has said of it."""
+
+    example: IssueExample
+    confirmed_key: str = ""
+    """A person has said that the reported result of the statement with this key is the bug."""
+    before_confirming: IssueExample | None = None
+    """To withdraw the confirmation is to go back to this example. It is None once the example has been edited."""
 
 
 class Case(Proposal):
@@ -17,6 +28,10 @@ class Case(Proposal):
     """The patches of a check, each as a diff against the snapshot."""
     trusted_tree: TreeId | None = None
     """The environment is built from this tree if the snapshot itself holds commits that may be a stranger's."""
+    chosen_example: ChosenExample | None = None
+    """A person has written or confirmed this example. Without it, the example is read from the issue."""
+    example_decision: int = 0
+    """Each decision on the example has its own number, by which the Tests stage tells that it is newer than its own."""
 
     def trusted_snapshot(self, home: Home) -> Snapshot:
         """Returns the code that may be built with the network, with no further approval."""
@@ -31,4 +46,7 @@ class Case(Proposal):
         return setup.but(check=check)
 
     def summary(self) -> list[str]:
-        return self.issue.text.splitlines()
+        lines = self.issue.text.splitlines()
+        if self.chosen_example:
+            lines += ["The example:", *self.chosen_example.example.script.splitlines()]
+        return lines

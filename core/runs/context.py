@@ -125,11 +125,12 @@ class StageContext:
         `runs_given_test` says that a test will run which the run does not hold yet. Such a test always needs isolation.
         """
         run = self.run
-        if plan.source == "model" and run.plan_awaits_person:
+        if run.awaits_person(plan):
             raise InputError("A model wrote the environment's plan, and no person has approved it.")
 
         def choose_sandbox() -> Sandbox:
-            return sandbox_for(run.settings.checks.sandbox, lambda: not runs_given_test and _is_untouched_example(run))
+            wanted = run.settings.checks.sandbox
+            return sandbox_for(wanted, lambda: not runs_given_test and _is_untouched_example(run, plan))
 
         sandbox = sandbox_for_plan(plan, choose_sandbox)
         try:
@@ -143,13 +144,13 @@ class StageContext:
         return environment
 
 
-def _is_untouched_example(run: Run) -> bool:
+def _is_untouched_example(run: Run, plan: Plan) -> bool:
     """Tells whether all the code that the run would execute came with Patchbay."""
     if not run.setup.example:
         return False
     if not run.setup.is_check and run.settings.model.kind != "recorded":
         return False
-    if run.plan.bare() != propose_plan(run.snapshot).bare() or run.plan.packaging_tree:
+    if plan.bare() != propose_plan(run.snapshot).bare() or plan.packaging_tree:
         return False
     if run.revision(Stage.REPRODUCTION) and len(run.reproductions.attempts) > 1:
         return False

@@ -2,6 +2,7 @@
 
 from core.errors import InputError
 from core.home import Home
+from core.runs.preparation_jobs import baseline_subject, example_subject
 from core.store import batch_table, bisection_table, command_table, inbox_table, job_table, run_table
 from core.store.database import transaction
 
@@ -16,6 +17,8 @@ def delete_run(home: Home, run_id: str) -> None:
         inbox_table.reopen_entry_of_run(home, run_id)
         command_table.delete(home, run_id)
         delete_bisection(home, run_id)
+        job_table.delete_all_of(home, example_subject(run_id))
+        job_table.delete_all_of(home, baseline_subject(run_id))
         run_table.detach_conversations(home, run_id)
         run_table.delete(home, run_id)
 

@@ -1,6 +1,6 @@
 """Carrying out a run's jobs: in the worker, in a command's own process, or under a batch."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import partial
 
 from core.environments.sandboxes import HOW_TO_MEND
@@ -16,6 +16,7 @@ from core.runs import actions
 from core.runs.case import Case
 from core.runs.context import StageContext
 from core.runs.listing import list_runs_as_work
+from core.runs.preparation import prepare_ahead
 from core.runs.revisions import add_revision
 from core.runs.run import Run, open_run
 from core.runs.settings import Settings, Setup
@@ -79,7 +80,12 @@ def refuse_hopeless_checks(checks: CheckSettings, remedy: str) -> None:
         Interpreter.find(checks.python)
 
 
-def carry_out_stages(lease: Lease, approve: Collection[Stage] = (), supervisor: Supervisor | None = None) -> None:
+def carry_out_stages(
+    lease: Lease,
+    approve: Collection[Stage] = (),
+    supervisor: Supervisor | None = None,
+    after_each: Callable[[Run], None] | None = None,
+) -> None:
     """Carries out the leased job, and then the job of each next stage for as long as the stages approve themselves."""
     has_job = True
     while has_job:
@@ -95,6 +101,8 @@ def carry_out_stages(lease: Lease, approve: Collection[Stage] = (), supervisor: 
             if may_approve and _tool_may_approve(run, job.stage):
                 actions.approve(run, job.stage, "tool")
             has_job = lease.take_next_job()
+        if after_each:
+            after_each(run.reloaded())
 
 
 def _propose(context: StageContext) -> Proposal:
@@ -134,4 +142,4 @@ def _approves_itself(run: Run, stage: Stage, approve: Collection[Stage]) -> bool
     return stage in approve or stage in run.settings.auto or stage.definition.needs_no_decision(run)
 
 
-STAGE_JOBS = JobKind(StageJob, carry_out_stages, list_runs_as_work)
+STAGE_JOBS = JobKind(StageJob, partial(carry_out_stages, after_each=prepare_ahead), list_runs_as_work)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from core.records import Proposal
+from core.runs.case import Case
 from core.runs.revisions import Revision, load_proposal
 from core.runs.run import Run
 from core.runs.stages import Stage
@@ -38,9 +40,15 @@ def left_recording_at(run: Run, stage: Stage) -> Stage | None:
         if first is None:
             continue
         as_proposed = load_proposal(run.home, earlier, first.proposal)
-        if set(as_proposed.summary()) != set(run.proposal(earlier).summary()):
+        if _what_prompts_use(as_proposed) != _what_prompts_use(run.proposal(earlier)):
             return earlier
     return None
+
+
+def _what_prompts_use(proposal: Proposal) -> set[str]:
+    if isinstance(proposal, Case):
+        proposal = proposal.but(chosen_example=None)
+    return set(proposal.summary())
 
 
 def _recording_foresaw_the_prompt(run: Run, stage: Stage) -> bool:

@@ -19,13 +19,13 @@ from core.runs.run import Run
 from core.validate.commands import can_select_tests
 from core.validate.plan_result import LOG_KEPT, PlanResult, advice_on_failures, result_of_build
 from core.validate.reports import WHOLE_COMMAND
-from core.validate.verdicts import Trials
+from core.validate.verdicts import Baseline
 from sandbox import SandboxError, choose_sandbox
 
 
 def plan_result(run: Run) -> PlanResult | None:
     """Returns what is known of the run's present plan, or None if it has not been built."""
-    stored = _stored_result(run, run.plan)
+    stored = stored_result(run, run.plan)
     if run.job and run.build_failed and (stored is None or stored.built):  # A batch builds in another process.
         return PlanResult(plan=run.plan, problem=run.job.message, log=build_log(run.home, run.job)[-LOG_KEPT:])
     return stored
@@ -46,7 +46,7 @@ def keep_result(run: Run, plan: Plan, result: PlanResult) -> None:
 
 def keep_build(run: Run, plan: Plan, environment: Environment) -> None:
     """Notes that a plan has been built, unless more than that is known of it."""
-    stored = _stored_result(run, plan)
+    stored = stored_result(run, plan)
     has_run_tests = stored is not None and stored.built and (stored.suite_ran or bool(stored.problem))
     if not has_run_tests:
         keep_result(run, plan, result_of_build(plan, environment))
@@ -54,7 +54,7 @@ def keep_build(run: Run, plan: Plan, environment: Environment) -> None:
 
 def keep_known_mends(run: Run, plan: Plan) -> None:
     """Notes the mends that an earlier run found, so that a person approves the commands that will really run."""
-    if not plan.may_mend or not any(run.home.folder("environments").glob("*.mended")) or _stored_result(run, plan):
+    if not plan.may_mend or not any(run.home.folder("environments").glob("*.mended")) or stored_result(run, plan):
         return
     with suppress(PatchbayError, SandboxError):  # The build will report a missing sandbox or tool.
         sandbox = choose_sandbox(run.settings.checks.sandbox)
@@ -62,16 +62,15 @@ def keep_known_mends(run: Run, plan: Plan) -> None:
             keep_result(run, plan, PlanResult(plan=mended.plan, mends=mended.mends, built=True))
 
 
-def keep_baseline(run: Run, trials: Trials) -> None:
-    """Notes how the whole suite ran without any patch, in the Tests stage."""
-    baseline = trials.baseline
-    stored = _stored_result(run, run.plan)
-    if baseline is None or stored is None or trials.command != run.plan.command:
+def keep_baseline(run: Run, plan: Plan, baseline: Baseline) -> None:
+    """Notes how the plan's whole suite ran without any patch, in the Tests stage or ahead of it."""
+    stored = stored_result(run, plan)
+    if stored is None:
         return
     problem = baseline.problem or ("" if baseline.passed else "No test passes without a patch.")
-    may_be_whole_command = baseline.passed + len(baseline.failing) == 1 and not can_select_tests(trials.command)
+    may_be_whole_command = baseline.passed + len(baseline.failing) == 1 and not can_select_tests(plan.command)
     log = baseline.output if problem or baseline.failing else ""
-    advice = advice_on_failures(run.plan, log)
+    advice = advice_on_failures(plan, log)
     result = stored.but(
         test_by_test=not may_be_whole_command and WHOLE_COMMAND not in baseline.failing,
         passed=baseline.passed,
@@ -80,7 +79,7 @@ def keep_baseline(run: Run, trials: Trials) -> None:
         advice=advice,
         log=log,
     )
-    keep_result(run, run.plan, result)
+    keep_result(run, plan, result)
 
 
 def _may_remember(run: Run, plan: Plan) -> bool:
@@ -95,7 +94,7 @@ def _may_remember(run: Run, plan: Plan) -> bool:
     )
 
 
-def _stored_result(run: Run, plan: Plan) -> PlanResult | None:
+def stored_result(run: Run, plan: Plan) -> PlanResult | None:
     try:
         return PlanResult.model_validate_json(_file_of(run, plan).read_bytes())
     except (FileNotFoundError, ValidationError):

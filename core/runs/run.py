@@ -237,13 +237,16 @@ class Run:
     @property
     def plan_awaits_person(self) -> bool:
         """Whether a model wrote the present plan, and no person has approved it. Such a plan must never run."""
-        if self.plan.source != "model":
+        return self.awaits_person(self.plan)
+
+    def awaits_person(self, plan: Plan) -> bool:
+        if plan.source != "model":
             return False
         for revision in self.revisions:
             is_persons_approval = revision.kind == "approval" and revision.author == "person"
             if not is_persons_approval or revision.stage != Stage.ENVIRONMENT:
                 continue
-            if self.at(revision.id).plan.bare() == self.plan.bare():
+            if self.at(revision.id).plan.bare() == plan.bare():
                 return False
         return True
 

@@ -56,6 +56,8 @@ class TrialScheduler:
     """If this is set, no tests are selected, and every patch's run starts without waiting for the baseline."""
     compares_calls: bool = False
     """If this is set, the calls to changed functions are compared, and a lone patch is tried without each hunk."""
+    await_baseline: Callable[[RunnerRequest], None] | None = None
+    """This waits while another job runs the baseline's request. Its report is then in the cache."""
     _patches: dict[str, PatchUnderTest] = field(default_factory=dict)
     _baseline_run: Future[Report] | None = None
     _early_runs: dict[str, Future[Report]] = field(default_factory=dict)
@@ -222,8 +224,13 @@ class TrialScheduler:
         with self._lock:
             if self._baseline_run is None:
                 request = steps.baseline_request(self.trials.command, self._patches.values(), self.likely_files)
-                self._baseline_run = self._run_in_background(self.snapshot, request)
+                self._baseline_run = _in_background(partial(self._run_baseline, request))
             return self._baseline_run
+
+    def _run_baseline(self, request: RunnerRequest) -> Report:
+        if self.await_baseline:
+            self.await_baseline(request)
+        return self.runner.run(self.snapshot, request)
 
     def _finished_baseline(self) -> Report | None:
         """Returns the baseline if its run has finished, and does not wait for it."""
@@ -291,26 +298,16 @@ class TrialScheduler:
                     self._run_in_background(*run)
 
     def _run_in_background(self, snapshot: Snapshot, request: RunnerRequest) -> Future[Report]:
-        pool = ThreadPoolExecutor(1)
-        future = pool.submit(self.runner.run, snapshot, request)
-        pool.shutdown(wait=False)
-        return future
+        return _in_background(partial(self.runner.run, snapshot, request))
 
     # The results
 
     def _record_baseline(self, report: Report) -> None:
         with self._lock:
             if self.trials.baseline is None:
-                baseline = Baseline(
-                    passed=len(report.passed),
-                    failing=tuple(report.failing),
-                    problem=report.problem,
-                    output=report.output,
-                    seconds=report.seconds,
-                )
                 note = baseline_note(report, self._missing_submodules())
                 notes = [*self.trials.notes, note] if note else self.trials.notes
-                self.trials = self.trials.but(baseline=baseline, notes=notes)
+                self.trials = self.trials.but(baseline=Baseline.of(report), notes=notes)
 
     def _missing_submodules(self) -> set[str]:
         origin = self.runner.environment.origin
@@ -331,3 +328,10 @@ class TrialScheduler:
     def _report_progress(self, text: str) -> None:
         self._progress_count += 1
         self.progress.report(text, self._progress_count, 0, self.trials)
+
+
+def _in_background(run: Callable[[], Report]) -> Future[Report]:
+    pool = ThreadPoolExecutor(1)
+    future = pool.submit(run)
+    pool.shutdown(wait=False)
+    return future

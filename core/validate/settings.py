@@ -1,5 +1,6 @@
 """These settings say how a run's candidates are tested, and with which reproduction test."""
 
+from functools import lru_cache
 from pathlib import Path
 
 from pydantic import Field, field_validator
@@ -69,6 +70,12 @@ def repro_from_file(name: str, content: bytes) -> Repro:
     return repro
 
 
+@lru_cache(maxsize=32)
+def _proposed_plan(snapshot: Snapshot, python: str, image: str, command: str) -> Plan:
+    """Planning reads many of a large project's files, and the Issue page asks each time that it is drawn."""
+    return propose_plan(snapshot, python=python, image=image, command=command)
+
+
 class CheckSettings(Record):
     """CheckSettings say whether tests run, in which sandbox and environment, and within which limits."""
 
@@ -110,7 +117,7 @@ class CheckSettings(Record):
         names_environment = bool(self.python or self.image)
         if repository and not names_environment and (remembered := remembered_plan(repository, snapshot, self.command)):
             return remembered
-        return propose_plan(snapshot, python=self.python, image=self.image, command=self.command)
+        return _proposed_plan(snapshot, self.python, self.image, self.command)
 
     def plan_for_packaging(self, plan: Plan, to_build: Snapshot) -> Plan:
         """Returns the plan for code with changed packaging, which a person has approved.

@@ -10,6 +10,7 @@ from core.validate.behaviour.differences import results_of
 from core.validate.behaviour.evidence import BehaviourEvidence, behaviour_evidence
 from core.validate.behaviour.records import Answer, CallResults, ExampleResults, HunkResults, ObservedInput
 from core.validate.bug_evidence import Review
+from core.validate.confirmed_examples import evidence_with_confirmation
 from core.validate.findings import Finding
 from core.validate.identifiers import is_within
 from core.validate.reports import Report
@@ -25,6 +26,16 @@ class Baseline(Record):
     problem: str
     output: str
     seconds: float
+
+    @classmethod
+    def of(cls, report: Report) -> "Baseline":
+        return cls(
+            passed=len(report.passed),
+            failing=tuple(report.failing),
+            problem=report.problem,
+            output=report.output,
+            seconds=report.seconds,
+        )
 
 
 class Overruling(Record):
@@ -59,6 +70,8 @@ class Trials(Proposal):
     example: IssueExample | None = None
     example_is_dropped: bool = False
     """A person has said that no example is to run."""
+    confirmed_key: str = ""
+    """A person has said that the reported result of the example's statement with this key is the bug."""
     example_results: ExampleResults | None = None
     calls: CallResults | None = None
     hunks: dict[str, HunkResults] = {}
@@ -92,7 +105,9 @@ class Trials(Proposal):
 
     def behaviour_of(self, group: str) -> BehaviourEvidence:
         calls = self.calls.inputs if self.calls else ()
-        return behaviour_evidence(self.example_results or ExampleResults(), calls, self.given_answers, group)
+        results = self.example_results or ExampleResults()
+        evidence = behaviour_evidence(results, calls, self.given_answers, group)
+        return evidence_with_confirmation(evidence, results, self.given_answers, self.confirmed_key, group)
 
     def shows_a_fix(self, trial: Trial) -> bool:
         return self._evidence(trial).shows_a_fix

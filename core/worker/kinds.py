@@ -7,12 +7,15 @@ from core.bench.projects import PROJECT_STUDY_JOBS
 from core.jobs.job import Job
 from core.jobs.kind import JobKind
 from core.runs.execute import STAGE_JOBS
+from core.runs.preparation import BASELINE_JOBS, EXAMPLE_JOBS
 from core.sprints.execute import CONVERSATION_JOBS
 from core.triage.bisecting.job import BISECT_JOBS
 from core.triage.ranking import INBOX_JOBS
 
 KINDS: list[JobKind] = [
     STAGE_JOBS,  # Makes the proposal of a repair run's stage.
+    EXAMPLE_JOBS,  # Builds a run's environment, and runs the issue's example, beside its stages.
+    BASELINE_JOBS,  # Runs a run's suite without any patch, ahead of its Tests stage.
     CONVERSATION_JOBS,  # Lets agents work, towards a goal or in sprints.
     INBOX_JOBS,  # Finds the likely files and the duplicates of imported issues.
     BISECT_JOBS,  # Finds the commit that brought a bug, or fixed it.

@@ -17,6 +17,7 @@ from core.records import Record
 from core.runs.actions import approve, override, repeat_stage, return_to
 from core.runs.context import StageContext
 from core.runs.plan_results import keep_known_mends, keep_result, plan_result
+from core.runs.preparation_jobs import is_same_build, plan_approved_early
 from core.runs.revisions import Revision
 from core.runs.run import Run
 from core.runs.settings import changed
@@ -54,15 +55,17 @@ class EnvironmentStage(StageDefinition):
             return _try_present_plan(context)
         if options.failed:
             return _ask_model(_with_paste_model(context) if options.by_paste else context, options.failed)
-        if not run.settings.checks.enabled:
-            return Plan(kind="off")
-        plan = _chosen_on_any_branch(run) or _first_plan(run)
+        plan = plan_to_propose(run)
         if context.supervisor is None:
             keep_known_mends(run, plan)
         return plan
 
     def needs_no_decision(self, run: Run) -> bool:
-        return run.plan.kind == "off" or run.was_approved_before(Stage.ENVIRONMENT)
+        if run.plan.kind == "off" or run.was_approved_before(Stage.ENVIRONMENT):
+            return True
+        result = plan_result(run)
+        has_failed = result is not None and bool(result.problem)
+        return is_same_build(run.plan, plan_approved_early(run)) and not has_failed
 
     def needs_person(self, run: Run) -> bool:
         return run.plan_awaits_person
@@ -71,7 +74,18 @@ class EnvironmentStage(StageDefinition):
 DEFINITION = EnvironmentStage()
 
 
-def _first_plan(run: Run) -> Plan:
+def plan_to_propose(run: Run) -> Plan:
+    if not run.settings.checks.enabled:
+        return Plan(kind="off")
+    return _chosen_on_any_branch(run) or _written_on_issue_page(run) or first_plan_of(run)
+
+
+def _written_on_issue_page(run: Run) -> Plan | None:
+    plan = plan_approved_early(run)
+    return plan if plan and plan.source == "person" else None
+
+
+def first_plan_of(run: Run) -> Plan:
     check = run.setup.check
     if check is None:
         return run.first_plan()
@@ -121,13 +135,17 @@ def _ask_model(context: StageContext, failed: FailedPlan) -> Plan:
 
 
 def change_plan(run: Run, /, **changes: object) -> Run:
-    """Replaces the plan with a person's. Patchbay never mends that, since it would undo what the person meant."""
-    plan = changed(run.plan, **changes)
+    return override(run, Stage.ENVIRONMENT, persons_plan(run.plan, **changes), "Changed the plan")
+
+
+def persons_plan(plan: Plan, /, **changes: object) -> Plan:
+    """Returns the plan with a person's changes. Patchbay never mends that, since it would undo what they meant."""
+    plan = changed(plan, **changes)
     plan = plan.but(source="person", may_mend=False, why=["You changed the plan."], notes=(), answers=())
     check_plan(plan)
     if plan.kind == "python":
         plan = plan.but(python=CheckSettings(python=plan.python).python)  # The settings make the path absolute.
-    return override(run, Stage.ENVIRONMENT, plan, "Changed the plan")
+    return plan
 
 
 def try_the_plan(run: Run) -> Run:

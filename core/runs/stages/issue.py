@@ -1,12 +1,15 @@
 """The stage Issue reads the report, and takes the snapshot that the whole run works on."""
 
+from core.issue_examples.reading import example_from_issue
 from core.issues.issue import issue_text, read_issue
 from core.localize.ranking import rank_files
 from core.repo.capture import capture
 from core.runs.actions import override
 from core.runs.case import Case
 from core.runs.check_case import case_of_check
+from core.runs.chosen_examples import issues_own_example
 from core.runs.context import StageContext
+from core.runs.preparation import run_example_if_approved
 from core.runs.run import Run
 from core.runs.stages import Stage
 from core.runs.stages.definition import StageDefinition
@@ -41,5 +44,12 @@ DEFINITION = IssueStage()
 
 
 def edit_issue(run: Run, text: str) -> Run:
-    issue = run.case.issue.but(text=issue_text(text))
-    return override(run, Stage.ISSUE, run.case.but(issue=issue), "Edited the issue")
+    """Replaces the issue's text. A person's own example stays, and so does a confirmation if its example does."""
+    case = run.case.but(issue=run.case.issue.but(text=issue_text(text)))
+    chosen = case.chosen_example
+    is_from_old_text = chosen is not None and chosen.example.author == "issue"
+    if is_from_old_text and example_from_issue(case.issue.text, run.snapshot) != issues_own_example(run):
+        case = case.but(chosen_example=None)
+    edited = override(run, Stage.ISSUE, case, "Edited the issue")
+    run_example_if_approved(edited)
+    return edited

@@ -131,7 +131,8 @@ def _from_another_branch(run: Run) -> Reproductions | None:
     if newest is None:
         return None
     branch = run.at(newest.id)
-    return branch.reproductions if branch.plan == run.plan and branch.case == run.case else None
+    is_same_case = branch.case.issue == run.case.issue and branch.case.origin == run.case.origin
+    return branch.reproductions if is_same_case and branch.plan == run.plan else None
 
 
 def _persons_test(run: Run) -> Repro | None:

@@ -6,13 +6,14 @@ from functools import partial
 from typing import Literal
 
 from core.errors import InputError
-from core.issue_examples.reading import example_from_issue
 from core.progress import Progress
 from core.records import Record
 from core.runs.actions import ask_again, override, repeat_stage
+from core.runs.chosen_examples import is_given_example, issues_own_example, trials_with_newer_example
 from core.runs.context import StageContext
 from core.runs.models_help import with_models_answer, with_models_example, with_models_help
 from core.runs.plan_results import keep_baseline
+from core.runs.preparation_jobs import await_prepared_baseline
 from core.runs.run import Run
 from core.runs.stages import Stage
 from core.runs.stages.definition import StageDefinition
@@ -65,7 +66,8 @@ class TestsStage(StageDefinition):
         trials = settle(trials)
         if options.action == "start" and run.settings.sampling.model_compares:
             trials = with_models_help(context, trials, settle)
-        keep_baseline(run, trials)
+        if trials.baseline and trials.command == run.plan.command:
+            keep_baseline(run, run.plan, trials.baseline)
         return trials
 
     def ask_again_label(self, run: Run) -> str:
@@ -81,9 +83,12 @@ DEFINITION = TestsStage()
 def _settle(context: StageContext, reports_since: float, trials: Trials) -> Trials:
     """Runs whatever the trials still lack."""
     make_scheduler = scheduler_factory(context.run, trials, context.progress)
+    if context.supervisor is None:
+        await_baseline = partial(await_prepared_baseline, context.run, context.progress)
+        make_scheduler = partial(make_scheduler, await_baseline=await_baseline)
     return context.in_sandbox(
         partial(_run_to_the_end, make_scheduler),
-        runs_given_test=_has_given_example(context.run, trials),
+        runs_given_test=is_given_example(context.run, trials.example),
         reports_since=reports_since,
     )
 
@@ -96,8 +101,12 @@ def _fresh_trials(run: Run) -> Trials:
     reproduction = run.chosen_reproduction
     repro_sampled = bool(reproduction and reproduction.sampled)
     trials = Trials(command=command, repro_sampled=repro_sampled, excluded=run.settings.checks.excluded)
-    if run.settings.checks.differences:
-        trials = trials.but(example=example_from_issue(run.case.issue.text, run.snapshot))
+    if chosen := run.case.chosen_example:
+        trials = trials.but(example=chosen.example, confirmed_key=chosen.confirmed_key)
+    elif run.settings.checks.differences:
+        trials = trials.but(example=issues_own_example(run))
+    if newer := trials_with_newer_example(run):
+        trials = trials.but(example=newer.example, example_is_dropped=newer.example_is_dropped)
     if run.settings.checks.all_differences:
         trials = trials.but(wants_all_calls=True, wants_hunks_of=[group.label for group in run.kept_groups])
     newest = run.newest(Stage.TESTS)
@@ -113,8 +122,6 @@ def _with_decisions_of(earlier: Run, run: Run, trials: Trials) -> Trials:
         if snapshot.tree in labels_by_tree
     }
     decided = earlier.trials
-    if decided.example_is_dropped or (decided.example and decided.example.author != "issue"):
-        trials = trials.but(example=decided.example, example_is_dropped=decided.example_is_dropped)
     return trials.but(
         given_answers=decided.given_answers,
         wants_all_calls=trials.wants_all_calls or decided.wants_all_calls,
@@ -127,14 +134,7 @@ def _with_decisions_of(earlier: Run, run: Run, trials: Trials) -> Trials:
     )
 
 
-def _has_given_example(run: Run, trials: Trials) -> bool:
-    """Tells whether the example is other than that of the issue with which the run was started."""
-    if trials.example is None:
-        return False
-    return trials.example.author != "issue" or run.case.issue.text != run.setup.issue.strip()
-
-
-def scheduler_factory(run: Run, trials: Trials, progress: Progress) -> Callable[[Runner], TrialScheduler]:
+def scheduler_factory(run: Run, trials: Trials, progress: Progress) -> partial[TrialScheduler]:
     """The factory holds only values, so that a batch can send it to another process."""
     reproduction = run.chosen_reproduction
     return partial(

@@ -18,7 +18,12 @@ def escape_markdown(text: str) -> str:
     return _ASCII_PUNCTUATION.sub(r"\\\1", one_line)
 
 
-def write(text: str, style: Literal["title", "question", "label", "small"]) -> None:
+def with_quoted_code(text: str) -> str:
+    """Returns a sentence with quotation marks in place of the backticks that mark its code in a terminal."""
+    return re.sub(r"`([^`]*)`", r"“\1”", text)
+
+
+def write(text: str, style: Literal["title", "question", "label", "small", "facts"]) -> None:
     tag = "h1" if style == "title" else "div"
     st.html(f'<{tag} class="pb-{style}">{escape(text)}</{tag}>')
 

@@ -15,7 +15,7 @@ from pages.widgets.common.text import code_area, escape_markdown, write
 from pages.widgets.repair.results import ApplyToTests, callback_for
 
 _TITLES = {"issue": "The issue's example", "person": "The example, as edited", "model": "The model's example"}
-_LANGUAGES = {"python": "Python", "javascript": "JavaScript", "shell": "Shell"}
+LANGUAGES = {"python": "Python", "javascript": "JavaScript", "shell": "Shell"}
 _HEIGHT = 200
 
 
@@ -49,7 +49,7 @@ def _show_form(run: Run, trials: Trials, example: IssueExample, apply: ApplyToTe
 
     with st.form("example", border=False):
         if not example.script:
-            st.radio("Language", _LANGUAGES, format_func=_LANGUAGES.__getitem__, key=f"{key}:language", horizontal=True)
+            st.radio("Language", LANGUAGES, format_func=LANGUAGES.__getitem__, key=f"{key}:language", horizontal=True)
         code_area("The script", example.script, key=key, height=_HEIGHT, disabled=is_read_only)
         for path, text in example.files.items():
             code_area(escape_markdown(path), text, labelled=True, key=f"{key}:file:{path}", disabled=is_read_only)

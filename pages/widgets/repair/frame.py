@@ -12,9 +12,11 @@ from core.records import Proposal
 from core.runs import Stage, actions
 from core.runs.conflicts import open_conflicts
 from core.runs.listing import other_waiting_runs
+from core.runs.preparation import known_outcome
 from core.runs.run import Run, StageState
 from core.server import permissions
 from core.teaching.guesses import awaits_guess
+from core.validate.example_outcome import RESULT_LABELS
 from pages.widgets.agents.agent_forms import hand_over_button
 from pages.widgets.common.job import show_job, show_way_to_failed_build
 from pages.widgets.common.navigation import follow_run, go_to_run, page_file, settings_link
@@ -98,6 +100,7 @@ def stage_page(
         show_kept_decisions(run, stage)
         show_import_notice(run, stage)
         _explain_state(run, stage, shown_run)
+        _warn_if_not_reproduced(run, stage)
         if proposal:
             for note in proposal.notes:
                 notice("warning" if stage.definition.shows_verdicts else "info", note)
@@ -168,6 +171,8 @@ def show_header(run: Run) -> None:
             label = stage.label
             if state not in ("empty", "approved"):
                 label += f" :small[· {STATE_WORDS[state]}]"
+            elif stage == Stage.ISSUE and (outcome := known_outcome(run)):
+                label += f" :small[· {RESULT_LABELS[outcome.result].lower()}]"
             st.page_link(page_file(stage), label=label, icon=f":material/{_STATE_ICONS[state]}:", query_params=query)
 
 
@@ -224,7 +229,7 @@ def _go_on_from_approved(run: Run, stage: Stage, save: Callable[[Run], Run]) -> 
     """Approves what the person has changed in an approved stage's fields. With no change, a failed build is retried."""
     saved = save(run)
     if saved.head != run.head:
-        return actions.approve(saved, stage)
+        return saved if saved.state(stage) == "approved" else actions.approve(saved, stage)
     return actions.resume(run) if _is_failed_build(run, stage) else run
 
 
@@ -235,6 +240,16 @@ def show_kept_decisions(run: Run, stage: Stage) -> None:
             notice("warning", f"At the same time, it was {kept.deed}. {kept.note}", "Kept aside")
             take = action_callback(actions.take_kept_decision, run, kept.id)
             st.button("Use that instead", key=f"kept:{kept.id}", on_click=take)
+
+
+def _warn_if_not_reproduced(run: Run, stage: Stage) -> None:
+    """The example may end after the person has left the Issue page, and before the patches are paid for."""
+    if stage == Stage.ISSUE or run.revision(Stage.PATCHES):
+        return
+    outcome = known_outcome(run)
+    if outcome and outcome.result == "not_reproduced":
+        text = "The issue's example does not show the bug at this revision. Look at Issue before you pay for patches."
+        notice("warning", text, RESULT_LABELS[outcome.result])
 
 
 def show_import_notice(run: Run, stage: Stage) -> None:

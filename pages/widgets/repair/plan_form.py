@@ -42,16 +42,15 @@ _PYTHON_FIELD_BY_KIND = {
 class PlanForm:
     """A PlanForm holds what a person has chosen and typed. It starts from the plan as it was really built."""
 
-    def __init__(self, run: Run) -> None:
-        self.plan = working_plan(run)
-        # The keys change with each revision and each mend, which resets the form.
-        self._key = f"plan:{run.revision(Stage.ENVIRONMENT)}:{self.plan == run.plan}"
+    def __init__(self, run: Run, plan: Plan, key: str) -> None:
+        self.plan = plan
+        self._key = key
         self._language = st.session_state.get(f"{self._key}:language", self.plan.language)
         self._kinds = kinds_for(self._language)
         self._default_kind: PlanKind = self.plan.kind if self.plan.kind in self._kinds else "build"
         self._kind_key = f"{self._key}:{self._language}:kind"
         kind = st.session_state.get(self._kind_key, self._default_kind)
-        self.start = starting_plan(self.plan, self._language, kind, run.snapshot_to_build(run.plan))
+        self.start = starting_plan(self.plan, self._language, kind, run.snapshot_to_build(plan))
 
     @property
     def unsaved_changes(self) -> dict[str, object]:
@@ -105,6 +104,12 @@ def _field(plan: Plan, name: str) -> PlanField:
     return _PYTHON_FIELD_BY_KIND[plan.kind] if name == "python" else fields[name]
 
 
+def environment_form(run: Run) -> PlanForm:
+    """Returns the Environment page's form. Its keys change with each revision and each mend, which resets it."""
+    plan = working_plan(run)
+    return PlanForm(run, plan, key=f"plan:{run.revision(Stage.ENVIRONMENT)}:{plan == run.plan}")
+
+
 def save_form(run: Run) -> Run:
-    changes = PlanForm(run).unsaved_changes
+    changes = environment_form(run).unsaved_changes
     return change_plan(run, **changes) if changes else run
