@@ -1,4 +1,4 @@
-"""`patchbay inbox` imports many issues, and lists each with its likely files and duplicates."""
+"""`patchbay inbox` imports many issues, lists each with its likely files and duplicates, and can run their examples."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,60 +9,114 @@ from cli import options
 
 if TYPE_CHECKING:
     from core.jobs.commands import CommandOptions
+    from core.progress import Progress
 
 
 def inbox(
     repo: options.Repo,
     issues: Annotated[
-        list[Path], typer.Argument(metavar="ISSUES...", help="JSON from gh issue list, CSV, or a folder of Markdown.")
+        list[str],
+        typer.Argument(
+            metavar="ISSUES...",
+            help="A tracker's JSON or CSV export, a folder of Markdown, or a project's URL on GitHub or GitLab.",
+        ),
     ],
     rev: options.Rev = "",
     subfolder: options.Subfolder = "",
+    reproduce: Annotated[
+        bool, typer.Option("--reproduce", help="Build the environment, and run each issue's example.")
+    ] = False,
+    bisect: Annotated[
+        bool, typer.Option("--bisect", help="As --reproduce, and find the fix of each that does not reproduce.")
+    ] = False,
+    workers: Annotated[int | None, typer.Option(metavar="N", min=1, max=64, help="Examples at once.")] = None,
+    scheduler: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="Run the examples on this Dask scheduler's workers.")
+    ] = "",
+    test_cmd: options.TestCommand = None,
+    python: options.Python = None,
+    image: options.Image = None,
+    allow_network: options.AllowNetwork = False,
+    timeout: options.Timeout = None,
+    exclude_test: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="As for fix. It changes nothing, since no test runs.")
+    ] = None,
+    sandbox: options.SandboxName = None,
     json: options.Json = False,
 ) -> None:
     """Put many issues into the app's inbox, with their likely files and duplicates. Needs no model."""
     from cli.interruptions import resumable
-    from core import Home
+    from core import Home, InputError
     from core.issues.lists import files_at, read_issue_list
     from core.repo import find_repository
+    from core.runs.settings import changed, default_settings
     from core.triage.inbox import import_and_rank
+    from core.triage.sweeps.job import SweepSettings
 
-    issue_list = read_issue_list(file for path in issues for file in files_at(path))
+    home = Home.default()
+    flags = options.given_flags(
+        sandbox=sandbox,
+        python=python,
+        image=image,
+        network=allow_network or None,
+        command=test_cmd,
+        timeout=timeout,
+        excluded=exclude_test,
+        parallel=workers,
+    )
+    sweep = None
+    if reproduce or bisect:
+        checks = changed(default_settings(home).checks, **flags)
+        sweep = SweepSettings(checks=checks, scheduler=scheduler, finds_fixes=bisect)
+    elif flags or scheduler:
+        raise InputError("The options about running code need --reproduce.")
+    urls = [given for given in issues if given.lower().startswith(("http://", "https://"))]
+    paths = [Path(given) for given in issues if given not in urls]
+    issue_list = read_issue_list(file for path in paths for file in files_at(path)) if paths else []
     repository = find_repository(repo, rev, subfolder)
     with resumable(options.command_options(json)) as progress:
-        subject = import_and_rank(Home.default(), repository, issue_list, progress)
-    _print_issues(subject, json)
+        subject = import_and_rank(home, repository, issue_list, urls, sweep, progress)
+        _finish_import(subject, progress, json)
 
 
-def resume_ranking(subject: str, command: "CommandOptions") -> None:
+def resume_import(subject: str, command: "CommandOptions") -> None:
     from cli.interruptions import resumable
     from core import Home
     from core.worker.control import resume_here
 
     with resumable(command) as progress:
         resume_here(Home.default(), subject, progress)
-    _print_issues(subject, command.as_json)
+        _finish_import(subject, progress, command.as_json)
 
 
-def _print_issues(subject: str, json: bool) -> None:
-    """Prints the issues that the subject's job has ranked."""
-    from cli.output import print_json, print_table
+def resume_sweep(subject: str, command: "CommandOptions") -> None:
+    from cli.inbox_output import print_issues, showing_build_log
+    from cli.interruptions import resumable
     from core import Home
     from core.jobs.queue import latest_payload
-    from core.triage.inbox import entries
-    from core.triage.ranking import InboxJob
+    from core.triage.sweeps.job import SweepJob
+    from core.worker.control import resume_here
 
     home = Home.default()
-    by_id = {entry.id: entry for entry in entries(home)}
-    json_rows = []
-    table_rows = []
-    for entry_id in latest_payload(home, subject, InboxJob).entries:
-        entry = by_id[entry_id]
-        files = [path for path, _ in entry.files or ()]
-        duplicates = [by_id[other].label for other in entry.duplicates]
-        json_rows.append({"number": entry.number, "title": entry.title, "files": files, "duplicates": duplicates})
-        table_rows.append((entry.label, entry.title, "\n".join(files), " ".join(duplicates)))
-    if json:
-        print_json({"issues": json_rows})
-    else:
-        print_table(("Issue", "Title", "Likely files", "Likely duplicates"), table_rows)
+    with resumable(command) as progress, showing_build_log(home):
+        resume_here(home, subject, progress)
+    sweep = latest_payload(home, subject, SweepJob)
+    print_issues(home, sweep.entries, sweep.imported, sweep_subject=subject, as_json=command.as_json)
+
+
+def _finish_import(subject: str, progress: "Progress", as_json: bool) -> None:
+    """Runs the sweep that the command asked for, if any, and prints the issues."""
+    from cli.inbox_output import print_issues, showing_build_log
+    from core import Home
+    from core.jobs.queue import latest_payload
+    from core.triage.ranking import InboxJob
+    from core.triage.sweeps.control import propose_sweep, sweep_here
+
+    home = Home.default()
+    job = latest_payload(home, subject, InboxJob)
+    sweep_subject = None
+    if job.then_sweep:
+        sweep = propose_sweep(home, job.repository, job.entries, job.then_sweep, progress)
+        with showing_build_log(home):
+            sweep_subject = sweep_here(home, sweep.but(imported=job.summary), progress)
+    print_issues(home, job.entries, job.summary, sweep_subject=sweep_subject, as_json=as_json)

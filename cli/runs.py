@@ -15,8 +15,9 @@ WorkId = Annotated[str, typer.Argument(metavar="RUN", help="Its id, as `patchbay
 _RESUMERS: dict[str, Callable[[str, "CommandOptions"], None]] = {
     "stage": fix.resume_run,
     "conversation": agent.resume_agents,
-    "inbox": inbox.resume_ranking,
     "bisect": bisect.resume_bisection,
+    "inbox": inbox.resume_import,
+    "sweep": inbox.resume_sweep,
     "batch": bench.resume_batch,
     "comparison": labels.resume_comparison,
     "function-study": studies.resume_function_study,

@@ -28,9 +28,12 @@ from pages.widgets.common.sharing import bundle_dialog
 from pages.widgets.common.text import write
 from pages.widgets.common.view import Handlers
 from pages.widgets.common.visitor import visitor
+from pages.widgets.inbox.entry_panel import show_entry
+from pages.widgets.inbox.importing import has_import_to_show, import_dialog
+from pages.widgets.inbox.listing import has_active_jobs, show_inbox
+from pages.widgets.inbox.sweep_dialog import open_sweep_dialog_if_asked
 from pages.widgets.repair.findings import finding_tag
 from pages.widgets.repair.frame import STATE_WORDS
-from pages.widgets.repair.inbox import import_dialog, show_entry, show_inbox
 
 MAX_LISTED = 100
 BAD_NEWS: dict[Finding, str] = {
@@ -186,7 +189,8 @@ def show_ways_to_start(*, has_runs: bool) -> None:
 
 def choose_list(waiting_count: int, entries: dict[int, InboxEntry]) -> str:
     """Shows the choice between "Runs" and "Inbox" and returns it. Without an inbox, it shows a heading instead."""
-    if not entries:
+    is_loading = permissions.may_see_inbox(visitor()) and bool(ranking.unfinished_loads(Home.default()))
+    if not entries and not is_loading and not has_import_to_show():
         st.subheader(f"Runs · {waiting_count} waiting for you" if waiting_count else "Runs")
         return "Runs"
     open_count = sum(entry.state == "open" for entry in entries.values())
@@ -213,6 +217,7 @@ def show_home() -> None:
     list_column, side_column = st.columns([3, 2], gap="large")
     runs = visible_runs()
     entries = visible_inbox_entries()
+    open_entry = entries.get(st.session_state.get("reading", 0))
     with list_column:
         with st.container(horizontal=True, vertical_alignment="center"):
             waiting_count = sum(run.waits for run in runs) + len(visible_conversations())
@@ -224,17 +229,17 @@ def show_home() -> None:
                 )
         show_refusal()
         if shows_inbox:
-            is_ranking = ranking.is_ranking(Home.default())
-            show_fragment(lambda: show_inbox(search, is_ranking), poll_seconds=1 if is_ranking else None)
+            is_active = has_active_jobs(Home.default())
+            show_fragment(lambda: show_inbox(search, is_active, open_entry), poll_seconds=1 if is_active else None)
         else:
             is_running = any(run.state == "running" for run in runs)
             show_fragment(lambda: show_runs(search, is_running), poll_seconds=2 if is_running else None)
-    open_entry = entries.get(st.session_state.get("reading", 0))
     with side_column:
         if shows_inbox and open_entry:
             show_entry(open_entry, entries)
         else:
             show_ways_to_start(has_runs=bool(runs))
+    open_sweep_dialog_if_asked(entries)
 
 
 show_home()

@@ -1,12 +1,17 @@
 """Reads the JSON API of a forge."""
 
+import math
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urljoin, urlsplit
 
 from core.errors import InputError
+from core.forges.rate_limits import is_rate_limited, seconds_before_retry, seconds_until_reset
+from core.progress import Progress
+from core.wording import count
 
 if TYPE_CHECKING:
     from requests import Response
@@ -14,15 +19,26 @@ if TYPE_CHECKING:
 MAX_PAGES = 10
 ITEMS_PER_PAGE = 100
 MAX_REDIRECTS = 3
+MAX_RETRIES = 3
+MAX_WAIT_SECONDS = 300
+_REMEDIES = {
+    "issue": "Paste its text instead.",
+    "pull request": "Give its diff instead.",
+    "list of issues": "Try again, or import an export of them.",
+}
 
 
 class Refused(InputError):
     """The forge does not show this to the user, or has no such thing."""
 
 
-@dataclass(frozen=True)
+class TooManyPages(InputError):
+    """A list goes on beyond the pages that were to be read."""
+
+
+@dataclass
 class Api:
-    """An Api reads one issue or pull request, and words the errors for that."""
+    """An Api reads an issue, a pull request or a list of issues, and words the errors for that."""
 
     forge_name: str
     root: str
@@ -30,44 +46,99 @@ class Api:
     token_advice: str
     """What the user sets to give this host a token."""
     subject: str
-    """What is being read: "issue" or "pull request"."""
+    """What is being read: "issue", "pull request" or "list of issues"."""
+    progress: Progress | None = None
+    """With this, a short rate limit is waited out. Without it, any rate limit is an error."""
+    _next_request_at: float = 0
 
     def get(self, path: str) -> Any:
-        import requests
-
-        try:
-            response = self._follow_redirects(f"{self.root}/{path}")
-            if response.status_code in (401, 404):
-                raise Refused(
-                    f"{self.forge_name} shows no such {self.subject}. "
-                    f"For a private repository, set {self.token_advice}."
-                )
-            if response.status_code in (403, 429):
-                raise InputError(
-                    f"{self.forge_name} refused the request, likely for its rate limit. Set {self.token_advice}."
-                )
-            response.raise_for_status()
-            return response.json()
-        except requests.RequestException:
-            # The library's error can quote the token, so it is not kept as the cause.
-            raise InputError(f"Could not get the {self.subject} from {self._host}. {self._remedy}") from None
+        return self._get(f"{self.root}/{path}")[1]
 
     def get_all(self, path: str) -> Iterator[Any]:
-        """Yields the items of a list that comes in pages."""
+        """Yields the items on the first pages of a list."""
+        with suppress(TooManyPages):
+            for page in self.get_pages(path, MAX_PAGES):
+                yield from page
+
+    def get_pages(self, path: str, max_pages: int) -> Iterator[list[Any]]:
+        """Yields the pages of a list. Both forges ask that the `Link` header be followed, which may hold a cursor."""
         separator = "&" if "?" in path else "?"
-        for page in range(1, MAX_PAGES + 1):
-            items = self.get(f"{path}{separator}per_page={ITEMS_PER_PAGE}&page={page}")
-            yield from items
-            if len(items) < ITEMS_PER_PAGE:
+        without_number = f"{self.root}/{path}{separator}per_page={ITEMS_PER_PAGE}&page="
+        address = f"{without_number}1"
+        for number in range(1, max_pages + 1):
+            response, items = self._get(address)
+            if not isinstance(items, list):
+                raise self._wrong_format()
+            yield items
+            if "next" in response.links:
+                address = self._on_this_site(urljoin(address, response.links["next"]["url"]))
+            elif not response.links and len(items) >= ITEMS_PER_PAGE:  # A proxy may have removed the header.
+                address = f"{without_number}{number + 1}"
+            else:
                 return
+        raise TooManyPages(f"{self._host} has over {max_pages} pages of them.")
 
     @contextmanager
     def expecting_its_format(self) -> Iterator[None]:
         """Turns the errors that an answer of another shape causes into one for the user."""
         try:
             yield
-        except (KeyError, TypeError, AttributeError) as error:
-            raise InputError(f"{self._host} did not answer as {self.forge_name} does. {self._remedy}") from error
+        except InputError:
+            raise
+        except (KeyError, TypeError, AttributeError, ValueError) as error:
+            raise self._wrong_format() from error
+
+    def _wrong_format(self) -> InputError:
+        return InputError(f"{self._host} did not answer as {self.forge_name} does. {self._remedy}")
+
+    def _get(self, address: str) -> tuple["Response", Any]:
+        """Returns the answer, and the JSON value in it."""
+        import requests
+
+        try:
+            response = self._within_rate_limit(address)
+            if response.status_code in (401, 404):
+                raise Refused(
+                    f"{self.forge_name} shows no such {self.subject}. "
+                    f"For a private repository, set {self.token_advice}."
+                )
+            if response.status_code == 403:
+                raise InputError(
+                    f"{self.forge_name} refused the request, for its rate limit or for a lack of rights. "
+                    f"Set {self.token_advice}."
+                )
+            response.raise_for_status()
+            return response, response.json()
+        except requests.RequestException:
+            # The library's error can quote the token, so it is not kept as the cause.
+            raise InputError(f"Could not get the {self.subject} from {self._host}. {self._remedy}") from None
+
+    def _within_rate_limit(self, address: str) -> "Response":
+        """Sends no request while the forge has asked for none, since it may ban a client that does."""
+        for refusals in range(MAX_RETRIES + 1):
+            self._wait_for_rate_limit()
+            response = self._follow_redirects(address)
+            if not is_rate_limited(response):
+                self._next_request_at = time.monotonic() + (seconds_until_reset(response) or 0)
+                return response
+            self._next_request_at = time.monotonic() + seconds_before_retry(response, refusals)
+        raise self._rate_limit_error()
+
+    def _wait_for_rate_limit(self) -> None:
+        seconds = self._next_request_at - time.monotonic()
+        if seconds <= 0:
+            return
+        if self.progress is None or seconds > MAX_WAIT_SECONDS:
+            raise self._rate_limit_error()
+        self.progress.report(f"Waiting {count(math.ceil(seconds), 'second')} for the rate limit of {self._host}")
+        while time.monotonic() < self._next_request_at:
+            self.progress.check()
+            time.sleep(0.1)
+
+    def _rate_limit_error(self) -> InputError:
+        minutes = count(max(1, math.ceil((self._next_request_at - time.monotonic()) / 60)), "minute")
+        advice = "" if self.token else f", or set {self.token_advice}"
+        return InputError(f"{self.forge_name}'s rate limit is reached. Try again in {minutes}{advice}.")
 
     def _follow_redirects(self, address: str) -> "Response":
         """A renamed project redirects within its site. No other redirect is followed, since no policy has seen it."""
@@ -80,10 +151,14 @@ class Api:
             response = requests.get(address, headers=headers, timeout=30, allow_redirects=False)
             if not response.is_redirect:
                 return response
-            address = urljoin(address, response.headers["Location"])
-            if _site_of(address) != _site_of(self.root):
-                raise InputError(f"{self._host} redirects to {_site_of(address)}. Give the URL on that site.")
+            address = self._on_this_site(urljoin(address, response.headers["Location"]))
         raise requests.TooManyRedirects
+
+    def _on_this_site(self, address: str) -> str:
+        """Returns the address, or refuses it, since the token belongs to this site alone."""
+        if _site_of(address) != _site_of(self.root):
+            raise InputError(f"{self._host} redirects to {_site_of(address)}. Give the URL on that site.")
+        return address
 
     @property
     def _host(self) -> str:
@@ -91,7 +166,7 @@ class Api:
 
     @property
     def _remedy(self) -> str:
-        return "Paste its text instead." if self.subject == "issue" else "Give its diff instead."
+        return _REMEDIES[self.subject]
 
 
 def _site_of(address: str) -> str:

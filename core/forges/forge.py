@@ -2,10 +2,15 @@
 
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 from urllib.parse import urlsplit
 
+from core.forges.api import Api
+from core.progress import Progress
+
+MAX_ISSUE_PAGES = 200
 _HTTP_REMOTE = re.compile(r"(?P<scheme>https?)://(?:[^/]*@)?(?P<host>[^/@\s]+)/(?P<path>\S+)", re.I)
 # These match `ssh://git@host:22/team/shop.git` and `git@host:team/shop.git`.
 _SSH_REMOTE = re.compile(r"(?:ssh|git)://(?:[^/]*@)?(?P<host>[\w.-]+)(?::\d+)?/(?P<path>\S+)", re.I)
@@ -69,8 +74,48 @@ class PullRequest:
     """The issues of the same project that the pull request says it closes."""
 
 
+@dataclass(frozen=True)
+class OpenIssue:
+    """An OpenIssue is an issue as the list of a project's issues gives it, without its comments."""
+
+    link: Link
+    title: str
+    body: str
+    created: str
+    updated: str
+    comment_count: int
+
+
+@dataclass(frozen=True)
+class Tracker:
+    """A Tracker reads one project's issues. All its requests share one rate limit."""
+
+    forge: "Forge"
+    project: HostedProject
+    api: Api
+    progress: Progress
+
+    def open_issues(self) -> Iterator[OpenIssue]:
+        """Yields the open issues, the newest first."""
+        with self.api.expecting_its_format():
+            for number, page in enumerate(self.api.get_pages(self.forge.open_issues_path, MAX_ISSUE_PAGES), 1):
+                yield from self.forge.issues_on_page(self.project, page)
+                self.progress.report(f"Read page {number} of the open issues on {self.project.host}")
+
+    def comments(self, issue: OpenIssue) -> list[str]:
+        with self.api.expecting_its_format():
+            return [text for _author, text in self.forge.comments(self.api, issue.link) if text.strip()]
+
+
 class Forge(ABC):
     """A Forge reads one kind of site. The methods that fetch raise an InputError with the cause if they cannot."""
+
+    open_issues_path: str
+    """The path in a project's API that lists its open issues, the newest first."""
+
+    @abstractmethod
+    def api(self, project: HostedProject, subject: str) -> Api:
+        """Returns the project's API, with the user's token for its host. It refuses a host that is not allowed."""
 
     @abstractmethod
     def is_known_host(self, host: str) -> bool:
@@ -80,11 +125,23 @@ class Forge(ABC):
     def parse_link(self, url: str) -> Link | None: ...
 
     @abstractmethod
+    def parse_project(self, url: str) -> HostedProject | None:
+        """Returns the project whose page, or whose list of issues, has this URL."""
+
+    @abstractmethod
     def url_of(self, link: Link) -> str: ...
 
     @abstractmethod
     def issue_text(self, link: Link) -> str:
         """Fetches the title, the description and the comments, as one text."""
+
+    @abstractmethod
+    def comments(self, api: Api, link: Link) -> list[tuple[str, str]]:
+        """Fetches the author and the text of each comment that a person wrote on an issue, the oldest first."""
+
+    @abstractmethod
+    def issues_on_page(self, project: HostedProject, page: list[Any]) -> list[OpenIssue]:
+        """Reads one page of the list at `open_issues_path`."""
 
     @abstractmethod
     def pull_request(self, link: Link) -> PullRequest: ...

@@ -2,9 +2,10 @@
 
 import os
 import re
+from typing import Any
 
 from core.forges.api import Api, Refused
-from core.forges.forge import Forge, HostedProject, Link, PullRequest
+from core.forges.forge import Forge, HostedProject, Link, OpenIssue, PullRequest
 from core.server.policy import check_host
 
 MAX_CLOSED_ISSUES = 5
@@ -18,6 +19,10 @@ _LINK = re.compile(
     (?: [?\#]\S* )?                                 # a query or a fragment, which is ignored
     """,
     re.I | re.VERBOSE,
+)
+# This matches `https://github.com/owner/name`, also with `.git` or with `/issues?q=...`.
+_PROJECT = re.compile(
+    r"(?P<site>https?://[^/\s@]+)/(?P<project>[\w.-]+/[\w.-]+?)(?:\.git|/issues)?/?(?:[?#]\S*)?", re.I
 )
 _CLOSING_REFERENCE = re.compile(
     r"""
@@ -34,6 +39,22 @@ _COMMENT_OR_CODE = re.compile(r"<!--.*?(-->|\Z)|```.*?(```|\Z)|`[^`\n]*`", re.S)
 
 
 class GitHub(Forge):
+    open_issues_path = "issues?state=open&sort=created&direction=desc"
+
+    def api(self, project: HostedProject, subject: str) -> Api:
+        check_host(project.site)
+        host = project.host
+        if host == "github.com":
+            root = "https://api.github.com"
+            token_advice = "GITHUB_TOKEN"
+        elif _is_enterprise_cloud(host):
+            root = f"https://api.{host}"
+            token_advice = f"GH_HOST={host} and GH_TOKEN"
+        else:
+            root = f"{project.site}/api/v3"
+            token_advice = f"GH_HOST={host} and GH_ENTERPRISE_TOKEN"
+        return Api("GitHub", f"{root}/repos/{project.path}", _token_for(host), token_advice, subject)
+
     def is_known_host(self, host: str) -> bool:
         return host in ("github.com", _configured_host()) or _is_enterprise_cloud(host)
 
@@ -45,22 +66,44 @@ class GitHub(Forge):
         is_issue = match["kind"].lower() == "issues"
         return Link(self, project, "issue" if is_issue else "pull_request", int(match["number"]))
 
+    def parse_project(self, url: str) -> HostedProject | None:
+        match = _PROJECT.fullmatch(url)
+        return HostedProject(match["site"], match["project"]) if match else None
+
     def url_of(self, link: Link) -> str:
         kind = "issues" if link.kind == "issue" else "pull"
         return f"{link.project.site}/{link.project.path}/{kind}/{link.number}"
 
     def issue_text(self, link: Link) -> str:
-        api = _api(link.project, "issue")
+        api = self.api(link.project, "issue")
         with api.expecting_its_format():
             issue = api.get(f"issues/{link.number}")
-            parts = [issue["title"], issue["body"]]
-            for comment in api.get_all(f"issues/{link.number}/comments"):
-                user = comment["user"] or {}  # A deleted account has no user, and GitHub shows it as "ghost".
-                parts.append(f"Comment by {user.get('login', 'ghost')}:\n{comment['body']}")
-            return "\n\n".join(part for part in parts if part)
+            comments = [f"Comment by {author}:\n{text}" for author, text in self.comments(api, link)]
+            return "\n\n".join(part for part in (issue["title"], issue["body"], *comments) if part)
+
+    def comments(self, api: Api, link: Link) -> list[tuple[str, str]]:
+        comments = []
+        for comment in api.get_all(f"issues/{link.number}/comments"):
+            user = comment.get("user") or {}  # A deleted account has no user, and GitHub shows it as "ghost".
+            comments.append((user.get("login", "ghost"), str(comment["body"] or "")))
+        return comments
+
+    def issues_on_page(self, project: HostedProject, page: list[Any]) -> list[OpenIssue]:
+        return [
+            OpenIssue(
+                link=Link(self, project, "issue", int(issue["number"])),
+                title=str(issue["title"]),
+                body=str(issue.get("body") or ""),
+                created=str(issue.get("created_at") or ""),
+                updated=str(issue.get("updated_at") or ""),
+                comment_count=int(issue.get("comments") or 0),
+            )
+            for issue in page
+            if "pull_request" not in issue
+        ]
 
     def pull_request(self, link: Link) -> PullRequest:
-        api = _api(link.project, "pull request")
+        api = self.api(link.project, "pull request")
         with api.expecting_its_format():
             pull = api.get(f"pulls/{link.number}")
             numbers = _closed_numbers(pull["body"] or "", link.project)[:MAX_CLOSED_ISSUES]
@@ -92,21 +135,6 @@ def _is_issue(api: Api, number: int) -> bool:
         return "pull_request" not in api.get(f"issues/{number}")
     except Refused:
         return False
-
-
-def _api(project: HostedProject, subject: str) -> Api:
-    check_host(project.site)
-    host = project.host
-    if host == "github.com":
-        root = "https://api.github.com"
-        token_advice = "GITHUB_TOKEN"
-    elif _is_enterprise_cloud(host):
-        root = f"https://api.{host}"
-        token_advice = f"GH_HOST={host} and GH_TOKEN"
-    else:
-        root = f"{project.site}/api/v3"
-        token_advice = f"GH_HOST={host} and GH_ENTERPRISE_TOKEN"
-    return Api("GitHub", f"{root}/repos/{project.path}", _token_for(host), token_advice, subject)
 
 
 def _token_for(host: str) -> str | None:

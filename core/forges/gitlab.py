@@ -2,10 +2,11 @@
 
 import os
 import re
+from typing import Any
 from urllib.parse import quote
 
 from core.forges.api import Api, Refused
-from core.forges.forge import Forge, HostedProject, Link, PullRequest
+from core.forges.forge import Forge, HostedProject, Link, OpenIssue, PullRequest
 from core.server.policy import check_host
 
 _LINK = re.compile(
@@ -19,9 +20,31 @@ _LINK = re.compile(
     """,
     re.I | re.VERBOSE,
 )
+# This matches `https://gitlab.com/group/subgroup/name`, also with `.git` or with `/-/issues?label_name=...`.
+_PROJECT = re.compile(
+    r"""
+    (?P<site> https?://[^/\s@]+ )
+    / (?P<project> \w[\w.-]* (?:/[\w.][\w.-]*?)+? )
+    (?: \.git | /issues | /-/issues | /-/work_items )? /? (?: [?\#]\S* )?
+    """,
+    re.I | re.VERBOSE,
+)
 
 
 class GitLab(Forge):
+    open_issues_path = "issues?state=opened&order_by=created_at&sort=desc"
+
+    def api(self, project: HostedProject, subject: str) -> Api:
+        check_host(project.site)
+        if project.host == "gitlab.com":
+            site = "https://gitlab.com"
+            token_advice = "GITLAB_TOKEN"
+        else:
+            site = project.site
+            token_advice = f"GITLAB_HOST={project.host} and GITLAB_TOKEN"
+        token = os.environ.get("GITLAB_TOKEN") if project.host == _configured_host() else None
+        return Api("GitLab", f"{site}/api/v4/projects/{quote(project.path, safe='')}", token, token_advice, subject)
+
     def is_known_host(self, host: str) -> bool:
         return host.startswith("gitlab.") or host == _configured_host()
 
@@ -33,18 +56,46 @@ class GitLab(Forge):
         is_pull_request = match["kind"].lower() == "merge_requests"
         return Link(self, project, "pull_request" if is_pull_request else "issue", int(match["number"]))
 
+    def parse_project(self, url: str) -> HostedProject | None:
+        match = _PROJECT.fullmatch(url)
+        return HostedProject(match["site"], match["project"]) if match else None
+
     def url_of(self, link: Link) -> str:
         return f"{link.project.site}/{link.project.path}/-/{_path_of(link)}"
 
     def issue_text(self, link: Link) -> str:
-        api = _api(link.project, "issue")
+        api = self.api(link.project, "issue")
         with api.expecting_its_format():
             issue = api.get(_path_of(link))
-            parts = [issue["title"], issue["description"], *_comments(api, link)]
-            return "\n\n".join(part for part in parts if part)
+            try:
+                comments = [f"Comment by {author}:\n{text}" for author, text in self.comments(api, link)]
+            except Refused:
+                comments = []
+            return "\n\n".join(part for part in (issue["title"], issue["description"], *comments) if part)
+
+    def comments(self, api: Api, link: Link) -> list[tuple[str, str]]:
+        try:
+            notes = list(api.get_all(f"{_path_of(link)}/notes?sort=asc"))
+        except Refused as error:
+            raise Refused(f"GitLab may need a token for comments. Set {api.token_advice}.") from error
+        written = [note for note in notes if not note.get("system") and not note.get("internal")]
+        return [(note["author"]["username"], str(note["body"] or "")) for note in written]
+
+    def issues_on_page(self, project: HostedProject, page: list[Any]) -> list[OpenIssue]:
+        return [
+            OpenIssue(
+                link=Link(self, project, "issue", int(issue["iid"])),
+                title=str(issue["title"]),
+                body=str(issue.get("description") or ""),
+                created=str(issue.get("created_at") or ""),
+                updated=str(issue.get("updated_at") or ""),
+                comment_count=int(issue.get("user_notes_count") or 0),
+            )
+            for issue in page
+        ]
 
     def pull_request(self, link: Link) -> PullRequest:
-        api = _api(link.project, "pull request")
+        api = self.api(link.project, "pull request")
         with api.expecting_its_format():
             request = api.get(_path_of(link))
             diff_refs = request.get("diff_refs") or {}  # A new merge request has none yet.
@@ -63,16 +114,6 @@ def _path_of(link: Link) -> str:
     return f"{kind}/{link.number}"
 
 
-def _comments(api: Api, link: Link) -> list[str]:
-    """Returns what people wrote, oldest first. GitLab may ask for a token for that, even in a public project."""
-    try:
-        notes = list(api.get_all(f"{_path_of(link)}/notes?sort=asc"))
-    except Refused:
-        return []
-    written = [note for note in notes if not note.get("system") and not note.get("internal")]
-    return [f"Comment by {note['author']['username']}:\n{note['body']}" for note in written]
-
-
 def _closed_issues(api: Api, link: Link, project_id: int) -> tuple[Link, ...]:
     """Leaves out the issues of other projects, and those of an outside tracker, which have no project."""
     try:
@@ -81,18 +122,6 @@ def _closed_issues(api: Api, link: Link, project_id: int) -> tuple[Link, ...]:
         return ()
     numbers = [issue["iid"] for issue in issues if issue.get("project_id") == project_id]
     return tuple(Link(link.forge, link.project, "issue", number) for number in numbers if isinstance(number, int))
-
-
-def _api(project: HostedProject, subject: str) -> Api:
-    check_host(project.site)
-    if project.host == "gitlab.com":
-        site = "https://gitlab.com"
-        token_advice = "GITLAB_TOKEN"
-    else:
-        site = project.site
-        token_advice = f"GITLAB_HOST={project.host} and GITLAB_TOKEN"
-    token = os.environ.get("GITLAB_TOKEN") if project.host == _configured_host() else None
-    return Api("GitLab", f"{site}/api/v4/projects/{quote(project.path, safe='')}", token, token_advice, subject)
 
 
 def _configured_host() -> str:

@@ -29,17 +29,20 @@ _JSON_SEPARATOR = re.compile(r"[\n,}\]]")
 _NON_SPACE = re.compile(r"\S")
 
 
-def read_table(data: bytes, name: str, needed: Collection[str], limit: int = MAX_TABLE_BYTES) -> list[Row]:
+def read_table(
+    data: bytes, name: str, needed: Collection[str], limit: int = MAX_TABLE_BYTES, *, repeated: Collection[str] = ()
+) -> list[Row]:
     """Returns the rows that are not empty. Column names are normalised by `column_name`.
 
-    The header of a CSV file is the first line that has one of the `needed` column names.
+    The header of a CSV file is the first line that has one of the `needed` column names. It may have several
+    columns with a name in `repeated`, whose filled cells are then given as a list.
     """
     if data.startswith(b"PAR1"):
         rows = _parquet_rows(data, name, limit)
     else:
         text = read_text(data, name, limit).strip()
         is_json = name.lower().endswith((".json", ".jsonl")) or _JSON_START.match(text)
-        rows = _json_rows(text, name, needed) if is_json else _csv_rows(text, name, needed)
+        rows = _json_rows(text, name, needed) if is_json else _csv_rows(text, name, needed, repeated)
     return [row for row in rows if any(value not in ("", None) for value in row.values())]
 
 
@@ -192,7 +195,7 @@ def _rows_in_json_value(value: Any, needed: Collection[str]) -> list[Any]:
     return [value]
 
 
-def _csv_rows(text: str, name: str, needed: Collection[str]) -> list[Row]:
+def _csv_rows(text: str, name: str, needed: Collection[str], repeated: Collection[str]) -> list[Row]:
     csv.field_size_limit(MAX_TABLE_BYTES)
     lines = io.StringIO(text, newline="")
     for header_line_number, line in enumerate(islice(lines, HEADER_SEARCH_LINES), 1):
@@ -202,7 +205,7 @@ def _csv_rows(text: str, name: str, needed: Collection[str]) -> list[Row]:
         header = _column_names(_split_line(line, delimiter))
         reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
         try:
-            return [_csv_row(header, cells) for cells in reader]
+            return [_csv_row(header, cells, repeated) for cells in reader]
         except csv.Error as error:
             line_number = header_line_number + reader.line_num
             raise InputError(f"{name}, line {line_number}: {error}. Check its quotes.") from error
@@ -219,15 +222,18 @@ def _split_line(line: str, delimiter: str) -> list[str]:
     return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
 
 
-def _csv_row(header: list[str], cells: list[str]) -> Row:
-    """Pairs the cells with their columns. Of two columns with one name, the first wins."""
+def _csv_row(header: list[str], cells: list[str], repeated: Collection[str]) -> Row:
+    """Pairs the cells with their columns. Of two columns with one name, the first wins, unless it may be repeated."""
     extra_cells = cells[len(header) :]
     if any(cell.strip() for cell in extra_cells):
         raise csv.Error("more cells than the header has")
-    row = {}
+    row: Row = {}
     for column, cell in reversed(list(zip(header, cells, strict=False))):
         is_multiline = "\n" in cell.strip()
-        row[column] = cell if is_multiline else cell.strip()  # A diff may end in a blank line, which must stay.
+        if column not in repeated:
+            row[column] = cell if is_multiline else cell.strip()  # A diff may end in a blank line, which must stay.
+        elif cell.strip():
+            row[column] = [cell.strip(), *row.get(column, ())]
     return row
 
 

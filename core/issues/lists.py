@@ -1,34 +1,19 @@
-"""Reads many issues at once, from the JSON of `gh issue list`, a CSV table, or Markdown files."""
+"""Reads many issues at once, from a tracker's JSON or CSV export, or from Markdown files."""
 
-import hashlib
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from core.errors import InputError, located
-from core.formats.tables import MAX_TABLE_BYTES, Row, cell_text, read_table, read_text
-from core.issues.issue import Issue, issue_text
+from core.formats.tables import MAX_TABLE_BYTES, Row, read_table, read_text
+from core.issues.listed_issue import KnownIssues, ListedIssue
+from core.issues.rows import COMMENT_COLUMNS, TITLE_COLUMNS, issue_from_row
 from core.server.policy import permitted_path
 
 MAX_ISSUES = 5000
-_TITLE_COLUMNS = ("title", "summary", "subject")
-_BODY_COLUMNS = ("body", "description", "details", "text")
-_NUMBER_COLUMNS = ("number", "issue_number", "iid", "issue_key", "key", "#", "id", "issue_id")
-_URL_COLUMNS = ("html_url", "web_url", "url", "link")
 _MARKDOWN_SUFFIXES = (".md", ".markdown", ".txt")
 _FRONT_MATTER = re.compile(r"---[ \t]*\n(?P<fields>.*?)\n---[ \t]*(?:\n|$)", re.S)  # YAML between two "---" lines.
 _TITLE_FIELD = re.compile(r"^title:(?P<title>.*)", re.I | re.M)
-_AROUND_A_NUMBER = re.compile(r"^#|(?<=\d)\.0$")  # The "#" of "#7", and the ".0" of a spreadsheet's "7.0".
-
-
-class ListedIssue(Issue):
-    """A ListedIssue is an issue that was imported from a list."""
-
-    @property
-    def key(self) -> str:
-        """Returns the identity by which a second import recognises the issue."""
-        return self.url or self.number or hashlib.sha256(self.text.encode()).hexdigest()
 
 
 def files_at(path: Path) -> Iterator[tuple[str, bytes]]:
@@ -44,21 +29,39 @@ def files_at(path: Path) -> Iterator[tuple[str, bytes]]:
 
 def read_issue_list(files: Iterable[tuple[str, bytes]]) -> list[ListedIssue]:
     """Returns the issues in these named files. An issue that occurs twice is returned once."""
-    issues_by_key: dict[str, ListedIssue] = {}
+    issues = KnownIssues()
     for name, data in files:
         is_markdown = name.lower().endswith(_MARKDOWN_SUFFIXES)
-        rows = _markdown_rows(name, read_text(data, name)) if is_markdown else read_table(data, name, _TITLE_COLUMNS)
-        if len(issues_by_key) + len(rows) > MAX_ISSUES:
+        rows = _markdown_rows(name, read_text(data, name)) if is_markdown else _table_rows(name, data)
+        if len(issues.by_id) + len(rows) > MAX_ISSUES:
             raise InputError(f"There are over {MAX_ISSUES:,} issues. Import them in parts.")
         for row_number, row in enumerate(rows, 1):
             with located(name if is_markdown else f"{name}, entry {row_number}"):
-                issue = _issue_from_row(row)
-            first_with_key = issues_by_key.setdefault(issue.key, issue)
-            if first_with_key != issue:
-                raise InputError(f"{name}: two different issues are both called {issue.key}.")
-    if not issues_by_key:
+                _add(issues, issue_from_row(row).but(is_file=is_markdown))
+    if not issues.by_id:
         raise InputError("There is no issue to import. Give JSON, CSV, or a folder of Markdown files.")
-    return list(issues_by_key.values())
+    return list(issues.by_id.values())
+
+
+def _add(issues: KnownIssues, issue: ListedIssue) -> None:
+    """Two versions of an issue become one if the longer holds all of the shorter, such as one with its comments."""
+    position = issues.find(issue)
+    if position is None:
+        issues.put(len(issues.by_id), issue)
+        return
+    shorter, longer = sorted([issues.by_id[position], issue], key=lambda version: len(version.text))
+    if longer.text.startswith(shorter.text) and longer.title == shorter.title:
+        issues.put(position, shorter.updated_by(longer))
+    elif issue.is_file or not (issue.number or issue.url):
+        issues.put(len(issues.by_id), issue)
+    else:
+        raise InputError(f"Two different issues are both called {issue.number or issue.url}.")
+
+
+def _table_rows(name: str, data: bytes) -> list[Row]:
+    """GitHub's API lists pull requests among the issues, and marks them with an object."""
+    rows = read_table(data, name, TITLE_COLUMNS, repeated=COMMENT_COLUMNS)
+    return [row for row in rows if not isinstance(row.get("pull_request"), dict)]
 
 
 def _read_up_to_limit(file: Path) -> bytes:
@@ -82,22 +85,3 @@ def _markdown_rows(name: str, text: str) -> list[Row]:
             title = title_field["title"].strip(" \"'")
     name_without_suffix = name.rpartition(".")[0]
     return [{"title": title, "body": body, "number": name_without_suffix}]
-
-
-def _issue_from_row(row: Row) -> ListedIssue:
-    title = cell_text(row, *_TITLE_COLUMNS)
-    body = cell_text(row, *_BODY_COLUMNS)
-    if not title and not body:
-        raise InputError("It has neither a title nor a body. Fill one in, or ask gh for --json number,title,body,url.")
-    one_line_title = " ".join(title.split())
-    text = "\n\n".join([one_line_title, body, *_comment_texts(row)])
-    written_number = unicodedata.normalize("NFKC", cell_text(row, *_NUMBER_COLUMNS))
-    number = _AROUND_A_NUMBER.sub("", written_number)[:200]
-    return ListedIssue(text=issue_text(text.encode(errors="replace")), url=cell_text(row, *_URL_COLUMNS), number=number)
-
-
-def _comment_texts(row: Row) -> list[str]:
-    comments = row.get("comments")
-    if not isinstance(comments, list):  # Some exports hold only the number of comments.
-        return []
-    return [f"Comment:\n{comment['body']}" for comment in comments if isinstance(comment, dict) and comment.get("body")]

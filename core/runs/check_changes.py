@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 
 from core.errors import InputError
 from core.forges import parse_link, pull_request_by_number
-from core.forges.forge import HostedProject, Link, PullRequest, project_of_remote
+from core.forges.forge import HostedProject, Link, PullRequest
 from core.home import Home
 from core.progress import Progress
 from core.repair.candidates import PatchSource
 from core.repo.capture import Origin, Repository, capture, git_of
 from core.repo.clones import clone_of, fetch_commit
 from core.repo.git import Git
+from core.repo.remotes import hosted_remotes
 
 SHORT_COMMIT_LENGTH = 10
 _DEFAULT_BRANCHES = ("refs/remotes/upstream/HEAD", "refs/remotes/origin/HEAD", "refs/heads/main", "refs/heads/master")
-_PREFERRED_REMOTES = ("upstream", "origin")
 """In the clone of a fork, pull requests go to `upstream`."""
 
 
@@ -125,7 +125,7 @@ class ChangeFinder:
 
     def _pull_request(self, url_or_number: str) -> Change:
         self._progress.report(f"Reading pull request {url_or_number}")
-        remotes = self._remotes()
+        remotes = hosted_remotes(self._home, self._repository)
         pull_request = _fetch_pull_request(url_or_number, list(remotes))
         project = pull_request.link.project
         own_url = next((url for remote, url in remotes.items() if remote.is_same(project)), None)
@@ -152,21 +152,6 @@ class ChangeFinder:
             base_is_trusted=own_url is not None,
             closed_issues=pull_request.closed_issues,
         )
-
-    def _remotes(self) -> dict[HostedProject, str]:
-        """Returns the URL from which each remote's project is fetched, the likeliest home of pull requests first."""
-        if self._repository.is_url:
-            urls = [self._repository.location]
-        else:
-            names = (self._git.ask("remote") or "").split()
-            ordered_names = dict.fromkeys([*(name for name in _PREFERRED_REMOTES if name in names), *names])
-            urls = [self._git.text("remote", "get-url", "--", name) for name in ordered_names]
-        remotes: dict[HostedProject, str] = {}
-        for url in urls:
-            if project := project_of_remote(url):
-                may_hold_secret = "@" in url and url.lower().startswith("http")
-                remotes.setdefault(project, project.clone_url if may_hold_secret else url)
-        return remotes
 
 
 def pull_request_number(text: str) -> int | None:

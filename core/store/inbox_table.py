@@ -15,6 +15,7 @@ class InboxRow(NamedTuple):
     """An InboxRow has all of an entry but the issue's text."""
 
     id: int
+    repository_json: str
     project: str
     number: str
     title: str
@@ -32,30 +33,64 @@ class IssueRow(NamedTuple):
     is_ranked: bool
 
 
+class ImportedColumns(NamedTuple):
+    """An import sets these columns. `repository` and `issue` are JSON."""
+
+    repository: str
+    project: str
+    number: str
+    title: str
+    issue: str
+
+
 _ISSUE_COLUMNS = "id, repository, issue, files IS NOT NULL"
 
 
-def add_or_update(
-    home: Home, *, repository_json: str, project: str, key: str, number: str, title: str, issue_json: str
-) -> int:
-    """Returns the entry's id. An entry that is there already keeps its state, and is marked as not ranked."""
-    sql = """INSERT INTO inbox (repository, project, key, number, title, issue) VALUES (?, ?, ?, ?, ?, ?)
-             ON CONFLICT DO UPDATE SET title = excluded.title, issue = excluded.issue, files = NULL, problem = ''
-             RETURNING id"""
-    return int(open_store(home).value(sql, repository_json, project, key, number, title, issue_json))
+def add(home: Home, columns: ImportedColumns) -> int:
+    return open_store(home).insert("inbox", **columns._asdict())
+
+
+def update(home: Home, entry_id: int, columns: ImportedColumns) -> None:
+    """The entry keeps its state, and is marked as not ranked."""
+    sql = """UPDATE inbox SET repository = ?, project = ?, number = ?, title = ?, issue = ?, files = NULL, problem = ''
+             WHERE id = ?"""
+    open_store(home).rows(sql, *columns, entry_id)
+
+
+def delete(home: Home, ids: Collection[int]) -> None:
+    open_store(home).rows(f"DELETE FROM inbox WHERE {_AMONG_IDS}", json.dumps([*ids]))
 
 
 def all_entries(home: Home) -> list[InboxRow]:
-    sql = "SELECT id, project, number, title, state, run, files, duplicates, problem FROM inbox ORDER BY id"
+    sql = "SELECT id, repository, project, number, title, state, run, files, duplicates, problem FROM inbox ORDER BY id"
     return [InboxRow(*row) for row in open_store(home).rows(sql)]
 
 
-def issue_json(home: Home, entry_id: int) -> str:
-    return str(open_store(home).value("SELECT issue FROM inbox WHERE id = ?", entry_id))
+def issue_json(home: Home, entry_id: int) -> str | None:
+    data: str | None = open_store(home).value("SELECT issue FROM inbox WHERE id = ?", entry_id)
+    return data
 
 
-def first_id_of_repository(home: Home, repository_json: str) -> int:
-    return int(open_store(home).value("SELECT min(id) FROM inbox WHERE repository = ?", repository_json))
+def has_same_text(home: Home, row: IssueRow) -> bool:
+    """Tells whether the entry still exists, with the text that it had when the row was read."""
+    sql = "SELECT json_extract(issue, '$.text') = json_extract(?, '$.text') FROM inbox WHERE id = ?"
+    return bool(open_store(home).value(sql, row.issue_json, row.id))
+
+
+def ids_of_repository(home: Home, repository_json: str) -> list[int]:
+    return open_store(home).column("SELECT id AS value FROM inbox WHERE repository = ?", repository_json)
+
+
+def issues_at_location(home: Home, location: str, subfolder: str) -> list[IssueRow]:
+    """Returns the issues of a repository at any revision."""
+    sql = f"""SELECT {_ISSUE_COLUMNS} FROM inbox
+              WHERE json_extract(repository, '$.location') = ? AND json_extract(repository, '$.subfolder') = ?"""
+    return [IssueRow(*row) for row in open_store(home).rows(sql, location, subfolder)]
+
+
+def issues_by_ids(home: Home, ids: Collection[int]) -> list[IssueRow]:
+    sql = f"SELECT {_ISSUE_COLUMNS} FROM inbox WHERE {_AMONG_IDS} ORDER BY id"
+    return [IssueRow(*row) for row in open_store(home).rows(sql, json.dumps([*ids]))]
 
 
 def issues_of_repository(home: Home, repository_json: str) -> list[IssueRow]:

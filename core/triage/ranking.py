@@ -1,11 +1,12 @@
-"""The job that finds the likely files and the duplicates of one repository's issues in the inbox."""
+"""The job of an import: it loads issues from forges, and finds the likely files and the duplicates of all."""
 
 from core.errors import Cancelled
 from core.home import Home
-from core.issues.lists import ListedIssue
+from core.issues.hosted import HostedIssues
+from core.issues.listed_issue import ListedIssue
 from core.jobs import queue
 from core.jobs.failures import failure_from
-from core.jobs.job import Payload
+from core.jobs.job import Job
 from core.jobs.kind import JobKind
 from core.jobs.leases import Lease
 from core.localize.ranking import rank_files
@@ -13,39 +14,82 @@ from core.repo.capture import Repository, capture
 from core.store import inbox_table
 from core.store.database import transaction
 from core.store.inbox_table import IssueRow
+from core.triage.importing import ImportSummary, known_issues, store_issues
+from core.triage.subjects import RepositoryJob
+from core.triage.sweeps.job import SweepSettings
 from core.wording import count
 
 LIKELY_FILES = 3
 
 
-class InboxJob(Payload):
+class InboxJob(RepositoryJob):
     kind = "inbox"
 
-    repository: Repository
     entries: tuple[int, ...]
     """The entries that were imported last, which `patchbay inbox` prints. The job ranks all that are not ranked."""
+    summary: ImportSummary = ImportSummary()
+    urls: tuple[str, ...] = ()
+    """The issues at these URLs are still to be loaded."""
+    then_sweep: SweepSettings | None = None
+    """The command that made the import goes on with such a sweep, also when it is resumed."""
 
     @property
     def title(self) -> str:
         return f"The inbox of {self.repository.name}"
 
 
-def inbox_subject(home: Home, repository: Repository) -> str:
-    return f"inbox-{inbox_table.first_id_of_repository(home, repository.model_dump_json())}"
-
-
 def is_ranking(home: Home) -> bool:
     return any(job.active for job in queue.latest_jobs(home, InboxJob))
+
+
+def unfinished_loads(home: Home) -> list[Job]:
+    """Returns the jobs that are loading issues from a forge, or that have stopped at that."""
+    return [job for job in queue.latest_jobs(home, InboxJob) if job.payload(InboxJob).urls]
 
 
 def resume_ranking(home: Home) -> None:
     """Queues each ranking again that was cancelled or has failed."""
     for job in queue.latest_jobs(home, InboxJob):
-        if job.state in ("cancelled", "failed"):
-            queue.enqueue(home, job.subject, job.payload(InboxJob))
+        payload = job.payload(InboxJob)
+        if job.state in ("cancelled", "failed") and not payload.urls:
+            queue.enqueue(home, job.subject, payload)
 
 
-def rank_issues(lease: Lease) -> None:
+def resume_loading(home: Home, subject: str) -> None:
+    queue.enqueue(home, subject, queue.latest_payload(home, subject, InboxJob))
+
+
+def give_up_loading(home: Home, subject: str) -> None:
+    """Loads no more. The issues that have arrived stay, and are ranked."""
+    queue.enqueue(home, subject, queue.latest_payload(home, subject, InboxJob).but(urls=()))
+
+
+def load_and_rank(lease: Lease) -> None:
+    if lease.job.payload(InboxJob).urls:
+        _load_issues(lease)
+    _rank_issues(lease)
+
+
+def _load_issues(lease: Lease) -> None:
+    """Stores the issues that have arrived, however the loading ends. The lease then moves on to a job that ranks."""
+    job = lease.job.payload(InboxJob)
+    hosted = HostedIssues(known_issues(lease.home, job.repository).by_id.values(), lease)
+    try:
+        for url in job.urls:
+            lease.report(f"Loading the issues of {url}")
+            hosted.load(url)
+    finally:
+        ids, stored = store_issues(lease.home, job.repository, hosted.issues)
+    summary = job.summary.plus(stored.but(notes=hosted.notes, is_complete=hosted.is_complete))
+    ranking = job.but(urls=(), entries=list(dict.fromkeys([*job.entries, *ids])), summary=summary)
+    with transaction(lease.home):
+        if not lease.finish():
+            raise Cancelled("Cancelled.")
+        queue.enqueue(lease.home, lease.job.subject, ranking)
+        lease.take_next_job()
+
+
+def _rank_issues(lease: Lease) -> None:
     """Stores each result at once, so that an interruption loses nothing. A failure is noted on the unranked issues."""
     repository = lease.job.payload(InboxJob).repository
     repository_json = repository.model_dump_json()
@@ -74,6 +118,8 @@ def _find_duplicates(home: Home, rows: list[IssueRow]) -> None:
 
 
 def _find_files(lease: Lease, repository: Repository, rows: list[IssueRow]) -> None:
+    if not rows:
+        return
     origin = capture(lease.home, repository, lease)
     lease.report(f"Ranking the files for {count(len(rows), 'issue')}")
     for row in rows:
@@ -83,4 +129,4 @@ def _find_files(lease: Lease, repository: Repository, rows: list[IssueRow]) -> N
         inbox_table.set_files(lease.home, row, [(file.path, file.why) for file in likely])
 
 
-INBOX_JOBS = JobKind(InboxJob, rank_issues)
+INBOX_JOBS = JobKind(InboxJob, load_and_rank)

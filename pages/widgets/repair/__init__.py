@@ -1,1 +1,1 @@
-"""The widgets of repair runs and the inbox."""
+"""The widgets of repair runs."""

@@ -20,13 +20,13 @@ class PlanField:
     placeholder: str = ""
 
 
-_KIND_LABELS: dict[PlanKind, str] = {
+KIND_LABELS: dict[PlanKind, str] = {
     "build": "A new environment",
     "python": "An interpreter",
     "image": "A Docker image",
     "off": "No tests",
 }
-_KIND_EXPLANATIONS = {
+KIND_EXPLANATIONS = {
     "build": "It is built once, in the sandbox, and kept. Only the build may use the network.",
     "python": "Nothing is installed. The interpreter must have the project's dependencies.",
     "image": "If the image holds the project in its working folder, each patched copy takes that place.",
@@ -76,13 +76,13 @@ class PlanForm:
                 self._kinds,
                 default=self._default_kind,
                 required=True,
-                format_func=lambda option: _KIND_LABELS[option],
+                format_func=lambda option: KIND_LABELS[option],
                 key=self._kind_key,
                 disabled=not editable,
             )
-        write(_KIND_EXPLANATIONS[self.start.kind], "small")
+        write(KIND_EXPLANATIONS[self.start.kind], "small")
         for name, text in editable_texts(self.start).items():
-            field = _field(self.start, name)
+            field = plan_field(self.start, name)
             key = self._field_key(name)
             if name == "install":
                 code_area(field.label, text, labelled=True, key=key, disabled=not editable, height="content")
@@ -94,7 +94,7 @@ class PlanForm:
         return f"{self._kind_key}:{self.start.kind}:{name}"
 
 
-def _field(plan: Plan, name: str) -> PlanField:
+def plan_field(plan: Plan, name: str) -> PlanField:
     fields = {
         "toolchain": PlanField(f"{plan.toolchain_name} version", "The one on your PATH"),
         "install": PlanField("Install commands"),

@@ -1,8 +1,5 @@
 import json
-import os
 import shlex
-import subprocess
-import sys
 import threading
 from pathlib import Path
 
@@ -37,6 +34,7 @@ from tests.support.bench import (
     runnable,
     settings_for,
 )
+from tests.support.dask import dask_cluster
 from tests.support.endpoint import completion, refusal, repairing
 from tests.support.interpreter import plain_python
 from tests.support.repos import RIGHT, WRONG, edit, git
@@ -44,7 +42,6 @@ from tests.support.runs import work_off
 from tests.support.waiting import eventually, processes_with
 
 pytestmark = pytest.mark.slow
-BIN = Path(sys.executable).parent
 
 
 @pytest.fixture
@@ -233,27 +230,8 @@ def test_a_pool_does_a_task_again_when_its_process_dies(home, tmp_path):
 
 @pytest.fixture
 def cluster(tmp_path):
-    """A scheduler and two workers on loopback, each with a home of its own. Yields its address, and the workers."""
-    started, file = [], tmp_path / "scheduler.json"
-
-    def start(*arguments, **env):
-        started.append(
-            subprocess.Popen(
-                [BIN / "dask", *arguments, "--host", "127.0.0.1", "--no-dashboard"], cwd=tmp_path, env=os.environ | env
-            )
-        )
-        return started[-1]
-
-    try:
-        start("scheduler", "--port", "0", "--dashboard-address", "127.0.0.1:0", "--scheduler-file", file)
-        eventually(lambda: file.exists() and file.read_text().strip().endswith("}"))
-        address, homes = json.loads(file.read_text())["address"], [tmp_path / name for name in ("one", "two")]
-        options = ("--no-nanny", "--nthreads", "1", "--dashboard-address", "127.0.0.1:0")
-        yield address, {each: start("worker", address, *options, PATCHBAY_HOME=str(each)) for each in homes}
-    finally:
-        for process in started:
-            process.kill()
-            process.wait()
+    with dask_cluster(tmp_path) as started:
+        yield started
 
 
 def test_on_dask_a_killed_worker_costs_no_paid_answer(home, endpoint, cluster, worker, tmp_path):

@@ -6,7 +6,7 @@ from core import InputError
 from core.check.start import given_pull_request
 from core.forges import parse_link
 from core.forges.forge import HostedProject, project_of_remote
-from core.forges.github import _api as github_api
+from core.forges.github import GitHub
 from core.issues.issue import read_issue
 from core.jobs.running import why_unfinished
 from core.server.policy import POLICY_VARIABLE, Policy
@@ -114,7 +114,7 @@ def test_a_gitlab_token_goes_only_to_its_own_host(forge, monkeypatch):
 def test_each_github_cloud_has_its_own_api_and_token(monkeypatch, configured, host, root, token):
     monkeypatch.setenv("GH_HOST", configured)
     monkeypatch.setenv("GH_TOKEN", "token")
-    api = github_api(HostedProject(f"https://{host}", "org/calc"), "issue")
+    api = GitHub().api(HostedProject(f"https://{host}", "org/calc"), "issue")
     assert (api.root, api.token) == (f"{root}/repos/org/calc", token)
 
 

@@ -3,12 +3,13 @@ from pathlib import Path
 
 import pytest
 
-from core.issues.lists import ListedIssue
+from core.issues.listed_issue import ListedIssue
+from core.issues.lists import read_issue_list
 from core.repo import find_repository
 from core.runs import Settings, Stage, open_run
 from core.runs.listing import other_waiting_runs
 from core.triage import inbox, ranking
-from tests.support.repos import SHOP, write_files
+from tests.support.repos import SHOP, commit, write_files
 from tests.support.runs import work_off_jobs
 
 ISSUES = [
@@ -41,6 +42,68 @@ def test_a_second_import_updates_the_text_and_keeps_what_was_decided(home, shop)
         ("Edited", "dismissed"),
         ("The cart total is off", "open"),
     ]
+
+
+def import_file(home, repository, name, text):
+    ids = inbox.import_issues(home, repository, read_issue_list([(name, text.encode())]))
+    summary = inbox.last_import(home, repository)
+    return ids, (summary.new, summary.updated, summary.unchanged)
+
+
+URL = "https://github.com/team/shop/issues/7"
+AS_JSON = ("a.json", f'[{{"number": 7, "title": "Crash", "body": "Twice", "url": "{URL}"}}]')
+AS_CSV = ("a.csv", "number,title,body\n7,Crash,Once")
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_same"),
+    [
+        (AS_CSV, AS_JSON, True),
+        (AS_JSON, AS_CSV, True),
+        (AS_CSV, ("b.csv", f"id,title,url\n90210,Renamed,{URL}"), True),
+        (AS_JSON, ("b.csv", "title,url\nRenamed,http://www.github.com/Team/Shop/issues/7#issuecomment-1"), True),
+        (AS_JSON, ("b.csv", "title,url\nSlow,https://github.com/team/other/issues/7"), False),
+        (AS_JSON, ("7.md", "# Crash\nOnce"), True),
+        (AS_JSON, ("7.md", "# Slow\nOnce"), False),
+        (("bug.md", "# Crash\nOnce"), ("bug.md", "# Crash\nTwice"), True),
+        (("bug.md", "# Crash\nOnce"), ("bug.md", "# Slow\nOnce"), False),
+        (("bug.md", "## Describe the bug\nCrash"), ("bug.md", "## Describe the bug\nSlow"), False),
+        (("bug.md", "## Describe the bug\nCrash"), ("bug.md", "## Describe the bug\nCrash\nTwice"), True),
+        (("a.csv", "title,body\nCrash,Once"), ("a.csv", 'title,body\nCrash,"Once\nTwice"'), True),
+        (("a.csv", "title,body\nCrash,On Linux"), ("a.csv", "title,body\nCrash,On macOS"), False),
+    ],
+)
+def test_an_import_updates_the_same_issue_and_overwrites_no_other(home, shop, first, second, is_same):
+    ids, _ = import_file(home, shop, *first)
+    inbox.mark(home, ids, "dismissed")
+    before = inbox.issue_of(home, ids[0])
+    _, counts = import_file(home, shop, *second)
+    after = inbox.issue_of(home, ids[0])
+    if is_same:
+        assert ([entry.state for entry in inbox.entries(home)], counts) == (["dismissed"], (0, 1, 0))
+        assert after.text != before.text and (after.url or not before.url)
+    else:
+        assert ([entry.state for entry in inbox.entries(home)], counts) == (["dismissed", "open"], (1, 0, 0))
+        assert after == before
+        assert import_file(home, shop, *first) == (ids, (0, 0, 1))
+
+
+def test_an_import_at_another_revision_moves_the_issue_there(home, shop):
+    ids, _ = import_file(home, shop, *AS_CSV)
+    pinned = shop.but(revision=commit(Path(shop.location), {}))
+    assert import_file(home, pinned, *AS_CSV) == (ids, (0, 0, 1))
+    assert [entry.repository for entry in inbox.entries(home)] == [pinned]
+
+
+def test_a_deleted_issue_leaves_its_run_and_comes_back_as_new(home, shop):
+    ids = inbox.import_issues(home, shop, ISSUES)
+    work_off_jobs(home)
+    [run] = inbox.start(home, ids[2:], Settings())
+    inbox.delete(home, ids[2:])
+    assert [entry.duplicates for entry in inbox.entries(home)] == [[], []]
+    assert open_run(home, run).title == ISSUES[2].text
+    assert inbox.import_issues(home, shop, ISSUES[2:]) != ids[2:]
+    assert inbox.entries(home)[2].state == "open"
 
 
 def test_issues_started_in_bulk_start_once_and_next_goes_round_those_that_wait(home, shop):

@@ -1,0 +1,37 @@
+"""What a sweep is to do. A person approves all of it, with the environment's plan, before anything is built."""
+
+from core.environments.plan import Plan
+from core.records import Record
+from core.repo.capture import Origin
+from core.triage.importing import ImportSummary
+from core.triage.subjects import RepositoryJob
+from core.validate.settings import CheckSettings
+
+
+class SweepSettings(Record):
+    checks: CheckSettings = CheckSettings()
+    """Its `parallel` is the number of examples that run at once."""
+    scheduler: str = ""
+    """The address of a Dask scheduler. Without one, the examples run on this machine."""
+    finds_fixes: bool = False
+    """Whether each issue that does not reproduce is bisected for the commit that fixed it."""
+    keeps_results: bool = False
+    """Whether an issue is passed over if an earlier sweep has run its example on the very same code."""
+
+
+class SweepJob(RepositoryJob):
+    kind = "sweep"
+
+    id: str
+    """Each result names the sweep that it comes from, so that a resumed sweep knows what is left."""
+    origin: Origin
+    """The snapshot is taken once, so a sweep that is resumed after a commit still runs on the same code."""
+    plan: Plan
+    settings: SweepSettings
+    entries: tuple[int, ...]
+    imported: ImportSummary | None = None
+    """The command that made both the import and the sweep prints this, also when it is resumed."""
+
+    @property
+    def title(self) -> str:
+        return f"The examples in the inbox of {self.repository.name}"

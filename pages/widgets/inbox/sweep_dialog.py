@@ -1,0 +1,131 @@
+"""This dialog shows a sweep's plan, which a person may edit and must approve before anything is built."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from core import Home
+from core.environments.plan import Plan
+from core.environments.plan_edits import editable_texts, kinds_for, starting_plan
+from core.repo.capture import Repository
+from core.runs.settings import default_settings
+from core.server.policy import current_policy
+from core.triage.inbox import InboxEntry
+from core.triage.sweeps import control
+from core.triage.sweeps.job import SweepJob, SweepSettings
+from core.triage.sweeps.results import code_name
+from core.wording import count
+from pages.widgets.common.dialogs import dialog
+from pages.widgets.common.refusals import catch_refusals
+from pages.widgets.common.text import code_area, notice, write
+from pages.widgets.inbox.importing import forget_import
+from pages.widgets.repair.plan_form import KIND_EXPLANATIONS, KIND_LABELS, plan_field
+
+_WANTED = "sweep_wanted"
+_PROPOSALS = "sweep_proposals"
+STRANGERS_CODE = "the code in these issues, which anyone may have written, will run with my own rights"
+
+
+def ask_for_sweep(entry_ids: Sequence[int]) -> None:
+    """Has the whole page open the dialog, since a fragment that polls would close its own."""
+    st.session_state[_WANTED] = list(entry_ids)
+    st.session_state[_PROPOSALS] = {}
+    st.session_state["inbox_changed"] = True
+
+
+def open_sweep_dialog_if_asked(entries: dict[int, InboxEntry]) -> None:
+    wanted = [entries[entry_id] for entry_id in st.session_state.pop(_WANTED, ()) if entry_id in entries]
+    if wanted:
+        _sweep_dialog(wanted)
+
+
+@dialog("Run the examples", width="medium")
+def _sweep_dialog(entries: list[InboxEntry]) -> None:
+    repositories = list(dict.fromkeys(entry.repository for entry in entries))
+    repository = repositories[0]
+    if len(repositories) > 1:
+        repository = st.selectbox("Repository", repositories, format_func=_repository_label)
+    with catch_refusals():
+        _show_form(_proposal(repository, [entry.id for entry in entries if entry.repository == repository]))
+
+
+def _repository_label(repository: Repository) -> str:
+    return " · ".join(part for part in (repository.location, repository.subfolder, repository.revision) if part)
+
+
+def _proposal(repository: Repository, entry_ids: list[int]) -> SweepJob:
+    """The proposal is made once, so that the plan which is built is the one that the person has read."""
+    proposals: dict[Repository, SweepJob] = st.session_state[_PROPOSALS]
+    if repository not in proposals:
+        home = Home.default()
+        with st.spinner("Reading how the project is installed"):
+            checks = default_settings(home).checks
+            proposals[repository] = control.propose_next_sweep(home, repository, entry_ids, checks)
+    return proposals[repository]
+
+
+def _show_form(sweep: SweepJob) -> None:
+    home = Home.default()
+    code = code_name(sweep.origin.commit, uncommitted=sweep.origin.uncommitted)
+    write(f"{count(len(sweep.entries), 'issue')} of {sweep.repository.name}, at {code}", "label")
+    start, typed = _plan_fields(home, sweep)
+    settings = _settings_fields(home, sweep)
+    agreed = True
+    if settings.checks.sandbox == "local":
+        notice("warning", "Your settings run code without a sandbox.")
+        agreed = st.checkbox(f"I accept that {STRANGERS_CODE}")
+    if st.button("Approve the plan and run", type="primary", disabled=not agreed):
+        control.start_sweep(home, control.with_edited_plan(sweep, start, typed).but(settings=settings))
+        forget_import()
+        st.rerun()
+
+
+def _plan_fields(home: Home, sweep: SweepJob) -> tuple[Plan, dict[str, str]]:
+    """Returns the plan from which the fields were filled, and their texts."""
+    plan = sweep.plan
+    kinds = [kind for kind in kinds_for(plan.language) if kind != "off"]
+    kind = st.segmented_control(
+        "Where the examples run",
+        kinds,
+        default=plan.kind if plan.kind in kinds else "build",
+        required=True,
+        format_func=KIND_LABELS.__getitem__,
+        key=f"{sweep.id}:kind",
+    )
+    start = starting_plan(plan, plan.language, kind, sweep.origin.snapshot(home))
+    reasons = [*plan.why, *plan.notes] if kind == plan.kind else []
+    write(" ".join([KIND_EXPLANATIONS[kind], *reasons]), "small")
+    typed = {}
+    for name, text in editable_texts(start).items():
+        field = plan_field(start, name)
+        key = f"{sweep.id}:{kind}:{name}"
+        if name == "install":
+            typed[name] = code_area(field.label, text, labelled=True, key=key, height="content")
+        elif name == "command":
+            help_text = "No test runs. The examples take this command's folder and variables."
+            typed[name] = st.text_input(field.label, text, key=key, help=help_text)
+        else:
+            typed[name] = st.text_input(field.label, text, placeholder=field.placeholder, key=key)
+    return start, typed
+
+
+def _settings_fields(home: Home, sweep: SweepJob) -> SweepSettings:
+    settings = sweep.settings
+    scheduler = ""
+    with st.container(horizontal=True):
+        at_once = st.number_input("Examples at once", 1, 64, settings.checks.parallel, width=170)
+        if current_policy() is None:
+            scheduler = st.text_input("Dask scheduler", settings.scheduler, placeholder="None: on this machine")
+    finds_fixes = st.checkbox("Then find the commit that fixed each bug that does not reproduce", settings.finds_fixes)
+    keeps_results = settings.keeps_results
+    if swept := control.swept_already(home, sweep):
+        # With nothing new to run, the person can only have come to run them again.
+        keeps_results = st.checkbox(
+            f"Pass over the {count(swept, 'issue')} with a result from this very code", swept < len(sweep.entries)
+        )
+    return SweepSettings(
+        checks=settings.checks.but(parallel=at_once),
+        scheduler=scheduler.strip(),
+        finds_fixes=finds_fixes,
+        keeps_results=keeps_results,
+    )
