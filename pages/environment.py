@@ -16,6 +16,7 @@ from core.server.permissions import may_change_settings
 from core.validate.plan_result import PlanResult
 from core.wording import list_first_few
 from pages.widgets.common.code import show_output, show_text
+from pages.widgets.common.job import build_log_label
 from pages.widgets.common.rows import Row, show_rows
 from pages.widgets.common.session import action_callback, action_callback_with_text
 from pages.widgets.common.text import notice, write
@@ -39,7 +40,7 @@ def show_result(run: Run, result: PlanResult, *, may_ask_model: bool) -> None:
         if result.problem and may_ask_model:
             show_ask_model_button(run)
     if result.log.strip():
-        with st.expander("The tests' output" if result.built else "The build's log"):
+        with st.expander("The tests' output" if result.built else build_log_label(result.log)):
             show_output(result.log, height=360, key="log")
 
 
@@ -117,7 +118,8 @@ def show_ways_to_keep(run: Run, result: PlanResult | None, *, editable: bool) ->
                 forget = action_callback(environment.forget_remembered_plan, run)
                 st.button("Forget it", size="small", help=tooltip, on_click=forget)
     if result is None or not result.suite_ran:
-        write(f"A {CONFIGURATION} in the repository can state the plan for every run.", "small")
+        if not any(CONFIGURATION in reason for reason in run.plan.why):
+            write(f"A {CONFIGURATION} in the repository can state the plan for every run.", "small")
         return
     with st.expander(f"This plan as a {CONFIGURATION}", key="toml", on_change="rerun") as expander:
         if not expander.open:

@@ -8,8 +8,10 @@ from typing import Any
 
 import streamlit as st
 
+from core import InputError
 from core.repo.source import Source
 from core.runs import Stage
+from core.runs.preparation import known_outcome
 from core.runs.run import Run
 from core.runs.stages.reproduction import choose_reproduction, name_for_new_test, write_reproduction
 from core.validate.reproduction import Attempt, Reproductions
@@ -81,21 +83,39 @@ def show_attempt_list(shown: StageView[Reproductions], selected: Attempt | None,
     show_rows("attempts", rows, handlers, height=460, empty="There is none. Write one, or approve to go on without.")
     if any(attempt.sampled for attempt in attempts):
         write("A sampled test can fail for the right reason and still expect the wrong thing. Read it.", "small")
+    outcome = known_outcome(run)
+    if outcome and outcome.result == "reproduces":
+        write("The issue's example shows the bug, and runs with each patch too.", "small")
+
+
+def editor_key(run: Run, draft: ReproDraft) -> str:
+    return f"repro:{run.id}:{hash(draft.text)}"
+
+
+def refuse_untried_test(run: Run) -> Run:
+    """A test counts only once it has been tried, so Approve cannot take it from the editor."""
+    draft = view_state_of(run, "reproduction").get("draft")
+    if draft and st.session_state.get(editor_key(run, draft), draft.text) != draft.text:
+        raise InputError("The test in the editor has not been tried. Try it, or discard it.")
+    return run
 
 
 def show_editor(run: Run, draft: ReproDraft, page_state: dict[str, Any]) -> None:
-    key = f"repro:{run.id}:{hash(draft.text)}"
+    key = editor_key(run, draft)
+
+    def close() -> None:
+        page_state.clear()
+        st.session_state.pop(key, None)
 
     def save() -> None:
         if apply_action(write_reproduction, run, st.session_state[key], draft.file_name):
-            page_state.clear()
+            close()
 
-    with st.form("editor", border=False):
-        write("A test file, or a script, that fails now and passes after the fix", "label")
-        code_area("Test", draft.text, key=key, height=420)
-        with st.container(horizontal=True):
-            st.form_submit_button("Try it and use it", on_click=save)
-            st.form_submit_button("Discard", on_click=page_state.clear)
+    write("A test file, or a script, that fails now and passes after the fix", "label")
+    code_area("Test", draft.text, key=key, height=420, persist_state="session")
+    with st.container(horizontal=True):
+        st.button("Try it and use it", on_click=save)
+        st.button("Discard", on_click=close)
 
 
 def show_attempt(shown: StageView[Reproductions], attempt: Attempt, page_state: dict[str, Any]) -> None:
@@ -127,4 +147,4 @@ def show_body(shown: StageView[Reproductions]) -> None:
             show_attempt(shown, selected, page_state)
 
 
-stage_page(Stage.REPRODUCTION, show_body)
+stage_page(Stage.REPRODUCTION, show_body, refuse_untried_test)

@@ -18,6 +18,7 @@ from core.llm.settings import ModelSettings
 from core.runs import Settings, Stage
 from core.runs import actions as run_actions
 from core.runs.new_run import uses_sampling_settings
+from core.runs.preparation_jobs import plan_written_early
 from core.runs.run import Run
 from core.runs.settings import changed, default_settings, save_default_settings
 from core.store.cleaning import CACHES, cache_sizes, clear_caches
@@ -153,6 +154,8 @@ def sandbox_and_test_fields(owner: Owner, saved: CheckSettings, form_key: str) -
     fields: forms.Fields = {"sandbox": forms.sandbox_field(saved, form_key)}
     if isinstance(owner, Run) and owner.newest(Stage.ENVIRONMENT):
         write("This run's interpreter and test command are set at its Environment stage.", "small")
+    elif isinstance(owner, Run) and plan_written_early(owner):
+        write("This run's interpreter and test command are those of the plan on its Issue page.", "small")
     elif isinstance(owner, Conversation) and owner.brief.plan:
         write("The interpreter and the test command are those of the run that this comes from.", "small")
     elif isinstance(owner, Conversation):
@@ -173,7 +176,10 @@ def sandbox_and_test_fields(owner: Owner, saved: CheckSettings, form_key: str) -
     )
     if not isinstance(owner, Conversation):
         fields["differences"] = st.checkbox(
-            "Run the issue's example, and compare what the patches do", saved.differences, key=f"{form_key}:differences"
+            "Run the issue's example with each patch, and compare calls to changed functions",
+            saved.differences,
+            help="This needs no model. An example that you have written or confirmed runs even without it.",
+            key=f"{form_key}:differences",
         )
     return fields
 

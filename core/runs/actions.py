@@ -64,7 +64,8 @@ def approve(run: Run, stage: Stage, author: Author = "person") -> Run:
         raise InputError(f"The run has not reached {stage.label}.")
     if blocker := stage.definition.blocker(run):
         raise InputError(blocker)
-    approval = PendingRevision(current.id, stage, "approval", run.proposal(stage))
+    note = stage.definition.note_on_self_approval(run) if author == "tool" else ""
+    approval = PendingRevision(current.id, stage, "approval", run.proposal(stage), note)
     return _decide(run, approval, author, stored_proposal=current.proposal)
 
 

@@ -70,6 +70,12 @@ def plan_approved_early(run: Run) -> Plan | None:
     return payload.plan if payload and payload.approved_by_person else None
 
 
+def plan_written_early(run: Run) -> Plan | None:
+    """Returns that plan if the person has also changed it. It then takes the place of the settings' plan."""
+    plan = plan_approved_early(run)
+    return plan if plan and plan.source == "person" else None
+
+
 def is_same_build(first: Plan, second: Plan | None) -> bool:
     return second is not None and first.bare() == second.bare() and first.packaging_tree == second.packaging_tree
 

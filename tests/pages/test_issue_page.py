@@ -48,7 +48,7 @@ def test_a_failed_build_is_mended_here_and_the_next_pages_warn_of_a_bug_that_doe
     run, tab = open_issue(home, MENDED, BROKEN)
     assert "The build uses the network" in tab.text
     click_and_wait(tab, home, "Build, and run the example")
-    assert len(tab.errors) == 1 and "The build's log" in tab.text
+    assert len(tab.errors) == 1 and "The build's log, which ends: libfoo is missing" in tab.text
     tab.click("Change the plan")
     tab.fill("Where the tests run", "python")
     tab.click("Approve")

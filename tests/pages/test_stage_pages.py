@@ -141,6 +141,8 @@ def test_reproduction_tries_a_written_test(finished):
     tab = Tab("reproduction", run=finished.id)
     tab.click("Write one")
     tab.fill("Test", "from calc.ops import half\n\ndef test_five():\n    assert half(5) == 2.5\n")
+    tab.click("Continue")
+    assert (tab.page, "has not been tried" in tab.errors[0]) == ("reproduction", True)
     tab.click("Try it and use it")
     attempt = work_off(finished).reproductions.attempt
     assert b"half(5)" in attempt.test.content

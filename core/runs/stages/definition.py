@@ -50,6 +50,10 @@ class StageDefinition(ABC):
         """Tells whether the new proposal leaves the person nothing to decide, so that it approves itself."""
         return False
 
+    def note_on_self_approval(self, run: Run) -> str:
+        """Returns what History says beside an approval that no person has clicked."""
+        return ""
+
     def needs_person(self, run: Run) -> bool:
         """Tells whether only a person may approve the proposal, even where the stages approve themselves."""
         return False

@@ -17,7 +17,7 @@ from core.records import Record
 from core.runs.actions import approve, override, repeat_stage, return_to
 from core.runs.context import StageContext
 from core.runs.plan_results import keep_known_mends, keep_result, plan_result
-from core.runs.preparation_jobs import is_same_build, plan_approved_early
+from core.runs.preparation_jobs import is_same_build, plan_approved_early, plan_written_early
 from core.runs.revisions import Revision
 from core.runs.run import Run
 from core.runs.settings import changed
@@ -67,6 +67,10 @@ class EnvironmentStage(StageDefinition):
         has_failed = result is not None and bool(result.problem)
         return is_same_build(run.plan, plan_approved_early(run)) and not has_failed
 
+    def note_on_self_approval(self, run: Run) -> str:
+        is_approved_early = is_same_build(run.plan, plan_approved_early(run))
+        return "A person has approved this plan on the Issue page" if is_approved_early else ""
+
     def needs_person(self, run: Run) -> bool:
         return run.plan_awaits_person
 
@@ -77,12 +81,7 @@ DEFINITION = EnvironmentStage()
 def plan_to_propose(run: Run) -> Plan:
     if not run.settings.checks.enabled:
         return Plan(kind="off")
-    return _chosen_on_any_branch(run) or _written_on_issue_page(run) or first_plan_of(run)
-
-
-def _written_on_issue_page(run: Run) -> Plan | None:
-    plan = plan_approved_early(run)
-    return plan if plan and plan.source == "person" else None
+    return _chosen_on_any_branch(run) or plan_written_early(run) or first_plan_of(run)
 
 
 def first_plan_of(run: Run) -> Plan:

@@ -65,7 +65,7 @@ def model_fields(model: ModelSettings, key: str) -> Fields:
 def number_fields(record: ModelSettings | Sampling | CheckSettings, key: str, **labels: str) -> Fields:
     """Draws one row of number fields, one for each label. The record checks their limits when it is saved."""
     fields = {}
-    for column, (name, label) in zip(st.columns(len(labels)), labels.items(), strict=True):
+    for column, (name, label) in zip(st.columns(len(labels), vertical_alignment="bottom"), labels.items(), strict=True):
         value = getattr(record, name)
         is_float = "float" in str(type(record).model_fields[name].annotation)
         fields[name] = column.number_input(
@@ -105,8 +105,9 @@ def sampling_fields(saved: Sampling, key: str) -> Fields:
         "Rank files with embeddings too (needs the extra of that name)", saved.embeddings, key=f"{key}:embeddings"
     )
     fields["model_compares"] = st.checkbox(
-        "Let the model write a missing example, and answer two questions about results",
+        "Let the model write a missing example, and say which results are right",
         saved.model_compares,
+        help="It is asked three times at most, in the Tests stage. Its word only reranks, and never proves a fix.",
         key=f"{key}:model_compares",
     )
     whole_functions = st.checkbox(

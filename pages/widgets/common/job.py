@@ -11,6 +11,7 @@ from core.runs import Stage, actions
 from core.runs.run import Run
 from core.runs.stage_job import StageJob
 from core.server import permissions
+from core.wording import on_one_line
 from core.worker.process import ensure_worker
 from pages.widgets.common.code import show_output
 from pages.widgets.common.fragments import show_fragment
@@ -21,6 +22,7 @@ from pages.widgets.common.visitor import visitor
 
 POLL_SECONDS = 0.4
 MAX_LOG_CHARACTERS = 20_000
+_LAST_LINE_WIDTH = 90
 
 
 def show_job(run: Run, job: Job, *, follows_the_run: bool = True) -> None:
@@ -56,8 +58,16 @@ def show_way_to_failed_build(run: Run) -> None:
 
 def show_build_log(home: Home, job: Job) -> None:
     if log := build_log(home, job).strip():
-        with st.expander("The build's log"):
+        with st.expander(build_log_label(log)):
             show_output(log[-MAX_LOG_CHARACTERS:], height=360, key="log")
+
+
+def build_log_label(log: str) -> str:
+    """Names the folded log with the last line that a command printed, which often holds the cause."""
+    printed = [line for line in log.splitlines() if line.strip() and not line.startswith(("+ ", "Tried: "))]
+    if not printed:
+        return "The build's log"
+    return f"The build's log, which ends: {escape_markdown(on_one_line(printed[-1], _LAST_LINE_WIDTH))}"
 
 
 def _show_progress(run: Run, drawn_job: Job, follows_the_run: bool) -> None:

@@ -53,6 +53,7 @@ def show_example_table(chosen: ChosenExample, outcome: ExampleOutcome | None, of
         marked=marked,
         most_unfolded_lines=_MOST_UNFOLDED_LINES,
         notes=[with_quoted_code(note) for note in example.notes],
+        has_claims=bool(example.reported_error) or any(row.reported or row.expected for row in rows),
         has_run=bool(results),
         unplaced_error="" if is_error_seen else example.reported_error,
         attachments=attachments,

@@ -28,6 +28,7 @@ from pages.widgets.common.view import Handlers
 from pages.widgets.common.visitor import visitor
 from pages.widgets.repair import teaching
 from pages.widgets.repair.asking import ask_again_button, show_exchanges, show_recording_notices
+from pages.widgets.repair.example_status import show_example_status
 
 P = TypeVar("P", bound=Proposal)
 STATE_WORDS: dict[StageState, str] = {
@@ -100,7 +101,7 @@ def stage_page(
         show_kept_decisions(run, stage)
         show_import_notice(run, stage)
         _explain_state(run, stage, shown_run)
-        _warn_if_not_reproduced(run, stage)
+        show_example_status(run, stage)
         if proposal:
             for note in proposal.notes:
                 notice("warning" if stage.definition.shows_verdicts else "info", note)
@@ -240,16 +241,6 @@ def show_kept_decisions(run: Run, stage: Stage) -> None:
             notice("warning", f"At the same time, it was {kept.deed}. {kept.note}", "Kept aside")
             take = action_callback(actions.take_kept_decision, run, kept.id)
             st.button("Use that instead", key=f"kept:{kept.id}", on_click=take)
-
-
-def _warn_if_not_reproduced(run: Run, stage: Stage) -> None:
-    """The example may end after the person has left the Issue page, and before the patches are paid for."""
-    if stage == Stage.ISSUE or run.revision(Stage.PATCHES):
-        return
-    outcome = known_outcome(run)
-    if outcome and outcome.result == "not_reproduced":
-        text = "The issue's example does not show the bug at this revision. Look at Issue before you pay for patches."
-        notice("warning", text, RESULT_LABELS[outcome.result])
 
 
 def show_import_notice(run: Run, stage: Stage) -> None:

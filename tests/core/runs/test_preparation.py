@@ -91,6 +91,7 @@ def test_an_early_approval_prepares_the_baseline_and_holds_for_the_environment_s
     lease = take_lease(home, baseline_job(run).subject)
     run = approve_until(run, Stage.REPRODUCTION)
     assert (run.plan, run.revision(Stage.ENVIRONMENT).author, baseline_job(run).id) == (plan, "tool", lease.job.id)
+    assert "on the Issue page" in run.revision(Stage.ENVIRONMENT).note
 
     suites_run = []
     keep = StoredReports.keep
