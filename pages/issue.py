@@ -8,13 +8,18 @@ from core.runs import Stage
 from core.runs.case import Case
 from core.runs.run import Run
 from core.runs.stages.issue import edit_issue
+from core.triage.bisecting.of_runs import bisection_of, can_be_bisected
 from core.wording import count, dollars
 from pages.widgets.common.code import show_text
 from pages.widgets.common.forms import MODEL_KINDS
-from pages.widgets.common.session import action_callback
+from pages.widgets.common.session import action_callback, view_state_of
 from pages.widgets.common.text import notice, write
+from pages.widgets.repair.bisecting import show_bisecting
 from pages.widgets.repair.frame import StageView, stage_page
 from pages.widgets.repair.reproducing import has_panel, save_panel, show_reproducing
+
+REPRODUCING_TAB = "Does the bug reproduce?"
+BISECTING_TAB = "Which commit brought or fixed it?"
 
 
 def repository_fact(run: Run, case: Case) -> str:
@@ -84,6 +89,21 @@ def show_issue(run: Run, case: Case, *, editable: bool) -> None:
         notice("info", REPLAY_NOTICE)
 
 
+def show_example_panels(run: Run) -> None:
+    if not can_be_bisected(run):
+        write(REPRODUCING_TAB, "label")
+        show_reproducing(run)
+        return
+    # The tab that was open first stays so, or the tabs would switch by themselves when a bisection is dropped.
+    first_tab = BISECTING_TAB if bisection_of(run) else REPRODUCING_TAB
+    first_tab = view_state_of(run, "example-tabs").setdefault("first", first_tab)
+    reproducing_tab, bisecting_tab = st.tabs([REPRODUCING_TAB, BISECTING_TAB], default=first_tab)
+    with reproducing_tab:
+        show_reproducing(run)
+    with bisecting_tab:
+        show_bisecting(run)
+
+
 def show_body(shown: StageView[Case]) -> None:
     run = shown.run
     issue_column, example_column = st.columns([2, 3], gap="medium")
@@ -91,7 +111,7 @@ def show_body(shown: StageView[Case]) -> None:
         show_issue(run, shown.proposal, editable=shown.editable)
     if has_panel(run) and shown.editable:
         with example_column:
-            show_reproducing(run)
+            show_example_panels(run)
 
 
 stage_page(Stage.ISSUE, show_body, save_fields)

@@ -76,6 +76,15 @@ def test_the_ends_may_be_given_in_either_order_and_a_script_can_ask_for_a_skip(t
     assert f"{history.ids[0][:10]}  2021-01-01  Skipped" in done.stdout
 
 
+@pytest.mark.slow
+def test_fix_gives_the_model_the_diff_of_the_commit_that_brought_the_bug(tmp_path, endpoint):
+    History("gb").write(tmp_path / "repo")
+    flags = ["--base-url", endpoint.url, "--model", "any", "--samples", "1", "--stop-at", "patches"]
+    done = patchbay("fix", "repo", "--issue", "issue.md", "--bisect", "--sandbox", "local", *flags)
+    assert done.status == 0 and "Introduced by" in done.stderr
+    assert "-    return n / 2" in str(endpoint.requests[-1])
+
+
 def installing(line):
     return {"patchbay.toml": f'install = ["{line}"]\ntest = "python -m unittest"\n'}
 

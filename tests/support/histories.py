@@ -6,11 +6,14 @@ from core.environments.plan import Plan
 from core.issue_examples.example import IssueExample
 from core.repo import find_repository
 from core.repo.capture import capture
+from core.runs import Setup
+from core.runs.preparation import approve_and_run, present_plan
 from core.triage.bisecting.bisect import bisect
 from core.triage.bisecting.records import BisectRequest
 from core.validate import CheckSettings
 from core.validate.example_outcome import ExampleOutcome
 from tests.support.repos import git
+from tests.support.runs import run_until, work_off_jobs
 
 FIRST_DAY = 1_609_502_400  # Noon of 2021-01-01. Each commit is a day later than the one before.
 GOOD = "def half(n):\n    return n / 2\n"
@@ -89,3 +92,12 @@ def reading_instead_of_running(monkeypatch):
     """Makes the jobs of this process use the stand-in."""
     opening = "core.triage.bisecting.environments.open_project"
     monkeypatch.setattr(opening, lambda *_, **__: nullcontext(ProjectThatReads()))
+
+
+def run_with_a_result(home, history, stage):
+    """Returns a run that waits at a stage, and whose example has really run."""
+    setup = Setup(repository=find_repository(str(history.folder)), issue=SESSION)
+    run = run_until(home, stage, setup=setup, checks=CheckSettings(sandbox="local", nearest_only=True))
+    approve_and_run(run, present_plan(run))
+    work_off_jobs(home)
+    return run.reloaded()

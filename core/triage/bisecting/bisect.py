@@ -13,7 +13,7 @@ from core.store.cleaning import using_caches
 from core.triage.bisecting import conclusions
 from core.triage.bisecting.ends import line_to_search
 from core.triage.bisecting.environments import Environments
-from core.triage.bisecting.records import Bisection, BisectRequest, StepResult
+from core.triage.bisecting.records import IN_A_BRANCH, Bisection, BisectRequest, StepResult
 from core.triage.bisecting.search import LineSearch
 from core.triage.bisecting.starting_points import starting_points
 from core.triage.bisecting.tester import CommitTester
@@ -131,8 +131,9 @@ def _follow_range(home: Home, tester: CommitTester, ids: list[str]) -> Bisection
         return conclusions.hidden_range(tester, ids)
 
     found = conclusions.one_commit(home, tester, older, newer)
-    if found.commit and merges and merges[0][1] != newer_id:
-        found = conclusions.with_merge(found, tester.step(merges[0][1]).commit)
+    enclosing_merges = [merge for _, merge in merges if merge != newer_id]
+    if found.commit and enclosing_merges:
+        found = conclusions.with_merge(found, tester.step(enclosing_merges[-1]).commit)
     if found.commit and is_hidden_in_a_branch:
         found = conclusions.with_hidden_branch(tester, found, ids)
     return found
@@ -145,7 +146,7 @@ def _range_in_merged_branch(tester: CommitTester, parent: str, merge: str) -> li
         ids = merged_line(tester.git, tip, merged_into=parent)
         if not ids:
             continue
-        search = _search_along(tester, ids, "In the merged branch")
+        search = _search_along(tester, ids, IN_A_BRANCH)
         if search.visit(search.last, "") != result_after:
             continue
         search.visit(0, "")

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 from core.errors import InputError
 from core.home import Home
-from core.issue_examples.example import IssueExample
 from core.issues.issue import read_issue
 from core.jobs import queue
 from core.jobs.job import Job
 from core.progress import UNWATCHED, Progress
 from core.repo.capture import git_of
+from core.runs.chosen_examples import current_example
 from core.runs.deleting import delete_bisection
+from core.runs.preparation import preparation_of
 from core.runs.run import Run
 from core.runs.settings import Setup
 from core.store.bisection_table import subject_of_run
@@ -18,8 +19,10 @@ from core.store.database import transaction
 from core.triage.bisecting.ends import capture_ends, line_to_search
 from core.triage.bisecting.evidence import bug_commit_from
 from core.triage.bisecting.job import BisectJob, bisect_here, stored_bisection
-from core.triage.bisecting.records import Bisection, BisectRequest
+from core.triage.bisecting.records import Bisection, BisectRequest, ChangeKind
 from core.validate.settings import CheckSettings
+
+_KIND_BY_RESULT: dict[str, ChangeKind] = {"reproduces": "introduced", "not_reproduced": "fixed"}
 
 
 @dataclass(frozen=True)
@@ -45,17 +48,36 @@ def can_be_bisected(run: Run) -> bool:
     return has_history and run.settings.checks.enabled and not run.setup.is_check
 
 
-def start_bisection(run: Run, example: IssueExample, start: str = "") -> None:
+def kind_to_look_for(run: Run) -> ChangeKind | None:
+    """Returns None until the run's example has given a clear result, in an environment that a person has approved."""
+    try:
+        preparation = preparation_of(run)
+    except InputError:
+        return None
+    if not can_be_bisected(run) or not preparation.is_approved or preparation.outcome is None:
+        return None
+    return _KIND_BY_RESULT.get(preparation.outcome.result)
+
+
+def is_of_another_example(run: Run, shown: RunBisection) -> bool:
+    chosen = current_example(run)
+    return chosen is None or chosen.example != shown.request.example
+
+
+def start_bisection(run: Run, start: str = "") -> None:
     """Queues a bisection in the place of any earlier one. `start` is a revision at which the search starts."""
-    if not can_be_bisected(run):
-        raise InputError("This run cannot be bisected: that needs a git history, and tests that are turned on.")
+    run = run.reloaded()
+    if kind_to_look_for(run) is None:
+        raise InputError("Bisecting needs a git history, and a clear result of the example at this revision.")
+    preparation = preparation_of(run)
+    assert preparation.chosen
     request = BisectRequest(
         origin=run.case.origin,
         checks=run.settings.checks,
-        example=example,
+        example=preparation.chosen.example,
         issue=run.case.issue.text,
         start=start.strip(),
-        plan=run.plan_to_pass_on(),
+        plan=preparation.plan,
     )
     line_to_search(git_of(run.home, request.origin.repository), request)  # This refuses a wrong revision at once.
     with transaction(run.home):

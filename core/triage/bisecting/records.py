@@ -16,6 +16,7 @@ STEP_LABELS: dict[StepResult, str] = {
     "not_reproduced": "Not reproduced",
     "skipped": "Skipped",
 }
+IN_A_BRANCH = "In the merged branch"
 ChangeKind = Literal["introduced", "fixed"]
 
 
@@ -50,6 +51,10 @@ class BisectStep(Record):
     left: int = 0
     """The answer was one of this many commits before the step. It is 0 until there is a range."""
 
+    @property
+    def in_branch(self) -> bool:
+        return self.purpose == IN_A_BRANCH
+
 
 class Bisection(Record):
     """A Bisection holds the steps so far and, once it is finished, the commit or the reason why there is none."""
@@ -63,7 +68,7 @@ class Bisection(Record):
     range: tuple[str, str] | None = None
     """These are the last commit before the change and the first one after it that gave clear results."""
     merge: Commit | None = None
-    """This merge took the commit to the main line."""
+    """This merge brought the commit's own branch. It is usually that of a pull request."""
     release: str = ""
     suspects: tuple[Commit, ...] = ()
     """Skipped commits hide which of these made the change. Of very many, these are the newest."""

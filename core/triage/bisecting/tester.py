@@ -136,5 +136,6 @@ class CommitTester:
         else:
             assert request.example
             trial = run_example_at(project, snapshot, request.example, attempt)
-        first_seen = next((step for step in self.so_far.steps if step.result == "reproduces"), None)
-        return unless_another_failure(trial, first_seen, is_newer_end=origin.commit == request.origin.commit)
+        if origin.commit == request.origin.commit:
+            return trial
+        return unless_another_failure(trial, self.so_far.steps, request.origin.commit)

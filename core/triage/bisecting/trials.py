@@ -4,17 +4,20 @@ An old commit can fail in many ways that are not the bug. Each of those must bec
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from core.issue_examples.example import IssueExample
 from core.repo.snapshot import Snapshot
 from core.triage.bisecting.records import BisectStep, StepResult
 from core.triage.reproducing import OpenProject
-from core.validate.example_outcome import ExampleOutcome
+from core.validate.example_outcome import StatementOutcome
+from core.validate.observations import Observation
 from core.validate.reports import DOES_NOT_COMPILE, WHOLE_COMMAND, Report
 from core.validate.repro_runs import placed_in_suite, repro_path, run_repro
 from core.validate.runner import RunnerRequest
 from core.validate.settings import Repro
+from core.wording import on_one_line
 
 MISSING_NAME = "a missing name or parameter"
 """This kind of error is what a call gives at a commit from before its feature."""
@@ -22,6 +25,7 @@ FAILED_CHECK = "a failed check"
 SKIP_STATUS = 125
 """A script exits with this to have a commit skipped, as under `git bisect run`."""
 _CHECK_ERRORS = ("AssertionError", "Failed")
+_FAULTS_OF_A_REMARK = ("NameError", "ReferenceError", "ModuleNotFoundError")
 _LOADING_ERRORS = ("ImportError", "ModuleNotFoundError", "SyntaxError", "IndentationError", "TabError")
 _NAME_IS_MISSING = re.compile(
     r"""AttributeError:[ ](?!'(NoneType|int|float|str|bytes|bool|list|tuple|dict|set)')
@@ -59,23 +63,30 @@ class Trial:
 
 def run_example_at(project: OpenProject, snapshot: Snapshot, example: IssueExample, attempt: int) -> Trial:
     outcome = project.reproduce(example, snapshot, attempt)
-    errors = _unreported_errors(outcome)
+    failures = [statement.observation for statement in outcome.statements if _raises_unreported_error(statement)]
     if outcome.result == "reproduces" or outcome.result == "not_reproduced":
-        return Trial(outcome.result, outcome.reason, outcome.output, errors)
-    fails_in_the_project = any(error != MISSING_NAME for error in errors)
-    may_lack_packages = fails_in_the_project or not (outcome.ran_properly or errors)
-    return Trial("skipped", outcome.reason, outcome.output, errors, may_lack_packages)
+        # A side remark that lacks a name or a package of its own fails at every commit.
+        telling = [seen for seen in failures if seen.raised_at or not seen.raised.startswith(_FAULTS_OF_A_REMARK)]
+        return Trial(outcome.result, outcome.reason, outcome.output, _kinds_of(telling))
+    errors = _kinds_of(failures)
+    fails_in_another_way = any(error != MISSING_NAME for error in errors)
+    may_lack_packages = fails_in_another_way or not (outcome.ran_properly or errors)
+    reason = outcome.reason
+    if failures:  # The later errors usually follow from the first.
+        reason = f"“{on_one_line(failures[0].input, 80)}” raises {on_one_line(failures[0].raised, 200).rstrip('.')}."
+    return Trial("skipped", reason, outcome.output, errors, may_lack_packages)
 
 
-def _unreported_errors(outcome: ExampleOutcome) -> tuple[str, ...]:
+def _raises_unreported_error(statement: StatementOutcome) -> bool:
+    name = statement.observation.raised.partition(":")[0]
+    return bool(name) and name not in _CHECK_ERRORS and not statement.shows_reported and not statement.meets_expected
+
+
+def _kinds_of(failures: list[Observation]) -> tuple[str, ...]:
     kinds = set()
-    for statement in outcome.statements:
-        observation = statement.observation
-        name = observation.raised.partition(":")[0]
-        if not name or name in _CHECK_ERRORS or statement.shows_reported or statement.meets_expected:
-            continue
-        is_missing_name = not observation.raised_at and _NAME_IS_MISSING.match(observation.raised)
-        kinds.add(MISSING_NAME if is_missing_name else name)
+    for failure in failures:
+        is_missing_name = not failure.raised_at and _NAME_IS_MISSING.match(failure.raised)
+        kinds.add(MISSING_NAME if is_missing_name else failure.raised.partition(":")[0])
     return tuple(sorted(kinds))
 
 
@@ -128,14 +139,21 @@ def _kind_of_failure(report: Report, test: str, snapshot: Snapshot, own_path: st
     return name or FAILED_CHECK
 
 
-def unless_another_failure(trial: Trial, first_seen: BisectStep | None, *, is_newer_end: bool) -> Trial:
-    """Turns a failure into a skip unless it is the bug's own. `first_seen` is the first step that reproduced."""
-    if trial.result != "reproduces" or (first_seen is None and is_newer_end):
+def unless_another_failure(trial: Trial, steps: Sequence[BisectStep], newer_end: str | None) -> Trial:
+    """Turns a failure into a skip unless it is the bug's own. That is known from the first step that reproduced.
+
+    The user has seen how the newer end fails. A failure at an older commit is only a guess at what the bug looks like,
+    so it cannot rule out the test's own check, and a missing name is not believed at all.
+    """
+    if trial.result != "reproduces":
         return trial
-    if first_seen:
-        other_errors = [error for error in trial.errors if error not in first_seen.errors]
+    first_seen = next((step for step in steps if step.result == "reproduces"), None)
+    if first_seen is None:
+        without_the_bug = [error for step in steps if step.result == "not_reproduced" for error in step.errors]
+        other_errors = [error for error in trial.errors if error == MISSING_NAME and error not in without_the_bug]
     else:
-        other_errors = [error for error in trial.errors if error == MISSING_NAME]
+        allowed = first_seen.errors if first_seen.commit.id == newer_end else (*first_seen.errors, FAILED_CHECK)
+        other_errors = [error for error in trial.errors if error not in allowed]
     if MISSING_NAME in other_errors:
         return replace(trial, result="skipped", reason="It uses a name or a parameter that this commit does not have.")
     if other_errors:

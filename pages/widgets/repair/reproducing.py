@@ -44,7 +44,6 @@ def save_panel(run: Run) -> Run:
 
 
 def show_reproducing(run: Run) -> None:
-    write("Does the bug reproduce?", "label")
     try:
         preparation = preparation_of(run)
     except InputError as error:

@@ -3,13 +3,11 @@
 import pytest
 
 from core.errors import InputError
-from core.issue_examples.example import IssueExample
 from core.jobs.queue import latest_jobs
 from core.localize.bug_commit import BugCommit, ChangedFile, prompt_lines, reranked
 from core.localize.ranking import RankedFile
-from core.repo import find_repository
 from core.repo.lineage import Commit
-from core.runs import Setup, Stage, actions
+from core.runs import Stage, actions
 from core.runs.context import StageContext
 from core.runs.deleting import delete_run
 from core.runs.stage_job import StageJob
@@ -17,19 +15,13 @@ from core.runs.stages.files import known_bug_commit, rank_with_known_evidence
 from core.sharing.replays import replay_of
 from core.triage.bisecting import of_runs
 from core.triage.bisecting.job import BisectJob
-from tests.support.histories import SESSION, History, reading_instead_of_running
-from tests.support.runs import run_until, work_off, work_off_jobs
-
-EXAMPLE = IssueExample(script="half(3)")
+from tests.support.histories import History, reading_instead_of_running, run_with_a_result
+from tests.support.runs import work_off, work_off_jobs
 
 
 @pytest.fixture(autouse=True)
 def reading(monkeypatch):
     reading_instead_of_running(monkeypatch)
-
-
-def run_on(home, history, stage):
-    return run_until(home, stage, setup=Setup(repository=find_repository(str(history.folder)), issue=SESSION))
 
 
 def ranked_again(run):
@@ -45,9 +37,9 @@ def test_the_commit_that_brought_the_bug_reaches_the_ranking_the_prompt_and_a_re
     history = History("g")
     history.add("b", files={"calc/old.py": "EXACT = False\n", "tests/test_ops.py": "assert True\n"})
     history.add("b", files={"calc/old.py": None, "calc/new.py": "EXACT = False\n"})
-    run = run_on(home, history.write(tmp_path / "repo"), Stage.LINES)
+    run = run_with_a_result(home, history.write(tmp_path / "repo"), Stage.LINES)
     plain_prompt = repair_prompt(run)
-    of_runs.start_bisection(run, EXAMPLE)
+    of_runs.start_bisection(run)
     work_off_jobs(home)
     assert run.reloaded().head == run.head and repair_prompt(run.reloaded()) == plain_prompt
 
@@ -62,10 +54,10 @@ def test_the_commit_that_brought_the_bug_reaches_the_ranking_the_prompt_and_a_re
 
 
 def test_a_fix_is_no_evidence_and_a_bisection_goes_with_its_run(home, tmp_path):
-    run = run_on(home, History("bg").write(tmp_path / "repo"), Stage.ISSUE)
+    run = run_with_a_result(home, History("bg").write(tmp_path / "repo"), Stage.ISSUE)
     with pytest.raises(InputError, match="has no revision nope"):
-        of_runs.start_bisection(run, EXAMPLE, "nope")
-    of_runs.start_bisection(run, EXAMPLE)
+        of_runs.start_bisection(run, "nope")
+    of_runs.start_bisection(run)
     of_runs.cancel_bisection(run)
     assert of_runs.bisection_of(run).job.state == "cancelled"
     of_runs.resume_bisection(run)
