@@ -120,7 +120,7 @@ def _result_as_json(home: Home, entry: InboxEntry) -> dict[str, Any]:
         "failing_place": result.failing_place or None,
         "fixed_by": search.commit if search and search.commit else None,
         "release": search.release if search and search.release else None,
-        "fix_search": search.summary if search else None,
+        "fix_search": " ".join([search.summary, *search.notes]) if search else None,
         "script": outcome.script,
         "output": outcome.output,
         "reply": draft_reply(home, entry),

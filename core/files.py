@@ -1,5 +1,6 @@
 """These functions handle files that other people's code may have replaced. They follow no link."""
 
+import os
 import shutil
 from pathlib import Path
 from typing import NamedTuple
@@ -12,9 +13,9 @@ class Stamp(NamedTuple):
     changed_at: int
 
 
-def stamp_of(path: Path) -> Stamp | None:
+def stamp_of(path: Path | str) -> Stamp | None:
     try:
-        status = path.lstat()
+        status = os.lstat(path)
     except OSError:
         return None
     return Stamp(status.st_ino, status.st_ctime_ns)

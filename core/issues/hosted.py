@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from core.errors import InputError
 from core.forges import parse_link, parse_tracker
-from core.forges.api import Refused
 from core.forges.forge import OpenIssue, Tracker
 from core.issues.issue import MAX_ISSUE_BYTES, issue_text, read_issue
 from core.issues.listed_issue import ListedIssue
@@ -43,12 +42,12 @@ class HostedIssues:
         for tracker in parse_tracker(url, self._progress):
             try:
                 listed = self._load_list(tracker)
-            except Refused as error:  # The site may run another forge.
+            except InputError as error:  # The site may run another forge.
                 causes.append(str(error))
                 continue
             self._load_comments(tracker, [issue for issue in listed if not self._has_all_of(issue)])
             return
-        raise InputError(" ".join(causes))
+        raise InputError(" ".join(dict.fromkeys(causes)))
 
     def _load_list(self, tracker: Tracker) -> list[OpenIssue]:
         listed: dict[int, OpenIssue] = {}  # An issue comes twice if another is opened between two pages.

@@ -26,7 +26,7 @@ from core.triage.duplicates import Duplicates
 from core.triage.importing import ImportSummary, store_issues
 from core.triage.ranking import InboxJob, load_and_rank
 from core.triage.subjects import latest_job_of, subject_for
-from core.triage.sweeps.job import SweepSettings
+from core.triage.sweeps.job import SweepSettings, plan_of_person
 from core.triage.sweeps.results import ResultGroup, SweepResult, all_results
 
 MAX_STARTED_AT_ONCE = 200
@@ -153,7 +153,8 @@ def issue_of(home: Home, entry_id: int) -> ListedIssue:
 def start(home: Home, ids: Collection[int], settings: Settings) -> list[str]:
     """Starts a run for each entry that has none, and returns the runs' ids.
 
-    The runs approve their first stage themselves, since the person has read the issues in the inbox.
+    The runs approve their first stage themselves, since the person has read the issues in the inbox. They
+    propose the plan that a person wrote for the repository's sweep, if there is one.
     """
     if len(ids) > MAX_STARTED_AT_ONCE:
         raise InputError(f"Start at most {MAX_STARTED_AT_ONCE} issues at once.")
@@ -165,7 +166,7 @@ def start(home: Home, ids: Collection[int], settings: Settings) -> list[str]:
             repository = Repository.model_validate_json(row.repository_json)
             issue = ListedIssue.model_validate_json(row.issue_json)
             setup = Setup(repository=repository, issue=issue.text, issue_url=issue.url, issue_number=issue.number)
-            run = start_run(home, setup, settings)
+            run = start_run(home, setup.but(plan=plan_of_person(home, repository)), settings)
             inbox_table.set_started(home, row.id, run.id)
             run_ids.append(run.id)
     return run_ids

@@ -110,7 +110,8 @@ class WorkCopy:
     def _write_tracked_files(self, snapshot: Snapshot) -> None:
         git = self._git_for(snapshot)
         # git compares whole seconds, so it would miss a quick change that kept a file's size and time.
-        touched = [path for path, stamp in self._stamps.items() if stamp_of(self.root / path) != stamp]
+        root = str(self.root)  # To make a Path for each file would take longer than to ask the system about it.
+        touched = [path for path, stamp in self._stamps.items() if stamp_of(f"{root}/{path}") != stamp]
         if touched:
             forgotten = "".join(f"0 {'0' * 40}\t{path}\0" for path in touched)
             git("update-index", "-z", "--index-info", stdin=os.fsencode(forgotten))

@@ -31,7 +31,7 @@ def test_a_list_that_was_loaded_in_part_ends_with_status_1_and_resume_loads_a_fa
     with LoopbackTracker("github") as tracker:
         for number in (1, 2, 3):
             tracker.add(number, f"Bug {number}")
-        tracker.overrides = {1: (500, {}), 4: (429, {"Retry-After": "3600"})}
+        tracker.overrides = {2: (500, {}), 5: (429, {"Retry-After": "3600"})}
         assert patchbay("inbox", calc.location, tracker.url, "--reproduce").status == 2
         done = patchbay("resume", "inbox-1")
     assert done.status == 1 and "Bug 3" in done.stdout and "No example" in done.stdout

@@ -2,7 +2,7 @@
 
 import pytest
 
-from core.runs import Settings
+from core.runs import Settings, open_run
 from core.runs.settings import save_default_settings
 from core.triage import inbox
 from core.triage.sweeps.control import sweep_states
@@ -48,7 +48,8 @@ def test_a_sweep_is_approved_paused_and_resumed_and_its_results_filter_the_list(
     tab.click("Tick all")
     tab.click("Delete 2 issues")
     assert [entry.number for entry in inbox.entries(home)] == ["1"]
-    assert "slow on Mondays" in tab.text
+    tab.click("Start Everything is slow on Mondays")
+    assert open_run(home, tab.query["run"]).setup.plan.command == "DEBUG=1 python -m pytest"
 
 
 def test_the_repositorys_own_issues_are_loaded_after_a_failed_try(home, calc, monkeypatch):

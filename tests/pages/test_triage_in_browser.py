@@ -5,10 +5,13 @@ import json
 from playwright.sync_api import expect
 
 from core.runs import Stage
+from core.triage import inbox
 from core.validate import Repro
-from tests.support.browser import arrive, button, fill, settle
+from tests.support.browser import arrive, button, click, fill, settle
+from tests.support.components import working_sandbox
 from tests.support.repos import SHOP, edit, write_files
 from tests.support.runs import by_hand, calc_setup, run_until
+from tests.support.sweeps import BACKLOG, calc_with_history, listed
 
 
 def test_issues_are_imported_dismissed_and_started_in_bulk_and_next_leads_through_them(page, server, tmp_path):
@@ -38,6 +41,22 @@ def test_issues_are_imported_dismissed_and_started_in_bulk_and_next_leads_throug
     page.wait_for_url("**/tree?run=*")
     page.get_by_role("link", name="Next (1)").filter(visible=True).click()
     expect(page.get_by_role("heading", name=titles[1])).to_be_visible()
+
+
+def test_a_sweep_shows_its_results_in_the_list_and_in_the_open_panel(page, server, home, tmp_path):
+    working_sandbox("bubblewrap")
+    calc, fix = calc_with_history(tmp_path / "calc")
+    inbox.import_and_rank(home, calc, listed({number: BACKLOG[number] for number in "23"}))
+    page.goto(server.url)
+    page.locator(".row .main", has_text="half rounds down").click()
+    click(page, "Run the examples")
+    click(page, "Approve the plan and run")
+    expect(page.locator(".row", has_text="half rounds down")).to_contain_text(f"fixed by {fix[:10]}")
+    expect(page.get_by_text("No longer reproduces")).to_be_visible()
+    click(page, "Reproduces 1")
+    expect(page.locator(".row", has_text="half rounds down")).to_have_count(0)
+    page.get_by_role("tab", name="Reply").click()
+    expect(page.get_by_text(f"This was fixed by {fix}")).to_be_visible()
 
 
 def test_a_failing_test_ranks_the_files_anew_once_its_plan_is_accepted(page, server, home):

@@ -18,10 +18,10 @@ from core.server.policy import check_environment, refuse_if_shared
 from core.store import inbox_table
 from core.store.cleaning import using_caches
 from core.store.database import transaction
-from core.triage.subjects import latest_job_of, subject_for
+from core.triage.subjects import subject_for
 from core.triage.sweeps.execute import carry_out_sweep, is_swept
 from core.triage.sweeps.fixes import entries_awaiting_search
-from core.triage.sweeps.job import SweepJob, SweepSettings
+from core.triage.sweeps.job import SweepJob, SweepSettings, plan_of_person
 from core.triage.sweeps.results import all_results
 from core.validate.settings import CheckSettings
 
@@ -54,10 +54,7 @@ def propose_next_sweep(home: Home, repository: Repository, ids: Collection[int],
     """Works like `propose_sweep`, but a plan that a person wrote for the repository's last sweep is proposed again."""
     settings = SweepSettings(checks=checks, finds_fixes=True, keeps_results=True)
     proposed = propose_sweep(home, repository, ids, settings)
-    latest = latest_job_of(home, SweepJob, repository)
-    if latest and (plan := latest.payload(SweepJob).plan).source == "person":
-        return proposed.but(plan=plan)
-    return proposed
+    return proposed.but(plan=plan_of_person(home, repository) or proposed.plan)
 
 
 def with_edited_plan(sweep: SweepJob, start: Plan, typed: Mapping[str, str]) -> SweepJob:

@@ -83,6 +83,7 @@ def _find_fix(job: SweepJob, project: OpenProject, row: IssueRow, issue: ListedI
 def _fix_search(found: Bisection) -> FixSearch:
     if found.kind == "introduced":
         return FixSearch(summary="The example showed the bug when it ran again, so its result varies from run to run.")
+    search = FixSearch(summary=found.summary, notes=found.notes)
     if found.commit is None:
-        return FixSearch(summary=found.summary)
-    return FixSearch(summary=found.summary, commit=found.commit.id, subject=found.commit.subject, release=found.release)
+        return search
+    return search.but(commit=found.commit.id, subject=found.commit.subject, release=found.release)

@@ -1,10 +1,11 @@
 """What a sweep is to do. A person approves all of it, with the environment's plan, before anything is built."""
 
 from core.environments.plan import Plan
+from core.home import Home
 from core.records import Record
-from core.repo.capture import Origin
+from core.repo.capture import Origin, Repository
 from core.triage.importing import ImportSummary
-from core.triage.subjects import RepositoryJob
+from core.triage.subjects import RepositoryJob, latest_job_of
 from core.validate.settings import CheckSettings
 
 
@@ -35,3 +36,10 @@ class SweepJob(RepositoryJob):
     @property
     def title(self) -> str:
         return f"The examples in the inbox of {self.repository.name}"
+
+
+def plan_of_person(home: Home, repository: Repository) -> Plan | None:
+    """Returns the plan of the repository's last sweep, if a person wrote it."""
+    job = latest_job_of(home, SweepJob, repository)
+    plan = job.payload(SweepJob).plan if job else None
+    return plan if plan and plan.source == "person" else None

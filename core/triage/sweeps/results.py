@@ -33,6 +33,7 @@ class FixSearch(Record):
     """This is empty if no single commit was found."""
     subject: str = ""
     release: str = ""
+    notes: tuple[str, ...] = ()
 
 
 class SweepResult(Record):

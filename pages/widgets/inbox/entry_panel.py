@@ -17,13 +17,17 @@ from pages.widgets.common.code import show_output, show_text
 from pages.widgets.common.rows import Row, show_rows
 from pages.widgets.common.text import Tone, notice, write
 
-_TONES: dict[ResultGroup, Tone] = {"reproduces": "error", "fixed": "success", "unclear": "warning"}
+_TONES: dict[ResultGroup, Tone] = {"reproduces": "error", "unclear": "warning"}
+_REPLY_HINT = "A draft in Markdown. Copy it with the button at its top right."
+_HINT_IF_IT_DID_NOT_RUN = "The cause may be your own environment. Check that before you send this."
 
 
 def show_entry(entry: InboxEntry, entries: Mapping[int, InboxEntry]) -> None:
     home = Home.default()
     issue = inbox.issue_of(home, entry.id)
-    write(f"{entry.project} {entry.label}", "label")
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        write(f"{entry.project} {entry.label}", "label")
+        st.button("Hide", size="small", on_click=st.session_state.update, kwargs={"reading": None})
     if issue.url:
         write(issue.url, "small")
     outcome = stored_outcome(home, entry.id)
@@ -38,20 +42,22 @@ def show_entry(entry: InboxEntry, entries: Mapping[int, InboxEntry]) -> None:
         with tabs["Example"]:
             _show_example(outcome)
     with tabs["Reply"]:
-        write("A draft in Markdown. Copy it with the button at its top right.", "small")
-        st.code(draft_reply(home, entry), language="markdown", wrap_lines=True, height=340)
+        write(_REPLY_HINT if outcome.ran_properly or not outcome.example else _HINT_IF_IT_DID_NOT_RUN, "small")
+        st.code(draft_reply(home, entry), language="markdown", wrap_lines=True, height=270)
     with tabs["Issue"]:
-        show_text("issue", issue.text, height=360, prose=True)
-    _show_evidence(entry, entries, height=200)
+        show_text("issue", issue.text, height=290, prose=True)
+    _show_evidence(entry, entries, height=170)
 
 
 def _show_result(result: SweepResult) -> None:
     search = result.fix_search
     if search and search.commit:
-        text = search.summary
+        notice("success", search.summary, "No longer reproduces")
     else:
         text = f"{result.reason} {search.summary}" if search else result.reason
-    notice(_TONES.get(result.group, "info"), text, GROUP_LABELS[result.group])
+        notice(_TONES.get(result.group, "info"), text, GROUP_LABELS[result.group])
+    if search and search.notes:
+        write(" ".join(search.notes), "small")
     seen = f"Seen at {result.seen_at}, {ago(timedelta(seconds=time.time() - result.time))}."
     write(f"{seen} It fails with {result.failing_place}." if result.failing_place else seen, "small")
 
@@ -60,11 +66,11 @@ def _show_example(outcome: ExampleOutcome) -> None:
     assert outcome.example
     files = [f"--- {path} ---\n{content.rstrip()}\n\n" for path, content in outcome.example.files.items()]
     script = "".join([*files, "--- The script ---\n" if files else "", outcome.script])
-    show_text("script", script, height=170, growth=0.5)
+    show_text("script", script, height=140, growth=0.5)
     write("Its output", "small")
-    show_output(outcome.output or "It gave no output.", height=150)
-    for note in outcome.example.notes:
-        write(note, "small")
+    show_output(outcome.output or "It gave no output.", height=120)
+    if outcome.example.notes:
+        write(" ".join(outcome.example.notes), "small")
 
 
 def _show_evidence(entry: InboxEntry, entries: Mapping[int, InboxEntry], *, height: int) -> None:

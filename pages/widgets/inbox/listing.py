@@ -89,18 +89,18 @@ def _filtered_and_sorted(entries: list[InboxEntry]) -> list[InboxEntry]:
     if st.session_state.get("result_group") not in counts:
         st.session_state["result_group"] = None
     chosen = st.session_state["result_group"]
-    rows: list[tuple[str, str, bool]] = [("", f"All {len(entries):,}", chosen is None)]
-    rows += [(group, f"{GROUP_LABELS[group]} {size:,}", group == chosen) for group, size in counts.items()]
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+    labels: dict[ResultGroup | None, str] = {None: f"All {len(entries):,}"}
+    labels |= {group: f"{GROUP_LABELS[group]} {size:,}" for group, size in counts.items()}
+    with st.container(horizontal=True, vertical_alignment="center"):
         # These are buttons, since a control whose labels change with each result would lose its choice.
-        for group, label, is_chosen in rows:
+        for group, label in labels.items():
             st.button(
                 label,
                 key=f"result_group:{group}",
-                type="primary" if is_chosen and group else "secondary",
+                type="primary" if group == chosen else "tertiary",
                 size="small",
                 on_click=st.session_state.update,
-                kwargs={"result_group": group or None},
+                kwargs={"result_group": group},
             )
         write("", "small")
         by_result = st.toggle("Sort by result", True)

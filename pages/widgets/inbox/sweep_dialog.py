@@ -70,6 +70,8 @@ def _show_form(sweep: SweepJob) -> None:
     write(f"{count(len(sweep.entries), 'issue')} of {sweep.repository.name}, at {code}", "label")
     start, typed = _plan_fields(home, sweep)
     settings = _settings_fields(home, sweep)
+    if any(state.job.active and state.sweep.repository == sweep.repository for state in control.sweep_states(home)):
+        notice("info", "This takes the place of the sweep that is under way.")
     agreed = True
     if settings.checks.sandbox == "local":
         notice("warning", "Your settings run code without a sandbox.")
