@@ -70,8 +70,8 @@ def _show_what_is_left(home: Home, state: SweepState) -> None:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         write(text, "small")
-        _button("Resume", control.resume_sweep, home, state, "primary")
         _button("Close", control.give_up_sweep, home, state)
+        _button("Resume", control.resume_sweep, home, state, "primary")  # It takes the place of Pause.
 
 
 def _button(
