@@ -19,10 +19,10 @@ REPLACED_LABEL = "the issue has:"
 """This takes the place of `reported:` in a claim that no longer counts, so that its text is not lost."""
 
 
-def confirmable_statements(outcome: ExampleOutcome) -> list[StatementOutcome]:
+def confirmable_statements(outcome: ExampleOutcome, issue_text: str = "") -> list[StatementOutcome]:
     """Returns the statements whose result may be the bug, the likeliest first.
 
-    That is the first error, since later ones often follow from it, and otherwise the last result.
+    That is the first error, since later ones often follow from it, and otherwise the reporter's last result.
     """
     last = outcome.statements[-1:]
     offered = [
@@ -34,14 +34,17 @@ def confirmable_statements(outcome: ExampleOutcome) -> list[StatementOutcome]:
     errors = [statement for statement in offered if statement.observation.raised]
     errors.sort(key=lambda statement: fails_for_its_own_reasons(statement.observation))
     others = [statement for statement in reversed(offered) if not statement.observation.raised]
-    return [*errors, *sorted(others, key=_place_among_results)]
+    return [*errors, *sorted(others, key=lambda statement: _place_among_results(statement, issue_text))]
 
 
-def _place_among_results(statement: StatementOutcome) -> int:
+def _place_among_results(statement: StatementOutcome, issue_text: str) -> int:
+    """Patchbay adds statements of its own to some examples, so those that stand in the issue come before them."""
     is_spoken_of = bool(statement.reported) or statement.meets_expected is not None
     if is_spoken_of:
         return 0
-    return 1 if has_result(statement.observation) else 2
+    if not has_result(statement.observation):
+        return 3
+    return 1 if statement.first_line in issue_text else 2
 
 
 def has_result(observation: Observation) -> bool:

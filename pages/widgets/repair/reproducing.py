@@ -142,7 +142,8 @@ def _show_outcome(outcome: ExampleOutcome) -> None:
 
 def _show_confirming(run: Run, outcome: ExampleOutcome) -> str:
     """Offers the likeliest result as the bug, and the others in a list. It returns the selected statement's key."""
-    observations = {one.observation.key: one.observation for one in confirmable_statements(outcome)}
+    offered = confirmable_statements(outcome, run.case.issue.text)
+    observations = {statement.observation.key: statement.observation for statement in offered}
     if not observations:
         return ""
 

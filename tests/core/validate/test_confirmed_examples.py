@@ -68,6 +68,12 @@ def test_any_text_of_a_result_stays_a_comment(result):
     assert outcome(confirmed, result).statements[0].shows_reported
 
 
+def test_the_reporters_last_result_is_offered_before_an_added_one_and_an_empty_one():
+    results = [{"value": "1"}, {"value": "2"}, {"value": "None"}, {"value": "4"}]
+    offered = confirmable_statements(outcome(IssueExample(script="a()\nb()\nc()\nd()\n"), *results), "a() b() c()")
+    assert [statement.first_line for statement in offered] == ["b()", "a()", "d()", "c()"]
+
+
 def test_an_expected_result_cannot_be_the_bug():
     before = outcome(IssueExample(script="f()\n# expected: 1\n"), {"value": "1"})
     with pytest.raises(InputError, match="no such result"):
