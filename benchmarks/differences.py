@@ -27,7 +27,7 @@ from core.repair.patches import Patches
 from core.repair.votes import propose_votes
 from core.repo.snapshot import Snapshot
 from core.validate.behaviour import questions
-from core.validate.behaviour.questions import OldTestQuestion, ResultQuestion
+from core.validate.behaviour.questions import ResultQuestion
 from core.validate.behaviour.records import Answer
 from core.validate.commands import command_for_files
 from core.validate.decision import ranked_groups
@@ -36,12 +36,15 @@ from core.validate.runner import Runner, RunnerRequest, open_runner
 from core.validate.scheduler import TrialScheduler
 from core.validate.selection import nearest_files
 from core.validate.settings import CheckSettings
+from core.validate.trial import Break, Trial
 from core.validate.verdicts import Trials
 from sandbox import Limits, choose_sandbox
 
 QUESTIONS = 2
 TEST_FILES = 2
 SECONDS_PER_FILE = 10
+SECONDS_FOR_CALLS = 60.0
+"""Calls get a share of the suite's time. This stands in for that share where a few files stand in for the suite."""
 LIMITS = Limits(seconds=300)
 
 
@@ -53,6 +56,7 @@ class InstanceRun:
         self.snapshot = snapshot
         self.runner = runner
         self.patches = patches
+        self.seconds_for_calls: float | None = None
         self.votes = propose_votes(snapshot, patches.candidates)
         self.groups = {
             group.label: patches.candidate(group.representative).patched(snapshot) for group in self.votes.groups
@@ -87,32 +91,41 @@ class InstanceRun:
             self.ranking,
             issue_text=self.issue,
             compares_calls=compares_calls,
+            min_seconds_for_calls=self.seconds_for_calls,
         )
         return scheduler.run_until_settled()
 
     def compare_with_gold(self, trials: Trials, labels: Sequence[str]) -> GoldComparison:
         patched = {GOLD: self.gold} | {label: self.groups[label] for label in labels}
         calls = [questions.accepting_either(observed) for observed in trials.observed_inputs if observed.is_call]
-        by_group = {trial.group: trial for trial in trials.trials}
+        by_group = {trial.group: trial for trial in trials.trials} | {GOLD: self._trial_of_gold(trials)}
         return compare_with_gold(
             self.runner, self.snapshot, trials.command, trials.example, patched, calls, trials=by_group
         )
+
+    def _trial_of_gold(self, trials: Trials) -> Trial:
+        """Returns a trial that holds only those tests which the gold patch breaks as some candidate does."""
+        broken = {test: how for trial in trials.trials for test, how in trial.broken.items()}
+        changed = {test: Break(outcome="failed") for trial in trials.trials for test in trial.changed_tests}
+        if not broken and not changed:
+            return Trial(group=GOLD)
+        report = self.runner.run(self.gold, RunnerRequest(command=trials.command))
+        failing = {test: how for test, how in (broken | changed).items() if not report.has_passed(test)}
+        return Trial(group=GOLD, broken=failing)
 
     def after_one_question(self, trials: Trials, gold: GoldComparison) -> Trials:
         question = questions.next_question(trials, self.ranking(trials), self.votes.counts)
         if question is None:
             return trials
         if isinstance(question, ResultQuestion):
+            if all(observed.key != question.observed.key for observed in gold.inputs):
+                gold = self.compare_with_gold(trials, [])  # The call was found only after an earlier answer.
             answer = answer_as_gold(question, gold)
-        elif self._gold_breaks(question, trials.command):
-            return self.settle(trials.but(excluded=[*trials.excluded, *question.tests]), compares_calls=True)
+        elif question.failures.keys() <= self._trial_of_gold(trials).broken.keys():
+            return self.settle(questions.with_outdated_tests(trials, question), compares_calls=True)
         else:
             answer = questions.upholding(question.tests[0])
         return self.settle(trials.but(given_answers=trials.given_answers | {answer.key: answer}), compares_calls=True)
-
-    def _gold_breaks(self, question: OldTestQuestion, command: str) -> bool:
-        report = self.runner.run(self.gold, RunnerRequest(command=command, tests=question.tests))
-        return not all(report.has_passed(test) for test in question.tests)
 
 
 def answer_as_gold(question: ResultQuestion, gold: GoldComparison) -> Answer:
@@ -142,6 +155,7 @@ def measure(data: BenchmarkData, instance: Row, rows: list[Row], arguments: argp
         run = InstanceRun(instance, snapshot, patches, runner)
         if not arguments.whole_suite:
             command = command_for_files(snapshot, command, run.files_for_the_suite(command))
+            run.seconds_for_calls = SECONDS_FOR_CALLS
         started = time.monotonic()
         tests_alone = run.settle(Trials(command=command), compares_calls=False)
         tested = time.monotonic()
@@ -151,7 +165,8 @@ def measure(data: BenchmarkData, instance: Row, rows: list[Row], arguments: argp
         observed = time.monotonic()
 
         passing = [label for label in run.groups if not tests_alone.has_failed(label)]
-        gold = run.compare_with_gold(unattended, passing)
+        example_runs = unattended.example_results is not None and not unattended.example_results.problem
+        gold = run.compare_with_gold(unattended, passing if example_runs else [])
         answered = unattended
         for _ in range(QUESTIONS):
             answered = run.after_one_question(answered, gold)

@@ -67,6 +67,7 @@ def print_figures(title: str, measurements: list[Measurement]) -> None:
     if not measurements:
         return
     print(f"\n{title}: {len(measurements)} issues. A right patch is picked")
+    print(f"  at random for {sum(statistics.mean(one.is_right) for one in measurements):.1f}")
     print(f"  by tests and votes alone for {sum(one.picks_a_right_patch(one.tests_alone) for one in measurements)}")
     print(f"  unattended for {sum(one.picks_a_right_patch(one.unattended) for one in measurements)}")
     print(f"  after the questions for {sum(one.picks_a_right_patch(one.answered) for one in measurements)}")

@@ -9,10 +9,11 @@ from core.runs.run import Run
 from core.runs.stages import Stage
 from core.runs.stages.tests import TestsOptions, override_and_continue
 from core.store.database import transaction
-from core.validate.behaviour.questions import Question, next_question
+from core.validate.behaviour.questions import OldTestQuestion, Question, next_question, with_outdated_tests
 from core.validate.behaviour.records import Answer
+from core.validate.identifiers import function_id
 from core.validate.verdicts import Trials
-from core.wording import on_one_line
+from core.wording import list_first_few, on_one_line
 
 NOTE_WIDTH = 80
 
@@ -29,13 +30,22 @@ def give_answer(run: Run, answer: Answer) -> Run:
     return override_and_continue(run, trials, note)
 
 
+def call_outdated(run: Run, question: OldTestQuestion) -> Run:
+    """Answers that old tests assert a wrong result. They are excluded, and a patch that still passes one fails."""
+    note = f"Answered that a wrong result is asserted by {list_first_few(list(question.failures))}"
+    return override_and_continue(run, with_outdated_tests(run.trials, question), note)
+
+
 def withdraw_answer(run: Run, key: str) -> Run:
     answers = dict(run.trials.given_answers)
     withdrawn = answers.pop(key, None)
     if withdrawn is None:
         raise InputError("There is no such answer.")
     note = f"Withdrew the answer for {on_one_line(withdrawn.input, NOTE_WIDTH)}"
-    return override_and_continue(run, run.trials.but(given_answers=answers), note)
+    excluded = run.trials.excluded
+    if withdrawn.calls_a_test_outdated:
+        excluded = tuple(test for test in excluded if function_id(test) != function_id(withdrawn.input))
+    return override_and_continue(run, run.trials.but(given_answers=answers, excluded=excluded), note)
 
 
 def use_example(run: Run, example: IssueExample) -> Run:

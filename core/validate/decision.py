@@ -8,6 +8,7 @@ from pydantic import model_validator
 
 from core.records import Proposal, Record
 from core.repair.patches import Patches
+from core.repair.resemblance import resemblance
 from core.repair.votes import Group, Votes
 from core.repo.diffs import count_changed_lines
 from core.validate.behaviour.differences import results_of
@@ -66,6 +67,8 @@ class _Contender:
     group: Group
     verdict: Verdict
     fixed_tests: int
+    resemblance: float
+    """This adds up how much the patch has in common with each candidate of another group."""
     changed_lines: int
     ran_whole_suite: bool
     behaviour: BehaviourEvidence
@@ -79,7 +82,7 @@ class _Criterion:
     """A _Criterion gives each group a cost. The group with the lower cost wins, for the reason given."""
 
     reason: str
-    cost: Callable[[_Contender], int]
+    cost: Callable[[_Contender], float]
 
 
 def _faults_if_failed(contender: _Contender) -> int:
@@ -98,11 +101,13 @@ _CRITERIA = (
     _Criterion("it does not leave the reported fault in place", _leaves_the_fault),
     _Criterion("it fails or changes fewer tests", _faults_if_failed),
     _Criterion("it mends more failing tests", lambda contender: -contender.fixed_tests),
+    _Criterion("it is seen to give the result that was answered", lambda contender: -contender.behaviour.confirmed),
     _Criterion("it changes the issue's example", lambda contender: contender.behaviour.example == "unchanged"),
     _Criterion("more of its results are as expected", lambda contender: contender.behaviour.doubted),
     _Criterion("the issue's example raises fewer errors with it", lambda contender: contender.behaviour.errors),
     _Criterion(_POOLED_VOTES, lambda contender: -contender.pooled_votes),
     _Criterion("it has more votes", lambda contender: -contender.group.votes),
+    _Criterion("the votes are equal, and it is more like the other patches", lambda contender: -contender.resemblance),
     _Criterion("the votes are equal, and it is the smaller change", lambda contender: contender.changed_lines),
     _Criterion("nothing else tells them apart, and it came first", lambda contender: contender.group.members[0]),
 )
@@ -111,7 +116,7 @@ _CRITERIA = (
 
 def propose_decision(patches: Patches, votes: Votes, trials: Trials) -> Decision:
     """Ranks the groups, and chooses the candidate that represents the best one."""
-    pools = _ranked_pools([_contender(group, patches, trials) for group in votes.kept])
+    pools = _ranked_pools([_contender(group, patches, votes, trials) for group in votes.kept])
     contenders = [contender for pool in pools for contender in pool]
     ranking = [
         Rank(
@@ -148,7 +153,7 @@ def _ranked_pools(contenders: list[_Contender]) -> list[list[_Contender]]:
     return sorted(pools, key=lambda pool: _costs(pool[0]))
 
 
-def _costs(contender: _Contender) -> list[int]:
+def _costs(contender: _Contender) -> list[float]:
     return [criterion.cost(contender) for criterion in _CRITERIA]
 
 
@@ -156,9 +161,10 @@ def _labels_alike(contender: _Contender, contenders: list[_Contender]) -> list[s
     return [other.group.label for other in contenders if other is not contender and other.results == contender.results]
 
 
-def _contender(group: Group, patches: Patches, trials: Trials) -> _Contender:
+def _contender(group: Group, patches: Patches, votes: Votes, trials: Trials) -> _Contender:
     trial = trials.trial(group.label)
-    diff = patches.candidate(group.representative).patch or b""
+    diff = _diff_of(group, patches)
+    others = [other for other in votes.kept if other is not group]
     verdict = trials.verdict(group.label)
     return _Contender(
         group=group,
@@ -166,9 +172,14 @@ def _contender(group: Group, patches: Patches, trials: Trials) -> _Contender:
         behaviour=trials.behaviour_of(group.label),
         results=_all_results(group.label, verdict, trials),
         fixed_tests=len(trial.fixed) if trial else 0,
+        resemblance=sum(other.votes * resemblance(diff, _diff_of(other, patches)) for other in others),
         changed_lines=sum(count_changed_lines(diff)),
         ran_whole_suite=trial is not None and trial.depth == Depth.WHOLE,
     )
+
+
+def _diff_of(group: Group, patches: Patches) -> bytes:
+    return patches.candidate(group.representative).patch or b""
 
 
 def _all_results(group: str, verdict: Verdict, trials: Trials) -> object:

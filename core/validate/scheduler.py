@@ -58,6 +58,7 @@ class TrialScheduler:
     """If this is set, the calls to changed functions are compared, and a lone patch is tried without each hunk."""
     await_baseline: Callable[[RunnerRequest], None] | None = None
     """This waits while another job runs the baseline's request. Its report is then in the cache."""
+    min_seconds_for_calls: float | None = None
     _patches: dict[str, PatchUnderTest] = field(default_factory=dict)
     _baseline_run: Future[Report] | None = None
     _early_runs: dict[str, Future[Report]] = field(default_factory=dict)
@@ -211,7 +212,9 @@ class TrialScheduler:
 
     @property
     def _observer(self) -> BehaviourObserver:
-        return BehaviourObserver(self.runner, self.snapshot, self._patches, self.repro, self._report_progress)
+        return BehaviourObserver(
+            self.runner, self.snapshot, self._patches, self.repro, self._report_progress, self.min_seconds_for_calls
+        )
 
     def _compare_calls(self, baseline: Report) -> None:
         if self.compares_calls or self.trials.wants_all_calls:

@@ -95,6 +95,12 @@ class Trial(Record):
             return "passed"
         return None
 
+    def leaves_passing(self, test: str) -> bool:
+        """Tells whether an old test that another patch breaks has passed with this one, or is beyond its reach."""
+        outcome = self.outcome(test)
+        is_beyond_reach = outcome is None and self.depth >= Depth.AFFECTED and not self.problem
+        return outcome == "passed" or is_beyond_reach
+
     @property
     def never_run(self) -> dict[str, tuple[int, ...]]:
         """Returns the changed lines that no test runs. They are known only once all affected tests have run."""

@@ -47,6 +47,8 @@ class Evidence:
     proving_tests: Sequence[str]
     """These tests of the bug fail without the patch and pass with it."""
     failing_bug_tests: Sequence[str]
+    outdated_tests_kept: Sequence[str] = ()
+    """These old tests still pass, though a person has answered that they assert a wrong result."""
     unaccepted_new_names: Sequence[str]
     """Some tests would prove the fix, but they failed before only for lack of these names."""
     own_tests_unable_to_run: Sequence[str]
@@ -150,6 +152,8 @@ def _failed_tests_of_the_bug(evidence: Evidence) -> list[_Fault]:
     if tests := evidence.failing_bug_tests:
         tests_of_the_bug = count(len(tests), "test of the bug", "tests of the bug")
         faults.append(_Fault(f"Fails {tests_of_the_bug}: {list_first_few(tests, 2)}.", weight=len(tests)))
+    if tests := evidence.outdated_tests_kept:
+        faults.append(_Fault(f"Keeps the result that was answered to be wrong in {_count_and_name(tests)}."))
     if inputs := evidence.behaviour.fault_remains_at:
         faults.append(_Fault(f"The issue's example still shows what was reported, at {_name_inputs(inputs)}."))
     elif inputs := evidence.behaviour.misses:

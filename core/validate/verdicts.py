@@ -139,6 +139,11 @@ class Trials(Proposal):
         failing = (test for tests in trial.bug_tests for test in tests.failing if test not in trial.broken)
         return self._not_excluded(failing)
 
+    def outdated_tests_kept(self, trial: Trial) -> list[str]:
+        """Returns the old tests that assert a wrong result, by a person's answer, and still pass with the patch."""
+        answered = [answer.input for answer in self.given_answers.values() if answer.calls_a_test_outdated]
+        return [test for test in answered if self.is_excluded(test) and trial.leaves_passing(test)]
+
     def changed_tests(self, trial: Trial, review: Review | None) -> list[str]:
         """Returns the changed tests with this review or, given None, those that wait for one."""
         return self._not_excluded(test for test in trial.changed_tests if self.review_of(trial, test) == review)
@@ -243,6 +248,7 @@ class Trials(Proposal):
         return Evidence(
             proving_tests=proving_tests,
             failing_bug_tests=self.failing_bug_tests(trial),
+            outdated_tests_kept=self.outdated_tests_kept(trial),
             unaccepted_new_names=sorted(lacked_names),
             own_tests_unable_to_run=self._not_excluded(trial.own.unable_to_run),
             unreviewed_changed_tests=self.changed_tests(trial, None),

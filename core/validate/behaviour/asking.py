@@ -12,7 +12,7 @@ from core.llm.model import fenced_blocks
 from core.llm.prompts import prompt_over_lines
 from core.llm.sampler import Question, Sampler
 from core.validate.behaviour import questions
-from core.validate.behaviour.questions import OLD_TEST_PREFIX, ResultQuestion
+from core.validate.behaviour.questions import ResultQuestion
 from core.validate.behaviour.records import Answer
 from core.validate.verdicts import Trials
 
@@ -80,7 +80,9 @@ def describe_answers(trials: Trials) -> list[str]:
     answers = [answer for answer in trials.given_answers.values() if answer.author == "person"]
     paragraphs = []
     for answer in answers:
-        if answer.key.startswith(OLD_TEST_PREFIX):
+        if answer.calls_a_test_outdated:
+            paragraphs.append(f"The maintainer says that the test {answer.input} asserts a wrong result.")
+        elif answer.is_about_an_old_test:
             paragraphs.append(f"The maintainer says that the test {answer.input} is right, and must still pass.")
         elif answer.right:
             paragraphs.append(f"The maintainer says that this input:\n{answer.input}\nmust give:\n{answer.right}")

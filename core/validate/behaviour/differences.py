@@ -23,7 +23,14 @@ def most_telling_first(inputs: Iterable[ObservedInput]) -> list[ObservedInput]:
 
 def tier_of(observed: ObservedInput) -> tuple[bool, bool, bool]:
     """Returns a value that is lower for a more telling input."""
-    return is_private(observed), differs_only_in_spelling(observed), observed.is_call
+    is_incidental = is_private(observed) or _is_unreported_import(observed)
+    return is_incidental, differs_only_in_spelling(observed), observed.is_call
+
+
+def _is_unreported_import(observed: ObservedInput) -> bool:
+    """An import that works differs at most in the warnings that it prints."""
+    works_before = not observed.before.observation.raised
+    return observed.text.startswith(("import ", "from ")) and works_before and not observed.shows_reported
 
 
 def is_private(observed: ObservedInput) -> bool:

@@ -24,6 +24,8 @@ class BehaviourEvidence:
     """Here a person has said that the old result is right, and the patch changes it."""
     proves: tuple[str, ...] = ()
     """Here the example goes from a wrong result to the one that the issue or a person states."""
+    confirmed: int = 0
+    """A person has answered that this many of its results are right."""
     doubted: int = 0
     """This many results are not as the issue loosely describes them, or as the model has answered."""
     errors: int = 0
@@ -93,6 +95,7 @@ def behaviour_evidence(
         misses=_texts(misses),
         spoils=_texts(spoils),
         proves=_texts(_proofs(example, statements)),
+        confirmed=sum(judged.by_person and judged.is_right is True for judged in everything),
         doubted=len(loosely_wrong) + len(against_model),
         errors=sum(judged.raises_unwanted_error for judged in statements),
     )
@@ -137,7 +140,8 @@ def _remaining_faults(example: ExampleResults, statements: list[_Judged]) -> lis
         return errors
     # An output may only set the scene. So it counts if the whole report is seen here, and nothing at all changes.
     changes_nothing = all(judged.is_unchanged for judged in statements)
-    return faults if example.shows_all_reported and changes_nothing else []
+    # A report leads up to its fault, so the last output is named first.
+    return faults[::-1] if example.shows_all_reported and changes_nothing else []
 
 
 def _proofs(example: ExampleResults, statements: list[_Judged]) -> list[_Judged]:

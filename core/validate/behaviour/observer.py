@@ -32,6 +32,8 @@ class BehaviourObserver:
     patches: Mapping[str, PatchUnderTest]
     repro: Repro | None
     report_progress: Callable[[str], None]
+    min_seconds: float | None = None
+    """If this is given, it takes the place of `MIN_SECONDS`."""
 
     def with_example(self, trials: Trials) -> Trials:
         example = trials.example
@@ -91,7 +93,7 @@ class BehaviourObserver:
 
     def _seconds_allowed(self, baseline: Report) -> float:
         seconds_of_tests = max(baseline.seconds, self.runner.seconds_of_tests / self.runner.parallel)
-        return max(MIN_SECONDS, SHARE_OF_THE_TESTS * seconds_of_tests)
+        return max(self.min_seconds or MIN_SECONDS, SHARE_OF_THE_TESTS * seconds_of_tests)
 
 
 def _has_calls_to_record(trials: Trials, groups: Sequence[str]) -> bool:

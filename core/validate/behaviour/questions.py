@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from core.errors import InputError
 from core.validate.behaviour.differences import most_telling_first, tier_of
-from core.validate.behaviour.records import Answer, ObservedInput, SharedResult
+from core.validate.behaviour.records import OLD_TEST_PREFIX, Answer, ObservedInput, SharedResult
 from core.validate.identifiers import function_id
 from core.validate.trial import Trial
 from core.validate.verdicts import Trials
 
 MAX_TYPED_CHARACTERS = 2000
-OLD_TEST_PREFIX = "test:"
-"""This and a test's id make the key of the answer that an old test is right."""
+MAX_TESTS_IN_A_QUESTION = 3
+"""One question shows this many test functions that the same patches break."""
 
 
 @dataclass(frozen=True)
@@ -30,8 +30,8 @@ class OldTestQuestion:
 
     tests: tuple[str, ...]
     groups: tuple[str, ...]
-    detail: str
-    """This is how the first of the tests fails."""
+    failures: Mapping[str, str]
+    """This says how each test function fails, by the id of its first failing case."""
 
 
 Question = ResultQuestion | OldTestQuestion
@@ -86,11 +86,8 @@ def _pairs_told_apart(observed: ObservedInput, groups: Sequence[str], votes: Map
 def _old_test_question(
     trials: Trials, ranked_groups: Sequence[str], votes: Mapping[str, int]
 ) -> OldTestQuestion | None:
-    """Asks about a test that all the best patches break, or most of them by votes while none of the rest is proved."""
+    """Asks about a test that most of the best patches break, by votes."""
     best = _best_apart_from_old_tests(trials, ranked_groups)
-    running = [trial for trial in best if trials.is_in_the_running(trial.group)]
-    if any(trials.shows_a_fix(trial) for trial in running):
-        return None
     breakers_by_test: dict[str, list[Trial]] = {}
     for trial in best:
         # A patch that breaks a test which is answered to be right has failed, whatever the other tests are worth.
@@ -106,20 +103,23 @@ def _old_test_question(
         return None
     test = max(broken_by_most, key=lambda test: votes_of(breakers_by_test[test]))
     breakers = breakers_by_test[test]
-    cases = [other for other in breakers_by_test if function_id(other) == function_id(test)]
+    cases_by_function: dict[str, list[str]] = {}
+    for other in broken_by_most:
+        if breakers_by_test[other] == breakers:
+            cases_by_function.setdefault(function_id(other), []).append(other)
+    shown = list(cases_by_function.values())[:MAX_TESTS_IN_A_QUESTION]
     return OldTestQuestion(
-        tests=tuple(dict.fromkeys([test, *(case for case in cases if breakers_by_test[case] == breakers)])),
+        tests=tuple(case for cases in shown for case in cases),
         groups=tuple(trial.group for trial in breakers),
-        detail=breakers[0].broken[test].detail,
+        failures={cases[0]: breakers[0].broken[cases[0]].detail for cases in shown},
     )
 
 
 def _best_apart_from_old_tests(trials: Trials, ranked_groups: Sequence[str]) -> list[Trial]:
-    """Returns the trials that the tests of the bug and the example favour. A person's overruling needs no question."""
+    """Returns the trials that neither a test of the bug nor the example speaks against, and that nobody overruled."""
     not_overruled = [trials.trial(group) for group in ranked_groups if group not in trials.overruled]
     tested = [trial for trial in not_overruled if trial and not trial.problem and not trial.undefined]
     best = [trial for trial in tested if not trials.fails_a_test_of_the_bug(trial)]
-    best = [trial for trial in best if trials.shows_a_fix(trial)] or best
     return [trial for trial in best if trials.behaviour_of(trial.group).example != "unchanged"] or best
 
 
@@ -143,8 +143,17 @@ def rejecting_all(question: ResultQuestion) -> Answer:
 
 
 def upholding(test: str) -> Answer:
-    """Returns the answer that an old test is right. The opposite answer is to exclude that test."""
+    """Returns the answer that an old test is right."""
     return Answer(key=OLD_TEST_PREFIX + test, input=test, choice="result", right="passes")
+
+
+def with_outdated_tests(trials: Trials, question: OldTestQuestion) -> Trials:
+    """Excludes the question's tests, and answers that the cases which were shown assert a wrong result."""
+    answers = [Answer(key=OLD_TEST_PREFIX + test, input=test, choice="none") for test in question.failures]
+    excluded = list(dict.fromkeys([*trials.excluded, *question.tests]))
+    return trials.but(
+        excluded=excluded, given_answers=trials.given_answers | {answer.key: answer for answer in answers}
+    )
 
 
 def _answer_about(observed: ObservedInput) -> Answer:

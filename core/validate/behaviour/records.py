@@ -6,6 +6,9 @@ from core.records import Record
 from core.repo.outline import Span
 from core.validate.observations import Observation
 
+OLD_TEST_PREFIX = "test:"
+"""This and a test's id make the key of the answer that an old test is right, or that it is outdated."""
+
 
 class SharedResult(Record):
     """A SharedResult is one result on an input, with all the groups that give it."""
@@ -115,7 +118,17 @@ class Answer(Record):
     """For a call, `function` and `test` say how to see the same call with a later patch."""
 
     @property
+    def is_about_an_old_test(self) -> bool:
+        return self.key.startswith(OLD_TEST_PREFIX)
+
+    @property
+    def calls_a_test_outdated(self) -> bool:
+        return self.is_about_an_old_test and self.choice == "none"
+
+    @property
     def in_words(self) -> str:
+        if self.is_about_an_old_test:
+            return "it asserts a wrong result" if self.calls_a_test_outdated else "it is right"
         return {"either": "either result will do", "none": "none of these results is right"}.get(
             self.choice, self.right
         )

@@ -21,7 +21,7 @@ from pages.widgets.common.session import view_state_of
 from pages.widgets.common.text import write
 from pages.widgets.common.view import Handlers, show_view
 from pages.widgets.repair.example_form import show_example
-from pages.widgets.repair.question import name_groups, show_question, show_upheld_tests
+from pages.widgets.repair.question import name_groups, show_answers_on_old_tests, show_question
 from pages.widgets.repair.results import ApplyToTests, callback_for
 
 ANSWER_WIDTH = 120
@@ -60,7 +60,7 @@ def show_differences(run: Run, trials: Trials, apply: ApplyToTests | None, *, he
         _show_table(run, trials, table, None, apply, height)
     elif question and apply:
         show_question(run, question, apply, height=height)
-    show_upheld_tests(trials, apply)
+    show_answers_on_old_tests(trials, apply)
     _show_what_was_compared(trials, table, apply)
     show_example(run, trials, apply)
 

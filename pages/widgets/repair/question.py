@@ -11,9 +11,10 @@ from core.runs.offers import has_live_model
 from core.runs.run import Run
 from core.runs.stages.tests import exclude_tests
 from core.validate.behaviour import questions
-from core.validate.behaviour.questions import OLD_TEST_PREFIX, OldTestQuestion, Question, ResultQuestion
+from core.validate.behaviour.questions import OldTestQuestion, Question, ResultQuestion
 from core.validate.behaviour.records import Answer, SharedResult
 from core.validate.behaviour.table import excerpt
+from core.validate.identifiers import function_id
 from core.validate.verdicts import Trials
 from core.wording import count, list_first_few
 from pages.widgets.common.text import write
@@ -86,32 +87,40 @@ def _option(run: Run, question: ResultQuestion, result: SharedResult) -> Option:
 def _ask_about_old_test(run: Run, question: OldTestQuestion, apply: ApplyToTests, height: int) -> None:
     test = question.tests[0]
     changes = [
-        lambda run: exclude_tests(run, question.tests),
+        lambda run: behaviour.call_outdated(run, question),
         lambda run: behaviour.give_answer(run, questions.upholding(test)),
+        lambda run: exclude_tests(run, question.tests),
     ]
-    cases = f" ({count(len(question.tests), 'case')})" if len(question.tests) > 1 else ""
-    failure = question.detail.strip().splitlines()[-LINES_OF_FAILURE:]
+    tests_fail = "This old test fails" if len(question.failures) == 1 else "These old tests fail"
     show_view(
         "question",
         "question",
         {"choose": lambda index: apply(changes[index])},
-        height=height + 50,
+        height=height + 80,
         growth=0.5,
-        title=f"This old test fails with {name_groups(run, question.groups)}. Which is right?",
-        input="\n".join([test + cases, *failure]),
+        title=f"{tests_fail} with {name_groups(run, question.groups)}. Which is right?",
+        input="\n\n".join(_describe_failure(question, failing) for failing in question.failures),
         options=[
-            Option("The new result", "excludes the test as outdated", is_value=False),
+            Option("A new result", "a patch that still passes the test fails", is_value=False),
             Option("The old test", "the failure counts", is_value=False),
+            Option("Either", "the test is excluded", is_value=False),
         ],
     )
 
 
-def show_upheld_tests(trials: Trials, apply: ApplyToTests | None) -> None:
+def _describe_failure(question: OldTestQuestion, test: str) -> str:
+    cases = [case for case in question.tests if function_id(case) == function_id(test)]
+    heading = f"{test} ({count(len(cases), 'case')})" if len(cases) > 1 else test
+    line_count = LINES_OF_FAILURE // len(question.failures)
+    return "\n".join([heading, *question.failures[test].strip().splitlines()[-line_count:]])
+
+
+def show_answers_on_old_tests(trials: Trials, apply: ApplyToTests | None) -> None:
     for key, answer in trials.given_answers.items():
-        if not key.startswith(OLD_TEST_PREFIX):
+        if not answer.is_about_an_old_test:
             continue
         with st.container(horizontal=True, vertical_alignment="center"):
-            write(f"Answered: the old test {answer.input} is right.", "small")
+            write(f"Answered for the old test {answer.input}: {answer.in_words}.", "small")
             if apply:
                 withdraw = partial(behaviour.withdraw_answer, key=key)
                 st.button("Undo", key=f"undo:{key}", size="small", on_click=callback_for(apply, withdraw))

@@ -109,6 +109,17 @@ def test_an_old_test_that_most_of_the_best_patches_break_is_a_question(home):
     assert findings(run) == ["does_not_fix", "unproven", "unproven", "unproven"]
 
 
+def test_a_patch_that_still_passes_a_test_which_was_answered_to_be_wrong_does_not_fix_the_bug(home):
+    run = run_with(home, "str(n / 2)", "format(n / 2)", ROUNDED_UP, issue="Halves should be texts.")
+    question = behaviour.open_question(run, run.trials)
+    answered = work_off(behaviour.call_outdated(run, question))
+    assert findings(answered) == ["unproven", "unproven", "does_not_fix"]
+    assert "answered to be wrong in 1 test: tests/test_ops.py::test_half" in answered.trials.verdict("C").reason
+    assert "test_half asserts a wrong result" in failures_hint(answered.trials, answered.failed_candidates())
+    [key] = answered.trials.given_answers
+    assert findings(behaviour.withdraw_answer(answered, key)) == ["breaks", "breaks", "unproven"]
+
+
 def test_the_answers_become_a_test_that_only_the_right_patch_passes(home, tmp_path):
     issue = ISSUE.replace("1\n```", "1\n>>> print(half(5))\n2\n>>> rest = half(7)\n>>> half(None)\n```")
     run = run_with(home, "n / 2 if n else [][0]", ROUNDED_UP, issue=issue)
