@@ -7,7 +7,7 @@ on both sides, and a fork is on the side of its origin.
 DEVELOPMENT = frozenset(
     """
     django/django sympy/sympy pytest-dev/pytest sphinx-doc/sphinx astropy/astropy psf/requests pylint-dev/pylint
-    pydata/xarray mwaskom/seaborn pallets/flask pvlib/pvlib-python marshmallow-code/marshmallow
+    pydata/xarray mwaskom/seaborn pallets/flask marshmallow-code/marshmallow
     projectlombok/lombok javaparser/javaparser apache/druid
     fluent/fluentd jordansissel/fpm
     redis/redis valkey-io/valkey
@@ -19,7 +19,7 @@ DEVELOPMENT = frozenset(
 )
 HELD_OUT = frozenset(
     """
-    pydicom/pydicom pyvista/pyvista matplotlib/matplotlib scikit-learn/scikit-learn
+    pvlib/pvlib-python pydicom/pydicom pyvista/pyvista matplotlib/matplotlib scikit-learn/scikit-learn
     apache/lucene reactivex/rxjava
     jekyll/jekyll fastlane/fastlane faker-ruby/faker
     micropython/micropython nlohmann/json
