@@ -10,8 +10,8 @@ from benchmarks.localization import TOPS, gold_files, gold_functions, issue_of
 from core import Home, InputError
 from core.localize.coverage import Coverage
 from core.localize.ranking import locate_in
+from core.repo.paths import is_python_test_module
 from core.validate import CheckSettings, Repro
-from core.validate.frameworks.python_modules import TEST_MODULE
 from core.validate.spectrum import measure_coverage_without_run
 
 TOP_ELEMENTS = 10
@@ -24,7 +24,7 @@ def hidden_test_coverage(data: BenchmarkData, home: Home, instance: Row, python:
     with_tests = snapshot.with_patch(instance["test_patch"].encode())
     checks = CheckSettings(python=python, timeout=120)
     try:
-        path = next(path for path in snapshot.changed(with_tests) if TEST_MODULE.search(path))
+        path = next(path for path in snapshot.changed(with_tests) if is_python_test_module(path))
         repro = Repro(name=path, content=with_tests.read(path) or b"")
         return measure_coverage_without_run(home, origin, issue_of(instance), repro, checks)
     except (InputError, StopIteration) as error:

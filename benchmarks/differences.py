@@ -25,13 +25,13 @@ from core.issues.issue import issue_text
 from core.repair.candidates import Candidate, build_candidate
 from core.repair.patches import Patches
 from core.repair.votes import propose_votes
+from core.repo.paths import is_python_test_module
 from core.repo.snapshot import Snapshot
 from core.validate.behaviour import questions
 from core.validate.behaviour.questions import ResultQuestion
 from core.validate.behaviour.records import Answer
 from core.validate.commands import command_for_files
 from core.validate.decision import ranked_groups
-from core.validate.frameworks.python_modules import TEST_MODULE
 from core.validate.runner import Runner, RunnerRequest, open_runner
 from core.validate.scheduler import TrialScheduler
 from core.validate.selection import nearest_files
@@ -67,7 +67,7 @@ class InstanceRun:
     def files_for_the_suite(self, command: str) -> list[str]:
         """Returns the test files that stand in for the suite: the nearest, and those to which a patch adds a test."""
         edited = {path for patched in self.groups.values() for path in self.snapshot.changed(patched)}
-        edited_tests = [path for path in edited if path in self.snapshot.entries and TEST_MODULE.search(path)]
+        edited_tests = [path for path in edited if path in self.snapshot.entries and is_python_test_module(path)]
         return sorted(
             {*self._nearest_files(command), *(path for path in edited_tests if self._is_quick(path, command))}
         )

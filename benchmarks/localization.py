@@ -146,12 +146,14 @@ def paths_in_tree(tree: str) -> set[str]:
     return paths
 
 
-def report_prompts(instances: dict[str, Row], cases: list[RankingCase], weights: dict[str, Weights]) -> None:
+def report_prompts(
+    instances: dict[str, Row], snapshots: dict[str, Snapshot], cases: list[RankingCase], weights: dict[str, Weights]
+) -> None:
     django_lengths = []
     shown = 0
     for case in cases:
         ranking = ranked_files(case, weights[case.repository])
-        [question] = files_questions(issue_of(instances[case.instance]), ranking, 3, "")
+        [question] = files_questions(snapshots[case.instance], issue_of(instances[case.instance]), ranking, 3, "")
         tree = question.prompt.material(question.prompt.units)
         if case.gold <= paths_in_tree(tree):
             shown += 1
@@ -186,7 +188,7 @@ def main() -> None:
         report_hit_rates("With embeddings", cases, [*names, "meaning"], FIXED_FILE_WEIGHTS, TOPS)
         fitted["files_with_embeddings"] = fit(cases, [*names, "meaning"], FIXED_FILE_WEIGHTS)
     report_fusion(data, snapshots, all_cases, weights)
-    report_prompts(instances, cases, weights)
+    report_prompts(instances, snapshots, cases, weights)
 
     element_cases = []
     for case in cases:

@@ -15,7 +15,7 @@ from core.environments.environment import Environment
 from core.environments.planning import propose_plan
 from core.repo.capture import Origin, capture, find_repository
 from core.repo.git import Git
-from core.repo.paths import is_test
+from core.repo.paths import is_python_test_module, is_test
 from core.repo.snapshot import Snapshot
 from core.validate.reports import Report
 from core.validate.runner import RunnerRequest, open_runner
@@ -72,8 +72,7 @@ class Commit:
 
 
 def _is_test_module(path: str) -> bool:
-    name = PurePosixPath(path).name
-    return name.endswith(".py") and name != "conftest.py" and is_test(name)
+    return is_python_test_module(path) and is_test(PurePosixPath(path).name)
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,7 @@ Signals and weights are chosen on the development repositories alone. Each langu
 on both sides, and a fork is on the side of its origin.
 """
 
-DEVELOPMENT = frozenset(
-    """
+_DEVELOPMENT = """
     django/django sympy/sympy pytest-dev/pytest sphinx-doc/sphinx astropy/astropy psf/requests pylint-dev/pylint
     pydata/xarray mwaskom/seaborn pallets/flask marshmallow-code/marshmallow
     projectlombok/lombok javaparser/javaparser apache/druid
@@ -15,10 +14,8 @@ DEVELOPMENT = frozenset(
     tokio-rs/tokio burntsushi/ripgrep astral-sh/ruff
     prometheus/prometheus
     immutable-js/immutable-js babel/babel
-    """.split()
-)
-HELD_OUT = frozenset(
-    """
+"""
+_HELD_OUT = """
     pvlib/pvlib-python pydicom/pydicom pyvista/pyvista matplotlib/matplotlib scikit-learn/scikit-learn
     apache/lucene reactivex/rxjava
     jekyll/jekyll fastlane/fastlane faker-ruby/faker
@@ -27,5 +24,6 @@ HELD_OUT = frozenset(
     nushell/nushell uutils/coreutils
     gohugoio/hugo hashicorp/terraform
     facebook/docusaurus mrdoob/three.js
-    """.split()
-)
+"""
+DEVELOPMENT = frozenset(_DEVELOPMENT.split())
+HELD_OUT = frozenset(_HELD_OUT.split())

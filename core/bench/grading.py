@@ -12,8 +12,8 @@ from core.records import Record
 from core.repair.edits import Editor
 from core.repair.pasted import apply_diff
 from core.repo.git import GitError
-from core.repo.paths import is_test
 from core.repo.snapshot import Snapshot
+from core.repo.suite_files import belongs_to_tests
 from core.validate.commands import command_for_files
 from core.validate.reports import NOT_REBUILT, Report
 from core.validate.runner import Runner, RunnerRequest
@@ -65,7 +65,7 @@ def grade_patches(
     test_files = files_of_listed_tests(with_hidden_tests, listed_names, hidden_files, command)
 
     def run_tests(patched: Snapshot) -> Report:
-        changed = [path for path in snapshot.changed(patched) if not is_test(path)]
+        changed = [path for path in snapshot.changed(patched) if not belongs_to_tests(snapshot, path)]
         order = RunnerRequest(
             command=command_for_files(with_hidden_tests, command, test_files), changed=changed, files=test_files or None
         )

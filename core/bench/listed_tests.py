@@ -7,11 +7,10 @@ import re
 from collections.abc import Collection
 from pathlib import PurePosixPath
 
-from core.repo.paths import is_test
+from core.repo.paths import is_python_test_module, is_test
 from core.repo.snapshot import Snapshot
 from core.validate.commands import module_name
 from core.validate.frameworks import framework_for
-from core.validate.frameworks.python_modules import TEST_MODULE
 from core.validate.reports import Report
 
 # For example: test_add (tests.test_ops.AddTest), or since Python 3.11: test_add (tests.test_ops.AddTest.test_add)
@@ -36,7 +35,7 @@ def files_of_listed_tests(
     for path in snapshot.entries:
         if not path.endswith(".py") or path.endswith("__init__.py") or not is_test(path):
             continue
-        is_changed_test_module = path in changed and TEST_MODULE.search(path)
+        is_changed_test_module = path in changed and is_python_test_module(path)
         if is_changed_test_module or (modules and module_name(snapshot, path) in modules):
             files.append(path)
     if files:

@@ -12,8 +12,8 @@ from core.localize.coverage import Coverage
 from core.localize.fallback import fallback_note
 from core.localize.ranking import FILES_EXPLAINED, RankedFile
 from core.records import Proposal
-from core.repo.paths import is_test
 from core.repo.snapshot import Snapshot
+from core.repo.suite_files import belongs_to_tests
 
 MAX_TREE_CHARACTERS = 7000
 MODEL_BONUS = 0.5
@@ -42,13 +42,15 @@ class Files(Proposal):
         return list(self.chosen)
 
 
-def files_questions(issue: Issue, ranking: Sequence[RankedFile], top: int, hint: str) -> list[Question]:
+def files_questions(
+    snapshot: Snapshot, issue: Issue, ranking: Sequence[RankedFile], top: int, hint: str
+) -> list[Question]:
     """Returns the question that shows the model a tree of files and asks which to change.
 
     The tree leaves out tests, unless there is nothing else. If it is too long, the least likely files are dropped.
     """
     ranked_paths = [file.path for file in ranking]
-    paths = [path for path in ranked_paths if not is_test(path)] or ranked_paths
+    paths = [path for path in ranked_paths if not belongs_to_tests(snapshot, path)] or ranked_paths
     while len(paths) > 1 and len(draw_tree(paths)) > MAX_TREE_CHARACTERS:
         dropped = math.ceil(len(paths) / 20)
         paths = paths[:-dropped]

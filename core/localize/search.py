@@ -10,9 +10,10 @@ from core.issues.issue import Issue
 from core.localize.bm25 import Bm25, merge_hits, query_weights, relative_to_best
 from core.localize.clues import Clues, find_clues
 from core.repo.index import NumberArray, QueryTerms, search_index, term_array
-from core.repo.languages import is_code
-from core.repo.paths import is_data, is_test, is_vendored
+from core.repo.languages import is_plain_text
+from core.repo.paths import is_data, is_vendored
 from core.repo.snapshot import Snapshot
+from core.repo.suite_files import belongs_to_tests
 from core.repo.words import packed_terms
 
 MAX_SEARCHED = 30_000
@@ -45,7 +46,7 @@ class Search:
         self.passages, self._passage_hits = search_index(snapshot, self.paths, self.query_terms)
 
         self.is_text = np.bincount(self.passages.file, minlength=len(self.paths)) > 0
-        self.is_test = np.array([is_test(path) for path in self.paths])
+        self.is_test = np.array([belongs_to_tests(snapshot, path) for path in self.paths])
         self.is_source = _mark_source_files(self.paths, self.is_test)
 
     @cached_property
@@ -122,7 +123,7 @@ def _first_party_paths(snapshot: Snapshot) -> list[str]:
 
 def _mark_source_files(paths: list[str], tests: NumberArray) -> NumberArray:
     """Marks the code outside the tests. If there is none, it marks the other files, or failing that the tests."""
-    source_code: NumberArray = np.array([is_code(path) for path in paths]) & ~tests
+    source_code: NumberArray = ~np.array([is_plain_text(path) for path in paths]) & ~tests
     if source_code.any():
         return source_code
     if tests.all():

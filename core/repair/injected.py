@@ -13,10 +13,10 @@ from itertools import islice
 from pathlib import PurePosixPath
 
 from core.repair.undefined import undefined_names
-from core.repo.graph import belongs_to_tests
 from core.repo.languages.python import read_any_version
 from core.repo.languages.python_backport import mask_comments_and_strings
 from core.repo.snapshot import Snapshot
+from core.repo.suite_files import belongs_to_tests
 
 MAX_FILES_CHECKED = 40
 """No more files than this are checked for another use of an undefined name, since each check takes a while."""

@@ -11,9 +11,9 @@ from core.repair.invented import invented_name_warnings
 from core.repair.too_new import too_new_warnings
 from core.repair.undefined import undefined_names
 from core.repo.diffs import FileDiff, read_diff
-from core.repo.graph import belongs_to_tests
 from core.repo.languages.python import read_any_version
 from core.repo.snapshot import Snapshot
+from core.repo.suite_files import belongs_to_tests
 from core.wording import list_first_few
 
 _SKIPPING = re.compile(r"skip|xfail|expectedFailure", re.IGNORECASE)

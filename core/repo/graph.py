@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from core.repo.facts import analyse_files
 from core.repo.languages import Language, is_code, language_of
 from core.repo.languages.text import Resolver
-from core.repo.paths import is_test, is_vendored
+from core.repo.paths import is_vendored
 from core.repo.snapshot import Snapshot
 from core.repo.source import Source
 
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
 Edge = tuple[str, str]
 """An Edge holds the path of the importing file, and then that of the imported file."""
-_SURE_SIGNS_OF_TESTS = ("/tests", "/test_", "/conftest")
 
 
 def imports_of(snapshot: Snapshot, paths: Sequence[str]) -> dict[str, list[str]]:
@@ -93,22 +92,3 @@ def plan_tests(snapshot: Snapshot, changed: Collection[str], patched: Snapshot |
         components.reverse(), key=lambda component: position[members[component][0]]
     )
     return [path for component in order for path in members[component]]
-
-
-def belongs_to_tests(snapshot: Snapshot, path: str) -> bool:
-    """Tells whether a file is test code, by its path and by the files that import it.
-
-    For example, `django/test/client.py` has the path of a test, but is source code because its package imports it.
-    """
-    import networkx
-
-    if not is_test(path):
-        return False
-    if "/" not in path or any(sign in f"/{path}" for sign in _SURE_SIGNS_OF_TESTS):
-        return True
-    graph = dependency_graph(snapshot)
-    if path not in graph:
-        return True
-    package = path.partition("/")[0] + "/"
-    importers = networkx.ancestors(graph, path)
-    return not any(importer.startswith(package) and not is_test(importer) for importer in importers)

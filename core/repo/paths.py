@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from functools import lru_cache
 
 from core.errors import InputError
 from core.home import expanded
@@ -18,6 +19,14 @@ _TEST = re.compile(
       | (^|/)(tests|test-[^/]*)\.[cm]?[jt]sx?$                        # test-cart.js
       | (^|/)(test[^/]*|(unit[-_]?tests?|Tests?)/.*)\.(c|cc|cpp|cxx|h|hpp)$   # tests.c, unittests/cart.cpp
       | ((?<!la)(?<!con)(?<!at)(?<!\bg)t|T)ests?\.(c|cc|cpp|cxx)$            # carttest.cpp, but not latest.c
+      | ((^|/)(spec/.*|test_[^/]*)|_test|_spec)\.rb$                  # spec/cart.rb, cart_test.rb
+      | ((^|/)Tests/.*|\wTests?)\.(php|cs|kt|scala|groovy|swift)$     # CartTest.php
+    """,
+    re.X,
+)
+_PYTHON_TEST_MODULE = re.compile(
+    r"""(^|/)(test[^/]*|[^/]*_tests?)\.py$                            # What pytest and unittest collect by default
+      | (^|/)tests?/(.*/)?(?!conftest\.py)(\w*(tests?|_spec)|(check|unittest)_\w*)\.py$   # tests/check_cart.py
     """,
     re.X,
 )
@@ -40,8 +49,15 @@ _KEY_FILE = re.compile(
 )
 
 
+@lru_cache(maxsize=2**16)
 def is_test(path: str) -> bool:
+    """Tells whether the path is that of a test, or of its helpers or data. `belongs_to_tests` knows the exceptions."""
     return _TEST.search(path) is not None
+
+
+def is_python_test_module(path: str) -> bool:
+    """Tells whether a test runner would look for tests in a Python file of this name."""
+    return path.endswith(".py") and _PYTHON_TEST_MODULE.search(path) is not None
 
 
 def is_vendored(path: str) -> bool:

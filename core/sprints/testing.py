@@ -1,13 +1,12 @@
 """This module runs a sprint's tests and its start command, and writes the report that gives each task its status."""
 
-import re
 from collections.abc import Collection, Sequence
 
 from core.agents.output import shortened
 from core.agents.runtime import AgentRuntime, without_secrets
 from core.agents.shell import plain_output
 from core.repo.graph import dependency_graph
-from core.repo.paths import is_test
+from core.repo.paths import is_python_test_module, is_test
 from core.repo.snapshot import Snapshot
 from core.sprints.fix_context import ALWAYS_ALLOWED_BYTES, import_distances, source_bytes
 from core.sprints.history import ProjectHistory
@@ -25,7 +24,6 @@ START_SECONDS = 10
 """A program that is still running after this long, as a server would be, counts as started."""
 MAX_STORED_TRACEBACKS = 30
 STORED_OUTPUT_CHARACTERS = 3000
-_PYTHON_TEST_FILE = re.compile(r"(^|/)(test[^/]*|[^/]*_tests?)\.py$")
 """This matches `test_cart.py` and `cart_test.py`, but not `conftest.py` or other support files among the tests."""
 
 
@@ -90,7 +88,7 @@ def _test_files_to_run(history: ProjectHistory) -> list[str]:
 
     The graph alone would miss a test that starts the program as a process, since that imports nothing.
     """
-    affected = {path for path in affected_files(history) if is_test(path) and _PYTHON_TEST_FILE.search(path)}
+    affected = {path for path in affected_files(history) if is_test(path) and is_python_test_module(path)}
     of_tasks = {target.partition("::")[0] for target in _task_targets(history)}
     snapshot = history.snapshot
     files = sorted(path for path in affected | of_tasks if path in snapshot.files)

@@ -7,7 +7,7 @@ from core.errors import InputError
 from core.localize.lines import distinct_sets
 from core.records import Proposal
 from core.repo.outline import Span
-from core.repo.paths import is_test
+from core.repo.suite_files import belongs_to_tests
 from core.runs.actions import override
 from core.runs.run import Run
 from core.runs.stages import Stage
@@ -58,7 +58,7 @@ def options(run: Run, stage: Stage) -> list[Option]:
 def _file_options(run: Run) -> list[Option]:
     """Offers the proposed files among those that rank highest without a model."""
     proposed = run.files.chosen
-    likely = [ranked.path for ranked in run.plain_ranking if not is_test(ranked.path)]
+    likely = [ranked.path for ranked in run.plain_ranking if not belongs_to_tests(run.snapshot, ranked.path)]
     paths = sorted({*likely[:FILES_OFFERED], *proposed})
     return [Option(path, "", Span(path=path, start=0, end=0), path in proposed) for path in paths]
 

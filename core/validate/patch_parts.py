@@ -9,9 +9,10 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from core.repair.review import review_patch
-from core.repo.graph import belongs_to_tests, dependency_graph
+from core.repo.graph import dependency_graph
 from core.repo.snapshot import Snapshot
 from core.repo.source import Source
+from core.repo.suite_files import belongs_to_tests
 from core.validate.frameworks import framework_for
 from core.validate.frameworks.base import Framework
 from core.validate.new_names import added_file_names, added_names, names_used_by

@@ -6,10 +6,12 @@ from functools import lru_cache
 from pathlib import PurePosixPath
 
 from core.repo.diffs import read_diff
-from core.repo.graph import belongs_to_tests, dependency_graph
+from core.repo.graph import dependency_graph
+from core.repo.paths import is_python_test_module
 from core.repo.snapshot import Snapshot
+from core.repo.suite_files import belongs_to_tests
 from core.validate.branches import changed_branches
-from core.validate.frameworks.python_modules import TEST_MODULE, module_name
+from core.validate.frameworks.python_modules import module_name
 from core.validate.reports import IMPORTED_LINE, Report
 
 NEAREST_FILES = 2
@@ -60,7 +62,7 @@ def _changed_names(snapshot: Snapshot, patched: Snapshot) -> set[str]:
 def _test_files_mentioning(snapshot: Snapshot, names: frozenset[str], modules: frozenset[str]) -> tuple[str, ...]:
     """Returns the test files that mention these names most, or that import these modules, best first."""
     names |= modules
-    paths = [path for path in snapshot.files if TEST_MODULE.search(path)]
+    paths = [path for path in snapshot.files if is_python_test_module(path) and belongs_to_tests(snapshot, path)]
     mentions = {
         source.path: {name: source.data.count(name.encode()) for name in names} for source in snapshot.sources(paths)
     }

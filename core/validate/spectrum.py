@@ -13,10 +13,10 @@ from core.localize.coverage import Coverage
 from core.localize.ranking import RankedFile, rank_files
 from core.localize.search import Search
 from core.repo.capture import Origin
-from core.repo.paths import is_test
+from core.repo.paths import is_python_test_module
 from core.repo.snapshot import Snapshot
+from core.repo.suite_files import belongs_to_tests
 from core.validate.commands import can_select_tests
-from core.validate.frameworks.python_modules import TEST_MODULE
 from core.validate.reports import Report
 from core.validate.repro_runs import repro_path, run_repro
 from core.validate.runner import Runner, RunnerRequest, open_runner
@@ -30,7 +30,8 @@ def measure_coverage(
     snapshot: Snapshot, issue: Issue, ranking: Sequence[RankedFile], repro: Repro, runner: Runner, command: str
 ) -> Coverage:
     """Returns the branches that the reproduction test takes in the ranked Python files, and who else takes them."""
-    python_files = sorted(file.path for file in ranking if file.path.endswith(".py") and not is_test(file.path))
+    python_files = sorted(file.path for file in ranking if file.path.endswith(".py"))
+    python_files = [path for path in python_files if not belongs_to_tests(snapshot, path)]
     repro_report = run_repro(
         runner, snapshot, repro, RunnerRequest(command=command, watched=dict.fromkeys(python_files))
     )
@@ -43,7 +44,7 @@ def measure_coverage(
     reports = [repro_report]
     repro_file = repro_path(snapshot, repro)
     similar = [
-        path for path in Search(snapshot, issue).similar_tests if TEST_MODULE.search(path) and path != repro_file
+        path for path in Search(snapshot, issue).similar_tests if is_python_test_module(path) and path != repro_file
     ]
     if similar and can_select_tests(command):
         files_reached = sorted({path for path, *_ in branches_taken})

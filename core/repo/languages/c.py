@@ -5,6 +5,8 @@ import re
 from core.repo.languages.parsed import Parsed
 from core.repo.languages.text import Resolver, Tree, folder_of, join_path, nearest_path, paths_by_ending
 
+_HEADER_SUFFIXES = ("h", "hh", "hpp", "hxx", "ipp")
+_IMPLEMENTATION_SUFFIXES = ("c", "cc", "cpp", "cxx")
 # These parts of the outline query find the name in a declarator, behind up to two levels such as the stars of `**f()`.
 _NAMED = "(function_declarator declarator: (identifier) @name)"
 _FUNCTION = f"[{_NAMED} (pointer_declarator declarator: [{_NAMED} (pointer_declarator declarator: {_NAMED})])]"
@@ -12,7 +14,7 @@ _VARIABLE = "[(identifier) @name (_ declarator: [(identifier) @name (_ declarato
 
 
 class C(Parsed):
-    """In C, a file depends on each header that it includes, and on the `.c` file with that header's name."""
+    """In C, a file depends on each header that it includes, and on the source file with that header's name."""
 
     grammar = "tree_sitter_c.language"
     definition = re.compile(
@@ -38,7 +40,8 @@ class C(Parsed):
     import_query = "(preproc_include path: [(string_literal) (system_lib_string)] @import)"
 
     def resolver(self, tree: Tree) -> Resolver:
-        files = paths_by_ending(path for path in tree.files if path.endswith((".c", ".h")))
+        suffixes = (*_HEADER_SUFFIXES, *_IMPLEMENTATION_SUFFIXES)
+        files = paths_by_ending(path for path in tree.files if path.rpartition(".")[2] in suffixes)
 
         def find_included(path: str, written: str) -> str | None:
             """A name in quotes is first looked for beside the including file. A name in angle brackets is not."""
@@ -53,10 +56,11 @@ class C(Parsed):
             included = find_included(path, written)
             if included is None:
                 return []
-            if not included.endswith(".h"):
+            stem, _, suffix = included.rpartition("/")[2].rpartition(".")
+            if suffix not in _HEADER_SUFFIXES:
                 return [included]
-            stem = included.rpartition("/")[2].removesuffix(".h")
-            implementation = nearest_path(included, files.get(f"{stem}.c", ()))
+            namesakes = [file for ending in _IMPLEMENTATION_SUFFIXES for file in files.get(f"{stem}.{ending}", ())]
+            implementation = nearest_path(included, namesakes)
             return [included, implementation] if implementation else [included]
 
         return resolve

@@ -100,13 +100,17 @@ class Parsed(Language):
 
         captures = match.captures
         name_nodes = captures.get("owner", []) + captures["name"]
-        name_parts = [scope_name, *map(text_of, name_nodes)]
+        name_parts = [scope_name, *map(self.name_of, name_nodes)]
         name = ".".join(part for part in name_parts if part)
 
         name_line = _first_line(captures["name"][0])
         body_line = _first_line(captures["body"][0]) if "body" in captures else name_line
         header = (name_line, max(name_line, body_line))
         return Element(path=path, start=start, end=end, name=name, kind=kind, header=header)
+
+    def name_of(self, node: Node) -> str:
+        """Returns the part of an element's dotted name that a @name or an @owner stands for."""
+        return text_of(node)
 
     def new_syntax_error(self, before: bytes, after: bytes) -> str | None:
         """Returns the syntax error that an edit introduced, or None.

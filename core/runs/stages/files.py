@@ -62,7 +62,8 @@ class FilesStage(StageDefinition):
 
     def questions(self, context: StageContext) -> list[Question]:
         run = context.run
-        return files_questions(run.case.issue, context.ranking(), run.settings.sampling.top_files, context.job.hint)
+        top = run.settings.sampling.top_files
+        return files_questions(run.snapshot, run.case.issue, context.ranking(), top, context.job.hint)
 
     def blocker(self, run: Run) -> str | None:
         return None if run.files.chosen else "Choose at least one file."

@@ -5,8 +5,9 @@ from core.localize.bug_commit import MAX_PROMPT_CHARACTERS, BugCommit, ChangedFi
 from core.repo.capture import Origin, capture
 from core.repo.diffs import FileDiff, read_diff
 from core.repo.languages import is_code
-from core.repo.paths import is_data, is_test
+from core.repo.paths import is_data
 from core.repo.snapshot import Snapshot
+from core.repo.suite_files import belongs_to_tests
 from core.triage.bisecting.records import Bisection
 
 
@@ -21,7 +22,7 @@ def bug_commit_from(home: Home, origin: Origin, bisection: Bisection) -> BugComm
         at_commit = capture(home, origin.repository.but(revision=bisection.commit.id)).snapshot(home)
         renamed = _renames(at_commit, snapshot)
     changed = [ChangedFile(path=renamed.get(file.path, file.path), hunks=_hunks_as_text(file)) for file in diffs]
-    editable = [file for file in changed if file.path in snapshot.files and not is_test(file.path)]
+    editable = [file for file in changed if file.path in snapshot.files and not belongs_to_tests(snapshot, file.path)]
     # A change log comes with many commits, and is the cause only if no code has changed.
     files = [file for file in editable if is_code(file.path)] or [file for file in editable if not is_data(file.path)]
     return BugCommit(commit=bisection.commit, files=files) if files else None

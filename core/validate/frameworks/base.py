@@ -9,9 +9,9 @@ from functools import cached_property
 from pathlib import Path
 
 from core.files import has_no_link
+from core.repo.paths import is_python_test_module
 from core.repo.snapshot import Snapshot
 from core.repo.source import Source
-from core.validate.frameworks.python_modules import TEST_MODULE
 from core.validate.identifiers import function_id, id_pattern
 from core.validate.reports import DOES_NOT_COMPILE, FAILURE_DETAIL_KEPT, Event, without_root
 from sandbox import Result
@@ -19,8 +19,6 @@ from sandbox import Result
 MAX_REPORT_BYTES = 200_000_000
 NO_SHELL_OPERATORS = r"[^;&|<>\n]*"
 """This part of a regular expression matches text that stays within one command of a line of shell."""
-_OTHER_TEST_MODULE = re.compile(r"(^|/)tests?/(.*/)?(?!conftest\.py)(\w*(tests?|_spec)|(check|unittest)_\w*)\.py$")
-"""This finds `tests/carttest.py` and `tests/check_cart.py`, which a plan may add to what pytest collects."""
 
 
 @dataclass(frozen=True)
@@ -109,7 +107,7 @@ class Framework(ABC):
 
     def is_test_module(self, path: str) -> bool:
         """Returns whether the file holds tests, and is not merely a helper, a fixture or data for them."""
-        return bool(TEST_MODULE.search(path) or _OTHER_TEST_MODULE.search(path))
+        return is_python_test_module(path)
 
     def test_modules_using(self, snapshot: Snapshot, path: str) -> set[str]:
         """Outside Python, returns the test modules that are known to use a file, such as a helper or a snapshot."""

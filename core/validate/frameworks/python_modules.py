@@ -1,6 +1,5 @@
 """This module reads a Python project's layout, to tell from where and by what names its files are imported."""
 
-import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -8,8 +7,6 @@ from core.repo.languages.python_imports import import_roots
 from core.repo.paths import is_test
 from core.repo.snapshot import Snapshot
 
-TEST_MODULE = re.compile(r"(^|/)(test[^/]*|[^/]*_tests?)\.py$")
-"""This finds a Python test file by its path, such as `tests/test_ops.py` or `ops_test.py`."""
 _SOURCE_FOLDERS = ("src", "lib", "python")
 CHANGE_OF_FOLDER = r"(?:cd (?P<folder>\w[\w./-]*) && )?"
 """This part of a regular expression matches `cd backend && `, with which a single test command may start."""

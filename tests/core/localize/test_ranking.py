@@ -169,9 +169,11 @@ def test_the_model_leads_and_a_strong_ranking_fills_in():
     assert fuse_rankings(["b", "c", "e"], ranking) == ["b", "a", "c", "e"]
 
 
-def test_the_tree_in_the_prompt_holds_the_likeliest_files_and_no_tests():
+def test_the_tree_in_the_prompt_holds_the_likeliest_files_and_no_tests(snapshot_of):
     paths = ["tests/test_a.py", *(f"package{number // 5}/module{number}.py" for number in range(900))]
-    [question] = files_questions(Issue(text="Bug"), [RankedFile(path=path, score=0, why="") for path in paths], 3, "")
+    [question] = files_questions(
+        snapshot_of({"a.py": ""}), Issue(text="Bug"), [RankedFile(path=path, score=0, why="") for path in paths], 3, ""
+    )
     tree = question.prompt.material(question.prompt.units)
     assert "package0/: module0.py, module1.py" in tree
     assert "test_a" not in tree

@@ -80,6 +80,14 @@ def test_a_namespace_package_needs_no_init_file(snapshot_of):
             "src/a.h src/a.c other/a.h include/shop/b.h",
             "include/shop/b.h src/a.c src/a.h",
         ),
+        ("src/m.cpp", '#include "a.hpp"\n', "src/a.hpp src/a.cc", "src/a.cc src/a.hpp"),
+        ("src/m.h", '#include "a.h"\nnamespace shop {\n}\n', "src/a.h src/a.cpp", "src/a.cpp src/a.h"),
+        (
+            "lib/shop/m.rb",
+            'require "json"\nrequire "shop/a"\nrequire_relative "../b"\nautoload :C, "shop/c"\nputs "shop/d"\n',
+            "lib/shop/json.rb lib/shop/a.rb lib/b.rb lib/shop/c.rb lib/shop/d.rb",
+            "lib/b.rb lib/shop/a.rb lib/shop/c.rb",
+        ),
     ],
 )
 def test_imports_of_the_other_languages_become_edges(snapshot_of, path, code, others, imported):

@@ -99,7 +99,46 @@ total(Cart *cart, int net)
     return "a";
 }
 """
-FILES = {"a.js": JAVASCRIPT, "a.ts": TYPESCRIPT, "a.go": GO, "A.java": JAVA, "a.rs": RUST, "a.c": C}
+CPP = """\
+namespace shop {
+template <typename T>
+class Cart : public Base {
+ public:
+  explicit Cart(int size) : items(size) {}
+  int declared() const;
+  bool operator==(const Cart& other) const { return true; }
+ private:
+  T* items;
+};
+
+template <typename T>
+const std::string& Cart<T>::total(int net) const {
+  int inner = 1;
+  return name;
+}
+using Price = int;
+}
+"""
+CPP_ELEMENTS = "Cart 2-10, Cart.Cart 5, Cart.declared 6, Cart.operator== 7, Cart.items 9, Cart.total 12-16, Price 17"
+RUBY = """\
+module Shop
+  RATE = 0.2
+
+  class Tax::Cart < Base
+    attr_reader :items
+
+    def self.build = new
+
+    def total(gross,
+              net)
+      inner = 1
+      net
+    end
+  end
+end
+"""
+FILES = {"a.cpp": CPP, "a.h": CPP, "b.h": C, "a.rb": RUBY}
+FILES |= {"a.js": JAVASCRIPT, "a.ts": TYPESCRIPT, "a.go": GO, "A.java": JAVA, "a.rs": RUST, "a.c": C}
 
 
 @pytest.mark.parametrize(
@@ -111,6 +150,10 @@ FILES = {"a.js": JAVASCRIPT, "a.ts": TYPESCRIPT, "a.go": GO, "A.java": JAVA, "a.
         ("A.java", "Cart 3-15, Cart.items 4, Cart.Cart 6, Cart.total 8-12, Cart.Kind 14, Cart.Kind.BIG 14"),
         ("a.rs", "RATE 1, Cart 3-5, Cart.items 4, Cart 7-13, Cart.total 8-12"),
         ("a.c", "RATE 1, Cart 2-4, prices 5, declared 6, total 8-13"),
+        ("b.h", "RATE 1, Cart 2-4, prices 5, declared 6, total 8-13"),
+        ("a.cpp", CPP_ELEMENTS),
+        ("a.h", CPP_ELEMENTS),
+        ("a.rb", "Shop 1-15, Shop.RATE 2, Shop.Tax.Cart 4-14, Shop.Tax.Cart.build 7, Shop.Tax.Cart.total 9-13"),
     ],
 )
 def test_elements_have_dotted_names_and_their_real_lines(path, elements):
@@ -161,7 +204,9 @@ def normalise_alike(path, one, other):
 @pytest.mark.parametrize("path", FILES)
 def test_comments_and_layout_do_not_change_the_meaning_but_code_does(path):
     text = FILES[path]
-    assert normalise_alike(path, text, text.replace("inner = 1", "inner   =   /* one */ 1") + "\n// The end.\n")
+    commented = "inner   =   1 # One." if path == "a.rb" else "inner   =   /* one */ 1"
+    last_line = "# The end." if path == "a.rb" else "// The end."
+    assert normalise_alike(path, text, text.replace("inner = 1", commented) + f"\n{last_line}\n")
     assert not normalise_alike(path, text, text.replace("inner = 1", "inner = 2"))
 
 
@@ -177,6 +222,12 @@ def test_comments_and_layout_do_not_change_the_meaning_but_code_does(path):
         ("a.rs", "fn f() { m!(a + b); }", "fn f() { m!(a - b); }", False),
         ("a.rs", "fn f() { g((a,)) }", "fn f() { g((a)) }", False),
         ("a.rs", "fn f() { g(); }", "fn f() { g() }", False),
+        ("a.cpp", 'auto s = R"(a  b)";', 'auto s = R"(a b)";', False),
+        ("a.rb", "x = <<~A\n  a  b\nA\n", "x = <<~A\n  a b\nA\n", False),
+        ("a.rb", "x = /a #{b} c/", "x = /a #{b}c/", False),
+        ("a.rb", "f -1", "f - 1", False),
+        ("a.rb", "a\nb", "a b", False),
+        ("a.rb", "# frozen_string_literal: true\nx = 1", "x = 1", False),
         ("a.c", "#define N 1\n", "#define N 2\n", False),
         ("a.c", "char c = 'a';", "char c = 'b';", False),
     ],
