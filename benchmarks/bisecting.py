@@ -61,7 +61,7 @@ def measure(data: BenchmarkData, home: Home, instance: Row, python: str, days: i
         with open_project(home, origin, checks, plan=plan) as project:
             if project.reproduce(example).result != "reproduces":
                 return None
-            if project.reproduce(example, snapshot.with_patch(instance["patch"].encode())).result != "not_reproduced":
+            if not project.reproduce(example, snapshot.with_patch(instance["patch"].encode())).lacks_the_report:
                 return None
     except SetupFailed:
         return None

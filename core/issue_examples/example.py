@@ -20,6 +20,12 @@ class IssueExample(Record):
     """The script needs these files beside it. They are given by their relative paths."""
     reported_error: str = ""
     """The issue shows this error, such as `KeyError: 'id'`, but does not say which statement raises it."""
+    pasted_messages: tuple[str, ...] = ()
+    """The issue quotes these errors and warnings somewhere. They can show the bug, but they judge no patch."""
+    wished_outputs: tuple[str, ...] = ()
+    """The issue shows these lines only as what it expects. They too judge no patch."""
+    is_guessed: bool = False
+    """Patchbay has made up a part of the scene. So the bug may exist even if the example does not show it."""
     author: Literal["issue", "person", "model"] = "issue"
     notes: tuple[str, ...] = ()
     """These sentences say what was added to the reporter's code, or left out of it."""

@@ -11,7 +11,7 @@ from core.issue_examples.python_statements import SourceStatement, source_statem
 from core.issue_examples.python_syntax import parse, parsed
 from core.issue_examples.stated_results import introduces_expected, stated_in_comment
 from core.issue_examples.tracebacks import error_in, is_traceback
-from core.issue_examples.unfenced import brackets_opened_by
+from core.issue_examples.unfenced import brackets_opened_by, is_printed_by
 
 MAX_STATEMENT_LINES = 120
 """In code that is not valid as a whole, no longer statement is looked for."""
@@ -52,10 +52,12 @@ def read_script(text: str) -> ReadCode:
 
 
 def _read_output(lines: list[str], start: int, valid_lines: list[str], read: ReadCode) -> int:
-    """Gives a traceback or a labelled output to the statement above it. Returns its end, or 0 if none starts here."""
+    """Gives a traceback or an output to the statement above it. Returns its end, or 0 if none starts here."""
     line = lines[start]
     label = _OUTPUT_LABEL.fullmatch(line)
-    if not label and (line.startswith((" ", "#")) or not (is_traceback(line) or ": " in error_in(line))):
+    is_error = not line.startswith((" ", "#")) and (is_traceback(line) or ": " in error_in(line))
+    is_printed = start > 0 and is_printed_by(lines[start - 1], line)
+    if not (label or is_error or is_printed):
         return 0
     read.steps += _steps_of("\n".join(valid_lines))
     valid_lines.clear()
@@ -63,6 +65,8 @@ def _read_output(lines: list[str], start: int, valid_lines: list[str], read: Rea
     if label:
         end = next((end for end in range(start + 2, len(lines)) if not lines[end]), end)
         end = start + 1 if label["rest"].strip() else end
+    elif not is_error:
+        end = start + 1
     text = "\n".join([label["rest"].strip() if label else line, *lines[start + 1 : end]]).strip("\n")
     if not read.steps:
         read.unread += lines[start:end]
@@ -155,6 +159,9 @@ def _comments_below(statement: SourceStatement) -> list[str]:
 
 def _step_with_claims(statement: SourceStatement, comments_stand_below: bool) -> Step:
     below = _comments_below(statement)
+    is_plain_comment = len(below) == 1 and not any(stated_in_comment(below[0]))
+    if is_plain_comment and is_printed_by(statement.code, below[0].strip()):
+        return Step(statement.code, reported=below[0].strip())
     touches_next_statement = len(statement.following) == len(below) + 2
     if touches_next_statement and not comments_stand_below:
         below = [comment for comment in below if error_in(comment)]

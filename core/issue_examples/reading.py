@@ -6,6 +6,7 @@ from core.errors import InputError
 from core.issue_examples.django.reading import django_example
 from core.issue_examples.example import IssueExample
 from core.issue_examples.javascript.reading import javascript_example
+from core.issue_examples.pasted_messages import pasted_messages, wished_outputs
 from core.issue_examples.python_reading import python_example
 from core.issue_examples.shell.reading import script_example, shell_example
 from core.issue_examples.statements import written_example
@@ -24,10 +25,11 @@ READERS: tuple[Callable[[str, Snapshot], IssueExample | None], ...] = (
 
 def example_from_issue(issue_text: str, snapshot: Snapshot) -> IssueExample | None:
     """Returns the issue's example, or None if it has none. The script can always be split into statements."""
+    text = storable(issue_text)
     for read in READERS:
-        example = read(storable(issue_text), snapshot)
+        example = read(text, snapshot)
         if example and _is_within_limits(example):
-            return example
+            return example.but(pasted_messages=pasted_messages(text), wished_outputs=wished_outputs(text))
     return None
 
 

@@ -6,7 +6,7 @@ _ERROR_LINE = re.compile(
     r"""
     (?:E[ ]+|INTERNALERROR>[ ])?   # pytest puts these before it.
     (?:\w+\.)*+
-    (?P<name>[A-Z]\w*+)
+    (?P<name>_?[A-Z]\w*+)
     (?P<message>:.*)?
     """,
     re.VERBOSE,

@@ -7,6 +7,7 @@ from functools import lru_cache
 from core.issue_examples.python_syntax import parsed
 
 MAX_CONTINUATION_LINES = 60
+MIN_OUTPUT_CHARACTERS = 20
 
 _PROMPT = re.compile(r"\s*(>>>( |$)|In ?\[\d*\]:|\$ \w)")
 _TRACEBACK = re.compile(r'\s*(Traceback \(most recent call last\)|File "[^"]+", line \d)')
@@ -33,12 +34,13 @@ def end_of_unfenced_code(lines: list[str], start: int) -> int:
         if not line:
             position += 1
             continue
+        is_output = (shows_output and not is_prose(line)) or is_printed_by(lines[position - 1], line)
         if _PROMPT.match(line) or _TRACEBACK.match(line):
             shows_output = True
             position += 1
         elif statement_end := _end_of_statement(lines, position):
             position = statement_end
-        elif _continues_code(line, follows_directly) or (shows_output and follows_directly and not is_prose(line)):
+        elif _continues_code(line, follows_directly) or (follows_directly and is_output):
             position += 1
         else:
             break
@@ -52,6 +54,15 @@ def is_prose(line: str) -> bool:
         return False
     is_lead_in = re.fullmatch(r"[A-Za-z][\w ,'.()-]*:|[A-Z][a-z]+( [A-Za-z]+){1,3}\.?", line)
     return bool(is_lead_in or _WORDS.search(_STRING.sub("", line)))
+
+
+def is_printed_by(code: str, line: str) -> bool:
+    """Says whether a line below a call of `print` is its output. It must be neither words nor code, as SQL is."""
+    if not code.startswith("print(") or len(line) < MIN_OUTPUT_CHARACTERS or line.startswith((" ", "\t", "#")):
+        return False
+    has_signs = len(set(line) & set("\"'()[]{}<>=")) >= 2
+    is_code = bool(parsed(line) or brackets_opened_by(line)) or line.endswith((":", "\\"))
+    return has_signs and not is_code and not is_prose(line)
 
 
 def _starts_code(lines: list[str], position: int) -> bool:

@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter
 
 from core.issue_examples.python_syntax import parsed
+from core.issue_examples.tracebacks import error_in, is_traceback
 from core.validate.observations import Observation
 
 _ERROR = re.compile(r"(?P<verb>raises |throws )?(\w+\.)*+(?P<name>[A-Za-z_]\w*+)(:\s*(?P<message>.*))?", re.S)
@@ -13,9 +14,14 @@ _ERROR = re.compile(r"(?P<verb>raises |throws )?(\w+\.)*+(?P<name>[A-Za-z_]\w*+)
 _TOKEN = re.compile(r"\w+|\S")
 _WORD = re.compile(r"[^\W_]+")
 _ADDRESS = re.compile(r"(?<= at )0x[0-9a-fA-F]+")
+_TYPED_LINE = re.compile(r"<(stdin|console|string|ipython-input-[\w-]+|statement \d+)>:\d+")
+"""This finds the place of a line that was typed into a session, as a warning names it."""
 _DRAWING = re.compile("[\u239b-\u23b3\u2500-\u257f\u22c5]")
 """This finds the tall brackets, the lines and the dot with which a formula is drawn in a terminal."""
 _CUT = re.compile(r"… \(\d+ characters, hash \w+\)$")
+_FAILED_COMMAND = re.compile(r"exit status (?!0$)-?\d+")
+_ERROR_AT_START = re.compile(r"(raises )?[\w.]*(Error|Exception)\b")
+MAX_SHORT_CHARACTERS = 100
 MIN_SHARED_WORDS = 0.7
 """Two messages of one class of error are the same in substance if they share this part of their words."""
 
@@ -46,16 +52,38 @@ def resembles(claim: str, observation: Observation) -> bool:
     """Says whether the result is what a reporter has pasted, perhaps shortened or drawn by a pretty-printer."""
     if matches(claim, observation):
         return True
-    claim = _ADDRESS.sub("…", claim)
+    claim = _TYPED_LINE.sub("…", _ADDRESS.sub("…", claim))
     if observation.raised:
+        claim = error_in(claim) if is_traceback(claim) else claim
         message = _claimed_message(claim.strip(), observation.raised)
         return message is not None and _same_in_substance(message, _message_of(observation.raised))
     if _is_about_an_error(claim):
         return False
-    results = [observation.value, observation.output, f"{observation.output}\n{observation.value}"]
+    output = _TYPED_LINE.sub("…", observation.output)
+    results = [observation.value, output, f"{output}\n{observation.value}"]
     if any(_is_shortened(claim, result) or _is_drawing_of(claim, result) for result in results if result.strip()):
         return True
-    return _is_among_printed_lines(claim, observation.output)
+    return _is_among_printed_lines(claim, output)
+
+
+def may_differ_by_chance(claim: str, observation: Observation) -> bool:
+    """Says whether a result can differ from what a reporter has pasted though the bug is still there.
+
+    A long output holds details of the reporter's version, a drawing is not the value's own spelling, and a command may
+    fail for a reason of its own.
+    """
+    if _FAILED_COMMAND.fullmatch(observation.value):
+        return True
+    if _ERROR_AT_START.match(claim):
+        return False
+    is_drawn_otherwise = bool(_DRAWING.search(claim)) and not _DRAWING.search(observation.result)
+    return is_drawn_otherwise or len("".join(claim.split())) > MAX_SHORT_CHARACTERS
+
+
+def holds_message(observation: Observation, message: str) -> bool:
+    """Says whether each line of a message is somewhere in the result. Spaces do not count."""
+    result = "".join(observation.result.split())
+    return all("".join(line.split()) in result for line in message.split("\n"))
 
 
 def _is_about_an_error(claim: str) -> bool:

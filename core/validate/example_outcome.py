@@ -8,6 +8,7 @@ from core.issue_examples.statements import statements_of
 from core.records import Record
 from core.repo.snapshot import Snapshot
 from core.validate.example_claims import meets_expected, shows_reported, why_it_does_not_run
+from core.validate.example_matching import holds_message, may_differ_by_chance
 from core.validate.example_runs import ExampleRun, run_example
 from core.validate.observations import Observation
 from core.validate.runner import RunsTests
@@ -20,6 +21,8 @@ RESULT_LABELS: dict[ExampleResult, str] = {
     "no_example": "No example",
 }
 OUTPUT_KEPT = 4000
+REPORT_IS_ABSENT = "The example runs, and does not give what the issue reports."
+_FAILED_ASSERTIONS = ("AssertionError", "Failed")
 
 
 class StatementOutcome(Record):
@@ -48,6 +51,8 @@ class ExampleOutcome(Record):
     """These are the statements that have run."""
     ran_properly: bool = False
     """The example ran to its end, reached the project's code, and lacked nothing that it needs."""
+    lacks_the_report: bool = False
+    """It ran properly, and did not give what is reported. That clears this code if it does give that on other code."""
     other_output: str = ""
     """The command printed this outside any statement."""
 
@@ -95,12 +100,15 @@ def outcome_of(example: IssueExample, run: ExampleRun) -> ExampleOutcome:
         for statement in statements_of(example)
         if statement.key in run.observations
     ]
+    if not _is_anything_stated(example, statements):
+        statements = [_with_pasted_message(example, statement) for statement in statements]
     problem = why_it_does_not_run(example, run)
-    result, reason = ("unclear", f"The example does not run. {problem}") if problem else _judge(example, statements)
-    faults = _faults(statements) if result == "reproduces" else []
-    return ExampleOutcome(
-        result=result,
-        reason=reason,
+    if problem:
+        outcome = ExampleOutcome(result="unclear", reason=f"The example does not run. {problem}")
+    else:
+        outcome = _judge(example, statements)
+    faults = _faults(statements) if outcome.result == "reproduces" else []
+    return outcome.but(
         example=example,
         statements=[statement.but(shows_the_bug=statement in faults) for statement in statements],
         ran_properly=not problem,
@@ -122,21 +130,90 @@ def _statement_outcome(example: IssueExample, statement: Statement, observation:
     )
 
 
+def _is_anything_stated(example: IssueExample, statements: list[StatementOutcome]) -> bool:
+    has_claims = any(statement.reported or statement.meets_expected is not None for statement in statements)
+    return example.author != "model" and (has_claims or bool(example.reported_error))
+
+
+def _with_pasted_message(example: IssueExample, statement: StatementOutcome) -> StatementOutcome:
+    for message in example.pasted_messages:
+        if holds_message(statement.observation, message):
+            return statement.but(reported=message, shows_reported=True)
+    return statement
+
+
 def _faults(statements: list[StatementOutcome]) -> list[StatementOutcome]:
+    """Returns the statements that may show the bug. A report leads up to its fault, so the last output comes first."""
     seen = [statement for statement in statements if statement.shows_reported and not statement.meets_expected]
     errors = [statement for statement in seen if statement.observation.raised]
     missed = [statement for statement in statements if statement.meets_expected is False]
-    return errors or missed or seen
+    return errors or missed or seen[::-1]
 
 
-def _judge(example: IssueExample, statements: list[StatementOutcome]) -> tuple[ExampleResult, str]:
-    claimed = [one for one in statements if one.reported or one.shows_reported or one.meets_expected is not None]
-    if example.author == "model" or not (claimed or example.reported_error):
-        return "unclear", "The example runs, but the issue does not state its result."
+def _judge(example: IssueExample, statements: list[StatementOutcome]) -> ExampleOutcome:
+    """Returns the outcome of the first rule that applies, for an example that has run properly."""
     faults = _faults(statements)
     unseen = [statement for statement in statements if statement.reported and not statement.shows_reported]
-    if faults and (faults[0].observation.raised or not unseen):
-        return "reproduces", f"`{faults[0].first_line}` gives what the issue reports."
-    if any(statement.observation.raised and not statement.meets_expected for statement in statements):
-        return "unclear", "The example raises an error that the issue does not report."
-    return "not_reproduced", "The example runs, and does not give what the issue reports."
+
+    # Rule 1: the reported error is the bug, whatever the other statements give.
+    if faults and faults[0].shows_reported and faults[0].observation.raised:
+        return _reproduces(faults[0])
+
+    # Rule 2: any other error may be the example's own fault. A failed assertion is a missed expectation.
+    if unreported := [statement for statement in statements if _raises_unreported_error(statement)]:
+        is_beside_the_point = all(not (one.reported or one.meets_expected is False) for one in unreported)
+        if not (is_beside_the_point and faults and not unseen and not example.reported_error):
+            return _unclear(f"`{unreported[0].first_line}` raises an error that the issue does not report.")
+
+    # Rule 3: an issue also shows results that are right. So outputs show the bug only if all of them are seen.
+    if faults and not unseen and not example.reported_error:
+        if any(holds_message(faults[0].observation, wished) for wished in example.wished_outputs):
+            reason = f"`{faults[0].first_line}` gives what the issue reports, but also the lines that it misses."
+            return _unclear(reason).but(lacks_the_report=True)
+        return _reproduces(faults[0])
+
+    # Rule 4: a result that is neither as reported nor as expected is no sign of a fix.
+    if missed := [statement for statement in statements if statement.meets_expected is False]:
+        return _unclear(f"`{missed[0].first_line}` gives neither what the issue reports nor what it expects.")
+
+    # Rule 5: nothing is absent if nothing is stated. A pasted message may belong to other code than the example.
+    if not _is_anything_stated(example, statements):
+        outcome = _unclear("The example runs, but the issue does not state its result.")
+        return outcome.but(lacks_the_report=bool(example.pasted_messages))
+
+    # Rule 6: the bug is not reproduced, unless there is another likely reason why the report is not seen.
+    if doubt := _why_its_absence_says_little(example, statements, unseen):
+        return _unclear(doubt).but(lacks_the_report=True)
+    return ExampleOutcome(result="not_reproduced", reason=REPORT_IS_ABSENT, lacks_the_report=True)
+
+
+def _why_its_absence_says_little(
+    example: IssueExample, statements: list[StatementOutcome], unseen: list[StatementOutcome]
+) -> str:
+    if any(statement.meets_expected for statement in unseen):
+        return ""
+    if example.is_guessed:
+        return "The example does not give what the issue reports, but a part of it is guessed."
+    seen = [statement.observation for statement in statements if statement.shows_reported]
+    for statement in unseen:
+        if any(statement.observation.but(key=other.key) == other for other in seen):
+            return f"The issue shows two results for `{statement.first_line}`, and one of them is seen."
+    if unseen and all(may_differ_by_chance(statement.reported, statement.observation) for statement in unseen):
+        return f"`{unseen[0].first_line}` does not give just what the issue shows, but it may still show the bug."
+    return ""
+
+
+def _raises_unreported_error(statement: StatementOutcome) -> bool:
+    name = statement.observation.raised.partition(":")[0]
+    is_failed_assertion = statement.asserts and name in _FAILED_ASSERTIONS
+    return bool(name) and not (statement.shows_reported or statement.meets_expected or is_failed_assertion)
+
+
+def _reproduces(fault: StatementOutcome) -> ExampleOutcome:
+    if fault.shows_reported:
+        return ExampleOutcome(result="reproduces", reason=f"`{fault.first_line}` gives what the issue reports.")
+    return ExampleOutcome(result="reproduces", reason=f"`{fault.first_line}` does not give what the issue expects.")
+
+
+def _unclear(reason: str) -> ExampleOutcome:
+    return ExampleOutcome(result="unclear", reason=reason)

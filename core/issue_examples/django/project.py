@@ -53,14 +53,20 @@ def in_django_project(steps: list[ParsedStep], issue_text: str, snapshot: Snapsh
         return None
     is_incomplete = len(steps) < len(all_steps)
     guessed_names = defined_names(step for step in guesses if not step.is_import) - {"self"}
-    rows_are_guessed = is_incomplete or not writes_rows(steps) or bool(_OTHER_DATABASE.search(issue_text))
+    may_need_other_database = bool(_OTHER_DATABASE.search(issue_text))
+    rows_are_guessed = is_incomplete or not writes_rows(steps) or may_need_other_database
+    only_declares = not any(isinstance(step.node, (ast.Expr, ast.Assert, ast.With, ast.For)) for step in own_steps)
     steps = without_claims_on_guesses(steps, guessed_names | changed, rows_are_guessed)
 
     steps = _with_missing_names(_put_to_use(steps, issue_text), imports, project)
     if not any(module.startswith("django") or project.owns(module) for module in imported_modules(_code_of(steps))):
         return None
     steps = [*future_imports, *start_of_django(steps, host, label), *_with_translation_restored(steps)]
-    return IssueExample(script=_script_of(steps), notes=_notes(label, guessed_names, unknown, is_incomplete))
+    return IssueExample(
+        script=_script_of(steps),
+        is_guessed=only_declares or is_incomplete or may_need_other_database or bool(guessed_names or changed),
+        notes=_notes(label, guessed_names, unknown, is_incomplete),
+    )
 
 
 def _models_not_shown(

@@ -11,7 +11,7 @@ from core.issue_examples.example import IssueExample
 from core.repo.snapshot import Snapshot
 from core.triage.bisecting.records import BisectStep, StepResult
 from core.triage.reproducing import OpenProject
-from core.validate.example_outcome import StatementOutcome
+from core.validate.example_outcome import REPORT_IS_ABSENT, StatementOutcome
 from core.validate.observations import Observation
 from core.validate.reports import DOES_NOT_COMPILE, WHOLE_COMMAND, Report
 from core.validate.repro_runs import placed_in_suite, repro_path, run_repro
@@ -64,10 +64,13 @@ class Trial:
 def run_example_at(project: OpenProject, snapshot: Snapshot, example: IssueExample, attempt: int) -> Trial:
     outcome = project.reproduce(example, snapshot, attempt)
     failures = [statement.observation for statement in outcome.statements if _raises_unreported_error(statement)]
-    if outcome.result == "reproduces" or outcome.result == "not_reproduced":
+    # A guessed example may lack the report at every commit. No commit is named unless it gives the report at some.
+    if outcome.result == "reproduces" or outcome.lacks_the_report:
         # A side remark that lacks a name or a package of its own fails at every commit.
         telling = [seen for seen in failures if seen.raised_at or not seen.raised.startswith(_FAULTS_OF_A_REMARK)]
-        return Trial(outcome.result, outcome.reason, outcome.output, _kinds_of(telling))
+        if outcome.result == "reproduces":
+            return Trial("reproduces", outcome.reason, outcome.output, _kinds_of(telling))
+        return Trial("not_reproduced", REPORT_IS_ABSENT, outcome.output, _kinds_of(telling))
     errors = _kinds_of(failures)
     fails_in_another_way = any(error != MISSING_NAME for error in errors)
     may_lack_packages = fails_in_another_way or not (outcome.ran_properly or errors)

@@ -1,0 +1,103 @@
+"""These rules say whether a bug reproduces. The results of the statements are given, and nothing runs."""
+
+import pytest
+
+from core.issue_examples.example import IssueExample
+from core.issue_examples.pasted_messages import pasted_messages, wished_outputs
+from core.issue_examples.python_scripts import read_script
+from core.issue_examples.statements import statements_of
+from core.validate.example_outcome import outcome_of
+from core.validate.example_runs import ExampleRun
+from core.validate.observations import Observation
+
+QUERY = (
+    'SELECT "shop_order"."id", "shop_order"."total" FROM "shop_order" WHERE "shop_order"."total" > 5 ORDER BY 1 DESC'
+)
+
+
+def outcome(script, *results, **fields):
+    """Each result is a value, or the fields of an observation."""
+    example = IssueExample(script=script, **fields)
+    observations = {
+        statement.key: Observation(
+            key=statement.key, input=statement.code, **(result if isinstance(result, dict) else {"value": result})
+        )
+        for statement, result in zip(statements_of(example), results, strict=True)
+    }
+    return outcome_of(example, ExampleRun(observations=observations))
+
+
+def raising(error):
+    return {"raised": error, "raised_at": "calc/ops.py:half"}
+
+
+@pytest.mark.parametrize(
+    ("script", "results", "answer"),
+    [
+        ("half(3)\n# reported: 1", ["1"], "reproduces"),
+        ("half(3)\n# reported: 1", ["1.5"], "not_reproduced"),
+        ("half(3)\n# reported: 1", [raising("KeyError: 3")], "unclear"),
+        ("half(3)\n# reported: KeyError: 3", [raising("KeyError: 3")], "reproduces"),
+        ("half(3)\n# reported: KeyError: 3", [raising("TypeError: no")], "unclear"),
+        ("half(3)\n# reported: KeyError: 3", [{"raised": "NameError: name 'half' is not defined"}], "unclear"),
+        ("half(3)", ["1"], "unclear"),
+        ("half(3)\n# expected: 1.5", ["1"], "reproduces"),
+        ("half(3)\n# expected: 1.5", ["1.5"], "not_reproduced"),
+        ("half(3)\n# reported: 1\n# expected: 1.5", ["2"], "unclear"),
+        ("assert half(3) == 1.5", [{"raised": "AssertionError"}], "reproduces"),
+        ("assert half(3) == 1.5", [raising("TypeError: no")], "unclear"),
+        ("half(4)\n# reported: 2\nhalf(3)\n# reported: 1", ["2", "1.5"], "not_reproduced"),
+        ("half(3)\n# reported: 1\nhalf(3)\n# reported: 1.5", ["1", "1"], "unclear"),
+        ("half(3)\n# reported: <stdin>:1: odd", [{"output": "<statement 1>:4: odd\n"}], "reproduces"),
+    ],
+)
+def test_the_answer_follows_from_what_the_issue_states(script, results, answer):
+    assert outcome(script, *results).result == answer
+
+
+def test_the_part_that_works_is_not_the_bug_if_the_reported_error_is_absent():
+    script = "half(4)\n# reported: 2\nhalf(3)"
+    assert outcome(script, "2", "1.5", reported_error="KeyError: 3").result == "not_reproduced"
+    seen = outcome(script, "2", raising("KeyError: 3"), reported_error="KeyError: 3")
+    assert (seen.result, seen.failing_place) == ("reproduces", "KeyError in calc/ops.py:half")
+
+
+def test_a_guessed_scene_a_long_output_and_a_failed_command_cannot_clear_the_code():
+    doubtful = [
+        outcome("half(3)\n# reported: KeyError: 3", "1.5", is_guessed=True),
+        outcome(f"print(query)\n# reported: {QUERY}", {"output": QUERY.replace("DESC", "ASC")}),
+        outcome("calc 3\n# reported: 1", {"value": "exit status 2", "output": "usage: calc"}, language="shell"),
+    ]
+    assert [(one.result, one.lacks_the_report) for one in doubtful] == [("unclear", True)] * 3
+    assert outcome("half(3)\n# reported: 1\n# expected: 1.5", "1.5", is_guessed=True).result == "not_reproduced"
+
+
+def test_a_quoted_warning_shows_the_bug_but_its_absence_proves_nothing():
+    issue = "Odd numbers\n\nI get `OddWarning: cannot halve an odd number` at times.\n\n"
+    issue += "It should raise ValueError: this is too odd\n"
+    messages = pasted_messages(issue)
+    assert messages == ["cannot halve an odd number"]
+    warns = {"output": "OddWarning: cannot halve an odd number\n"}
+    assert outcome("half(3)", warns, pasted_messages=messages).result == "reproduces"
+    assert outcome("half(3)", "1", pasted_messages=messages).result == "unclear"
+
+
+def test_an_excerpt_is_not_the_bug_once_the_missing_lines_have_come():
+    first, second = "a.py:1: odd number found", "a.py:2: odd number found too"
+    issue = f"Misses one\n\n### Output\n```\n{first}\n```\n### Expected behavior\n```\n{first}\n{second}\n```\n"
+    fields = {"language": "shell", "wished_outputs": wished_outputs(issue)}
+    script = f"calc a.py\n# reported: {first}"
+    assert outcome(script, {"output": f"{first}\n"}, **fields).result == "reproduces"
+    assert outcome(script, {"output": f"{first}\n{second}\n"}, **fields).result == "unclear"
+
+
+def test_a_command_that_ends_with_the_pasted_traceback_reproduces():
+    traceback = ["Traceback (most recent call last):", '  File "x.py", line 3, in f', "calc._OptionError"]
+    script = "calc -Q\n# reported:\n" + "".join(f"#   {line}\n" for line in ["Unknown option", *traceback])
+    assert outcome(script, raising("_OptionError"), language="shell").result == "reproduces"
+
+
+@pytest.mark.parametrize("mark", ["", "# "])
+def test_a_line_below_a_print_that_is_neither_code_nor_words_is_its_output(mark):
+    steps = read_script(f"print(query)\n{mark}{QUERY}\nprint(other)\n# and now for the other one").steps
+    assert [step.reported for step in steps] == [QUERY, ""]
