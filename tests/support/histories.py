@@ -78,7 +78,8 @@ class ProjectThatReads:
         result = results.get(snapshot.read("calc/ops.py").decode(), "unclear")
         if self.passes_by_chance(attempt):
             result = "not_reproduced"
-        return ExampleOutcome(result=result, reason=f"It is {result}.", ran_properly=True)
+        is_absent = result == "not_reproduced"
+        return ExampleOutcome(result=result, reason=f"It is {result}.", ran_properly=True, lacks_the_report=is_absent)
 
 
 def bisect_by_reading(home, folder, project=None, earlier=None, on_change=lambda _: None, **fields):

@@ -10,9 +10,8 @@ from core.validate.example_outcome import outcome_of
 from core.validate.example_runs import ExampleRun
 from core.validate.observations import Observation
 
-QUERY = (
-    'SELECT "shop_order"."id", "shop_order"."total" FROM "shop_order" WHERE "shop_order"."total" > 5 ORDER BY 1 DESC'
-)
+COLUMNS = ", ".join(f'"shop_order"."{name}"' for name in ("id", "customer", "day", "total"))
+QUERY = f'SELECT {COLUMNS} FROM "shop_order" WHERE "total" > 5 ORDER BY 1 DESC'
 
 
 def outcome(script, *results, **fields):
