@@ -21,6 +21,8 @@ _DRAWING = re.compile("[\u239b-\u23b3\u2500-\u257f\u22c5]")
 _CUT = re.compile(r"… \(\d+ characters, hash \w+\)$")
 _FAILED_COMMAND = re.compile(r"exit status (?!0$)-?\d+")
 _ERROR_AT_START = re.compile(r"(raises )?[\w.]*(Error|Exception)\b")
+_NAMED_VALUES = ("true", "false", "null", "undefined", "NaN", "Infinity", "nan", "inf")
+"""Without quotes, these words are no strings, though Python does not read them as literals."""
 MAX_SHORT_CHARACTERS = 100
 MIN_SHARED_WORDS = 0.7
 """Two messages of one class of error are the same in substance if they share this part of their words."""
@@ -113,7 +115,7 @@ def _same_value(claim: str, value: str) -> bool:
     if claimed_form is not None and actual_form is not None:
         return claimed_form == actual_form
     if actual_form is not None and isinstance(actual := ast.literal_eval(value.strip()), str):
-        return claim == actual  # People often leave out a string's quotes.
+        return claim == actual and claim not in _NAMED_VALUES  # People often leave out a string's quotes.
     return _same_text(claim, value)
 
 

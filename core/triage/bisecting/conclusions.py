@@ -43,6 +43,8 @@ def one_commit(home: Home, tester: CommitTester, parent: BisectStep, step: Bisec
             )
             return tester.so_far.but(kind=kind, summary=summary)
         notes.append("The commit changes what is installed, so the cause may lie in a dependency.")
+    if parent.is_doubtful or step.is_doubtful:
+        notes.append("The example's result changes here, perhaps only in a detail. Compare the two outputs.")
     if len(parents_of(tester.git, commit.id)) > 1:
         notes.append("The commit is a merge. The diff holds all that it brought.")
     diff, files_left_out = _diff_to_show(before, after)

@@ -46,6 +46,8 @@ class BisectStep(Record):
     output: str = ""
     errors: tuple[str, ...] = ()
     """These are the kinds of error that it raised and that the issue does not report."""
+    is_doubtful: bool = False
+    """The example lacks the report, but in a way that would leave a single run unclear."""
     purpose: str = ""
     """This says why the commit was tried."""
     left: int = 0

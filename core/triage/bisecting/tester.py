@@ -65,6 +65,7 @@ class CommitTester:
             reason=trial.reason,
             output=trial.output[-OUTPUT_KEPT:],
             errors=trial.errors,
+            is_doubtful=trial.is_doubtful,
             purpose=purpose,
             left=left,
         )

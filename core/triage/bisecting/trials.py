@@ -59,6 +59,7 @@ class Trial:
     errors: tuple[str, ...] = ()
     may_lack_packages: bool = False
     """Another environment might let it run."""
+    is_doubtful: bool = False
 
 
 def run_example_at(project: OpenProject, snapshot: Snapshot, example: IssueExample, attempt: int) -> Trial:
@@ -70,7 +71,8 @@ def run_example_at(project: OpenProject, snapshot: Snapshot, example: IssueExamp
         telling = [seen for seen in failures if seen.raised_at or not seen.raised.startswith(_FAULTS_OF_A_REMARK)]
         if outcome.result == "reproduces":
             return Trial("reproduces", outcome.reason, outcome.output, _kinds_of(telling))
-        return Trial("not_reproduced", REPORT_IS_ABSENT, outcome.output, _kinds_of(telling))
+        is_doubtful = outcome.result == "unclear"
+        return Trial("not_reproduced", REPORT_IS_ABSENT, outcome.output, _kinds_of(telling), is_doubtful=is_doubtful)
     errors = _kinds_of(failures)
     fails_in_another_way = any(error != MISSING_NAME for error in errors)
     may_lack_packages = fails_in_another_way or not (outcome.ran_properly or errors)

@@ -101,7 +101,7 @@ def _ask_about_old_test(run: Run, question: OldTestQuestion, apply: ApplyToTests
         title=f"{tests_fail} with {name_groups(run, question.groups)}. Which is right?",
         input="\n\n".join(_describe_failure(question, failing) for failing in question.failures),
         options=[
-            Option("A new result", "a patch that still passes the test fails", is_value=False),
+            Option("A new result", "a patch that keeps the old result is wrong", is_value=False),
             Option("The old test", "the failure counts", is_value=False),
             Option("Either", "the test is excluded", is_value=False),
         ],

@@ -15,6 +15,7 @@ from core.validate.observations import Observation
         ("prints 4", {"output": "4\n"}, True, True),
         ("raises KeyError", {"raised": "KeyError: 'id'"}, True, True),
         ("1", {"value": "1.0"}, False, False),
+        ("true", {"value": "'true'"}, False, False),
         ("1", {"value": "True"}, False, False),
         ("1", {"value": "'1'"}, False, False),
         ("'1'", {"value": "1"}, False, False),

@@ -123,3 +123,15 @@ def test_what_the_issue_names_is_placed_on_the_line_and_releases_are_ordered(tmp
     assert [first_release_with(repository, ids[number]) for number in (1, 4)] == ["calc-2.0.1", "v2.1"]
     git(history.folder, "tag", "-d", "v2.1")
     assert [first_release_with(repository, ids[number]) for number in (4, 5)] == ["v2.1rc1", ""]
+
+
+def test_a_result_that_only_differs_from_a_long_report_names_its_commit_with_a_warning(home, tmp_path):
+    class ProjectWithLongOutput(ProjectThatReads):
+        def reproduce(self, example, snapshot, attempt):
+            outcome = super().reproduce(example, snapshot, attempt)
+            return outcome.but(result="unclear") if outcome.lacks_the_report else outcome
+
+    history = History("bg").write(tmp_path / "repo")
+    found = bisect_by_reading(home, history.folder, ProjectWithLongOutput())
+    assert (found.kind, found.commit.id) == ("fixed", history.ids[1])
+    assert "Compare the two outputs." in found.notes[0]
