@@ -1,4 +1,4 @@
-"""This benchmark measures what a failing test adds to the ranking.
+"""This benchmark measures what running code adds to the ranking: the issue's own example, or a failing test.
 
 The test is SWE-bench's own, which no reporter of a bug would have.
 """
@@ -6,45 +6,32 @@ The test is SWE-bench's own, which no reporter of a bug would have.
 import argparse
 
 from benchmarks.data import BenchmarkData, Row
-from benchmarks.localization import TOPS, gold_files, gold_functions, issue_of
+from benchmarks.ranking_accuracy import place, summary
+from benchmarks.ranking_issues import issue_of, lite_half
 from core import Home, InputError
 from core.localize.coverage import Coverage
-from core.localize.ranking import locate_in
 from core.repo.paths import is_python_test_module
+from core.triage.example_evidence import example_coverage
 from core.validate import CheckSettings, Repro
 from core.validate.spectrum import measure_coverage_without_run
 
-TOP_ELEMENTS = 10
 
-
-def hidden_test_coverage(data: BenchmarkData, home: Home, instance: Row, python: str) -> Coverage | None:
-    """Returns the code that the instance's first hidden test file runs, or None if that cannot be measured."""
+def hidden_test_coverage(data: BenchmarkData, instance: Row, checks: CheckSettings) -> Coverage:
+    """Returns the code that the instance's first hidden test file runs."""
+    home = Home.default()
     origin = data.origin(home, instance)
     snapshot = origin.snapshot(home)
     with_tests = snapshot.with_patch(instance["test_patch"].encode())
-    checks = CheckSettings(python=python, timeout=120)
-    try:
-        path = next(path for path in snapshot.changed(with_tests) if is_python_test_module(path))
-        repro = Repro(name=path, content=with_tests.read(path) or b"")
-        return measure_coverage_without_run(home, origin, issue_of(instance), repro, checks)
-    except (InputError, StopIteration) as error:
-        print(f"{instance['instance_id']}: no coverage. {error}", flush=True)
-        return None
+    path = next(filter(is_python_test_module, snapshot.changed(with_tests)), None)
+    if path is None:
+        raise InputError("The hidden tests change no test module.")
+    repro = Repro(name=path, content=with_tests.read(path) or b"")
+    return measure_coverage_without_run(home, origin, issue_of(instance), repro, checks)
 
 
-def ranking_hits(data: BenchmarkData, home: Home, instance: Row, coverage: Coverage | None) -> list[bool]:
-    """Tells whether the top 1, 3 and 5 files hold the gold files, and whether the top elements hold its functions."""
-    origin = data.origin(home, instance)
-    files, elements = locate_in(home, origin, issue_of(instance), TOP_ELEMENTS, coverage=coverage)
-    file_hits = [gold_files(instance) <= {file.path for file in files[:top]} for top in TOPS]
-    functions = gold_functions(origin.snapshot(home), instance["patch"])
-    element_names = {f"{ranked.element.path} {ranked.element.name}" for ranked in elements}
-    has_functions = bool(functions) and functions <= element_names
-    return [*file_hits, has_functions]
-
-
-def column_totals(rows: list[list[bool]]) -> list[int]:
-    return [sum(column) for column in zip(*rows, strict=True)]
+def own_example_coverage(data: BenchmarkData, instance: Row, checks: CheckSettings) -> Coverage:
+    home = Home.default()
+    return example_coverage(home, data.origin(home, instance), issue_of(instance), checks)
 
 
 def main() -> None:
@@ -52,24 +39,28 @@ def main() -> None:
     BenchmarkData.add_arguments(parser)
     parser.add_argument("project")
     parser.add_argument("--python", required=True, help="an interpreter that has its dependencies")
-    parser.add_argument("--last", type=int, default=20, help="how many of its newest instances to take")
+    parser.add_argument("--half", choices=("older", "newer"), default="newer", help="which of its issues in Lite")
+    parser.add_argument("--hidden-test", action="store_true", help="run the benchmark's test, and not the example")
     arguments = parser.parse_args()
     data = BenchmarkData(arguments.data, arguments.repositories)
-    home = Home.default()
-    instances = sorted(data.instances_of(arguments.project), key=_pull_request_number)
-    without_test = []
-    with_test = []
-    for instance in instances[-arguments.last :]:
-        coverage = hidden_test_coverage(data, home, instance, arguments.python)
-        without_test.append(ranking_hits(data, home, instance, None))
-        with_test.append(ranking_hits(data, home, instance, coverage))
-    print(f"Of {len(with_test)}, gold file in the top 1 / 3 / 5 and all gold functions in the top {TOP_ELEMENTS}:")
-    print(f"without the test {column_totals(without_test)}, with it {column_totals(with_test)}")
-
-
-def _pull_request_number(instance: Row) -> int:
-    """Returns 16485 for the instance "django__django-16485"."""
-    return int(instance["instance_id"].rpartition("-")[2])
+    checks = CheckSettings(python=arguments.python, timeout=120)
+    measure = hidden_test_coverage if arguments.hidden_test else own_example_coverage
+    instances = [row for row in lite_half(data, arguments.half) if data.clone(row).name == arguments.project]
+    from_text = []
+    with_coverage = []
+    for instance in instances:
+        try:
+            coverage = measure(data, instance, checks)
+        except InputError as error:
+            print(f"{instance['instance_id']}: no coverage. {error}", flush=True)
+            continue
+        from_text.append(place(data, instance))
+        with_coverage.append(place(data, instance, coverage=coverage))
+        ranks = f"rank {from_text[-1].file_rank} becomes {with_coverage[-1].file_rank}"
+        print(f"{instance['instance_id']}: {ranks}", flush=True)
+    print(f"There is coverage for {len(with_coverage)} of {len(instances)} issues.")
+    print(f"From the text alone: {summary(from_text)}")
+    print(f"With the coverage: {summary(with_coverage)}")
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import numpy as np
 from core.localize.scoring import Weights, softmax
 from core.repo.index import NumberArray
 
-L2_PENALTY = 0.5
+L2_PENALTY = 1.0
 HOPELESS_CHANCE = 0.003
 """A case whose gold candidates get a smaller chance than this is probably out of reach, and counts for little."""
 EQUAL_ROUNDS = 4
@@ -29,6 +29,8 @@ class RankingCase:
     signals: dict[str, NumberArray]
     """Each signal has one value for each candidate."""
     gold: set[str]
+    importance: float = 1
+    """This is how much the case counts in fitting."""
 
     def totals(self, weights: Weights) -> NumberArray:
         return np.asarray(sum(weights.get(name, 0) * values for name, values in self.signals.items()))
@@ -37,7 +39,7 @@ class RankingCase:
         return [self.candidates[place] for place in np.argsort(-self.totals(weights), stable=True)]
 
     def has_gold_in_top(self, weights: Weights, top: int) -> bool:
-        return self.gold <= set(self.ranked(weights)[:top])
+        return not self.gold.isdisjoint(self.ranked(weights)[:top])
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ class _TrainingCase:
     """This matrix has a row for each candidate, and a column for each signal whose weight is fitted."""
     fixed_totals: NumberArray
     gold_places: list[int]
+    importance: float
 
 
 def fit(cases: Sequence[RankingCase], names: Sequence[str], fixed: Weights) -> dict[str, float]:
@@ -76,22 +79,23 @@ def _training_cases(cases: Sequence[RankingCase], names: Sequence[str], fixed: W
         gold_places = [place for place, candidate in enumerate(case.candidates) if candidate in case.gold]
         if gold_places:
             values = np.column_stack([case.signals[name] for name in names])
-            training_cases.append(_TrainingCase(values, case.totals(fixed), gold_places))
+            training_cases.append(_TrainingCase(values, case.totals(fixed), gold_places, case.importance))
     return training_cases
 
 
 def _derivatives(
     cases: Sequence[_TrainingCase], weights: NumberArray, hopeless_chance: float
 ) -> tuple[NumberArray, NumberArray]:
-    """Returns the gradient and the Hessian of the loss: the gold candidates' negative log-likelihood, and a penalty."""
+    """Returns the gradient and the Hessian of the loss: the negative log-likelihood of any gold, and a penalty."""
     gradient = L2_PENALTY * weights
     hessian = L2_PENALTY * np.eye(len(weights))
     for case in cases:
         chances = softmax(case.values @ weights + case.fixed_totals)
         expected_values = chances @ case.values
         gold_chance = chances[case.gold_places].sum()
-        influence = gold_chance / (gold_chance + hopeless_chance)
-        gradient += influence * (expected_values - case.values[case.gold_places].mean(axis=0))
+        expected_gold_values = chances[case.gold_places] @ case.values[case.gold_places] / gold_chance
+        influence = case.importance * gold_chance / (gold_chance + hopeless_chance)
+        gradient += influence * (expected_values - expected_gold_values)
         hessian += influence * ((case.values.T * chances) @ case.values - np.outer(expected_values, expected_values))
     return gradient, hessian
 
@@ -106,6 +110,6 @@ def fit_leaving_out(cases: Sequence[RankingCase], names: Sequence[str], fixed: W
 
 
 def hit_rates(cases: Sequence[RankingCase], weights: dict[str, Weights], tops: Sequence[int]) -> str:
-    """Returns the percentage of cases that have all their gold in each top, such as "54.7 / 74.0 / 80.7"."""
+    """Returns the percentage of cases that have some gold in each top, such as "54.7 / 74.0 / 80.7"."""
     shares = [np.mean([case.has_gold_in_top(weights[case.repository], top) for case in cases]) for top in tops]
     return " / ".join(f"{100 * share:.1f}" for share in shares)

@@ -17,6 +17,9 @@ def locate(
     top: Annotated[int, typer.Option(metavar="N", min=1, help="How many files and elements to list.")] = 10,
     embeddings: options.Embeddings = False,
     repro: options.ReproFile = None,
+    example: Annotated[
+        bool, typer.Option("--example", help="Run the issue's example, and rank by the code that it calls too.")
+    ] = False,
     test_cmd: options.TestCommand = None,
     python: options.Python = None,
     sandbox: options.SandboxName = None,
@@ -24,26 +27,32 @@ def locate(
 ) -> None:
     """Rank the files and functions that an issue points to. Needs no model."""
     from cli.output import print_json, print_table
-    from core import Home
+    from core import Home, InputError
     from core.issues.issue import read_issue
     from core.localize.ranking import locate_in
     from core.repo.capture import capture, find_repository
     from core.store.cleaning import using_caches
 
+    if repro and example:
+        raise InputError("Give --repro or --example, not both.")
     home = Home.default()
     parsed_issue = read_issue(options.read_issue_option(issue))
     repository = find_repository(repo, rev, subfolder)
     context.with_resource(using_caches(home))
     origin = capture(home, repository)
     coverage = None
-    if repro:
+    if repro or example:
         from core.runs.settings import changed, default_settings
+        from core.triage.example_evidence import example_coverage
         from core.validate.spectrum import measure_coverage_without_run
 
         check_flags = options.given_flags(sandbox=sandbox or None, python=python or None, command=test_cmd or None)
         checks = changed(default_settings(home).checks, **check_flags)
-        reproduction_test = options.read_repro_option(repro, Path(repository.location))
-        coverage = measure_coverage_without_run(home, origin, parsed_issue, reproduction_test, checks)
+        if repro:
+            reproduction_test = options.read_repro_option(repro, Path(repository.location))
+            coverage = measure_coverage_without_run(home, origin, parsed_issue, reproduction_test, checks)
+        else:
+            coverage = example_coverage(home, origin, parsed_issue, checks)
     files, elements = locate_in(home, origin, parsed_issue, top, embeddings, coverage)
     if json:
         fields = {"path", "name", "start", "end"}

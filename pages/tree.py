@@ -5,7 +5,15 @@ import streamlit as st
 from core.localize.files import Files
 from core.runs import Stage
 from core.runs.run import Run
-from core.runs.stages.files import failing_test, move_file, plan_for_failing_test, rank_by_failing_test, toggle_file
+from core.runs.stages.files import (
+    can_rank_by_example,
+    failing_test,
+    move_file,
+    plan_for_failing_test,
+    rank_by_example,
+    rank_by_failing_test,
+    toggle_file,
+)
 from pages.widgets.common.rows import NO_CLICK, Row, RowButton, Tag, show_rows
 from pages.widgets.common.session import action_callback, apply_action
 from pages.widgets.common.text import write
@@ -60,11 +68,20 @@ def offer_failing_test(run: Run) -> None:
         st.button("Run them", type="primary", on_click=action_callback(rank_by_failing_test, run, test))
 
 
+def offer_example(run: Run) -> None:
+    if can_rank_by_example(run):
+        tooltip = "This runs the issue's example again, to see which code it calls. The model is not asked again."
+        st.button("Use the example", help=tooltip, on_click=action_callback(rank_by_example, run))
+
+
 def show_ranking(shown: StageView[Files], handlers: Handlers) -> None:
     files = shown.proposal
     with st.container(horizontal=True, vertical_alignment="center"):
-        write("Model-free ranking, with the failing test" if files.coverage else "Model-free ranking", "label")
-        if shown.editable and not files.coverage:
+        coverage = files.coverage
+        write(f"Model-free ranking, with {coverage.subject}" if coverage else "Model-free ranking", "label")
+        if shown.editable and coverage is None:
+            offer_example(shown.run)
+        if shown.editable and (coverage is None or coverage.of_example):
             offer_failing_test(shown.run)
     rows = []
     for file in files.ranking:

@@ -60,6 +60,10 @@ def query_weights(query_terms: QueryTerms, text: str) -> NumberArray:
     return np.where(counts > 0, 1 + np.log(np.maximum(counts, 1)), 0)
 
 
+def is_stop_word(terms: NumberArray) -> NumberArray:
+    return np.isin(terms, term_array(_STOP_WORDS))
+
+
 def merge_hits(*hit_lists: Hits) -> Hits:
     """Returns one hit for each pair of document and term, with the sum of that pair's frequencies."""
     keys = np.concatenate([join_keys(hits.document, hits.term) for hits in hit_lists])

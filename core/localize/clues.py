@@ -20,6 +20,10 @@ _SPELLED_AS_CODE = re.compile(r"[a-z\d][A-Z]|\w_|_\w")
 # This finds a name after a backtick or a dot, or before a bracket or a backtick, as in `cart.total` and `total(`.
 _USED_AS_CODE = re.compile(r"[`.]([A-Za-z_]\w*)|\b([A-Za-z_]\w*+)[(`]")
 _PATH_CHARACTERS = re.compile(r"(?<![\w./\\-])[\w./\\-]+")
+# This finds what a tracker's template adds, and links: comments, headings, check boxes, lines in bold, and URLs.
+_BOILERPLATE = re.compile(
+    r"<!--(?s:.*?)(?:-->|\Z)|https?://\S+|^[ \t]*+(?:#+ .*|[-*] \[[ xX]\].*|\*\*.*\*\*:?[ \t]*+)$", re.M
+)
 _CODE_OR_LOG_LINE = re.compile(r"\s|>>>|File |Traceback")
 
 _PATH_AND_LINE = r"(?P<path>[^\s():]{1,300}\.\w+):(?P<line>\d{1,9})"
@@ -27,7 +31,7 @@ _FRAMES_INNERMOST_LAST = (
     # Python: File "shop/cart.py", line 3, in add
     re.compile(r'File "(?P<path>[^"\n]{1,300})", line (?P<line>\d{1,9})(?:, in (?P<name>\w+))?'),
     # pytest and compilers: shop/cart.py:3: in add
-    re.compile(rf"^{_PATH_AND_LINE}:(?: in (?P<name>\w+))?", re.M),
+    re.compile(rf"^{_PATH_AND_LINE}:(?!in [`'])(?: in (?P<name>\w+))?", re.M),
 )
 _FRAMES_INNERMOST_FIRST = (
     # JavaScript and Java: at Cart.total (/app/cart.js:7:3)
@@ -36,6 +40,10 @@ _FRAMES_INNERMOST_FIRST = (
     ),
     # gdb and the sanitizers: #0 0x55d1 in total /app/cart.c:9
     re.compile(rf"^[ \t]*+#\d++ ++(?:0x\w++ in )?(?P<name>\w+)[^\n]{{0,300}}? {_PATH_AND_LINE}", re.M),
+    # Ruby: from /app/cart.rb:7:in 'Cart#total'
+    re.compile(rf"(?<![^\s(]){_PATH_AND_LINE}:in [`'](?:[\w:# ().]{{0,200}}[ #.])?(?P<name>\w*)"),
+    # PHP: #0 /app/Cart.php(7): Tax->rate(). The name is that of the called function, which lies elsewhere.
+    re.compile(r"#\d++ (?P<path>[^\s()]{1,300}\.php)\((?P<line>\d{1,9})\)(?P<name>)"),
     # Go: main.Total(0x1), and on the next line /app/cart.go:12. Rust: panicked at src/cart.rs:2
     re.compile(rf"(?:(?P<name>\b\w++)\([^\n()]*+\)\n\t|panicked at ){_PATH_AND_LINE}"),
 )
@@ -71,7 +79,7 @@ class Clues:
     """Clues holds the parts of an issue that can point at code."""
 
     prose: str
-    """This is the issue's text without its code and its logs."""
+    """This is the issue's text without its code, its logs, its links and the lines of the tracker's template."""
     names: tuple[str, ...]
     """These are the identifiers that the issue spells or uses as code."""
     files: tuple[str, ...]
@@ -91,7 +99,7 @@ def find_clues(issue: Issue, paths: Collection[str]) -> Clues:
     text = issue.text
     files, modules = _named_files_and_modules(text, paths)
     return Clues(
-        prose=_prose_of(text),
+        prose=_prose_of(issue),
         names=_code_names(text),
         files=files,
         modules=modules,
@@ -125,9 +133,11 @@ def phrases_in(line: str) -> list[str]:
     return [" ".join(run) for run in runs if "".join(run).isalpha()]
 
 
-def _prose_of(text: str) -> str:
-    outside_fences = "".join(text.split("```")[::2])
-    return "\n".join(line for line in outside_fences.split("\n") if not _CODE_OR_LOG_LINE.match(line))
+def _prose_of(issue: Issue) -> str:
+    """The first line is kept, since a title may be written as a heading."""
+    first_line, _, body = "".join(issue.text.split("```")[::2]).partition("\n")
+    lines = _BOILERPLATE.sub("", body).split("\n")
+    return "\n".join([first_line, *(line for line in lines if not _CODE_OR_LOG_LINE.match(line))])
 
 
 def _code_names(text: str) -> tuple[str, ...]:

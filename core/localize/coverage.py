@@ -19,10 +19,16 @@ class Coverage(Record):
     """This is the number of failing tests."""
     branches: tuple[tuple[str, int, int, int], ...]
     """Each branch is its file, its line, the number of failing tests that take it, and that of passing tests."""
+    of_example: bool = False
+    """The issue's example stands in for the failing tests. Each branch is then the first line of a called function."""
+
+    @property
+    def subject(self) -> str:
+        return "the example" if self.of_example else "the failing test"
 
     def file_signals(self, paths: Sequence[str]) -> Signals:
         suspicion = self.of_files()
-        return _coverage_signals([suspicion.get(path, 0) for path in paths])
+        return self._signals([suspicion.get(path, 0) for path in paths])
 
     def of_files(self) -> dict[str, float]:
         """Returns each file's suspicion, from 0 to 1. A file is as suspect as its most suspect branch."""
@@ -38,7 +44,7 @@ class Coverage(Record):
                 suspicion.append(max((by_line.get(line, 0) for line in element.lines), default=0))
             else:
                 suspicion.append(0)
-        return _coverage_signals(suspicion)
+        return self._signals(suspicion)
 
     def _suspicion_of_lines(self) -> dict[str, dict[int, float]]:
         """Returns, by path and line, the highest Ochiai score of the line's branches."""
@@ -49,15 +55,16 @@ class Coverage(Record):
             by_line[line] = max(by_line.get(line, 0), ochiai)
         return by_path
 
+    def _signals(self, suspicion: list[float]) -> Signals:
+        """Returns two signals: whether a failing test runs the candidate at all, and how suspect it is."""
+        values = np.array(suspicion, float)
+        is_run = np.where(values > 0, 1.0, 0.0)
 
-def _coverage_signals(suspicion: list[float]) -> Signals:
-    """Returns two signals: whether a failing test runs the candidate at all, and how suspect it is."""
-    values = np.array(suspicion, float)
-    is_run = np.where(values > 0, 1.0, 0.0)
+        def describe(candidate: int) -> str:
+            if self.of_example and values[candidate] > HIGH_SUSPICION:
+                return "the example calls it where the bug shows"
+            if not self.of_example and values[candidate] >= HIGH_SUSPICION:
+                return "the failing test runs a part of it that few others do"
+            return f"{self.subject} runs it"
 
-    def describe(candidate: int) -> str:
-        if values[candidate] >= HIGH_SUSPICION:
-            return "the failing test runs a part of it that few others do"
-        return "the failing test runs it"
-
-    return {"run": Signal(is_run, describe), "suspicion": Signal(values, describe)}
+        return {"run": Signal(is_run, describe), "suspicion": Signal(values, describe)}

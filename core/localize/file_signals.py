@@ -1,7 +1,7 @@
 """This module computes the signals by which files are ranked.
 
-The signals from the index are cheap, and are computed for all files. Those that read a file's text or its imports are
-computed only for the files that lead by the cheap ones.
+The signals from the index and the history are cheap, and are computed for all files. Those that read a file's text or
+its imports are computed only for the files that lead by the cheap ones.
 """
 
 import re
@@ -11,6 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.localize.bm25 import relative_to_best
+from core.localize.content_signals import content_signals
 from core.localize.history_signals import history_signals
 from core.localize.quotes import Quote, find_quotes
 from core.localize.scoring import Signal, Signals, penalty, unweighted_total
@@ -18,10 +19,11 @@ from core.localize.search import Search
 from core.repo.graph import imports_of
 from core.repo.history import PastCommit
 from core.repo.index import UINT32, NumberArray, QueryTerms
+from core.repo.source import Source
 from core.repo.words import term_of
 from core.wording import list_first_few
 
-SOURCE_FILES_READ = 25
+SOURCE_FILES_READ = 30
 OTHER_FILES_READ = 5
 """Quotes are looked for in this many of the leading files that are neither source code nor tests."""
 IMPORTERS_FOLLOWED = 5
@@ -37,15 +39,17 @@ _PROSE_FILE = re.compile(r"\.(md|rst|txt|adoc)$|(^|/)[A-Z_]+$")
 def file_signals(search: Search, commits: Sequence[PastCommit]) -> Signals:
     """Returns the files' signals, by the names under which `weights.json` has their weights."""
     cheap_signals = {**_text_signals(search), **_mention_signals(search), "defines": _definition_signal(search)}
+    cheap_signals |= history_signals(search, commits)
     cheap_scores = unweighted_total(cheap_signals)
     top_sources = search.top_paths(cheap_scores, search.is_source, SOURCE_FILES_READ)
     top_others = search.top_paths(cheap_scores, ~search.is_source & ~search.is_test, OTHER_FILES_READ)
+    read_files = list(search.snapshot.sources(top_sources + top_others))
     return {
         **cheap_signals,
-        **_quote_signals(search, top_sources + top_others),
+        **content_signals(search, [source for source in read_files if source.path in top_sources]),
+        **_quote_signals(search, read_files),
         "neighbour": _import_signal(search, top_sources[:IMPORTERS_FOLLOWED], "it is imported by {}"),
         "tested": _import_signal(search, search.similar_tests, "it is imported by {}, a test like the issue"),
-        **history_signals(search, commits),
         **_kind_penalties(search),
     }
 
@@ -55,6 +59,7 @@ def _text_signals(search: Search) -> Signals:
     passage_scores = search.by_passage.scores(search.rare_words_query)
     passage_prose_scores = search.by_passage.scores(search.prose_query)
     text = relative_to_best(search.by_file.scores(search.prose_query), search.is_source)
+    opening = relative_to_best(search.by_file.scores(search.opening_query), search.is_source)
     title = relative_to_best(search.by_file.scores(search.title_query), search.is_source)
     passage = relative_to_best(search.max_per_file(passage_scores), search.is_source)
     passage_prose = relative_to_best(search.max_per_file(passage_prose_scores), search.is_source)
@@ -67,6 +72,7 @@ def _text_signals(search: Search) -> Signals:
 
     return {
         "text": Signal(text, "its text resembles the issue", telling=0.4),
+        "opening": Signal(opening, "its text resembles the issue", telling=0.4),
         "title": Signal(title, "it has the title's words", telling=0.4),
         "passage": Signal(passage, name_best_passage, telling=0.4),
         "passage_prose": Signal(passage_prose, name_best_passage, telling=0.4),
@@ -134,11 +140,11 @@ def _definitions_of_names(search: Search) -> list[tuple[str, str]]:
     return sorted(definitions)
 
 
-def _quote_signals(search: Search, paths: list[str]) -> Signals:
-    """Scores those of the paths that have a message or a line of code that the issue quotes."""
+def _quote_signals(search: Search, sources: Sequence[Source]) -> Signals:
+    """Scores those of the files that have a message or a line of code that the issue quotes."""
     messages = {}
     code_lines = {}
-    for source in search.snapshot.sources(paths):
+    for source in sources:
         quotes = find_quotes(source, search.clues)
         messages[source.path] = [quote for quote in quotes if quote.kind == "message"]
         code_lines[source.path] = [quote for quote in quotes if quote.kind == "code"]

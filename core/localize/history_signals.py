@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,16 +11,11 @@ from core.localize.scoring import Signal, Signals
 from core.localize.search import Search
 from core.repo.history import PastCommit
 from core.repo.index import NumberArray
-from core.repo.words import TERM_BYTES
 
 COMMITS_COUNTED = 1000
 """This many of the newest commits tell which files change often."""
 COMMITS_COMPARED = 3000
-"""This many of the newest commits are compared with the issue, by their messages and by their tests."""
-SUBJECT_TERMS = 12
-"""This many terms from the start of a message stand for its subject."""
-MAX_FILES_DESCRIBED = 10
-"""A commit's subject describes each of its files only if it has no more files than this."""
+"""This many of the newest commits tell which files change together with a test."""
 MAX_SUBJECT_CHARACTERS = 70
 
 
@@ -42,9 +37,14 @@ def history_signals(search: Search, commits: Sequence[PastCommit]) -> Signals:
     reaches `telling`.
     """
     changes = _list_changes(search, commits)
+    messages = Bm25.from_terms(search.query_terms, [commit.terms for commit in commits])
+    likeness = relative_to_best(messages.scores(search.full_query + search.title_query))
+    best_commit = _similar_commit_signal(search, commits, changes, likeness)
+    # The file's most similar commit is an example of the others, so it serves as their reason too.
     return {
-        "commit": _similar_commit_signal(search, commits, changes),
-        "commits": _subjects_signal(search, commits, changes),
+        "commit": best_commit,
+        "commits": replace(best_commit, values=_history_scores(search, changes, likeness)),
+        "fixes": replace(best_commit, values=_fix_scores(search, commits, changes, likeness)),
         "together": _changed_with_tests_signal(search, commits, changes),
         "often": _change_frequency_signal(search, changes),
     }
@@ -65,16 +65,12 @@ def _list_changes(search: Search, commits: Sequence[PastCommit]) -> _FileChanges
     return _FileChanges(commit=commit_of_change, file=np.array(files, np.int64), share=share)
 
 
-def _similar_commit_signal(search: Search, commits: Sequence[PastCommit], changes: _FileChanges) -> Signal:
+def _similar_commit_signal(
+    search: Search, commits: Sequence[PastCommit], changes: _FileChanges, likeness: NumberArray
+) -> Signal:
     """Scores each file by the one commit of its own whose message resembles the issue most."""
-    compared = commits[:COMMITS_COMPARED]
-    messages = Bm25.from_terms(search.query_terms, [commit.terms for commit in compared])
-    like_issue = relative_to_best(messages.scores(search.issue_query))
-    like_title = relative_to_best(messages.scores(search.title_query))
-    commit_scores = np.zeros(len(commits))
-    commit_scores[: len(compared)] = like_issue + like_title
     # The square root keeps a commit of a few files from counting much less than a commit of one.
-    change_scores = commit_scores[changes.commit] * changes.share**0.5
+    change_scores = likeness[changes.commit] * changes.share**0.5
     file_scores = np.zeros(len(search.paths))
     np.maximum.at(file_scores, changes.file, change_scores)
 
@@ -89,17 +85,28 @@ def _similar_commit_signal(search: Search, commits: Sequence[PastCommit], change
     return Signal(relative_to_best(file_scores), name_commit, telling=0.45)
 
 
-def _subjects_signal(search: Search, commits: Sequence[PastCommit], changes: _FileChanges) -> Signal:
-    """Scores each file by how much the subjects of all its commits, taken as one text, resemble the issue's title."""
-    subjects_by_file: list[list[bytes]] = [[] for _ in search.paths]
-    for index, file in zip(changes.commit.tolist(), changes.file.tolist(), strict=True):
-        commit = commits[index]
-        if len(commit.paths) <= MAX_FILES_DESCRIBED:
-            subject_terms = commit.terms[: SUBJECT_TERMS * TERM_BYTES]  # The terms are packed, TERM_BYTES for each.
-            subjects_by_file[file].append(subject_terms)
-    documents = [b"".join(subjects) for subjects in subjects_by_file]
-    scores = Bm25.from_terms(search.query_terms, documents).scores(search.title_query)
-    return Signal(relative_to_best(scores), "its commits have the title's words", telling=0.4)
+def _history_scores(search: Search, changes: _FileChanges, likeness: NumberArray) -> NumberArray:
+    """Scores each file by how much its commits resemble the issue on average, so that a busy file gains nothing."""
+    similar = _sum_per_file(search, changes, likeness[changes.commit] ** 2)
+    all_changes = _sum_per_file(search, changes, 1)
+    # The added 3 keeps a file with a single commit from leading by chance.
+    return relative_to_best(similar / (all_changes + 3))
+
+
+def _fix_scores(
+    search: Search, commits: Sequence[PastCommit], changes: _FileChanges, likeness: NumberArray
+) -> NumberArray:
+    """Scores each file by all its commits that resemble the issue and came with a test, as fixes mostly do."""
+    tests = {path for path, file in search.index_of.items() if search.is_test[file]}
+    has_test = np.array([not tests.isdisjoint(commit.paths) for commit in commits], bool)
+    commit_scores = np.where(has_test, likeness**3, 0)
+    values = np.sqrt(_sum_per_file(search, changes, commit_scores[changes.commit]))
+    return relative_to_best(values)
+
+
+def _sum_per_file(search: Search, changes: _FileChanges, amounts: NumberArray | float) -> NumberArray:
+    """Adds up an amount for each change, of which the changed file gets its share."""
+    return np.bincount(changes.file, weights=amounts * changes.share, minlength=len(search.paths)).astype(float)
 
 
 def _changed_with_tests_signal(search: Search, commits: Sequence[PastCommit], changes: _FileChanges) -> Signal:
@@ -118,13 +125,12 @@ def _changed_with_tests_signal(search: Search, commits: Sequence[PastCommit], ch
     for index, path in test_changes:
         # The added 2 keeps a test with only one commit from giving that commit all its weight.
         commit_weights[index] += test_weights[path] / (commits_per_test[path] + 2)
-    change_weights = commit_weights[changes.commit] * changes.share
-    values = np.bincount(changes.file, weights=change_weights, minlength=len(search.paths))
+    values = _sum_per_file(search, changes, commit_weights[changes.commit])
     return Signal(values, "it changes with tests like the issue", telling=2)
 
 
 def _change_frequency_signal(search: Search, changes: _FileChanges) -> Signal:
-    recent_shares = np.where(changes.commit < COMMITS_COUNTED, changes.share, 0)
-    recent_changes = np.bincount(changes.file, weights=recent_shares, minlength=len(search.paths))
+    """Scores the files that change often. Even with no weight of its own, this helps to choose the files to read."""
+    recent_changes = _sum_per_file(search, changes, changes.commit < COMMITS_COUNTED)
     scaled = np.log1p(recent_changes) / 3  # About 20 changes give a value of 1.
     return Signal(scaled, "it changes often", telling=0.6)

@@ -92,7 +92,7 @@ def rank_with_history(
 def _rank_by_signals(
     search: Search, signals: Signals, embeddings: bool, coverage: Coverage | None, explained: int
 ) -> tuple[RankedFile, ...]:
-    weights = weights_for("files_with_embeddings" if embeddings else "files")
+    weights = weights_for("files")
     if embeddings:
         signals["meaning"] = meaning_signal(search, signals)
     if coverage:

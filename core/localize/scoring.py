@@ -45,12 +45,12 @@ def penalty(applies: NumberArray, amount: NumberArray | float = 1.0) -> Signal:
 
 @cache
 def weights_for(ranking: str) -> Weights:
-    """Returns the weights of one ranking in `weights.json`, together with those of the coverage.
+    """Returns the weights of one ranking in `weights.json`, together with those of the optional signals.
 
     `benchmarks.localization` fits the rankings' weights, but not those of the coverage.
     """
     weights = json.loads(WEIGHTS_FILE.read_bytes())
-    return dict(weights[ranking] | weights["coverage"])
+    return dict(weights[ranking] | weights["embeddings"] | weights["coverage"])
 
 
 def weighted_total(signals: Signals, weights: Weights) -> NumberArray:

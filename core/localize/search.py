@@ -21,6 +21,8 @@ MAX_SEARCHED = 30_000
 PATH_WEIGHT = 3
 """A word in a file's path counts as this many occurrences in its text."""
 SIMILAR_TESTS = 5
+OPENING_WORDS = 60
+"""This many words from the start of the prose mostly say what is wrong. Details and versions come later."""
 _FILE_SUFFIX = re.compile(r"\.\w+$")
 
 
@@ -43,6 +45,9 @@ class Search:
         self.issue_query = query_weights(self.query_terms, issue.text)
         self.title_query = query_weights(self.query_terms, issue.title)
         self.prose_query = query_weights(self.query_terms, self.clues.prose)
+        self.opening_query = query_weights(self.query_terms, " ".join(self.clues.prose.split()[:OPENING_WORDS]))
+        self.full_query = self.issue_query + self.prose_query + 2 * self.title_query
+        """This is the whole issue, with more weight on its prose, and most on its title."""
         self.passages, self._passage_hits = search_index(snapshot, self.paths, self.query_terms)
 
         self.is_text = np.bincount(self.passages.file, minlength=len(self.paths)) > 0

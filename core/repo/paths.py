@@ -9,7 +9,7 @@ from core.home import expanded
 from core.wording import list_first_few
 
 _TEST = re.compile(
-    r"""(^|/)(tests?|__tests__|testdata)/                             # tests/data.json
+    r"""(^|/)(tests?|__tests__|testdata)/ | ^testing/                 # tests/data.json, but not shop/testing/
       | (^|/)(test_[^/]*|[^/]*_tests?|conftest|tests)\.py$            # test_cart.py, cart_test.py
       | ^test\.py$                                                    # Within a package, that name may be source.
       | (^|/)(test_[^/]*\.c|tests\.rs)$                               # test_cart.c

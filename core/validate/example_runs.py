@@ -62,12 +62,14 @@ def run_example(
     suite_command: str,
     attempt: int = 0,
     statement_seconds: float = STATEMENT_SECONDS,
+    records_calls: bool = False,
 ) -> ExampleRun:
     """Runs all statements in one process. Raises InputError if the script cannot be split."""
     statements = statements_of(example)
     settings = {
         "statements": [{"key": statement.key, "code": statement.code} for statement in statements],
         "seconds": statement_seconds,
+        "records_calls": records_calls,
         "timeout_error": TIMEOUT_ERROR,
         "started_key": STARTED_KEY,
         "reached_key": REACHED_KEY,

@@ -23,6 +23,8 @@ class Observation(Record):
     """This is the error's class and message, such as `KeyError: 'id'`."""
     raised_at: str = ""
     """This is the innermost function of the project through which the error passed, as `path:function`."""
+    called: tuple[tuple[str, tuple[int, ...]], ...] = ()
+    """These are the first lines of the project's functions that a statement called, by path, if they were recorded."""
     mutated: str = ""
     """This shows the arguments that a call has changed, as it left them."""
     function: str = ""

@@ -1,6 +1,7 @@
 """The stage Repo tree chooses the files that the later stages read.
 
-It runs code only to see what a failing test reaches: when the person asks for that, or in an unattended run.
+It runs code only to see what a failing test reaches, when the person asks for that or in an unattended run, and to
+see what the issue's example calls, once that has run in an approved environment.
 """
 
 from core.environments.plan import Plan
@@ -11,11 +12,14 @@ from core.localize.coverage import Coverage
 from core.localize.files import Files, ask_for_files, files_questions, propose_files
 from core.records import Record
 from core.runs.actions import override, repeat_stage
+from core.runs.chosen_examples import is_given_example
 from core.runs.context import StageContext
+from core.runs.preparation import known_outcome, preparation_of
 from core.runs.run import Run
 from core.runs.stages import Stage
 from core.runs.stages.definition import StageDefinition
 from core.store import bisection_table
+from core.validate.called_code import is_evidence, measure_example
 from core.validate.settings import Repro
 from core.validate.spectrum import measure_coverage
 from sandbox import SandboxError
@@ -24,6 +28,8 @@ from sandbox import SandboxError
 class FilesOptions(Record):
     test: Repro | None = None
     """The failing test by which the person wants the files ranked."""
+    uses_example: bool = False
+    """Whether the person wants the files ranked by what the issue's example calls."""
     keeps_answer: bool = False
     """Whether only the evidence has changed, so that the model is not asked again."""
 
@@ -46,7 +52,13 @@ class FilesStage(StageDefinition):
         options = context.job.options_as(FilesOptions)
         chosen_test = options.test
         notes: list[str] = []
-        coverage = _coverage_of(context, chosen_test) if chosen_test else _coverage_unasked(context, notes)
+        coverage: Coverage | None
+        if chosen_test:
+            coverage = _coverage_of(context, chosen_test)
+        elif options.uses_example:
+            coverage = _coverage_of_example(context)
+        else:
+            coverage = _coverage_unasked(context, notes)
         if (chosen_test or options.keeps_answer) and run.revision(Stage.FILES):
             # The model's answer does not depend on the evidence, so it is not paid for again.
             by_model = run.files.by_model
@@ -73,20 +85,25 @@ DEFINITION = FilesStage()
 
 
 def _coverage_unasked(context: StageContext, notes: list[str]) -> Coverage | None:
-    """Keeps the coverage that the stage has. A run that will approve its own environment measures it, if it can."""
+    """Keeps the coverage that the stage has, or else measures that of the failing test or of the example, if it may.
+
+    Recorded answers were given for the files of the plain ranking, so a run that replays them does without.
+    """
     run = context.run
     if run.revision(Stage.FILES):
         return run.files.coverage
     may_run_code = Stage.ENVIRONMENT in context.self_approving_stages
     test = failing_test(run) if may_run_code and run.settings.model.kind == "endpoint" else None
-    if test is None:
+    may_use_example = run.settings.model.kind != "recorded" and not context.supervisor
+    if test is None and not (may_use_example and can_rank_by_example(run)):
         return None
     try:
-        return _coverage_of(context, test)
+        return _coverage_of(context, test) if test else _coverage_of_example(context)
     except Cancelled:
         raise
     except (PatchbayError, SandboxError) as error:
-        notes.append(f"The ranking does without the failing test. {error}")
+        evidence = "the failing test" if test else "the example"
+        notes.append(f"The ranking does without {evidence}. {error}")
         return None
 
 
@@ -96,6 +113,27 @@ def _coverage_of(context: StageContext, test: Repro) -> Coverage:
     plan = plan_for_failing_test(run)
     with context.runner(plan, runs_given_test=True) as runner:
         return measure_coverage(run.snapshot, run.case.issue, run.plain_ranking, test, runner, plan.command)
+
+
+def _coverage_of_example(context: StageContext) -> Coverage:
+    run = context.run
+    preparation = preparation_of(run)
+    chosen = preparation.chosen
+    if chosen is None or not preparation.is_approved:
+        raise InputError("Run the example on the Issue page first.")
+    context.progress.report("Running the example, to see which code it calls")
+    with context.runner(preparation.plan, runs_given_test=is_given_example(run, chosen.example)) as runner:
+        return measure_example(runner, run.snapshot, chosen.example, preparation.plan.command, chosen.confirmed_key)
+
+
+def can_rank_by_example(run: Run) -> bool:
+    """Tells whether the run has a Python example that has shown the bug, and may run it again."""
+    outcome = known_outcome(run)
+    return outcome is not None and is_evidence(outcome) and preparation_of(run).is_approved
+
+
+def rank_by_example(run: Run) -> Run:
+    return repeat_stage(run, Stage.FILES, FilesOptions(uses_example=True, keeps_answer=True))
 
 
 def failing_test(run: Run) -> Repro | None:

@@ -20,6 +20,7 @@ import types
 from pathlib import Path
 from typing import Any, Callable, Dict, Iterator, List, Optional
 
+from patchbay_example_calls import CallRecorder
 from patchbay_example_output import CapturedOutput, ProjectFolder
 from patchbay_example_tests import run_test
 from patchbay_values import describe, describe_error, shorten
@@ -178,13 +179,16 @@ def main(folder: Path) -> None:
     random.seed(0)
 
     own_process = os.getpid()
-    session = _Session(settings, ProjectFolder(roots, folder), files / "example.py")
+    project = ProjectFolder(roots, folder)
+    session = _Session(settings, project, files / "example.py")
+    calls = CallRecorder(project)
     log.write(json.dumps({"key": settings["started_key"]}) + "\n")
     for number, statement in enumerate(settings["statements"], 1):
-        result = session.observe(statement["code"], number)
+        with calls.recording() if settings["records_calls"] else contextlib.ExitStack():
+            result = session.observe(statement["code"], number)
         if os.getpid() != own_process:
             break
-        log.write(json.dumps(dict(result, key=statement["key"])) + "\n")
+        log.write(json.dumps(dict(result, key=statement["key"], called=calls.lines_by_path())) + "\n")
         if session.reached_project:
             log.write(json.dumps({"key": settings["reached_key"]}) + "\n")
     os._exit(0)  # A thread that the example has left running must not keep the process alive.

@@ -71,6 +71,30 @@ def test_source_comes_before_the_docs_and_tests_that_have_the_same_words(rank):
     assert {"README.md", "tests/test_cart.py"} < {file.path for file in files}
 
 
+def test_the_code_that_implements_a_thing_comes_before_its_declaration_and_its_prose(rank_files):
+    files = {
+        "a.d.ts": "export function splitRefund(cents: number, ways: number): number;\n",
+        "b.js": "// We split a refund into cents in many ways.\n" * 3 + "export const VERSION = 1;\n",
+        "c.js": "export function splitRefund(cents, ways) {\n  if (ways) {\n    return cents / ways;\n  }\n}\n",
+    }
+    best = rank_files(files, "A split refund loses cents")[0]
+    assert best.path == "c.js"
+    assert "the name splitRefund has the issue's words" in best.why.replace("The name", "the name")
+
+
+def test_a_library_for_testing_and_code_without_a_grammar_rank_as_source(rank_files):
+    files = {
+        "web/__init__.py": "from web.test import client\n",
+        "web/test/__init__.py": "",
+        "web/test/client.py": "def follow_redirect(): ...\n",
+        "tests/test_client.py": "def test_follow_redirect(): ...\n",
+        "src/Mailer.php": "<?php\nclass Mailer {\n    public function sendLetter() {}\n}\n",
+        "README.md": "The mailer can send a letter.",
+    }
+    assert rank_files(files, "The client does not follow a redirect")[0].path == "web/test/client.py"
+    assert "defines sendLetter" in rank_files({}, "`sendLetter` hangs")[0].why
+
+
 def test_only_the_history_before_the_revision_counts(rank_files, tmp_path):
     folder = tmp_path / "shop"
     first_commit = commit(folder, {"a.py": "x = 1\n", "b.py": "x = 1\n"})
@@ -117,10 +141,15 @@ def test_any_issue_gets_a_ranking_in_any_repository(home, tmp_path, files):
         ("main.(*Cart).Total(0x1)\n\t/app/src/d.go:12 +0x1d", "src/d.go:12 Total"),
         ("thread 'main' panicked at src/e.rs:2:5:", "src/e.rs:2 "),
         ("    #0 0x55d1 in total /app/src/f.c:9:12\n#1  main () at src/f.c:20", "src/f.c:20 main, src/f.c:9 total"),
+        (
+            "/app/src/g.rb:7:in 'Cart#total': no\n\tfrom /app/src/g.rb:2:in `block in add'",
+            "src/g.rb:2 add, src/g.rb:7 total",
+        ),
+        ("#0 /app/src/H.php(7): Tax->rate()\n#1 /app/src/H.php(2): H->total()", "src/H.php:2 , src/H.php:7 "),
     ],
 )
 def test_tracebacks_of_every_language_are_read_innermost_last(text, frames):
-    paths = [f"src/{name}" for name in ("a.py", "b.js", "C.java", "d.go", "e.rs", "f.c")]
+    paths = [f"src/{name}" for name in ("a.py", "b.js", "C.java", "d.go", "e.rs", "f.c", "g.rb", "H.php")]
     assert ", ".join(f"{frame.path}:{frame.line} {frame.function}" for frame in find_frames(text, paths)) == frames
 
 
