@@ -3,7 +3,7 @@
 import re
 
 from core.issue_examples.blocks import Block, blocks_of, prose_of
-from core.issue_examples.stated_results import introduces_expected, speaks_of_a_wish
+from core.issue_examples.stated_results import introduces_expected, speaks_of_a_wish, speaks_of_the_past
 
 MAX_MESSAGES = 20
 MIN_OUTPUT = 20
@@ -29,7 +29,7 @@ def pasted_messages(issue_text: str) -> list[str]:
     """Returns texts that each show the bug if the example gives all their lines. What is wished for is left out."""
     messages = []
     for block in blocks_of(issue_text):
-        if _is_expected(block) or speaks_of_a_wish(block.lead_in):
+        if _is_expected(block) or speaks_of_a_wish(block.lead_in) or speaks_of_the_past(block.lead_in):
             continue
         # A test may fail rightly, and its explanation be the bug. So only a whole explanation counts.
         explanation = [line for line in _EXPLANATION.findall(block.text) if " at 0x" not in line]

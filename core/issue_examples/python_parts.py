@@ -11,7 +11,12 @@ from core.issue_examples.python_claims import prints, with_output_block, with_pr
 from core.issue_examples.python_imports import completion_of, imported_modules
 from core.issue_examples.python_sessions import is_session
 from core.issue_examples.python_tests import calls_of_tests
-from core.issue_examples.stated_results import error_announced_in, introduces_expected, speaks_of_a_wish
+from core.issue_examples.stated_results import (
+    error_announced_in,
+    introduces_expected,
+    speaks_of_a_wish,
+    speaks_of_the_past,
+)
 from core.issue_examples.tracebacks import error_in
 from core.wording import list_first_few
 
@@ -36,8 +41,12 @@ def read_parts(blocks: list[Block], project: ProjectNames, notes: list[str]) -> 
             notes.append(f"The block that starts with `{steps[0].code.splitlines()[0][:60]}` is left out as {reason}.")
         elif steps and parts and speaks_of_a_wish(block.lead_in) and is_session(block.text):
             _add_wished_session(parts, Part(block, steps))
+        elif steps and speaks_of_the_past(block.lead_in):
+            parts.append(Part(block, [replace(step, reported="") for step in steps]))
         elif steps:
             parts.append(Part(block, with_prose(steps, block.after)))
+        elif speaks_of_the_past(block.lead_in):
+            continue  # The output of the present version may follow, as if it stood right below the code.
         elif error_in(block.text) and not speaks_of_a_wish(block.lead_in):
             if not _give_error_to_a_statement(parts, block):
                 loose_errors.append(error_in(block.text))

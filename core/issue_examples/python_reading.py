@@ -21,6 +21,8 @@ from core.wording import list_first_few
 MAX_BLOCKS = 40
 MAX_STEPS = 250
 
+_NOTEBOOK_DISPLAY = re.compile(r"IPython.core.formatters\.py")
+"""A traceback passes through this file when a notebook shows a value, which a script does in another way."""
 _FILE_NAME = re.compile(r"(?<![\w/.])\w[\w/-]{0,80}\.[a-z]{1,5}\b(?![.(]\w)")
 """This finds `rows.csv` and `app/models.py`."""
 
@@ -42,7 +44,10 @@ def python_example(issue_text: str, snapshot: Snapshot) -> IssueExample | None:
         steps = inline_steps(issue_text, "", project) or steps
     elif not any(step.reported or isinstance(node_of(step), (ast.Expr, ast.Assert)) for step in steps):
         steps += inline_steps(issue_text, code, project)
-    example = IssueExample(script="", files=files, reported_error=reported_error, notes=tuple(notes))
+    fails_on_display = _NOTEBOOK_DISPLAY.search(issue_text) is not None
+    example = IssueExample(
+        script="", files=files, reported_error=reported_error, is_guessed=fails_on_display, notes=tuple(notes)
+    )
     return _completed(steps[:MAX_STEPS], project, example)
 
 

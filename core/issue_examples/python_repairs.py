@@ -19,6 +19,8 @@ _STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 _RESULT_LINE = re.compile(r"(>{2,3}|[-=]+>) +(?P<result>.+)")
 """This matches `=> 5` and `>> 5`."""
 _ARROW = re.compile(r" [-=]+> ")
+_POINTING_REMARK = re.compile(r" <[-=]{2,} (?=[A-Za-z]+ [A-Za-z])")
+"""This finds the start of `<--- this is wrong`, which Python may read as a comparison."""
 
 
 def is_unfinished(code: str) -> bool:
@@ -33,10 +35,15 @@ def is_unfinished(code: str) -> bool:
 
 def repaired(text: str) -> str:
     """Valid code is left as it is."""
-    text = textwrap.dedent(text)
+    text = "\n".join(_with_remark_as_comment(line) for line in textwrap.dedent(text).split("\n"))
     if parsed(text):
         return text
     return "\n".join(_repaired_line(line) for line in text.split("\n"))
+
+
+def _with_remark_as_comment(line: str) -> str:
+    code, *remark = _POINTING_REMARK.split(line, maxsplit=1)
+    return f"{code}  # {remark[0]}" if remark and parsed(code.strip()) else line
 
 
 def _repaired_line(line: str) -> str:

@@ -164,7 +164,7 @@ def _step_with_claims(statement: SourceStatement, comments_stand_below: bool) ->
         return Step(statement.code, reported=below[0].strip())
     touches_next_statement = len(statement.following) == len(below) + 2
     if touches_next_statement and not comments_stand_below:
-        below = [comment for comment in below if error_in(comment)]
+        below = [comment for comment in below if error_in(stated_in_comment(comment).reported)]
     if is_traceback("\n".join(below)):
         return Step(statement.code, reported=error_in(textwrap.dedent("\n".join(below))))
     if len(below) > 1 and below[0].strip().lower() in ("out:", "output:", "result:", "prints:", "returns:"):

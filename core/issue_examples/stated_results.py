@@ -53,7 +53,8 @@ _COMMENT_EXPECTED = re.compile(
 )
 """This finds the end of `# wrong, should be 4` and of `# expected: 4, got 5`."""
 _COMMENT_REPORTED = re.compile(
-    r"(?:^|[,;] ?|\bbut )(?:(?:out(?:put)?|result|actual|returns|gives|prints|got|raises):? |[-=]+> ?)(?P<rest>.+)",
+    r"(?:^|[,;] ?|\bbut )(?:(?:out(?:put)?|result|actual|returns|gives|prints|got|raises|results in|fails with):? "
+    r"|[-=]+> ?)(?P<rest>.+)",
     re.I,
 )
 """This finds the end of `# returns 5` and of `# => 5`."""
@@ -63,6 +64,17 @@ _OUTPUT_LEAD_IN = re.compile(
     r"\b(says|returns?|gives?|prints?|outputs?|yields?|produc\w+|get|got|results?|shows|actual\w*|happen\w+)\b", re.I
 )
 _WISH = re.compile(r"\b(expect\w*|should|could|would|desired|ideally)\b", re.I)
+_PAST = re.compile(
+    r"""\b(used[ ]to|previously|formerly
+      | (older|earlier|previous)[ ](version|release)s?
+      | \d\.[\d.x]+[ ](and|or)[ ](under|below|earlier|older|before)
+      | (before|prior[ ]to|until)[ ](version[ ]|v)?\d+\.\d+
+      | \d\.[\d.x]+,?[ ][^.]*\b(had|was|were|worked|returned|gave|printed))\b""",
+    re.I | re.X,
+)
+"""This finds "it used to give", "1.9 and earlier" and "in 1.6 it returned"."""
+_PRESENT = re.compile(r"\b(but|now|however|since|anymore|no longer|whereas|after)\b", re.I)
+_NAME_OF_A_CLASS = re.compile(r"([A-Z][a-z]+){2,}")
 _ANNOUNCED_ERROR = re.compile(
     r"\b(?i:raises|throws|gives?|causes|get|got|(?:fails|crashes) with)( an?)? `?(?P<name>[A-Z]\w*(Error|Exception))\b"
 )
@@ -121,7 +133,10 @@ def stated_in_comment(comment: str) -> Stated:
     if (found := _COMMENT_EXPECTED.search(comment)) and not _DOUBT.search(comment):
         expected = _value_at_start(found["rest"])
     found = _COMMENT_REPORTED.search(comment)
-    reported = error_in(found["rest"]) or _value_at_start(found["rest"]) if found else _value_at_start(comment)
+    if found and (error := error_in(found["rest"])):
+        # An error's own message may say what something "should be".
+        return Stated(error, "" if expected in error else expected)
+    reported = _value_at_start(found["rest"] if found else comment)
     return Stated(reported, expected if expected != reported else "")
 
 
@@ -129,11 +144,11 @@ def _value_at_start(text: str) -> str:
     """Returns `4` for "4, but is 5" and for "4 (wrong)". A word, as in "should be fast", is no value."""
     value = text.strip()
     if not value.endswith(("'", '"')):
-        value = re.sub(r" \([a-zA-Z !]+\)$", "", value)
+        value = re.sub(r" \([a-zA-Z !]+\)$| +#.*", "", value)
     if not _is_literal(value):
         value = _CLAUSE_BREAK.split(value)[0].strip()
     has_only_words = re.fullmatch(r"[A-Za-z_ ,.-]+", value) and value not in ("True", "False", "None", "nan", "inf")
-    return value if is_value(value) and not has_only_words else ""
+    return value if is_value(value) and (not has_only_words or _NAME_OF_A_CLASS.fullmatch(value)) else ""
 
 
 def _is_literal(text: str) -> bool:
@@ -181,6 +196,13 @@ def speaks_of_a_wish(lead_in: str) -> bool:
     """Says whether a block below these words may show what the reporter wants, and not what happens."""
     last_clause = re.split(r"\bbut\b(?! it (?:c|sh)ould)", introducing_words(lead_in))[-1]
     return bool(_WISH.search(last_clause.replace("as expected", "")))
+
+
+def speaks_of_the_past(lead_in: str) -> bool:
+    """Says whether a block below these words may show what an older version did, and not the bug."""
+    words = introducing_words(lead_in)
+    found = _PAST.search(words)
+    return found is not None and not _PRESENT.search(words, found.start())
 
 
 def error_announced_in(words: str) -> str:

@@ -79,7 +79,13 @@ def may_differ_by_chance(claim: str, observation: Observation) -> bool:
     if _ERROR_AT_START.match(claim):
         return False
     is_drawn_otherwise = bool(_DRAWING.search(claim)) and not _DRAWING.search(observation.result)
-    return is_drawn_otherwise or len("".join(claim.split())) > MAX_SHORT_CHARACTERS
+    return is_drawn_otherwise or len("".join(claim.split())) > MAX_SHORT_CHARACTERS or _has_remark(claim, observation)
+
+
+def _has_remark(claim: str, observation: Observation) -> bool:
+    """Says whether the claim is the result with some words after it."""
+    result = (observation.output or observation.value).strip()
+    return bool(result) and re.match(rf"{re.escape(result)}\s+\W*[A-Za-z]{{2,}}", claim) is not None
 
 
 def holds_message(observation: Observation, message: str) -> bool:

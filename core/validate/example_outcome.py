@@ -7,7 +7,7 @@ from core.issue_examples.example import IssueExample, Statement
 from core.issue_examples.statements import statements_of
 from core.records import Record
 from core.repo.snapshot import Snapshot
-from core.validate.example_claims import meets_expected, shows_reported, why_it_does_not_run
+from core.validate.example_claims import fails_for_its_own_reasons, meets_expected, shows_reported, why_it_does_not_run
 from core.validate.example_matching import holds_message, may_differ_by_chance
 from core.validate.example_runs import ExampleRun, run_example
 from core.validate.observations import Observation
@@ -155,8 +155,11 @@ def _judge(example: IssueExample, statements: list[StatementOutcome]) -> Example
     faults = _faults(statements)
     unseen = [statement for statement in statements if statement.reported and not statement.shows_reported]
 
-    # Rule 1: the reported error is the bug, whatever the other statements give.
+    # Rule 1: the reported error is the bug. But a report that goes on otherwise may show that error as the right one.
     if faults and faults[0].shows_reported and faults[0].observation.raised:
+        later = statements[statements.index(faults[-1]) + 1 :]
+        if differing := next(filter(_departs_from_the_report, later), None):
+            return _unclear(f"The reported error is raised, but `{differing.first_line}` does not go on as reported.")
         return _reproduces(faults[0])
 
     # Rule 2: any other error may be the example's own fault. A failed assertion is a missed expectation.
@@ -194,6 +197,10 @@ def _why_its_absence_says_little(
         return ""
     if example.is_guessed:
         return "The example does not give what the issue reports, but a part of it is guessed."
+    last = statements[-1]
+    ends_with_a_check = last.meets_expected and not last.observation.input.startswith(("for ", "while "))
+    if not (unseen or example.reported_error or ends_with_a_check):
+        return "The example's assertions hold, but they may only check its set-up."
     seen = [statement.observation for statement in statements if statement.shows_reported]
     for statement in unseen:
         if any(statement.observation.but(key=other.key) == other for other in seen):
@@ -201,6 +208,12 @@ def _why_its_absence_says_little(
     if unseen and all(may_differ_by_chance(statement.reported, statement.observation) for statement in unseen):
         return f"`{unseen[0].first_line}` does not give just what the issue shows, but it may still show the bug."
     return ""
+
+
+def _departs_from_the_report(statement: StatementOutcome) -> bool:
+    """A name that the failed statement has left undefined says nothing."""
+    is_unseen = bool(statement.reported) and not statement.shows_reported
+    return is_unseen and not fails_for_its_own_reasons(statement.observation)
 
 
 def _raises_unreported_error(statement: StatementOutcome) -> bool:

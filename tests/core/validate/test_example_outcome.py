@@ -5,6 +5,7 @@ import pytest
 from core.issue_examples.example import IssueExample
 from core.issue_examples.pasted_messages import pasted_messages, wished_outputs
 from core.issue_examples.python_scripts import read_script
+from core.issue_examples.stated_results import speaks_of_the_past
 from core.issue_examples.statements import statements_of
 from core.validate.example_outcome import outcome_of
 from core.validate.example_runs import ExampleRun
@@ -47,6 +48,10 @@ def raising(error):
         ("assert half(3) == 1.5", [raising("TypeError: no")], "unclear"),
         ("half(4)\n# reported: 2\nhalf(3)\n# reported: 1", ["2", "1.5"], "not_reproduced"),
         ("half(3)\n# reported: 1\nhalf(3)\n# reported: 1.5", ["1", "1"], "unclear"),
+        ("half(0)\n# reported: KeyError\nhalf(3)\n# reported: 1", [raising("KeyError"), "1"], "reproduces"),
+        ("half(0)\n# reported: KeyError\nhalf(3)\n# reported: 1", [raising("KeyError"), raising("Odd")], "unclear"),
+        ("assert half(4) == 2\nhalf(3)", ["", "1"], "unclear"),
+        ("half(3)\n# reported: 1 (too small)", ["1"], "unclear"),
         ("half(3)\n# reported: <stdin>:1: odd", [{"output": "<statement 1>:4: odd\n"}], "reproduces"),
     ],
 )
@@ -100,3 +105,30 @@ def test_a_command_that_ends_with_the_pasted_traceback_reproduces():
 def test_a_line_below_a_print_that_is_neither_code_nor_words_is_its_output(mark):
     steps = read_script(f"print(query)\n{mark}{QUERY}\nprint(other)\n# and now for the other one").steps
     assert [step.reported for step in steps] == [QUERY, ""]
+
+
+@pytest.mark.parametrize(
+    ("code", "reported"),
+    [
+        ("half(3)\n# results in KeyError: 3", "KeyError: 3"),
+        ("half(3)\n# result: 1 # the rest is lost", "1"),
+        ("half(3)\n# OddNumber", "OddNumber"),
+        ("half(3)  <--- this is wrong\n1", "1"),
+    ],
+)
+def test_a_result_is_read_apart_from_the_remarks_on_it(code, reported):
+    assert [(step.code, step.reported) for step in read_script(code).steps] == [("half(3)", reported)]
+
+
+@pytest.mark.parametrize(
+    ("lead_in", "is_past"),
+    [
+        ("Version 1.9 and earlier give:", True),
+        ("In 1.6.2 it had no such field", True),
+        ("It used to print", True),
+        ("It used to work, but now it prints", False),
+        ("With 1.10 I get:", False),
+    ],
+)
+def test_what_an_older_version_gave_is_not_the_report(lead_in, is_past):
+    assert speaks_of_the_past(lead_in) == is_past
