@@ -69,9 +69,11 @@ def offer_failing_test(run: Run) -> None:
 
 
 def offer_example(run: Run) -> None:
-    if can_rank_by_example(run):
-        tooltip = "This runs the issue's example again, to see which code it calls. The model is not asked again."
-        st.button("Use the example", help=tooltip, on_click=action_callback(rank_by_example, run))
+    if not can_rank_by_example(run):
+        return
+    with st.popover("Use the example", size="small"):
+        st.write("This runs the issue's example again, to see which code it calls. The model is not asked again.")
+        st.button("Run it", type="primary", on_click=action_callback(rank_by_example, run))
 
 
 def show_ranking(shown: StageView[Files], handlers: Handlers) -> None:

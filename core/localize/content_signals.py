@@ -60,7 +60,7 @@ def _definition_name_signal(search: Search, sources: Sequence[Source]) -> Signal
 
     def name_definition(file: int) -> str:
         best = np.where(file_of_name == file, name_scores, -1).argmax()
-        return f"the name {names[best].decode(errors='replace')} has the issue's words"
+        return f"the name “{names[best].decode(errors='replace')}” has the issue's words"
 
     return Signal(relative_to_best(file_scores), name_definition, telling=0.5)
 

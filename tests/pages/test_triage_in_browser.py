@@ -5,12 +5,13 @@ import json
 from playwright.sync_api import expect
 
 from core.runs import Stage
+from core.runs.preparation import approve_and_run, present_plan
 from core.triage import inbox
 from core.validate import Repro
 from tests.support.browser import arrive, button, click, fill, settle
 from tests.support.components import working_sandbox
 from tests.support.repos import SHOP, edit, write_files
-from tests.support.runs import by_hand, calc_setup, run_until
+from tests.support.runs import by_hand, calc_setup, run_until, work_off_jobs
 from tests.support.sweeps import BACKLOG, calc_with_history, listed
 
 
@@ -88,3 +89,16 @@ def test_the_graph_folds_packages_zooms_and_marks_a_patchs_imports(page, server,
     width = page.locator(".node.centre").bounding_box()["width"]
     button(page, "Zoom in").click()
     assert page.locator(".node.centre").bounding_box()["width"] > 1.2 * width
+
+
+def test_an_example_that_has_shown_the_bug_ranks_the_files_anew(page, server, home):
+    issue = "It rounds\n\n```python\n>>> from calc.ops import half\n>>> half(3)\n1\n```\n"
+    repro = Repro(name="repro.py", content=b"from calc.ops import half\nassert half(3) == 1.5")
+    run = by_hand(run_until(home, Stage.FILES, setup=calc_setup(home, repro=repro).but(issue=issue)))
+    approve_and_run(run, present_plan(run))
+    work_off_jobs(home)
+    page.goto(f"{server.url}/tree?run={run.id}")
+    button(page, "Use the example").click()
+    button(page, "Run it").click()
+    expect(page.get_by_text("with the example")).to_be_visible()
+    expect(page.get_by_text("calls it where the bug shows").first).to_be_visible()

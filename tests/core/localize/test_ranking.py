@@ -79,7 +79,7 @@ def test_the_code_that_implements_a_thing_comes_before_its_declaration_and_its_p
     }
     best = rank_files(files, "A split refund loses cents")[0]
     assert best.path == "c.js"
-    assert "the name splitRefund has the issue's words" in best.why.replace("The name", "the name")
+    assert "name “splitRefund” has the issue's words" in best.why
 
 
 def test_a_library_for_testing_and_code_without_a_grammar_rank_as_source(rank_files):
