@@ -8,7 +8,8 @@ import numpy as np
 from core.localize.bm25 import Bm25, is_stop_word, relative_to_best
 from core.localize.scoring import Signal, Signals, penalty
 from core.localize.search import Search
-from core.repo.index import UINT32, NumberArray, QueryTerms, term_array
+from core.repo.facts import analyse_files
+from core.repo.index import UINT32, NumberArray, QueryTerms, term_array, terms_in_order
 from core.repo.source import Source
 from core.repo.words import packed_terms
 
@@ -25,7 +26,7 @@ def content_signals(search: Search, sources: Sequence[Source]) -> Signals:
     texts = [source.data[:MAX_BYTES_READ] for source in sources]
     code_share = search.sum_per_file(zip(paths, map(_share_of_code, texts), strict=True))
     logic_share = search.sum_per_file(zip(paths, map(_share_of_logic, texts), strict=True))
-    phrases = search.sum_per_file(zip(paths, _phrase_scores(search, texts), strict=True))
+    phrases = search.sum_per_file(zip(paths, _phrase_scores(search, paths), strict=True))
     return {
         "definition": _definition_name_signal(search, sources),
         "phrases": Signal(phrases, "it has the issue's phrases", telling=0.7),
@@ -41,7 +42,7 @@ def _share_of_code(text: bytes) -> float:
 
 def _share_of_logic(text: bytes) -> float:
     """Interfaces, stubs and tables name what an issue names, but the bug is in the code that implements them."""
-    lines = sum(1 for line in text.split(b"\n") if line.strip())
+    lines = len(list(filter(bytes.strip, text.split(b"\n"))))
     return min(1, LINES_PER_BRANCH * len(_BRANCH.findall(text)) / (lines + 5))
 
 
@@ -65,16 +66,16 @@ def _definition_name_signal(search: Search, sources: Sequence[Source]) -> Signal
     return Signal(relative_to_best(file_scores), name_definition, telling=0.5)
 
 
-def _phrase_scores(search: Search, texts: Sequence[bytes]) -> NumberArray:
-    """Scores each text by the pairs of neighbouring words that it shares with the issue's prose, from 0 to 1."""
+def _phrase_scores(search: Search, paths: Sequence[str]) -> NumberArray:
+    """Scores each file by the pairs of neighbouring words that it shares with the issue's prose, from 0 to 1."""
     prose = term_array(search.clues.prose)
     is_word = ~is_stop_word(prose)
     issue_pairs = QueryTerms(_pairs_of(prose)[is_word[:-1] & is_word[1:]])
-    counts = np.zeros((len(texts), len(issue_pairs)))
-    for row, text in enumerate(texts):
-        shared_pairs = issue_pairs.indexes_in(_pairs_of(np.frombuffer(packed_terms(text), UINT32)))
+    counts = np.zeros((len(paths), len(issue_pairs)))
+    for row, (_, terms) in enumerate(analyse_files(search.snapshot, terms_in_order, paths)):
+        shared_pairs = issue_pairs.indexes_in(_pairs_of(np.frombuffer(terms, UINT32)))
         counts[row] = np.bincount(shared_pairs, minlength=len(issue_pairs))
-    rarity = np.log((len(texts) + 1) / ((counts > 0).sum(axis=0) + 0.5))
+    rarity = np.log((len(paths) + 1) / ((counts > 0).sum(axis=0) + 0.5))
     scores = (counts / (counts + 1)) @ rarity
     # The added 2 keeps one common pair from getting the full score when no file has more.
     return np.asarray(scores / (scores.max(initial=0) + 2))

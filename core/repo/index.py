@@ -21,6 +21,7 @@ from core.repo.source import Source
 from core.repo.words import TERM_BYTES, packed_terms, term_of
 
 MAX_INDEXED_BYTES = 500_000
+MAX_ORDERED_BYTES = 300_000
 NAME_WEIGHT = 2
 """The words of a definition's name count this many extra times in its passage."""
 UINT32 = "<u4"
@@ -157,6 +158,11 @@ def index_file(source: Source) -> bytes:
     distinct_terms = np.bincount(posting_passages, minlength=passage_count)
     passages = np.column_stack([lines, [term_of(name) for name in names], lengths, distinct_terms])
     return np.concatenate([[passage_count], passages.ravel(), postings.ravel()]).astype(UINT32).tobytes()
+
+
+def terms_in_order(source: Source) -> bytes:
+    """Returns the file's packed terms. The index lacks their order, which only the few leading files need."""
+    return packed_terms(source.data[:MAX_ORDERED_BYTES])
 
 
 def join_keys(documents: NumberArray, terms: NumberArray) -> NumberArray:

@@ -25,8 +25,8 @@ _SURELY_A_TEST = re.compile(
     """,
     re.X,
 )
-# This is for `git grep -E`. It finds `from ..test import client`, `require "shop/test"` and Go's `"shop/test"`.
-_MAY_IMPORT_A_TEST = r'(from|import|require|include|mod|use).*(test|spec)|^[[:space:]]*([a-z]+ )?"[^" ]*/test'
+# This is for `git grep -E`. It matches up to `test` in `from ..test import client`, and in Go's line `"shop/test"`.
+_START_OF_IMPORT = r'((from|import|require|include|mod|use)(.*[^[:alnum:]_])?|^[[:space:]]*([a-z]+ )?"[^" ]*/)'
 _PYTHON_TEST_FUNCTION = re.compile(rb"^(async )?def test\w*\((\)|.*\n(([ \t].*)?\n)*?[ \t]+assert )", re.M)
 # This matches what follows `class` in `class TestCart:` and in `class Cart(TestCase):`.
 _NAMES_A_TEST_CLASS = re.compile(rb"[^:]*Test")
@@ -74,7 +74,9 @@ def _imported_by_source(snapshot: Snapshot, top_folder: str, doubtful: set[str])
     suffixes = {path.rpartition(".")[2] for path in doubtful}
     escaped_folder = re.sub(r"[][*?\\]", r"\\\g<0>", top_folder)
     patterns = [f":(glob){escaped_folder}**/*.{suffix}" for suffix in sorted(suffixes)]
-    output = snapshot.git.ask("grep", "-lzE", "-e", _MAY_IMPORT_A_TEST, snapshot.tree, "--", *patterns) or ""
+    names = sorted({_name_that_marks_a_test(path) for path in doubtful})
+    import_pattern = f"{_START_OF_IMPORT}({'|'.join(names)})([^[:alnum:]_]|$)"
+    output = snapshot.git.ask("grep", "-lzE", "-e", import_pattern, snapshot.tree, "--", *patterns) or ""
     matching = [row.partition(":")[2] for row in output.split("\0")]
     importers = [path for path in matching if path in snapshot.files and not is_test(path)]
     importers = [path for path in importers if path not in _tests_with_loose_names(snapshot)]
@@ -84,6 +86,13 @@ def _imported_by_source(snapshot: Snapshot, top_folder: str, doubtful: set[str])
         importers = sorted((imported & doubtful) - found)
         found.update(importers)
     return found
+
+
+def _name_that_marks_a_test(path: str) -> str:
+    """Returns `test` for `shop/test/client.py`, and `ab_test` for `shop/ab_test.py`, as a pattern for `git grep`."""
+    *folders, file_name = path.split("/")
+    name = next((folder for folder in folders[1:] if is_test(f"{folder}/any.js")), file_name.partition(".")[0])
+    return re.sub(r"\W", ".", name)
 
 
 def _rest_of_library_packages(snapshot: Snapshot, imported: Collection[str], doubtful: set[str]) -> Iterator[str]:

@@ -23,6 +23,11 @@ def test_a_package_for_testing_that_the_source_imports_is_source_as_a_whole(snap
     assert belongs_to_tests(snapshot, "shop/test/added_by_a_patch.py")
 
 
+def test_a_module_with_the_name_of_a_test_is_source_if_the_source_imports_it(snapshot_of):
+    files = {"shop/__init__.py": "from . import ab_test\n", "shop/ab_test.py": "", "shop/cart_test.py": ""}
+    assert suite_of(snapshot_of(files | {"shop/c++(_test.py": ""})) == {"shop/cart_test.py", "shop/c++(_test.py"}
+
+
 def test_helpers_that_only_tests_import_belong_to_the_tests(snapshot_of):
     files = LIBRARY | {
         "shop/command.py": "# from shop.test import Client\n",
