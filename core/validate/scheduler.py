@@ -5,6 +5,7 @@ It judges nothing. The rules are in `steps.py` (which old tests run next), `comp
 """
 
 import threading
+import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed, wait
 from dataclasses import dataclass, field
@@ -65,6 +66,7 @@ class TrialScheduler:
     """These runs of the whole suite were started before their step, by group."""
     _lock: threading.Lock = field(default_factory=threading.Lock)
     _progress_count: int = 0
+    _started: float = field(default_factory=time.monotonic)
 
     def __post_init__(self) -> None:
         sandbox = self.runner.environment.sandbox
@@ -212,8 +214,15 @@ class TrialScheduler:
 
     @property
     def _observer(self) -> BehaviourObserver:
+        is_check_of_one = self.whole_suite_for_all and len(self.groups) == 1
         return BehaviourObserver(
-            self.runner, self.snapshot, self._patches, self.repro, self._report_progress, self.min_seconds_for_calls
+            self.runner,
+            self.snapshot,
+            self._patches,
+            self.repro,
+            self._report_progress,
+            min_seconds=self.min_seconds_for_calls,
+            check_started=self._started if is_check_of_one else None,
         )
 
     def _compare_calls(self, baseline: Report) -> None:

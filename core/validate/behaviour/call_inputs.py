@@ -20,6 +20,8 @@ MIN_TESTS = 20
 MAX_TESTS = 2000
 MAX_KEPT_CALLS = 40
 RUNS_PER_VERSION = 2
+SECONDS_TO_START = 2.0
+"""In less time than this, no calls can be compared."""
 SECONDS_FOR_RECORDING = 60
 """A run that records calls may take this much longer than twice the baseline."""
 
@@ -44,6 +46,8 @@ class CallRecording:
             return self._nothing("No existing Python function is changed, so there are no calls to compare.")
         if not plan.tests:
             return self._nothing("No test is known to call a changed function, so there are no calls to compare.")
+        if seconds is not None and seconds < SECONDS_TO_START:
+            return CallResults(left_out_groups=list(self.patches))
         request = plan.request(patches[0].command, self.baseline)
         request = request.but(seconds=2 * self.baseline.seconds + SECONDS_FOR_RECORDING)
         before = self.runner.run(patches[0].unpatched, request)

@@ -1,5 +1,6 @@
 """A BehaviourObserver decides whose behaviour is observed, and how much of it fits in the time of the Tests stage."""
 
+import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -19,6 +20,9 @@ SHARE_OF_THE_TESTS = 0.4
 """Unasked, calls get this share of the time that the tests have taken, and hunks get half of that."""
 MIN_SECONDS = 10.0
 """They get this long beside even the quickest suite."""
+SLOW_SUITE_SECONDS = 5.0
+SUITES_IN_A_CHECK = 2
+"""The check of a lone patch may take this many times as long as its suite, if that is a slow one."""
 FEW_GROUPS = 3
 NEEDS_ISOLATION = "Without a sandbox, an issue's shell commands run only once you have read and saved them."
 
@@ -34,6 +38,8 @@ class BehaviourObserver:
     report_progress: Callable[[str], None]
     min_seconds: float | None = None
     """If this is given, it takes the place of `MIN_SECONDS`."""
+    check_started: float | None = None
+    """For the check of a lone patch, this is when it began, by `time.monotonic`."""
 
     def with_example(self, trials: Trials) -> Trials:
         example = trials.example
@@ -92,6 +98,8 @@ class BehaviourObserver:
         return trials
 
     def _seconds_allowed(self, baseline: Report) -> float:
+        if self.check_started is not None and baseline.seconds >= SLOW_SUITE_SECONDS:
+            return SUITES_IN_A_CHECK * baseline.seconds - (time.monotonic() - self.check_started)
         seconds_of_tests = max(baseline.seconds, self.runner.seconds_of_tests / self.runner.parallel)
         return max(self.min_seconds or MIN_SECONDS, SHARE_OF_THE_TESTS * seconds_of_tests)
 

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from core.check.start import given_branch
 from core.errors import InputError
 from core.issue_examples.statements import written_example
 from core.runs import Sampling, Stage, actions, behaviour, candidate_outcomes
@@ -14,8 +15,9 @@ from core.runs.stages.tests import exclude_tests
 from core.validate.behaviour import observer, questions
 from core.validate.decision import propose_decision
 from core.validate.feedback import failures_hint
+from tests.support.checks import FIX, check_until, commit_on_branch
 from tests.support.endpoint import completion, repairing
-from tests.support.repos import CALC, edit, git, write_files
+from tests.support.repos import CALC, commit, edit, git, write_files
 from tests.support.runs import by_hand, calc_setup, run_until, work_off
 
 ISSUE = "Halves are cut short\n\n```python\n>>> from calc.ops import half\n>>> half(3)\n1\n```\n"
@@ -162,3 +164,13 @@ def test_the_model_supplies_inputs_and_answers_but_never_a_finding(home, endpoin
     assert findings(run) == ["unproven"] * 3
     assert run.decision.chosen == 3
     assert answer_tests_patch(run) is None
+
+
+def test_a_check_that_has_used_up_its_time_compares_the_calls_only_on_request(home, tmp_path, monkeypatch):
+    monkeypatch.setattr(observer, "SLOW_SUITE_SECONDS", 0)
+    monkeypatch.setattr(observer, "SUITES_IN_A_CHECK", 1)
+    commit(tmp_path / "calc", CALC)
+    commit_on_branch(tmp_path / "calc", "fix", FIX)
+    run = by_hand(check_until(home, tmp_path / "calc", [given_branch("fix")], Stage.TESTS))
+    assert (run.trials.calls.groups, run.trials.calls.left_out_groups) == ((), ("A",))
+    assert work_off(behaviour.compare_all_calls(run)).trials.calls.groups == ("A",)
