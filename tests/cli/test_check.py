@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from core.environments.planning import propose_plan
 from core.examples import example
 from core.runs import Stage, actions, open_run
 from core.runs.context import _is_untouched_example
@@ -93,6 +94,7 @@ def test_the_example_tells_its_three_pull_requests_apart_even_where_there_is_no_
 def test_the_example_needs_consent_once_a_patch_is_added_to_it(home):
     setup, settings = example("slugs")
     run = work_off(actions.start_run(home, setup, settings.but(auto=Stage.ENVIRONMENT.earlier)))
-    assert _is_untouched_example(run)
+    plan = propose_plan(run.snapshot)
+    assert _is_untouched_example(run, plan)
     run = add_candidate(run, edit("blog/slugs.py", "import re", "import os, re").encode())
-    assert not _is_untouched_example(work_off(actions.approve(run, Stage.PATCHES)))
+    assert not _is_untouched_example(work_off(actions.approve(run, Stage.PATCHES)), plan)

@@ -27,7 +27,7 @@ def test_issue_shows_the_report_and_saves_an_edit(finished):
 def test_tree_shows_why_files_are_chosen_and_lets_a_person_change_them(finished):
     tab = Tab("tree", run=finished.id)
     assert "calc/ops.py model-free #1" in tab.text
-    assert "it defines half" in tab.text
+    assert "It defines half" in tab.text
     tab.click("Drop calc/__init__.py")
     tab.click("Add pytest.ini")
     tab.click("Move up pytest.ini")
