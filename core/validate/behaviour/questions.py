@@ -88,6 +88,8 @@ def _old_test_question(
 ) -> OldTestQuestion | None:
     """Asks about a test that most of the best patches break, by votes."""
     best = _best_apart_from_old_tests(trials, ranked_groups)
+    if trials.reproduced and any(trials.is_in_the_running(trial.group) for trial in best):
+        return None  # A patch passes the reproduction test and all old tests, so none of those is in the way of a fix.
     breakers_by_test: dict[str, list[Trial]] = {}
     for trial in best:
         # A patch that breaks a test which is answered to be right has failed, whatever the other tests are worth.
