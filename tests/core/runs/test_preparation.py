@@ -56,6 +56,7 @@ def findings(run):
     return [run.trials.verdict(group.label).finding for group in run.kept_groups]
 
 
+@pytest.mark.slow
 def test_a_confirmed_result_fails_the_patch_that_keeps_it_and_only_an_expected_one_proves_a_fix(home):
     run = prepared(run_at(home, Stage.TESTS))
     assert (preparation_of(run).outcome.result, findings(run)) == ("unclear", ["unproven", "unproven"])

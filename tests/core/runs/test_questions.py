@@ -46,6 +46,7 @@ def _time_for_everything(monkeypatch):
     monkeypatch.setattr(observer, "MIN_SECONDS", 600)
 
 
+@pytest.mark.slow
 def test_alike_groups_pool_their_votes_until_an_answer_says_otherwise(home):
     run = run_with(home, EXACT, ROUNDED_UP, ROUNDED_UP_TOO, HOLLOW)
     assert findings(run) == ["unproven", "unproven", "unproven", "does_not_fix"]
@@ -111,6 +112,7 @@ def test_an_old_test_that_most_of_the_best_patches_break_is_a_question(home):
     assert findings(run) == ["does_not_fix", "unproven", "unproven", "unproven"]
 
 
+@pytest.mark.slow
 def test_a_patch_that_still_passes_a_test_which_was_answered_to_be_wrong_does_not_fix_the_bug(home):
     run = run_with(home, "str(n / 2)", "format(n / 2)", ROUNDED_UP, issue="Halves should be texts.")
     question = behaviour.open_question(run, run.trials)
@@ -122,6 +124,7 @@ def test_a_patch_that_still_passes_a_test_which_was_answered_to_be_wrong_does_no
     assert findings(behaviour.withdraw_answer(answered, key)) == ["breaks", "breaks", "unproven"]
 
 
+@pytest.mark.slow
 def test_the_answers_become_a_test_that_only_the_right_patch_passes(home, tmp_path):
     issue = ISSUE.replace("1\n```", "1\n>>> print(half(5))\n2\n>>> rest = half(7)\n>>> half(None)\n```")
     run = run_with(home, "n / 2 if n else [][0]", ROUNDED_UP, issue=issue)
@@ -166,6 +169,7 @@ def test_the_model_supplies_inputs_and_answers_but_never_a_finding(home, endpoin
     assert answer_tests_patch(run) is None
 
 
+@pytest.mark.slow
 def test_a_check_that_has_used_up_its_time_compares_the_calls_only_on_request(home, tmp_path, monkeypatch):
     monkeypatch.setattr(observer, "SLOW_SUITE_SECONDS", 0)
     monkeypatch.setattr(observer, "SUITES_IN_A_CHECK", 1)

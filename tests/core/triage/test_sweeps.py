@@ -38,6 +38,7 @@ class AtFirstResult(Progress):
             self.action()
 
 
+@pytest.mark.slow
 def test_each_issue_gets_its_result_and_a_reply_and_the_fixed_one_its_commit(home, tmp_path):
     calc, fix = calc_with_history(tmp_path / "calc")
     before = fingerprint(tmp_path / "calc")

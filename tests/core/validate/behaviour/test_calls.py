@@ -101,6 +101,7 @@ def _time_for_everything(monkeypatch):
     monkeypatch.setattr(observer, "MIN_SECONDS", 600)
 
 
+@pytest.mark.slow
 def test_calls_show_what_passing_tests_do_not(judge):
     changes = patch(
         ("if number % 2 == 0:", "if number and number % 2 == 0:"),
@@ -122,6 +123,7 @@ def test_calls_show_what_passing_tests_do_not(judge):
     assert trials.calls.compared == 6
 
 
+@pytest.mark.slow
 def test_a_rewritten_generator_that_yields_the_same_is_no_difference_and_calls_are_bounded(judge):
     loop = "    for number in numbers:\n        if number % 2 == 0:\n            yield number\n"
     same = patch(
@@ -133,6 +135,7 @@ def test_a_rewritten_generator_that_yields_the_same_is_no_difference_and_calls_a
     assert 1 < trials.calls.compared <= 4001
 
 
+@pytest.mark.slow
 def test_a_hunk_that_nothing_needs_is_named(judge):
     own_test = "from lib import report\n\n\ndef test_upper():\n    assert report('a').endswith('A')\n"
     changes = patch(("5000 + name", "5000 + name.upper()"), ("    return number\n", "    return abs(number)\n"))
@@ -175,6 +178,7 @@ def test_a_test_that_recording_disturbs_shows_nothing(judge):
     assert (trials.calls.inputs, trials.calls.compared) == ((), 0)
 
 
+@pytest.mark.slow
 def test_a_field_that_varies_hides_no_difference_in_a_method(judge):
     code = "import os\nclass Till:\n    def __init__(self):\n        self.session = os.urandom(4)\n"
     code += "    def add(self, price):\n        self.total = price\n"
